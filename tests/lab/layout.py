@@ -1,0 +1,51 @@
+"""Where the lab keeps things, and the names, addresses and versions that it uses."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from .shell import LabError
+
+PROJECT = Path(__file__).resolve().parents[2]
+VENV_BIN = PROJECT / ".venv/bin"
+
+HOME = Path("/var/tmp/portside-lab")
+CACHE = HOME / "cache"
+PKI = HOME / "pki"
+# Everything below RUN belongs to the running lab and goes with `labctl down`.
+RUN = HOME / "run"
+HOSTS = RUN / "hosts"
+PUBLISHED = RUN / "published"
+SSH_SOCKETS = RUN / "ssh"
+INVENTORY = RUN / "inventory/hosts.yml"
+
+SUITES = {"debian12": "bookworm", "debian13": "trixie"}
+KUBERNETES = "1.34.3"
+TRAEFIK = "3.7.1"
+RUNC = "1.4.1"
+CNI_PLUGINS = "1.3.0"
+COREDNS = "1.8.4"
+
+NETWORK = "10.99.0"
+GATEWAY = "gateway"
+CONTROLLER = "controller"
+SSH_USER = "ops"
+PROXY_HOST = "proxy.example.com"
+PROXY_PORT, SECOND_PROXY_PORT, INTERCEPTING_PROXY_PORT = 3128, 3129, 3130
+PROXY_USER, PROXY_PASSWORD = "svc", "p@ss%w0rd"
+PROXY_ACCOUNTS = {PROXY_USER: PROXY_PASSWORD, "CORP\\svc": "a@b"}
+PACKAGE_MIRROR = "mirror.example.com"
+
+
+def address(name: str) -> str:
+    if name in (GATEWAY, CONTROLLER):
+        return f"{NETWORK}.{1 if name == GATEWAY else 2}"
+    return node_address(name)
+
+
+def node_address(name: str) -> str:
+    match = re.fullmatch(r"(cp|w)([1-9])", name)
+    if not match:
+        raise LabError(f'"{name}" is not a node name. Use cp1 to cp9 or w1 to w9.')
+    return f"{NETWORK}.{1 if match[1] == 'cp' else 2}{match[2]}"

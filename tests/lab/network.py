@@ -1,0 +1,45 @@
+"""Network namespaces on one bridge with no way out. The machine's own namespace is never touched."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .layout import GATEWAY, address
+from .shell import run
+
+PREFIX = "lab-"
+SWITCH = "switch"
+NAMESPACES = Path("/run/netns")
+
+
+def namespace(name: str) -> Path:
+    return NAMESPACES / f"{PREFIX}{name}"
+
+
+def create_switch() -> None:
+    if not namespace(SWITCH).exists():
+        run("ip", "netns", "add", PREFIX + SWITCH)
+        _ip(SWITCH, "link add br0 up type bridge")
+
+
+def attach(name: str) -> None:
+    """A new namespace, as after a power cycle: no routes, rules or interfaces of an earlier boot."""
+    detach(name)
+    run("ip", "netns", "add", PREFIX + name)
+    octet = int(address(name).rpartition(".")[2])
+    # A fixed hardware address keeps the neighbours' caches valid across a restart.
+    peer = f"peer name eth0 address 02:00:00:00:00:{octet:02x} netns {PREFIX}{name}"
+    _ip(SWITCH, f"link add {name} type veth {peer}", f"link set {name} master br0 up")
+    _ip(name, f"addr add {address(name)}/24 dev eth0", "link set lo up", "link set eth0 up")
+    if name != GATEWAY:
+        _ip(name, f"route add default via {address(GATEWAY)}")
+
+
+def detach(name: str) -> None:
+    if namespace(name).exists():
+        run("ip", "-n", PREFIX + SWITCH, "link", "delete", name, check=False)
+        run("ip", "netns", "delete", PREFIX + name)
+
+
+def _ip(name: str, *commands: str) -> None:
+    run("ip", "-n", PREFIX + name, "-batch", "-", stdin="\n".join(commands) + "\n")

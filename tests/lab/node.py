@@ -1,0 +1,29 @@
+"""A bare node: Debian with sshd, Python and a user who may sudo."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from . import pki
+from .host import Host
+from .layout import PACKAGE_MIRROR, SSH_USER
+from .shell import run, write
+
+
+def create(host: Host, tree: Path) -> None:
+    host.create_disk(tree / "root")
+    root = host.root
+    write(root / "etc/apt/sources.list", f"deb [trusted=yes] http://{PACKAGE_MIRROR}/{tree.name} ./\n")
+
+    shutil.copy(pki.PUBLIC_CA, root / "usr/local/share/ca-certificates/lab-public.crt")
+    with (root / "etc/ssl/certs/ca-certificates.crt").open("a") as bundle:
+        bundle.write(pki.PUBLIC_CA.read_text())
+
+    run("chroot", root, "useradd", "--create-home", "--shell", "/bin/bash", "--password", "*", SSH_USER)
+    write(root / "etc/sudoers.d" / SSH_USER, f"{SSH_USER} ALL=(ALL) NOPASSWD: ALL\n", 0o440)
+    for home in ("root", f"home/{SSH_USER}"):
+        write(root / home / ".ssh/authorized_keys", pki.SSH_KEY.with_suffix(".pub").read_text())
+
+    # containerd's own overlays cannot stand on ours.
+    host.define({"/var/lib/containerd": (host.folder / "containerd", "rw")})
