@@ -106,7 +106,9 @@ def _package_entry(package: Path) -> str:
     # apt would decode the %3a that stands for an epoch's colon in its own cache.
     package = package.rename(package.with_name(package.name.replace("%3a", "_")))
     fields = run("dpkg-deb", "--field", package).rstrip()
-    return f"{fields}\nFilename: {package.name}\nSize: {len(content)}\nSHA256: {hashlib.sha256(content).hexdigest()}\n\n"
+    return (
+        f"{fields}\nFilename: {package.name}\nSize: {len(content)}\nSHA256: {hashlib.sha256(content).hexdigest()}\n\n"
+    )
 
 
 def _write_wrappers(folder: Path) -> None:

@@ -38,7 +38,9 @@ def _write_sites(sites: Path) -> None:
 
     version = debian_version("containerd")
     archive = release("containerd/containerd", version) / f"containerd-{version}-linux-amd64.tar.gz"
-    _pack(archive, {f"bin/{name}": TOOLS / "usr/bin" / name for name in ("containerd", "containerd-shim-runc-v2", "ctr")})
+    _pack(
+        archive, {f"bin/{name}": TOOLS / "usr/bin" / name for name in ("containerd", "containerd-shim-runc-v2", "ctr")}
+    )
     _write_checksum(archive, f"{archive.name}.sha256sum")
 
     archive = release("containernetworking/plugins", CNI_PLUGINS) / f"cni-plugins-linux-amd64-v{CNI_PLUGINS}.tgz"

@@ -1,0 +1,85 @@
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+import base64
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from ..module_utils._host import files
+from ..module_utils._model import proxy_files
+from ..module_utils._model.proxy import ProxySettings
+from ..module_utils._model.values import Json, pretty
+from ..module_utils._ops.plan import Plan
+from ..plugin_utils.controller import ControllerAction
+
+OPTIONS: Json = {
+    "path": {"type": "path", "required": True},
+    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "plan": {"type": "dict"},
+    "kubeconfig": {"type": "str", "no_log": True},
+}
+FORMAT = 1
+NAMES = ("admin.conf", "cluster.json", "proxy.env", ".gitignore")
+GITIGNORE = "".join(f"/{name}\n" for name in NAMES)
+DESCRIBED = (
+    *("cluster_name", "kubernetes_version", "control_plane_endpoint", "pod_cidr", "service_cidr", "cni"),
+    *("node_port_range", "ingress", "ingress_http_port", "ingress_https_port"),
+)
+
+
+class ActionModule(ControllerAction):
+    def act(self, task_vars: Json) -> Json:
+        _, options = self.validate_argument_spec(OPTIONS, required_if=[("state", "present", ["plan"])])
+        folder, result = Path(options["path"]), Plan()
+        if options["state"] == "absent":
+            _plan_removal(result, folder)
+        else:
+            _plan_files(result, folder, options["plan"], options["kubeconfig"])
+        return result.carry_out(bool(self._task.check_mode), bool(self._task.diff))
+
+
+def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str | None) -> None:
+    # A folder that holds somebody's other files keeps its mode and its .gitignore.
+    if not folder.exists():
+        result.change(f"make {folder}", lambda: folder.mkdir(mode=0o700, parents=True))
+    elif files.mode(folder) != 0o700 and all(path.name in NAMES for path in folder.iterdir()):
+        result.change(f"make {folder} private", lambda: folder.chmod(0o700))
+    ignored = files.read(folder / ".gitignore")
+    if ignored is None:
+        result.file(folder / ".gitignore", GITIGNORE)
+    elif GITIGNORE not in ignored:
+        result.edit(str(folder / ".gitignore"), f"{ignored.rstrip()}\n{GITIGNORE}")
+
+    if kubeconfig:
+        result.file(folder / "admin.conf", base64.b64decode(kubeconfig).decode(), 0o600)
+    else:
+        result.not_checked.append("admin.conf: there is no cluster yet")
+    result.file(folder / "cluster.json", pretty(_description(plan, folder / "cluster.json")), 0o600)
+    own = plan["hosts"][plan["control_plane"]]
+    proxies = ProxySettings().updated(
+        {name: own[name] for name in ("http_proxy", "https_proxy", "no_proxy", "cluster_no_proxy")}
+    )
+    result.file(folder / "proxy.env", proxy_files.environment_file(proxies.environment(credentials=False)), 0o600)
+
+
+def _description(plan: Json, previous: Path) -> Json:
+    nodes: Json = {}
+    with suppress(ValueError, KeyError):  # hosts that --limit leaves out keep their entries
+        nodes = json.loads(files.read(previous) or "{}")["nodes"]
+    nodes.update(
+        {host: {"name": own["node_name"], "address": own["node_address"]} for host, own in plan["hosts"].items()}
+    )
+    return {
+        "format": FORMAT,
+        **{name: plan["cluster"][name] for name in DESCRIBED},
+        "nodes": {host: nodes[host] for host in plan["inventory_hosts"] if host in nodes},
+    }
+
+
+def _plan_removal(result: Plan, folder: Path) -> None:
+    for name in NAMES:
+        if name != ".gitignore" or files.read(folder / name) == GITIGNORE:
+            result.remove(folder / name)
+    result.then(lambda: files.prune(folder))

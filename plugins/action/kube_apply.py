@@ -1,0 +1,26 @@
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+from ansible.errors import AnsibleError
+
+from ..module_utils._model import values
+from ..module_utils._model.values import Json
+from ..plugin_utils import manifests
+from ..plugin_utils.sealing import SealingAction
+
+
+class ActionModule(SealingAction):
+    def arguments(self) -> Json:
+        """A file on the controller travels as its objects."""
+        arguments = super().arguments()
+        source = values.option(arguments, "src", values.text)
+        remote = values.option(arguments, "remote_src", values.boolean)
+        if not source or "://" in source or remote or arguments.get("definition") is not None:
+            return arguments
+        try:
+            path = self._find_needle("files", source)
+        except AnsibleError:
+            return arguments
+        del arguments["src"]
+        return {**arguments, "definition": manifests.read_file(path)}

@@ -1,0 +1,82 @@
+# GNU General Public License v3.0 or later (see LICENSE)
+"""Documentation that several modules share."""
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options: {}
+attributes:
+  check_mode:
+    description: Reports the plan without carrying it out, and lists in C(not_checked) what it cannot know.
+    support: full
+  diff_mode:
+    description: Shows each change, with secrets masked.
+    support: full
+"""
+
+    PROXY = r"""
+options:
+  http_proxy:
+    description:
+      - The proxy for C(http://) URLs, such as V(http://proxy.example.com:3128).
+      - Like each proxy option, it defaults to what the node has stored and never to the environment. V("") clears it.
+      - Credentials inside the URL must be percent-encoded, and hold for this proxy alone.
+    type: str
+  https_proxy:
+    description: The proxy for C(https://) URLs. Its own URL starts with C(http://) too.
+    type: str
+  no_proxy:
+    description:
+      - What is reached directly, as a list or as a string with commas.
+      - Takes names, domains, C(name:port), addresses, CIDRs and ranges such as V(10.0.0.10-10.0.0.50).
+      - It is added to what the cluster needs.
+    type: raw
+  proxy_username:
+    description: The user name for both proxies, not encoded.
+    type: str
+  proxy_password:
+    description: The password for both proxies, not encoded.
+    type: str
+  use_proxy:
+    description: V(false) is the same as an empty O(http_proxy) and O(https_proxy).
+    type: bool
+  sealed:
+    description: Not for playbooks. The action plugin moves options that may hold a secret into it.
+    type: str
+"""
+
+    NODE = r"""
+options:
+  node_name:
+    description: The node's name in the cluster. Defaults to the host name. It cannot change once the node has joined.
+    type: str
+  node_address:
+    description:
+      - The node's IPv4 address, or a CIDR to choose it from. Defaults to that of the default route.
+      - It cannot change once the node has joined.
+    type: str
+"""
+
+    KUBECONFIG = r"""
+options:
+  kubeconfig:
+    description: A kubeconfig on the host. The API server is reached directly, unless this file has a C(proxy-url).
+    type: path
+    default: /etc/kubernetes/admin.conf
+requirements:
+  - kubectl
+"""
+
+    WAIT = r"""
+options:
+  wait:
+    description: Whether to wait until workloads are rolled out and ready, or until deleted objects are gone.
+    type: bool
+    default: true
+  wait_timeout:
+    description: Seconds to wait.
+    type: int
+    default: 300
+"""

@@ -1,0 +1,55 @@
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: setting
+short_description: One of the current host's settings, normalised
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Returns the value of a C(portside_) variable in its normal form, or its default.
+  - Secrets are B(not) masked. The roles use it for the values that must not pass through a task's result.
+options:
+  _terms:
+    description: Names of settings, without their prefix.
+    type: list
+    elements: str
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Show the user's no_proxy entries
+  ansible.builtin.debug:
+    msg: "{{ lookup('portside.k8s.setting', 'no_proxy') }}"
+"""
+
+RETURN = r"""
+_raw:
+  description: One value for each name.
+  type: list
+  elements: raw
+"""
+
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils._model.errors import PortsideError, about, redact
+from ..plugin_utils import manifests
+from ..plugin_utils.settings import PREFIX, SETTINGS, known
+from ..plugin_utils.variables import resolve
+
+
+class LookupModule(LookupBase):
+    def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[Any]:
+        try:
+            return [self._value(name, variables or {}) for name in terms]
+        except PortsideError as error:
+            raise AnsibleError(redact(str(error))) from None
+
+    def _value(self, name: str, variables: dict[str, Any]) -> Any:
+        with about(PREFIX + name):
+            value = SETTINGS[known(PREFIX + name)].value(resolve(self._templar, variables, PREFIX + name))
+            return manifests.located(value, variables) if name == "manifests" else value

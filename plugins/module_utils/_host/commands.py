@@ -1,0 +1,80 @@
+"""Child processes. None of them sees a proxy variable, and each has a deadline."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from .._model.errors import PortsideError
+from .._model.units import BIN
+
+_SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
+
+
+@dataclass(frozen=True)
+class Result:
+    ok: bool
+    stdout: str
+    stderr: str
+
+    def tail(self, lines: int = 15) -> str:
+        return "\n".join((self.stderr.strip() or self.stdout.strip()).splitlines()[-lines:])
+
+
+def find(program: str) -> str | None:
+    return shutil.which(program, path=_search_path())
+
+
+def require(program: str) -> str:
+    path = find(program)
+    if path is None:
+        raise PortsideError(f"{program} is not installed on this host. site.yml or node_prepare installs it.")
+    return path
+
+
+def run(
+    program: str,
+    *arguments: str,
+    stdin: str = "",
+    check: bool = True,
+    timeout: float = 60,
+    environment: Mapping[str, str] | None = None,
+) -> Result:
+    title = " ".join([os.path.basename(program), *[word for word in arguments if not word.startswith("-")][:3]])
+    # kubeadm copies every variable that ends in _proxy into the cluster, whatever its case.
+    inherited = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    try:
+        done = subprocess.run(
+            [require(program), *arguments],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout,
+            env={**inherited, "PATH": _search_path(), "LC_ALL": "C", "LANGUAGE": "C", **(environment or {})},
+        )
+    except subprocess.TimeoutExpired:
+        if check:
+            raise PortsideError(f"`{title}` did not finish in {timeout:g} s.") from None
+        return Result(False, "", f"no answer in {timeout:g} s")
+    result = Result(done.returncode == 0, done.stdout, done.stderr)
+    if check and not result.ok:
+        raise PortsideError(f"`{title}` failed: {result.tail()}")
+    return result
+
+
+def wait(obstacle: Callable[[], str | None], timeout: float, interval: float = 0.5) -> str | None:
+    """Poll until `obstacle` reports none. Returns the last one if the deadline passes first."""
+    deadline = time.monotonic() + timeout
+    while (reason := obstacle()) and time.monotonic() < deadline:
+        time.sleep(interval)
+    return reason or None
+
+
+def _search_path() -> str:
+    """sudo resets PATH, often to one without /usr/local/bin."""
+    return f"{BIN}:{os.environ.get('PATH') or _SYSTEM_PATH}:{_SYSTEM_PATH}"

@@ -1,0 +1,89 @@
+"""Files, written whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+
+def read(path: str | Path) -> str | None:
+    try:
+        return Path(path).read_bytes().decode(errors="surrogateescape")
+    except FileNotFoundError:
+        return None
+
+
+def mode(path: str | Path) -> int:
+    return stat.S_IMODE(os.stat(path).st_mode)
+
+
+@contextmanager
+def replacing(path: str | Path, permissions: int) -> Iterator[IO[bytes]]:
+    """The temporary name starts with a dot, which the kubelet skips among static pods."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=target.parent, prefix=f".{target.name}.", delete=False) as file:
+        try:
+            yield file
+            file.flush()
+            os.fchmod(file.fileno(), permissions)
+            os.fsync(file.fileno())
+            os.replace(file.name, target)
+        finally:
+            Path(file.name).unlink(missing_ok=True)
+
+
+def write(path: str | Path, text: str, permissions: int = 0o644) -> None:
+    with replacing(path, permissions) as file:
+        file.write(text.encode(errors="surrogateescape"))
+
+
+def edit(path: str | Path, text: str) -> None:
+    """Rewrite somebody else's file in place, which keeps its owner, label, links and bind mounts."""
+    Path(path).write_bytes(text.encode(errors="surrogateescape"))
+
+
+@contextmanager
+def private(text: str) -> Iterator[str]:
+    """A file for one command to read, so that secrets stay off its command line."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="portside-") as file:
+        file.write(text)
+        file.flush()
+        yield file.name
+
+
+def remove(path: str | Path) -> None:
+    """Remove a file or a folder. A folder that is a mount point is emptied."""
+    target = Path(path)
+    if target.is_symlink() or not target.is_dir():
+        target.unlink(missing_ok=True)
+        return
+    for child in target.iterdir():
+        if child.is_dir() and not child.is_symlink():
+            shutil.rmtree(child)
+        else:
+            child.unlink()
+    prune(target)
+
+
+def prune(folder: str | Path) -> None:
+    """Remove the folder if nobody has anything left in it."""
+    with suppress(OSError):
+        os.rmdir(folder)
+
+
+def holds_something(path: str | Path) -> bool:
+    target = Path(path)
+    return any(target.iterdir()) if target.is_dir() else os.path.lexists(target)
+
+
+def mounts_below(folder: str) -> list[str]:
+    """The deepest first, as they must be unmounted."""
+    points = [line.split()[1].replace("\\040", " ") for line in (read("/proc/mounts") or "").splitlines()]
+    return sorted((point for point in points if point.startswith(f"{os.path.realpath(folder)}/")), reverse=True)

@@ -1,0 +1,23 @@
+"""Running processes, as /proc shows them."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+
+def environment(pid: int) -> dict[str, str]:
+    return {name: value for name, _, value in (entry.partition("=") for entry in _strings(pid, "environ"))}
+
+
+def named(program: str) -> dict[int, list[str]]:
+    """The command line of each process of that program."""
+    lines = {int(entry): _strings(int(entry), "cmdline") for entry in os.listdir("/proc") if entry.isdigit()}
+    return {pid: line for pid, line in lines.items() if line and os.path.basename(line[0]) == program}
+
+
+def _strings(pid: int, name: str) -> list[str]:
+    try:
+        return Path(f"/proc/{pid}/{name}").read_bytes().decode(errors="replace").split("\0")[:-1]
+    except (FileNotFoundError, ProcessLookupError):
+        return []

@@ -1,0 +1,78 @@
+"""containerd's configuration, built as data and written as TOML."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from .errors import PortsideError
+from .units import CNI_BIN, HEADER
+from .values import Json, leaves, merged
+
+_HOSTS = {"config_path": "/etc/containerd/certs.d"}
+_RUNC = {"runtimes": {"runc": {"runtime_type": "io.containerd.runc.v2", "options": {"SystemdCgroup": True}}}}
+
+
+def build(containerd_version: str, pause_image: str, extra: Json) -> Json:
+    if containerd_version.startswith("1."):
+        cri = {"sandbox_image": pause_image, "registry": _HOSTS, "containerd": _RUNC, "cni": {"bin_dir": CNI_BIN}}
+        return merged({"version": 2, "plugins": {"io.containerd.grpc.v1.cri": cri}}, extra)
+    plugins = {
+        "io.containerd.cri.v1.images": {"pinned_images": {"sandbox": pause_image}, "registry": _HOSTS},
+        "io.containerd.cri.v1.runtime": {"containerd": _RUNC},
+    }
+    return merged({"version": 3, "plugins": plugins}, extra)
+
+
+def render(configuration: Json) -> str:
+    """Python has no TOML writer. JSON's strings, numbers and booleans are valid TOML."""
+    tables: dict[tuple[str, ...], list[str]] = {(): []}
+    for path, value in leaves(configuration):
+        tables.setdefault(path[:-1], []).append(f"{_key(path[-1])} = {_value(value, path)}\n")
+    return HEADER + "".join(
+        (f"\n[{dotted(table)}]\n" if table else "") + "".join(lines) for table, lines in sorted(tables.items())
+    )
+
+
+def ignored(extra: Json, dump: str) -> list[str]:
+    """The user's keys that are missing from `containerd config dump`, as containerd drops them without a word."""
+    known = set()
+    table: tuple[str, ...] = ()
+    for line in map(str.strip, dump.splitlines()):
+        if line.startswith("["):
+            table = _path(line.strip("[]"))
+            known.add(table)
+        elif " = " in line:
+            known.add(table + _path(line.partition(" = ")[0]))
+    return [dotted(path) for path, _ in leaves(extra) if path not in known]
+
+
+def dotted(path: tuple[str, ...]) -> str:
+    return ".".join(map(_key, path))
+
+
+def _path(text: str) -> tuple[str, ...]:
+    return tuple(part.strip("'\"") for part in re.findall(r"""'[^']*'|"[^"]*"|[^.]+""", text))
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
+
+
+def _value(value: object, path: tuple[str, ...]) -> str:
+    if value is None:
+        raise PortsideError(f"{dotted(path)} has no value, which TOML cannot express. Remove it.")
+    if isinstance(value, list):
+        return f"[{', '.join(_value(item, path) for item in value)}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_key(key)} = {_value(item, path)}" for key, item in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def conflict(installed: str | None, wanted: str) -> str | None:
+    """Why containerd cannot come from `wanted` on a host that has it from `installed`."""
+    if installed in (None, wanted):
+        return None
+    if installed == "package":
+        return 'containerd is "upstream", but the host has a containerd of its own. Choose "package", or remove it.'
+    return 'containerd cannot change from "upstream" to "package". Set it back, or reset the node.'

@@ -1,0 +1,101 @@
+"""YAML and JSON documents, read as kubectl reads them.
+
+PyYAML is imported on use, because check mode also runs on hosts that do not have it yet.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from .errors import PortsideError
+from .values import Json
+
+MAX_BYTES = 32 * 2**20
+MAX_DEPTH = 100
+MAX_NODES = 2_000_000
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise PortsideError("the text is not UTF-8. Save it as UTF-8.") from None
+
+
+def read(value: object) -> list[Json]:
+    """The documents in a text, a mapping, or a list of either."""
+    found = []
+    for item in value if isinstance(value, list) else [value]:
+        for document in _parse(item) if isinstance(item, str) else [item]:
+            found += document if isinstance(document, list) else [document]
+    if not all(document is None or isinstance(document, dict) for document in found):
+        raise PortsideError("expected YAML or JSON mappings, but found other text.")
+    return [document for document in found if document is not None]
+
+
+def dump(document: object) -> str:
+    return str(_yaml().safe_dump(document, sort_keys=True, width=2**20))
+
+
+def _yaml() -> Any:
+    try:
+        import yaml
+    except ImportError:
+        raise PortsideError("this host's Python has no PyYAML. Install python3-yaml, as node_prepare does.") from None
+    return yaml
+
+
+def _parse(text: str) -> list[Any]:
+    if len(text) > MAX_BYTES:
+        raise PortsideError(f"the text is larger than {MAX_BYTES // 2**20} MiB. Split it.")
+    if text.lstrip().startswith("{"):
+        try:
+            text = json.dumps(json.loads(text), ensure_ascii=False)  # YAML takes neither tabs nor surrogate pairs
+        except RecursionError:
+            raise PortsideError(f"the text nests deeper than {MAX_DEPTH} levels.") from None
+        except ValueError:
+            pass  # YAML may start with a brace too
+    yaml = _yaml()
+    loader = _loader(yaml)
+    try:
+        _check_size(yaml, yaml.parse(text, Loader=loader))
+        return list(json.loads(json.dumps(list(yaml.load_all(text, Loader=loader)))))
+    except (yaml.YAMLError, TypeError, ValueError) as error:
+        # The error's own text quotes the line, which may hold a secret.
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else ""
+        raise PortsideError(f"the text is not valid YAML{where}.") from None
+
+
+def _loader(yaml: Any) -> Any:
+    """Kubernetes keeps dates, "=" and 80:30 as text, where PyYAML would convert them."""
+    base = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    resolvers = {
+        first: [
+            (tag, re.compile(f"(?!.*:)(?:{pattern.pattern})", pattern.flags))
+            for tag, pattern in candidates
+            if not tag.endswith((":timestamp", ":value"))
+        ]
+        for first, candidates in base.yaml_implicit_resolvers.items()
+    }
+    return type("KubernetesLoader", (base,), {"yaml_implicit_resolvers": resolvers})
+
+
+def _check_size(yaml: Any, events: Any) -> None:
+    """Count what aliases would expand to, without expanding them."""
+    total = 0
+    anchored: dict[str, int] = {}
+    opened: list[tuple[str, int]] = []
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, total))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            anchored[anchor] = total - start
+        total += anchored.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MAX_DEPTH:
+            raise PortsideError(f"the text nests deeper than {MAX_DEPTH} levels.")
+        if total > MAX_NODES:
+            raise PortsideError(f"the text expands to more than {MAX_NODES} values. Split it.")

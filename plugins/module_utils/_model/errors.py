@@ -1,0 +1,39 @@
+"""The one error type that modules turn into a failure, and the masking of secrets in text."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+MASK = "********"
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+_BOOTSTRAP_TOKEN = re.compile(r"\b([a-z0-9]{6}\.)[a-z0-9]{16}\b")
+_SECRET_NAMES = "password|auth|authorization|identitytoken|certificateKey|client-key-data"
+_SECRET_FIELD = re.compile(rf'(?im)^([ \t]*"?(?:{_SECRET_NAMES})"?[ \t]*[:=][ \t]*)[^\s{{].*')
+
+
+class PortsideError(Exception):
+    """A failure whose text names the cause and the fix."""
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Put the name of a setting, file or URL in front of any error."""
+    try:
+        yield
+    except PortsideError as error:
+        raise type(error)(f"{subject}: {error}") from None
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), list(known), n=1, cutoff=0.7)
+    return f" Did you mean {close[0]}?" if close else ""
+
+
+def redact(text: str) -> str:
+    """Mask by shape, not by value: masking the password "admin" would mangle admin.conf and so reveal it."""
+    text = _URL_CREDENTIALS.sub(f"{MASK}@", text)
+    text = _BOOTSTRAP_TOKEN.sub(rf"\g<1>{MASK}", text)
+    return _SECRET_FIELD.sub(rf"\g<1>{MASK}", text)

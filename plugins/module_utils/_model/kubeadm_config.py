@@ -1,0 +1,192 @@
+"""kubeadm's v1beta4 documents, built from options and from the user's own documents."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from . import addresses, documents, flags, ports, values, versions
+from .errors import PortsideError, about, suggestion
+from .flags import Flags
+from .values import Json, dig, merged, nest, option
+
+INIT, JOIN, CLUSTER = "InitConfiguration", "JoinConfiguration", "ClusterConfiguration"
+KUBELET, KUBE_PROXY = "KubeletConfiguration", "KubeProxyConfiguration"
+API_VERSIONS = {
+    **dict.fromkeys((INIT, JOIN, CLUSTER), "kubeadm.k8s.io/v1beta4"),
+    KUBELET: "kubelet.config.k8s.io/v1beta1",
+    KUBE_PROXY: "kubeproxy.config.k8s.io/v1alpha1",
+}
+CONTROL_PLANE_TAINT = {"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}
+DEFAULTS = {
+    "pod_cidr": "10.244.0.0/16",
+    "service_cidr": "10.96.0.0/12",
+    "cluster_name": "kubernetes",
+    "cluster_domain": "cluster.local",
+}
+
+Fields = Mapping[str, tuple[tuple[str, ...], Callable[[Any], Any]]]
+
+
+def token(value: object) -> str:
+    written = values.text(value)
+    if not re.fullmatch(r"[a-z0-9]{6}\.[a-z0-9]{16}", written):
+        raise PortsideError(
+            "a token is 6 and 16 lower-case letters or digits around a dot. Try `kubeadm token generate`."
+        )
+    return written
+
+
+def ca_hashes(value: object) -> list[str]:
+    return [f"sha256:{versions.sha256(word)}" for word in values.words(value)]
+
+
+# Each option, with its place in kubeadm's documents.
+INIT_FIELDS: Fields = {
+    "kubernetes_version": ((CLUSTER, "kubernetesVersion"), lambda value: f"v{versions.kubernetes(value)}"),
+    "pod_cidr": ((CLUSTER, "networking", "podSubnet"), addresses.cluster_cidr),
+    "service_cidr": ((CLUSTER, "networking", "serviceSubnet"), addresses.cluster_cidr),
+    "cluster_domain": ((CLUSTER, "networking", "dnsDomain"), addresses.dns_name),
+    "cluster_name": ((CLUSTER, "clusterName"), values.text),
+    "cert_sans": ((CLUSTER, "apiServer", "certSANs"), addresses.certificate_names),
+    "control_plane_endpoint": ((CLUSTER, "controlPlaneEndpoint"), addresses.endpoint),
+    "node_name": ((INIT, "nodeRegistration", "name"), addresses.dns_name),
+    "node_address": ((INIT, "localAPIEndpoint", "advertiseAddress"), addresses.node_address),
+    "corefile": (("Corefile",), values.verbatim),
+}
+JOIN_FIELDS: Fields = {
+    "endpoint": ((JOIN, "discovery", "bootstrapToken", "apiServerEndpoint"), addresses.endpoint),
+    "token": ((JOIN, "discovery", "bootstrapToken", "token"), token),
+    "ca_cert_hashes": ((JOIN, "discovery", "bootstrapToken", "caCertHashes"), ca_hashes),
+    "node_name": ((JOIN, "nodeRegistration", "name"), addresses.dns_name),
+}
+_EXTRA_ARGS = (CLUSTER, "apiServer", "extraArgs")
+# These steer one run of kubeadm or can change later, so they say nothing lasting about a cluster.
+_NOT_FIXED = (
+    _EXTRA_ARGS,
+    *((INIT, name) for name in ("bootstrapTokens", "certificateKey", "timeouts", "skipPhases")),
+    *((INIT, "nodeRegistration", name) for name in ("ignorePreflightErrors", "imagePullPolicy", "imagePullSerial")),
+)
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """What the user asked for: each kind of document, without apiVersion and kind."""
+
+    tree: Json
+    fields: Fields
+
+    def get(self, name: str) -> Any:
+        return dig(self.tree, *self.fields[name][0])
+
+    def overlaid(self, tree: Json) -> Configuration:
+        return Configuration(merged(self.tree, tree), self.fields)
+
+    def with_defaults(self, defaults: Mapping[str, Any]) -> Configuration:
+        result = self
+        for name, value in defaults.items():
+            if self.get(name) is None:
+                result = result.overlaid(nest(self.fields[name][0], value))
+        return result
+
+    def fixed(self) -> Json:
+        """The values that cannot change once the cluster runs, by dotted path."""
+        return {
+            ".".join(path): value
+            for path, value in values.leaves(self.tree)
+            if not any(path[: len(prefix)] == prefix for prefix in _NOT_FIXED)
+        }
+
+
+def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
+    """Merge the options into the documents of `config`. A value given in both must agree."""
+    kinds = (JOIN,) if fields is JOIN_FIELDS else (INIT, CLUSTER, KUBELET, KUBE_PROXY)
+    with about("config"):
+        tree = _by_kind(documents.read(options.get("config") or []), kinds)
+    for name, (path, parse) in fields.items():
+        place = ".".join(path)
+        raw = dig(tree, *path)
+        with about(place):
+            written = None if raw is None else parse(raw)
+        given = option(options, name, parse)
+        if given and written and given != written:
+            shown = "" if name == "token" else f" ({given} and {written})"
+            raise PortsideError(f"{name} and {place} differ{shown}. Set only {name}.")
+        if given is not None or written is not None:
+            tree = merged(tree, nest(path, written or given))
+    if dig(tree, KUBELET, "rotateCertificates") is False:
+        raise PortsideError(f"{KUBELET}.rotateCertificates: kubeadm always overwrites it with true. Remove it.")
+    return Configuration(tree, fields)
+
+
+def apiserver_flags(configuration: Configuration, options: Mapping[str, Any]) -> Flags:
+    with about(".".join(_EXTRA_ARGS)):
+        written = flags.normalise(flags.from_extra_args(dig(configuration.tree, *_EXTRA_ARGS)))
+    given = option(options, "apiserver_args", flags.normalise) or {}
+    for name in given:
+        if written.get(name, given[name]) != given[name]:
+            raise PortsideError(f"apiserver_args and {'.'.join(_EXTRA_ARGS)} give {name} different values. Keep one.")
+    return flags.with_range({**written, **given}, option(options, "node_port_range", ports.port_range))
+
+
+def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefix: str = "") -> list[str]:
+    """One sentence for each fixed value that differs. Leaving a path out is a change only if it is `removable`."""
+    names = {".".join(path): name for name, (path, _) in INIT_FIELDS.items()}
+    removed = [path for path in removable if path not in wanted and path not in names]
+    problems = []
+    for path in (*wanted, *removed):
+        old, new = current.get(path), wanted.get(path)
+        if old != new and not (path in names and not old and not new):
+            shown = "" if path == "Corefile" else f" from {json.dumps(old)} to {json.dumps(new)}"
+            subject = prefix + names[path] if path in names else path
+            problems.append(f"{subject} cannot change{shown} on a running cluster. Set it back, or reset the cluster.")
+    return problems
+
+
+def for_init(configuration: Configuration, apiserver: Flags, schedulable: bool | None) -> Json:
+    tree = _registered(configuration.tree, INIT, configuration.get("node_address"))
+    if schedulable and dig(tree, INIT, "nodeRegistration", "taints") is None:
+        tree = merged(tree, nest((INIT, "nodeRegistration", "taints"), []))
+    return merged(tree, nest(_EXTRA_ARGS, flags.to_extra_args({**flags.DEFAULTS, **apiserver})))
+
+
+def for_join(configuration: Configuration, address: str) -> Json:
+    # kubeadm would spend five minutes on a wrong token.
+    return _registered(merged({JOIN: {"timeouts": {"discovery": "30s"}}}, configuration.tree), JOIN, address)
+
+
+def render(tree: Json, serialise: Callable[[Json], str] = values.pretty) -> str:
+    kinds = [kind for kind in API_VERSIONS if kind in tree]
+    return "---\n".join(serialise({"apiVersion": API_VERSIONS[kind], "kind": kind, **tree[kind]}) for kind in kinds)
+
+
+def body(document: Json) -> Json:
+    return {key: value for key, value in document.items() if key not in ("apiVersion", "kind")}
+
+
+def _registered(tree: Json, kind: str, address: str) -> Json:
+    defaults = {"criSocket": "unix:///var/run/containerd/containerd.sock", "imagePullSerial": False}
+    tree = merged({kind: {"nodeRegistration": defaults}}, tree)
+    path = (kind, "nodeRegistration", "kubeletExtraArgs")
+    with about(".".join(path)):
+        kubelet = flags.from_extra_args(dig(tree, *path))
+    return merged(tree, nest(path, flags.to_extra_args({"node-ip": [address], **kubelet})))
+
+
+def _by_kind(given: Iterable[Json], kinds: tuple[str, ...]) -> Json:
+    tree: Json = {}
+    for document in given:
+        kind = document.get("kind")
+        if kind not in kinds:
+            hint = suggestion(str(kind), kinds)
+            raise PortsideError(f"a document's kind is {json.dumps(kind)}, not one of {', '.join(kinds)}.{hint}")
+        if document.get("apiVersion", API_VERSIONS[kind]) != API_VERSIONS[kind]:
+            raise PortsideError(
+                f"{kind} must be {API_VERSIONS[kind]}, not {document['apiVersion']}. "
+                "`kubeadm config migrate` converts older ones."
+            )
+        tree = merged(tree, {kind: body(document)})
+    return tree

@@ -1,0 +1,107 @@
+"""Kubernetes objects: reading them, telling them apart, comparing them and showing them."""
+
+from __future__ import annotations
+
+import base64
+import copy
+from collections.abc import Iterable
+from contextlib import suppress
+
+from . import documents
+from .errors import MASK, PortsideError
+from .values import Json, dig
+
+DEFINITION = "CustomResourceDefinition"
+_VOLATILE = ("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp")
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+def read(value: object) -> list[Json]:
+    found = []
+    for document in documents.read(value):
+        is_list = str(document.get("kind")).endswith("List") and isinstance(document.get("items"), list)
+        found += documents.read(document["items"]) if is_list else [document]
+    for number, item in enumerate(found, start=1):
+        for path in (("apiVersion",), ("kind",), ("metadata", "name")):
+            if not isinstance(dig(item, *path), str):
+                raise PortsideError(f"object {number} has no {'.'.join(path)}, or it is not text.")
+    return found
+
+
+def group_kind(item: Json) -> tuple[str, str]:
+    return item["apiVersion"].rpartition("/")[0], item["kind"]
+
+
+def defined_kind(definition: Json) -> tuple[str, str]:
+    return dig(definition, "spec", "group"), dig(definition, "spec", "names", "kind")
+
+
+def identity(item: Json) -> tuple[str, str, str, str]:
+    return (*group_kind(item), item["metadata"]["name"], dig(item, "metadata", "namespace", default=""))
+
+
+def reference(item: Json) -> Json:
+    """Enough to get or delete the object, and nothing secret."""
+    metadata = {key: item["metadata"][key] for key in ("name", "namespace") if item["metadata"].get(key)}
+    return {"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": metadata}
+
+
+def label(item: Json) -> str:
+    _, kind, name, namespace = identity(item)
+    return f"{kind} {namespace}/{name}" if namespace else f"{kind} {name}"
+
+
+def pair(wanted: list[Json], live: Iterable[Json]) -> list[Json | None]:
+    """Each wanted object's live twin. The server adds a default namespace, and drops one that a kind cannot have."""
+    by_identity = {identity(item): item for item in live}
+    named = {identity(item) for item in wanted}
+    unclaimed = {key[:3]: item for key, item in by_identity.items() if key not in named}
+
+    def twin(key: tuple[str, str, str, str]) -> Json | None:
+        return by_identity.get(key) or (by_identity.get((*key[:3], "")) if key[3] else unclaimed.get(key[:3]))
+
+    return [twin(identity(item)) for item in wanted]
+
+
+def comparable(item: Json) -> Json:
+    """The object without what the server changes by itself."""
+    metadata = {key: value for key, value in item["metadata"].items() if key not in _VOLATILE}
+    annotations = {
+        key: value for key, value in (metadata.pop("annotations", None) or {}).items() if key != _LAST_APPLIED
+    }
+    if annotations:
+        metadata["annotations"] = annotations
+    return {**{key: value for key, value in item.items() if key != "status"}, "metadata": metadata}
+
+
+def shown(item: Json | None, previous: Json | None = None) -> str:
+    """The object for a diff. A Secret shows which of its keys change, and no value."""
+    if item is None:
+        return ""
+    visible = copy.deepcopy(comparable(item))
+    if item["kind"] == "Secret":
+        for section in ("data", "stringData"):
+            if isinstance(visible.get(section), dict):
+                visible[section] = {
+                    key: MASK if previous is None or dig(previous, section, key) == value else f"{MASK} (changed)"
+                    for key, value in visible[section].items()
+                }
+            elif section in visible:
+                visible[section] = MASK
+    return documents.dump(visible)
+
+
+def without_secrets(message: str, items: Iterable[Json]) -> str:
+    """The API server quotes the values that it refuses."""
+    secrets = set()
+    for item in items:
+        for section in ("data", "stringData") if item["kind"] == "Secret" else ():
+            content = item.get(section) or {}
+            for value in map(str, content.values() if isinstance(content, dict) else [content]):
+                secrets.add(value)
+                with suppress(ValueError):
+                    secrets.add(base64.b64decode(value, validate=True).decode())
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= 4:  # anything shorter would be masked all over the message
+            message = message.replace(secret, MASK)
+    return message

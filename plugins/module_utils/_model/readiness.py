@@ -1,0 +1,101 @@
+"""When an object is ready, and why its pods are not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from .errors import PortsideError
+from .objects import DEFINITION, group_kind, label
+from .values import Json, dig
+
+_CONDITIONS = {
+    ("apiextensions.k8s.io", DEFINITION): "Established",
+    ("apiregistration.k8s.io", "APIService"): "Available",
+    ("batch", "Job"): "Complete",
+    ("", "Pod"): "Ready",
+    ("", "Node"): "Ready",
+}
+_CONTROLLERS = {("apps", kind) for kind in ("Deployment", "DaemonSet", "StatefulSet", "ReplicaSet")}
+
+
+def is_awaited(item: Json) -> bool:
+    return group_kind(item) in _CONDITIONS or group_kind(item) in _CONTROLLERS
+
+
+def condition(item: Json, name: str) -> Json:
+    return next((entry for entry in dig(item, "status", "conditions", default=[]) if entry["type"] == name), {})
+
+
+def pending(item: Json) -> str | None:
+    """What the object still waits for, or None when it is ready. Raises if it never will be."""
+    if group_kind(item) in _CONTROLLERS:
+        return _rollout(item)
+    phase = dig(item, "status", "phase")
+    if phase == "Failed" or condition(item, "Failed").get("status") == "True":
+        raise PortsideError(f"{label(item)} failed. {condition(item, 'Failed').get('message', '')}".strip())
+    name = _CONDITIONS[group_kind(item)]
+    if phase == "Succeeded" or condition(item, name).get("status") == "True" or dig(item, "spec", "suspend"):
+        return None
+    return f"not {name}. {condition(item, name).get('message', '')}".strip()
+
+
+def pod_selector(item: Json) -> list[str] | None:
+    """kubectl's arguments for the pods that the object runs."""
+    if item["kind"] == "Pod":
+        return [f"--field-selector=metadata.name={item['metadata']['name']}"]
+    labels = dig(item, "spec", "selector", "matchLabels")
+    return ["--selector=" + ",".join(f"{key}={value}" for key, value in labels.items())] if labels else None
+
+
+def troubles(pods: Iterable[Json]) -> list[str]:
+    found = []
+    for pod in pods:
+        if condition(pod, "PodScheduled").get("status") == "False":
+            found.append(f"{label(pod)}: {condition(pod, 'PodScheduled').get('message')}")
+        found += [f"{label(pod)}: {state.get('reason')} {state.get('message', '')}" for _, state in _waiting(pod)]
+    return found
+
+
+def missing_image(item: Json, pods: Iterable[Json]) -> str | None:
+    """A pull that waiting will not mend. Pods of an earlier, since corrected, version do not count."""
+    wanted = _images(dig(item, "spec", "template", default=item))
+    for pod in pods:
+        for container, state in _waiting(pod):
+            image, message = _images(pod)[container], state.get("message", "")
+            hopeless = state.get("reason") == "InvalidImageName" or (
+                state.get("reason") == "ErrImagePull" and re.search(r"not found|NotFound", message)
+            )
+            if hopeless and wanted.get(container) == image:
+                return f"{label(item)} cannot start: there is no image {image}. {message}"
+    return None
+
+
+def _images(pod: Json) -> dict[str, str]:
+    containers = [entry for kind in ("initContainers", "containers") for entry in dig(pod, "spec", kind, default=[])]
+    return {entry["name"]: entry.get("image", "") for entry in containers}
+
+
+def _waiting(pod: Json) -> list[tuple[str, Json]]:
+    kinds = ("initContainerStatuses", "containerStatuses")
+    statuses = [entry for kind in kinds for entry in dig(pod, "status", kind, default=[])]
+    return [(entry["name"], entry["state"]["waiting"]) for entry in statuses if dig(entry, "state", "waiting")]
+
+
+def _rollout(item: Json) -> str | None:
+    status = item.get("status") or {}
+    if status.get("observedGeneration", 0) < item["metadata"]["generation"]:
+        return "its controller has not seen it yet"
+    if item["kind"] == "DaemonSet":
+        wanted = total = status.get("desiredNumberScheduled", 0)
+        updated, available = status.get("updatedNumberScheduled", 0), status.get("numberAvailable", 0)
+    else:
+        wanted, total = item["spec"]["replicas"], status.get("replicas", 0)
+        updated, available = status.get("updatedReplicas", 0), status.get("availableReplicas", 0)
+    strategy = dig(item, "spec", "updateStrategy", default={})
+    if item["kind"] == "ReplicaSet" or strategy.get("type") == "OnDelete":
+        updated = wanted  # nothing replaces their old pods
+    updated += dig(strategy, "rollingUpdate", "partition", default=0)
+    if updated >= wanted and available >= wanted and total <= wanted:
+        return None
+    return f"of {wanted} pods, {min(updated, wanted)} are up to date and {available} available"

@@ -1,0 +1,47 @@
+"""What every module shares: its options, check mode, the result and the one error boundary."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ._host.kubectl import ADMIN_KUBECONFIG
+from ._model.errors import PortsideError, redact
+from ._model.values import Json
+from ._ops.plan import Options, Plan
+
+# An option that can hold a secret arrives inside this one, as JSON; see plugin_utils/sealing.py.
+SEALED_OPTIONS: Json = {"sealed": {"type": "str", "no_log": True}}
+PROXY_OPTIONS: Json = {
+    "http_proxy": {"type": "str"},
+    "https_proxy": {"type": "str"},
+    "no_proxy": {"type": "raw"},
+    "proxy_username": {"type": "str"},
+    "proxy_password": {"type": "str", "no_log": True},
+    "use_proxy": {"type": "bool"},
+    **SEALED_OPTIONS,
+}
+NODE_OPTIONS: Json = {"node_name": {"type": "str"}, "node_address": {"type": "str"}}
+KUBECONFIG_OPTIONS: Json = {"kubeconfig": {"type": "path", "default": ADMIN_KUBECONFIG}}
+WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 300}}
+
+
+def run_module(argument_spec: Json, planner: Callable[[Options], Plan], **constraints: Any) -> None:
+    module = AnsibleModule(argument_spec, supports_check_mode=True, **constraints)
+    os.umask(0o022)  # pods that are not root must reach the folders that we and kubeadm make
+    try:
+        plan = planner({**module.params, **json.loads(module.params.get("sealed") or "{}")})
+        result = plan.carry_out(module.check_mode, module._diff)
+    except PortsideError as error:
+        module.fail_json(msg=redact(str(error)))
+    except PermissionError as error:
+        module.fail_json(msg=f"{error}. This task needs root: set become: true.")
+    except OSError as error:
+        module.fail_json(msg=redact(str(error)))
+    for warning in plan.warnings:
+        module.warn(f"{os.uname().nodename}: {warning}")  # Ansible prints identical warnings once
+    module.exit_json(**result)

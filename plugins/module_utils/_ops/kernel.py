@@ -1,0 +1,69 @@
+"""Kernel modules, sysctls and swap, now and after a reboot."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from pathlib import Path
+
+from .._host import commands, files, systemd
+from .._model import units
+from .._model.errors import PortsideError
+from .plan import Plan
+
+MODULES_FILE = "/etc/modules-load.d/portside.conf"
+# Sorts after 99-sysctl.conf, where hardening guides switch forwarding off.
+SYSCTL_FILE = "/etc/sysctl.d/99-zz-portside.conf"
+SWAP_TARGET = systemd.UNITS / "swap.target"
+# Masking by a link to a file of ours shows later that the mask is ours. systemd takes an empty file as a mask.
+SWAP_MASK = "/etc/systemd/portside-no-swap"
+
+
+def converge(result: Plan) -> None:
+    result.file(MODULES_FILE, units.HEADER + "".join(f"{name}\n" for name in units.KERNEL_MODULES))
+    for name in units.KERNEL_MODULES:
+        if not _is_loaded(name):
+            result.change(f"load the kernel module {name}", partial(commands.run, "modprobe", name))
+    result.file(SYSCTL_FILE, units.HEADER + "".join(f"{name} = {value}\n" for name, value in units.SYSCTLS.items()))
+    for name, value in units.SYSCTLS.items():
+        path = f"/proc/sys/{name.replace('.', '/')}"
+        if (files.read(path) or "").strip() != value:
+            result.change(f"set {name} to {value}", partial(files.edit, path, value))
+
+
+def swap_devices() -> list[str]:
+    return [line.split()[0] for line in (files.read("/proc/swaps") or "").splitlines()[1:]]
+
+
+def converge_swap(result: Plan, policy: str) -> None:
+    """fstab, swap units and zram all hang on swap.target, so masking it holds for each and edits none."""
+    active = ", ".join(swap_devices())
+    if policy == "fail" and active:
+        raise PortsideError(
+            f'swap is "fail", and this host swaps to {active}. Turn it off, or choose disable or allow.'
+        )
+    if policy != "disable":
+        allow_swap(result)
+        return
+    if not os.path.lexists(SWAP_TARGET):
+        result.change("keep swap off after a reboot", _mask_swap)
+    if active:
+        result.change(f"turn off swap on {active}", partial(commands.run, "swapoff", "--all", timeout=600))
+
+
+def allow_swap(result: Plan) -> None:
+    if SWAP_TARGET.is_symlink() and os.readlink(SWAP_TARGET) == SWAP_MASK:
+        result.remove(SWAP_TARGET)
+        result.remove(SWAP_MASK)
+
+
+def _mask_swap() -> None:
+    files.write(SWAP_MASK, "")
+    SWAP_TARGET.symlink_to(SWAP_MASK)
+
+
+def _is_loaded(name: str) -> bool:
+    """Built-in code is not listed as a module, so ask for what it provides."""
+    if name == "overlay":
+        return "overlay" in (files.read("/proc/filesystems") or "").split()
+    return Path("/proc/sys/net/bridge").exists()

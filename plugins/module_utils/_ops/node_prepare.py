@@ -1,0 +1,138 @@
+"""Turn a bare host into one that kubeadm can use. Needs only the standard library."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import IO
+
+from .._host import apt, commands, files, kubeadm, programs, systemd
+from .._model import addresses, containerd_config, units, values, versions
+from .._model.errors import PortsideError
+from .._model.proxy import ProxySettings
+from .._model.values import option
+from .._model.versions import Download
+from . import containerd, kernel, node_facts, node_proxy
+from .plan import Options, Plan
+
+BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl", "python3-yaml")
+KUBELET = "kubelet.service"
+HOSTS = "/etc/hosts"
+HOSTS_MARK = "# portside.k8s"
+
+
+def plan(options: Options) -> Plan:
+    version = values.required(options, "kubernetes_version", versions.kubernetes)
+    chosen = option(options, "versions", versions.components) or versions.DEFAULTS
+    pinned = option(options, "checksums", versions.checksums) or {}
+    extra = option(options, "containerd_config", values.mapping) or {}
+    upstream = options["containerd"] == "upstream"
+    pause_image = versions.pause_image(version, options["image_repository"])
+    name, interface = node_facts.identity(
+        option(options, "node_name", addresses.dns_name), option(options, "node_address", addresses.node_address)
+    )
+    _check_host(version, options["containerd"])
+
+    result = Plan()
+    needs_package = not upstream and containerd.origin() is None
+    packages = apt.missing(BASE_PACKAGES) + (["containerd"] if needs_package else [])
+    downloads = [
+        download
+        for download in versions.downloads(version, chosen, platform.machine())
+        if (upstream or download.component not in ("containerd", "runc")) and not programs.is_current(download, pinned)
+    ]
+    _plan_installs(result, packages, downloads, pinned, node_proxy.for_one_call(options))
+    _plan_hosts_entry(result, name, interface.address)
+    kernel.converge(result)
+    kernel.converge_swap(result, options["swap"])
+
+    def configure_packaged(inner: Plan) -> None:
+        containerd.converge(inner, containerd.installed_version(), pause_image, extra)
+
+    if upstream:
+        result.file(systemd.UNITS / containerd.UNIT, units.CONTAINERD)
+        reinstalled = any(download.component == "containerd" for download in downloads)
+        containerd.converge(result, chosen["containerd"], pause_image, extra, reinstalled)
+    elif needs_package:
+        result.later("configure containerd", "its version is not known before it is installed", configure_packaged)
+    else:
+        configure_packaged(result)
+    _plan_kubelet(result)
+    return result
+
+
+def _check_host(version: str, containerd_origin: str) -> None:
+    if not apt.is_present() or not os.path.isdir("/run/systemd/system"):
+        raise PortsideError("this host lacks apt or systemd. This release prepares Debian and Ubuntu hosts only.")
+    if problem := containerd_config.conflict(containerd.origin(), containerd_origin):
+        raise PortsideError(problem)
+    if os.path.exists("/usr/bin/kubelet"):
+        raise PortsideError("/usr/bin/kubelet is installed, and its unit would override ours. Remove that package.")
+    if kubeadm.is_member() and commands.find("kubelet"):
+        running = commands.run("kubelet", "--version").stdout.split()[-1]
+        if running != f"v{version}":
+            raise PortsideError(
+                f"kubernetes_version cannot change from {running} to v{version} in a running cluster. "
+                "Set it back, or reset the node."
+            )
+
+
+def _plan_installs(
+    result: Plan, packages: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings
+) -> None:
+    if packages:
+        result.change(f"install the packages {', '.join(packages)}")
+    for download in downloads:
+        result.change(f"install {download.component} {download.version} from {download.url}")
+    if downloads:
+        result.not_checked.append("whether the downloads exist and match their checksums")
+    if packages or downloads:
+        result.then(partial(_install, packages, downloads, pinned, settings))
+
+
+def _install(
+    packages: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings
+) -> None:
+    if "ca-certificates" in packages:  # no download works without them
+        apt.install(packages, settings)
+        packages = []
+    # One at a time and before anything else: a wrong password is tried once, and a wrong version costs nothing.
+    digests = {download: programs.expected_digest(download, pinned, settings) for download in downloads}
+
+    def fetch(download: Download) -> IO[bytes]:
+        source = f"checksums.{download.component}" if download.component in pinned else download.checksum_url
+        return programs.fetch(download, digests[download], source, settings)
+
+    with ThreadPoolExecutor(max_workers=4) as pool:
+        installing = pool.submit(apt.install, packages, settings) if packages else None
+        fetched = list(pool.map(fetch, downloads))
+        programs.claim(downloads)
+        for download, paths in zip(downloads, pool.map(programs.unpack, downloads, fetched)):
+            programs.remember(download, digests[download], paths)
+        if installing:
+            installing.result()
+
+
+def hosts_without_ours() -> str:
+    return re.sub(rf"(?m)^.*{re.escape(HOSTS_MARK)}\n", "", files.read(HOSTS) or "")
+
+
+def _plan_hosts_entry(result: Plan, name: str, address: str) -> None:
+    """Behind a proxy, DNS often times out on the node's own name, and kubeadm and sudo stall on it."""
+    theirs = hosts_without_ours()
+    if name in re.sub(r"#.*", "", theirs).lower().split():
+        result.edit(HOSTS, theirs)
+    elif f"{address} {name} {HOSTS_MARK}" not in (files.read(HOSTS) or "").splitlines():
+        result.edit(HOSTS, f"{theirs.rstrip()}\n{address} {name} {HOSTS_MARK}\n")
+
+
+def _plan_kubelet(result: Plan) -> None:
+    unit_changed = result.file(systemd.UNITS / KUBELET, units.KUBELET)
+    if not systemd.is_enabled(KUBELET):
+        result.change(f"enable {KUBELET}", partial(systemd.enable, KUBELET))
+    if kubeadm.is_member() and (unit_changed or not systemd.is_active(KUBELET)):
+        result.change(f"restart {KUBELET}", partial(systemd.restart, KUBELET))

@@ -1,0 +1,110 @@
+"""Take a node out of its cluster and remove what we put on it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from functools import partial
+
+from .._host import commands, files, kubeadm, network, programs, state, systemd
+from .._model import bridge, flannel, units
+from . import containerd, kernel, node_facts, node_prepare, node_proxy
+from .node_facts import CNI_FOLDER
+from .plan import Options, Plan
+
+_LINKS = (bridge.INTERFACE, "flannel.1")
+_CLUSTER_PATHS = (
+    *(f"{CNI_FOLDER}/{name}" for name in (bridge.CONFIGURATION_FILE, flannel.CONFIGURATION_FILE)),
+    f"{units.CNI_BIN}/flannel",
+    *("/var/lib/cni", "/run/flannel", "/var/lib/kubelet", "/var/log/pods", "/var/log/containers"),
+    str(kubeadm.FOLDER / "tmp"),
+)
+_FOLDERS_IF_EMPTY = (
+    *(kubeadm.MANIFESTS, kubeadm.FOLDER / "pki", kubeadm.FOLDER, "/var/lib/etcd", "/etc/containerd"),
+    *(CNI_FOLDER, "/etc/cni", units.CNI_BIN, "/opt/cni", containerd.REVISION_DROP_IN.parent),
+)
+
+
+def plan(options: Options) -> Plan:
+    """The record of what is ours goes last, so that an interrupted reset can be run again."""
+    result = Plan()
+    installed = programs.installed()
+    if node_facts.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS):
+        result.change("kubeadm reset", _kubeadm_reset)
+    elif not state.FOLDER.exists():
+        return result  # neither a member nor prepared by us
+
+    _plan_services(result, "containerd" in installed)
+    _plan_network(result)
+    for path in _CLUSTER_PATHS:
+        _plan_removal(result, path)
+    if "containerd" in installed:
+        for path in ("/run/containerd", "/var/lib/containerd", "/opt/containerd"):
+            _plan_removal(result, path)
+    for path in sorted(path for record in installed.values() for path in record["files"]):
+        result.remove(path)
+    result.remove(kernel.MODULES_FILE)
+    result.remove(kernel.SYSCTL_FILE)
+    kernel.allow_swap(result)
+    result.edit(node_prepare.HOSTS, node_prepare.hosts_without_ours())
+
+    result.change("remove the proxy settings")
+    result.replan(node_proxy.remove)  # only now is it known which services still run
+    result.remove(state.FOLDER)
+    result.then(_tidy)
+    result.then(result.result.clear)
+    return result
+
+
+def _kubeadm_reset() -> None:
+    if commands.find("containerd") and not systemd.is_active(containerd.UNIT):
+        systemd.restart(containerd.UNIT)  # kubeadm stops the containers through it
+    # With a kubeconfig, kubeadm would first wait for an API server that is being reset too.
+    commands.run("kubeadm", "reset", "--force", "--kubeconfig=/nonexistent", timeout=600)
+
+
+def _plan_services(result: Plan, own_containerd: bool) -> None:
+    for unit in (node_prepare.KUBELET, bridge.UNIT, *([containerd.UNIT] if own_containerd else [])):
+        if (files.read(systemd.UNITS / unit) or "").startswith(units.HEADER):
+            result.change(f"stop and disable {unit}", partial(commands.run, "systemctl", "disable", "--now", unit))
+            result.remove(systemd.UNITS / unit)
+    result.remove(containerd.REVISION_DROP_IN)
+    if (files.read(containerd.CONFIGURATION) or "").startswith(units.HEADER):
+        backup = state.backup_of(containerd.CONFIGURATION)
+        if backup.exists():
+            result.change(
+                f"restore {containerd.CONFIGURATION}", partial(shutil.copy2, backup, containerd.CONFIGURATION)
+            )
+        else:
+            result.remove(containerd.CONFIGURATION)
+        if not own_containerd:
+            result.change(f"restart {containerd.UNIT}", partial(systemd.restart, containerd.UNIT))
+
+
+def _plan_network(result: Plan) -> None:
+    for name in _LINKS:
+        if name in network.links():
+            result.change(f"remove the interface {name}", partial(network.delete_link, name))
+    for destination in network.routes(bridge.ROUTE_PROTOCOL):
+        action = partial(network.delete_route, destination, bridge.ROUTE_PROTOCOL)
+        result.change(f"remove the route to {destination}", action)
+    if network.cluster_rules():
+        result.change("remove the cluster's packet-filter rules")
+    result.then(network.remove_cluster_rules)
+
+
+def _plan_removal(result: Plan, path: str) -> None:
+    def remove() -> None:
+        # A volume that is still mounted holds somebody's data. If it does not let go, we stop.
+        for point in files.mounts_below(path):
+            commands.run("umount", point)
+        files.remove(path)
+
+    if os.path.lexists(path):
+        result.change(f"remove {path}", remove)
+
+
+def _tidy() -> None:
+    for folder in _FOLDERS_IF_EMPTY:
+        files.prune(folder)
+    systemd.reload()

@@ -1,0 +1,90 @@
+"""What an operation would do. Check mode and --diff print it; a real run executes it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .._host import files
+from .._model.errors import redact
+from .._model.values import Json
+
+Options = Mapping[str, Any]
+Action = Callable[[], object]
+
+
+@dataclass
+class Plan:
+    changes: list[str] = field(default_factory=list)
+    diffs: list[Json] = field(default_factory=list)
+    steps: list[Action] = field(default_factory=list)
+    result: Json = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
+
+    def change(self, summary: str, action: Action | None = None, before: str = "", after: str = "") -> None:
+        """A change, with the step that makes it unless a later step makes several at once."""
+        self.changes.append(summary)
+        if before == after:
+            self.diffs.append({"prepared": summary})
+        else:
+            self.diffs.append({"before_header": summary, "after_header": summary, "before": before, "after": after})
+        if action:
+            self.steps.append(action)
+
+    def then(self, action: Action) -> None:
+        """A step that is no change in itself, such as a wait or a read-back."""
+        self.steps.append(action)
+
+    def later(self, summary: str, reason: str, planner: Callable[[Plan], None]) -> None:
+        """A change that can be planned only after the earlier steps have run."""
+        self.not_checked.append(f"{summary}: {reason}")
+        self.change(summary)
+        self.replan(planner)
+
+    def replan(self, planner: Callable[[Plan], None]) -> None:
+        def step() -> None:
+            inner = Plan(result=self.result, warnings=self.warnings)
+            planner(inner)
+            inner.execute()
+            self.changes += inner.changes
+            self.diffs += inner.diffs
+
+        self.then(step)
+
+    def file(self, path: str | Path, text: str, mode: int = 0o644) -> bool:
+        old = files.read(path)
+        if old == text and files.mode(path) == mode:
+            return False
+        self.change(f"write {path}", lambda: files.write(path, text, mode), redact(old or ""), redact(text))
+        return True
+
+    def edit(self, path: str, text: str) -> None:
+        old = files.read(path) or ""
+        if old != text:
+            self.change(f"edit {path}", lambda: files.edit(path, text), old, text)
+
+    def remove(self, path: str | Path) -> bool:
+        if not os.path.lexists(path):
+            return False
+        self.change(f"remove {path}", lambda: files.remove(path))
+        return True
+
+    def execute(self) -> None:
+        for step in self.steps:
+            step()
+
+    def carry_out(self, check_mode: bool, diff_mode: bool) -> Json:
+        """Execute unless in check mode, and return the task's result."""
+        if not check_mode:
+            self.execute()
+        result = {"changed": bool(self.changes), "changes": self.changes, **self.result}
+        unknown = self.not_checked if check_mode else []
+        if unknown:
+            result["not_checked"] = unknown
+        if diff_mode:
+            result["diff"] = self.diffs + [{"prepared": f"not checked: {reason}"} for reason in unknown]
+        return result

@@ -1,0 +1,89 @@
+"""Bootstrap tokens, and the join credentials made from them."""
+
+from __future__ import annotations
+
+import base64
+import re
+import secrets
+import string
+from functools import partial
+
+from .._host import commands, kubeadm
+from .._host.kubectl import Kubectl
+from .._model import kubeadm_config, values
+from .._model.errors import PortsideError
+from .._model.values import Json, dig
+from .plan import Options, Plan
+
+_SYSTEM = "--namespace=kube-system"
+
+
+def plan(options: Options) -> Plan:
+    kubectl = Kubectl()
+    result = Plan()
+    if options["state"] == "absent":
+        token_id = values.required(options, "token_id", _token_id)
+        if _secret(kubectl, token_id):
+            result.change(f"revoke the token {token_id}", partial(_revoke, kubectl, token_id))
+        return result
+
+    ttl = values.required(options, "ttl", values.duration)
+    result.result.update(endpoint=kubeadm.endpoint(), ca_cert_hashes=[], token=None, token_id=None)
+
+    def issue() -> None:
+        kubectl.require_cluster()
+        token = generate()
+        _create(kubectl, token, ttl)
+        result.result.update(ca_cert_hashes=[kubeadm.ca_hash()], token=token, token_id=token.partition(".")[0])
+
+    result.change(f"make a join token that lasts {ttl}", issue)
+    return result
+
+
+def generate() -> str:
+    alphabet = string.ascii_lowercase + string.digits
+    return ".".join("".join(secrets.choice(alphabet) for _ in range(length)) for length in (6, 16))
+
+
+def ensure(result: Plan, kubectl: Kubectl, token: str, ttl: str | None) -> None:
+    token_id, _, secret = token.partition(".")
+    existing = _secret(kubectl, token_id)
+    if existing and base64.b64decode(dig(existing, "data", "token-secret", default="")).decode() == secret:
+        return
+    if existing:
+        result.change(f"revoke the token {token_id}", partial(_revoke, kubectl, token_id))
+    result.change(f"make the token {token_id}", partial(_create, kubectl, token, ttl or "24h"))
+
+
+def revoke_all(kubectl: Kubectl) -> None:
+    kubectl.run("delete", "secrets", _SYSTEM, "--field-selector=type=bootstrap.kubernetes.io/token")
+
+
+def _create(kubectl: Kubectl, token: str, ttl: str) -> None:
+    tree = {
+        kubeadm_config.INIT: {"bootstrapTokens": [{"token": token, "ttl": ttl, "description": "portside.k8s"}]},
+        kubeadm_config.CLUSTER: {"kubernetesVersion": kubeadm.version()},
+    }
+    kubeadm.run(tree, "token", "create", f"--kubeconfig={kubectl.kubeconfig}")
+
+    def unsigned() -> str | None:
+        info = kubectl.get("configmap", "cluster-info", "--namespace=kube-public")
+        return None if info and dig(info[0], "data", f"jws-kubeconfig-{token.partition('.')[0]}") else "unsigned"
+
+    # A join that comes too early is told that its token is invalid.
+    if commands.wait(unsigned, timeout=120, interval=0.3):
+        raise PortsideError("the controller manager has not signed the new token in 120 s. Is it running?")
+
+
+def _secret(kubectl: Kubectl, token_id: str) -> Json | None:
+    return next(iter(kubectl.get("secret", f"bootstrap-token-{token_id}", _SYSTEM)), None)
+
+
+def _revoke(kubectl: Kubectl, token_id: str) -> None:
+    kubectl.run("delete", "secret", f"bootstrap-token-{token_id}", _SYSTEM, "--ignore-not-found")
+
+
+def _token_id(value: object) -> str:
+    if not re.fullmatch(r"[a-z0-9]{6}", values.text(value)):
+        raise PortsideError("expected the six characters before the token's dot.")
+    return values.text(value)

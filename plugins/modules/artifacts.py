@@ -1,0 +1,47 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: artifacts
+short_description: Keep the kubeconfig and a description of the cluster on the controller
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Writes C(admin.conf), C(cluster.json), C(proxy.env) and a C(.gitignore). Runs on the controller; use C(run_once).
+options:
+  path:
+    description: The folder.
+    type: path
+    required: true
+  state:
+    description: V(absent) removes those files, and the folder if it is then empty.
+    type: str
+    choices: [present, absent]
+    default: present
+  plan:
+    description: The result of M(portside.k8s.cluster_plan). Needed with O(state=present).
+    type: dict
+  kubeconfig:
+    description: The kubeconfig's text, in base64.
+    type: str
+extends_documentation_fragment:
+  - portside.k8s.options
+"""
+
+EXAMPLES = r"""
+- name: Remove the artifacts
+  portside.k8s.artifacts:
+    path: inventory/.portside
+    state: absent
+  run_once: true
+"""
+
+RETURN = r"""
+changes:
+  description: What was changed, or would be in check mode, one sentence each.
+  returned: success
+  type: list
+  elements: str
+"""

@@ -1,0 +1,34 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cluster_plan
+short_description: Combine the inventory with the hosts' facts, and refuse what cannot work
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Runs on the controller after M(portside.k8s.node_facts); use C(run_once). It changes nothing.
+  - Refuses clashing addresses and names, hosts of another cluster, and changes that a running cluster cannot take.
+extends_documentation_fragment:
+  - portside.k8s.options
+"""
+
+EXAMPLES = r"""
+- name: Plan
+  portside.k8s.cluster_plan:
+  run_once: true
+  register: k8s_plan
+"""
+
+RETURN = r"""
+cluster:
+  description: The cluster-wide settings, with secrets masked.
+  returned: success
+  type: dict
+hosts:
+  description: Each host's settings with its name and address filled in. Other keys are for this collection's roles.
+  returned: success
+  type: dict
+"""

@@ -1,0 +1,76 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cluster_verify
+short_description: Wait until the nodes are Ready and their public ports answer
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Waits for the nodes and for CoreDNS, then sends a request from this host to each port of each node.
+  - Any HTTP answer counts, as an ingress controller answers 404 for a host that it does not know. Changes nothing.
+options:
+  nodes:
+    description: The nodes to check. Defaults to all.
+    type: list
+    elements: str
+    default: []
+  http_port:
+    description: The port to ask over HTTP, if any.
+    type: int
+  https_port:
+    description: The port to ask over HTTPS, if any. Its certificate is not checked.
+    type: int
+  require_network:
+    description: With V(false), a cluster that has no pod network yet gives a warning and is not checked.
+    type: bool
+    default: true
+  wait_timeout:
+    description: Seconds to wait for each condition.
+    type: int
+    default: 300
+extends_documentation_fragment:
+  - portside.k8s.options
+  - portside.k8s.options.kubeconfig
+"""
+
+EXAMPLES = r"""
+- name: Check the cluster
+  portside.k8s.cluster_verify:
+    http_port: 80
+    https_port: 443
+"""
+
+RETURN = r"""
+answers:
+  description: Each URL that was asked, with its HTTP status.
+  returned: success
+  type: dict
+  sample: {"http://192.0.2.10:80/": 404}
+verified:
+  description: False in check mode, and where there is no pod network.
+  returned: success
+  type: bool
+"""
+
+from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
+from ..module_utils._ops import cluster_verify
+
+OPTIONS = {
+    "nodes": {"type": "list", "elements": "str", "default": []},
+    "http_port": {"type": "int"},
+    "https_port": {"type": "int"},
+    "require_network": {"type": "bool", "default": True},
+    "wait_timeout": {"type": "int", "default": 300},
+    **KUBECONFIG_OPTIONS,
+}
+
+
+def main() -> None:
+    run_module(OPTIONS, cluster_verify.plan)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cni_flannel
+short_description: Install flannel with the cluster's pod network
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Fetches flannel's release manifest through the proxy, sets the pod network and the node address in it as data,
+    and applies it as M(portside.k8s.kube_apply) does.
+options:
+  pod_cidr:
+    description: The cluster's pod network.
+    type: str
+    required: true
+  version:
+    description: flannel's release.
+    type: str
+    default: 0.28.9
+  src:
+    description: A URL, or a file on the host, to use in place of the release's manifest.
+    type: str
+  checksum:
+    description: The manifest's SHA-256 digest. flannel publishes none for it.
+    type: str
+extends_documentation_fragment:
+  - portside.k8s.options
+  - portside.k8s.options.kubeconfig
+  - portside.k8s.options.wait
+  - portside.k8s.options.proxy
+"""
+
+EXAMPLES = r"""
+- name: Install flannel
+  portside.k8s.cni_flannel:
+    pod_cidr: 10.244.0.0/16
+"""
+
+RETURN = r"""
+objects:
+  description: Each object, with C(result) as one of V(created), V(updated), V(applied), V(deleted) and V(unchanged).
+  returned: success
+  type: list
+  elements: dict
+  sample: [{kind: Deployment, name: web, namespace: default, result: created}]
+changes:
+  description: What was changed, or would be in check mode, one sentence each.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from ..module_utils._model import versions
+from ..module_utils._module import KUBECONFIG_OPTIONS, PROXY_OPTIONS, WAIT_OPTIONS, run_module
+from ..module_utils._ops import add_ons
+
+OPTIONS = {
+    "pod_cidr": {"type": "str", "required": True},
+    "version": {"type": "str", "default": versions.DEFAULTS["flannel"]},
+    "src": {"type": "str"},
+    "checksum": {"type": "str"},
+    **KUBECONFIG_OPTIONS,
+    **PROXY_OPTIONS,
+    **WAIT_OPTIONS,
+}
+
+
+def main() -> None:
+    run_module(OPTIONS, add_ons.plan_flannel)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: kube_apply
+short_description: Apply Kubernetes objects and wait until they are ready
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Uses server-side apply as the field manager C(portside), and takes over fields that others have set.
+  - Reports a change only if the API server's dry run differs from the live object.
+  - Namespaces and CustomResourceDefinitions are applied first. Values of Secrets reach no output.
+  - A URL is fetched by the host, through its proxy. Proxy options hold for this task alone.
+  - Takes up to 32 MiB of UTF-8 text, 100 levels deep. Needs PyYAML.
+options:
+  src:
+    description: An HTTP or HTTPS URL, or a file. A file is looked for on the controller first, then on the host.
+    type: str
+  remote_src:
+    description: Look for O(src) on the host only.
+    type: bool
+    default: false
+  definition:
+    description: An object, a list of objects, or YAML or JSON text.
+    type: raw
+  state:
+    description: V(absent) deletes the objects.
+    type: str
+    choices: [present, absent]
+    default: present
+extends_documentation_fragment:
+  - portside.k8s.options
+  - portside.k8s.options.kubeconfig
+  - portside.k8s.options.wait
+  - portside.k8s.options.proxy
+"""
+
+EXAMPLES = r"""
+- name: Apply a manifest from the internet, through the stored proxy
+  portside.k8s.kube_apply:
+    src: https://example.com/releases/v1.2.3/install.yaml
+
+- name: Apply an inline object
+  portside.k8s.kube_apply:
+    definition:
+      apiVersion: v1
+      kind: Namespace
+      metadata:
+        name: shop
+"""
+
+RETURN = r"""
+objects:
+  description: Each object, with C(result) as one of V(created), V(updated), V(applied), V(deleted) and V(unchanged).
+  returned: success
+  type: list
+  elements: dict
+  sample: [{kind: Deployment, name: web, namespace: default, result: created}]
+changes:
+  description: What was changed, or would be in check mode, one sentence each.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from ..module_utils._module import KUBECONFIG_OPTIONS, PROXY_OPTIONS, WAIT_OPTIONS, run_module
+from ..module_utils._ops import kube_apply
+
+OPTIONS = {
+    "src": {"type": "str"},
+    "remote_src": {"type": "bool", "default": False},
+    "definition": {"type": "raw"},
+    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    **KUBECONFIG_OPTIONS,
+    **PROXY_OPTIONS,
+    **WAIT_OPTIONS,
+}
+
+
+def main() -> None:
+    run_module(
+        OPTIONS, kube_apply.plan, required_one_of=[("src", "definition")], mutually_exclusive=[("src", "definition")]
+    )
+
+
+if __name__ == "__main__":
+    main()

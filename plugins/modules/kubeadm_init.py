@@ -1,0 +1,150 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: kubeadm_init
+short_description: Build the first control plane with kubeadm
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Generates a v1beta4 configuration, validates it with kubeadm, and runs C(kubeadm init). Finishes an interrupted one.
+  - On a running cluster it applies O(apiserver_args), O(node_port_range), O(token) and O(schedulable).
+    Any other option that differs from the cluster is refused before a change is made.
+  - Proxy options are stored as M(portside.k8s.node_proxy) does. kubeadm itself gets no proxy variable.
+  - Needs kubeadm, kubectl, the kubelet, containerd and PyYAML, as M(portside.k8s.node_prepare) installs them.
+options:
+  kubernetes_version:
+    description: The full version. Defaults to that of the host's kubeadm, and is never resolved online.
+    type: str
+  pod_cidr:
+    description: The pods' IPv4 network. A new cluster defaults to V(10.244.0.0/16).
+    type: raw
+  service_cidr:
+    description: The Services' IPv4 network. A new cluster defaults to V(10.96.0.0/12).
+    type: raw
+  cluster_name:
+    description: A new cluster defaults to V(kubernetes).
+    type: str
+  cluster_domain:
+    description: A new cluster defaults to V(cluster.local).
+    type: str
+  cert_sans:
+    description: Further names and addresses for the API server's certificate.
+    type: list
+    elements: str
+  control_plane_endpoint:
+    description: C(HOST) or C(HOST:PORT) by which the API server is reached. Defaults to this node's address.
+    type: str
+  corefile:
+    description: CoreDNS's configuration, in place of kubeadm's.
+    type: str
+  node_port_range:
+    description: One range of node ports, such as V(80-32767).
+    type: raw
+  apiserver_args:
+    description:
+      - API server flags, each with a value or a list of values.
+      - A flag that an earlier call set and this one lacks is removed. Omitting the whole option removes none.
+    type: dict
+  apiserver_args_exclusive:
+    description: Also remove the flags that somebody else has added.
+    type: bool
+    default: false
+  schedulable:
+    description:
+      - Whether workloads may run on this node. If omitted, kubeadm's taint is left alone.
+      - Taints in O(config) take its place.
+    type: bool
+  token:
+    description:
+      - A bootstrap token that should exist. It is made again when it has expired.
+      - With neither this nor O(token_ttl), the cluster is left without a token. See M(portside.k8s.join_credentials).
+    type: str
+  token_ttl:
+    description: How long a token lasts from when it is made, such as V(15m), or V(0) for ever. kubeadm's default is a day.
+    type: str
+  config:
+    description:
+      - kubeadm documents, as YAML text, a mapping or a list.
+      - Takes InitConfiguration, ClusterConfiguration, KubeletConfiguration and KubeProxyConfiguration.
+      - An unknown field is an error, and so is a value that contradicts an option.
+    type: raw
+extends_documentation_fragment:
+  - portside.k8s.options
+  - portside.k8s.options.node
+  - portside.k8s.options.proxy
+"""
+
+EXAMPLES = r"""
+- name: Build a control plane behind a proxy
+  portside.k8s.kubeadm_init:
+    https_proxy: http://proxy.example.com:3128
+    proxy_username: svc
+    proxy_password: "{{ vault_proxy_password }}"
+    pod_cidr: 10.244.0.0/16
+    node_port_range: 80-32767
+    apiserver_args:
+      event-ttl: 2h
+    config:
+      - kind: KubeletConfiguration
+        maxPods: 200
+"""
+
+RETURN = r"""
+endpoint:
+  description: The API endpoint.
+  returned: success
+  type: str
+  sample: 192.0.2.10:6443
+kubeconfig:
+  description: The administrator's kubeconfig on the host.
+  returned: success
+  type: str
+node_name:
+  description: The node's name.
+  returned: success
+  type: str
+kubeadm_warnings:
+  description: The warnings that kubeadm printed.
+  returned: success
+  type: list
+  elements: str
+changes:
+  description: What was changed, or would be in check mode, one sentence each.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from ..module_utils._module import NODE_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._ops import kubeadm_init
+
+OPTIONS = {
+    "kubernetes_version": {"type": "str"},
+    "pod_cidr": {"type": "raw"},
+    "service_cidr": {"type": "raw"},
+    "cluster_name": {"type": "str"},
+    "cluster_domain": {"type": "str"},
+    "cert_sans": {"type": "list", "elements": "str"},
+    "control_plane_endpoint": {"type": "str"},
+    "corefile": {"type": "str"},
+    "node_port_range": {"type": "raw"},
+    "apiserver_args": {"type": "dict"},
+    "apiserver_args_exclusive": {"type": "bool", "default": False},
+    "schedulable": {"type": "bool"},
+    "token": {"type": "str", "no_log": True},
+    "token_ttl": {"type": "str", "no_log": False},
+    "config": {"type": "raw"},
+    **NODE_OPTIONS,
+    **PROXY_OPTIONS,
+}
+
+
+def main() -> None:
+    run_module(OPTIONS, kubeadm_init.plan)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: kubeadm_join
+short_description: Join a host to a cluster as a worker
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Generates a v1beta4 configuration, validates it with kubeadm, and runs C(kubeadm join). Finishes an interrupted one.
+  - A member of the cluster is left as it is. A member of another cluster is refused.
+  - Proxy options are stored as M(portside.k8s.node_proxy) does. kubeadm itself gets no proxy variable.
+  - Needs kubeadm, kubectl, the kubelet, containerd and PyYAML, as M(portside.k8s.node_prepare) installs them.
+options:
+  endpoint:
+    description: The API endpoint, as C(HOST) or C(HOST:PORT).
+    type: str
+  token:
+    description: A bootstrap token.
+    type: str
+  ca_cert_hashes:
+    description: Hashes of the cluster CA's public key, with or without C(sha256:).
+    type: list
+    elements: str
+  config:
+    description: A JoinConfiguration, as YAML text or a mapping. It is read only when the host joins.
+    type: raw
+extends_documentation_fragment:
+  - portside.k8s.options
+  - portside.k8s.options.node
+  - portside.k8s.options.proxy
+"""
+
+EXAMPLES = r"""
+- name: Join with what join_credentials returned
+  portside.k8s.kubeadm_join:
+    endpoint: "{{ credentials.endpoint }}"
+    token: "{{ credentials.token }}"
+    ca_cert_hashes: "{{ credentials.ca_cert_hashes }}"
+"""
+
+RETURN = r"""
+node_name:
+  description: The node's name.
+  returned: success
+  type: str
+kubeadm_warnings:
+  description: The warnings that kubeadm printed.
+  returned: success
+  type: list
+  elements: str
+changes:
+  description: What was changed, or would be in check mode, one sentence each.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from ..module_utils._module import NODE_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._ops import kubeadm_join
+
+OPTIONS = {
+    "endpoint": {"type": "str"},
+    "token": {"type": "str", "no_log": True},
+    "ca_cert_hashes": {"type": "list", "elements": "str"},
+    "config": {"type": "raw"},
+    **NODE_OPTIONS,
+    **PROXY_OPTIONS,
+}
+
+
+def main() -> None:
+    run_module(OPTIONS, kubeadm_join.plan)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: node_facts
+short_description: Report a host's node name, address and cluster membership
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Reads the host and changes nothing. M(portside.k8s.cluster_plan) works from these facts.
+  - Needs nothing but Python's standard library.
+options:
+  control_plane_endpoint:
+    description: An endpoint whose name is resolved on the host.
+    type: str
+extends_documentation_fragment:
+  - portside.k8s.options
+  - portside.k8s.options.node
+"""
+
+EXAMPLES = r"""
+- name: Find the address on the cluster's network
+  portside.k8s.node_facts:
+    node_address: 192.0.2.0/24
+
+- name: Show it
+  ansible.builtin.debug:
+    var: ansible_facts.k8s_node.address
+"""
+
+RETURN = r"""
+ansible_facts:
+  description: The facts.
+  returned: success
+  type: dict
+  contains:
+    k8s_node:
+      description:
+        - Has C(name), C(address), C(network) and C(role). Its other keys are for M(portside.k8s.cluster_plan).
+        - The role is V(control_plane), V(worker), V(initialising) after an interrupted init, or null.
+      type: dict
+"""
+
+from ..module_utils._module import NODE_OPTIONS, run_module
+from ..module_utils._ops import node_facts
+
+OPTIONS = {
+    "control_plane_endpoint": {"type": "str"},
+    **NODE_OPTIONS,
+}
+
+
+def main() -> None:
+    run_module(OPTIONS, node_facts.plan)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: node_prepare
+short_description: Make a Debian or Ubuntu host ready for kubeadm
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Installs base packages, containerd, runc, the CNI plugins, kubeadm, kubelet and kubectl, and the kubelet's unit.
+  - Sets kernel modules, sysctls and swap, and adds the node's name to C(/etc/hosts) if it is not there.
+  - Every download is checked before any is installed.
+  - Proxy options hold for this task alone. M(portside.k8s.node_proxy) stores them.
+  - Needs nothing but Python's standard library.
+options:
+  kubernetes_version:
+    description: The full version, with or without C(v).
+    type: str
+    required: true
+  containerd:
+    description: Upstream's release, or the distribution's package.
+    type: str
+    choices: [upstream, package]
+    default: upstream
+  containerd_config:
+    description: A mapping that is merged into containerd's configuration. A key that containerd would ignore is an error.
+    type: raw
+  versions:
+    description: Other versions for C(containerd), C(runc) and C(cni_plugins).
+    type: dict
+  checksums:
+    description: SHA-256 digests by component, used in place of the published checksum files.
+    type: dict
+  image_repository:
+    description: Where the pause image comes from.
+    type: str
+    default: registry.k8s.io
+  swap:
+    description: V(disable) turns swap off, also after a reboot. V(allow) leaves it. V(fail) refuses a host that swaps.
+    type: str
+    choices: [disable, allow, fail]
+    default: disable
+extends_documentation_fragment:
+  - portside.k8s.options
+  - portside.k8s.options.node
+  - portside.k8s.options.proxy
+"""
+
+EXAMPLES = r"""
+- name: Prepare the host
+  portside.k8s.node_prepare:
+    kubernetes_version: 1.36.1
+"""
+
+RETURN = r"""
+changes:
+  description: What was changed, or would be in check mode, one sentence each.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from ..module_utils._model import versions
+from ..module_utils._module import NODE_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._ops import node_prepare
+
+OPTIONS = {
+    "kubernetes_version": {"type": "str", "required": True},
+    "containerd": {"type": "str", "choices": ["upstream", "package"], "default": "upstream"},
+    "containerd_config": {"type": "raw"},
+    "versions": {"type": "dict"},
+    "checksums": {"type": "dict"},
+    "image_repository": {"type": "str", "default": versions.DEFAULT_IMAGE_REPOSITORY},
+    "swap": {"type": "str", "choices": ["disable", "allow", "fail"], "default": "disable"},
+    **NODE_OPTIONS,
+    **PROXY_OPTIONS,
+}
+
+
+def main() -> None:
+    run_module(OPTIONS, node_prepare.plan)
+
+
+if __name__ == "__main__":
+    main()

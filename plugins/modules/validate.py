@@ -1,0 +1,36 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: validate
+short_description: Check the inventory's settings without contacting a host
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Reads the C(portside_) variables of every host in C(control_plane) and C(workers), also under C(--limit).
+  - Fails with all problems at once. Runs on the controller; use C(run_once).
+options:
+  confirm:
+    description: What is about to happen. The task then fails unless C(portside_confirm) is true.
+    type: str
+extends_documentation_fragment:
+  - portside.k8s.options
+"""
+
+EXAMPLES = r"""
+- name: Check the inventory
+  portside.k8s.validate:
+  run_once: true
+  register: checked
+"""
+
+RETURN = r"""
+settings:
+  description:
+    - The effective settings with secrets masked, as C(cluster) and as C(hosts) by name.
+    - Keys are the variables' names without their prefix. What only a host can tell is null.
+  returned: success
+  type: dict
+"""

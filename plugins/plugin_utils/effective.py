@@ -1,0 +1,90 @@
+"""What follows from the settings together, with no host contacted."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Iterable
+
+from ..module_utils._model import addresses, containerd_config, flags, kubeadm_config, no_proxy, ports, values
+from ..module_utils._model.kubeadm_config import CLUSTER, INIT_FIELDS, KUBE_PROXY, KUBELET, Configuration
+from ..module_utils._model.proxy import ProxySettings
+from ..module_utils._model.values import Json
+from . import settings
+from .inventory import Inventory, Problems
+from .settings import PREFIX
+
+DOCUMENTS = {"cluster_config": CLUSTER, "kubelet_config": KUBELET, "kube_proxy_config": KUBE_PROXY}
+_NODE_PREFIX_LENGTH = 24
+
+
+def check(inventory: Inventory) -> list[str]:
+    """Refuse settings that contradict each other. Returns warnings."""
+    cluster, problems, warnings = inventory.cluster, Problems(), []
+    if "node_port_range" not in inventory.given:
+        cluster["node_port_range"] = cluster["apiserver_args"].get(flags.NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[0]
+    with problems.catching():
+        kubeadm_config.apiserver_flags(configuration(cluster), cluster)
+    if cluster["ingress_http_port"] == cluster["ingress_https_port"]:
+        problems.add(f"{PREFIX}ingress_http_port and {PREFIX}ingress_https_port are the same. Change one of them.")
+    for problem in addresses.clashes(cluster["pod_cidr"], cluster["service_cidr"], [], PREFIX):
+        problems.add(problem)
+    subnets = ipaddress.ip_network(cluster["pod_cidr"]).num_addresses >> (32 - _NODE_PREFIX_LENGTH)
+    if subnets < len(inventory.hosts) and "node-cidr-mask-size" not in str(cluster["cluster_config"]):
+        problems.add(
+            f"{PREFIX}pod_cidr {cluster['pod_cidr']} has no /24 for each of {len(inventory.hosts)} nodes. Widen it."
+        )
+
+    for host, own in inventory.hosts.items():
+        with problems.catching(PREFIX, host):
+            ProxySettings().updated(own)
+        with problems.catching(f"{PREFIX}containerd_config: ", host):
+            containerd_config.render(own["containerd_config"])
+    problems.raise_any()
+
+    for has, lacks, effect in (("http", "https", "Downloads and image pulls"), ("https", "http", "Package installs")):
+        if any(own[f"{has}_proxy"] and not own[f"{lacks}_proxy"] for own in inventory.hosts.values()):
+            warnings.append(f"{PREFIX}{has}_proxy is set and {PREFIX}{lacks}_proxy is not. {effect} will go direct.")
+    if exposed := ports.cluster_ports_in(cluster["node_port_range"]):
+        warnings.append(
+            f"{PREFIX}node_port_range includes {', '.join(map(str, exposed))}, which the cluster itself uses. "
+            "A Service that names no nodePort may be dealt one of them, so name every nodePort."
+        )
+    return warnings
+
+
+def kubeadm_documents(cluster: Json) -> list[Json]:
+    given = {kind: cluster[name] for name, kind in DOCUMENTS.items()}
+    if cluster["swap"] == "allow":
+        given[KUBELET] = values.merged({"failSwapOn": False}, given[KUBELET])
+    return [{"kind": kind, **document} for kind, document in given.items() if document]
+
+
+def configuration(cluster: Json, node: Json | None = None) -> Configuration:
+    """What kubeadm_init will be asked for."""
+    return kubeadm_config.declare({**cluster, **(node or {}), "config": kubeadm_documents(cluster)}, INIT_FIELDS)
+
+
+def cluster_no_proxy(cluster: Json, own: Json, networks: Iterable[str], api_addresses: Iterable[str] = ()) -> list[str]:
+    """`own` may still lack the node's name and address."""
+    endpoint = cluster["control_plane_endpoint"]
+    address = own["node_address"] if addresses.as_address(own["node_address"] or "") else None
+    return no_proxy.for_cluster(
+        domain=cluster["cluster_domain"],
+        networks=[cluster["pod_cidr"], cluster["service_cidr"], *networks],
+        hosts=[own["node_name"], address, endpoint and addresses.split_host_port(endpoint)[0], *api_addresses],
+    )
+
+
+def shown(inventory: Inventory) -> Json:
+    cluster = dict(inventory.cluster)
+    address = inventory.hosts[inventory.control_plane]["node_address"]
+    if not cluster["control_plane_endpoint"] and addresses.as_address(address or ""):
+        cluster["control_plane_endpoint"] = addresses.join_host_port(address, addresses.API_PORT)
+    hosts = {
+        host: {
+            **settings.shown(own),
+            "no_proxy": no_proxy.combine(own["no_proxy"], cluster_no_proxy(cluster, own, cluster["node_cidrs"])),
+        }
+        for host, own in inventory.hosts.items()
+    }
+    return {"cluster": settings.shown(cluster), "hosts": hosts}

@@ -1,0 +1,118 @@
+"""Read the whole inventory into settings, and report all its problems at once."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ansible.template import Templar
+
+from ..module_utils._model.errors import PortsideError, suggestion
+from ..module_utils._model.values import Json
+from . import manifests, variables
+from .settings import PREFIX, SETTINGS, known
+
+CONTROL_PLANE, WORKERS = "control_plane", "workers"
+_HOSTS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Inventory:
+    control_plane: str
+    cluster: Json
+    hosts: dict[str, Json]
+    # The cluster-wide settings that the user gave, as against defaults.
+    given: set[str]
+
+
+class Problems:
+    """A problem that many hosts share is printed once."""
+
+    def __init__(self) -> None:
+        self._hosts: dict[str, list[str]] = {}
+
+    def add(self, message: str, host: str | None = None) -> None:
+        self._hosts.setdefault(message, []).extend([host] if host else [])
+
+    @contextmanager
+    def catching(self, prefix: str = "", host: str | None = None) -> Iterator[None]:
+        try:
+            yield
+        except PortsideError as error:
+            self.add(f"{prefix}{error}", host)
+
+    def raise_any(self) -> None:
+        if self._hosts:
+            lines = [f"{_some(hosts)}: {message}" if hosts else message for message, hosts in self._hosts.items()]
+            raise PortsideError("\n".join([*lines, "No host was changed."]))
+
+
+def read(groups: Mapping[str, list[str]], variables_of: Callable[[str], Json], templar: Templar) -> Inventory:
+    problems = Problems()
+    names = _check_groups(groups, problems)
+    parsed: dict[str, Json] = {}
+    # Most hosts share most values, and a manifest is costly to parse.
+    cache: dict[tuple[str, str], Any] = {}
+    given: set[str] = set()
+    for host in names:
+        available = variables_of(host)
+        host_templar = templar.copy_with_new_env(available_variables=available)
+        parsed[host] = {name: setting.default for name, setting in SETTINGS.items()}
+        for variable in (variable for variable in available if variable.startswith(PREFIX)):
+            with problems.catching(f"{variable}: ", host):
+                name = known(variable)
+                given.add(name)
+                raw = variables.resolve(host_templar, available, variable)
+                key = (name, json.dumps(raw))
+                if key not in cache:
+                    cache[key] = SETTINGS[name].value(raw)
+                parsed[host][name] = cache[key]
+        if available.get(f"{PREFIX}kubernetes_version") in (None, ""):
+            problems.add(f"{PREFIX}kubernetes_version is required. Write the full version, like 1.36.1.", host)
+    problems.raise_any()
+
+    first = names[0]
+    cluster = {name: parsed[first][name] for name, setting in SETTINGS.items() if not setting.per_host}
+    for name, value in cluster.items():
+        if others := [host for host in names if parsed[host][name] != value]:
+            problems.add(f"{PREFIX}{name} differs between {first} and {_some(others)}. Set it once, for the group all.")
+    _resolve_paths(cluster, variables_of(first), problems)
+    problems.raise_any()
+    hosts = {host: {name: value for name, value in parsed[host].items() if name not in cluster} for host in names}
+    return Inventory(first, cluster, hosts, given)
+
+
+def _check_groups(groups: Mapping[str, list[str]], problems: Problems) -> list[str]:
+    planes, workers = (list(map(str, groups.get(name, []))) for name in (CONTROL_PLANE, WORKERS))
+    if not planes:
+        has = ", ".join(sorted(set(groups) - {"all", "ungrouped"})) or "none; is -i missing?"
+        problems.add(f"The group {CONTROL_PLANE} is missing or empty. The inventory's groups: {has}")
+    if len(planes) > 1:
+        problems.add(f"The group {CONTROL_PLANE} has {len(planes)} hosts, and this release builds one control plane.")
+    for host in sorted(set(planes) & set(workers)):
+        problems.add(
+            f"it is in both {CONTROL_PLANE} and {WORKERS}. A cluster with no workers runs workloads anyway.", host
+        )
+    if WORKERS not in groups:
+        for group, members in groups.items():
+            if suggestion(group, [WORKERS]) and set(members) - set(planes):
+                problems.add(f"The group {group} is not used. Did you mean {WORKERS}?")
+    return list(dict.fromkeys(planes + workers))
+
+
+def _resolve_paths(cluster: Json, available: Json, problems: Problems) -> None:
+    folder = Path(available.get("inventory_dir") or ".")
+    cluster["artifacts_dir"] = str((folder / Path(cluster["artifacts_dir"]).expanduser()).absolute())
+    with problems.catching(f"{PREFIX}manifests: "):
+        cluster["manifests"] = manifests.located(cluster["manifests"], available)
+        for entry in filter(manifests.is_file, cluster["manifests"]):
+            manifests.read_file(entry["src"])
+
+
+def _some(hosts: list[str]) -> str:
+    more = len(hosts) - _HOSTS_NAMED
+    return ", ".join(hosts[:_HOSTS_NAMED]) + (f" and {more} more" if more > 0 else "")

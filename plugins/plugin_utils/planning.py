@@ -1,0 +1,111 @@
+"""The settings together with the hosts' facts: what to refuse, and what each role needs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ..module_utils._model import addresses, containerd_config, kubeadm_config, no_proxy, versions
+from ..module_utils._model.values import Json
+from . import effective, settings
+from .inventory import Inventory, Problems
+from .settings import PREFIX
+
+
+def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) -> Json:
+    """`facts` has every host of the play and the control plane; before the cluster is built, every host."""
+    first = facts[inventory.control_plane]
+    endpoint = inventory.cluster["control_plane_endpoint"] or addresses.join_host_port(
+        first["address"], addresses.API_PORT
+    )
+    cluster = {**inventory.cluster, "control_plane_endpoint": endpoint}
+    problems = Problems()
+    _check_membership(inventory, facts, in_play, problems)
+    _check_nodes(inventory, facts, problems)
+    _check_fixed(cluster, first, problems)
+    problems.raise_any()
+
+    networks = cluster["node_cidrs"] or sorted({own["network"] for own in facts.values()})
+    hosts = {}
+    for host, own in facts.items():
+        given = {**inventory.hosts[host], "node_name": own["name"], "node_address": own["address"]}
+        needed = effective.cluster_no_proxy(cluster, given, networks, [first["address"], *own["endpoint_addresses"]])
+        if len(facts) < len(inventory.hosts):  # under --limit, what is stored stands for the nodes that we do not see
+            needed = no_proxy.combine(own["cluster_no_proxy"], needed)
+        hosts[host] = {**settings.shown(given), "cluster_no_proxy": needed, "joins": own["role"] is None}
+    joining = any(hosts[host]["joins"] for host in in_play if host != inventory.control_plane)
+    check_url = versions.kubernetes_url(cluster["kubernetes_version"], "kubeadm.sha256")
+    return {
+        "cluster": settings.shown(cluster),
+        "hosts": hosts,
+        "control_plane": inventory.control_plane,
+        "inventory_hosts": list(inventory.hosts),
+        "node_names": [facts[host]["name"] for host in in_play],
+        "built": first["role"] == "control_plane",
+        "joining": joining,
+        # A new node's subnet needs a route on every other node, also on those that --limit leaves out.
+        "also_route": sorted(set(inventory.hosts) - set(in_play)) if joining else [],
+        "schedulable": len(inventory.hosts) == 1,
+        "kubeadm_documents": effective.kubeadm_documents(cluster),
+        "image_repository": cluster["cluster_config"].get("imageRepository", versions.DEFAULT_IMAGE_REPOSITORY),
+        "proxy_check_urls": [check_url, check_url.replace("https:", "http:")],
+    }
+
+
+def _check_membership(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str], problems: Problems) -> None:
+    name = inventory.control_plane
+    first = facts[name]
+    if first["role"] == "worker":
+        problems.add("it is a worker of a cluster, and cannot become a control plane. Reset it first.", name)
+    elif first["role"] != "control_plane" and name not in in_play:
+        problems.add("the cluster is not built yet, and --limit leaves its control plane out. Include it.", name)
+    elif first["role"] == "control_plane" and first["fixed"] is None:
+        problems.add("it runs a cluster that this collection did not build. Use the modules on it, not site.yml.", name)
+    for host, own in facts.items():
+        if host == name or own["role"] is None:
+            continue
+        if own["role"] != "worker":
+            problems.add("it is a control plane, but listed among the workers. Move it, or reset it.", host)
+        elif own["ca_cert_hash"] != first["ca_cert_hash"]:
+            problems.add(f"it belongs to a cluster that {name} does not run. Correct the inventory, or reset it.", host)
+
+
+def _check_nodes(inventory: Inventory, facts: Mapping[str, Json], problems: Problems) -> None:
+    cluster, first = inventory.cluster, facts[inventory.control_plane]
+    node_addresses = [own["address"] for own in facts.values()]
+    for problem in addresses.clashes(cluster["pod_cidr"], cluster["service_cidr"], node_addresses, PREFIX):
+        problems.add(problem)
+    owners: dict[tuple[str, str], str] = {}
+    for host, own in facts.items():
+        for key in ("name", "address"):
+            if (owner := owners.setdefault((key, own[key]), host)) != host:
+                problems.add(f"its {key} {own[key]} is also that of {owner}. Set {PREFIX}node_{key}.", host)
+        if cluster["node_cidrs"] and not addresses.within(own["address"], cluster["node_cidrs"]):
+            problems.add(f"{PREFIX}node_cidrs does not hold its network {own['network']}. Add it.", host)
+        if cluster["cni"] == "bridge" and not addresses.within(own["address"], [first["network"]]):
+            problems.add(f'{PREFIX}cni "bridge" needs every node in {first["network"]}. Choose flannel.', host)
+        # With "none", flannel may have come from the user's own manifests.
+        if (
+            own["role"]
+            and own["cni"] not in (None, cluster["cni"])
+            and (own["cni"], cluster["cni"]) != ("flannel", "none")
+        ):
+            problems.add(f"{PREFIX}cni cannot change from {own['cni']} on a running cluster. Set it back, or reset it.")
+        if cluster["swap"] == "fail" and own["swap"]:
+            problems.add(
+                f'{PREFIX}swap is "fail", and the host swaps. Turn swap off, or choose disable or allow.', host
+            )
+        if conflict := containerd_config.conflict(own["containerd"], inventory.hosts[host]["containerd"]):
+            problems.add(PREFIX + conflict, host)
+
+
+def _check_fixed(cluster: Json, first: Json, problems: Problems) -> None:
+    """kubeadm_init would refuse these too, but only after the nodes had new proxy settings and programs."""
+    if first["fixed"] is None:
+        return
+    wanted = effective.configuration(cluster, {"node_name": first["name"], "node_address": first["address"]}).fixed()
+    wanted.setdefault("Corefile", None)
+    names = {kind: name for name, kind in effective.DOCUMENTS.items()}
+    removable = [path for path in first["fixed"] if path.partition(".")[0] in names]
+    for problem in kubeadm_config.refused_changes(wanted, first["fixed"], removable, PREFIX):
+        kind, _, rest = problem.partition(".")
+        problems.add(f"{PREFIX}{names[kind]}: {rest}" if kind in names else problem)

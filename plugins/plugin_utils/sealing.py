@@ -1,0 +1,42 @@
+"""The action that keeps secrets out of -vvv and the node's journal.
+
+Ansible masks each no_log value wherever it occurs in a result, so the password "admin" would corrupt
+/etc/kubernetes/admin.conf. All options that can hold a secret therefore travel as one JSON text in
+one no_log option, which occurs nowhere else.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils._model.errors import PortsideError, redact
+from ..module_utils._model.values import Json
+
+SENSITIVE = (
+    *("http_proxy", "https_proxy", "proxy_password", "token"),
+    *("config", "containerd_config", "definition", "src"),
+)
+PLACEHOLDER = "(sealed)"
+
+
+class SealingAction(ActionBase):
+    _supports_async = True
+
+    def arguments(self) -> Json:
+        return dict(self._task.args)
+
+    def run(self, tmp: str | None = None, task_vars: Json | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        try:
+            arguments = self.arguments()
+        except PortsideError as error:
+            return {"failed": True, "msg": redact(str(error))}
+        secrets = {name: arguments[name] for name in SENSITIVE if arguments.get(name) is not None}
+        if secrets:
+            arguments.update(dict.fromkeys(secrets, PLACEHOLDER), sealed=json.dumps(secrets, default=str))
+        return dict(
+            self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=bool(self._task.async_val))
+        )

@@ -1,0 +1,98 @@
+"""Every inventory variable, declared once. docs/settings.md is tested against this table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..module_utils._model import addresses, flags, kubeadm_config, no_proxy, ports, proxy, values, versions
+from ..module_utils._model.errors import MASK, PortsideError, suggestion
+from ..module_utils._model.values import Json, one_of
+from . import manifests
+
+PREFIX = "portside_"
+
+
+@dataclass(frozen=True)
+class Setting:
+    parse: Callable[[Any], Any]
+    default: Any
+    description: str
+    per_host: bool = False
+    # How a value that can hold a secret is printed.
+    mask: Callable[[Any], Any] | None = None
+
+    def value(self, raw: object) -> Any:
+        """An empty value is how people unset a variable with -e or in INI, so it means the default."""
+        return self.default if raw is None or (isinstance(raw, str) and not raw.strip()) else self.parse(raw)
+
+    def shown(self, value: Any) -> Any:
+        return self.mask(value) if self.mask and value else value
+
+
+def _networks(value: object) -> list[str]:
+    return sorted({addresses.network(word) for word in values.words(value)})
+
+
+def _public_url(url: str) -> str:
+    return proxy.parse(url).public_url
+
+
+def _keys_only(tree: Json) -> Json:
+    return {key: _keys_only(value) if isinstance(value, dict) else MASK for key, value in tree.items()}
+
+
+_CLUSTER = kubeadm_config.DEFAULTS
+
+SETTINGS = {
+    "http_proxy": Setting(proxy.url_or_empty, "", "The proxy for `http://` URLs", True, _public_url),
+    "https_proxy": Setting(proxy.url_or_empty, "", "The proxy for `https://` URLs and image pulls", True, _public_url),
+    "proxy_username": Setting(proxy.username, "", "Raw, not encoded", True),
+    "proxy_password": Setting(proxy.password, "", "Raw, not encoded", True, lambda _: MASK),
+    "no_proxy": Setting(no_proxy.normalise, [], "Reached directly, beside what the cluster needs", True),
+    "node_cidrs": Setting(_networks, [], "Networks that hold nodes now or later; by default the nodes' own subnets"),
+    "kubernetes_version": Setting(versions.kubernetes, None, "Required. The full version, with or without `v`"),
+    "versions": Setting(versions.components, versions.DEFAULTS, "Other versions, by component"),
+    "checksums": Setting(versions.checksums, {}, "SHA-256 digests that you pin, by component", True),
+    "containerd": Setting(one_of("upstream", "package"), "upstream", "Or `package`, the distribution's", True),
+    "containerd_config": Setting(values.mapping, {}, "Merged into containerd's configuration", True, _keys_only),
+    "swap": Setting(one_of("disable", "allow", "fail"), "disable", "Or `allow`, or `fail` on a host that swaps"),
+    "node_name": Setting(addresses.dns_name, None, "By default the host name", True),
+    "node_address": Setting(addresses.node_address, None, "An address or a CIDR; by default the default route's", True),
+    "pod_cidr": Setting(addresses.cluster_cidr, _CLUSTER["pod_cidr"], "One IPv4 network, with a /24 for each node"),
+    "service_cidr": Setting(addresses.cluster_cidr, _CLUSTER["service_cidr"], "One IPv4 network"),
+    "cluster_name": Setting(values.text, _CLUSTER["cluster_name"], "The name in the kubeconfig"),
+    "cluster_domain": Setting(addresses.dns_name, _CLUSTER["cluster_domain"], "The DNS domain of Services"),
+    "cert_sans": Setting(addresses.certificate_names, [], "Further names for the API server's certificate"),
+    "control_plane_endpoint": Setting(
+        addresses.endpoint, None, "`HOST[:PORT]`; by default the control plane's address"
+    ),
+    "cni": Setting(one_of("flannel", "bridge", "none"), "flannel", "Or `bridge`, or `none`"),
+    "apiserver_args": Setting(flags.normalise, {}, "Flag name to value, or to a list for a repeated flag"),
+    "apiserver_args_exclusive": Setting(values.boolean, False, "Also remove flags that somebody added by hand"),
+    "cluster_config": Setting(values.mapping, {}, "Merged into kubeadm's ClusterConfiguration"),
+    "kubelet_config": Setting(values.mapping, {}, "Merged into the KubeletConfiguration"),
+    "kube_proxy_config": Setting(values.mapping, {}, "Merged into the KubeProxyConfiguration"),
+    "corefile": Setting(values.verbatim, None, "CoreDNS's configuration; by default kubeadm's"),
+    "node_port_range": Setting(ports.port_range, ports.DEFAULT_RANGE, "One range. The ingress needs no change to it"),
+    "ingress": Setting(one_of("traefik", "none"), "traefik", "Or `none`"),
+    "ingress_http_port": Setting(ports.public_port, 80, "The public HTTP port of every node"),
+    "ingress_https_port": Setting(ports.public_port, 443, "The public HTTPS port of every node"),
+    "manifests": Setting(manifests.entries, [], "URLs, files or inline objects to apply", mask=manifests.labels),
+    "artifacts_dir": Setting(values.text, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
+    "confirm": Setting(values.boolean, False, "Needed by `reset.yml`"),
+    "validate_output": Setting(values.text, None, "A file for the effective settings, as JSON"),
+}
+
+
+def known(variable: str) -> str:
+    name = variable.removeprefix(PREFIX)
+    if name not in SETTINGS:
+        hint = suggestion(name, SETTINGS).replace("mean ", f"mean {PREFIX}")
+        raise PortsideError(f"this release has no such setting.{hint}")
+    return name
+
+
+def shown(given: Json) -> Json:
+    return {name: SETTINGS[name].shown(value) for name, value in given.items()}

@@ -1,0 +1,33 @@
+---
+- name: Install flannel
+  portside.k8s.cni_flannel:
+    pod_cidr: "{{ k8s_plan.cluster.pod_cidr }}"
+    version: "{{ k8s_plan.cluster.versions.flannel }}"
+    checksum: "{{ k8s_plan.hosts[k8s_plan.control_plane].checksums.flannel | default(omit) }}"
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
+  when: k8s_plan.cluster.cni == 'flannel'
+
+- name: Set up the bridge network
+  when: k8s_plan.cluster.cni == 'bridge'
+  block:
+    - name: Read the nodes' pod subnets
+      portside.k8s.cluster_nodes:
+        expect: "{{ k8s_plan.node_names }}"
+      delegate_to: "{{ k8s_plan.control_plane }}"
+      run_once: true
+      register: k8s_nodes
+
+    - name: Configure the bridge and its routes
+      portside.k8s.cni_bridge:
+        pod_cidr: "{{ k8s_plan.cluster.pod_cidr }}"
+        nodes: "{{ k8s_nodes.nodes }}"
+
+    - name: Route to new nodes from those that --limit leaves out
+      portside.k8s.cni_bridge:
+        pod_cidr: "{{ k8s_plan.cluster.pod_cidr }}"
+        nodes: "{{ k8s_nodes.nodes }}"
+        only_members: true
+      delegate_to: "{{ item }}"
+      run_once: true
+      loop: "{{ k8s_plan.also_route }}"

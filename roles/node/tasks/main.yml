@@ -1,0 +1,12 @@
+---
+- name: Install packages, containerd and Kubernetes
+  portside.k8s.node_prepare:
+    kubernetes_version: "{{ k8s_plan.cluster.kubernetes_version }}"
+    versions: "{{ k8s_plan.cluster.versions }}"
+    swap: "{{ k8s_plan.cluster.swap }}"
+    image_repository: "{{ k8s_plan.image_repository }}"
+    checksums: "{{ k8s_plan.hosts[inventory_hostname].checksums }}"
+    containerd: "{{ k8s_plan.hosts[inventory_hostname].containerd }}"
+    containerd_config: "{{ lookup('portside.k8s.setting', 'containerd_config') }}"
+    node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
+    node_address: "{{ k8s_plan.hosts[inventory_hostname].node_address }}"

@@ -1,0 +1,10 @@
+---
+- name: Set the proxy
+  portside.k8s.node_proxy:
+    http_proxy: "{{ lookup('portside.k8s.setting', 'http_proxy') }}"
+    https_proxy: "{{ lookup('portside.k8s.setting', 'https_proxy') }}"
+    proxy_username: "{{ lookup('portside.k8s.setting', 'proxy_username') }}"
+    proxy_password: "{{ lookup('portside.k8s.setting', 'proxy_password') }}"
+    no_proxy: "{{ k8s_plan.hosts[inventory_hostname].no_proxy }}"
+    cluster_no_proxy: "{{ k8s_plan.hosts[inventory_hostname].cluster_no_proxy }}"
+    check_urls: "{{ k8s_plan.proxy_check_urls }}"

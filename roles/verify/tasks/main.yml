@@ -1,0 +1,17 @@
+---
+- name: Wait for the nodes, and ask each public port
+  portside.k8s.cluster_verify:
+    nodes: "{{ k8s_plan.node_names }}"
+    http_port: "{{ k8s_plan.cluster.ingress_http_port if k8s_plan.cluster.ingress != 'none' else omit }}"
+    https_port: "{{ k8s_plan.cluster.ingress_https_port if k8s_plan.cluster.ingress != 'none' else omit }}"
+    require_network: "{{ k8s_plan.cluster.cni != 'none' }}"
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
+  register: k8s_verified
+
+- name: Say where the kubeconfig is
+  ansible.builtin.debug:
+    msg:
+      answering: "{{ k8s_verified.answers | list or 'not checked' }}"
+      kubeconfig: "{{ k8s_plan.cluster.artifacts_dir }}/admin.conf"
+  run_once: true
