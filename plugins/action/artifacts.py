@@ -31,7 +31,7 @@ DESCRIBED = (
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: Json) -> Json:
-        _, options = self.validate_argument_spec(OPTIONS, required_if=[("state", "present", ["plan"])])
+        options = self.options(OPTIONS, required_if=[("state", "present", ["plan"])])
         folder, result = Path(options["path"]), Plan()
         if options["state"] == "absent":
             _plan_removal(result, folder)

@@ -12,7 +12,7 @@ from ..plugin_utils.controller import ControllerAction
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: Json) -> Json:
-        self.validate_argument_spec({})
+        self.options({})
         inventory = self.read_inventory(task_vars)
         effective.check(inventory)
         in_play = list(map(str, task_vars["ansible_play_hosts"]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ansible.errors import AnsibleError
+from ansible.plugins.action import ActionBase
 
 from ..module_utils._model import values
 from ..module_utils._model.values import Json
@@ -19,7 +20,7 @@ class ActionModule(SealingAction):
         if not source or "://" in source or remote or arguments.get("definition") is not None:
             return arguments
         try:
-            path = self._find_needle("files", source)
+            path = ActionBase._find_needle(self, "files", source)
         except AnsibleError:
             return arguments
         del arguments["src"]

@@ -14,7 +14,7 @@ from ..plugin_utils.controller import ControllerAction
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: Json) -> Json:
-        _, options = self.validate_argument_spec({"confirm": {"type": "str"}})
+        options = self.options({"confirm": {"type": "str"}})
         inventory = self.read_inventory(task_vars)
         for warning in effective.check(inventory):
             Display().warning(warning)

@@ -31,10 +31,11 @@ _raw:
   elements: raw
 """
 
-from typing import Any
+from typing import Any, cast
 
 from ansible.errors import AnsibleError
 from ansible.plugins.lookup import LookupBase
+from ansible.template import Templar
 
 from ..module_utils._model.errors import PortsideError, about, redact
 from ..plugin_utils import manifests
@@ -51,5 +52,7 @@ class LookupModule(LookupBase):
 
     def _value(self, name: str, variables: dict[str, Any]) -> Any:
         with about(PREFIX + name):
-            value = SETTINGS[known(PREFIX + name)].value(resolve(self._templar, variables, PREFIX + name))
+            value = SETTINGS[known(PREFIX + name)].value(
+                resolve(cast(Templar, self._templar), variables, PREFIX + name)
+            )
             return manifests.located(value, variables) if name == "manifests" else value

@@ -28,7 +28,7 @@ options:
     type: bool
     default: false
   volumes:
-    description: Host paths to mount, with kubeadm's keys C(name), C(hostPath), C(mountPath), C(readOnly) and C(pathType).
+    description: Host paths to mount, with the keys C(name), C(hostPath), C(mountPath), C(readOnly) and C(pathType).
     type: list
     elements: dict
   node_port_range:

@@ -63,7 +63,7 @@ options:
       - With neither this nor O(token_ttl), the cluster is left without a token. See M(portside.k8s.join_credentials).
     type: str
   token_ttl:
-    description: How long a token lasts from when it is made, such as V(15m), or V(0) for ever. kubeadm's default is a day.
+    description: How long a token lasts once it is made, such as V(15m), or V(0) for ever. The default is a day.
     type: str
   config:
     description:

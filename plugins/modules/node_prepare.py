@@ -25,7 +25,7 @@ options:
     choices: [upstream, package]
     default: upstream
   containerd_config:
-    description: A mapping that is merged into containerd's configuration. A key that containerd would ignore is an error.
+    description: Merged into containerd's configuration. A key that containerd would ignore is an error.
     type: raw
   versions:
     description: Other versions for C(containerd), C(runc) and C(cni_plugins).

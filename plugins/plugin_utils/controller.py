@@ -26,6 +26,9 @@ class ControllerAction(ActionBase):
         except (PortsideError, OSError) as error:
             return {"failed": True, "msg": redact(str(error))}
 
+    def options(self, argument_spec: Json, **constraints: Any) -> Json:
+        return dict(ActionBase.validate_argument_spec(self, argument_spec, **constraints)[1])
+
     def read_inventory(self, task_vars: Json) -> inventory.Inventory:
         """hostvars lacks the variables of plays and roles, so ask for each host's as this task would see them."""
         manager = self._task.get_variable_manager()

@@ -22,5 +22,5 @@ def resolve(templar: Templar, variables: Mapping[str, Any], name: str) -> Any:
         raise PortsideError(f"it refers to something undefined{f': {missing[0]}' if missing else ''}.") from None
     except AnsibleError:
         raise PortsideError(
-            "Ansible cannot template or decrypt it. Mark text with {{, {% or {# as !unsafe, and check the vault password."
+            "Ansible cannot template or decrypt it. Mark text with {{, {% or {# as !unsafe; check the vault password."
         ) from None

@@ -14,7 +14,8 @@ CAPABILITIES = (
 )
 MEMORY_BYTES = 3 * 2**30
 PROCESSES = 4096
-DEVICES = [{"allow": False, "access": "rwm"}]
+# null, zero, full, random, urandom, tty, ptmx and tun, as major:minor.
+HARMLESS_DEVICES = ("1:3", "1:5", "1:7", "1:8", "1:9", "5:0", "5:2", "10:200")
 
 
 def specification(name: str, binds: dict[str, tuple[Path, str]]) -> dict[str, object]:
@@ -43,7 +44,7 @@ def specification(name: str, binds: dict[str, tuple[Path, str]]) -> dict[str, ob
         },
         "linux": {
             "cgroupsPath": f"lab-{name}",
-            "resources": {"devices": DEVICES, "memory": {"limit": MEMORY_BYTES}, "pids": {"limit": PROCESSES}},
+            "resources": {"devices": _devices(), "memory": {"limit": MEMORY_BYTES}, "pids": {"limit": PROCESSES}},
             "namespaces": [
                 *({"type": kind} for kind in ("pid", "ipc", "uts", "mount", "cgroup")),
                 {"type": "network", "path": str(network.namespace(name))},
@@ -55,6 +56,19 @@ def specification(name: str, binds: dict[str, tuple[Path, str]]) -> dict[str, ob
             },
         },
     }
+
+
+def _devices() -> list[dict[str, object]]:
+    """Deny every disk, and every other device that the machine has.
+
+    Denying by default is not possible: cgroup v1 then refuses to start any privileged pod, kube-proxy included.
+    """
+    rules: list[dict[str, object]] = [{"allow": True, "access": "rwm"}, {"allow": False, "type": "b", "access": "rw"}]
+    for device in sorted(Path("/sys/dev/char").iterdir()):
+        if device.name not in HARMLESS_DEVICES:
+            major, minor = map(int, device.name.split(":"))
+            rules.append({"allow": False, "type": "c", "major": major, "minor": minor, "access": "rw"})
+    return rules
 
 
 def _mount(destination: str, kind: str, *options: str) -> dict[str, object]:

@@ -26,7 +26,7 @@ def decode(data: bytes) -> str:
 
 def read(value: object) -> list[Json]:
     """The documents in a text, a mapping, or a list of either."""
-    found = []
+    found: list[Any] = []
     for item in value if isinstance(value, list) else [value]:
         for document in _parse(item) if isinstance(item, str) else [item]:
             found += document if isinstance(document, list) else [document]

@@ -29,8 +29,8 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
         )
         return
     wanted = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}} for name in names] or nodes
-    dns = kubectl.get("deployment", "coredns", "--namespace=kube-system")
-    waiting.until_ready(kubectl, wanted + dns, timeout)
+    add_ons = kubectl.get("daemonset/kube-proxy", "deployment/coredns", "--namespace=kube-system")
+    waiting.until_ready(kubectl, wanted + add_ons, timeout)
 
     ports = {scheme: options[f"{scheme}_port"] for scheme in ("http", "https") if options[f"{scheme}_port"]}
     for node in kubectl.get("nodes", *names):
