@@ -1,0 +1,11 @@
+---
+- name: Run {{ item }}
+  ansible.builtin.command:
+    argv: [tests/lab/labctl, run, pytest, --verbose, --exitfirst, --tb=short, "molecule/default/tests/{{ item }}"]
+    chdir: "{{ playbook_dir }}/../.."
+  changed_when: true
+  register: pytest_run
+
+- name: Show the report of {{ item }}
+  ansible.builtin.debug:
+    msg: "{{ pytest_run.stdout }}"

@@ -1,0 +1,185 @@
+"""Changes to the running cluster, in order: through the inventory, then through single modules."""
+
+import json
+
+import pytest
+
+from tests.support.cluster import (
+    NODES,
+    api,
+    apiserver_flag,
+    apiserver_pid,
+    assert_ingress_answers,
+    curl,
+    environment,
+    fingerprint,
+    hello_pods,
+    kubectl,
+    modules,
+    on,
+    pid,
+    proxy_log,
+    publish,
+    site,
+)
+from tests.support.playbooks import eventually
+
+MANIFEST = "/etc/kubernetes/manifests/kube-apiserver.yaml"
+SERVICE_URL = "https://apps.example.com/low-port.json"
+SERVICE = {
+    "apiVersion": "v1",
+    "kind": "Service",
+    "metadata": {"name": "low-port"},
+    "spec": {"type": "NodePort", "selector": {"app": "hello"}, "ports": [{"port": 8080, "nodePort": 81}]},
+}
+DOMAIN_PROXY = "http://CORP%5Csvc:a%40b@proxy.example.com:3129"
+CHANGED = {
+    "node_port_range": "80-32767",
+    "apiserver_args": {"audit-log-maxage": 14},
+    "https_proxy": DOMAIN_PROXY,
+}
+
+
+def everywhere(*values):
+    return (list(values),) * 3
+
+
+def test_port_81_is_out_of_range_at_first():
+    with pytest.raises(AssertionError, match="not in the valid range"):
+        kubectl("create", "-f", "-", stdin=json.dumps(SERVICE))
+
+
+def test_check_mode_shows_the_change_and_makes_none():
+    before = fingerprint("cp1"), apiserver_pid()
+    run = site("--check", "--diff", **CHANGED).succeeded()
+    assert "+    - --service-node-port-range=80-32767" in run.output
+    assert "restart containerd.service" in run.output
+    assert (fingerprint("cp1"), apiserver_pid()) == before
+
+
+def test_one_run_changes_the_range_a_flag_and_the_proxy_while_pods_keep_running():
+    publish(SERVICE_URL, SERVICE)
+    containers = [pod.status.container_statuses[0].container_id for pod in hello_pods()]
+    run = site("--diff", "-vvv", **CHANGED, manifests=[SERVICE_URL]).succeeded()
+    assert apiserver_flag("service-node-port-range") == everywhere("80-32767")
+    assert apiserver_flag("audit-log-maxage") == everywhere("14")
+    assert [pod.status.container_statuses[0].container_id for pod in hello_pods()] == containers
+    assert "a%40b" not in run.output
+    assert ":a@b" not in run.output
+
+
+def test_a_service_answers_on_node_port_81():
+    for address in NODES.values():
+        assert eventually(lambda address=address: curl(f"http://{address}:81/")).startswith("Hello from")
+
+
+def test_p8_credentials_in_the_url_authenticate_our_requests_and_containerd():
+    found = environment("w1", "containerd")
+    assert (found["HTTPS_PROXY"], found["HTTP_PROXY"][-5:]) == (DOMAIN_PROXY, ":3128")
+    kubectl("run", "pull", "--image=busybox:latest", "--image-pull-policy=Always", "--restart=Never", "--", "true")
+    kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=90s", "pod/pull")
+
+    def logged():
+        rows = [row for row in proxy_log() if row.port == "3129" and row.status == "200"]
+        assert {"apps.example.com:443", "registry-1.docker.io:443"} <= {row.url for row in rows}
+        assert {row.user.replace("\\\\", "\\") for row in rows} == {"CORP\\svc"}
+
+    eventually(logged, 120)
+
+
+def test_bad_flags_and_a_narrower_range_are_refused_without_a_restart():
+    before = apiserver_pid()
+    typo, narrow = modules(
+        "cp1", ("apiserver_args", {"args": {"audit-log-maxag": 1}}), ("apiserver_args", {"node_port_range": "90-32767"})
+    )
+    assert "unknown flag: --audit-log-maxag" in typo["msg"]
+    assert "default/low-port (81)" in narrow["msg"]
+    assert apiserver_pid() == before
+
+
+def test_a_second_manifest_of_the_server_is_refused():
+    # Its name sorts first, so the kubelet keeps running the real one.
+    stray = "/etc/kubernetes/manifests/backup.yaml"
+    on("cp1", f"cp {MANIFEST} {stray}")
+    (result,) = modules("cp1", ("apiserver_args", {"args": {"event-ttl": "2h"}}))
+    on("cp1", f"rm {stray}")
+    assert stray in result["msg"]
+
+
+def test_a_flag_that_stops_the_server_is_rolled_back():
+    (result,) = modules("cp1", ("apiserver_args", {"args": {"tls-min-version": "VersionTLS99"}}))
+    assert "rolled back" in result["msg"]
+    assert "VersionTLS99" in result["msg"]
+    assert apiserver_flag("tls-min-version") == everywhere()
+
+
+def test_the_module_sets_flags_and_a_volume_and_keeps_a_flag_added_by_hand():
+    on("cp1", rf"mkdir -p /srv/audit; sed -i 's/^    - kube-apiserver$/&\n    - --profiling=false/' {MANIFEST}")
+    eventually(lambda: on("cp1", "pgrep -f 'kube-apiserve[r] .*--profiling=false'"))
+    options = {
+        "args": {"audit-log-path": "/audit/$(HOME)-$$.log", "authorization-mode": "RBAC,Node"},
+        "volumes": [{"name": "audit", "hostPath": "/srv/audit", "mountPath": "/audit"}],
+    }
+    first, second = modules("cp1", ("apiserver_args", options), ("apiserver_args", options))
+    assert (first["restarted"], first["unmanaged"], second["changed"]) == (True, ["profiling"], False)
+    assert apiserver_flag("authorization-mode") == everywhere("RBAC,Node")
+    assert apiserver_flag("profiling") == (["false"], ["false"], [])
+    assert on("cp1", "ls /srv/audit") == "$(HOME)-$$.log\n"
+
+
+def test_removing_the_settings_removes_their_effect():
+    kubectl("delete", "service", "low-port")
+    site(apiserver_args_exclusive=True).succeeded()
+    assert apiserver_flag("service-node-port-range") == everywhere("30000-32767")
+    for name in ("audit-log-maxage", "audit-log-path", "profiling"):
+        assert apiserver_flag(name) == everywhere()
+    assert apiserver_flag("authorization-mode") == (["Node,RBAC"], ["Node,RBAC"], [])
+    assert_ingress_answers(*NODES)
+
+
+def test_what_cannot_change_is_refused_before_any_host_is_touched():
+    before = [fingerprint(host) for host in NODES]
+    site(
+        pod_cidr="10.200.0.0/16", kubernetes_version="1.33.4", cni="flannel", kubelet_config={"maxPods": 50}
+    ).failed_with(
+        'portside_pod_cidr cannot change from "10.244.0.0/16" to "10.200.0.0/16"',
+        "portside_kubernetes_version cannot change",
+        "portside_cni cannot change from bridge",
+        "portside_kubelet_config: maxPods cannot change",
+    )
+    assert [fingerprint(host) for host in NODES] == before
+
+
+def test_node_proxy_restarts_only_the_service_that_is_stale():
+    containerd, kubelet = pid("w1", "containerd"), pid("w1", "kubelet")
+    unchanged, narrowed = modules("w1", ("node_proxy", {}), ("node_proxy", {"services": ["containerd"]}))
+    assert (unchanged["changed"], narrowed["restarted"]) == (False, ["kubelet"])
+    assert pid("w1", "containerd") == containerd
+    assert pid("w1", "kubelet") != kubelet
+    assert "HTTPS_PROXY" not in environment("w1", "kubelet")
+
+
+def test_node_proxy_finishes_a_restart_that_an_interrupted_run_left_out():
+    on(
+        "w2",
+        "sed -i s/:3128/:3129/ /etc/kubernetes/proxy.env /etc/apt/apt.conf.d/99portside-proxy /var/lib/portside/proxy.json",
+    )
+    (result,) = modules("w2", ("node_proxy", {}))
+    assert result["changes"] == ["restart containerd.service", "restart kubelet.service"]
+    assert environment("w2", "containerd")["HTTPS_PROXY"].endswith(":3129")
+
+
+def test_node_proxy_absent_removes_its_files_and_variables():
+    removed, again = modules("w2", ("node_proxy", {"state": "absent"}), ("node_proxy", {"state": "absent"}))
+    assert (removed["restarted"], again["changed"]) == (["containerd", "kubelet"], False)
+    assert on("w2", "grep -rl proxy.example.com:312 /etc /var/lib/portside || true") == ""
+    assert not [name for name in environment("w2", "containerd") if name.lower().endswith("_proxy")]
+
+
+def test_kubeadm_init_makes_a_missing_token_and_join_refuses_another_cluster():
+    token = {"token": "abcdef.0123456789abcdef", "token_ttl": "10m"}
+    made, again = modules("cp1", ("kubeadm_init", token), ("kubeadm_init", token))
+    assert (made["changes"], again["changed"]) == (["make the token abcdef"], False)
+    assert "expiration" in api().read_namespaced_secret("bootstrap-token-abcdef", "kube-system").data
+    (other,) = modules("w1", ("kubeadm_join", {"endpoint": "10.99.0.11", "ca_cert_hashes": ["sha256:" + "0" * 64]}))
+    assert "belongs to another cluster" in other["msg"]

@@ -1,0 +1,9 @@
+---
+- name: Verify
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    # In this order: each file starts from the cluster that the one before leaves.
+    - name: Test the cluster
+      ansible.builtin.include_tasks: tasks/pytest.yml
+      loop: [test_cluster.py, test_changes.py, test_rebuild.py]

@@ -1,0 +1,130 @@
+"""The lab's cluster as the tests see it: from the controller, with witnesses other than our own code."""
+
+import json
+import re
+import subprocess
+import tempfile
+from types import SimpleNamespace
+
+import kubernetes
+import yaml
+
+from tests.lab import layout
+from tests.support import playbooks
+
+NODES = {"cp1": "10.99.0.11", "w1": "10.99.0.21", "w2": "10.99.0.22"}
+ARTIFACTS = layout.INVENTORY.parent / ".portside"
+KUBECONFIG = ARTIFACTS / "admin.conf"
+SCENARIO = layout.PROJECT / "molecule/default/inventory.yml"
+PROXY_URL = "http://svc:p%40ss%25w0rd@proxy.example.com:3128"
+
+
+def command(*words, stdin=""):
+    done = subprocess.run(words, input=stdin, capture_output=True, text=True, errors="replace", timeout=180)
+    assert done.returncode == 0, f"{words}: {done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def labctl(*words, stdin=""):
+    return command(layout.PROJECT / "tests/lab/labctl", *words, stdin=stdin)
+
+
+def on(host, script, stdin=""):
+    return labctl("on", host, "sh", "-ec", script, stdin=stdin)
+
+
+def kubectl(*words, stdin=""):
+    return command("kubectl", f"--kubeconfig={KUBECONFIG}", *words, stdin=stdin)
+
+
+def curl(url):
+    return command("curl", "-fsSk", "--max-time", "5", url)
+
+
+def api():
+    return kubernetes.client.CoreV1Api(kubernetes.config.new_client_from_config(str(KUBECONFIG)))
+
+
+def run(name, *arguments, inventory=layout.INVENTORY, **settings):
+    variables = {f"portside_{key}": value for key, value in settings.items()}
+    return playbooks.playbook(name, "-i", inventory, "-i", SCENARIO, *arguments, variables=variables)
+
+
+def site(*arguments, **settings):
+    return run("site.yml", *arguments, **settings)
+
+
+def modules(host, *steps, arguments=()):
+    play = {"hosts": host, "become": True}
+    return playbooks.tasks(play, steps, "-i", layout.INVENTORY, *arguments)[0]
+
+
+def publish(url, content):
+    with tempfile.NamedTemporaryFile("w") as file:
+        file.write(content if isinstance(content, str) else json.dumps(content))
+        file.flush()
+        labctl("publish", file.name, url)
+
+
+def proxy_log():
+    rows = [line.split() for line in labctl("proxy-log").splitlines()]
+    return [
+        SimpleNamespace(client=row[2], status=row[3].split("/")[1], url=row[6], user=row[7], port=row[-1])
+        for row in rows
+    ]
+
+
+def pid(host, unit):
+    return on(host, f"systemctl show --property=MainPID --value {unit}").strip()
+
+
+def environment(host, unit):
+    entries = on(host, f"cat /proc/{pid(host, unit)}/environ").split("\0")
+    return dict(entry.split("=", 1) for entry in entries if entry)
+
+
+def apiserver_pid():
+    return on("cp1", "pgrep -x kube-apiserver").strip()
+
+
+def apiserver_flag(name):
+    """The flag's values in the process, in the manifest and in kubeadm's ConfigMap."""
+    process = on("cp1", f"cat /proc/{apiserver_pid()}/cmdline").split("\0")
+    pod = yaml.safe_load(on("cp1", "cat /etc/kubernetes/manifests/kube-apiserver.yaml"))
+    stored = api().read_namespaced_config_map("kubeadm-config", "kube-system").data["ClusterConfiguration"]
+
+    def among(words):
+        return [word.partition("=")[2] for word in words if word.startswith(f"--{name}=")]
+
+    extra = yaml.safe_load(stored)["apiServer"].get("extraArgs", [])
+    return (
+        among(process),
+        among(pod["spec"]["containers"][0]["command"]),
+        [e["value"] for e in extra if e["name"] == name],
+    )
+
+
+def hello_pods():
+    pods = api().list_namespaced_pod("default", label_selector="app=hello").items
+    return [pod for pod in pods if not pod.metadata.deletion_timestamp]
+
+
+def assert_ingress_answers(*hosts):
+    def answers(url):
+        assert re.fullmatch(r"Hello from hello-\S+\n", curl(url))
+
+    for host in hosts:
+        for scheme in ("http", "https"):
+            playbooks.eventually(lambda url=f"{scheme}://{NODES[host]}/": answers(url))
+
+
+def fingerprint(host):
+    """What a run could change on a host: files, packages, routes, packet rules and sysctls."""
+    return on(
+        host,
+        """
+        find /etc /usr/local /opt /var/lib/portside /var/lib/dpkg/status -type f -printf '%p %m %s %T@\\n' 2>/dev/null | sort
+        ip route; sysctl net.ipv4.ip_forward
+        systemctl show --property=MainPID containerd kubelet
+        """,
+    )
