@@ -1,0 +1,78 @@
+"""Our documents, judged by kubeadm itself."""
+
+import pytest
+
+from ansible_collections.portside.k8s.plugins.module_utils._host import kubeadm
+from ansible_collections.portside.k8s.plugins.module_utils._model import apiserver_pod, kubeadm_config
+from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+
+BASE = {"kubernetes_version": "1.34.3", "node_name": "cp1", "node_address": "192.0.2.10"}
+
+
+def init_documents(**options):
+    configuration = kubeadm_config.declare({**BASE, **options}, kubeadm_config.INIT_FIELDS)
+    return kubeadm_config.for_init(configuration, kubeadm_config.apiserver_flags(configuration, options), True)
+
+
+def test_options_and_documents_reach_the_static_pod():
+    tree = init_documents(
+        service_cidr="10.112.0.0/12",
+        node_port_range="80-32767",
+        apiserver_args={"--profiling": False, "oidc-required-claim": ["a=b", "c: d # 'e'"], "audit-log-maxage": 14},
+        config="kind: ClusterConfiguration\napiServer:\n  extraArgs:\n  - {name: event-ttl, value: 2h}\n",
+    )
+    kubeadm.validate(tree)
+    assert set(kubeadm.render_apiserver(tree)["spec"]["containers"][0]["command"]) >= {
+        "--advertise-address=192.0.2.10",
+        "--service-cluster-ip-range=10.112.0.0/12",
+        "--service-node-port-range=80-32767",
+        "--profiling=false",
+        "--oidc-required-claim=a=b",
+        "--oidc-required-claim=c: d # 'e'",
+        "--audit-log-maxage=14",
+        "--event-ttl=2h",
+        "--shutdown-watch-termination-grace-period=2s",
+    }
+
+
+def test_p11_kubeadm_captures_no_proxy(monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:9")
+    monkeypatch.setenv("Odd_Proxy", "http://127.0.0.1:9")
+    assert "env" not in kubeadm.render_apiserver(init_documents())["spec"]["containers"][0]
+
+
+@pytest.mark.parametrize(
+    ("document", "field"),
+    [
+        ({"kind": "ClusterConfiguration", "apiServer": {"extraArg": []}}, "apiServer.extraArg"),
+        ({"kind": "InitConfiguration", "NodeRegistration": {}}, "NodeRegistration"),
+        ({"kind": "KubeletConfiguration", "maxpods": 5}, "maxpods"),
+        ({"kind": "KubeProxyConfiguration", "conntrak": {"min": 1}}, "conntrak"),
+    ],
+)
+def test_an_unknown_field_is_an_error(document, field):
+    with pytest.raises(PortsideError, match=f"unknown field.*{field}"):
+        kubeadm.validate(init_documents(config=document))
+
+
+def test_a_join_configuration_is_valid_only_with_a_ca_hash():
+    def validate(**options):
+        given = {"endpoint": "192.0.2.10", "token": "abcdef.0123456789abcdef", "node_name": "w1", **options}
+        kubeadm.validate(
+            kubeadm_config.for_join(kubeadm_config.declare(given, kubeadm_config.JOIN_FIELDS), "192.0.2.21")
+        )
+
+    validate(ca_cert_hashes=["A" * 64])
+    with pytest.raises(PortsideError, match="caCertHashes"):
+        validate()
+
+
+def test_removing_an_override_brings_back_kubeadms_value_and_keeps_edits_by_hand():
+    tree = init_documents(apiserver_args={"authorization-mode": "RBAC", "event-ttl": "2h"})
+    pod = kubeadm.render_apiserver(tree)
+    pod["spec"]["containers"][0]["command"] += ["--v", "4"]
+    request = apiserver_pod.Request({}, remove={"authorization-mode", "event-ttl"})
+    tree["ClusterConfiguration"] = apiserver_pod.configured(tree["ClusterConfiguration"], request)
+    command = apiserver_pod.changed(pod, kubeadm.render_apiserver(tree), request)["spec"]["containers"][0]["command"]
+    assert command[-3:] == ["--v", "4", "--authorization-mode=Node,RBAC"]
+    assert "--event-ttl=2h" not in command

@@ -1,0 +1,34 @@
+import pytest
+
+from ansible_collections.portside.k8s.plugins.module_utils._model import documents, objects
+from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+
+LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (LAUGHS, "expands to more than"),
+        ("[" * 100_000, "nests deeper"),
+        ('{"a":' * 100_000, "nests deeper"),
+        ("#" * (documents.MAX_BYTES + 1), "larger than 32 MiB"),
+        ("a: &a [*a]", "not valid YAML"),
+        ("a: b\npassword: hunter: 2", "not valid YAML at line 2"),
+        ("apiVersion: v1\nkind: Secret\nmetadata: {}", "object 1 has no metadata.name"),
+    ],
+    ids=["aliases", "yaml-depth", "json-depth", "size", "cycle", "syntax", "nameless"],
+)
+def test_bad_text_is_refused_without_being_quoted(text, message):
+    with pytest.raises(PortsideError, match=message) as caught:
+        objects.read(text)
+    assert "hunter" not in str(caught.value)
+
+
+def test_aliases_and_merges_work():
+    assert documents.read("a: &a {x: 1}\nb: {<<: *a, z: 0644}") == [{"a": {"x": 1}, "b": {"x": 1, "z": 420}}]
+
+
+def test_utf16_is_named():
+    with pytest.raises(PortsideError, match="Save it as UTF-8"):
+        documents.decode("a: b".encode("utf-16"))

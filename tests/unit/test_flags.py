@@ -1,0 +1,89 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansible_collections.portside.k8s.plugins.module_utils._model import apiserver_pod, flags, kubeadm_config, ports
+from ansible_collections.portside.k8s.plugins.module_utils._model.apiserver_pod import Request
+from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+
+
+def test_flags_are_normalised():
+    given_flags = {"--profiling": False, "audit_log_maxage": 14, "api-audiences": ["a", "b"], "x": ""}
+    assert flags.normalise(given_flags) == {
+        "profiling": ["false"],
+        "audit-log-maxage": ["14"],
+        "api-audiences": ["a", "b"],
+        "x": [""],
+    }
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ({"v": None}, "v: expected a value"),
+        ({"v": 1, "--v": 2}, "given twice"),
+        ({"v=1": ""}, "not a flag name"),
+        ({"advertise-address": "192.0.2.1"}, "Set node_address"),
+        ({"anonymous-auth": False}, "breaks the server's probes"),
+        ({"service-node-port-range": "80,30000-32767"}, "takes one range"),
+        (["--v=1"], "expected a mapping"),
+    ],
+)
+def test_bad_flags_are_refused(written, message):
+    with pytest.raises(PortsideError, match=message):
+        flags.normalise(written)
+
+
+@pytest.mark.parametrize(
+    ("written", "message"), [("32767-80", "Write 80-32767"), ("0-100", "not a port"), (80, "not a range")]
+)
+def test_bad_ranges_are_refused(written, message):
+    with pytest.raises(PortsideError, match=message):
+        ports.port_range(written)
+
+
+def test_a_health_check_port_counts_as_held():
+    service = {
+        "metadata": {"namespace": "a", "name": "b"},
+        "spec": {"ports": [{"nodePort": 30001}], "healthCheckNodePort": 443},
+    }
+    assert ports.outside("30000-32767", [service]) == ["a/b (443)"]
+
+
+@given(st.lists(st.text("a$() =-"), min_size=1))
+def test_any_value_survives_kubeadms_form_and_the_pods_command(values):
+    assert flags.from_extra_args(flags.to_extra_args({"x": values})) == {"x": values}
+    pod = {"spec": {"containers": [{"command": flags.in_command(["server", "--x=old"], {"x": values})}]}}
+    assert apiserver_pod.flags_of(pod) == {"x": values}
+
+
+def test_exclusive_keeps_the_range_and_our_default():
+    old = {"v": ["2"], "service-node-port-range": ["80-32767"], "shutdown-watch-termination-grace-period": ["9s"]}
+    configuration = {"apiServer": {"extraArgs": flags.to_extra_args(old)}}
+    assert apiserver_pod.configured(configuration, Request({"profiling": ["false"]}, exclusive=True))["apiServer"] == {
+        "extraArgs": [
+            {"name": "service-node-port-range", "value": "80-32767"},
+            {"name": "shutdown-watch-termination-grace-period", "value": "2s"},
+            {"name": "profiling", "value": "false"},
+        ]
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"config": {"kind": "MasterConfiguration"}}, "not one of InitConfiguration"),
+        (
+            {"config": {"kind": "InitConfiguration", "apiVersion": "kubeadm.k8s.io/v1beta3"}},
+            "must be kubeadm.k8s.io/v1beta4",
+        ),
+        ({"config": {"kind": "ClusterConfiguration", "apiServer": {"extraArgs": {"v": "1"}}}}, "must be a list"),
+        ({"config": {"kind": "KubeletConfiguration", "rotateCertificates": False}}, "always overwrites"),
+        ({"config": {"kind": "ClusterConfiguration", "clusterName": "a"}, "cluster_name": "b"}, "differ"),
+        ({"node_port_range": "80-90", "apiserver_args": {"service-node-port-range": "80-91"}}, "Keep one"),
+        ({"pod_cidr": "10.244.0.1/16"}, "Write 10.244.0.0/16"),
+    ],
+)
+def test_what_kubeadm_would_drop_or_overrule_is_refused(options, message):
+    with pytest.raises(PortsideError, match=message):
+        kubeadm_config.apiserver_flags(kubeadm_config.declare(options, kubeadm_config.INIT_FIELDS), options)

@@ -1,0 +1,87 @@
+import json
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.plugin_utils import planning
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import Inventory
+from ansible_collections.portside.k8s.plugins.plugin_utils.settings import SETTINGS
+from tests.lab.layout import PROJECT
+
+SCALARS = (
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text("a1.:/-,[]{}=' \n", max_size=12)
+)
+VALUES = st.recursive(
+    SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("av-"), inner), max_leaves=4
+)
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+@settings(max_examples=40)
+@given(VALUES)
+def test_any_value_is_taken_or_refused_with_a_message(name, value):
+    with suppress(PortsideError):
+        assert json.dumps(SETTINGS[name].shown(SETTINGS[name].value(value)))
+
+
+def test_the_manual_lists_every_setting_as_declared():
+    rows = re.findall(
+        r"(?m)^\| `portside_(\w+)` \| (.*?) \| (.*?) \| (.*?) \|$", (PROJECT / "docs/settings.md").read_text()
+    )
+
+    def row(setting):
+        default = setting.default
+        shown = "" if default in (None, "") else f"`{default if isinstance(default, str) else json.dumps(default)}`"
+        return shown, "host" if setting.per_host else "cluster", setting.description
+
+    assert {name: tuple(rest) for name, *rest in rows} == {name: row(setting) for name, setting in SETTINGS.items()}
+
+
+def plan(facts=None, in_play=("cp1", "w1"), **given_settings):
+    values = {name: SETTINGS[name].value(given_settings.get(name)) for name in SETTINGS} | {
+        "kubernetes_version": "1.34.3"
+    }
+    own = {name: value for name, value in values.items() if SETTINGS[name].per_host}
+    cluster = {name: value for name, value in values.items() if name not in own}
+    bare = {"role": None, "ca_cert_hash": None, "fixed": None, "cni": None, "containerd": None, "swap": []}
+    bare |= {"cluster_no_proxy": [], "endpoint_addresses": []}
+    found = {
+        "cp1": {**bare, "name": "cp1", "address": "192.0.2.1", "network": "192.0.2.0/24"},
+        "w1": {**bare, "name": "w1", "address": "198.51.100.1", "network": "198.51.100.0/24"},
+    }
+    found = {host: {**known, **(facts or {}).get(host, {})} for host, known in found.items()}
+    return planning.plan(Inventory("cp1", cluster, {"cp1": own, "w1": own}, set()), found, list(in_play))
+
+
+def test_p2_no_proxy_has_every_nodes_network_and_the_endpoints_name_and_address():
+    planned = plan({"w1": {"endpoint_addresses": ["203.0.113.9"]}}, control_plane_endpoint="api.example.com")
+    assert planned["hosts"]["w1"]["cluster_no_proxy"] == [
+        *("localhost", "127.0.0.1", "10.244.0.0/16", "10.96.0.0/12", "192.0.2.0/24", "198.51.100.0/24"),
+        *(".svc", ".cluster.local", "w1", "198.51.100.1", "api.example.com", "192.0.2.1", "203.0.113.9"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (
+            {"facts": {"w1": {"role": "worker", "ca_cert_hash": "x"}}},
+            "w1: it belongs to a cluster that cp1 does not run",
+        ),
+        ({"facts": {"w1": {"role": "control_plane"}}}, "listed among the workers"),
+        ({"facts": {"cp1": {"role": "control_plane"}}}, "did not build"),
+        ({"facts": {"w1": {"name": "cp1"}}}, "w1: its name cp1 is also that of cp1"),
+        ({"facts": {"w1": {"containerd": "package"}}}, "has a containerd of its own"),
+        ({"facts": {"w1": {"swap": ["/swap"]}}, "swap": "fail"}, "w1: portside_swap"),
+        ({"in_play": ["w1"]}, "--limit leaves its control plane out"),
+        ({"cni": "bridge"}, "needs every node in 192.0.2.0/24"),
+        ({"node_cidrs": "192.0.2.0/24"}, "does not hold its network 198.51.100.0/24"),
+    ],
+)
+def test_hosts_that_cannot_form_the_cluster_are_refused(arguments, message):
+    with pytest.raises(PortsideError, match=message):
+        plan(**arguments)
