@@ -9,6 +9,7 @@
   gather_facts: false
   become: true
   any_errors_fatal: true
+  strategy: linear
   vars_files: [vars/connection.yml]
   roles:
     - portside.k8s.proxy

@@ -4,14 +4,15 @@
   hosts: all:localhost
   gather_facts: false
   any_errors_fatal: true
+  strategy: linear
   tasks:
-    - name: Check the settings
+    - name: Check the settings  # noqa: run-once[task]
       portside.k8s.validate:
         confirm: "{{ k8s_confirm | default(omit) }}"
       run_once: true
       register: k8s_validated
 
-    - name: Show the effective settings
+    - name: Show the effective settings  # noqa: run-once[task]
       ansible.builtin.debug:
         var: k8s_validated.settings
         verbosity: "{{ k8s_settings_verbosity | default(0) }}"

@@ -22,7 +22,7 @@ def thing(kind, namespace, api_version="v1", name="x", **body):
 
 
 def deployment(namespace, image="busybox"):
-    pod = {"containers": [{"name": "main", "image": image, "resources": {"requests": {"cpu": 0.5}}}]}
+    pod = {"containers": [{"name": "main", "image": image, "resources": {"requests": {"cpu": "0.5"}}}]}
     spec = {"selector": {"matchLabels": {"app": "x"}}, "template": {"metadata": {"labels": {"app": "x"}}, "spec": pod}}
     return thing("Deployment", namespace, "apps/v1", spec=spec)
 
@@ -110,7 +110,7 @@ def test_objects_may_come_before_their_namespace_and_their_definition(apply, nam
     ("kind", "body", "message"),
     [
         ("ConfigMap", {"datta": {}}, "datta"),
-        ("Service", {"spec": {"type": "NodePort", "ports": [{"port": 80, "nodePort": 81}]}}, "not in the valid range"),
+        ("Service", {"spec": {"ports": [{"port": 70000}]}}, "must be between 1 and 65535"),
         ("ConfigMapp", {}, 'no matches for kind "ConfigMapp"'),
     ],
 )

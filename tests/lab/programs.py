@@ -38,7 +38,7 @@ MIRRORED_PACKAGES = (
 WRAPPED = {
     "etcd": "usr/bin/etcd",
     "etcdctl": "usr/bin/etcdctl",
-    "squid": "usr/sbin/squid",
+    "squid": "usr/sbin/squid-openssl",
     "basic_ncsa_auth": "usr/lib/squid/basic_ncsa_auth",
 }
 

@@ -75,7 +75,7 @@ def api_server(folder, ca):
         *(f"--tls-cert-file={folder}/server.crt", f"--tls-private-key-file={folder}/server.key"),
         *(f"--token-auth-file={folder}/tokens.csv", "--authorization-mode=RBAC"),
         *("--service-cluster-ip-range=10.112.0.0/16", "--service-account-issuer=test"),
-        *(f"--service-account-key-file={folder}/server.key", f"--service-account-signing-key-file={folder}/server.key"),
+        *(f"--service-account-key-file={folder}/server.crt", f"--service-account-signing-key-file={folder}/server.key"),
         "--disable-admission-plugins=ServiceAccount",
     )
     with (

@@ -10,14 +10,15 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
     ("text", "message"),
     [
         (LAUGHS, "expands to more than"),
-        ("[" * 100_000, "nests deeper"),
+        ("[" * 101 + "]" * 101, "nests deeper than 100"),
+("[" * 100_000, "nest"),
         ('{"a":' * 100_000, "nests deeper"),
         ("#" * (documents.MAX_BYTES + 1), "larger than 32 MiB"),
         ("a: &a [*a]", "not valid YAML"),
         ("a: b\npassword: hunter: 2", "not valid YAML at line 2"),
         ("apiVersion: v1\nkind: Secret\nmetadata: {}", "object 1 has no metadata.name"),
     ],
-    ids=["aliases", "yaml-depth", "json-depth", "size", "cycle", "syntax", "nameless"],
+    ids=["aliases", "depth", "yaml-depth", "json-depth", "size", "cycle", "syntax", "nameless"],
 )
 def test_bad_text_is_refused_without_being_quoted(text, message):
     with pytest.raises(PortsideError, match=message) as caught:

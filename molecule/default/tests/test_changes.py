@@ -13,7 +13,6 @@ from tests.support.cluster import (
     curl,
     environment,
     fingerprint,
-    hello_pods,
     kubectl,
     modules,
     on,
@@ -44,6 +43,11 @@ def everywhere(*values):
     return (list(values),) * 3
 
 
+def survivors():
+    """The processes of every pod that does not depend on the API server's staying up."""
+    return [on(host, "pgrep -lx 'etcd|kube-proxy|coredns|traefik|httpd'") for host in NODES]
+
+
 def test_port_81_is_out_of_range_at_first():
     with pytest.raises(AssertionError, match="not in the valid range"):
         kubectl("create", "-f", "-", stdin=json.dumps(SERVICE))
@@ -59,11 +63,11 @@ def test_check_mode_shows_the_change_and_makes_none():
 
 def test_one_run_changes_the_range_a_flag_and_the_proxy_while_pods_keep_running():
     publish(SERVICE_URL, SERVICE)
-    containers = [pod.status.container_statuses[0].container_id for pod in hello_pods()]
+    before = survivors()
     run = site("--diff", "-vvv", **CHANGED, manifests=[SERVICE_URL]).succeeded()
     assert apiserver_flag("service-node-port-range") == everywhere("80-32767")
     assert apiserver_flag("audit-log-maxage") == everywhere("14")
-    assert [pod.status.container_statuses[0].container_id for pod in hello_pods()] == containers
+    assert survivors() == before
     assert "a%40b" not in run.output
     assert ":a@b" not in run.output
 
@@ -160,10 +164,8 @@ def test_node_proxy_restarts_only_the_service_that_is_stale():
 
 
 def test_node_proxy_finishes_a_restart_that_an_interrupted_run_left_out():
-    on(
-        "w2",
-        "sed -i s/:3128/:3129/ /etc/kubernetes/proxy.env /etc/apt/apt.conf.d/99portside-proxy /var/lib/portside/proxy.json",
-    )
+    written = "/etc/kubernetes/proxy.env /etc/apt/apt.conf.d/99portside-proxy /var/lib/portside/proxy.json"
+    on("w2", f"sed -i s/:3128/:3129/ {written}")
     (result,) = modules("w2", ("node_proxy", {}))
     assert result["changes"] == ["restart containerd.service", "restart kubelet.service"]
     assert environment("w2", "containerd")["HTTPS_PROXY"].endswith(":3129")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from .._model.errors import PortsideError
-from . import commands, processes
+from . import cgroups, commands, processes
 
 UNITS = Path("/etc/systemd/system")
 
@@ -39,6 +39,8 @@ def enable(unit: str) -> None:
 def restart(unit: str) -> None:
     """Restart with the unit's files as they are now, also where an interrupted run wrote them."""
     reload()
+    if unit == "containerd.service":
+        cgroups.regroup_containers()  # after the reload, which can move processes too
     commands.run("systemctl", "reset-failed", unit, check=False)
     if not commands.run("systemctl", "restart", unit, check=False, timeout=120).ok:
         raise PortsideError(f"{unit} does not start. Its last words:\n{journal(unit)}")

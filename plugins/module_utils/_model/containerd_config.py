@@ -56,7 +56,7 @@ def _path(text: str) -> tuple[str, ...]:
 
 
 def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name, ())
 
 
 def _value(value: object, path: tuple[str, ...]) -> str:

@@ -18,7 +18,8 @@ _PARTIAL_ADDRESS = re.compile(r"([0-9]{1,3}(?:\.[0-9]{1,3}){0,2})(?:\.|\.?\*(?:\
 
 
 def normalise(value: object) -> list[str]:
-    entries = combine(*(_entries(word.lower()) for word in values.words(value)))
+    words = re.sub(r"(?<=[0-9]) - (?=[0-9])", "-", " ".join(values.words(value))).lower().split()
+    entries = combine(*map(_entries, words))
     if len(",".join(entries)) > MAX_LENGTH:
         raise PortsideError(f"the list is longer than {MAX_LENGTH} characters. Use CIDRs and domains.")
     return entries

@@ -12,7 +12,7 @@
   delegate_to: "{{ item }}"
   delegate_facts: true
   run_once: true
-  loop: "{{ (k8s_control_planes + groups.workers | default([])) | reject('in', ansible_play_hosts) }}"
+  loop: "{{ [k8s_control_planes, groups.workers | default([])] | flatten | reject('in', ansible_play_hosts) }}"
   when: item in k8s_control_planes or hostvars[k8s_control_planes[0]].ansible_facts.k8s_node.role != 'control_plane'
   vars:
     k8s_control_planes: "{{ groups.control_plane | default([]) }}"
