@@ -21,7 +21,9 @@ def create(host: Host, tree: Path) -> None:
         bundle.write(pki.PUBLIC_CA.read_text())
 
     run("chroot", root, "useradd", "--create-home", "--shell", "/bin/bash", "--password", "*", SSH_USER)
-    write(root / "etc/sudoers.d" / SSH_USER, f"{SSH_USER} ALL=(ALL) NOPASSWD: ALL\n", 0o440)
+    # As on Ubuntu, /etc/environment reaches what sudo runs, so a stale proxy there does reach the modules.
+    sudoers = f"Defaults env_file=/etc/environment\n{SSH_USER} ALL=(ALL) NOPASSWD: ALL\n"
+    write(root / "etc/sudoers.d" / SSH_USER, sudoers, 0o440)
     for home in ("root", f"home/{SSH_USER}"):
         write(root / home / ".ssh/authorized_keys", pki.SSH_KEY.with_suffix(".pub").read_text())
 

@@ -119,11 +119,12 @@ def assert_ingress_answers(*hosts):
 
 
 def fingerprint(host):
-    """What a run could change on a host: files, packages, routes, packet rules and sysctls."""
+    """What a run could change on a host: files, packages, routes, sysctls and services."""
     return on(
         host,
         """
-        find /etc /usr/local /opt /var/lib/portside /var/lib/dpkg/status -type f -printf '%p %m %s %T@\\n' 2>/dev/null | sort
+        places="/etc /usr/local /opt /var/lib/portside /var/lib/dpkg/status"
+        find $places -printf '%p %m %s %T@\\n' 2>/dev/null | sort
         ip route; sysctl net.ipv4.ip_forward
         systemctl show --property=MainPID containerd kubelet
         """,
