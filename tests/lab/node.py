@@ -7,7 +7,8 @@ from pathlib import Path
 
 from . import pki
 from .host import Host
-from .layout import PACKAGE_MIRROR, SSH_USER
+from .layout import PACKAGE_MIRROR, SSH_USER, SUITES
+from .programs import CONDA
 from .shell import run, write
 
 
@@ -26,6 +27,10 @@ def create(host: Host, tree: Path) -> None:
     write(root / "etc/sudoers.d" / SSH_USER, sudoers, 0o440)
     for home in ("root", f"home/{SSH_USER}"):
         write(root / home / ".ssh/authorized_keys", pki.SSH_KEY.with_suffix(".pub").read_text())
+
+    if tree.name == SUITES["debian12"]:  # upstream's runc is static, but the lab's needs a newer library than this has
+        shutil.copy((CONDA / "lib/libseccomp.so.2").resolve(), root / "usr/local/lib")
+        run("chroot", root, "ldconfig")
 
     # containerd's own overlays cannot stand on ours.
     host.define({"/var/lib/containerd": (host.folder / "containerd", "rw")})

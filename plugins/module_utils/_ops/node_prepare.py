@@ -115,6 +115,8 @@ def _install(
             programs.remember(download, digests[download], paths)
         if installing:
             installing.result()
+    if any(download.component == "runc" for download in downloads):
+        commands.run("runc", "--version")  # one that cannot run would otherwise show as a time-out of kubeadm
 
 
 def hosts_without_ours() -> str:
