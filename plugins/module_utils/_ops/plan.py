@@ -29,7 +29,7 @@ class Plan:
         """A change, with the step that makes it unless a later step makes several at once."""
         self.changes.append(summary)
         if before == after:
-            self.diffs.append({"prepared": summary})
+            self.diffs.append({"prepared": f"{summary}\n"})
         else:
             self.diffs.append({"before_header": summary, "after_header": summary, "before": before, "after": after})
         if action:
@@ -86,5 +86,5 @@ class Plan:
         if unknown:
             result["not_checked"] = unknown
         if diff_mode:
-            result["diff"] = self.diffs + [{"prepared": f"not checked: {reason}"} for reason in unknown]
+            result["diff"] = self.diffs + [{"prepared": f"not checked: {reason}\n"} for reason in unknown]
         return result
