@@ -9,7 +9,6 @@ description: Build and run kubeadm clusters behind a proxy, with ingress on port
 license:
   - GPL-3.0-or-later
 tags: [kubernetes, kubeadm, proxy, infrastructure, linux]
-repository: https://example.com/portside/k8s
 dependencies: {}
 build_ignore:
   - ".*"

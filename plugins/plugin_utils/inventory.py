@@ -17,6 +17,7 @@ from . import manifests, variables
 from .settings import PREFIX, SETTINGS, known
 
 CONTROL_PLANE, WORKERS = "control_plane", "workers"
+_REQUIRED = f"{PREFIX}kubernetes_version"
 _HOSTS_NAMED = 3
 
 
@@ -62,17 +63,18 @@ def read(groups: Mapping[str, list[str]], variables_of: Callable[[str], Json], t
         available = variables_of(host)
         host_templar = templar.copy_with_new_env(available_variables=available)
         parsed[host] = {name: setting.default for name, setting in SETTINGS.items()}
-        for variable in (variable for variable in available if variable.startswith(PREFIX)):
+        for variable in sorted({_REQUIRED, *(variable for variable in available if variable.startswith(PREFIX))}):
             with problems.catching(f"{variable}: ", host):
                 name = known(variable)
-                given.add(name)
                 raw = variables.resolve(host_templar, available, variable)
+                if raw not in (None, ""):
+                    given.add(name)
                 key = (name, json.dumps(raw))
                 if key not in cache:
                     cache[key] = SETTINGS[name].value(raw)
                 parsed[host][name] = cache[key]
-        if available.get(f"{PREFIX}kubernetes_version") in (None, ""):
-            problems.add(f"{PREFIX}kubernetes_version is required. Write the full version, like 1.36.1.", host)
+                if variable == _REQUIRED and cache[key] is None:
+                    raise PortsideError("it is required. Write the full version, like 1.36.1.")
     problems.raise_any()
 
     first = names[0]

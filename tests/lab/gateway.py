@@ -36,6 +36,7 @@ server {{
   ssl_certificate upstream.crt;
   ssl_certificate_key upstream.key;
   root /srv;
+  keepalive_timeout 2s; # squid logs a tunnel only when it closes
   location / {{ try_files /published/$host$uri /cache/sites/$host$uri =404; }}
   location ~ ^/({"|".join(SUITES.values())})/(.*) {{
     try_files /published/$host$uri /cache/$1/packages/$2 =404;

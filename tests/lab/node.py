@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import platform
 import shutil
 from pathlib import Path
 
@@ -31,6 +32,11 @@ def create(host: Host, tree: Path) -> None:
     if tree.name == SUITES["debian12"]:  # upstream's runc is static, but the lab's needs a newer library than this has
         shutil.copy((CONDA / "lib/libseccomp.so.2").resolve(), root / "usr/local/lib")
         run("chroot", root, "ldconfig")
+
+    # kubeadm's preflight reads the kernel's configuration, which distribution kernels keep in /boot.
+    kernel_configuration = Path(f"/boot/config-{platform.release()}")
+    if kernel_configuration.exists():
+        shutil.copy(kernel_configuration, root / "boot")
 
     # containerd's own overlays cannot stand on ours.
     host.define({"/var/lib/containerd": (host.folder / "containerd", "rw")})

@@ -76,7 +76,11 @@ def tasks(play, steps, *arguments, environment=None):
         content = "{{ [" + ", ".join(f"result{n}" for n in range(len(steps))) + "] | to_json }}"
         save = {
             "ansible.builtin.copy": {"content": content, "dest": str(report)},
-            "delegate_to": "localhost", "become": False, "check_mode": False, "diff": False, "no_log": True,
+            "delegate_to": "localhost",
+            "become": False,
+            "check_mode": False,
+            "diff": False,
+            "no_log": True,
         }
         document = [{"gather_facts": False, **play, "tasks": [*listed, save]}]
         Path(folder, "play.yml").write_text(json.dumps(document, indent=1))

@@ -11,7 +11,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
     [
         (LAUGHS, "expands to more than"),
         ("[" * 101 + "]" * 101, "nests deeper than 100"),
-("[" * 100_000, "nest"),
+        ("[" * 100_000, "nest"),
         ('{"a":' * 100_000, "nests deeper"),
         ("#" * (documents.MAX_BYTES + 1), "larger than 32 MiB"),
         ("a: &a [*a]", "not valid YAML"),

@@ -77,11 +77,18 @@ def test_a_service_answers_on_node_port_81():
         assert eventually(lambda address=address: curl(f"http://{address}:81/")).startswith("Hello from")
 
 
-def test_p8_credentials_in_the_url_let_containerd_pull():
+def test_p8_credentials_in_the_url_authenticate_our_requests_and_containerd():
     found = environment("w1", "containerd")
     assert (found["HTTPS_PROXY"], found["HTTP_PROXY"][-5:]) == (DOMAIN_PROXY, ":3128")
     kubectl("run", "pull", "--image=busybox:latest", "--image-pull-policy=Always", "--restart=Never", "--", "true")
     kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=90s", "pod/pull")
+
+    def logged():
+        rows = [row for row in proxy_log() if row.port == "3129" and row.status == "200"]
+        assert {"apps.example.com:443", "registry-1.docker.io:443"} <= {row.url for row in rows}
+        assert {row.user.replace("\\\\", "\\") for row in rows} == {"CORP\\svc"}
+
+    eventually(logged)
 
 
 def test_bad_flags_and_a_narrower_range_are_refused_without_a_restart():
@@ -132,13 +139,6 @@ def test_removing_the_settings_removes_their_effect():
         assert apiserver_flag(name) == everywhere()
     assert apiserver_flag("authorization-mode") == (["Node,RBAC"], ["Node,RBAC"], [])
     assert_ingress_answers(*NODES)
-
-
-def test_p8_squid_logged_the_domain_user_for_our_request_and_for_the_pull():
-    # Checked only now, because squid logs containerd's tunnel when a restart closes it.
-    rows = [row for row in proxy_log() if row.port == "3129" and row.status == "200"]
-    assert {"apps.example.com:443", "registry-1.docker.io:443"} <= {row.url for row in rows}
-    assert {row.user.replace("\\\\", "\\") for row in rows} == {"CORP\\svc"}
 
 
 def test_what_cannot_change_is_refused_before_any_host_is_touched():

@@ -18,6 +18,7 @@ from tests.support.cluster import (
     hello_pods,
     kubectl,
     labctl,
+    modules,
     on,
     run,
     site,
@@ -56,9 +57,9 @@ def exposed():
     return {}
 
 
-def build(exposed, name, **settings):
+def build(exposed, name, *arguments, **settings):
     with sampled_command_lines() as lines:
-        result = site("--diff", "-vvv", pod_cidr=POD_CIDR, **settings).succeeded()
+        result = site("--diff", "-vvv", *arguments, pod_cidr=POD_CIDR, **settings).succeeded()
     exposed.update({f"{name} output": result.output, f"{name} processes": "\n".join(lines)})
     return result
 
@@ -107,8 +108,9 @@ def test_one_control_plane_with_no_workers_serves_the_ingress_itself(exposed):
     assert_ingress_answers("cp1")
 
 
-def test_l7_workers_join_and_pods_talk_in_the_new_cidr(exposed):
-    build(exposed, "join")
+def test_l7_workers_join_under_a_limit_and_pods_talk_in_the_new_cidr(exposed):
+    build(exposed, "join", "--limit", "workers")
+    modules("cp1", ("kubeadm_init", {"schedulable": False}))
     assert [taint.key for taint in api().read_node("cp1").spec.taints] == ["node-role.kubernetes.io/control-plane"]
     target = hello_pods()[0]
     assert target.status.pod_ip.startswith("10.200.")
@@ -165,3 +167,4 @@ def test_a_worker_serves_again_after_a_power_cycle():
     labctl("start", "w1")
     assert "10.200.0.0/24 via 10.99.0.11" in eventually(lambda: on("w1", "ip route | grep 10.200.0.0"))
     assert_ingress_answers("w1")
+    assert on("w1", "systemctl show --property=LoadState --value swap.target") == "masked\n"

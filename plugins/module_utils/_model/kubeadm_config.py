@@ -108,6 +108,9 @@ def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
         tree = _by_kind(documents.read(options.get("config") or []), kinds)
     for name, (path, parse) in fields.items():
         place = ".".join(path)
+        for parent in (path[:length] for length in range(1, len(path))):
+            if not isinstance(dig(tree, *parent, default={}), dict):
+                raise PortsideError(f"{'.'.join(parent)} must be a mapping.")
         raw = dig(tree, *path)
         with about(place):
             written = None if raw is None else parse(raw)

@@ -21,6 +21,10 @@ _CLUSTER_PATHS = (
 )
 _FOLDERS_IF_EMPTY = (
     *(kubeadm.MANIFESTS, kubeadm.FOLDER / "pki", kubeadm.FOLDER, "/var/lib/etcd", "/etc/containerd"),
+    *(
+        f"/usr/libexec/kubernetes{below}"
+        for below in ("/kubelet-plugins/volume/exec", "/kubelet-plugins/volume", "/kubelet-plugins", "")
+    ),
     *(CNI_FOLDER, "/etc/cni", units.CNI_BIN, "/opt/cni", containerd.REVISION_DROP_IN.parent),
 )
 

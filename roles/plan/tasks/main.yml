@@ -5,17 +5,21 @@
     node_address: "{{ lookup('portside.k8s.setting', 'node_address') }}"
     control_plane_endpoint: "{{ lookup('portside.k8s.setting', 'control_plane_endpoint') }}"
 
-# A cluster is built only when no host of the inventory belongs to one.
-- name: Read the control plane, and before it is built every host, despite --limit
+- name: Read a control plane that --limit leaves out
   portside.k8s.node_facts:
-    control_plane_endpoint: "{{ lookup('portside.k8s.setting', 'control_plane_endpoint') }}"
   delegate_to: "{{ item }}"
   delegate_facts: true
   run_once: true
-  loop: "{{ [k8s_control_planes, groups.workers | default([])] | flatten | reject('in', ansible_play_hosts) }}"
-  when: item in k8s_control_planes or hostvars[k8s_control_planes[0]].ansible_facts.k8s_node.role != 'control_plane'
-  vars:
-    k8s_control_planes: "{{ groups.control_plane | default([]) }}"
+  loop: "{{ groups.control_plane | default([]) | difference(ansible_play_hosts) }}"
+
+# A cluster is built only when no host of the inventory belongs to one.
+- name: Read the workers that --limit leaves out of a first build
+  portside.k8s.node_facts:
+  delegate_to: "{{ item }}"
+  delegate_facts: true
+  run_once: true
+  loop: "{{ groups.workers | default([]) | difference(ansible_play_hosts) }}"
+  when: hostvars[groups.control_plane[0]].ansible_facts.k8s_node.role != 'control_plane'
 
 - name: Check the settings against the hosts
   portside.k8s.cluster_plan:
