@@ -148,5 +148,5 @@ def test_a_bad_answer_is_an_error(squid, site, page, message):
 
 def test_errors_show_neither_the_credentials_nor_the_query_of_a_url(site):
     with pytest.raises(PortsideError) as caught:
-        fetch(site.by_address.replace("://", "://user:secret@") + "/missing?signature=secret")
-    assert str(caught.value) == f"{site.by_address}/missing (direct, with no http_proxy): 404 Not Found."
+        fetch(site.by_address.replace("://", "://user:secret@") + "/app@1?signature=secret")
+    assert str(caught.value) == f"{site.by_address}/app@1 (direct, with no http_proxy): 404 Not Found."

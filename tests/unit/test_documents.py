@@ -16,9 +16,10 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
         ("#" * (documents.MAX_BYTES + 1), "larger than 32 MiB"),
         ("a: &a [*a]", "not valid YAML"),
         ("a: b\npassword: hunter: 2", "not valid YAML at line 2"),
+        ("a:\n\tb: c", "line 2.*a tab in its indentation"),
         ("apiVersion: v1\nkind: Secret\nmetadata: {}", "object 1 has no metadata.name"),
     ],
-    ids=["aliases", "depth", "yaml-depth", "json-depth", "size", "cycle", "syntax", "nameless"],
+    ids=["aliases", "depth", "yaml-depth", "json-depth", "size", "cycle", "syntax", "tab", "nameless"],
 )
 def test_bad_text_is_refused_without_being_quoted(text, message):
     with pytest.raises(PortsideError, match=message) as caught:

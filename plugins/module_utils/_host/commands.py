@@ -32,7 +32,8 @@ def find(program: str) -> str | None:
 def require(program: str) -> str:
     path = find(program)
     if path is None:
-        raise PortsideError(f"{program} is not installed on this host. site.yml or node_prepare installs it.")
+        source = {"ip": "The package iproute2", "systemctl": "systemd"}.get(program, "node_prepare")
+        raise PortsideError(f"{program} is not installed on this host. {source} provides it.")
     return path
 
 

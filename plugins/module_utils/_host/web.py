@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import http.client
 import io
+import re
 import socket
 import ssl
 from collections.abc import Iterator
@@ -32,7 +33,10 @@ class NotFound(PortsideError):
 def public(url: str) -> str:
     """The URL without its credentials and its query, which may be a signature."""
     scheme, _, rest = url.partition("://")
-    return f"{scheme}://{rest.partition('?')[0].rpartition('@')[2]}"
+    # After the host, an "@" belongs to the path. Where there is no clear host, it may be part of a password.
+    clear = re.match(r"(?:[^/@]*@)?([\w.-]+(?::[0-9]+)?/.*)", rest)
+    rest = clear[1] if clear else rest.rpartition("@")[2]
+    return f"{scheme}://{rest.partition('?')[0]}"
 
 
 def fetch(url: str, settings: ProxySettings, limit: int) -> bytes:

@@ -15,6 +15,8 @@ from .values import Json
 MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 100
 MAX_NODES = 2_000_000
+# Causes that the parser's message does not name, and that an editor does not show.
+_PASTED = {r"(?m)^ *\t": "a tab in its indentation", "\u00a0": "a no-break space", r"(?m)^```": "a Markdown fence"}
 
 
 def decode(data: bytes) -> str:
@@ -66,7 +68,8 @@ def _parse(text: str) -> list[Any]:
         # The error's own text quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else ""
-        raise PortsideError(f"the text is not valid YAML{where}.") from None
+        pasted = "".join(f" It has {name}." for pattern, name in _PASTED.items() if re.search(pattern, text))
+        raise PortsideError(f"the text is not valid YAML{where}.{pasted}") from None
 
 
 def _loader(yaml: Any) -> Any:
