@@ -20,12 +20,10 @@ _CLUSTER_PATHS = (
     str(kubeadm.FOLDER / "tmp"),
 )
 _FOLDERS_IF_EMPTY = (
-    *(kubeadm.MANIFESTS, kubeadm.FOLDER / "pki", kubeadm.FOLDER, "/var/lib/etcd", "/etc/containerd"),
-    *(
-        f"/usr/libexec/kubernetes{below}"
-        for below in ("/kubelet-plugins/volume/exec", "/kubelet-plugins/volume", "/kubelet-plugins", "")
-    ),
-    *(CNI_FOLDER, "/etc/cni", units.CNI_BIN, "/opt/cni", containerd.REVISION_DROP_IN.parent),
+    *("/etc/kubernetes/manifests", "/etc/kubernetes/pki", "/etc/kubernetes", "/var/lib/etcd", "/etc/containerd"),
+    *("/usr/libexec/kubernetes/kubelet-plugins/volume/exec", "/usr/libexec/kubernetes/kubelet-plugins/volume"),
+    *("/usr/libexec/kubernetes/kubelet-plugins", "/usr/libexec/kubernetes"),
+    *(CNI_FOLDER, "/etc/cni", units.CNI_BIN, "/opt/cni", str(containerd.REVISION_DROP_IN.parent)),
 )
 
 
