@@ -23,6 +23,7 @@ BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl"
 KUBELET = "kubelet.service"
 HOSTS = "/etc/hosts"
 HOSTS_MARK = "# portside.k8s"
+_PACKAGED = ("containerd", "runc")
 
 
 def plan(options: Options) -> Plan:
@@ -38,12 +39,17 @@ def plan(options: Options) -> Plan:
     _check_host(version, options["containerd"])
 
     result = Plan()
+    for component in () if upstream else _PACKAGED:
+        if component in pinned or chosen[component] != versions.DEFAULTS[component]:
+            result.warnings.append(
+                f"{component} comes from the distribution, so versions and checksums do not apply to it."
+            )
     needs_package = not upstream and containerd.origin() is None
     packages = apt.missing(BASE_PACKAGES) + (["containerd"] if needs_package else [])
     downloads = [
         download
         for download in versions.downloads(version, chosen, platform.machine())
-        if (upstream or download.component not in ("containerd", "runc")) and not programs.is_current(download, pinned)
+        if (upstream or download.component not in _PACKAGED) and not programs.is_current(download, pinned)
     ]
     _plan_installs(result, packages, downloads, pinned, node_proxy.for_one_call(options))
     _plan_hosts_entry(result, name, interface.address)
