@@ -109,6 +109,17 @@ def hello_pods():
     return [pod for pod in pods if not pod.metadata.deletion_timestamp]
 
 
+def assert_pods_talk_across_nodes():
+    """A pod on another node gets an app pod's answer, and is logged there under its own address."""
+    target = hello_pods()[0]
+    elsewhere = json.dumps({"spec": {"nodeName": "w1" if target.spec.node_name != "w1" else "w2"}})
+    request = ("wget", "-qO-", f"http://{target.status.pod_ip}:8080")
+    kubectl("run", "visitor", "--image=busybox:latest", "--restart=Never", f"--overrides={elsewhere}", "--", *request)
+    kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=90s", "pod/visitor")
+    assert kubectl("logs", "visitor") == f"Hello from {target.metadata.name}\n"
+    assert f"{api().read_namespaced_pod('visitor', 'default').status.pod_ip}]" in kubectl("logs", target.metadata.name)
+
+
 def assert_ingress_answers(*hosts):
     def answers(url):
         assert re.fullmatch(r"Hello from hello-\S+\n", curl(url))

@@ -8,4 +8,4 @@
 
 - name: Show the report of {{ item }}
   ansible.builtin.debug:
-    msg: "{{ pytest_run.stdout_lines | select | map('regex_replace', '^molecule/.*::', '') }}"
+    msg: "{{ pytest_run.stdout | regex_replace('(?m)^molecule/.*::test_| +\\\\[ *[0-9]+%]$', '') }}"

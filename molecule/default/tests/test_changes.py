@@ -1,4 +1,4 @@
-"""Changes to the running cluster, in order: through the inventory, then through single modules."""
+"""Changes to the running cluster, in order, through the inventory and through single modules."""
 
 import json
 
@@ -45,7 +45,17 @@ def everywhere(*values):
 
 def survivors():
     """The processes of every pod that does not depend on the API server's staying up."""
-    return [on(host, "pgrep -lx 'etcd|kube-proxy|coredns|traefik|httpd'") for host in NODES]
+    script = "pgrep -lx 'etcd|kube-proxy|coredns|traefik|httpd' --parent $(pgrep -d, containerd-shim)"
+    return [on(host, script) for host in NODES]
+
+
+def test_kubeadm_init_makes_a_missing_token_and_join_refuses_another_cluster():
+    token = {"token": "abcdef.0123456789abcdef", "token_ttl": "10m"}
+    made, again = modules("cp1", ("kubeadm_init", token), ("kubeadm_init", token))
+    assert (made["changes"], again["changed"]) == (["make the token abcdef"], False)
+    assert "expiration" in api().read_namespaced_secret("bootstrap-token-abcdef", "kube-system").data
+    (other,) = modules("w1", ("kubeadm_join", {"endpoint": "10.99.0.11", "ca_cert_hashes": ["sha256:" + "0" * 64]}))
+    assert "belongs to another cluster" in other["msg"]
 
 
 def test_port_81_is_out_of_range_at_first():
@@ -102,9 +112,8 @@ def test_bad_flags_and_a_narrower_range_are_refused_without_a_restart():
 
 
 def test_a_second_manifest_of_the_server_is_refused():
-    # Its name sorts first, so the kubelet keeps running the real one.
-    stray = "/etc/kubernetes/manifests/backup.yaml"
-    on("cp1", f"cp {MANIFEST} {stray}")
+    stray = f"{MANIFEST}.bak"
+    on("cp1", f"sed /^spec:/q {MANIFEST} >{stray}")  # cut short, or the kubelet would run it
     (result,) = modules("cp1", ("apiserver_args", {"args": {"event-ttl": "2h"}}))
     on("cp1", f"rm {stray}")
     assert stray in result["msg"]
@@ -176,12 +185,3 @@ def test_node_proxy_absent_removes_its_files_and_variables():
     assert (removed["restarted"], again["changed"]) == (["containerd", "kubelet"], False)
     assert on("w2", "grep -rl proxy.example.com:312 /etc /var/lib/portside || true") == ""
     assert not [name for name in environment("w2", "containerd") if name.lower().endswith("_proxy")]
-
-
-def test_kubeadm_init_makes_a_missing_token_and_join_refuses_another_cluster():
-    token = {"token": "abcdef.0123456789abcdef", "token_ttl": "10m"}
-    made, again = modules("cp1", ("kubeadm_init", token), ("kubeadm_init", token))
-    assert (made["changes"], again["changed"]) == (["make the token abcdef"], False)
-    assert "expiration" in api().read_namespaced_secret("bootstrap-token-abcdef", "kube-system").data
-    (other,) = modules("w1", ("kubeadm_join", {"endpoint": "10.99.0.11", "ca_cert_hashes": ["sha256:" + "0" * 64]}))
-    assert "belongs to another cluster" in other["msg"]

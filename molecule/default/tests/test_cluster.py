@@ -12,6 +12,7 @@ from tests.support.cluster import (
     PROXY_URL,
     api,
     assert_ingress_answers,
+    assert_pods_talk_across_nodes,
     environment,
     fingerprint,
     hello_pods,
@@ -42,11 +43,7 @@ def test_a_pod_resolves_a_service():
 
 
 def test_a_pod_reaches_a_pod_on_another_node_under_its_own_address():
-    one, other = hello_pods()
-    assert one.spec.node_name != other.spec.node_name
-    answer = kubectl("exec", one.metadata.name, "--", "wget", "-qO-", f"http://{other.status.pod_ip}:8080")
-    assert answer == f"Hello from {other.metadata.name}\n"
-    assert f"{one.status.pod_ip}]" in kubectl("logs", other.metadata.name)
+    assert_pods_talk_across_nodes()
 
 
 def test_the_ingress_answers_on_80_and_443_of_every_node():

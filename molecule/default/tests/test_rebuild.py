@@ -15,6 +15,7 @@ from tests.support.cluster import (
     NODES,
     api,
     assert_ingress_answers,
+    assert_pods_talk_across_nodes,
     hello_pods,
     kubectl,
     labctl,
@@ -33,14 +34,16 @@ TOKEN = re.compile(r"\b[a-z0-9]{6}\.[a-z0-9]{16}\b")
 
 @contextmanager
 def sampled_command_lines():
-    """The machine's process list includes every lab host's."""
+    """The command lines of the controller's processes, which share our network, and of every lab host's."""
     seen, done = set(), threading.Event()
+    controller = Path("/proc/self/ns/net").readlink()
 
     def sample():
         while not done.wait(0.1):
-            for path in Path("/proc").glob("[0-9]*/cmdline"):
+            for process in Path("/proc").glob("[0-9]*"):
                 with suppress(OSError):
-                    seen.add(path.read_bytes().decode(errors="replace"))
+                    if "/lab-" in (process / "cgroup").read_text() or (process / "ns/net").readlink() == controller:
+                        seen.add((process / "cmdline").read_bytes().decode(errors="replace"))
 
     thread = threading.Thread(target=sample)
     thread.start()
@@ -112,13 +115,8 @@ def test_l7_workers_join_under_a_limit_and_pods_talk_in_the_new_cidr(exposed):
     build(exposed, "join", "--limit", "workers")
     modules("cp1", ("kubeadm_init", {"schedulable": False}))
     assert [taint.key for taint in api().read_node("cp1").spec.taints] == ["node-role.kubernetes.io/control-plane"]
-    target = hello_pods()[0]
-    assert target.status.pod_ip.startswith("10.200.")
-    url = f"http://{target.status.pod_ip}:8080"
-    kubectl("run", "client", "--image=busybox:latest", "--restart=Never", "--", "wget", "-qO-", url)
-    kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=90s", "pod/client")
-    assert api().read_namespaced_pod("client", "default").spec.node_name != target.spec.node_name
-    assert kubectl("logs", "client") == f"Hello from {target.metadata.name}\n"
+    assert all(pod.status.pod_ip.startswith("10.200.") for pod in hello_pods())
+    assert_pods_talk_across_nodes()
     assert_ingress_answers(*NODES)
 
 
