@@ -71,6 +71,7 @@ def down() -> None:
             list(pool.map(host.Host.remove, host.all_hosts()))
         network.detach(layout.CONTROLLER)
         network.detach(network.SWITCH)
+        network.release()
         run("rm", "-rf", "--one-file-system", layout.RUN)
 
 

@@ -41,5 +41,11 @@ def detach(name: str) -> None:
         run("ip", "netns", "delete", PREFIX + name)
 
 
+def release() -> None:
+    """`ip netns add` mounts its folder on itself, and never undoes that."""
+    if NAMESPACES.exists() and not any(NAMESPACES.iterdir()):
+        run("umount", NAMESPACES, check=False)
+
+
 def _ip(name: str, *commands: str) -> None:
     run("ip", "-n", PREFIX + name, "-batch", "-", stdin="\n".join(commands) + "\n")

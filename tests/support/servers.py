@@ -7,7 +7,7 @@ import socket
 import ssl
 import subprocess
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from types import SimpleNamespace
 
 from tests.lab import layout, pki, squid
@@ -35,6 +35,9 @@ def process(log, *command, ready):
             assert child.poll() is None, log.read_text()[-3000:]
         yield
     finally:
+        child.terminate()  # squid removes its shared memory only on a clean exit
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(3)
         child.kill()
         child.wait()
 

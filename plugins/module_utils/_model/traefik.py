@@ -12,6 +12,10 @@ _LABELS = {"app.kubernetes.io/name": NAME}
 _HTTP, _HTTPS, _PING = 8000, 8443, 8080
 
 
+def image(version: str) -> str:
+    return f"docker.io/library/traefik:v{version}"
+
+
 def objects(version: str, http_port: int, https_port: int) -> list[Json]:
     role = f"portside-{NAME}"
     read = ["get", "list", "watch"]
@@ -64,7 +68,7 @@ def _pod(version: str, http_port: int, https_port: int) -> Json:
     ping = {"httpGet": {"path": "/ping", "port": _PING}, "timeoutSeconds": 3}
     container = {
         "name": NAME,
-        "image": f"docker.io/library/traefik:v{version}",
+        "image": image(version),
         "args": [
             f"--entrypoints.web.address=:{_HTTP}",
             "--entrypoints.web.asdefault=true",

@@ -5,6 +5,7 @@ from __future__ import annotations
 HEADER = "# Written by portside.k8s. The next run undoes any edit.\n"
 BIN = "/usr/local/bin"
 CNI_BIN = "/opt/cni/bin"
+CNI_FOLDER = "/etc/cni/net.d"
 
 KERNEL_MODULES = ("overlay", "br_netfilter")
 SYSCTLS = {

@@ -7,8 +7,8 @@ from functools import partial
 from .._host import commands, network, systemd
 from .._model import addresses, bridge, values
 from .._model.errors import PortsideError
+from .._model.units import CNI_FOLDER
 from .._model.values import required
-from .node_facts import CNI_FOLDER
 from .plan import Options, Plan
 
 

@@ -7,11 +7,11 @@ import os
 from .._host import kubeadm, network, state
 from .._model import addresses, bridge, flannel
 from .._model.errors import PortsideError, about
+from .._model.units import CNI_FOLDER
 from .._model.values import Json, option
 from . import containerd, kernel, node_proxy
 from .plan import Options, Plan
 
-CNI_FOLDER = "/etc/cni/net.d"
 CNI_FILES = {"bridge": bridge.CONFIGURATION_FILE, "flannel": flannel.CONFIGURATION_FILE}
 
 

@@ -8,8 +8,8 @@ from functools import partial
 
 from .._host import commands, files, kubeadm, network, programs, state, systemd
 from .._model import bridge, flannel, units
+from .._model.units import CNI_FOLDER
 from . import containerd, kernel, node_facts, node_prepare, node_proxy
-from .node_facts import CNI_FOLDER
 from .plan import Options, Plan
 
 _LINKS = (bridge.INTERFACE, "flannel.1")
