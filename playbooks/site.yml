@@ -15,8 +15,8 @@
     - portside.k8s.proxy
     - portside.k8s.node
     - portside.k8s.control_plane
+    - portside.k8s.ingress
     - portside.k8s.workers
     - portside.k8s.cni
-    - portside.k8s.ingress
     - portside.k8s.manifests
     - portside.k8s.verify

@@ -9,7 +9,7 @@ short_description: Wait until the nodes are Ready and their public ports answer
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
-  - Waits for the nodes, kube-proxy and CoreDNS, then sends a request from this host to each port of each node.
+  - Waits for the nodes, kube-proxy, CoreDNS and our Traefik, then asks each port of each node from this host.
   - Any HTTP answer counts, as an ingress controller answers 404 for a host that it does not know. Changes nothing.
 options:
   nodes:

@@ -37,12 +37,6 @@ options:
     description: Where the pause image comes from.
     type: str
     default: registry.k8s.io
-  prefetch_images:
-    description:
-      - Images to start pulling in the background, through the stored proxy, on a host that is not in a cluster yet.
-      - This only saves time. A pull that fails is not reported.
-    type: list
-    elements: str
   swap:
     description: V(disable) turns swap off, also after a reboot. V(allow) leaves it. V(fail) refuses a host that swaps.
     type: str
@@ -79,7 +73,6 @@ OPTIONS = {
     "versions": {"type": "dict"},
     "checksums": {"type": "dict"},
     "image_repository": {"type": "str", "default": versions.DEFAULT_IMAGE_REPOSITORY},
-    "prefetch_images": {"type": "list", "elements": "str"},
     "swap": {"type": "str", "choices": ["disable", "allow", "fail"], "default": "disable"},
     **NODE_OPTIONS,
     **PROXY_OPTIONS,

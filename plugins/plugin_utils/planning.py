@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ..module_utils._model import addresses, containerd_config, kubeadm_config, no_proxy, traefik, versions
+from ..module_utils._model import addresses, containerd_config, kubeadm_config, no_proxy, versions
 from ..module_utils._model.values import Json
 from . import effective, settings
 from .inventory import Inventory, Problems
@@ -47,7 +47,6 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
         "schedulable": len(inventory.hosts) == 1,
         "kubeadm_documents": effective.kubeadm_documents(cluster),
         "image_repository": cluster["cluster_config"].get("imageRepository", versions.DEFAULT_IMAGE_REPOSITORY),
-        "prefetch_images": [traefik.image(cluster["versions"]["traefik"])] if cluster["ingress"] == "traefik" else [],
         "proxy_check_urls": [check_url, check_url.replace("https:", "http:")],
     }
 

@@ -9,17 +9,16 @@ from .errors import PortsideError
 from .units import CNI_BIN, HEADER
 from .values import Json, leaves, merged
 
-HOSTS = "/etc/containerd/certs.d"
-_REGISTRY = {"config_path": HOSTS}
+_HOSTS = {"config_path": "/etc/containerd/certs.d"}
 _RUNC = {"runtimes": {"runc": {"runtime_type": "io.containerd.runc.v2", "options": {"SystemdCgroup": True}}}}
 
 
 def build(containerd_version: str, pause_image: str, extra: Json) -> Json:
     if containerd_version.startswith("1."):
-        cri = {"sandbox_image": pause_image, "registry": _REGISTRY, "containerd": _RUNC, "cni": {"bin_dir": CNI_BIN}}
+        cri = {"sandbox_image": pause_image, "registry": _HOSTS, "containerd": _RUNC, "cni": {"bin_dir": CNI_BIN}}
         return merged({"version": 2, "plugins": {"io.containerd.grpc.v1.cri": cri}}, extra)
     plugins = {
-        "io.containerd.cri.v1.images": {"pinned_images": {"sandbox": pause_image}, "registry": _REGISTRY},
+        "io.containerd.cri.v1.images": {"pinned_images": {"sandbox": pause_image}, "registry": _HOSTS},
         "io.containerd.cri.v1.runtime": {"containerd": _RUNC},
     }
     return merged({"version": 3, "plugins": plugins}, extra)

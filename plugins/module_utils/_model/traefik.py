@@ -12,10 +12,6 @@ _LABELS = {"app.kubernetes.io/name": NAME}
 _HTTP, _HTTPS, _PING = 8000, 8443, 8080
 
 
-def image(version: str) -> str:
-    return f"docker.io/library/traefik:v{version}"
-
-
 def objects(version: str, http_port: int, https_port: int) -> list[Json]:
     role = f"portside-{NAME}"
     read = ["get", "list", "watch"]
@@ -68,7 +64,7 @@ def _pod(version: str, http_port: int, https_port: int) -> Json:
     ping = {"httpGet": {"path": "/ping", "port": _PING}, "timeoutSeconds": 3}
     container = {
         "name": NAME,
-        "image": image(version),
+        "image": f"docker.io/library/traefik:v{version}",
         "args": [
             f"--entrypoints.web.address=:{_HTTP}",
             "--entrypoints.web.asdefault=true",

@@ -6,7 +6,7 @@ from functools import partial
 
 from .._host import commands, web
 from .._host.kubectl import Kubectl
-from .._model import addresses, readiness
+from .._model import addresses, readiness, traefik
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
 from . import waiting
@@ -30,6 +30,7 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
         return
     wanted = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}} for name in names] or nodes
     add_ons = kubectl.get("daemonset/kube-proxy", "deployment/coredns", "--namespace=kube-system")
+    add_ons += kubectl.get("daemonset", traefik.NAME, f"--namespace={traefik.NAMESPACE}")
     waiting.until_ready(kubectl, wanted + add_ons, timeout)
 
     ports = {scheme: options[f"{scheme}_port"] for scheme in ("http", "https") if options[f"{scheme}_port"]}

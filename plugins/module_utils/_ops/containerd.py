@@ -9,7 +9,7 @@ import shutil
 from functools import partial
 
 from .._host import commands, files, programs, state, systemd
-from .._model import containerd_config, proxy_files, units
+from .._model import containerd_config, units
 from .._model.errors import PortsideError, about, redact
 from .._model.values import Json
 from .plan import Plan
@@ -54,13 +54,6 @@ def converge(result: Plan, version: str, pause_image: str, extra: Json, reinstal
     running = systemd.environment(UNIT)
     if reinstalled or rewritten or (running or {}).get(_REVISION) != revision:
         result.change(f"{'restart' if running else 'start'} {UNIT}", _restart)
-
-
-def prefetch(image: str) -> None:
-    """Start a pull that outlives this task. Its outcome does not matter: the kubelet pulls what is still missing."""
-    pull = (commands.require("ctr"), "--namespace=k8s.io", "images", "pull", f"--hosts-dir={containerd_config.HOSTS}")
-    properties = (f"EnvironmentFile=-{proxy_files.ENVIRONMENT_FILE}", "StandardOutput=null", "RuntimeMaxSec=900")
-    commands.run("systemd-run", "--collect", *(f"--property={each}" for each in properties), *pull, image, check=False)
 
 
 def _validate(text: str, extra: Json) -> None:

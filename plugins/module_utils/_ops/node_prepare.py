@@ -68,18 +68,7 @@ def plan(options: Options) -> Plan:
     else:
         configure_packaged(result)
     _plan_kubelet(result)
-    if not kubeadm.is_member():
-        for image in option(options, "prefetch_images", _images) or []:
-            result.then(partial(containerd.prefetch, image))
     return result
-
-
-def _images(value: object) -> list[str]:
-    images = values.words(value)
-    for image in images:
-        if not re.fullmatch(r"\w[\w.:-]*/[\w./@-]+:[\w.-]+", image):
-            raise PortsideError(f'"{image}" is not a full image reference, like docker.io/library/busybox:1.37.')
-    return images
 
 
 def _check_host(version: str, containerd_origin: str) -> None:

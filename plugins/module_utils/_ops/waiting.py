@@ -36,7 +36,7 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int) -> None:
                     raise PortsideError(problem)
         return "; ".join(f"{objects.label(item)}: {reason}" for item, reason in reasons if reason)
 
-    if remaining and (reason := commands.wait(obstacle, timeout)):
+    if remaining and (reason := commands.wait(obstacle, timeout, interval=1)):
         troubles = [line for item in remaining for line in readiness.troubles(_pods(kubectl, item))]
         raise PortsideError("\n".join([f"Not ready after {timeout} s: {reason}", *troubles[:10]]))
 

@@ -5,7 +5,7 @@
     version: "{{ k8s_plan.cluster.versions.traefik }}"
     http_port: "{{ k8s_plan.cluster.ingress_http_port }}"
     https_port: "{{ k8s_plan.cluster.ingress_https_port }}"
-    # With no CNI of ours, its pods start only after the user's manifests have brought one.
-    wait: "{{ k8s_plan.cluster.cni != 'none' }}"
+    # Its pods start as soon as each node has a pod network. The verify role waits for them.
+    wait: "{{ k8s_plan.cluster.ingress == 'none' }}"
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true

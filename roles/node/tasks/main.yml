@@ -5,7 +5,6 @@
     versions: "{{ k8s_plan.cluster.versions }}"
     swap: "{{ k8s_plan.cluster.swap }}"
     image_repository: "{{ k8s_plan.image_repository }}"
-    prefetch_images: "{{ k8s_plan.prefetch_images }}"
     checksums: "{{ k8s_plan.hosts[inventory_hostname].checksums }}"
     containerd: "{{ k8s_plan.hosts[inventory_hostname].containerd }}"
     containerd_config: "{{ lookup('portside.k8s.setting', 'containerd_config') }}"
