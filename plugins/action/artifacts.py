@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..module_utils._host import files
-from ..module_utils._model import proxy_files
+from ..module_utils._model import documents, proxy, proxy_files
 from ..module_utils._model.proxy import ProxySettings
-from ..module_utils._model.values import Json, pretty
+from ..module_utils._model.values import Json, option, pretty
 from ..module_utils._ops.plan import Plan
 from ..plugin_utils.controller import ControllerAction
 
@@ -19,6 +19,7 @@ OPTIONS: Json = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "plan": {"type": "dict"},
     "kubeconfig": {"type": "str", "no_log": True},
+    "proxy_url": {"type": "str", "no_log": True},
 }
 FORMAT = 1
 NAMES = ("admin.conf", "cluster.json", "proxy.env", ".gitignore")
@@ -36,11 +37,22 @@ class ActionModule(ControllerAction):
         if options["state"] == "absent":
             _plan_removal(result, folder)
         else:
-            _plan_files(result, folder, options["plan"], options["kubeconfig"])
+            _plan_files(result, folder, options["plan"], _kubeconfig(options))
         return result.carry_out(bool(self._task.check_mode), bool(self._task.diff))
 
 
-def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str | None) -> None:
+def _kubeconfig(options: Json) -> str:
+    text = base64.b64decode(options["kubeconfig"] or "").decode()
+    url = option(options, "proxy_url", proxy.kubeconfig_url)
+    if not (text and url):
+        return text
+    document = documents.read(text)[0]
+    for entry in document["clusters"]:
+        entry["cluster"]["proxy-url"] = url
+    return documents.dump(document)
+
+
+def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None:
     # A folder that holds somebody's other files keeps its mode and its .gitignore.
     if not folder.exists():
         result.change(f"make {folder}", lambda: folder.mkdir(mode=0o700, parents=True))
@@ -53,7 +65,7 @@ def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str | None) 
         result.edit(str(folder / ".gitignore"), f"{ignored.rstrip()}\n{GITIGNORE}")
 
     if kubeconfig:
-        result.file(folder / "admin.conf", base64.b64decode(kubeconfig).decode(), 0o600)
+        result.file(folder / "admin.conf", kubeconfig, 0o600)
     else:
         result.not_checked.append("admin.conf: there is no cluster yet")
     result.file(folder / "cluster.json", pretty(_description(plan, folder / "cluster.json")), 0o600)

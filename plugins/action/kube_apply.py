@@ -12,9 +12,9 @@ from ..plugin_utils.sealing import SealingAction
 
 
 class ActionModule(SealingAction):
-    def arguments(self) -> Json:
+    def arguments(self, task_vars: Json) -> Json:
         """A file on the controller travels as its objects."""
-        arguments = super().arguments()
+        arguments = super().arguments(task_vars)
         source = values.option(arguments, "src", values.text)
         remote = values.option(arguments, "remote_src", values.boolean)
         if not source or "://" in source or remote or arguments.get("definition") is not None:

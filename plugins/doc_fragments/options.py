@@ -39,12 +39,37 @@ options:
   proxy_password:
     description: The password for both proxies, not encoded.
     type: str
+  ca_certificates:
+    description:
+      - PEM texts of CAs to trust beside the system's, such as that of a proxy that intercepts TLS.
+      - Takes a list, or one text with several certificates. V([]) clears it.
+    type: raw
   use_proxy:
     description: V(false) is the same as an empty O(http_proxy) and O(https_proxy).
     type: bool
   sealed:
     description: Not for playbooks. The action plugin moves options that may hold a secret into it.
     type: str
+"""
+
+    MIRRORS = r"""
+options:
+  download_mirrors:
+    description:
+      - URL prefixes, each with its replacement. The longest one that matches is used.
+      - A replacement is a URL, or a mapping with C(url), C(username) and C(password).
+      - Defaults to what the node has stored. V({}) clears it.
+    type: raw
+"""
+
+    EXPOSURE = r"""
+options:
+  proxy_expose_credentials:
+    description:
+      - Whoever may read pods in C(kube-system) can read a proxied pod's variables.
+      - A proxy with a password is therefore given to a pod only if this is V(true).
+      - Defaults to the stored choice, at first V(false).
+    type: bool
 """
 
     NODE = r"""

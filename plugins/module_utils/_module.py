@@ -22,9 +22,12 @@ PROXY_OPTIONS: Json = {
     "no_proxy": {"type": "raw"},
     "proxy_username": {"type": "str"},
     "proxy_password": {"type": "str", "no_log": True},
+    "ca_certificates": {"type": "raw"},
     "use_proxy": {"type": "bool"},
     **SEALED_OPTIONS,
 }
+DOWNLOAD_OPTIONS: Json = {**PROXY_OPTIONS, "download_mirrors": {"type": "raw"}}
+EXPOSURE_OPTIONS: Json = {"proxy_expose_credentials": {"type": "bool"}}
 NODE_OPTIONS: Json = {"node_name": {"type": "str"}, "node_address": {"type": "str"}}
 KUBECONFIG_OPTIONS: Json = {"kubeconfig": {"type": "path", "default": ADMIN_KUBECONFIG}}
 WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 300}}
@@ -43,5 +46,5 @@ def run_module(argument_spec: Json, planner: Callable[[Options], Plan], **constr
     except OSError as error:
         module.fail_json(msg=redact(str(error)))
     for warning in plan.warnings:
-        module.warn(f"{os.uname().nodename}: {warning}")  # Ansible prints identical warnings once
+        module.warn(f"{os.uname().nodename}: {redact(warning)}")  # Ansible prints identical warnings once
     module.exit_json(**result)

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: apiserver_args
-short_description: Change the flags of a running API server
+short_description: Change the flags and the proxy of a running API server
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -13,6 +13,8 @@ description:
     then updates the C(kubeadm-config) ConfigMap, so that an upgrade keeps them.
   - The server's own binary checks the flags first. A server that does not come up is rolled back.
   - Flags that were added to the manifest by hand are kept and reported.
+  - Proxy options, laid over the node's stored ones, become the server's own proxy. O(use_proxy=true) gives it the
+    node's, and O(use_proxy=false) removes it. Without any proxy option, the server's proxy is left alone.
   - Needs kubeadm, kubectl and PyYAML.
 options:
   args:
@@ -36,6 +38,8 @@ options:
     type: raw
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.proxy
+  - portside.k8s.options.exposure
 """
 
 EXAMPLES = r"""
@@ -44,6 +48,10 @@ EXAMPLES = r"""
     node_port_range: 80-32767
     args:
       event-ttl: 2h
+
+- name: Let the server reach an OIDC provider through a proxy
+  portside.k8s.apiserver_args:
+    https_proxy: http://proxy.example.com:3128
 
 - name: Remove a flag
   portside.k8s.apiserver_args:
@@ -72,7 +80,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import EXPOSURE_OPTIONS, PROXY_OPTIONS, run_module
 from ..module_utils._ops import apiserver_args
 
 OPTIONS = {
@@ -81,6 +89,8 @@ OPTIONS = {
     "exclusive": {"type": "bool", "default": False},
     "volumes": {"type": "list", "elements": "dict"},
     "node_port_range": {"type": "raw"},
+    **PROXY_OPTIONS,
+    **EXPOSURE_OPTIONS,
 }
 
 

@@ -26,6 +26,9 @@ options:
   kubeconfig:
     description: The kubeconfig's text, in base64.
     type: str
+  proxy_url:
+    description: Becomes the C(proxy-url) of the kubeconfig's clusters.
+    type: str
 extends_documentation_fragment:
   - portside.k8s.options
 """

@@ -26,11 +26,18 @@ options:
   checksum:
     description: The manifest's SHA-256 digest. flannel publishes none for it.
     type: str
+  image:
+    description: flannel's image, in place of the manifest's. Without a tag it keeps the manifest's.
+    type: str
+  cni_plugin_image:
+    description: The same for the image that installs flannel's CNI plugin.
+    type: str
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.kubeconfig
   - portside.k8s.options.wait
   - portside.k8s.options.proxy
+  - portside.k8s.options.mirrors
 """
 
 EXAMPLES = r"""
@@ -54,7 +61,7 @@ changes:
 """
 
 from ..module_utils._model import versions
-from ..module_utils._module import KUBECONFIG_OPTIONS, PROXY_OPTIONS, WAIT_OPTIONS, run_module
+from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, WAIT_OPTIONS, run_module
 from ..module_utils._ops import add_ons
 
 OPTIONS = {
@@ -62,8 +69,10 @@ OPTIONS = {
     "version": {"type": "str", "default": versions.DEFAULTS["flannel"]},
     "src": {"type": "str"},
     "checksum": {"type": "str"},
+    "image": {"type": "str"},
+    "cni_plugin_image": {"type": "str"},
     **KUBECONFIG_OPTIONS,
-    **PROXY_OPTIONS,
+    **DOWNLOAD_OPTIONS,
     **WAIT_OPTIONS,
 }
 

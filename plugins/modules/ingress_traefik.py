@@ -21,6 +21,9 @@ options:
     description: Traefik's release.
     type: str
     default: 3.7.11
+  image:
+    description: Traefik's image, in place of Docker Hub's. Without a tag it gets that of O(version).
+    type: str
   http_port:
     description: The public HTTP port.
     type: int
@@ -61,6 +64,7 @@ from ..module_utils._ops import add_ons
 OPTIONS = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "version": {"type": "str", "default": versions.DEFAULTS["traefik"]},
+    "image": {"type": "str"},
     "http_port": {"type": "int", "default": 80},
     "https_port": {"type": "int", "default": 443},
     **KUBECONFIG_OPTIONS,

@@ -35,6 +35,7 @@ extends_documentation_fragment:
   - portside.k8s.options.kubeconfig
   - portside.k8s.options.wait
   - portside.k8s.options.proxy
+  - portside.k8s.options.mirrors
 """
 
 EXAMPLES = r"""
@@ -65,7 +66,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, PROXY_OPTIONS, WAIT_OPTIONS, run_module
+from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, WAIT_OPTIONS, run_module
 from ..module_utils._ops import kube_apply
 
 OPTIONS = {
@@ -74,7 +75,7 @@ OPTIONS = {
     "definition": {"type": "raw"},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     **KUBECONFIG_OPTIONS,
-    **PROXY_OPTIONS,
+    **DOWNLOAD_OPTIONS,
     **WAIT_OPTIONS,
 }
 

@@ -10,8 +10,8 @@ version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Generates a v1beta4 configuration, validates it with kubeadm, and runs C(kubeadm init). Finishes an interrupted one.
-  - On a running cluster it applies O(apiserver_args), O(node_port_range), O(token) and O(schedulable).
-    Any other option that differs from the cluster is refused before a change is made.
+  - On a running cluster it applies O(apiserver_args), O(node_port_range), O(token), O(schedulable)
+    and the proxy options. Any other option that differs from the cluster is refused before a change is made.
   - Proxy options are stored as M(portside.k8s.node_proxy) does. kubeadm itself gets no proxy variable.
   - Needs kubeadm, kubectl, the kubelet, containerd and PyYAML, as M(portside.k8s.node_prepare) installs them.
 options:
@@ -52,6 +52,12 @@ options:
     description: Also remove the flags that somebody else has added.
     type: bool
     default: false
+  proxy_components:
+    description:
+      - The pods that get the node's proxy and CAs, of V(apiserver), V(controller_manager) and V(scheduler).
+      - The others, and kube-proxy, lose any proxy variable that kubeadm has captured.
+      - Defaults to the stored list. If there is none, a cluster that somebody else built is left as it is.
+    type: raw
   schedulable:
     description:
       - Whether workloads may run on this node. If omitted, kubeadm's taint is left alone.
@@ -75,6 +81,7 @@ extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.node
   - portside.k8s.options.proxy
+  - portside.k8s.options.exposure
 """
 
 EXAMPLES = r"""
@@ -98,6 +105,11 @@ endpoint:
   returned: success
   type: str
   sample: 192.0.2.10:6443
+ca_cert_hashes:
+  description: What M(portside.k8s.kubeadm_join) needs to trust this cluster. Empty in check mode on a bare host.
+  returned: success
+  type: list
+  elements: str
 kubeconfig:
   description: The administrator's kubeconfig on the host.
   returned: success
@@ -118,7 +130,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import NODE_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._module import EXPOSURE_OPTIONS, NODE_OPTIONS, PROXY_OPTIONS, run_module
 from ..module_utils._ops import kubeadm_init
 
 OPTIONS = {
@@ -133,12 +145,14 @@ OPTIONS = {
     "node_port_range": {"type": "raw"},
     "apiserver_args": {"type": "dict"},
     "apiserver_args_exclusive": {"type": "bool", "default": False},
+    "proxy_components": {"type": "raw"},
     "schedulable": {"type": "bool"},
     "token": {"type": "str", "no_log": True},
     "token_ttl": {"type": "str", "no_log": False},
     "config": {"type": "raw"},
     **NODE_OPTIONS,
     **PROXY_OPTIONS,
+    **EXPOSURE_OPTIONS,
 }
 
 

@@ -37,6 +37,15 @@ options:
     description: Where the pause image comes from.
     type: str
     default: registry.k8s.io
+  pause_image:
+    description: The pause image itself, in place of that in O(image_repository). Without a tag it gets kubeadm's.
+    type: str
+  registry_mirrors:
+    description:
+      - Registries, or V(*) for all others, each with the mirrors that containerd asks before the registry itself.
+      - A mirror is a URL, or a mapping with C(url), C(username) and C(password).
+      - If omitted, the mirrors stay as they are. V({}) removes ours.
+    type: raw
   swap:
     description: V(disable) turns swap off, also after a reboot. V(allow) leaves it. V(fail) refuses a host that swaps.
     type: str
@@ -46,6 +55,7 @@ extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.node
   - portside.k8s.options.proxy
+  - portside.k8s.options.mirrors
 """
 
 EXAMPLES = r"""
@@ -63,7 +73,7 @@ changes:
 """
 
 from ..module_utils._model import versions
-from ..module_utils._module import NODE_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._module import DOWNLOAD_OPTIONS, NODE_OPTIONS, run_module
 from ..module_utils._ops import node_prepare
 
 OPTIONS = {
@@ -73,9 +83,11 @@ OPTIONS = {
     "versions": {"type": "dict"},
     "checksums": {"type": "dict"},
     "image_repository": {"type": "str", "default": versions.DEFAULT_IMAGE_REPOSITORY},
+    "pause_image": {"type": "str"},
+    "registry_mirrors": {"type": "raw"},
     "swap": {"type": "str", "choices": ["disable", "allow", "fail"], "default": "disable"},
     **NODE_OPTIONS,
-    **PROXY_OPTIONS,
+    **DOWNLOAD_OPTIONS,
 }
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: node_proxy
-short_description: Set a node's proxy for systemd services, apt and later tasks
+short_description: Set a node's proxy and CAs for systemd services, the package manager and later tasks
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Stores the settings on the node, where the other modules of this collection find them.
-  - Writes C(/etc/kubernetes/proxy.env), a drop-in for each service, and apt's settings.
-  - Restarts a running service only if its process has other proxy variables than it should.
+  - Writes C(/etc/kubernetes/proxy.env), a drop-in for each service, the settings of apt or dnf,
+    and the plugin behind C(kubectl proxied). Puts O(ca_certificates) in the system's trust store.
+  - Restarts a running service only if its process started with other proxy variables or CAs than it should have.
   - Needs nothing but Python's standard library, so it can be the first task on a bare host.
 options:
   state:
@@ -37,6 +38,7 @@ options:
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.proxy
+  - portside.k8s.options.mirrors
 """
 
 EXAMPLES = r"""
@@ -47,6 +49,7 @@ EXAMPLES = r"""
     no_proxy: [.corp.example.com, 192.0.2.0/24, 10.0.0.10-10.0.0.50]
     proxy_username: svc
     proxy_password: "{{ vault_proxy_password }}"
+    ca_certificates: ["{{ lookup('ansible.builtin.file', 'proxy-ca.crt') }}"]
     check_urls: [https://registry.k8s.io/v2/]
 
 - name: Stop using a proxy
@@ -68,6 +71,11 @@ no_proxy:
   returned: success
   type: list
   elements: str
+no_proxy_limits:
+  description: Where curl or the host's package manager cannot follow the user's entries, one sentence each.
+  returned: success
+  type: list
+  elements: str
 restarted:
   description: The services that were restarted.
   returned: success
@@ -80,7 +88,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import PROXY_OPTIONS, run_module
+from ..module_utils._module import DOWNLOAD_OPTIONS, run_module
 from ..module_utils._ops import node_proxy
 
 OPTIONS = {
@@ -88,7 +96,7 @@ OPTIONS = {
     "services": {"type": "list", "elements": "str"},
     "cluster_no_proxy": {"type": "raw"},
     "check_urls": {"type": "list", "elements": "str"},
-    **PROXY_OPTIONS,
+    **DOWNLOAD_OPTIONS,
 }
 
 

@@ -5,11 +5,21 @@ from __future__ import annotations
 import ipaddress
 from collections.abc import Iterable
 
-from ..module_utils._model import addresses, containerd_config, flags, kubeadm_config, no_proxy, ports, values
+from ..module_utils._model import (
+    addresses,
+    components,
+    containerd_config,
+    flags,
+    kubeadm_config,
+    no_proxy,
+    pod_proxy,
+    ports,
+    values,
+)
 from ..module_utils._model.kubeadm_config import CLUSTER, INIT_FIELDS, KUBE_PROXY, KUBELET, Configuration
 from ..module_utils._model.proxy import ProxySettings
 from ..module_utils._model.values import Json
-from . import settings
+from . import fetching, settings
 from .inventory import Inventory, Problems
 from .settings import PREFIX
 
@@ -19,11 +29,13 @@ _NODE_PREFIX_LENGTH = 24
 
 def check(inventory: Inventory) -> list[str]:
     """Refuse settings that contradict each other. Returns warnings."""
-    cluster, problems, warnings = inventory.cluster, Problems(), []
+    cluster, problems = inventory.cluster, Problems()
+    warnings: list[str] = []
     if "node_port_range" not in inventory.given:
         cluster["node_port_range"] = cluster["apiserver_args"].get(flags.NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[0]
     with problems.catching():
         kubeadm_config.apiserver_flags(configuration(cluster), cluster)
+        fetching.pulled(cluster, is_control_plane=True)
     if cluster["ingress_http_port"] == cluster["ingress_https_port"]:
         problems.add(f"{PREFIX}ingress_http_port and {PREFIX}ingress_https_port are the same. Change one of them.")
     for problem in addresses.clashes(cluster["pod_cidr"], cluster["service_cidr"], [], PREFIX):
@@ -36,7 +48,13 @@ def check(inventory: Inventory) -> list[str]:
 
     for host, own in inventory.hosts.items():
         with problems.catching(PREFIX, host):
-            ProxySettings().updated(own)
+            needed = cluster_no_proxy(cluster, own, cluster["node_cidrs"])
+            way_out = ProxySettings().updated({**own, "cluster_no_proxy": needed})
+            if host == inventory.control_plane:
+                _check_proxied_pods(cluster, way_out, problems, warnings)
+        if own["registry_mirrors"]:
+            with problems.catching(PREFIX, host):
+                containerd_config.check_hosts_folder(own["containerd_config"])
         with problems.catching(f"{PREFIX}containerd_config: ", host):
             containerd_config.render(own["containerd_config"])
     problems.raise_any()
@@ -49,11 +67,22 @@ def check(inventory: Inventory) -> list[str]:
             f"{PREFIX}node_port_range includes {', '.join(map(str, exposed))}, which the cluster itself uses. "
             "A Service that names no nodePort may be dealt one of them, so name every nodePort."
         )
-    return warnings
+    return warnings + fetching.unused(cluster, inventory.hosts)
+
+
+def _check_proxied_pods(cluster: Json, way_out: ProxySettings, problems: Problems, warnings: list[str]) -> None:
+    named = [each for each in components.ALL if each.name in cluster["proxy_components"]]
+    if named and not way_out.active:
+        warnings.append(f"{PREFIX}proxy_components is set, but the control plane has no proxy to give them.")
+    for component in named:
+        with problems.catching(f"{PREFIX}proxy_components: "):
+            pod_proxy.check_exposure(way_out, cluster["proxy_expose_credentials"], PREFIX)
+            pod_proxy.check_declared(cluster["cluster_config"], component, way_out)
 
 
 def kubeadm_documents(cluster: Json) -> list[Json]:
     given = {kind: cluster[name] for name, kind in DOCUMENTS.items()}
+    given[CLUSTER] = fetching.cluster_config(cluster)
     if cluster["swap"] == "allow":
         given[KUBELET] = values.merged({"failSwapOn": False}, given[KUBELET])
     return [{"kind": kind, **document} for kind, document in given.items() if document]

@@ -34,10 +34,10 @@ class Problems:
     """A problem that many hosts share is printed once."""
 
     def __init__(self) -> None:
-        self._hosts: dict[str, list[str]] = {}
+        self._hosts: dict[str, dict[str, None]] = {}
 
     def add(self, message: str, host: str | None = None) -> None:
-        self._hosts.setdefault(message, []).extend([host] if host else [])
+        self._hosts.setdefault(message, {}).update({host: None} if host else {})
 
     @contextmanager
     def catching(self, prefix: str = "", host: str | None = None) -> Iterator[None]:
@@ -46,35 +46,52 @@ class Problems:
         except PortsideError as error:
             self.add(f"{prefix}{error}", host)
 
+    def lines(self) -> list[str]:
+        return [f"{_some(list(hosts))}: {message}" if hosts else message for message, hosts in self._hosts.items()]
+
     def raise_any(self) -> None:
         if self._hosts:
-            lines = [f"{_some(hosts)}: {message}" if hosts else message for message, hosts in self._hosts.items()]
-            raise PortsideError("\n".join([*lines, "No host was changed."]))
+            raise PortsideError("\n".join([*self.lines(), "No host was changed."]))
+
+
+class _Reader:
+    def __init__(self, templar: Templar, problems: Problems) -> None:
+        self._templar, self._problems = templar, problems
+        # Most hosts share most values, and a manifest is costly to parse.
+        self._cache: dict[tuple[str, str], Any] = {}
+        self.given: set[str] = set()
+
+    def settings(self, host: str, available: Json) -> Json:
+        templar = self._templar.copy_with_new_env(available_variables=available)
+        parsed = {name: setting.default for name, setting in SETTINGS.items()}
+        for variable in sorted({_REQUIRED, *(variable for variable in available if variable.startswith(PREFIX))}):
+            with self._problems.catching(f"{variable}: ", host):
+                name = known(variable)
+                raw = variables.resolve(templar, available, variable)
+                if raw not in (None, ""):
+                    self.given.add(name)
+                key = (name, json.dumps(raw))
+                if key not in self._cache:
+                    self._cache[key] = SETTINGS[name].value(raw)
+                parsed[name] = self._cache[key]
+                if variable == _REQUIRED and parsed[name] is None:
+                    raise PortsideError("it is required. Write the full version, like 1.36.1.")
+        return parsed
+
+
+def read_host(available: Json, templar: Templar) -> Json:
+    """Every setting, the cluster's too, as one host's variables have it."""
+    problems = Problems()
+    parsed = _Reader(templar, problems).settings(available["inventory_hostname"], available)
+    problems.raise_any()
+    return parsed
 
 
 def read(groups: Mapping[str, list[str]], variables_of: Callable[[str], Json], templar: Templar) -> Inventory:
     problems = Problems()
     names = _check_groups(groups, problems)
-    parsed: dict[str, Json] = {}
-    # Most hosts share most values, and a manifest is costly to parse.
-    cache: dict[tuple[str, str], Any] = {}
-    given: set[str] = set()
-    for host in names:
-        available = variables_of(host)
-        host_templar = templar.copy_with_new_env(available_variables=available)
-        parsed[host] = {name: setting.default for name, setting in SETTINGS.items()}
-        for variable in sorted({_REQUIRED, *(variable for variable in available if variable.startswith(PREFIX))}):
-            with problems.catching(f"{variable}: ", host):
-                name = known(variable)
-                raw = variables.resolve(host_templar, available, variable)
-                if raw not in (None, ""):
-                    given.add(name)
-                key = (name, json.dumps(raw))
-                if key not in cache:
-                    cache[key] = SETTINGS[name].value(raw)
-                parsed[host][name] = cache[key]
-                if variable == _REQUIRED and cache[key] is None:
-                    raise PortsideError("it is required. Write the full version, like 1.36.1.")
+    reader = _Reader(templar, problems)
+    parsed = {host: reader.settings(host, variables_of(host)) for host in names}
     problems.raise_any()
 
     first = names[0]
@@ -85,7 +102,7 @@ def read(groups: Mapping[str, list[str]], variables_of: Callable[[str], Json], t
     _resolve_paths(cluster, variables_of(first), problems)
     problems.raise_any()
     hosts = {host: {name: value for name, value in parsed[host].items() if name not in cluster} for host in names}
-    return Inventory(first, cluster, hosts, given)
+    return Inventory(first, cluster, hosts, reader.given)
 
 
 def _check_groups(groups: Mapping[str, list[str]], problems: Problems) -> list[str]:

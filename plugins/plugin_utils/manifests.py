@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..module_utils._host import web
-from ..module_utils._model import documents, objects, values
+from ..module_utils._model import documents, objects, urls, values
 from ..module_utils._model.errors import PortsideError, about
 from ..module_utils._model.values import Json
 
@@ -59,7 +58,7 @@ def labels(given: list[Json]) -> list[str]:
 
     def label(entry: Json) -> str:
         if "src" in entry:
-            return str(entry["src"]) if is_file(entry) else web.public(entry["src"])
+            return str(entry["src"]) if is_file(entry) else urls.public(entry["src"])
         more = len(entry["definition"]) - 1
         return objects.label(entry["definition"][0]) + (f" and {more} more" if more else "")
 

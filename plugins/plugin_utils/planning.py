@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from ..module_utils._model import addresses, containerd_config, kubeadm_config, no_proxy, versions
 from ..module_utils._model.values import Json
-from . import effective, settings
+from . import effective, fetching, settings
 from .inventory import Inventory, Problems
 from .settings import PREFIX
 
@@ -31,9 +32,11 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
         needed = effective.cluster_no_proxy(cluster, given, networks, [first["address"], *own["endpoint_addresses"]])
         if len(facts) < len(inventory.hosts):  # under --limit, what is stored stands for the nodes that we do not see
             needed = no_proxy.combine(own["cluster_no_proxy"], needed)
+        with problems.catching(f"{PREFIX}no_proxy: ", host):
+            no_proxy.fitting([*given["no_proxy"], *needed])
         hosts[host] = {**settings.shown(given), "cluster_no_proxy": needed, "joins": own["role"] is None}
+    problems.raise_any()
     joining = any(hosts[host]["joins"] for host in in_play if host != inventory.control_plane)
-    check_url = versions.kubernetes_url(cluster["kubernetes_version"], "kubeadm.sha256")
     return {
         "cluster": settings.shown(cluster),
         "hosts": hosts,
@@ -46,8 +49,7 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
         "also_route": sorted(set(inventory.hosts) - set(in_play)) if joining else [],
         "schedulable": len(inventory.hosts) == 1,
         "kubeadm_documents": effective.kubeadm_documents(cluster),
-        "image_repository": cluster["cluster_config"].get("imageRepository", versions.DEFAULT_IMAGE_REPOSITORY),
-        "proxy_check_urls": [check_url, check_url.replace("https:", "http:")],
+        "image_repository": fetching.cluster_config(cluster).get("imageRepository", versions.DEFAULT_IMAGE_REPOSITORY),
     }
 
 
@@ -108,4 +110,7 @@ def _check_fixed(cluster: Json, first: Json, problems: Problems) -> None:
     removable = [path for path in first["fixed"] if path.partition(".")[0] in names]
     for problem in kubeadm_config.refused_changes(wanted, first["fixed"], removable, PREFIX):
         kind, _, rest = problem.partition(".")
-        problems.add(f"{PREFIX}{names[kind]}: {rest}" if kind in names else problem)
+        if re.match(r"\S*\bimage(Repository|Tag) ", rest):
+            problems.add(f"{PREFIX}images or {PREFIX}cluster_config: {rest} {PREFIX}registry_mirrors can change.")
+        else:
+            problems.add(f"{PREFIX}{names[kind]}: {rest}" if kind in names else problem)

@@ -16,7 +16,8 @@ from ..module_utils._model.errors import PortsideError, redact
 from ..module_utils._model.values import Json
 
 SENSITIVE = (
-    *("http_proxy", "https_proxy", "proxy_password", "token"),
+    *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "ca_certificates", "token"),
+    *("download_mirrors", "registry_mirrors", "check_urls", "wanted"),
     *("config", "containerd_config", "definition", "src"),
 )
 PLACEHOLDER = "(sealed)"
@@ -25,13 +26,13 @@ PLACEHOLDER = "(sealed)"
 class SealingAction(ActionBase):
     _supports_async = True
 
-    def arguments(self) -> Json:
+    def arguments(self, task_vars: Json) -> Json:
         return dict(self._task.args)
 
     def run(self, tmp: str | None = None, task_vars: Json | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         try:
-            arguments = self.arguments()
+            arguments = self.arguments(task_vars or {})
         except PortsideError as error:
             return {"failed": True, "msg": redact(str(error))}
         secrets = {name: arguments[name] for name in SENSITIVE if arguments.get(name) is not None}

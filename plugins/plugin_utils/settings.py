@@ -6,7 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..module_utils._model import addresses, flags, kubeadm_config, no_proxy, ports, proxy, values, versions
+from ..module_utils._model import (
+    addresses,
+    certificates,
+    components,
+    flags,
+    images,
+    kubeadm_config,
+    mirrors,
+    no_proxy,
+    ports,
+    proxy,
+    urls,
+    values,
+    versions,
+)
 from ..module_utils._model.errors import MASK, PortsideError, suggestion
 from ..module_utils._model.values import Json, one_of
 from . import manifests
@@ -35,10 +49,6 @@ def _networks(value: object) -> list[str]:
     return sorted({addresses.network(word) for word in values.words(value)})
 
 
-def _public_url(url: str) -> str:
-    return proxy.parse(url).public_url
-
-
 def _keys_only(tree: Json) -> Json:
     return {key: _keys_only(value) if isinstance(value, dict) else MASK for key, value in tree.items()}
 
@@ -46,12 +56,23 @@ def _keys_only(tree: Json) -> Json:
 _CLUSTER = kubeadm_config.DEFAULTS
 
 SETTINGS = {
-    "http_proxy": Setting(proxy.url_or_empty, "", "The proxy for `http://` URLs", True, _public_url),
-    "https_proxy": Setting(proxy.url_or_empty, "", "The proxy for `https://` URLs and image pulls", True, _public_url),
+    "http_proxy": Setting(proxy.url_or_empty, "", "The proxy for `http://` URLs", True, urls.public),
+    "https_proxy": Setting(proxy.url_or_empty, "", "The proxy for `https://` URLs and image pulls", True, urls.public),
     "proxy_username": Setting(proxy.username, "", "Raw, not encoded", True),
-    "proxy_password": Setting(proxy.password, "", "Raw, not encoded", True, lambda _: MASK),
+    "proxy_password": Setting(values.password, "", "Raw, not encoded", True, lambda _: MASK),
     "no_proxy": Setting(no_proxy.normalise, [], "Reached directly, beside what the cluster needs", True),
     "node_cidrs": Setting(_networks, [], "Networks that hold nodes now or later; by default the nodes' own subnets"),
+    "ca_certificates": Setting(certificates.normalise, [], "PEM texts to trust: a proxy's CA, a mirror's", True),
+    "proxy_components": Setting(
+        components.names, [], "Pods that get the proxy: `apiserver`, `controller_manager`, `scheduler`"
+    ),
+    "proxy_expose_credentials": Setting(values.boolean, False, "Let those pods have the proxy's password"),
+    "kubeconfig_proxy_url": Setting(
+        proxy.kubeconfig_url, None, "`proxy-url` for the kubeconfig on the controller", mask=urls.public
+    ),
+    "download_mirrors": Setting(mirrors.for_downloads, {}, "URL prefix to its replacement", True, mirrors.shown),
+    "registry_mirrors": Setting(mirrors.for_registries, {}, "Registry to its mirrors", True, mirrors.shown),
+    "images": Setting(images.normalise, {}, "Component to image reference"),
     "kubernetes_version": Setting(versions.kubernetes, None, "Required. The full version, with or without `v`"),
     "versions": Setting(versions.components, versions.DEFAULTS, "Other versions, by component"),
     "checksums": Setting(versions.checksums, {}, "SHA-256 digests that you pin, by component", True),

@@ -27,7 +27,7 @@ def site() -> list[str]:
 
 def by_hand() -> list[str]:
     objects = RESULTS.with_name("traefik.json")
-    write(objects, "\n".join(map(json.dumps, traefik.objects(layout.TRAEFIK, 80, 443))))
+    write(objects, "\n".join(map(json.dumps, traefik.objects(traefik.image(layout.TRAEFIK), 80, 443))))
     script = Path(__file__).with_name("by-hand")
     return [
         str(script),

@@ -12,6 +12,9 @@ from .layout import (
     CACHE,
     GATEWAY,
     INTERCEPTING_PROXY_PORT,
+    INTERNAL_MIRROR,
+    MIRROR_PASSWORD,
+    MIRROR_USER,
     PACKAGE_MIRROR,
     PROXY_ACCOUNTS,
     PROXY_HOST,
@@ -24,7 +27,7 @@ from .layout import (
 from .programs import TOOLS
 from .shell import LabError, run, wait_until, write
 
-# nginx listens on the gateway's loopback, so only squid reaches it.
+# The upstream sites listen on the gateway's loopback, so only squid reaches them.
 UPSTREAM_ADDRESS = "127.0.0.2"
 EMPTY_SITES = (PACKAGE_MIRROR, "ghcr.io", "raw.githubusercontent.com")
 ACCESS_LOG = "/var/log/squid/access.log"
@@ -47,6 +50,24 @@ server {{
     try_files /published/$host$uri /cache/sites/$host$uri =404;
   }}
 }}
+# A company's own mirror, which nodes reach directly. Its certificate is from the intercepting proxy's CA.
+server {{
+  listen {address(GATEWAY)}:80;
+  listen {address(GATEWAY)}:443 ssl;
+  ssl_certificate internal.crt;
+  ssl_certificate_key internal.key;
+  root /srv;
+  auth_basic mirror;
+  auth_basic_user_file mirror-users;
+  if ($host != {INTERNAL_MIRROR}) {{ return 444; }}
+  location ~ ^/({"|".join(SUITES.values())})/(.*) {{ auth_basic off; try_files /cache/$1/packages/$2 =404; }}
+  location ~ ^/files/(.*) {{ try_files /published/$1 /cache/sites/$1 =404; }}
+  location ~ ^/v2/([^/]+)/(.*) {{
+    types {{ }}
+    default_type application/vnd.oci.image.manifest.v1+json;
+    try_files /cache/sites/$1/v2/$2 =404;
+  }}
+}}
 """
 
 SQUID = f"""\
@@ -65,6 +86,8 @@ def create(gateway: host.Host) -> None:
     gateway.mask("etcd.service", "containerd.service", "nftables.service")
     root = gateway.root
     write(root / "etc/nginx/sites-available/default", NGINX)
+    write(root / "etc/nginx/mirror-users", squid.accounts_file({MIRROR_USER: MIRROR_PASSWORD}))
+    pki.issue(root / "etc/nginx/internal.crt", [INTERNAL_MIRROR], pki.INTERCEPTING_CA)
     write(root / "etc/squid/squid.conf", SQUID)
     write(root / "etc/squid/users", squid.accounts_file(PROXY_ACCOUNTS))
     for source in (pki.PUBLIC_CA, pki.INTERCEPTING_CA, pki.INTERCEPTING_CA.with_suffix(".key")):

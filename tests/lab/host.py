@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import container, network
-from .layout import GATEWAY, HOSTS, PROXY_HOST, RUN, SSH_SOCKETS, address
+from .layout import GATEWAY, HOSTS, INTERNAL_MIRROR, PROXY_HOST, RUN, SSH_SOCKETS, address
 from .programs import CONDA
 from .shell import LabError, run, wait_until, write
 
@@ -54,7 +54,7 @@ class Host:
         shutil.copy(Path(__file__).with_name("host-init"), self.root / "usr/sbin")
         write(self.root / "etc/hostname", f"{self.name}\n")
         write(self.root / "etc/machine-id", f"{uuid.uuid4().hex}\n")
-        write(self.root / "etc/hosts", f"127.0.0.1 localhost\n{address(GATEWAY)} {PROXY_HOST}\n")
+        write(self.root / "etc/hosts", f"127.0.0.1 localhost\n{address(GATEWAY)} {PROXY_HOST} {INTERNAL_MIRROR}\n")
         write(self.root / "etc/resolv.conf", f"nameserver {address(GATEWAY)}\n")
         self.mask(*MASKED_UNITS)
 

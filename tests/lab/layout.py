@@ -36,6 +36,8 @@ PROXY_PORT, SECOND_PROXY_PORT, INTERCEPTING_PROXY_PORT = 3128, 3129, 3130
 PROXY_USER, PROXY_PASSWORD = "svc", "p@ss%w0rd"
 PROXY_ACCOUNTS = {PROXY_USER: PROXY_PASSWORD, "CORP\\svc": "a@b"}
 PACKAGE_MIRROR = "mirror.example.com"
+INTERNAL_MIRROR = "internal.example.com"
+MIRROR_USER, MIRROR_PASSWORD = "puller", "m1rror/p@ss"
 
 
 def address(name: str) -> str:

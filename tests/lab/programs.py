@@ -27,7 +27,7 @@ CONDA_PACKAGES = (
 BOOT_PACKAGES = ("systemd", "systemd-sysv", "dbus", "iproute2", "procps", "ca-certificates", "curl")
 TOOL_PACKAGES = (
     *("squid-openssl", "nginx", "etcd-server", "etcd-client", "containerd"),
-    *("iptables", "nftables", "conntrack", "busybox", "catatonit"),
+    *("iptables", "nftables", "conntrack", "busybox", "catatonit", "dnf"),
 )
 NODE_PACKAGES = ("python3", "openssh-server", "sudo", "kmod")
 # Not on a bare node, but on the package mirror behind the proxy.

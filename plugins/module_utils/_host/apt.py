@@ -19,11 +19,22 @@ def is_present() -> bool:
     return commands.find("apt-get") is not None
 
 
+def release_urls() -> list[str]:
+    """The first file that apt asks each of its http and https sources for, also through a list of mirrors."""
+    found = []
+    for url in re.findall(
+        r"(?m)^'(\S+/InRelease)'", commands.run("apt-get", "update", "--print-uris", check=False).stdout
+    ):
+        if listed := re.fullmatch(r"mirror\+file:(\S+?)(/dists/.*|/(?:\./)?InRelease)", url):
+            lines = re.findall(r"(?m)^https?://\S+", files.read(listed[1]) or "")
+            found += [line.removesuffix("/") + listed[2] for line in lines]
+        elif re.match(r"(mirror\+)?https?://", url):
+            found.append(url.removeprefix("mirror+"))
+    return list(dict.fromkeys(found))
+
+
 def proxy_configuration(settings: ProxySettings) -> str:
-    folder = Path("/etc/apt")
-    sources = [files.read(path) or "" for path in (folder / "sources.list", *folder.glob("sources.list.d/*"))]
-    urls = re.findall(r"(https?://)(?:[^/\s]*@)?([A-Za-z0-9_.-]+(?::[0-9]{1,4}\b)?)", "\n".join(sources))
-    return proxy_files.apt_configuration(settings, ["".join(url) for url in urls])
+    return proxy_files.apt_configuration(settings, release_urls())
 
 
 def missing(packages: Sequence[str]) -> list[str]:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from .._model import proxy
 from .._model.errors import PortsideError
 from .._model.units import BIN
 
@@ -46,8 +47,7 @@ def run(
     environment: Mapping[str, str] | None = None,
 ) -> Result:
     title = " ".join([os.path.basename(program), *[word for word in arguments if not word.startswith("-")][:3]])
-    # kubeadm copies every variable that ends in _proxy into the cluster, whatever its case.
-    inherited = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    inherited = {name: value for name, value in os.environ.items() if not proxy.is_variable(name)}
     try:
         done = subprocess.run(
             [require(program), *arguments],

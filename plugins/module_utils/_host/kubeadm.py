@@ -32,10 +32,11 @@ def run(tree: Json, *arguments: str, timeout: float = 120, environment: dict[str
         done = commands.run(
             "kubeadm", *arguments, f"--config={path}", check=False, timeout=timeout, environment=environment
         )
+    said = kubeadm_config.without_secrets(done.stderr if done.ok else done.tail(25), tree).splitlines()
     if not done.ok:
-        lines = [line for line in done.tail(25).splitlines() if not re.search(r"--v=5|--ignore-preflight-errors", line)]
+        lines = [line for line in said if not re.search(r"--v=5|--ignore-preflight-errors", line)]
         raise PortsideError(f"`kubeadm {' '.join(arguments)}` failed:\n" + "\n".join(lines))
-    return [line.strip() for line in done.stderr.splitlines() if re.match(r"\s*\[WARNING|W[0-9]{4} ", line)]
+    return [line.strip() for line in said if re.match(r"\s*\[WARNING|W[0-9]{4} ", line)]
 
 
 def validate(tree: Json) -> None:

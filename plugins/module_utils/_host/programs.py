@@ -10,8 +10,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO
 
-from .._model import versions
+from .._model import urls, versions
 from .._model.errors import PortsideError
+from .._model.outcomes import Failure
 from .._model.proxy import ProxySettings
 from .._model.values import Json
 from .._model.versions import Download
@@ -48,7 +49,8 @@ def fetch(download: Download, digest: str, source: str, settings: ProxySettings)
         found = web.download(download.url, settings, file)
     if found != digest:
         raise PortsideError(
-            f"checksum mismatch for {download.url}: it has {found}, but {source} says {digest}. "
+            f"checksum mismatch for {urls.public(settings.mirrored(download.url))}: it has {found}, "
+            f"but {source} says {digest}. "
             "No download was installed."
         )
     file.seek(0)
@@ -103,7 +105,9 @@ def _fingerprint(path: str) -> list[int] | None:
 def _naming_the_version(download: Download) -> Iterator[None]:
     try:
         yield
-    except web.NotFound as error:
+    except Failure as error:
+        if error.outcome != "404":
+            raise
         kubernetes = download.component in versions.KUBERNETES_PROGRAMS
         setting = "kubernetes_version" if kubernetes else f"versions.{download.component}"
         raise PortsideError(f"{setting}: {download.component} {download.version} is not published. {error}") from None

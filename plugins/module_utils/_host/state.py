@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 from pathlib import Path
 
 from .._model.errors import PortsideError
@@ -17,7 +18,12 @@ PROXY = "proxy"
 PROGRAMS = "programs"
 INIT = "init"
 JOIN = "join"
-APISERVER_CHANGE = "apiserver-change"
+TRUST = "trust"
+POD_PROXY = "pod-proxy"
+
+
+def change_of(component: str) -> str:
+    return f"{component}-change"
 
 
 def load(name: str) -> Json | None:
@@ -44,5 +50,23 @@ def forget(name: str) -> None:
     files.remove(FOLDER / f"{name}.json")
 
 
-def backup_of(path: str) -> Path:
-    return BACKUPS / path.lstrip("/")
+def put(name: str, record: Json | None) -> None:
+    if record is None:
+        forget(name)
+    else:
+        save(name, record)
+
+
+def backup_of(path: str | Path) -> Path:
+    return BACKUPS / str(path).lstrip("/")
+
+
+def back_up(path: str | Path) -> None:
+    FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
+    backup_of(path).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy2(path, backup_of(path))
+
+
+def restore(path: str | Path) -> None:
+    shutil.copy2(backup_of(path), path)
+    backup_of(path).unlink()

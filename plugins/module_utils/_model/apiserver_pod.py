@@ -43,7 +43,7 @@ def volumes(value: Iterable[object]) -> list[Json]:
 
 
 def flags_of(pod: Json) -> Flags:
-    return flags.from_command(map(flags.unescape, _container(pod)["command"]))
+    return flags.from_command(map(flags.unescape, container_of(pod)["command"]))
 
 
 def differing(one: Flags, other: Flags) -> list[str]:
@@ -65,7 +65,7 @@ def configured(configuration: Json, request: Request) -> Json:
     if new != old:
         section["extraArgs"] = flags.to_extra_args(new)
     if request.volumes or request.remove_volumes:
-        section["extraVolumes"] = _by_name(section.get("extraVolumes"), request.volumes, request.remove_volumes)
+        section["extraVolumes"] = by_name(section.get("extraVolumes"), request.volumes, request.remove_volumes)
     return {**configuration, "apiServer": {key: value for key, value in section.items() if value != []}}
 
 
@@ -79,24 +79,24 @@ def changed(pod: Json, generated: Json, request: Request) -> Json:
     new.update({name: request.flags.get(name, given) for name, given in made.items() if name in touched})
 
     result = copy.deepcopy(pod)
-    container = _container(result)
+    container = container_of(result)
     if new != old:
         container["command"] = flags.in_command(container["command"], new)
     names = {volume["name"] for volume in request.volumes} | request.remove_volumes
     for target, source, key in (
         (result["spec"], generated["spec"], "volumes"),
-        (container, _container(generated), "volumeMounts"),
+        (container, container_of(generated), "volumeMounts"),
     ):
         theirs = [entry for entry in dig(source, key, default=[]) if entry["name"] in names]
-        target[key] = _by_name(target.get(key), theirs, names - {entry["name"] for entry in theirs})
+        target[key] = by_name(target.get(key), theirs, names - {entry["name"] for entry in theirs})
     return result
 
 
-def _by_name(entries: list[Json] | None, put: list[Json], remove: set[str]) -> list[Json]:
+def by_name(entries: list[Json] | None, put: list[Json], remove: set[str]) -> list[Json]:
     named = {entry["name"]: entry for entry in (*(entries or []), *put)}
     return [entry for name, entry in named.items() if name not in remove]
 
 
-def _container(pod: Json) -> Json:
+def container_of(pod: Json) -> Json:
     container: Json = pod["spec"]["containers"][0]
     return container

@@ -6,10 +6,11 @@ import json
 import re
 
 from .errors import PortsideError
+from .mirrors import HOSTS_FOLDER
 from .units import CNI_BIN, HEADER
 from .values import Json, leaves, merged
 
-_HOSTS = {"config_path": "/etc/containerd/certs.d"}
+_HOSTS = {"config_path": HOSTS_FOLDER}
 _RUNC = {"runtimes": {"runc": {"runtime_type": "io.containerd.runc.v2", "options": {"SystemdCgroup": True}}}}
 
 
@@ -45,6 +46,18 @@ def ignored(extra: Json, dump: str) -> list[str]:
         elif " = " in line:
             known.add(table + _path(line.partition(" = ")[0]))
     return [dotted(path) for path, _ in leaves(extra) if path not in known]
+
+
+def has_registry_settings(extra: Json) -> bool:
+    return any("registry" in path for path, _ in leaves(extra))
+
+
+def check_hosts_folder(extra: Json) -> None:
+    for path, value in leaves(extra):
+        if path[-2:] == ("registry", "config_path") and value != HOSTS_FOLDER:
+            raise PortsideError(
+                f"registry_mirrors would be ignored, as containerd_config sets {dotted(path)}. Keep one of the two."
+            )
 
 
 def dotted(path: tuple[str, ...]) -> str:

@@ -10,7 +10,9 @@ from contextlib import contextmanager
 MASK = "********"
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 _BOOTSTRAP_TOKEN = re.compile(r"\b([a-z0-9]{6}\.)[a-z0-9]{16}\b")
-_SECRET_NAMES = "password|auth|authorization|identitytoken|certificateKey|client-key-data"
+_SECRET_NAMES = (
+    "password|proxy_password|token|tlsBootstrapToken|auth|authorization|identitytoken|certificateKey|client-key-data"
+)
 _SECRET_FIELD = re.compile(rf'(?im)^([ \t]*"?(?:{_SECRET_NAMES})"?[ \t]*[:=][ \t]*)[^\s{{].*')
 
 
@@ -24,7 +26,7 @@ def about(subject: str) -> Iterator[None]:
     try:
         yield
     except PortsideError as error:
-        raise type(error)(f"{subject}: {error}") from None
+        raise PortsideError(f"{subject}: {error}") from None
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import copy
 import json
 
-from . import versions
+from . import images, versions
 from .errors import PortsideError
 from .values import Json, dig, pretty
 
 CONFIGURATION_FILE = "10-flannel.conflist"
+PLUGIN_IMAGE = "ghcr.io/flannel-io/flannel-cni-plugin"
 _NETWORK = "net-conf.json"
 
 
@@ -17,7 +18,13 @@ def manifest_url(version: str) -> str:
     return f"{versions.github_release('flannel-io/flannel', version)}/kube-flannel.yml"
 
 
-def adapted(published: list[Json], pod_cidr: str) -> list[Json]:
+def default_image(version: str) -> str:
+    return f"ghcr.io/flannel-io/flannel:v{version}"
+
+
+def adapted(
+    published: list[Json], pod_cidr: str, image: str | None = None, plugin_image: str | None = None
+) -> list[Json]:
     items = copy.deepcopy(published)
     settings = [item["data"] for item in items if item["kind"] == "ConfigMap" and dig(item, "data", _NETWORK)]
     daemons = [
@@ -36,4 +43,9 @@ def adapted(published: list[Json], pod_cidr: str) -> list[Json]:
     address = {"name": "NODE_ADDRESS", "valueFrom": {"fieldRef": {"fieldPath": "status.hostIP"}}}
     daemons[0].setdefault("env", []).append(address)
     daemons[0].setdefault("args", []).append("--iface=$(NODE_ADDRESS)")
+    for item in items:
+        pod = dig(item, "spec", "template", "spec", default={})
+        for container in (*pod.get("initContainers", []), *pod.get("containers", [])):
+            given = plugin_image if container.get("name") == "install-cni-plugin" else image
+            container["image"] = images.chosen(given, container.get("image", ""))
     return items

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import addresses, documents, flags, ports, values, versions
-from .errors import PortsideError, about, suggestion
+from .errors import MASK, PortsideError, about, redact, suggestion
 from .flags import Flags
 from .values import Json, dig, merged, nest, option
 
@@ -164,6 +164,13 @@ def for_join(configuration: Configuration, address: str) -> Json:
 def render(tree: Json, serialise: Callable[[Json], str] = values.pretty) -> str:
     kinds = [kind for kind in API_VERSIONS if kind in tree]
     return "---\n".join(serialise({"apiVersion": API_VERSIONS[kind], "kind": kind, **tree[kind]}) for kind in kinds)
+
+
+def without_secrets(message: str, tree: Json) -> str:
+    """kubeadm quotes a token or a key that it refuses, and a mistyped one lacks the shape that `redact` knows."""
+    for secret in re.findall(r'(?i)"(?:token|tlsBootstrapToken|certificateKey)": "([^"]{8,})"', json.dumps(tree)):
+        message = message.replace(secret, MASK)
+    return redact(message)
 
 
 def body(document: Json) -> Json:

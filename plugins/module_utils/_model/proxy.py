@@ -5,19 +5,21 @@ No error here repeats a URL, which may hold a password in any position.
 
 from __future__ import annotations
 
-import base64
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
-from . import addresses, no_proxy, values
-from .errors import PortsideError
+from . import addresses, certificates, mirrors, no_proxy, no_proxy_readers, urls, values
+from .errors import MASK, PortsideError, about
+from .urls import SCHEMES
 from .values import Json, option
 
-SCHEMES = {"http": 80, "https": 443}
-OPTION_NAMES = ("http_proxy", "https_proxy", "no_proxy", "proxy_username", "proxy_password")
+OPTION_NAMES = (
+    *("http_proxy", "https_proxy", "no_proxy", "proxy_username", "proxy_password"),
+    *("ca_certificates", "download_mirrors"),
+)
 VARIABLES = tuple(
     spelling for name in ("http_proxy", "https_proxy", "no_proxy", "all_proxy") for spelling in (name.upper(), name)
 )
@@ -37,18 +39,36 @@ class Proxy:
 
     @property
     def url(self) -> str:
-        if not self.username:
-            return self.public_url
-        credentials = f"{quote(self.username, safe='')}:{quote(self.password, safe='')}"
-        return self.public_url.replace("://", f"://{credentials}@")
+        return urls.with_credentials(self.public_url, self.username, self.password)
 
     @property
     def headers(self) -> dict[str, str]:
-        return {"Proxy-Authorization": basic_auth(self.username, self.password)} if self.username else {}
+        return {"Proxy-Authorization": urls.basic_auth(self.username, self.password)} if self.username else {}
 
 
-def basic_auth(username: str, password: str) -> str:
-    return "Basic " + base64.b64encode(f"{username}:{password}".encode()).decode()
+@dataclass(frozen=True)
+class Route:
+    """The way to a URL, and the rule that chose it."""
+
+    proxy: Proxy | None
+    rule: str
+
+    def __str__(self) -> str:
+        return f"through the proxy {self.proxy.public_url}" if self.proxy else f"direct, with {self.rule}"
+
+
+def are_given(options: Mapping[str, Any]) -> bool:
+    return any(options.get(name) is not None for name in (*OPTION_NAMES, "use_proxy"))
+
+
+def is_variable(name: str) -> bool:
+    """kubeadm copies every such variable into the cluster, whatever its case."""
+    return name.lower().endswith("_proxy")
+
+
+def masked(value: str) -> str:
+    """A variable that somebody else has set need not be a well-formed URL."""
+    return re.sub(r"(?s)^([A-Za-z0-9]+://)?.*@", rf"\g<1>{MASK}@", value)
 
 
 def parse(value: object) -> Proxy:
@@ -60,7 +80,7 @@ def parse(value: object) -> Proxy:
             "Proxies that speak TLS or SOCKS themselves are not supported."
         )
     credentials, _, location = rest.rpartition("@")
-    if re.search(r"[@#?/\s]|%(?![0-9A-Fa-f]{2})", credentials):
+    if urls.is_ambiguous(credentials):
         raise PortsideError(f"the credentials hold a raw @ # ? / % or space, which is ambiguous. {_USE_THE_PARAMETER}")
     username, _, password = credentials.partition(":")
     try:
@@ -89,14 +109,21 @@ def username(value: object) -> str:
     return name
 
 
-def password(value: object) -> str:
-    """Raw, spaces too. A final line end comes from a file or a vault, and is never meant."""
-    return values.verbatim(value).rstrip("\r\n")
+def kubeconfig_url(value: object) -> str:
+    """client-go also speaks TLS and SOCKS to a proxy."""
+    scheme, separator, rest = values.text(value).partition("://")
+    if not separator or scheme.lower() == "http":
+        return url_or_empty(value)
+    if scheme.lower() not in ("https", "socks5"):
+        raise PortsideError("the URL must start with http://, https:// or socks5://.")
+    if not re.search(r":[0-9]+/?$", rest):
+        raise PortsideError(f"the value is not of the form {scheme.lower()}://HOST:PORT.")
+    return url_or_empty(rest).replace("http", scheme.lower(), 1)
 
 
 @dataclass(frozen=True)
 class ProxySettings:
-    """What a node stores. The user's no_proxy and the cluster's are apart, so that neither overwrites the other."""
+    """A node's way out, as it stores it. The user's no_proxy and the cluster's are apart, and both hold."""
 
     http_proxy: str = field(default="", repr=False)
     https_proxy: str = field(default="", repr=False)
@@ -104,6 +131,12 @@ class ProxySettings:
     proxy_password: str = field(default="", repr=False)
     no_proxy: list[str] = field(default_factory=list)
     cluster_no_proxy: list[str] = field(default_factory=list)
+    ca_certificates: list[str] = field(default_factory=list)
+    download_mirrors: dict[str, str] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        with about("no_proxy"):
+            no_proxy.fitting(self.effective_no_proxy)
 
     def updated(self, options: Mapping[str, Any]) -> ProxySettings:
         """An omitted option keeps its value, and an empty one clears it."""
@@ -111,9 +144,11 @@ class ProxySettings:
             "http_proxy": url_or_empty,
             "https_proxy": url_or_empty,
             "proxy_username": username,
-            "proxy_password": password,
+            "proxy_password": values.password,
             "no_proxy": no_proxy.normalise,
             "cluster_no_proxy": no_proxy.normalise,
+            "ca_certificates": certificates.normalise,
+            "download_mirrors": mirrors.for_downloads,
         }
         parsed = {name: option(options, name, parser) for name, parser in parsers.items()}
         given = {name: value for name, value in parsed.items() if value is not None}
@@ -143,10 +178,19 @@ class ProxySettings:
         own = parse(url)
         return replace(own, username=own.username or self.proxy_username, password=own.password or self.proxy_password)
 
-    def proxy_for(self, url: str) -> Proxy | None:
-        parts = urlsplit(url)
-        direct = no_proxy.bypasses(self.effective_no_proxy, parts.hostname or "", parts.port or SCHEMES[parts.scheme])
-        return None if direct else self.proxy(parts.scheme)
+    def route(self, url: str) -> Route:
+        scheme, host, port = urls.parse(url).origin
+        proxy = self.proxy(scheme)
+        if proxy is None:
+            return Route(None, f"no {scheme}_proxy")
+        if entry := no_proxy.first_match(self.no_proxy, host, port):
+            return Route(None, f"{entry} in no_proxy")
+        if entry := no_proxy.first_match(self.cluster_no_proxy, host, port):
+            return Route(None, f"{entry} in the cluster's no_proxy")
+        return Route(proxy, f"{scheme}_proxy")
+
+    def mirrored(self, url: str) -> str:
+        return mirrors.rewritten(url, self.download_mirrors)
 
     def environment(self, credentials: bool = True) -> dict[str, str]:
         """Both spellings, as programs disagree on which one wins."""
@@ -155,8 +199,7 @@ class ProxySettings:
             if proxy := self.proxy(scheme):
                 found[f"{scheme}_proxy"] = proxy.url if credentials else proxy.public_url
         if found:
-            entries = self.effective_no_proxy
-            found["no_proxy"] = "*" if "*" in entries else ",".join(entries)  # curl knows "*" only as the whole value
+            found["no_proxy"] = no_proxy_readers.variable(self.effective_no_proxy)
         return {spelling: value for name, value in found.items() for spelling in (name.upper(), name)}
 
     def stored_form(self) -> Json:
@@ -165,12 +208,12 @@ class ProxySettings:
     def _yielding_to(self, given: Json) -> ProxySettings:
         """Credentials that are given now replace those inside a URL that was stored earlier."""
         parts = {part: "" for part in ("username", "password") if f"proxy_{part}" in given}
-        urls: Json = {}
+        stripped: Json = {}
         for name in ("http_proxy", "https_proxy"):
             if parts and getattr(self, name):
                 own = parse(getattr(self, name))
-                urls[name] = own.public_url if "username" in parts else replace(own, password="").url
-        return replace(self, **urls)
+                stripped[name] = own.public_url if "username" in parts else replace(own, password="").url
+        return replace(self, **stripped)
 
     def _check_credentials(self, given: Json) -> None:
         proxies = [proxy for proxy in map(self.proxy, SCHEMES) if proxy]

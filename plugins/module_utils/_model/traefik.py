@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from . import images
 from .values import Json
 
 NAMESPACE = "portside-ingress"
@@ -12,7 +13,11 @@ _LABELS = {"app.kubernetes.io/name": NAME}
 _HTTP, _HTTPS, _PING = 8000, 8443, 8080
 
 
-def objects(version: str, http_port: int, https_port: int) -> list[Json]:
+def image(version: str, given: str | None = None) -> str:
+    return images.chosen(given, f"docker.io/library/traefik:v{version}")
+
+
+def objects(reference: str, http_port: int, https_port: int) -> list[Json]:
     role = f"portside-{NAME}"
     read = ["get", "list", "watch"]
     rules = [
@@ -50,7 +55,7 @@ def objects(version: str, http_port: int, https_port: int) -> list[Json]:
             namespaced,
             spec={
                 "selector": {"matchLabels": _LABELS},
-                "template": {"metadata": {"labels": _LABELS}, "spec": _pod(version, http_port, https_port)},
+                "template": {"metadata": {"labels": _LABELS}, "spec": _pod(reference, http_port, https_port)},
             },
         ),
     ]
@@ -60,11 +65,11 @@ def _object(api_version: str, kind: str, name: str, metadata: Json, **body: obje
     return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "labels": _LABELS, **metadata}, **body}
 
 
-def _pod(version: str, http_port: int, https_port: int) -> Json:
+def _pod(reference: str, http_port: int, https_port: int) -> Json:
     ping = {"httpGet": {"path": "/ping", "port": _PING}, "timeoutSeconds": 3}
     container = {
         "name": NAME,
-        "image": f"docker.io/library/traefik:v{version}",
+        "image": reference,
         "args": [
             f"--entrypoints.web.address=:{_HTTP}",
             "--entrypoints.web.asdefault=true",

@@ -14,6 +14,11 @@ SYSCTLS = {
     "net.bridge.bridge-nf-call-ip6tables": "1",
 }
 
+
+def is_ours(text: str | None) -> bool:
+    return (text or "").startswith(HEADER)
+
+
 CONTAINERD = f"""\
 {HEADER}[Unit]
 Description=containerd

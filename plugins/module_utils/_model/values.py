@@ -37,6 +37,11 @@ def text(value: object) -> str:
     return verbatim(value).strip()
 
 
+def password(value: object) -> str:
+    """Raw, spaces too. A final line end comes from a file or a vault, and is never meant."""
+    return verbatim(value).rstrip("\r\n")
+
+
 def boolean(value: object) -> bool:
     try:
         return bool(check_type_bool(value))
@@ -59,9 +64,10 @@ def words(value: object) -> list[str]:
     found = []
     for item in value if isinstance(value, (list, tuple)) else [value]:
         joined = "" if item is None else text(item)
-        if re.fullmatch(r"\[[^:]*\]|\[.*[,'\"].*\]", joined) and not re.match(
-            r"\[[0-9a-fA-F:.]*:[0-9a-fA-F.]*\]", joined
-        ):
+        bracketed = (
+            joined.startswith("[") and joined.endswith("]") and (":" not in joined or re.search("[,'\"]", joined))
+        )
+        if bracketed and not re.match(r"\[[0-9a-fA-F.]*:[0-9a-fA-F:.]*\]", joined):
             joined = joined[1:-1]  # INI and -e leave [a,b] as a string
         found += [word.strip("'\"") for word in re.split(r"[\s,;]+", joined)]
     return [word for word in found if word]

@@ -1,17 +1,20 @@
-"""Change the flags of a running API server: in its manifest, its process and kubeadm's ConfigMap."""
+"""Change the flags and the proxy of a running API server: in its manifest, its process and kubeadm's ConfigMap."""
 
 from __future__ import annotations
 
 import json
 from functools import partial
 
-from .._host import apiserver, commands, files, kubeadm, state
+from .._host import commands, kubeadm, static_pods
 from .._host.kubectl import Kubectl
-from .._model import apiserver_pod, documents, flags, kubeadm_config, ports, values
+from .._model import apiserver_pod, documents, flags, kubeadm_config, ports, proxy, values
 from .._model.apiserver_pod import Request
+from .._model.components import APISERVER
 from .._model.errors import PortsideError, redact
 from .._model.kubeadm_config import CLUSTER, INIT
+from .._model.proxy import ProxySettings
 from .._model.values import Json, option
+from . import pod_change, pod_proxy
 from .plan import Options, Plan
 
 DOWN_SECONDS = 90
@@ -24,6 +27,8 @@ def plan(options: Options) -> Plan:
             raise PortsideError(
                 "exclusive has no meaning with state: absent. Use state: present with what should stay."
             )
+        if proxy.are_given(options):
+            raise PortsideError("proxy options have no meaning with state: absent. use_proxy: false removes the proxy.")
         names = option(options, "args", _names) or set()
         if options["node_port_range"] is not None:
             names.add(flags.NODE_PORT_RANGE)
@@ -34,12 +39,13 @@ def plan(options: Options) -> Plan:
         request = Request(wanted, exclusive=options["exclusive"], volumes=volumes)
     result = Plan()
     kubectl = Kubectl()
+    settings = pod_proxy.choose_for_apiserver(result, options) if proxy.are_given(options) else None
+    planner = partial(converge, kubectl=kubectl, request=request, settings=settings)
     if kubeadm.APISERVER_MANIFEST.exists():
-        converge(result, kubectl, request)
+        planner(result)
     else:
-        result.later(
-            "change the API server", "there is none on this host", partial(converge, kubectl=kubectl, request=request)
-        )
+        result.later("change the API server", "there is none on this host", planner)
+    result.then(pod_proxy.remove_unused_ca_files)
     return result
 
 
@@ -47,24 +53,15 @@ def require_server(kubectl: Kubectl) -> None:
     if reason := commands.wait(kubectl.why_not_ready, DOWN_SECONDS, interval=1):
         raise PortsideError(
             f"this host is a control plane, but its API server is not ready after {DOWN_SECONDS} s: {reason}\n"
-            f"{apiserver.last_words()}\nNothing was changed. See `journalctl -u kubelet`."
+            f"{static_pods.last_words(APISERVER)}\nNothing was changed. See `journalctl -u kubelet`."
         )
 
 
-def converge(result: Plan, kubectl: Kubectl, request: Request) -> None:
-    manifest = files.read(kubeadm.APISERVER_MANIFEST)
+def converge(result: Plan, kubectl: Kubectl, request: Request, settings: ProxySettings | None = None) -> None:
+    """With no settings, the server's proxy is left alone."""
+    again = partial(converge, kubectl=kubectl, request=request, settings=settings)
+    manifest = pod_change.begin(result, kubectl, APISERVER, again)
     if manifest is None:
-        raise PortsideError(f"{kubeadm.APISERVER_MANIFEST} is missing. Run this on a kubeadm control plane.")
-    if strays := apiserver.stray_manifests():
-        raise PortsideError(
-            f"{strays[0]} defines the API server too, and the kubelet reads it. Move it out of that folder."
-        )
-    if unfinished := state.load(state.APISERVER_CHANGE):
-        result.change(
-            "undo an interrupted change of the API server", partial(_restore, kubectl, unfinished["manifest"])
-        )
-        again = partial(converge, kubectl=kubectl, request=request)
-        result.later("change the API server", "an interrupted change must be undone first", again)
         return
 
     require_server(kubectl)
@@ -73,6 +70,8 @@ def converge(result: Plan, kubectl: Kubectl, request: Request) -> None:
     new_configuration = apiserver_pod.configured(configuration, request)
     generated = _generate(new_configuration, pod)
     new_pod = apiserver_pod.changed(pod, generated, request)
+    if settings is not None:
+        new_pod = pod_proxy.applied(result, APISERVER, new_pod, pod_proxy.completed(kubectl, settings), configuration)
     new_flags = apiserver_pod.flags_of(new_pod)
 
     by_hand = apiserver_pod.differing(new_flags, apiserver_pod.flags_of(generated))
@@ -82,16 +81,10 @@ def converge(result: Plan, kubectl: Kubectl, request: Request) -> None:
             f"The API server's manifest and kubeadm-config disagree on {', '.join(by_hand)}. The manifest's are kept, "
             "but an upgrade would drop them. Add them to apiserver_args, or make that exclusive."
         )
-    if new_pod != pod or not apiserver.running_with(pod):
+    if new_pod != pod or not static_pods.running_with(APISERVER, pod):
         _check(kubectl, apiserver_pod.flags_of(pod), new_flags)
         result.result["restarted"] = True
-        after = documents.dump(new_pod)
-        result.change(
-            f"restart the API server with {kubeadm.APISERVER_MANIFEST}",
-            partial(_restart, kubectl, manifest, after),
-            redact(documents.dump(pod)),
-            redact(after),
-        )
+        pod_change.restart(result, kubectl, APISERVER, manifest, new_pod)
     if new_configuration != configuration:
         old, new = (
             kubeadm_config.render({CLUSTER: each}, documents.dump) for each in (configuration, new_configuration)
@@ -99,7 +92,7 @@ def converge(result: Plan, kubectl: Kubectl, request: Request) -> None:
         result.change(
             "update ConfigMap kube-system/kubeadm-config", partial(_upload, kubectl, new), redact(old), redact(new)
         )
-    result.then(partial(state.forget, state.APISERVER_CHANGE))
+    pod_change.finish(result, APISERVER)
 
 
 def _generate(configuration: Json, pod: Json) -> Json:
@@ -110,30 +103,13 @@ def _generate(configuration: Json, pod: Json) -> Json:
 
 
 def _check(kubectl: Kubectl, old: flags.Flags, new: flags.Flags) -> None:
-    apiserver.check_flags(new)
+    static_pods.check_flags(APISERVER, new)
     if old.get(flags.NODE_PORT_RANGE) != new.get(flags.NODE_PORT_RANGE):
         wanted = new.get(flags.NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[-1]
         if held := ports.outside(wanted, kubectl.get("services", "--all-namespaces")):
             raise PortsideError(
                 f"node_port_range: {wanted} leaves out ports in use by {', '.join(held)}. Move them first."
             )
-
-
-def _restart(kubectl: Kubectl, old_manifest: str, new_manifest: str) -> None:
-    state.save(state.APISERVER_CHANGE, {"manifest": old_manifest})
-    try:
-        apiserver.replace(kubectl, new_manifest)
-    except PortsideError as error:
-        try:
-            _restore(kubectl, old_manifest)
-        except PortsideError as second:
-            raise PortsideError(f"The new API server failed: {error}\nWith the old manifest back, {second}") from None
-        raise PortsideError(f"The change was rolled back, as the new API server failed: {error}") from None
-
-
-def _restore(kubectl: Kubectl, manifest: str) -> None:
-    apiserver.replace(kubectl, manifest, trusted=True)
-    state.forget(state.APISERVER_CHANGE)
 
 
 def _upload(kubectl: Kubectl, text: str) -> None:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
-import shutil
 from functools import partial
 
-from .._host import commands, files, programs, state, systemd
+from .._host import commands, files, programs, systemd
 from .._model import containerd_config, units
 from .._model.errors import PortsideError, about, redact
 from .._model.values import Json
@@ -32,18 +30,24 @@ def installed_version() -> str:
     return next(iter(re.findall(r"[0-9]+\.[0-9]+\.[0-9]+", answer)), answer)
 
 
+def image_names() -> set[str]:
+    """The images that the node has, each also without its tag."""
+    if not commands.find("ctr") or not systemd.is_active(UNIT):
+        return set()
+    listed = commands.run("ctr", "--namespace=k8s.io", "images", "list", "--quiet", check=False).stdout.split()
+    return {name for reference in listed for name in (reference, reference.rpartition(":")[0])}
+
+
 def converge(result: Plan, version: str, pause_image: str, extra: Json, reinstalled: bool = False) -> None:
     with about("containerd_config"):
         text = containerd_config.render(containerd_config.build(version, pause_image, extra))
-    old = files.read(CONFIGURATION)
-    if old != text:
+    if files.read(CONFIGURATION) != text:
         if reinstalled:
             result.not_checked.append("containerd's configuration: its validator is not installed yet")
             result.then(partial(_validate, text, extra))
         else:
             _validate(text, extra)
-        if old is not None and not old.startswith(units.HEADER):
-            result.change(f"back up {CONFIGURATION} to {state.backup_of(CONFIGURATION)}", _back_up)
+        result.take_over(CONFIGURATION)
     rewritten = result.file(CONFIGURATION, text, 0o600)  # it may hold registry credentials
 
     # The daemon carries the revision that it started with, so a run that died before its restart is finished.
@@ -75,9 +79,3 @@ def _restart() -> None:
     if not re.search(r"(?m)^io\.containerd\.grpc\.v1\s+cri\s.*\bok\s*$", plugins):
         errors = [line for line in systemd.journal(UNIT, 200).splitlines() if re.search(r"failed to load.*cri", line)]
         raise PortsideError(f"containerd runs without its CRI plugin. Check containerd_config. {' '.join(errors[-1:])}")
-
-
-def _back_up() -> None:
-    backup = state.backup_of(CONFIGURATION)
-    os.makedirs(backup.parent, exist_ok=True)
-    shutil.copy2(CONFIGURATION, backup)

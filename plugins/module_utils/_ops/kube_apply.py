@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .._host import commands, web
 from .._host.kubectl import Kubectl, parse
-from .._model import documents, objects
+from .._model import documents, objects, urls
 from .._model.errors import PortsideError, about
 from .._model.objects import DEFINITION
 from .._model.proxy import ProxySettings
@@ -58,7 +58,7 @@ def once_there_is_a_cluster(kubectl: Kubectl, summary: str, planner: Callable[[P
 def load(source: str, settings: ProxySettings, digest: str | None = None) -> list[Json]:
     source = source.strip()
     if "://" in source:
-        name, content = web.public(source), web.fetch(source, settings, documents.MAX_BYTES)
+        name, content = urls.public(source), web.fetch(source, settings, documents.MAX_BYTES)
     else:
         with Path(source).expanduser().open("rb") as file:
             name, content = source, file.read(documents.MAX_BYTES + 1)

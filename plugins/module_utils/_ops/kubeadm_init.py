@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from functools import partial
 
-from .._host import apiserver, commands, kubeadm, state, systemd
+from .._host import commands, kubeadm, state, static_pods, systemd
 from .._host.kubectl import ADMIN_KUBECONFIG, Kubectl
-from .._model import addresses, flags, kubeadm_config, proxy, values, versions
+from .._model import addresses, flags, kubeadm_config, values
+from .._model import pod_proxy as pod_model
 from .._model.apiserver_pod import Request
+from .._model.components import APISERVER
 from .._model.errors import PortsideError, redact
 from .._model.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT, INIT, INIT_FIELDS, Configuration
+from .._model.proxy import ProxySettings
 from .._model.values import Json, dig, merged, nest, option
-from . import apiserver_args, node_facts, node_proxy, tokens
+from . import apiserver_args, node_facts, node_proxy, pod_change, pod_proxy, tokens
 from .plan import Options, Plan
 
 
@@ -37,23 +41,29 @@ def plan(options: Options) -> Plan:
         complete = _with_defaults(asked, interface.address)
     result.result.update(endpoint=complete.get("control_plane_endpoint"))
 
-    settings = node_proxy.stored().updated(options)
-    if settings.active or any(options[name] is not None for name in (*proxy.OPTION_NAMES, "use_proxy")):
-        cidrs = (complete.get("pod_cidr"), complete.get("service_cidr"))
-        entries = node_proxy.cluster_entries(
-            settings, name, interface, complete.get("control_plane_endpoint"), cidrs, complete.get("cluster_domain")
-        )
-        registry = dig(complete.tree, CLUSTER, "imageRepository", default=versions.DEFAULT_IMAGE_REPOSITORY)
-        check_url = f"https://{registry.partition('/')[0]}/v2/"
-        node_proxy.converge(result, node_proxy.with_cluster(settings, entries), check_urls=[check_url])
+    entries = partial(
+        node_proxy.cluster_entries,
+        name=name,
+        interface=interface,
+        endpoint=complete.get("control_plane_endpoint"),
+        cidrs=(complete.get("pod_cidr"), complete.get("service_cidr")),
+        domain=complete.get("cluster_domain"),
+    )
+    registry_urls = node_proxy.registry_urls(dig(complete.tree, CLUSTER, "imageRepository"))
+    settings = node_proxy.converge_for_kubeadm(result, options, entries, registry_urls)
+    built_by_us = role != "control_plane" or state.load(state.INIT) is not None
+    proxied = pod_proxy.choose(result, options, settings, built_by_us)
 
     if role == "control_plane":
-        _converge_flags(result, kubectl, wanted_flags, options)
+        _converge_flags(result, kubectl, wanted_flags, options, proxied.get(APISERVER))
+        _once_settled(result, partial(pod_proxy.converge_others, kubectl=kubectl, wanted=proxied))
         _converge_taint(result, kubectl, name, options["schedulable"])
         if token:
             tokens.ensure(result, kubectl, token, ttl)
     else:
         _plan_init(result, kubectl, complete, wanted_flags, options["schedulable"], token, ttl)
+        _plan_first_proxies(result, kubectl, complete, proxied)
+    result.result["ca_cert_hashes"] = [kubeadm.ca_hash()] if role == "control_plane" else []
     return result
 
 
@@ -90,25 +100,45 @@ def _plan_init(
 
     def initialise() -> None:
         warnings = result.result["kubeadm_warnings"]
-        if resuming:  # the preflight checks have passed once, and would now trip over our own files and ports
-            kubeadm.run(tree, "config", "images", "pull", timeout=1800)
-        else:
-            warnings += kubeadm.run(tree, "init", "phase", "preflight", timeout=1800)
+        # containerd would repeat a wrong password for each image, and its errors do not name the proxy.
+        registry_urls = node_proxy.registry_urls(dig(tree, CLUSTER, "imageRepository"))
+        obstacles = node_proxy.try_proxies(node_proxy.stored(), registry_urls)
+        # After an interruption the preflight checks have passed once, and would trip over our own files and ports.
+        first = ("config", "images", "pull") if resuming else ("init", "phase", "preflight")
+        try:
+            warnings += kubeadm.run(tree, *first, timeout=1800)
+        except PortsideError as error:
+            raise PortsideError("\n".join([*obstacles, str(error)])) from None
         state.save(state.INIT, record)
         skipped = ["preflight", *dig(tree, INIT, "skipPhases", default=[])]
         try:
             warnings += kubeadm.run(merged(tree, {INIT: {"skipPhases": skipped}}), "init", timeout=900)
         except PortsideError as error:
-            words = apiserver.last_words() or systemd.journal("kubelet.service", 3)
+            words = static_pods.last_words(APISERVER) or systemd.journal("kubelet.service", 3)
             raise PortsideError(f"{error}\nLast words of the API server or the kubelet:\n{words}") from None
         if complete.get("corefile"):
             _set_corefile(kubectl, complete.get("corefile"))
         if not dig(tree, INIT, "bootstrapTokens"):
             tokens.revoke_all(kubectl)  # kubeadm always makes one, good for a day
         state.save(state.INIT, {**record, "finished": True})
+        result.result["ca_cert_hashes"] = [kubeadm.ca_hash()]
 
     shown = redact(kubeadm_config.render(tree))
     result.change("finish kubeadm init" if resuming else "kubeadm init", initialise, after=shown)
+
+
+def _plan_first_proxies(result: Plan, kubectl: Kubectl, complete: Configuration, proxied: pod_proxy.Wanted) -> None:
+    """After kubeadm, which would copy the variables into its ConfigMap, where every joining node reads them."""
+    named = {component: settings for component, settings in proxied.items() if settings != ProxySettings()}
+    for component, settings in named.items():
+        pod_model.check_declared(complete.tree[CLUSTER], component, settings)
+
+    def planner(inner: Plan) -> None:
+        apiserver_args.converge(inner, kubectl, Request({}), proxied.get(APISERVER))
+        pod_proxy.converge_others(inner, kubectl, proxied)
+
+    if named:
+        result.later("give control-plane pods the proxy", "they do not exist yet", planner)
 
 
 def _set_corefile(kubectl: Kubectl, corefile: str) -> None:
@@ -120,7 +150,7 @@ def _set_corefile(kubectl: Kubectl, corefile: str) -> None:
 def _check_running(kubectl: Kubectl, asked: Configuration, has_config: bool) -> Configuration:
     """Refuse what cannot change, and return the cluster's own configuration."""
     record = state.load(state.INIT)
-    if record and state.load(state.APISERVER_CHANGE):
+    if record and pod_change.is_unfinished(APISERVER):
         live: Json = {}  # the server may be down until that change is undone
     else:
         apiserver_args.require_server(kubectl)
@@ -139,7 +169,9 @@ def _check_running(kubectl: Kubectl, asked: Configuration, has_config: bool) -> 
     return asked.with_defaults({name: current.get(".".join(path)) for name, (path, _) in INIT_FIELDS.items()})
 
 
-def _converge_flags(result: Plan, kubectl: Kubectl, wanted: flags.Flags, options: Options) -> None:
+def _converge_flags(
+    result: Plan, kubectl: Kubectl, wanted: flags.Flags, options: Options, settings: ProxySettings | None
+) -> None:
     """A flag that an earlier call set and this one leaves out is removed, unless its whole option is omitted."""
     record = state.load(state.INIT)
     owned = set(record["flags"]) if record else set()
@@ -148,7 +180,7 @@ def _converge_flags(result: Plan, kubectl: Kubectl, wanted: flags.Flags, options
         return options["node_port_range" if name == flags.NODE_PORT_RANGE else "apiserver_args"] is not None
 
     dropped = {name for name in owned - set(wanted) if is_covered(name)}
-    apiserver_args.converge(result, kubectl, Request(wanted, dropped, options["apiserver_args_exclusive"]))
+    apiserver_args.converge(result, kubectl, Request(wanted, dropped, options["apiserver_args_exclusive"]), settings)
     now_owned = sorted((owned - dropped) | set(wanted))
     if record and now_owned != record["flags"]:
         result.then(partial(state.save, state.INIT, {**record, "flags": now_owned}))
@@ -169,7 +201,12 @@ def _converge_taint(result: Plan, kubectl: Kubectl, name: str, schedulable: bool
         elif not schedulable and CONTROL_PLANE_TAINT not in taints:
             inner.change(f"keep new workloads off {name}", partial(kubectl.run, "taint", "node", name, taint))
 
-    if state.load(state.APISERVER_CHANGE):
+    _once_settled(result, planner)
+
+
+def _once_settled(result: Plan, planner: Callable[[Plan], None]) -> None:
+    """The API server may be down until an interrupted change is undone."""
+    if pod_change.is_unfinished(APISERVER):
         result.replan(planner)
     else:
         planner(result)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from .._host import commands, files, kubeadm, network, state, systemd
 from .._host.kubectl import Kubectl
-from .._model import addresses, kubeadm_config, proxy
+from .._model import addresses, kubeadm_config
 from .._model.errors import PortsideError, redact
 from .._model.kubeadm_config import JOIN, JOIN_FIELDS, Configuration
+from .._model.proxy import ProxySettings
 from .._model.values import Json, dig, option
 from . import node_facts, node_proxy
 from .plan import Options, Plan
@@ -26,22 +29,20 @@ def plan(options: Options) -> Plan:
         raise PortsideError(f"this host belongs to another cluster, at {kubeadm.endpoint()}. Reset it first.")
 
     result = Plan(result={"node_name": name, "kubeadm_warnings": []})
-    settings = node_proxy.stored().updated(options)
-    proxied = settings.active or any(options[name] is not None for name in (*proxy.OPTION_NAMES, "use_proxy"))
 
-    def store_proxy(inner: Plan) -> None:
+    def cluster_entries(settings: ProxySettings) -> list[str]:
         networking = _networking() if kubeadm.is_member() else {}
         cidrs = (networking.get("podSubnet"), networking.get("serviceSubnet"))
         endpoint = kubeadm.endpoint() or asked.get("endpoint")
-        entries = node_proxy.cluster_entries(settings, name, interface, endpoint, cidrs, networking.get("dnsDomain"))
-        node_proxy.converge(inner, node_proxy.with_cluster(settings, entries))
+        return node_proxy.cluster_entries(settings, name, interface, endpoint, cidrs, networking.get("dnsDomain"))
 
-    if proxied:
-        store_proxy(result)
+    def store_proxy(inner: Plan, check_urls: Iterable[str] = ()) -> None:
+        node_proxy.converge_for_kubeadm(inner, options, cluster_entries, check_urls)
+
+    store_proxy(result, node_proxy.registry_urls(None))
     if role is None:
         _plan_join(result, asked.with_defaults({"node_name": name}), interface.address)
-        if proxied:
-            result.replan(store_proxy)  # only a member may read the cluster's CIDRs
+        result.replan(store_proxy)  # only a member may read the cluster's CIDRs
     return result
 
 

@@ -11,12 +11,12 @@ from functools import partial
 from typing import IO
 
 from .._host import apt, commands, files, kubeadm, programs, systemd
-from .._model import addresses, containerd_config, units, values, versions
-from .._model.errors import PortsideError
+from .._model import addresses, containerd_config, images, mirrors, units, urls, values, versions
+from .._model.errors import PortsideError, about
 from .._model.proxy import ProxySettings
 from .._model.values import option
 from .._model.versions import Download
-from . import containerd, kernel, node_facts, node_proxy
+from . import containerd, kernel, node_facts, node_proxy, registry_mirrors
 from .plan import Options, Plan
 
 BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl", "python3-yaml")
@@ -32,7 +32,11 @@ def plan(options: Options) -> Plan:
     pinned = option(options, "checksums", versions.checksums) or {}
     extra = option(options, "containerd_config", values.mapping) or {}
     upstream = options["containerd"] == "upstream"
-    pause_image = versions.pause_image(version, options["image_repository"])
+    with about("pause_image"):
+        pause_image = images.chosen(options["pause_image"], versions.pause_image(version, options["image_repository"]))
+    registries = option(options, "registry_mirrors", mirrors.for_registries)
+    if registries:
+        containerd_config.check_hosts_folder(extra)
     name, interface = node_facts.identity(
         option(options, "node_name", addresses.dns_name), option(options, "node_address", addresses.node_address)
     )
@@ -48,13 +52,15 @@ def plan(options: Options) -> Plan:
     packages = apt.missing(BASE_PACKAGES) + (["containerd"] if needs_package else [])
     downloads = [
         download
-        for download in versions.downloads(version, chosen, platform.machine())
-        if (upstream or download.component not in _PACKAGED) and not programs.is_current(download, pinned)
+        for download in from_upstream(versions.downloads(version, chosen, platform.machine()), options["containerd"])
+        if not programs.is_current(download, pinned)
     ]
     _plan_installs(result, packages, downloads, pinned, node_proxy.for_one_call(options))
     _plan_hosts_entry(result, name, interface.address)
     kernel.converge(result)
     kernel.converge_swap(result, options["swap"])
+    if registries is not None:
+        registry_mirrors.converge(result, registries)
 
     def configure_packaged(inner: Plan) -> None:
         containerd.converge(inner, containerd.installed_version(), pause_image, extra)
@@ -69,6 +75,10 @@ def plan(options: Options) -> Plan:
         configure_packaged(result)
     _plan_kubelet(result)
     return result
+
+
+def from_upstream(downloads: list[Download], containerd_origin: str) -> list[Download]:
+    return [each for each in downloads if containerd_origin == "upstream" or each.component not in _PACKAGED]
 
 
 def _check_host(version: str, containerd_origin: str) -> None:
@@ -93,7 +103,8 @@ def _plan_installs(
     if packages:
         result.change(f"install the packages {', '.join(packages)}")
     for download in downloads:
-        result.change(f"install {download.component} {download.version} from {download.url}")
+        source = urls.public(settings.mirrored(download.url))
+        result.change(f"install {download.component} {download.version} from {source}")
     if downloads:
         result.not_checked.append("whether the downloads exist and match their checksums")
     if packages or downloads:
@@ -103,14 +114,18 @@ def _plan_installs(
 def _install(
     packages: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings
 ) -> None:
+    # Before requests run side by side, so that a wrong password is tried once.
+    first = [settings.mirrored(download.checksum_url) for download in downloads]
+    node_proxy.try_proxies(settings, [*first, *(apt.release_urls() if packages and settings.active else [])])
     if "ca-certificates" in packages:  # no download works without them
         apt.install(packages, settings)
         packages = []
-    # One at a time and before anything else: a wrong password is tried once, and a wrong version costs nothing.
+    # Before anything is installed, so that a wrong version costs nothing.
     digests = {download: programs.expected_digest(download, pinned, settings) for download in downloads}
 
     def fetch(download: Download) -> IO[bytes]:
-        source = f"checksums.{download.component}" if download.component in pinned else download.checksum_url
+        published = urls.public(settings.mirrored(download.checksum_url))
+        source = f"checksums.{download.component}" if download.component in pinned else published
         return programs.fetch(download, digests[download], source, settings)
 
     with ThreadPoolExecutor(max_workers=4) as pool:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 
-from .._host import apt, commands, files, kubeadm, network, state, systemd, web
-from .._model import addresses, no_proxy, proxy_files, values
+from .._host import commands, files, kubeadm, network, state, systemd
+from .._host.probe import Prober
+from .._model import addresses, mirrors, no_proxy, proxy, proxy_files, values, versions
 from .._model.errors import PortsideError
-from .._model.proxy import ProxySettings
+from .._model.needs import SITE, Need
+from .._model.proxy import Proxy, ProxySettings
+from . import package_proxy, registry_mirrors, trust
 from .plan import Options, Plan
 
 DEFAULT_SERVICES = ["containerd.service", "kubelet.service"]
@@ -24,12 +27,17 @@ def plan(options: Options) -> Plan:
     settings = stored().updated(options)
     if options["cluster_no_proxy"] is None:
         settings = with_cluster(settings, own_cluster_entries(settings))
-    converge(result, settings, values.option(options, "services", _units), options["check_urls"] or [])
+    check_urls = map(settings.mirrored, values.option(options, "check_urls", _urls) or [])
+    converge(result, settings, values.option(options, "services", _units), check_urls)
     return result
 
 
 def stored() -> ProxySettings:
     return ProxySettings(**(state.load(state.PROXY) or {}).get("settings", {}))
+
+
+def stored_services() -> list[str]:
+    return list((state.load(state.PROXY) or {}).get("services", DEFAULT_SERVICES))
 
 
 def for_one_call(options: Options) -> ProxySettings:
@@ -74,82 +82,146 @@ def own_cluster_entries(settings: ProxySettings) -> list[str]:
     return cluster_entries(settings, name, interface, kubeadm.endpoint(), cidrs, domain[1] if domain else None)
 
 
+def changed_names(settings: ProxySettings) -> list[str]:
+    """The options in which these settings differ from the stored ones."""
+    old = stored()
+    return [name for name in proxy.OPTION_NAMES if getattr(old, name) != getattr(settings, name)]
+
+
+def trusting(services: Iterable[str]) -> list[str]:
+    """containerd needs a mirror's CA, also where it gets no proxy."""
+    return list(dict.fromkeys([DEFAULT_SERVICES[0], *services]))
+
+
+def registry_urls(image_repository: str | None) -> list[str]:
+    """Where containerd will ask for kubeadm's images. Empty where mirrors decide that."""
+    registry = (image_repository or versions.DEFAULT_IMAGE_REPOSITORY).partition("/")[0]
+    return [] if registry_mirrors.is_configured(registry) else [f"{mirrors.api_roots(registry, {})[0]}/"]
+
+
+def try_proxies(settings: ProxySettings, check_urls: Iterable[str]) -> list[str]:
+    """One request for each distinct proxy, before a wrong password reaches a service that would repeat it.
+
+    Fails if a proxy is down or rejects the credentials. Returns what else stands in the way of those URLs.
+    """
+    first_urls: dict[Proxy, str] = {}
+    for url in check_urls:
+        if chosen := settings.route(url).proxy:
+            first_urls.setdefault(chosen, url)
+    prober, obstacles = Prober(settings), []
+    for url in first_urls.values():
+        if obstacle := prober.ask(Need("", (url,), SITE), patient=True)[0].obstacle:
+            if obstacle.of_proxy:
+                raise obstacle
+            obstacles.append(str(obstacle))
+    return obstacles
+
+
+def converge_for_kubeadm(
+    result: Plan, options: Options, entries: Callable[[ProxySettings], list[str]], check_urls: Iterable[str]
+) -> ProxySettings:
+    """Store the options with the cluster's entries. A node that has and is given no proxy is left alone."""
+    settings = stored().updated(options)
+    if settings.active or proxy.are_given(options):
+        settings = with_cluster(settings, entries(settings))
+        converge(result, settings, check_urls=check_urls)
+    return settings
+
+
 def converge(
     result: Plan, settings: ProxySettings, services: list[str] | None = None, check_urls: Iterable[str] = ()
 ) -> None:
-    record = state.load(state.PROXY)
-    previous: list[str] = record["services"] if record else DEFAULT_SERVICES
-    services = previous if services is None else services
-    wanted = {"settings": settings.stored_form(), "services": services}
-    if wanted != record:
-        _try_proxies(settings, check_urls)
-        result.change("store the proxy settings", lambda: state.save(state.PROXY, wanted))
-    _write(result, settings if settings.active else None, services, previous)
+    services = stored_services() if services is None else services
+    limits = package_proxy.limits(settings)
+    if changed := changed_names(settings):
+        result.warnings += try_proxies(settings, check_urls)
+    if {"no_proxy", "http_proxy", "https_proxy"} & set(changed):
+        result.warnings += [f"no_proxy: {limit}" for limit in limits]
+    if state.load(state.PROXY) is None or (settings, services) != (stored(), stored_services()):
+        record = {"settings": settings.stored_form(), "services": services}
+        result.change("store the proxy settings", partial(state.save, state.PROXY, record))
+    _write(result, settings, services)
     shown = settings.environment(credentials=False)
     result.result.update(
         http_proxy=shown.get("http_proxy", ""),
         https_proxy=shown.get("https_proxy", ""),
         no_proxy=settings.effective_no_proxy,
+        no_proxy_limits=limits,
     )
 
 
 def remove(result: Plan) -> None:
-    record = state.load(state.PROXY)
-    _write(result, None, [], record["services"] if record else DEFAULT_SERVICES)
-    if record:
+    _write(result, ProxySettings(), [])
+    if state.load(state.PROXY):
         result.change("forget the proxy settings", lambda: state.forget(state.PROXY))
-    result.result.update(http_proxy="", https_proxy="", no_proxy=[])
+    result.result.update(http_proxy="", https_proxy="", no_proxy=[], no_proxy_limits=[])
 
 
-def _try_proxies(settings: ProxySettings, urls: Iterable[str]) -> None:
-    """One request for each distinct proxy, before a wrong password reaches a service that would repeat it."""
-    by_proxy = {settings.proxy_for(url): url for url in reversed(list(urls))}
-    for proxy, url in reversed(by_proxy.items()):
-        if proxy:
-            web.try_proxy(url, settings)
+@dataclass(frozen=True)
+class _Service:
+    """What a unit's process must have. With no settings, any proxy but ours is its own affair."""
+
+    unit: str
+    settings: ProxySettings | None
+    pems: list[str]
+
+    def departures(self) -> str:
+        environment = systemd.environment(self.unit)
+        return "" if environment is None else "; ".join(proxy_files.departures(environment, self.settings, self.pems))
 
 
-def _write(result: Plan, settings: ProxySettings | None, services: list[str], previous: list[str]) -> None:
-    if settings:
+def _write(result: Plan, settings: ProxySettings, services: list[str]) -> None:
+    trust.converge(result, settings.ca_certificates)
+    if settings.active:
         result.file(proxy_files.ENVIRONMENT_FILE, proxy_files.environment_file(settings.environment()), 0o600)
-        if apt.is_present():
-            configuration = apt.proxy_configuration(settings)
-            result.file(apt.PROXY_FILE, configuration, 0o600 if "@" in configuration else 0o644)
-        else:
-            result.warnings.append("The proxy does not reach this host's package manager: only apt is supported.")
+        result.file(proxy_files.PLUGIN_FILE, proxy_files.PLUGIN, 0o755)
+    package_proxy.converge(result, settings)
 
-    with_drop_in = [path.parent.stem for path in sorted(systemd.UNITS.glob(f"*.d/{proxy_files.DROP_IN}"))]
-    units = {unit: settings if unit in services else None for unit in (*services, *previous, *with_drop_in)}
-    drop_ins_changed = False
-    for unit, wanted in units.items():
-        path = systemd.UNITS / f"{unit}.d" / proxy_files.DROP_IN
-        drop_ins_changed |= result.file(path, proxy_files.drop_in(wanted)) if wanted else result.remove(path)
-        result.then(partial(files.prune, path.parent))
-    if drop_ins_changed:
+    names = (proxy_files.DROP_IN, proxy_files.TRUST_DROP_IN)
+    with_drop_in = [path.parent.stem for name in names for path in sorted(systemd.UNITS.glob(f"*.d/{name}"))]
+    everyone = [
+        _Service(
+            unit,
+            settings if settings.active and unit in services else None,
+            settings.ca_certificates if unit in trusting(services) else [],
+        )
+        for unit in trusting([*services, *stored_services(), *with_drop_in])
+    ]
+    if any([_plan_drop_ins(result, service) for service in everyone]):  # noqa: C419 (each must be planned)
         result.then(systemd.reload)
-    if not settings:  # only now: a unit whose EnvironmentFile is missing does not start
+    if not settings.active:  # only now: a unit whose EnvironmentFile is missing does not start
         result.remove(proxy_files.ENVIRONMENT_FILE)
-        result.remove(apt.PROXY_FILE)
+        result.remove(proxy_files.PLUGIN_FILE)
 
     # Judged by the process, not by our files, so that a run which died before its restart is finished.
-    stale = [unit for unit, wanted in units.items() if _is_stale(unit, wanted)]
-    for unit in stale:
-        result.change(f"restart {unit}", partial(_restart, unit, units[unit]))
-    result.result["restarted"] = [unit.removesuffix(".service") for unit in stale]
+    stale = [service for service in everyone if service.departures()]
+    for service in stale:
+        result.change(f"restart {service.unit}", partial(_restart, service))
+    result.result["restarted"] = [service.unit.removesuffix(".service") for service in stale]
 
 
-def _is_stale(unit: str, wanted: ProxySettings | None) -> bool:
-    environment = systemd.environment(unit)
-    return environment is not None and not proxy_files.is_current(environment, wanted)
+def _plan_drop_ins(result: Plan, service: _Service) -> bool:
+    folder, changed = systemd.UNITS / f"{service.unit}.d", False
+    for name, text in (
+        (proxy_files.DROP_IN, proxy_files.drop_in(service.settings) if service.settings else None),
+        (proxy_files.TRUST_DROP_IN, proxy_files.trust_drop_in(service.pems) if service.pems else None),
+    ):
+        changed |= result.file(folder / name, text) if text else result.remove(folder / name)
+    result.then(partial(files.prune, folder))
+    return changed
 
 
-def _restart(unit: str, wanted: ProxySettings | None) -> None:
-    systemd.restart(unit)
-    if commands.wait(lambda: "stale" if _is_stale(unit, wanted) else None, timeout=5, interval=0.1):
+def _restart(service: _Service) -> None:
+    systemd.restart(service.unit)
+    if departures := commands.wait(service.departures, timeout=5, interval=0.1):
         raise PortsideError(
-            f"{unit} still has other proxy variables after a restart. "
-            f"Remove the EnvironmentFile that overrides ours; `systemctl cat {unit}` lists them."
+            f"{service.unit} still has other proxy variables after a restart: {departures}. "
+            f"Remove the EnvironmentFile that overrides ours; `systemctl cat {service.unit}` lists them."
         )
+
+
+def _urls(value: object) -> list[str]:
+    return list(map(values.text, value if isinstance(value, list) else values.text(value).split(",")))
 
 
 def _units(value: object) -> list[str]:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import shutil
 from functools import partial
 
 from .._host import commands, files, kubeadm, network, programs, state, systemd
-from .._model import bridge, flannel, units
+from .._model import bridge, flannel, pod_proxy, units
 from .._model.units import CNI_FOLDER
-from . import containerd, kernel, node_facts, node_prepare, node_proxy
+from . import containerd, kernel, node_facts, node_prepare, node_proxy, registry_mirrors
 from .plan import Options, Plan
 
 _LINKS = (bridge.INTERFACE, "flannel.1")
@@ -18,6 +17,7 @@ _CLUSTER_PATHS = (
     f"{units.CNI_BIN}/flannel",
     *("/var/lib/cni", "/run/flannel", "/var/lib/kubelet", "/var/log/pods", "/var/log/containers"),
     str(kubeadm.FOLDER / "tmp"),
+    pod_proxy.CA_FOLDER,
 )
 _FOLDERS_IF_EMPTY = (
     *("/etc/kubernetes/manifests", "/etc/kubernetes/pki", "/etc/kubernetes", "/var/lib/etcd", "/etc/containerd"),
@@ -67,20 +67,13 @@ def _kubeadm_reset() -> None:
 
 def _plan_services(result: Plan, own_containerd: bool) -> None:
     for unit in (node_prepare.KUBELET, bridge.UNIT, *([containerd.UNIT] if own_containerd else [])):
-        if (files.read(systemd.UNITS / unit) or "").startswith(units.HEADER):
+        if units.is_ours(files.read(systemd.UNITS / unit)):
             result.change(f"stop and disable {unit}", partial(commands.run, "systemctl", "disable", "--now", unit))
             result.remove(systemd.UNITS / unit)
     result.remove(containerd.REVISION_DROP_IN)
-    if (files.read(containerd.CONFIGURATION) or "").startswith(units.HEADER):
-        backup = state.backup_of(containerd.CONFIGURATION)
-        if backup.exists():
-            result.change(
-                f"restore {containerd.CONFIGURATION}", partial(shutil.copy2, backup, containerd.CONFIGURATION)
-            )
-        else:
-            result.remove(containerd.CONFIGURATION)
-        if not own_containerd:
-            result.change(f"restart {containerd.UNIT}", partial(systemd.restart, containerd.UNIT))
+    registry_mirrors.converge(result, {})
+    if result.give_back(containerd.CONFIGURATION) and not own_containerd:
+        result.change(f"restart {containerd.UNIT}", partial(systemd.restart, containerd.UNIT))
 
 
 def _plan_network(result: Plan) -> None:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .._host import files
+from .._host import files, state
+from .._model import units
 from .._model.errors import redact
 from .._model.values import Json
 
@@ -71,6 +72,22 @@ class Plan:
         if not os.path.lexists(path):
             return False
         self.change(f"remove {path}", lambda: files.remove(path))
+        return True
+
+    def take_over(self, path: str | Path) -> None:
+        """Keep somebody else's file before ours replaces it."""
+        old = files.read(path)
+        if old is not None and not units.is_ours(old):
+            self.change(f"back up {path} to {state.backup_of(path)}", lambda: state.back_up(path))
+
+    def give_back(self, path: str | Path) -> bool:
+        """Undo a file of ours, and say whether it is one."""
+        if not units.is_ours(files.read(path)):
+            return False
+        if state.backup_of(path).exists():
+            self.change(f"restore {path}", lambda: state.restore(path))
+        else:
+            self.remove(path)
         return True
 
     def execute(self) -> None:

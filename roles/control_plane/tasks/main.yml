@@ -12,6 +12,8 @@
     node_port_range: "{{ k8s_plan.cluster.node_port_range }}"
     apiserver_args: "{{ k8s_plan.cluster.apiserver_args }}"
     apiserver_args_exclusive: "{{ k8s_plan.cluster.apiserver_args_exclusive }}"
+    proxy_components: "{{ k8s_plan.cluster.proxy_components }}"
+    proxy_expose_credentials: "{{ k8s_plan.cluster.proxy_expose_credentials }}"
     config: "{{ k8s_plan.kubeadm_documents }}"
     schedulable: "{{ k8s_plan.schedulable }}"
     node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
@@ -32,4 +34,5 @@
     path: "{{ k8s_plan.cluster.artifacts_dir }}"
     plan: "{{ k8s_plan }}"
     kubeconfig: "{{ k8s_kubeconfig.content | default(omit) }}"
+    proxy_url: "{{ lookup('portside.k8s.setting', 'kubeconfig_proxy_url') }}"
   run_once: true

@@ -5,6 +5,8 @@
     versions: "{{ k8s_plan.cluster.versions }}"
     swap: "{{ k8s_plan.cluster.swap }}"
     image_repository: "{{ k8s_plan.image_repository }}"
+    pause_image: "{{ k8s_plan.cluster.images.pause | default(omit) }}"
+    registry_mirrors: "{{ lookup('portside.k8s.setting', 'registry_mirrors') }}"
     checksums: "{{ k8s_plan.hosts[inventory_hostname].checksums }}"
     containerd: "{{ k8s_plan.hosts[inventory_hostname].containerd }}"
     containerd_config: "{{ lookup('portside.k8s.setting', 'containerd_config') }}"

@@ -1,7 +1,7 @@
 ---
 galaxy_info:
   author: Portside maintainers
-  description: Give each node its proxy settings.
+  description: Check each node's way out, and give it its proxy, CAs and download mirrors.
   license: GPL-3.0-or-later
   min_ansible_version: "2.19"
 dependencies:

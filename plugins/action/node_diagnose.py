@@ -1,0 +1,28 @@
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+from ..module_utils._model import containerd_config
+from ..module_utils._model.values import Json
+from ..plugin_utils import effective, fetching, inventory
+from ..plugin_utils.sealing import SealingAction
+
+_PASSED_ON = (
+    *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "no_proxy", "ca_certificates"),
+    *("download_mirrors", "registry_mirrors", "node_name", "node_address", "control_plane_endpoint"),
+    *("kubernetes_version", "versions", "checksums", "containerd"),
+)
+
+
+class ActionModule(SealingAction):
+    def arguments(self, task_vars: Json) -> Json:
+        given = inventory.read_host(task_vars, self._templar)
+        is_control_plane = inventory.CONTROL_PLANE in task_vars["group_names"]
+        wanted = {
+            **{name: given[name] for name in _PASSED_ON},
+            "cluster_no_proxy": effective.cluster_no_proxy(given, given, given["node_cidrs"]),
+            "has_registry_config": containerd_config.has_registry_settings(given["containerd_config"]),
+            "images": fetching.pulled(given, is_control_plane),
+            "urls": fetching.manifest_urls(given) if is_control_plane else [],
+        }
+        return {**super().arguments(task_vars), "wanted": wanted}

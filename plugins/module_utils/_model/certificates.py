@@ -1,0 +1,61 @@
+"""CA certificates, as PEM texts in one form. No error here repeats the text, which may hold a key."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+import ssl
+from collections.abc import Iterable
+
+from . import values
+from .errors import PortsideError, about
+
+MAX_LENGTH = 2**21
+_BEGIN = "-----BEGIN CERTIFICATE-----"
+_BLOCK = re.compile(rf"{_BEGIN}([^-]*)-----END CERTIFICATE-----")
+
+
+def normalise(value: object) -> list[str]:
+    """One certificate for each text. A bundle is split, and what stands between its certificates is dropped."""
+    found = []
+    for number, item in enumerate(value if isinstance(value, list) else [value], start=1):
+        with about(f"entry {number}"):
+            found += _split("" if item is None else values.text(item))
+    return list(dict.fromkeys(found))
+
+
+def fingerprint(pem: str) -> str:
+    return hashlib.sha256(ssl.PEM_cert_to_DER_cert(pem)).hexdigest()
+
+
+def revision(pems: Iterable[str]) -> str:
+    """A short name for a set of certificates, whatever their order. Empty for none."""
+    text = "".join(sorted(pems))
+    return hashlib.sha256(text.encode()).hexdigest()[:16] if text else ""
+
+
+def _split(text: str) -> list[str]:
+    if len(text) > MAX_LENGTH:
+        raise PortsideError(f"it is larger than {MAX_LENGTH // 2**20} MiB.")
+    if "PRIVATE KEY" in text:
+        raise PortsideError("it holds a private key. Give the certificate alone.")
+    bodies = _BLOCK.findall(text)
+    if len(bodies) != text.count(_BEGIN):
+        raise PortsideError("a certificate lacks its END line.")
+    if not bodies and text not in ("", "[]"):
+        raise PortsideError(
+            f"it has no {_BEGIN} line. Give the PEM text and not a file's name, as in "
+            "\"{{ lookup('file', 'ca.crt') }}\". `openssl x509 -inform der -in FILE` converts a binary one."
+        )
+    return [_pem(body) for body in bodies]
+
+
+def _pem(body: str) -> str:
+    try:
+        # YAML folds the lines, and INI and -e leave \n as two characters.
+        der = base64.b64decode(re.sub(r"\s|\\[rn]", "", body), validate=True)
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=der)
+    except (ValueError, ssl.SSLError):
+        raise PortsideError("a certificate is damaged or cut short. Copy it again.") from None
+    return ssl.DER_cert_to_PEM_cert(der)

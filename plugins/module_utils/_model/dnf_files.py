@@ -1,0 +1,55 @@
+"""The proxy in dnf's own files. dnf 4 has no folder for additions, so a marked block ends each section.
+
+dnf knows one proxy and no exceptions: a repository that needs another way gets its own line.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from .proxy import Proxy, ProxySettings
+
+_BEGIN = "# portside.k8s: the next run undoes any edit of this block. The file's own mode is "
+_END = "# portside.k8s: end\n"
+_BLOCK = re.compile(rf"(?ms)^{re.escape(_BEGIN)}([0-7]+)\n.*?^{re.escape(_END)}")
+_SOURCE = re.compile(r"(?m)^(?:baseurl|mirrorlist|metalink)[ \t]*=(.*(?:\n[ \t]+\S.*)*)")
+_ORIGIN = re.compile(r"(https?://)(?:[^/\s]*@)?((?:[A-Za-z0-9_.-]+|\[[0-9A-Fa-f:]+\])(?::[0-9]{1,5}\b)?)")
+
+
+@dataclass(frozen=True)
+class File:
+    text: str
+    mode: int
+    limits: tuple[str, ...] = ()
+
+
+def without_proxy(file: File) -> File:
+    ours = _BLOCK.search(file.text)
+    return File(_BLOCK.sub("", file.text), int(ours[1], 8)) if ours else file
+
+
+def with_proxy(file: File, settings: ProxySettings) -> File:
+    """dnf.conf or a repository file, closed to other users while it holds a password."""
+    own = without_proxy(file)
+    general = None if "*" in settings.no_proxy else settings.proxy("https") or settings.proxy("http")
+    text, limits, secret = "", [], False
+    for section in re.split(r"(?m)^(?=\[)", own.text):
+        name = section.partition("]")[0][1:] if section.startswith("[") else None
+        ways = [settings.route("".join(url)).proxy for url in _ORIGIN.findall("\n".join(_SOURCE.findall(section)))]
+        chosen = general if name == "main" or not ways else ways[0]
+        if ways and re.search(r"(?m)^proxy[ \t]*=", section):
+            limits.append(f"dnf keeps the proxy that the repository {name} sets for itself.")
+        elif name == "main" or chosen != general:
+            section = section.removesuffix("\n") + "\n" + _block(chosen, own.mode)
+            secret |= bool(chosen and chosen.password)
+        if len(set(ways)) > 1:
+            limits.append(f"dnf takes one way to all URLs of the repository {name}, and follows the first.")
+        text += section
+    return File(text, 0o600 if secret else own.mode, tuple(limits))
+
+
+def _block(proxy: Proxy | None, mode: int) -> str:
+    """Encoded inside the URL, the password is safe from dnf's $variables."""
+    lines = [f"proxy={proxy.url if proxy else ''}", "proxy_username=", "proxy_password=", "proxy_auth_method=basic"]
+    return f"{_BEGIN}{mode:o}\n" + "".join(f"{line}\n" for line in lines) + _END

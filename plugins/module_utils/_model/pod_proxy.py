@@ -1,0 +1,88 @@
+"""The proxy and its CAs in a static pod."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+
+from . import certificates, flags, proxy
+from .apiserver_pod import by_name, container_of
+from .components import Component
+from .errors import PortsideError
+from .proxy import ProxySettings
+from .urls import SCHEMES
+from .values import Json, dig
+
+CA_FOLDER = "/etc/kubernetes/proxy-ca"
+_VOLUME = "portside-ca"
+_MOUNTED_FOLDER = "/etc/portside-ca"
+# Go reads these folders beside the system's bundle. The scheduler's pod has no mount of the host's store.
+_CA_VARIABLE = {"name": "SSL_CERT_DIR", "value": f"/etc/ssl/certs:{_MOUNTED_FOLDER}"}
+
+
+def check_exposure(settings: ProxySettings, expose: bool, prefix: str = "") -> None:
+    if not expose and any(chosen and chosen.username for chosen in map(settings.proxy, SCHEMES)):
+        raise PortsideError(
+            "the proxy has a password, and whoever may read pods in kube-system could read it in a proxied pod. "
+            f"To accept that, set {prefix}proxy_expose_credentials: true."
+        )
+
+
+def ca_file(settings: ProxySettings) -> str | None:
+    """Named by its content: a rotation changes the pod, and a rollback finds the old file."""
+    return f"{CA_FOLDER}/{certificates.revision(settings.ca_certificates)}.crt" if settings.ca_certificates else None
+
+
+def declared(configuration: Json, component: Component) -> set[str]:
+    """The variables that the user has asked kubeadm for. They are not captured, and stay."""
+    given = dig(configuration, component.section, "extraEnvs", default=[])
+    return {str(dig(entry, "name")) for entry in given} if isinstance(given, list) else set()
+
+
+def check_declared(configuration: Json, component: Component, settings: ProxySettings) -> None:
+    if both := sorted(declared(configuration, component) & {entry["name"] for entry in _entries(settings)}):
+        raise PortsideError(
+            f"the {component.title} already gets {', '.join(both)} from {component.section}.extraEnvs "
+            "in the ClusterConfiguration. Keep one of the two."
+        )
+
+
+def variables(pod: Json) -> dict[str, str]:
+    """The proxy variables, as the process gets them."""
+    entries = container_of(pod).get("env") or []
+    return {e["name"]: flags.unescape(e["value"]) for e in entries if proxy.is_variable(e["name"]) and "value" in e}
+
+
+def applied(pod: Json, settings: ProxySettings, keep: Iterable[str] = ()) -> Json:
+    """The pod with exactly this proxy. Every other proxy variable goes, unless it is to be kept."""
+    result = copy.deepcopy(pod)
+    container, file = container_of(result), ca_file(settings)
+    old = container.get("env") or []
+    ours = {entry["name"] for entry in old if proxy.is_variable(entry["name"]) or entry == _CA_VARIABLE}
+    volume = {"name": _VOLUME, "hostPath": {"path": file, "type": "File"}}
+    mount = {"name": _VOLUME, "mountPath": f"{_MOUNTED_FOLDER}/ca.crt", "readOnly": True}
+    for target, key, put, removable in (
+        (container, "env", _entries(settings), ours - set(keep)),
+        (container, "volumeMounts", [mount] if file else [], {_VOLUME}),
+        (result["spec"], "volumes", [volume] if file else [], {_VOLUME}),
+    ):
+        had = target.get(key) or []
+        new = by_name(had, put, removable - {entry["name"] for entry in put})
+        if new != by_name(had, [], set()):
+            target[key] = new
+            if not new:
+                del target[key]
+    return result
+
+
+def shown(pod: Json) -> Json:
+    result = copy.deepcopy(pod)
+    for entry in container_of(result).get("env") or []:
+        if proxy.is_variable(entry["name"]) and "value" in entry:
+            entry["value"] = proxy.masked(entry["value"])
+    return result
+
+
+def _entries(settings: ProxySettings) -> list[Json]:
+    found = [{"name": name, "value": value} for name, value in settings.environment().items()]
+    return [*found, _CA_VARIABLE] if settings.ca_certificates else found

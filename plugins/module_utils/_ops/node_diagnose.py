@@ -1,0 +1,69 @@
+"""What a node can reach, and where what runs on it differs from its stored settings. Nothing is changed."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from .._host import files, kubeadm, processes, state, static_pods, systemd
+from .._host.kubectl import Kubectl
+from .._model import pod_proxy as pod_model
+from .._model import proxy_files
+from .._model.errors import PortsideError
+from .._model.proxy import ProxySettings
+from .._model.values import Json
+from . import node_facts, node_proxy, package_proxy, pod_proxy, reachability
+from .plan import Options, Plan
+
+
+def plan(options: Options) -> Plan:
+    wanted = options["wanted"]
+    settings = ProxySettings().updated(wanted).updated({"cluster_no_proxy": options["cluster_no_proxy"]})
+    result = Plan()
+    if options["cluster_no_proxy"] is None:
+        name, interface = node_facts.identity(wanted["node_name"], wanted["node_address"])
+        own = node_proxy.cluster_entries(settings, name, interface, wanted["control_plane_endpoint"])
+        settings = node_proxy.with_cluster(settings, [*node_proxy.stored().cluster_no_proxy, *own])
+    needs = reachability.needs_of(wanted, settings, options["quick"])
+    if options["quick"]:
+        reachability.require(result, needs, settings, wanted["registry_mirrors"])
+    else:
+        result.result.update(reachability.report(needs, settings))
+        result.result.update(differences=_differences(settings), no_proxy_limits=package_proxy.limits(settings))
+    return result
+
+
+def _differences(of_inventory: ProxySettings) -> list[Json]:
+    stored = node_proxy.stored()
+    found = {**_of_services(stored), **_of_pods(stored)}
+    if state.load(state.PROXY) and (names := node_proxy.changed_names(of_inventory)):
+        found["the inventory"] = [f"has another {', '.join(names)}"]
+    return [{"where": where, "difference": sentence} for where, listed in found.items() for sentence in listed]
+
+
+def _of_services(stored: ProxySettings) -> dict[str, list[str]]:
+    """With no proxy stored, somebody else's variables are a difference too."""
+    found = {}
+    services = node_proxy.stored_services()
+    for unit in dict.fromkeys([*node_proxy.DEFAULT_SERVICES, *services]):
+        if (environment := systemd.environment(unit)) is not None:
+            settings = stored if unit in services else ProxySettings()
+            pems = stored.ca_certificates if unit in node_proxy.trusting(services) else []
+            found[unit.removesuffix(".service")] = proxy_files.departures(environment, settings, pems)
+    return found
+
+
+def _of_pods(stored: ProxySettings) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for component, settings in pod_proxy.by_record(state.load(state.POD_PROXY), stored).items():
+        for pid in processes.named(component.program):
+            with suppress(PortsideError):  # the API server may be what is broken
+                settings = pod_proxy.completed(Kubectl(), settings)
+            listed = proxy_files.differences(static_pods.proxy_variables(pid), settings.environment())
+            manifest = files.read(static_pods.manifest_path(component)) or ""
+            if (file := pod_model.ca_file(settings)) and file not in manifest:
+                listed.append("it started with other CA certificates")
+            found[component.program] = listed
+    for program in ("etcd", "kube-proxy") if kubeadm.is_member() else ():
+        for pid in processes.named(program):
+            found[program] = proxy_files.differences(static_pods.proxy_variables(pid), {})
+    return found
