@@ -2,6 +2,8 @@
 # The scenario's settings, on top of the lab's.
 all:
   vars:
+    lab_nodes: [cp1, w1, w2]
+    lab_tests: [test_cluster.py, test_changes.py, test_rebuild.py]
     portside_no_proxy: >
       localhost, a.example.com, B.Example.com,,
       192.0.2.0/24, 10.0.0.10-10.0.0.50

@@ -11,5 +11,11 @@ ansible:
       ansible_playbook:
         - --inventory=/var/tmp/portside-lab/run/inventory/hosts.yml
         - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/inventory.yml
+  playbooks:
+    create: ../shared/create.yml
+    prepare: ../shared/prepare.yml
+    converge: ../shared/site.yml
+    verify: ../shared/verify.yml
+    destroy: ../shared/destroy.yml
 scenario:
   test_sequence: [destroy, create, prepare, converge, idempotence, verify, destroy]

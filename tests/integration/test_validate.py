@@ -32,7 +32,7 @@ def test_the_readme_inventory_is_valid(validate):
     assert settings["hosts"]["w1"]["https_proxy"] == "http://proxy.example.com:3128"
 
 
-@pytest.mark.parametrize("path", sorted((PROJECT / "docs/examples").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted((PROJECT / "docs/examples").glob("*.*")), ids=lambda path: path.name)
 def test_the_examples_are_valid(validate, path):
     assert validate(path.read_text(), "-e", "vault_proxy_password=x", name=path.name).succeeded().settings["hosts"]
 

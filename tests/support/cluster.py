@@ -1,9 +1,11 @@
 """The lab's cluster as the tests see it: from the controller, with witnesses other than our own code."""
 
 import json
+import os
 import re
 import subprocess
 import tempfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import kubernetes
@@ -15,7 +17,7 @@ from tests.support import playbooks
 NODES = {"cp1": "10.99.0.11", "w1": "10.99.0.21", "w2": "10.99.0.22"}
 ARTIFACTS = layout.INVENTORY.parent / ".portside"
 KUBECONFIG = ARTIFACTS / "admin.conf"
-SCENARIO = layout.PROJECT / "molecule/default/inventory.yml"
+SCENARIO = Path(os.environ.get("MOLECULE_SCENARIO_DIRECTORY", layout.PROJECT / "molecule/default"), "inventory.yml")
 PROXY_URL = "http://svc:p%40ss%25w0rd@proxy.example.com:3128"
 
 
@@ -74,13 +76,51 @@ def proxy_log():
     ]
 
 
+def restart_squid(after, stdin=""):
+    on("gateway", f"{after}; systemctl restart squid", stdin=stdin)
+    playbooks.eventually(lambda: on("gateway", "ss -Hltn | grep :3130"))
+
+
 def pid(host, unit):
     return on(host, f"systemctl show --property=MainPID --value {unit}").strip()
 
 
-def environment(host, unit):
-    entries = on(host, f"cat /proc/{pid(host, unit)}/environ").split("\0")
+def _environment_of(host, process):
+    entries = on(host, f"cat /proc/{process}/environ").split("\0")
     return dict(entry.split("=", 1) for entry in entries if entry)
+
+
+def environment(host, unit):
+    return _environment_of(host, pid(host, unit))
+
+
+def pod_proxy_variables(program, host="cp1"):
+    found = _environment_of(host, on(host, f"pgrep -x {program[:15]}").strip())
+    return {name: value for name, value in found.items() if name.lower().endswith("_proxy")}
+
+
+def pull(name, host="w1"):
+    """Make containerd ask the registry, although it has the image."""
+    placed = f"--overrides={json.dumps({'spec': {'nodeName': host}})}"
+    kubectl(
+        "run", name, "--image=busybox:latest", "--image-pull-policy=Always", "--restart=Never", placed, "--", "true"
+    )
+    kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=90s", f"pod/{name}")
+
+
+def diagnose(*arguments, **settings):
+    """The run, with its table as `rows`: node, outcome, way, rule and URL."""
+    done = run("playbooks/diagnose.yml", *arguments, **settings).succeeded()
+    table = done.output.partition("\nNODE ")[2].partition("\n\n")[0]
+    done.rows = [tuple(re.split(" {2,}", line)) for line in table.splitlines()[1:]]
+    return done
+
+
+def holders_of(host, *secrets):
+    """The files that hold one of these texts, with their modes."""
+    search = "grep -rlsF -f - /etc /usr/local /var/lib /var/log /var/tmp /tmp /home /root /run -D skip"
+    found = on(host, f"{search} --exclude-dir=io.containerd.* || true", stdin="\n".join(secrets)).split()
+    return {path: on(host, f"stat -c %a {path}").strip() for path in found}
 
 
 def apiserver_pid():

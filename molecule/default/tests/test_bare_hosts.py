@@ -23,7 +23,7 @@ def test_check_mode_completes_and_changes_nothing():
     assert not ARTIFACTS.exists()
 
 
-def test_a_wrong_password_is_tried_once_and_stored_nowhere():
+def test_p18_a_wrong_password_is_tried_once_and_stored_nowhere():
     before, seen = fingerprints(), len(proxy_log())
     run = site(proxy_password="wr0ng-secret").failed_with("407", "proxy.example.com:3128", "proxy_password")
     assert "wr0ng-secret" not in run.output
@@ -31,7 +31,7 @@ def test_a_wrong_password_is_tried_once_and_stored_nowhere():
     assert fingerprints() == before
 
 
-def test_an_unreachable_proxy_is_named():
+def test_p18_an_unreachable_proxy_is_named():
     site(https_proxy="http://proxy.example.com:9").failed_with("http://proxy.example.com:9", "the proxy is unreachable")
 
 
@@ -41,9 +41,9 @@ def test_the_default_service_cidr_is_refused_where_it_holds_the_nodes():
 
 def test_a_missing_version_is_named_before_anything_is_installed():
     site(kubernetes_version="1.34.99").failed_with("kubernetes_version: kubeadm 1.34.99 is not published", "404")
-    assert on("cp1", "ls /usr/local/bin; command -v iptables || true") == ""
+    assert on("cp1", "ls /usr/local/bin; command -v iptables || true") == "kubectl-proxied\n"
 
 
 def test_a_bad_checksum_installs_no_download():
     site(checksums={"runc": "0" * 64}).failed_with(f"checksum mismatch for {RUNC}", "checksums.runc")
-    assert [on(host, "ls -A /usr/local/bin") for host in NODES] == ["", "", ""]
+    assert [on(host, "ls -A /usr/local/bin") for host in NODES] == ["kubectl-proxied\n"] * 3

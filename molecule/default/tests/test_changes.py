@@ -19,6 +19,7 @@ from tests.support.cluster import (
     pid,
     proxy_log,
     publish,
+    pull,
     site,
 )
 from tests.support.playbooks import eventually
@@ -90,8 +91,7 @@ def test_a_service_answers_on_node_port_81():
 def test_p8_credentials_in_the_url_authenticate_our_requests_and_containerd():
     found = environment("w1", "containerd")
     assert (found["HTTPS_PROXY"], found["HTTP_PROXY"][-5:]) == (DOMAIN_PROXY, ":3128")
-    kubectl("run", "pull", "--image=busybox:latest", "--image-pull-policy=Always", "--restart=Never", "--", "true")
-    kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=90s", "pod/pull")
+    pull("pull")
 
     def logged():
         rows = [row for row in proxy_log() if row.port == "3129" and row.status == "200"]
@@ -172,7 +172,7 @@ def test_node_proxy_restarts_only_the_service_that_is_stale():
     assert "HTTPS_PROXY" not in environment("w1", "kubelet")
 
 
-def test_node_proxy_finishes_a_restart_that_an_interrupted_run_left_out():
+def test_p16_node_proxy_finishes_a_restart_that_an_interrupted_run_left_out():
     written = "/etc/kubernetes/proxy.env /etc/apt/apt.conf.d/99portside-proxy /var/lib/portside/proxy.json"
     on("w2", f"sed -i s/:3128/:3129/ {written}")
     (result,) = modules("w2", ("node_proxy", {}))
@@ -180,7 +180,7 @@ def test_node_proxy_finishes_a_restart_that_an_interrupted_run_left_out():
     assert environment("w2", "containerd")["HTTPS_PROXY"].endswith(":3129")
 
 
-def test_node_proxy_absent_removes_its_files_and_variables():
+def test_p14_node_proxy_absent_removes_its_files_and_variables():
     removed, again = modules("w2", ("node_proxy", {"state": "absent"}), ("node_proxy", {"state": "absent"}))
     assert (removed["restarted"], again["changed"]) == (["containerd", "kubelet"], False)
     assert on("w2", "grep -rl proxy.example.com:312 /etc /var/lib/portside || true") == ""

@@ -17,6 +17,7 @@ from tests.support.cluster import (
     assert_ingress_answers,
     assert_pods_talk_across_nodes,
     hello_pods,
+    holders_of,
     kubectl,
     labctl,
     modules,
@@ -140,15 +141,9 @@ def test_p10_the_password_is_nowhere(exposed):
     for name, text in places.items():
         assert not [password for password in PASSWORDS if password in text], name
 
-    search = "grep -rlsF -f - /etc /var/lib /var/log /var/tmp /tmp /home /root /run --exclude-dir=containerd -D skip"
+    private = ("/etc/apt/apt.conf.d/99portside-proxy", "/etc/kubernetes/proxy.env", "/var/lib/portside/proxy.json")
     for host in NODES:
-        holders = on(host, search + " || true", stdin="\n".join(PASSWORDS)).split()
-        assert sorted(holders) == [
-            "/etc/apt/apt.conf.d/99portside-proxy",
-            "/etc/kubernetes/proxy.env",
-            "/var/lib/portside/proxy.json",
-        ]
-        assert on(host, f"stat -c %a {' '.join(holders)}").split() == ["600"] * 3
+        assert holders_of(host, *PASSWORDS) == dict.fromkeys(private, "600")
 
 
 def test_no_token_key_or_secret_value_is_printed(exposed):

@@ -1,8 +1,10 @@
 ---
 - name: Run {{ item }}
   ansible.builtin.command:
-    argv: [tests/lab/labctl, run, pytest, --verbose, --exitfirst, --tb=short, "molecule/default/tests/{{ item }}"]
+    argv: [tests/lab/labctl, run, pytest, --verbose, --exitfirst, --tb=short, "{{ folder }}/tests/{{ item }}"]
     chdir: "{{ playbook_dir }}/../.."
+  vars:
+    folder: "{{ lookup('ansible.builtin.env', 'MOLECULE_SCENARIO_DIRECTORY') }}"
   changed_when: true
   register: pytest_run
 

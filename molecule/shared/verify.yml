@@ -6,4 +6,4 @@
     # In this order: each file starts from the cluster that the one before leaves.
     - name: Test the cluster
       ansible.builtin.include_tasks: tasks/pytest.yml
-      loop: [test_cluster.py, test_changes.py, test_rebuild.py]
+      loop: "{{ lab_tests }}"

@@ -1,0 +1,22 @@
+"""Take the proxy away, and try the mirrors with mistakes."""
+
+from tests.support.cluster import diagnose, fingerprint, on, site
+
+HOSTS = ("cp1", "w1")
+
+
+def test_with_the_proxy_stopped_diagnose_reaches_everything_at_the_mirror():
+    on("gateway", "systemctl stop squid")
+    for host in HOSTS:
+        on(host, "sed -i s/mirror.example.com/internal.example.com/ /etc/apt/sources.list")
+    run = diagnose()
+    assert {(row[1], row[2], row[4].split("/")[2]) for row in run.rows} == {("ok", "direct", "internal.example.com")}
+    assert "to allow" not in run.output
+
+
+def test_a_wrong_password_or_an_unknown_ca_stops_the_run_before_any_change():
+    before = [fingerprint(host) for host in HOSTS]
+    wrong = site("-e", "lab_mirror_password=wr0ng")
+    wrong.failed_with("https://internal.example.com/v2/registry.k8s.io/", "401", "Check the credentials")
+    site(ca_certificates=[]).failed_with("https://internal.example.com/files/", "unknown CA")
+    assert [fingerprint(host) for host in HOSTS] == before

@@ -1,0 +1,9 @@
+---
+- name: Create
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Start the scenario's nodes
+      ansible.builtin.command:
+        argv: "{{ [playbook_dir ~ '/../../tests/lab/labctl', 'up'] + lab_nodes }}"
+      changed_when: true
