@@ -53,3 +53,10 @@ def test_traefik_follows_its_ports_and_is_removed(operate, client):
     assert [port.host_port for port in container.ports] == [8181, 442]
     assert len(traefik(state="absent")) == 6
     assert apps.list_namespaced_daemon_set("portside-ingress").items == []
+
+
+def test_flannel_runs_other_images(flannel, sample, client):
+    flannel(sample("kube-flannel.yml"), image="m.example.com/flannel", cni_plugin_image="m.example.com/plugin:1")
+    pod = kubernetes.client.AppsV1Api(client).read_namespaced_daemon_set("kube-flannel-ds", "kube-flannel")
+    containers = [*pod.spec.template.spec.init_containers, *pod.spec.template.spec.containers]
+    assert [each.image for each in containers] == ["m.example.com/plugin:1", *["m.example.com/flannel:v0.28.9"] * 2]

@@ -154,9 +154,13 @@ def test_a_url_is_fetched_through_the_proxy(apply, core, namespace, squid, site)
     assert core.read_namespaced_config_map("x", namespace)
 
 
-def test_a_web_page_in_place_of_a_manifest_is_refused(apply, site):
-    site.pages["/app.yml"] = b"<html><body>Please log in</body></html>"
-    with pytest.raises(PortsideError, match=r"/app\.yml: expected YAML or JSON"):
+@pytest.mark.parametrize(
+    ("page", "message"),
+    [(b"<html><body>Please log in</body></html>", "interception page"), (b"Please log in", "expected YAML or JSON")],
+)
+def test_a_web_page_in_place_of_a_manifest_is_refused(apply, site, page, message):
+    site.pages["/app.yml"] = page
+    with pytest.raises(PortsideError, match=rf"/app\.yml.*{message}"):
         apply(src=f"{site.by_address}/app.yml")
 
 

@@ -1,9 +1,11 @@
 """Our documents, judged by kubeadm itself."""
 
+import subprocess
+
 import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._host import kubeadm
-from ansible_collections.portside.k8s.plugins.module_utils._model import apiserver_pod, kubeadm_config
+from ansible_collections.portside.k8s.plugins.module_utils._model import apiserver_pod, images, kubeadm_config
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 
 BASE = {"kubernetes_version": "1.34.3", "node_name": "cp1", "node_address": "192.0.2.10"}
@@ -76,3 +78,14 @@ def test_removing_an_override_brings_back_kubeadms_value_and_keeps_edits_by_hand
     command = apiserver_pod.changed(pod, kubeadm.render_apiserver(tree), request)["spec"]["containers"][0]["command"]
     assert command[-3:] == ["--v", "4", "--authorization-mode=Node,RBAC"]
     assert "--event-ttl=2h" not in command
+
+
+def test_kubeadm_pulls_the_images_that_were_named():
+    named = {name: f"m.example.com/k8s/{name.replace('_', '-')}" for name in images.KUBERNETES}
+    named |= {"etcd": "m.example.com/db/etcd:3.6.5-0", "coredns": "m.example.com/dns/coredns:v1.12.1"}
+    configuration = images.for_kubeadm(images.normalise(named), "1.34.3")
+    text = kubeadm_config.render(init_documents(config={"kind": "ClusterConfiguration", **configuration}))
+    command = ["kubeadm", "config", "images", "list", "--config=/dev/stdin"]
+    listed = set(subprocess.check_output(command, input=text, text=True).split())
+    assert listed == set(images.of_kubeadm(configuration, "1.34.3").values())
+    assert listed >= {named["etcd"], named["coredns"], "m.example.com/k8s/kube-proxy:v1.34.3"}

@@ -1,6 +1,7 @@
 """Inventories, through the real ansible-playbook. No host is contacted."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -111,6 +112,9 @@ def test_secrets_are_not_printed_even_where_ansible_cannot_template_them(validat
         "portside_https_proxy": "http://proxy.example.com:3128",
         "portside_proxy_username": "svc",
         "portside_proxy_password": "VALUE",
+        "portside_kubeconfig_proxy_url": "socks5://me:hunter6@proxy.example.com:1080",
+        "portside_download_mirrors": {"https://dl.k8s.io": "https://me:hunter7@mirror.example.com"},
+        "portside_registry_mirrors": {"docker.io": [{"url": "m.example.com", "username": "me", "password": "hunter8"}]},
         "portside_containerd_config": {"registry": {"password": "hunter4"}},
         "portside_manifests": [
             {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "data": {"k": "hunter5"}}
@@ -121,6 +125,41 @@ def test_secrets_are_not_printed_even_where_ansible_cannot_template_them(validat
     assert run.ok == ok
     assert ("Secret s" if ok else "!unsafe") in run.text
     assert "hunter" not in run.output + json.dumps(run.settings)
+
+
+def test_p9_an_ambiguous_url_is_refused_without_being_printed(validate):
+    run = validate(INI, "-vvv", https_proxy="http://svc:hun#ter@c@proxy.example.com:3128")
+    run.failed_with("portside_https_proxy", "ambiguous", "proxy_password")
+    assert not re.search("hun#|ter@", run.output)
+
+
+def test_a_no_proxy_that_fits_only_without_the_clusters_entries_is_refused(validate):
+    entries = [f"host{number:08}.example.com" for number in range(5242)]
+    assert 2**17 - 100 < len("NO_PROXY=" + ",".join(entries)) < 2**17
+    validate(INI, no_proxy=entries).failed_with("portside_no_proxy", "Linux would refuse", "No host was changed")
+
+
+def test_proxy_and_mirror_settings_that_contradict_others_are_refused_together(validate):
+    validate(
+        INI,
+        https_proxy="http://svc:x@proxy.example.com:3128",
+        proxy_components="kube-apiserver",
+        registry_mirrors={"docker.io": "m.example.com"},
+        containerd_config={"plugins": {"cri": {"registry": {"config_path": "/elsewhere"}}}},
+        images={"etcd": "m.example.com/etcd:3"},
+        cluster_config={"etcd": {"local": {"imageTag": "4"}}},
+    ).failed_with(
+        "portside_proxy_expose_credentials: true",
+        "portside_registry_mirrors would be ignored",
+        "portside_cluster_config has another etcd.local.imageTag",
+    )
+
+
+def test_a_mirror_an_image_or_a_component_that_has_no_effect_is_a_warning(validate):
+    settings = {"ingress": "none", "images": {"traefik": "m.example.com/traefik"}, "proxy_components": ["scheduler"]}
+    text = validate(INI, download_mirrors={"https://dl.k8s.com": "https://m.example.com"}, **settings).succeeded().text
+    for warning in ("starts with https://dl.k8s.com", "traefik is not used", "has no proxy to give them"):
+        assert warning in text
 
 
 def test_site_is_found_from_any_folder_and_checks_first(tmp_path):

@@ -103,6 +103,7 @@ acl forbidden dstdomain -n {FORBIDDEN_SITE}
 http_access deny forbidden
 hosts_file {folder}/hosts
 dns_nameservers 127.0.0.1
+dns_retransmit_interval 200 milliseconds
 pid_filename none
 cache_log {folder}/cache.log
 coredump_dir {folder}
@@ -129,13 +130,14 @@ err_page_stylesheet {TOOLS}/etc/squid/errorpage.css
 
 @contextmanager
 def web_site(folder, ca):
-    """Serves `pages` over HTTP and HTTPS. A page is bytes, or a status, headers and bytes."""
+    """Serves `pages` over HTTP and HTTPS. A page is bytes, a status with headers and bytes, or a list of those."""
     pages, seen = {}, []
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             seen.append(self.headers)
             page = pages.get(self.path, (404, {}, b""))
+            page = page.pop(0) if isinstance(page, list) else page
             status, headers, body = (200, {}, page) if isinstance(page, bytes) else page
             self.send_response(status)
             for name, value in {"Content-Length": len(body), **headers}.items():

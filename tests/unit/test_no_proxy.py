@@ -1,4 +1,7 @@
+import cProfile
 import ipaddress
+import pstats
+import subprocess
 from contextlib import suppress
 
 import pytest
@@ -36,6 +39,8 @@ def test_p6_every_spelling_of_a_list_is_the_same(written):
         ("10.0.0.4-7", ["10.0.0.4/30"]),
         ("fd00::10-fd00::1f", ["fd00::10/124"]),
         ("[::1],[FD00:0::1]", ["::1", "fd00::1"]),
+        ("::ffff:192.0.2.1,::ffff:192.0.2.0/120", ["192.0.2.1", "192.0.2.0/24"]),
+        (".Bücher.example", [".xn--bcher-kva.example"]),
         ("[fd00::1]:5000", ["[fd00::1]:5000"]),
         ("my-host.example.com:5000", ["my-host.example.com:5000"]),
         ("10.0.0.1-web.example.com", ["10.0.0.1-web.example.com"]),
@@ -60,7 +65,7 @@ def test_normal_forms(written, expected):
         ("a$(reboot)", "not a host name"),
         ("a.example.com:99999", "not a port"),
         (10.96, "in quotes"),
-        ([f"host{n}.example.com" for n in range(6000)], "longer than"),
+        ([f"host{n}.example.com" for n in range(7000)], "longer than"),
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -111,3 +116,22 @@ def test_any_text_is_refused_or_becomes_stable_and_safe_to_quote(text):
             assert no_proxy.normalise(entries) == entries
         except PortsideError as error:
             pytest.fail(str(error))
+
+
+def test_the_limit_is_the_kernels():
+    longest = "a" * (2**17 - 10)
+    subprocess.run(["true"], env={"NO_PROXY": no_proxy.normalise(longest)[0]}, check=True)
+    with pytest.raises(OSError, match="too long"):
+        subprocess.run(["true"], env={"NO_PROXY": f"{longest}a"})
+    with pytest.raises(PortsideError, match="longer than"):
+        no_proxy.normalise(f"{longest}a")
+
+
+def test_ten_times_the_entries_take_ten_times_the_calls():
+    def calls(count):
+        entries = [f"h{n}.example.com" if n % 2 else f"10.{n // 256}.{n % 256}.0/24" for n in range(count)]
+        with cProfile.Profile() as profile:
+            no_proxy.normalise(entries)
+        return pstats.Stats(profile).total_calls
+
+    assert calls(5000) < 11 * calls(500)

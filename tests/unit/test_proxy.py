@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ansible_collections.portside.k8s.plugins.module_utils._host import state
 from ansible_collections.portside.k8s.plugins.module_utils._model import proxy, proxy_files
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError, redact
 from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._ops import node_proxy
 
 STORED = ProxySettings().updated(
     {
@@ -112,3 +114,13 @@ def test_any_text_is_refused_or_parses_to_a_stable_url(text):
         url = proxy.url_or_empty(text)
     if url:
         assert proxy.url_or_empty(url) == url
+
+
+def test_a_record_without_cas_and_mirrors_opens_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(state, "FOLDER", tmp_path)
+    (tmp_path / "proxy.json").write_text(
+        """{"format": 1, "services": ["containerd.service"], "settings": {"cluster_no_proxy": [".svc"],
+        "http_proxy": "http://a:1", "https_proxy": "http://b:2", "no_proxy": ["mine"],
+        "proxy_password": "old", "proxy_username": "svc"}}"""
+    )
+    assert (node_proxy.stored(), node_proxy.stored_services()) == (STORED, ["containerd.service"])

@@ -65,7 +65,7 @@ def test_the_system_store_trusts_the_proxy():
 def test_kubectl_proxied_applies_a_url_that_plain_kubectl_cannot_reach():
     url = "https://raw.githubusercontent.com/example/map.json"
     publish(url, {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "proxied"}})
-    with pytest.raises(AssertionError, match="lookup raw.githubusercontent.com"):
+    with pytest.raises(AssertionError, match=r"raw\.githubusercontent\.com was refused"):
         on("cp1", f"kubectl --kubeconfig=/etc/kubernetes/admin.conf apply -f {url}")
     assert on("cp1", f"HTTPS_PROXY=http://127.0.0.1:9 kubectl proxied apply -f {url}") == "configmap/proxied created\n"
     assert "Use sudo" in on("cp1", "su ops -c 'kubectl proxied get nodes' 2>&1 || true")
