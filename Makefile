@@ -33,7 +33,7 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/ansible-lint
 
-bench: lab-requirements setup ## Time site.yml against the same cluster built by hand
+bench: lab-requirements setup ## Time site.yml against the same cluster built by hand, and a long no_proxy
 	$(BIN)/python -m tests.bench.run
 
 clean: ## Remove the running lab; its downloads stay

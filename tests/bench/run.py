@@ -1,4 +1,4 @@
-"""`make bench`: site.yml against the same cluster built by hand, each on a fresh lab, as the median of three."""
+"""`make bench`: site.yml against the same cluster built by hand, and a long no_proxy against a short one."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import json
 import statistics
 import sys
 import time
+import timeit
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from tests.lab.shell import LabError, run, say, write
 
 sys.path.insert(0, str(layout.PROJECT / "collections"))
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import traefik
+from ansible_collections.portside.k8s.plugins.module_utils._model import no_proxy, traefik
 
 NODES = ("cp1", "w1", "w2")
 ROUNDS = 3
@@ -53,11 +54,32 @@ def seconds_on_a_fresh_lab(command: Callable[[], list[str]]) -> float:
     return elapsed
 
 
-def main() -> None:
+def build() -> tuple[float, float]:
     rounds = [(seconds_on_a_fresh_lab(site), seconds_on_a_fresh_lab(by_hand)) for _ in range(ROUNDS)]
-    ours, baseline = (round(statistics.median(side), 1) for side in zip(*rounds, strict=True))
-    write(RESULTS, json.dumps({"build": {"ours": ours, "baseline": baseline}}, indent=2) + "\n")
-    print(f"build: {ours} s against {baseline} s by hand, {ours / baseline:.2f} times")
+    ours, baseline = (statistics.median(side) for side in zip(*rounds, strict=True))
+    return ours, baseline
+
+
+def seconds_to_normalise(count: int) -> float:
+    """Names, domains, ports, addresses, CIDRs and ranges in equal parts."""
+    forms = (
+        "h{}-{}.example.com",
+        ".d{}-{}.example",
+        "p{}-{}.example:5000",
+        "fd00::{}:{}",
+        "10.{}.{}.0/24",
+        "11.{}.{}.4-7",
+    )
+    entries = [forms[number % len(forms)].format(*divmod(number, 256)) for number in range(count)]
+    return statistics.median(timeit.repeat(lambda: no_proxy.normalise(entries), number=1, repeat=21))
+
+
+def main() -> None:
+    measured = {"no_proxy": (seconds_to_normalise(5000), seconds_to_normalise(500)), "build": build()}
+    results = {name: {"ours": ours, "baseline": baseline} for name, (ours, baseline) in measured.items()}
+    write(RESULTS, json.dumps(results, indent=2) + "\n")
+    for name, (ours, baseline) in measured.items():
+        print(f"{name}: {ours:.3g} s against {baseline:.3g} s, {ours / baseline:.2f} times")
 
 
 if __name__ == "__main__":

@@ -39,3 +39,8 @@ def test_the_tarball_holds_the_product_and_nothing_else(tmp_path):
         top = {name.split("/")[0] for name in archive.getnames()}
     assert top >= {"docs", "meta", "playbooks", "plugins", "roles", "README.md", "LICENSE"}
     assert not top & {"tests", "molecule", "collections", ".venv", ".git"}
+
+
+def test_the_manual_shows_the_playbook_that_the_modules_scenario_runs():
+    playbook = (PROJECT / "docs/examples/playbooks/without-roles.yml").read_text().removeprefix("---\n")
+    assert playbook in (PROJECT / "docs/modules.md").read_text()

@@ -35,7 +35,9 @@ def test_the_readme_inventory_is_valid(validate):
 
 @pytest.mark.parametrize("path", sorted((PROJECT / "docs/examples").glob("*.*")), ids=lambda path: path.name)
 def test_the_examples_are_valid(validate, path):
-    assert validate(path.read_text(), "-e", "vault_proxy_password=x", name=path.name).succeeded().settings["hosts"]
+    run = validate(path.read_text(), "-e", "vault_proxy_password=x vault_mirror_password=x", name=path.name)
+    assert run.succeeded().settings["hosts"]
+    assert "[WARNING]" not in run.output
 
 
 def test_ini_values_are_normalised(validate):
