@@ -37,7 +37,7 @@ from ansible.errors import AnsibleError
 from ansible.plugins.lookup import LookupBase
 from ansible.template import Templar
 
-from ..module_utils._model.errors import PortsideError, about, redact
+from ..module_utils._model.errors import PortsideError, about, message_of
 from ..plugin_utils import manifests
 from ..plugin_utils.settings import PREFIX, SETTINGS, known
 from ..plugin_utils.variables import resolve
@@ -48,7 +48,7 @@ class LookupModule(LookupBase):
         try:
             return [self._value(name, variables or {}) for name in terms]
         except PortsideError as error:
-            raise AnsibleError(redact(str(error))) from None
+            raise AnsibleError(message_of(error)) from None
 
     def _value(self, name: str, variables: dict[str, Any]) -> Any:
         with about(PREFIX + name):

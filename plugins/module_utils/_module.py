@@ -10,7 +10,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ._host.kubectl import ADMIN_KUBECONFIG
-from ._model.errors import PortsideError, redact
+from ._model.errors import PortsideError, message_of, redact
 from ._model.values import Json
 from ._ops.plan import Options, Plan
 
@@ -40,11 +40,11 @@ def run_module(argument_spec: Json, planner: Callable[[Options], Plan], **constr
         plan = planner({**module.params, **json.loads(module.params.get("sealed") or "{}")})
         result = plan.carry_out(module.check_mode, module._diff)
     except PortsideError as error:
-        module.fail_json(msg=redact(str(error)))
+        module.fail_json(msg=message_of(error))
     except PermissionError as error:
         module.fail_json(msg=f"{error}. This task needs root: set become: true.")
     except OSError as error:
-        module.fail_json(msg=redact(str(error)))
+        module.fail_json(msg=message_of(error))
     for warning in plan.warnings:
         module.warn(f"{os.uname().nodename}: {redact(warning)}")  # Ansible prints identical warnings once
     module.exit_json(**result)

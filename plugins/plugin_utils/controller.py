@@ -7,7 +7,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._model.errors import PortsideError, redact
+from ..module_utils._model.errors import PortsideError, message_of
 from ..module_utils._model.values import Json
 from . import inventory
 
@@ -24,7 +24,7 @@ class ControllerAction(ActionBase):
         try:
             return {"changed": False, **self.act(task_vars or {})}
         except (PortsideError, OSError) as error:
-            return {"failed": True, "msg": redact(str(error))}
+            return {"failed": True, "msg": message_of(error)}
 
     def options(self, argument_spec: Json, **constraints: Any) -> Json:
         return dict(ActionBase.validate_argument_spec(self, argument_spec, **constraints)[1])

@@ -12,7 +12,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._model.errors import PortsideError, redact
+from ..module_utils._model.errors import PortsideError, message_of
 from ..module_utils._model.values import Json
 
 SENSITIVE = (
@@ -34,7 +34,7 @@ class SealingAction(ActionBase):
         try:
             arguments = self.arguments(task_vars or {})
         except PortsideError as error:
-            return {"failed": True, "msg": redact(str(error))}
+            return {"failed": True, "msg": message_of(error)}
         secrets = {name: arguments[name] for name in SENSITIVE if arguments.get(name) is not None}
         if secrets:
             arguments.update(dict.fromkeys(secrets, PLACEHOLDER), sealed=json.dumps(secrets, default=str))

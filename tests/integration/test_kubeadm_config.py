@@ -89,3 +89,12 @@ def test_kubeadm_pulls_the_images_that_were_named():
     listed = set(subprocess.check_output(command, input=text, text=True).split())
     assert listed == set(images.of_kubeadm(configuration, "1.34.3").values())
     assert listed >= {named["etcd"], named["coredns"], "m.example.com/k8s/kube-proxy:v1.34.3"}
+
+
+@pytest.mark.parametrize(
+    "fields", [{"certificateKey": "Secret-value"}, {"bootstrapTokens": [{"token": "abcdef.Secret-value"}]}]
+)
+def test_a_token_or_key_that_kubeadm_refuses_is_not_printed(fields):
+    with pytest.raises(PortsideError, match=r"(?i)certificateKey|token") as caught:
+        kubeadm.validate(init_documents(config={"kind": "InitConfiguration", **fields}))
+    assert "Secret-value" not in str(caught.value)

@@ -102,6 +102,11 @@ def test_p12_diagnose_shows_stale_and_captured_values_and_site_repairs_them():
     eventually(forgotten)
 
 
+def test_dropping_a_ca_that_the_proxy_still_uses_is_a_warning(new_ca):
+    assert "unknown CA" in site("--check", ca_certificates=[new_ca.read_text()]).succeeded().text
+    assert "unknown CA" in {row[1] for row in diagnose(ca_certificates=[]).rows}
+
+
 def test_p15_a_rotated_ca_is_trusted_at_once_and_the_old_one_no_longer(new_ca):
     on("gateway", "cat >/etc/squid/intercept.key", stdin=new_ca.with_suffix(".key").read_text())
     restart_squid("cat >/etc/squid/intercept.crt", stdin=new_ca.read_text())

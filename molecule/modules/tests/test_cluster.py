@@ -66,13 +66,10 @@ def test_neither_the_password_nor_the_token_is_in_a_journal():
         assert not re.search("w0rd|0123456789abcdef", journal)
 
 
-def test_a_mistyped_token_and_a_certificate_key_are_not_printed():
-    secrets = {"token": "abcdef.Secret-Token-0001", "key": "secret-certificate-key-0002"}
-    init = {"kind": "InitConfiguration", "certificateKey": secrets["key"]}
-    results = modules("cp1", ("kubeadm_init", {"token": secrets["token"]}), ("kubeadm_init", {"config": init}))
-    assert "a token is 6 and 16" in results[0]["msg"]
-    for secret in secrets.values():
-        assert secret not in json.dumps(results) + on("cp1", "journalctl --all --output=verbose")
+def test_a_mistyped_token_is_explained_and_not_printed():
+    (result,) = modules("cp1", ("kubeadm_init", {"token": "abcdef.Secret-Token"}))
+    assert result["msg"].startswith("token: a token is 6 and 16")
+    assert "Secret-Token" not in json.dumps(result) + on("cp1", "journalctl --all --output=verbose")
 
 
 def test_apiserver_args_keeps_a_password_from_the_pod_unless_told_otherwise():

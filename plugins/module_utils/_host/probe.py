@@ -14,7 +14,7 @@ from .._model import outcomes, urls
 from .._model.needs import FILE, IMAGE, Need
 from .._model.outcomes import Failure
 from .._model.proxy import Proxy, ProxySettings
-from . import request, web
+from . import request, trust, web
 
 ANSWER_SECONDS = 10
 _MANIFEST_TYPES = ", ".join(
@@ -43,6 +43,8 @@ class Finding:
 class Prober:
     def __init__(self, settings: ProxySettings) -> None:
         self._settings = settings
+        # A CA that these settings would remove must not vouch for them.
+        self._tls = trust.context(settings.ca_certificates, without=trust.dropped(settings.ca_certificates))
         self._one_at_a_time = threading.Lock()
         self._proven: set[Proxy | None] = {None}
         self._unusable: dict[Proxy, Failure] = {}
@@ -104,7 +106,7 @@ class Prober:
     def _once(self, url: str, kind: str) -> str | None:
         """The next URL to ask, if there is one."""
         headers = {"Accept": f"{_MANIFEST_TYPES}, */*"} if kind == IMAGE else {}
-        with request.get(url, self._settings, ANSWER_SECONDS, headers) as response:
+        with request.get(url, self._settings, ANSWER_SECONDS, headers, self._tls) as response:
             following = web.redirect(url, response) or (None if kind == FILE else _token_service(url, response))
             if following is None and (kind in (FILE, IMAGE) or response.status != 404):
                 web.first_bytes(response)

@@ -12,14 +12,18 @@ from urllib.parse import quote
 from .._model import addresses, outcomes, urls
 from .._model.outcomes import Failure
 from .._model.proxy import Proxy, ProxySettings
+from . import trust
 
 CONNECT_SECONDS = 5
-_PARTIAL_CHAIN = 0x80000  # ssl.VERIFY_X509_PARTIAL_CHAIN, from Python 3.10
 
 
 @contextmanager
 def get(
-    url: str, settings: ProxySettings, timeout: float, headers: Mapping[str, str] | None = None, verify: bool = True
+    url: str,
+    settings: ProxySettings,
+    timeout: float,
+    headers: Mapping[str, str] | None = None,
+    tls: ssl.SSLContext | None = None,
 ) -> Iterator[http.client.HTTPResponse]:
     """A failure, also one raised while the response is read, comes out naming the URL and the way to it."""
     parts, route = urls.parse(url), settings.route(url)
@@ -34,7 +38,8 @@ def get(
             if parts.scheme == "https":
                 if route.proxy:
                     _tunnel(link, route.proxy, addresses.join_host_port(parts.host, parts.port))
-                link = stack.enter_context(_tls(settings, verify).wrap_socket(link, server_hostname=parts.host))
+                context = tls or trust.context(settings.ca_certificates)
+                link = stack.enter_context(context.wrap_socket(link, server_hostname=parts.host))
             elif route.proxy:
                 target = f"http://{parts.site}{target}"
                 sent.update(route.proxy.headers)
@@ -103,17 +108,3 @@ def _refusal(response: http.client.HTTPResponse, proxy: Proxy, destination: str)
         return Failure(f"407 Proxy Authentication Required: the proxy {cause}.", "407", of_proxy=True)
     outcome, advice = outcomes.of_proxy_answer(response.status, response.getheader("X-Squid-Error") or "")
     return Failure(f"the proxy answered {response.status} {response.reason} for {destination}. {advice}", outcome)
-
-
-def _tls(settings: ProxySettings, verify: bool) -> ssl.SSLContext:
-    """As lenient as Go and curl: Python's default context refuses many a company's CA for a missing extension."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    if not verify:
-        context.check_hostname = False
-        context.verify_mode = ssl.CERT_NONE
-        return context
-    context.verify_flags |= _PARTIAL_CHAIN
-    context.load_default_certs()
-    if settings.ca_certificates:
-        context.load_verify_locations(cadata="".join(settings.ca_certificates))
-    return context

@@ -1,13 +1,17 @@
-"""The system's store of trusted CAs."""
+"""Which CAs are trusted: by the system's store, and by our own requests."""
 
 from __future__ import annotations
 
+import ssl
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .._model import certificates
 from .._model.errors import PortsideError
 from . import commands, files
+
+_PARTIAL_CHAIN = 0x80000  # ssl.VERIFY_X509_PARTIAL_CHAIN, from Python 3.10
 
 
 @dataclass(frozen=True)
@@ -53,3 +57,32 @@ RED_HAT = Store(
 
 def store() -> Store:
     return RED_HAT if RED_HAT.anchors.is_dir() else DEBIAN
+
+
+def dropped(pems: Sequence[str]) -> list[str]:
+    """What we have put in the store and would take out for these."""
+    return [pem for path in store().ours() if (pem := files.read(path)) and pem not in pems]
+
+
+def context(pems: Sequence[str], without: Sequence[str] = ()) -> ssl.SSLContext:
+    """As lenient as Go and curl: Python's default context refuses many a company's CA for a missing extension."""
+    found = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    found.verify_flags |= _PARTIAL_CHAIN
+    text = "".join(pems)
+    if without:
+        bundle = (files.read(store().bundle) or "").encode("ascii", "ignore").decode()  # Red Hat's has comments
+        for pem in without:
+            bundle = bundle.replace(pem, "", 1)  # a second copy is somebody else's, and stays
+        text += bundle
+    else:
+        found.load_default_certs()
+    if text:
+        found.load_verify_locations(cadata=text)
+    return found
+
+
+def anyone() -> ssl.SSLContext:
+    found = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    found.check_hostname = False
+    found.verify_mode = ssl.CERT_NONE
+    return found

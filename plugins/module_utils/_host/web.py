@@ -14,7 +14,7 @@ from .._model import outcomes, urls
 from .._model.errors import PortsideError
 from .._model.outcomes import Failure
 from .._model.proxy import ProxySettings
-from . import request
+from . import request, trust
 
 SILENCE_SECONDS = 30
 FIRST_PAUSE_SECONDS = 0.5
@@ -92,7 +92,7 @@ def first_bytes(response: http.client.HTTPResponse) -> bytes:
 
 def status(url: str) -> int:
     """Ask directly and trust any certificate: the question is only whether the port answers."""
-    with request.get(url, ProxySettings(), request.CONNECT_SECONDS, verify=False) as response:
+    with request.get(url, ProxySettings(), request.CONNECT_SECONDS, tls=trust.anyone()) as response:
         return response.status
 
 

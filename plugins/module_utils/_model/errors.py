@@ -39,3 +39,8 @@ def redact(text: str) -> str:
     text = _URL_CREDENTIALS.sub(f"{MASK}@", text)
     text = _BOOTSTRAP_TOKEN.sub(rf"\g<1>{MASK}", text)
     return _SECRET_FIELD.sub(rf"\g<1>{MASK}", text)
+
+
+def message_of(error: Exception) -> str:
+    """Safe to print. In "token: it is too short", the option's name is the subject and no secret follows it."""
+    return redact(f"-{error}").removeprefix("-")

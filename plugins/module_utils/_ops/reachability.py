@@ -6,7 +6,7 @@ import platform
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from .._host import apt, kubeadm, programs
+from .._host import apt, kubeadm, programs, trust
 from .._host.probe import Finding, Prober
 from .._model import images, mirrors, needs, outcomes, urls, versions
 from .._model.errors import PortsideError
@@ -43,11 +43,14 @@ def require(result: Plan, found: list[Need], settings: ProxySettings, registries
     changing = new_mirrors.changes or node_proxy.changed_names(settings)
     asked = _one_for_each_way([need for need in found if need.pending or changing])
     errors: list[str] = []
+    # Whoever removes a CA may mean to, as after a leak of its key.
+    withdrawing = trust.dropped(settings.ca_certificates)
     for need, findings in zip(asked, Prober(settings).ask_all(asked, patient=True)):
         obstacles = [finding.obstacle for finding in findings if finding.obstacle]
         stopping = need.pending and len(obstacles) == len(findings)
         for obstacle in obstacles:
-            fatal = stopping or obstacle.of_proxy or (obstacle.outcome == outcomes.UNKNOWN_CA and findings[-1].obstacle)
+            untrusted = obstacle.outcome == outcomes.UNKNOWN_CA and findings[-1].obstacle and not withdrawing
+            fatal = stopping or obstacle.of_proxy or untrusted
             (errors if fatal else result.warnings).append(str(obstacle))
     if errors:
         advice = "Nothing was changed. playbooks/diagnose.yml shows every URL, and the hosts to allow."
