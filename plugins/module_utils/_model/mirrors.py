@@ -11,6 +11,7 @@ from collections.abc import Mapping
 
 from . import urls, values
 from .errors import PortsideError, about, suggestion
+from .no_proxy import LOOPBACK
 from .units import HEADER
 
 HOSTS_FOLDER = "/etc/containerd/certs.d"
@@ -67,7 +68,7 @@ def rewritten(url: str, mirrors: Mapping[str, str]) -> str:
 
 def api_roots(registry: str, mirrors: Mapping[str, list[str]]) -> list[str]:
     """Where containerd asks for that registry's images, in its order: the mirrors, then the registry itself."""
-    scheme = "http" if registry.partition(":")[0] in ("localhost", "127.0.0.1") else "https"
+    scheme = "http" if registry.partition(":")[0] in LOOPBACK else "https"
     own = f"{scheme}://{_DOCKER_HUB_API if registry == DOCKER_HUB else registry}"
     listed = mirrors.get(registry) or mirrors.get(ANY_REGISTRY, [])
     return [url if _has_api_root(url) else f"{url}/v2" for url in (*listed, own)]
@@ -124,15 +125,14 @@ def _mirror(value: object) -> str:
 
 
 def _url(value: object) -> str:
-    scheme, rest = re.findall(r"(?s)^(?:([A-Za-z0-9]+)://)?(.*)", values.text(value))[0]
-    credentials, at, location = rest.rpartition("@")
+    scheme, credentials, location = urls.split_typed(values.text(value))
     if urls.is_ambiguous(credentials):
         raise PortsideError(
             "the URL has a raw @ # ? / % or space before its last @, which is ambiguous. "
             "Write {url: ..., username: ..., password: ...}, with the credentials raw."
         )
     site, slash, path = location.rstrip("/").partition("/")
-    scheme = scheme.lower() or "https"
+    scheme = scheme or "https"
     port = site.rpartition("]")[2].partition(":")[2]
     if (
         scheme not in urls.SCHEMES
@@ -141,4 +141,4 @@ def _url(value: object) -> str:
         or (port and not 0 < int(port[:6]) < 2**16)
     ):
         raise PortsideError("expected a URL of the form https://HOST[:PORT][/PATH].")
-    return f"{scheme}://{credentials}{at}{site.lower()}{slash}{path}"
+    return f"{scheme}://{credentials}{credentials and '@'}{site.lower()}{slash}{path}"

@@ -72,14 +72,12 @@ def masked(value: str) -> str:
 
 
 def parse(value: object) -> Proxy:
-    written = values.text(value)
-    scheme, rest = re.findall(r"(?s)^(?:([A-Za-z0-9]+)://)?(.*)", written)[0]
-    if scheme.lower() not in ("", "http"):
+    scheme, credentials, location = urls.split_typed(values.text(value))
+    if scheme not in ("", "http"):
         raise PortsideError(
             "the URL must start with http://, also for HTTPS traffic, which is tunnelled through it. "
             "Proxies that speak TLS or SOCKS themselves are not supported."
         )
-    credentials, _, location = rest.rpartition("@")
     if urls.is_ambiguous(credentials):
         raise PortsideError(f"the credentials hold a raw @ # ? / % or space, which is ambiguous. {_USE_THE_PARAMETER}")
     username, _, password = credentials.partition(":")

@@ -54,6 +54,13 @@ def with_credentials(url: str, username: str, password: str) -> str:
     return url.replace("://", f"://{quote(username, safe='')}:{quote(password, safe='')}@", 1) if username else url
 
 
+def split_typed(text: str) -> tuple[str, str, str]:
+    """The scheme in lower case, the credentials and all that follows them. Each may be empty."""
+    scheme, rest = re.findall(r"(?s)^(?:([A-Za-z0-9]+)://)?(.*)", text)[0]
+    credentials, _, location = rest.rpartition("@")
+    return scheme.lower(), credentials, location
+
+
 def is_ambiguous(credentials: str) -> bool:
     """Whether programs would disagree on where the text before a URL's last "@" ends, or on what it means."""
     return bool(re.search(r"[@#?/\s]|%(?![0-9A-Fa-f]{2})", credentials))

@@ -72,10 +72,10 @@ def _downloads(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]
 
 def _packages(settings: ProxySettings, quick: bool) -> list[Need]:
     """One dead repository need not stop apt. Where we set no proxy, it may have one of its own."""
-    sources = apt.release_urls() if apt.is_present() else []
-    if quick and sources and settings.active:
+    sources = apt.release_urls() if apt.is_present() and (settings.active or not quick) else []
+    if quick and sources:
         return [Need("apt", tuple(sources), SITE, pending=bool(apt.missing(node_prepare.BASE_PACKAGES)))]
-    return [] if quick else [Need("apt", (url,), SITE) for url in sources]
+    return [Need("apt", (url,), SITE) for url in sources]
 
 
 def _images(wanted: Json, new_node: bool) -> list[Need]:
