@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.cluster import diagnose, fingerprint, proxy_log, restart_squid, site
+from tests.support.cluster import diagnose, fingerprint, modules, proxy_log, restart_squid, site
 
 HOSTS = ("cp1", "w1")
 PROXY = "http://proxy.example.com:3130"
@@ -70,3 +70,9 @@ def test_p18_a_forbidden_registry_stops_the_run_before_anything_is_installed():
 
 def test_a_proxied_pod_needs_consent_to_the_password():
     site(proxy_expose_credentials=False).failed_with("portside_proxy_expose_credentials: true")
+
+
+def test_node_proxy_refuses_a_no_proxy_that_is_too_long_and_writes_nothing():
+    entries = [f"host{number}.example.com" for number in range(7000)]
+    (result,) = modules("w1", ("node_proxy", {"https_proxy": PROXY, "no_proxy": entries}))
+    assert "Linux would refuse" in result["msg"]
