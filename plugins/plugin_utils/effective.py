@@ -71,7 +71,7 @@ def check(inventory: Inventory) -> list[str]:
 
 
 def _check_proxied_pods(cluster: Json, way_out: ProxySettings, problems: Problems, warnings: list[str]) -> None:
-    named = [each for each in components.ALL if each.name in cluster["proxy_components"]]
+    named = [each for each in components.PROXIED if each.name in cluster["proxy_components"]]
     if named and not way_out.active:
         warnings.append(f"{PREFIX}proxy_components is set, but the control plane has no proxy to give them.")
     for component in named:

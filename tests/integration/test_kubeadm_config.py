@@ -5,7 +5,8 @@ import subprocess
 import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._host import kubeadm
-from ansible_collections.portside.k8s.plugins.module_utils._model import apiserver_pod, images, kubeadm_config
+from ansible_collections.portside.k8s.plugins.module_utils._model import images, kubeadm_config, static_pod
+from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 
 BASE = {"kubernetes_version": "1.34.3", "node_name": "cp1", "node_address": "192.0.2.10"}
@@ -24,7 +25,7 @@ def test_options_and_documents_reach_the_static_pod():
         config="kind: ClusterConfiguration\napiServer:\n  extraArgs:\n  - {name: event-ttl, value: 2h}\n",
     )
     kubeadm.validate(tree)
-    assert set(kubeadm.render_apiserver(tree)["spec"]["containers"][0]["command"]) >= {
+    assert set(kubeadm.render_pod(APISERVER, tree)["spec"]["containers"][0]["command"]) >= {
         "--advertise-address=192.0.2.10",
         "--service-cluster-ip-range=10.112.0.0/12",
         "--service-node-port-range=80-32767",
@@ -40,7 +41,7 @@ def test_options_and_documents_reach_the_static_pod():
 def test_p11_kubeadm_captures_no_proxy(monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:9")
     monkeypatch.setenv("Odd_Proxy", "http://127.0.0.1:9")
-    assert "env" not in kubeadm.render_apiserver(init_documents())["spec"]["containers"][0]
+    assert "env" not in kubeadm.render_pod(APISERVER, init_documents())["spec"]["containers"][0]
 
 
 @pytest.mark.parametrize(
@@ -71,11 +72,11 @@ def test_a_join_configuration_is_valid_only_with_a_ca_hash():
 
 def test_removing_an_override_brings_back_kubeadms_value_and_keeps_edits_by_hand():
     tree = init_documents(apiserver_args={"authorization-mode": "RBAC", "event-ttl": "2h"})
-    pod = kubeadm.render_apiserver(tree)
+    pod = kubeadm.render_pod(APISERVER, tree)
     pod["spec"]["containers"][0]["command"] += ["--v", "4"]
-    request = apiserver_pod.Request({}, remove={"authorization-mode", "event-ttl"})
-    tree["ClusterConfiguration"] = apiserver_pod.configured(tree["ClusterConfiguration"], request)
-    command = apiserver_pod.changed(pod, kubeadm.render_apiserver(tree), request)["spec"]["containers"][0]["command"]
+    request = static_pod.Request({}, remove={"authorization-mode", "event-ttl"})
+    tree["ClusterConfiguration"] = static_pod.configured(tree["ClusterConfiguration"], request)
+    command = static_pod.changed(pod, kubeadm.render_pod(APISERVER, tree), request)["spec"]["containers"][0]["command"]
     assert command[-3:] == ["--v", "4", "--authorization-mode=Node,RBAC"]
     assert "--event-ttl=2h" not in command
 

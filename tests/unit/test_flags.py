@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import apiserver_pod, flags, kubeadm_config, ports
-from ansible_collections.portside.k8s.plugins.module_utils._model.apiserver_pod import Request
+from ansible_collections.portside.k8s.plugins.module_utils._model import flags, kubeadm_config, ports, static_pod
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.static_pod import Request
 
 
 def test_flags_are_normalised():
@@ -54,13 +54,13 @@ def test_a_health_check_port_counts_as_held():
 def test_any_value_survives_kubeadms_form_and_the_pods_command(values):
     assert flags.from_extra_args(flags.to_extra_args({"x": values})) == {"x": values}
     pod = {"spec": {"containers": [{"command": flags.in_command(["server", "--x=old"], {"x": values})}]}}
-    assert apiserver_pod.flags_of(pod) == {"x": values}
+    assert static_pod.flags_of(pod) == {"x": values}
 
 
 def test_exclusive_keeps_the_range_and_our_default():
     old = {"v": ["2"], "service-node-port-range": ["80-32767"], "shutdown-watch-termination-grace-period": ["9s"]}
     configuration = {"apiServer": {"extraArgs": flags.to_extra_args(old)}}
-    assert apiserver_pod.configured(configuration, Request({"profiling": ["false"]}, exclusive=True))["apiServer"] == {
+    assert static_pod.configured(configuration, Request({"profiling": ["false"]}, exclusive=True))["apiServer"] == {
         "extraArgs": [
             {"name": "service-node-port-range", "value": "80-32767"},
             {"name": "shutdown-watch-termination-grace-period", "value": "2s"},

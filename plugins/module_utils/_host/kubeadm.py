@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from .._model import documents, flags, kubeadm_config
+from .._model.components import ETCD, Component
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
 from . import commands, files
@@ -44,12 +45,16 @@ def validate(tree: Json) -> None:
     run(tree, "config", "validate")
 
 
-def render_apiserver(tree: Json) -> Json:
+def render_pod(component: Component, tree: Json) -> Json:
     """The static pod that kubeadm would write."""
+    phase = ("etcd", "local") if component == ETCD else ("control-plane", component.program.removeprefix("kube-"))
+    return _dry_run(tree, phase, f"{component.program}.yaml")
+
+
+def _dry_run(tree: Json, phase: tuple[str, ...], name: str) -> Json:
     with tempfile.TemporaryDirectory(prefix="portside-") as folder:
-        phase = ("init", "phase", "control-plane", "apiserver", "--dry-run")
-        run(tree, *phase, environment={"KUBEADM_INIT_DRYRUN_DIR": folder})
-        return documents.read(next(Path(folder).rglob(APISERVER_MANIFEST.name)).read_text(encoding="utf-8"))[0]
+        run(tree, "init", "phase", *phase, "--dry-run", environment={"KUBEADM_INIT_DRYRUN_DIR": folder})
+        return documents.read(next(Path(folder).rglob(name)).read_text(encoding="utf-8"))[0]
 
 
 def cluster_configuration(kubectl: Kubectl) -> Json:

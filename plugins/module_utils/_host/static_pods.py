@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 from .._model import addresses, documents, flags, pod_proxy, proxy
-from .._model.apiserver_pod import container_of, flags_of
 from .._model.components import APISERVER, Component
 from .._model.errors import PortsideError
+from .._model.static_pod import container_of, flags_of
 from .._model.values import Json, dig
 from . import commands, files, kubeadm, processes, web
 from .kubectl import Kubectl

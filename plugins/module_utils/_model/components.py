@@ -1,4 +1,4 @@
-"""The control plane's static pods that can be given a proxy."""
+"""The control plane's static pods."""
 
 from __future__ import annotations
 
@@ -10,28 +10,33 @@ from . import values
 @dataclass(frozen=True)
 class Component:
     name: str
-    # Its key in the ClusterConfiguration.
-    section: str
+    program: str
+    # Its place in the ClusterConfiguration.
+    section: tuple[str, ...]
     title: str
 
     @property
-    def program(self) -> str:
-        return f"kube-{self.name.replace('_', '-')}"
+    def args_option(self) -> str:
+        return f"{self.name}_args"
 
 
-APISERVER = Component("apiserver", "apiServer", "API server")
-OTHERS = (
-    Component("controller_manager", "controllerManager", "controller manager"),
-    Component("scheduler", "scheduler", "scheduler"),
+ETCD = Component("etcd", "etcd", ("etcd", "local"), "etcd server")
+APISERVER = Component("apiserver", "kube-apiserver", ("apiServer",), "API server")
+CONTROLLER_MANAGER = Component(
+    "controller_manager", "kube-controller-manager", ("controllerManager",), "controller manager"
 )
-ALL = (APISERVER, *OTHERS)
+SCHEDULER = Component("scheduler", "kube-scheduler", ("scheduler",), "scheduler")
+# Those that can be given a proxy.
+PROXIED = (APISERVER, CONTROLLER_MANAGER, SCHEDULER)
+# In the order in which they change: each needs those before it.
+ALL = (ETCD, *PROXIED)
 
 
 def names(value: object) -> list[str]:
     spellings = {
         spelling.lower(): each.name
-        for each in ALL
-        for spelling in (each.section, each.program, each.program.removeprefix("kube-"), f"kube_{each.name}")
+        for each in PROXIED
+        for spelling in (*each.section, each.program, each.program.removeprefix("kube-"), f"kube_{each.name}")
     }
-    known = values.one_of(*(each.name for each in ALL))
+    known = values.one_of(*(each.name for each in PROXIED))
     return sorted({known(spellings.get(word.lower(), word)) for word in values.words(value)})

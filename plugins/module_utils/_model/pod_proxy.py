@@ -6,10 +6,10 @@ import copy
 from collections.abc import Iterable
 
 from . import certificates, flags, proxy
-from .apiserver_pod import by_name, container_of
 from .components import Component
 from .errors import PortsideError
 from .proxy import ProxySettings
+from .static_pod import by_name, container_of
 from .urls import SCHEMES
 from .values import Json, dig
 
@@ -35,14 +35,14 @@ def ca_file(settings: ProxySettings) -> str | None:
 
 def declared(configuration: Json, component: Component) -> set[str]:
     """The variables that the user has asked kubeadm for. They are not captured, and stay."""
-    given = dig(configuration, component.section, "extraEnvs", default=[])
+    given = dig(configuration, *component.section, "extraEnvs", default=[])
     return {str(dig(entry, "name")) for entry in given} if isinstance(given, list) else set()
 
 
 def check_declared(configuration: Json, component: Component, settings: ProxySettings) -> None:
     if both := sorted(declared(configuration, component) & {entry["name"] for entry in _entries(settings)}):
         raise PortsideError(
-            f"the {component.title} already gets {', '.join(both)} from {component.section}.extraEnvs "
+            f"the {component.title} already gets {', '.join(both)} from {component.section[0]}.extraEnvs "
             "in the ClusterConfiguration. Keep one of the two."
         )
 

@@ -7,12 +7,12 @@ from functools import partial
 
 from .._host import commands, kubeadm, static_pods
 from .._host.kubectl import Kubectl
-from .._model import apiserver_pod, documents, flags, kubeadm_config, ports, proxy, values
-from .._model.apiserver_pod import Request
+from .._model import documents, flags, kubeadm_config, ports, proxy, static_pod, values
 from .._model.components import APISERVER
 from .._model.errors import PortsideError, redact
 from .._model.kubeadm_config import CLUSTER, INIT
 from .._model.proxy import ProxySettings
+from .._model.static_pod import Request
 from .._model.values import Json, option
 from . import pod_change, pod_proxy
 from .plan import Options, Plan
@@ -21,7 +21,7 @@ DOWN_SECONDS = 90
 
 
 def plan(options: Options) -> Plan:
-    volumes = option(options, "volumes", apiserver_pod.volumes) or []
+    volumes = option(options, "volumes", static_pod.volumes) or []
     if options["state"] == "absent":
         if options["exclusive"]:
             raise PortsideError(
@@ -67,14 +67,14 @@ def converge(result: Plan, kubectl: Kubectl, request: Request, settings: ProxySe
     require_server(kubectl)
     pod = documents.read(manifest)[0]
     configuration = kubeadm.cluster_configuration(kubectl)
-    new_configuration = apiserver_pod.configured(configuration, request)
+    new_configuration = static_pod.configured(configuration, request)
     generated = _generate(new_configuration, pod)
-    new_pod = apiserver_pod.changed(pod, generated, request)
+    new_pod = static_pod.changed(pod, generated, request)
     if settings is not None:
         new_pod = pod_proxy.applied(result, APISERVER, new_pod, pod_proxy.completed(kubectl, settings), configuration)
-    new_flags = apiserver_pod.flags_of(new_pod)
+    new_flags = static_pod.flags_of(new_pod)
 
-    by_hand = apiserver_pod.differing(new_flags, apiserver_pod.flags_of(generated))
+    by_hand = static_pod.differing(new_flags, static_pod.flags_of(generated))
     result.result.update(args=new_flags, unmanaged=by_hand, restarted=False)
     if by_hand:
         result.warnings.append(
@@ -82,7 +82,7 @@ def converge(result: Plan, kubectl: Kubectl, request: Request, settings: ProxySe
             "but an upgrade would drop them. Add them to apiserver_args, or make that exclusive."
         )
     if new_pod != pod or not static_pods.running_with(APISERVER, pod):
-        _check(kubectl, apiserver_pod.flags_of(pod), new_flags)
+        _check(kubectl, static_pod.flags_of(pod), new_flags)
         result.result["restarted"] = True
         pod_change.restart(result, kubectl, APISERVER, manifest, new_pod)
     if new_configuration != configuration:
@@ -97,9 +97,9 @@ def converge(result: Plan, kubectl: Kubectl, request: Request, settings: ProxySe
 
 def _generate(configuration: Json, pod: Json) -> Json:
     """Without this node's address and port, kubeadm would guess them."""
-    own = apiserver_pod.flags_of(pod)
+    own = static_pod.flags_of(pod)
     local = {"advertiseAddress": own["advertise-address"][-1], "bindPort": int(own["secure-port"][-1])}
-    return kubeadm.render_apiserver({CLUSTER: configuration, INIT: {"localAPIEndpoint": local}})
+    return kubeadm.render_pod(APISERVER, {CLUSTER: configuration, INIT: {"localAPIEndpoint": local}})
 
 
 def _check(kubectl: Kubectl, old: flags.Flags, new: flags.Flags) -> None:

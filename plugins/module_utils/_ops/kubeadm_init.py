@@ -10,11 +10,11 @@ from .._host import commands, kubeadm, state, static_pods, systemd
 from .._host.kubectl import ADMIN_KUBECONFIG, Kubectl
 from .._model import addresses, flags, kubeadm_config, values
 from .._model import pod_proxy as pod_model
-from .._model.apiserver_pod import Request
 from .._model.components import APISERVER
 from .._model.errors import PortsideError, redact
 from .._model.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT, INIT, INIT_FIELDS, Configuration
 from .._model.proxy import ProxySettings
+from .._model.static_pod import Request
 from .._model.values import Json, dig, merged, nest, option
 from . import apiserver_args, node_facts, node_proxy, pod_change, pod_proxy, tokens
 from .plan import Options, Plan

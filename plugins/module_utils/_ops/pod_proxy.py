@@ -10,10 +10,10 @@ from pathlib import Path
 from .._host import files, kubeadm, processes, state, static_pods
 from .._host.kubectl import Kubectl
 from .._model import components, documents, no_proxy, objects, pod_proxy, proxy, urls
-from .._model.apiserver_pod import flags_of
 from .._model.components import Component
 from .._model.errors import about
 from .._model.proxy import ProxySettings
+from .._model.static_pod import flags_of
 from .._model.values import Json, dig, option
 from . import node_proxy, pod_change, waiting
 from .plan import Options, Plan
@@ -38,7 +38,7 @@ def choose(result: Plan, options: Options, settings: ProxySettings, built_by_us:
             pod_proxy.check_exposure(settings, record["expose_credentials"])
     _store(result, record)
     if named is None and not record["components"] and not built_by_us:
-        if any(kubeadm.manifest_value(each.program, r"(?i)name: (\w+_proxy)\b") for each in components.ALL):
+        if any(kubeadm.manifest_value(each.program, r"(?i)name: (\w+_proxy)\b") for each in components.PROXIED):
             result.warnings.append(
                 "The control plane's pods have proxy variables that we did not set, and keep them. "
                 "Set proxy_components to replace them, or to [] to remove them."
@@ -49,7 +49,7 @@ def choose(result: Plan, options: Options, settings: ProxySettings, built_by_us:
 
 def by_record(record: Json | None, settings: ProxySettings) -> Wanted:
     record = record or _DEFAULT
-    managed = components.OTHERS if record["apiserver_has_its_own"] else components.ALL
+    managed = components.PROXIED[1:] if record["apiserver_has_its_own"] else components.PROXIED
     return {each: settings if each.name in record["components"] else ProxySettings() for each in managed}
 
 
@@ -89,7 +89,7 @@ def applied(result: Plan, component: Component, pod: Json, settings: ProxySettin
 
 def converge_others(result: Plan, kubectl: Kubectl, wanted: Wanted) -> None:
     """All but the API server, whose proxy changes in one restart with its flags."""
-    for component in components.OTHERS:
+    for component in components.PROXIED[1:]:
         if component in wanted and static_pods.manifest_path(component).exists():
             _converge(result, kubectl, component, wanted[component])
     if wanted:
