@@ -1,0 +1,120 @@
+"""A node's labels and taints, as people type them, turned into the form that Kubernetes stores."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from . import values
+from .errors import PortsideError, about, suggestion
+from .values import Json
+
+_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?")
+_NAME_RULE = 'up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'
+_DOMAIN = re.compile(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")
+_EFFECTS = {effect.lower(): effect for effect in ("NoSchedule", "PreferNoSchedule", "NoExecute")}
+_TAINT_FIELDS = ("key", "value", "effect")
+
+
+def labels(value: object) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for entry in _entries(value):
+        for written, given in (entry if isinstance(entry, Mapping) else _split_label(entry)).items():
+            key = _key(written)
+            with about(key):
+                text = _value(given)
+                if found.setdefault(key, text) != text:
+                    raise PortsideError(f'it is given twice, as "{found[key]}" and "{text}". Keep one.')
+    return found
+
+
+def taints(value: object) -> list[Json]:
+    found: dict[str, Json] = {}
+    for entry in _entries(value):
+        taint = _taint(entry if isinstance(entry, Mapping) else _split_taint(entry))
+        if taint_name(taint) in found:
+            raise PortsideError(f"{taint_name(taint)} is given twice. A node has one taint for each key and effect.")
+        found[taint_name(taint)] = taint
+    return list(found.values())
+
+
+def taint_name(taint: Json) -> str:
+    """What tells a taint from the node's others."""
+    return f"{taint['key']}:{taint['effect']}"
+
+
+def _entries(value: object) -> list[str | Mapping[object, object]]:
+    found: list[str | Mapping[object, object]] = []
+    for item in value if isinstance(value, (list, tuple)) else [value]:
+        if isinstance(item, Mapping):
+            found += [item] if item else []
+        elif isinstance(item, str):
+            # INI and -e leave a list or a mapping as text.
+            inner = item.strip().removeprefix("[").removesuffix("]").strip()
+            mappings = re.findall(r"\{[^{}]*\}", inner)
+            if mappings and not re.sub(r"\{[^{}]*\}|[\s,]", "", inner):
+                found += filter(None, map(values.mapping, mappings))
+            else:
+                found += values.words(inner)
+        elif item is not None:
+            raise PortsideError("expected a mapping, text, or a list of either.")
+    return found
+
+
+def _split_label(word: str) -> Mapping[object, object]:
+    key, equals, value = word.partition("=")
+    if not equals:
+        raise PortsideError(f'"{word}" is not a label. Write key=value, or key= for an empty value.')
+    return {key: value}
+
+
+def _split_taint(word: str) -> Mapping[object, object]:
+    if word.endswith("-"):
+        raise PortsideError(f'"{word}" is how kubectl removes a taint. Here, leave it out of the list.')
+    pair, colon, effect = word.rpartition(":")
+    if not colon:
+        raise PortsideError(f'"{word}" is not a taint. Write key=value:NoSchedule or key:NoSchedule.')
+    key, _, value = pair.partition("=")
+    return {"key": key, "value": value, "effect": effect}
+
+
+def _taint(given: Mapping[object, object]) -> Json:
+    for name in map(_text, given):
+        if name not in _TAINT_FIELDS:
+            raise PortsideError(f'"{name}" is not one of {", ".join(_TAINT_FIELDS)}.{suggestion(name, _TAINT_FIELDS)}')
+    fields = {_text(name): value for name, value in given.items()}
+    key = _key(fields.get("key"))
+    with about(key):
+        effect, value = _text(fields.get("effect")), _value(fields.get("value"))
+        if effect.lower() not in _EFFECTS:
+            hint = re.sub(r"\w+(?=\?)", lambda close: _EFFECTS[close[0]], suggestion(effect, _EFFECTS))
+            raise PortsideError(f'the effect "{effect}" is not one of {", ".join(_EFFECTS.values())}.{hint}')
+    return {"key": key, **({"value": value} if value else {}), "effect": _EFFECTS[effect.lower()]}
+
+
+def _key(given: object) -> str:
+    key = _text(given)
+    prefix, slash, name = key.rpartition("/")
+    if slash and not (len(prefix) <= 253 and _DOMAIN.fullmatch(prefix)):
+        raise PortsideError(f'"{key}" is not a key. Before its one "/" comes a lower-case domain, as in example.com/a.')
+    if not _NAME.fullmatch(name):
+        raise PortsideError(f'"{key}" is not a key. Its name has {_NAME_RULE}.')
+    return key
+
+
+def _value(given: object) -> str:
+    text = _text(given)
+    if text and not _NAME.fullmatch(text):
+        raise PortsideError(f'"{text}" is not a value. A value is empty, or has {_NAME_RULE}.')
+    return text
+
+
+def _text(given: object) -> str:
+    if isinstance(given, bool):
+        return str(given).lower()
+    if isinstance(given, (dict, list, tuple)):
+        raise PortsideError("expected one value, not a list or a mapping.")
+    try:
+        return "" if given is None else str(given).strip()
+    except ValueError:  # Python refuses to print thousands of digits
+        raise PortsideError("the number is too long.") from None
