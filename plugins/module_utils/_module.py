@@ -9,6 +9,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ._host import lock
 from ._host.kubectl import ADMIN_KUBECONFIG
 from ._model.errors import PortsideError, message_of, redact
 from ._model.values import Json
@@ -33,10 +34,12 @@ KUBECONFIG_OPTIONS: Json = {"kubeconfig": {"type": "path", "default": ADMIN_KUBE
 WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 300}}
 
 
-def run_module(argument_spec: Json, planner: Callable[[Options], Plan], **constraints: Any) -> None:
+def run_module(argument_spec: Json, planner: Callable[[Options], Plan], locks: bool = False, **constraints: Any) -> None:
     module = AnsibleModule(argument_spec, supports_check_mode=True, **constraints)
     os.umask(0o022)  # pods that are not root must reach the folders that we and kubeadm make
     try:
+        if locks and not module.check_mode:
+            lock.take()  # before the plan, which another run's changes would outdate
         plan = planner({**module.params, **json.loads(module.params.get("sealed") or "{}")})
         result = plan.carry_out(module.check_mode, module._diff)
     except PortsideError as error:
@@ -45,6 +48,6 @@ def run_module(argument_spec: Json, planner: Callable[[Options], Plan], **constr
         module.fail_json(msg=f"{error}. This task needs root: set become: true.")
     except OSError as error:
         module.fail_json(msg=message_of(error))
-    for warning in plan.warnings:
+    for warning in dict.fromkeys(plan.warnings):
         module.warn(f"{os.uname().nodename}: {redact(warning)}")  # Ansible prints identical warnings once
     module.exit_json(**result)

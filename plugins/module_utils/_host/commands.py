@@ -45,24 +45,29 @@ def run(
     check: bool = True,
     timeout: float = 60,
     environment: Mapping[str, str] | None = None,
+    watch: Callable[[], None] | None = None,
 ) -> Result:
+    """`watch` is called while the child runs, and ends it by raising."""
     title = " ".join([os.path.basename(program), *[word for word in arguments if not word.startswith("-")][:3]])
     inherited = {name: value for name, value in os.environ.items() if not proxy.is_variable(name)}
-    try:
-        done = subprocess.run(
-            [require(program), *arguments],
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout,
-            env={**inherited, "PATH": _search_path(), "LC_ALL": "C", "LANGUAGE": "C", **(environment or {})},
-        )
-    except subprocess.TimeoutExpired:
-        if check:
-            raise PortsideError(f"`{title}` did not finish in {timeout:g} s.") from None
-        return Result(False, "", f"no answer in {timeout:g} s")
-    result = Result(done.returncode == 0, done.stdout, done.stderr)
+    with subprocess.Popen(
+        [require(program), *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+        env={**inherited, "PATH": _search_path(), "LC_ALL": "C", "LANGUAGE": "C", **(environment or {})},
+    ) as child:
+        try:
+            output = _watched(child, watch, timeout) if watch else child.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            if check:
+                raise PortsideError(f"`{title}` did not finish in {timeout:g} s.") from None
+            return Result(False, "", f"no answer in {timeout:g} s")
+        finally:
+            child.kill()
+    result = Result(child.returncode == 0, *output)
     if check and not result.ok:
         raise PortsideError(f"`{title}` failed: {result.tail()}")
     return result
@@ -74,6 +79,30 @@ def wait(obstacle: Callable[[], str | None], timeout: float, interval: float = 0
     while (reason := obstacle()) and time.monotonic() < deadline:
         time.sleep(interval)
     return reason or None
+
+
+def _watched(child: subprocess.Popen[str], watch: Callable[[], None], timeout: float) -> tuple[str, str]:
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            return child.communicate(timeout=2)
+        except subprocess.TimeoutExpired:
+            if time.monotonic() > deadline:
+                raise
+        watch()
+
+
+def wait_steady(obstacle: Callable[[], str | None], timeout: float, seconds: float) -> str | None:
+    """As `wait`, but there must be no obstacle for so many seconds on end."""
+    clear_since = None
+
+    def unsteady() -> str | None:
+        nonlocal clear_since
+        reason = obstacle()
+        clear_since = None if reason else clear_since or time.monotonic()
+        return reason if clear_since is None or time.monotonic() - clear_since >= seconds else "it does not stay up"
+
+    return wait(unsteady, timeout)
 
 
 def _search_path() -> str:

@@ -6,13 +6,16 @@ import base64
 import hashlib
 import re
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from .._model import documents, flags, kubeadm_config
+from .._model import documents, field_names, flags, kubeadm_config, static_pod
 from .._model.components import ETCD, Component
 from .._model.errors import PortsideError
-from .._model.values import Json, dig
-from . import commands, files
+from .._model.kubeadm_config import CLUSTER, INIT
+from .._model.values import Json
+from . import commands, config_maps, files, network
 from .kubectl import Kubectl
 
 FOLDER = Path("/etc/kubernetes")
@@ -27,17 +30,20 @@ def version() -> str:
     return commands.run("kubeadm", "version", "--output=short").stdout.strip()
 
 
-def run(tree: Json, *arguments: str, timeout: float = 120, environment: dict[str, str] | None = None) -> list[str]:
+def run(tree: Json, *arguments: str, timeout: float = 120, watch: Callable[[], None] | None = None) -> list[str]:
     """Run with these documents as the configuration. Returns kubeadm's warnings."""
+    said = kubeadm_config.without_secrets(_call(tree, *arguments, timeout=timeout, watch=watch).stderr, tree)
+    return [line.strip() for line in said.splitlines() if re.match(r"\s*\[WARNING|W[0-9]{4} ", line)]
+
+
+def _call(tree: Json, *arguments: str, **keywords: Any) -> commands.Result:
     with files.private(kubeadm_config.render(tree)) as path:
-        done = commands.run(
-            "kubeadm", *arguments, f"--config={path}", check=False, timeout=timeout, environment=environment
-        )
-    said = kubeadm_config.without_secrets(done.stderr if done.ok else done.tail(25), tree).splitlines()
+        done = commands.run("kubeadm", *arguments, f"--config={path}", check=False, **keywords)
     if not done.ok:
-        lines = [line for line in said if not re.search(r"--v=5|--ignore-preflight-errors", line)]
+        said = field_names.with_suggestions(kubeadm_config.without_secrets(done.tail(25), tree))
+        lines = [line for line in said.splitlines() if not re.search(r"--v=5|--ignore-preflight-errors", line)]
         raise PortsideError(f"`kubeadm {' '.join(arguments)}` failed:\n" + "\n".join(lines))
-    return [line.strip() for line in said if re.match(r"\s*\[WARNING|W[0-9]{4} ", line)]
+    return done
 
 
 def validate(tree: Json) -> None:
@@ -51,17 +57,35 @@ def render_pod(component: Component, tree: Json) -> Json:
     return _dry_run(tree, phase, f"{component.program}.yaml")
 
 
+def render_kubelet(tree: Json) -> Json:
+    return _dry_run(tree, ("kubelet-start",), "config.yaml")
+
+
+def render_add_on(tree: Json, place: config_maps.Place) -> str:
+    """What kubeadm would put into an add-on's ConfigMap."""
+    printed = _call(tree, "init", "phase", "addon", place.name, "--print-manifest").stdout
+    return str(next(item["data"][place.key] for item in documents.read(printed) if item["kind"] == "ConfigMap"))
+
+
+def local_tree(configuration: Json) -> Json:
+    """The documents for this control plane. Without its name, address and port, kubeadm would guess them."""
+    own = static_pod.flags_of(documents.read(files.read(APISERVER_MANIFEST) or "")[0])
+    local = {"advertiseAddress": own["advertise-address"][-1], "bindPort": int(own["secure-port"][-1])}
+    return {CLUSTER: configuration, INIT: {"localAPIEndpoint": local, "nodeRegistration": {"name": node_name()}}}
+
+
+def node_name() -> str:
+    return kubelet_flag("hostname-override") or network.host_name()
+
+
 def _dry_run(tree: Json, phase: tuple[str, ...], name: str) -> Json:
     with tempfile.TemporaryDirectory(prefix="portside-") as folder:
-        run(tree, "init", "phase", *phase, "--dry-run", environment={"KUBEADM_INIT_DRYRUN_DIR": folder})
+        _call(tree, "init", "phase", *phase, "--dry-run", environment={"KUBEADM_INIT_DRYRUN_DIR": folder})
         return documents.read(next(Path(folder).rglob(name)).read_text(encoding="utf-8"))[0]
 
 
 def cluster_configuration(kubectl: Kubectl) -> Json:
-    found = kubectl.get("configmap", "kubeadm-config", "--namespace=kube-system")
-    if not found:
-        raise PortsideError("the cluster has no ConfigMap kube-system/kubeadm-config, so kubeadm did not build it.")
-    return kubeadm_config.body(documents.read(dig(found[0], "data", kubeadm_config.CLUSTER))[0])
+    return kubeadm_config.body(config_maps.document(kubectl, config_maps.CLUSTER))
 
 
 def is_member() -> bool:

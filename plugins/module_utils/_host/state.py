@@ -26,8 +26,12 @@ def change_of(component: str) -> str:
     return f"{component}-change"
 
 
+def path_of(name: str) -> Path:
+    return FOLDER / f"{name}.json"
+
+
 def load(name: str) -> Json | None:
-    path = FOLDER / f"{name}.json"
+    path = path_of(name)
     text = files.read(path)
     if text is None:
         return None
@@ -43,11 +47,11 @@ def load(name: str) -> Json | None:
 
 def save(name: str, record: Json) -> None:
     FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
-    files.write(FOLDER / f"{name}.json", pretty({"format": FORMAT, **record}), 0o600)
+    files.write(path_of(name), pretty({"format": FORMAT, **record}), 0o600)
 
 
 def forget(name: str) -> None:
-    files.remove(FOLDER / f"{name}.json")
+    files.remove(path_of(name))
 
 
 def put(name: str, record: Json | None) -> None:

@@ -30,8 +30,9 @@ def about(subject: str) -> Iterator[None]:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word.lower(), list(known), n=1, cutoff=0.7)
-    return f" Did you mean {close[0]}?" if close else ""
+    spellings = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word.lower(), list(spellings), n=1, cutoff=0.7)
+    return f" Did you mean {spellings[close[0]]}?" if close else ""
 
 
 def redact(text: str) -> str:

@@ -1,4 +1,4 @@
-"""API server flags: the user's form, kubeadm's form and the command line."""
+"""A component's flags: the user's form, kubeadm's form and the command line."""
 
 from __future__ import annotations
 
@@ -15,13 +15,6 @@ NODE_PORT_RANGE = "service-node-port-range"
 # With a watch open, the server otherwise ignores SIGTERM until the kubelet kills it 30 s later.
 DEFAULTS: Flags = {"shutdown-watch-termination-grace-period": ["2s"]}
 
-# With these the server starts and looks healthy, so no rollback would catch the damage.
-_REFUSED = {
-    "advertise-address": "certificates and etcd depend on it. Set node_address before the cluster is built",
-    "service-cluster-ip-range": "cluster DNS and certificates depend on it. Set service_cidr instead",
-    "secure-port": "probes and kubeconfigs would still use the old port. Put a load balancer in front instead",
-}
-
 
 def normalise(value: object) -> Flags:
     found: Flags = {}
@@ -31,10 +24,6 @@ def normalise(value: object) -> Flags:
             raise PortsideError(f'"{name}" is given twice. Give one list of values for a repeated flag.')
         with about(name):
             found[name] = [_value(item) for item in (given if isinstance(given, list) and given else [given])]
-            if name in _REFUSED:
-                raise PortsideError(f"cannot be set as a flag: {_REFUSED[name]}.")
-            if name == "anonymous-auth" and found[name][-1].lower() in ("false", "f", "0"):
-                raise PortsideError("false breaks the server's probes and every join. Use authentication-config.")
             if name == NODE_PORT_RANGE:
                 found[name] = [ports.port_range(given)]
     return found

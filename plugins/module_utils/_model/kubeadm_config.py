@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from . import addresses, documents, flags, ports, values, versions
+from . import addresses, documents, field_names, flags, legacy_config, values, versions
 from .errors import MASK, PortsideError, about, redact, suggestion
-from .flags import Flags
 from .values import Json, dig, merged, nest, option
 
 INIT, JOIN, CLUSTER = "InitConfiguration", "JoinConfiguration", "ClusterConfiguration"
@@ -63,12 +62,17 @@ JOIN_FIELDS: Fields = {
     "ca_cert_hashes": ((JOIN, "discovery", "bootstrapToken", "caCertHashes"), ca_hashes),
     "node_name": ((JOIN, "nodeRegistration", "name"), addresses.dns_name),
 }
-_EXTRA_ARGS = (CLUSTER, "apiServer", "extraArgs")
 # These steer one run of kubeadm or can change later, so they say nothing lasting about a cluster.
-_NOT_FIXED = (
-    _EXTRA_ARGS,
-    *((INIT, name) for name in ("bootstrapTokens", "certificateKey", "timeouts", "skipPhases")),
-    *((INIT, "nodeRegistration", name) for name in ("ignorePreflightErrors", "imagePullPolicy", "imagePullSerial")),
+_NOT_FIXED = re.compile(
+    rf"""(
+        {CLUSTER}\.(apiServer|controllerManager|scheduler|etcd\.local)\.extra(Args|Volumes|Envs)
+      | {CLUSTER}\.apiServer\.certSANs
+      | {INIT}\.(bootstrapTokens|certificateKey|timeouts|skipPhases)
+      | {INIT}\.nodeRegistration\.(ignorePreflightErrors|imagePullPolicy|imagePullSerial)
+      | {KUBELET}(?!\.(cgroupDriver|cgroupRoot|cgroupsPerQOS)$)
+      | {KUBE_PROXY} | Corefile
+    )(\.|$)""",
+    re.VERBOSE,
 )
 
 
@@ -94,11 +98,11 @@ class Configuration:
 
     def fixed(self) -> Json:
         """The values that cannot change once the cluster runs, by dotted path."""
-        return {
-            ".".join(path): value
-            for path, value in values.leaves(self.tree)
-            if not any(path[: len(prefix)] == prefix for prefix in _NOT_FIXED)
-        }
+        return only_fixed({".".join(map(str, path)): value for path, value in values.leaves(self.tree)})
+
+
+def only_fixed(by_path: Json) -> Json:
+    return {path: value for path, value in by_path.items() if not _NOT_FIXED.match(path)}
 
 
 def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
@@ -120,19 +124,7 @@ def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
             raise PortsideError(f"{name} and {place} differ{shown}. Set only {name}.")
         if given is not None or written is not None:
             tree = merged(tree, nest(path, written or given))
-    if dig(tree, KUBELET, "rotateCertificates") is False:
-        raise PortsideError(f"{KUBELET}.rotateCertificates: kubeadm always overwrites it with true. Remove it.")
     return Configuration(tree, fields)
-
-
-def apiserver_flags(configuration: Configuration, options: Mapping[str, Any]) -> Flags:
-    with about(".".join(_EXTRA_ARGS)):
-        written = flags.normalise(flags.from_extra_args(dig(configuration.tree, *_EXTRA_ARGS)))
-    given = option(options, "apiserver_args", flags.normalise) or {}
-    for name in given:
-        if written.get(name, given[name]) != given[name]:
-            raise PortsideError(f"apiserver_args and {'.'.join(_EXTRA_ARGS)} give {name} different values. Keep one.")
-    return flags.with_range({**written, **given}, option(options, "node_port_range", ports.port_range))
 
 
 def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefix: str = "") -> list[str]:
@@ -143,17 +135,17 @@ def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefi
     for path in (*wanted, *removed):
         old, new = current.get(path), wanted.get(path)
         if old != new and not (path in names and not old and not new):
-            shown = "" if path == "Corefile" else f" from {json.dumps(old)} to {json.dumps(new)}"
+            shown = f" from {json.dumps(old)} to {json.dumps(new)}"
             subject = prefix + names[path] if path in names else path
             problems.append(f"{subject} cannot change{shown} on a running cluster. Set it back, or reset the cluster.")
     return problems
 
 
-def for_init(configuration: Configuration, apiserver: Flags, schedulable: bool | None) -> Json:
+def for_init(configuration: Configuration, schedulable: bool | None) -> Json:
     tree = _registered(configuration.tree, INIT, configuration.get("node_address"))
     if schedulable and dig(tree, INIT, "nodeRegistration", "taints") is None:
         tree = merged(tree, nest((INIT, "nodeRegistration", "taints"), []))
-    return merged(tree, nest(_EXTRA_ARGS, flags.to_extra_args({**flags.DEFAULTS, **apiserver})))
+    return tree
 
 
 def for_join(configuration: Configuration, address: str) -> Json:
@@ -190,13 +182,16 @@ def _by_kind(given: Iterable[Json], kinds: tuple[str, ...]) -> Json:
     tree: Json = {}
     for document in given:
         kind = document.get("kind")
+        modern = legacy_config.advice(document)
         if kind not in kinds:
-            hint = suggestion(str(kind), kinds)
+            hint = f" {modern}" if modern else suggestion(str(kind), kinds)
             raise PortsideError(f"a document's kind is {json.dumps(kind)}, not one of {', '.join(kinds)}.{hint}")
         if document.get("apiVersion", API_VERSIONS[kind]) != API_VERSIONS[kind]:
-            raise PortsideError(
-                f"{kind} must be {API_VERSIONS[kind]}, not {document['apiVersion']}. "
-                "`kubeadm config migrate` converts older ones."
-            )
+            advice = modern or "`kubeadm config migrate` converts older ones."
+            raise PortsideError(f"{kind} must be {API_VERSIONS[kind]}, not {document['apiVersion']}. {advice}")
+        if modern:
+            raise PortsideError(f"{kind} has fields in an old form. {modern}")
+        if mistakes := field_names.misspelt(kind, body(document)):
+            raise PortsideError("\n".join(mistakes))
         tree = merged(tree, {kind: body(document)})
     return tree

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from . import values
 from .errors import PortsideError, about, suggestion
 from .values import Json
 
+CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?")
 _NAME_RULE = 'up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'
 _DOMAIN = re.compile(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")
@@ -43,8 +45,8 @@ def taint_name(taint: Json) -> str:
     return f"{taint['key']}:{taint['effect']}"
 
 
-def _entries(value: object) -> list[str | Mapping[object, object]]:
-    found: list[str | Mapping[object, object]] = []
+def _entries(value: object) -> list[str | Mapping[Any, object]]:
+    found: list[str | Mapping[Any, object]] = []
     for item in value if isinstance(value, (list, tuple)) else [value]:
         if isinstance(item, Mapping):
             found += [item] if item else []
@@ -53,7 +55,7 @@ def _entries(value: object) -> list[str | Mapping[object, object]]:
             inner = item.strip().removeprefix("[").removesuffix("]").strip()
             mappings = re.findall(r"\{[^{}]*\}", inner)
             if mappings and not re.sub(r"\{[^{}]*\}|[\s,]", "", inner):
-                found += filter(None, map(values.mapping, mappings))
+                found += [each for each in map(values.mapping, mappings) if each]
             else:
                 found += values.words(inner)
         elif item is not None:
@@ -61,14 +63,14 @@ def _entries(value: object) -> list[str | Mapping[object, object]]:
     return found
 
 
-def _split_label(word: str) -> Mapping[object, object]:
+def _split_label(word: str) -> Mapping[Any, object]:
     key, equals, value = word.partition("=")
     if not equals:
         raise PortsideError(f'"{word}" is not a label. Write key=value, or key= for an empty value.')
     return {key: value}
 
 
-def _split_taint(word: str) -> Mapping[object, object]:
+def _split_taint(word: str) -> Mapping[Any, object]:
     if word.endswith("-"):
         raise PortsideError(f'"{word}" is how kubectl removes a taint. Here, leave it out of the list.')
     pair, colon, effect = word.rpartition(":")
@@ -78,7 +80,7 @@ def _split_taint(word: str) -> Mapping[object, object]:
     return {"key": key, "value": value, "effect": effect}
 
 
-def _taint(given: Mapping[object, object]) -> Json:
+def _taint(given: Mapping[Any, object]) -> Json:
     for name in map(_text, given):
         if name not in _TAINT_FIELDS:
             raise PortsideError(f'"{name}" is not one of {", ".join(_TAINT_FIELDS)}.{suggestion(name, _TAINT_FIELDS)}')

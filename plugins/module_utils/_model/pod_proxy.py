@@ -9,7 +9,7 @@ from . import certificates, flags, proxy
 from .components import Component
 from .errors import PortsideError
 from .proxy import ProxySettings
-from .static_pod import by_name, container_of
+from .static_pod import container_of, replace_named
 from .urls import SCHEMES
 from .values import Json, dig
 
@@ -66,12 +66,7 @@ def applied(pod: Json, settings: ProxySettings, keep: Iterable[str] = ()) -> Jso
         (container, "volumeMounts", [mount] if file else [], {_VOLUME}),
         (result["spec"], "volumes", [volume] if file else [], {_VOLUME}),
     ):
-        had = target.get(key) or []
-        new = by_name(had, put, removable - {entry["name"] for entry in put})
-        if new != by_name(had, [], set()):
-            target[key] = new
-            if not new:
-                del target[key]
+        replace_named(target, key, put, removable)
     return result
 
 

@@ -1,17 +1,18 @@
-"""A requested change of the API server, applied to kubeadm's configuration and to the static pod."""
+"""A requested change of a component, applied to kubeadm's configuration and to its static pod."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from . import addresses, flags, values
-from .errors import PortsideError, suggestion
+from . import flags
+from .components import APISERVER, Component
 from .flags import Flags
-from .values import Json, dig
+from .values import Json, dig, patched
 
-_VOLUME_KEYS = ("name", "hostPath", "mountPath", "readOnly", "pathType")
+_FILES_REVISION = "portside.k8s/files-revision"
+# What kubeadm derives from flags such as bind-address.
+_DERIVED = ("livenessProbe", "readinessProbe", "startupProbe", "ports")
 
 
 @dataclass(frozen=True)
@@ -19,27 +20,12 @@ class Request:
     flags: Flags
     remove: set[str] = field(default_factory=set)
     exclusive: bool = False
+    # The flags that belong to another setting, and so outlast `exclusive`.
+    keep: frozenset[str] = frozenset({flags.NODE_PORT_RANGE})
     volumes: list[Json] = field(default_factory=list)
     remove_volumes: set[str] = field(default_factory=set)
-
-
-def volumes(value: Iterable[object]) -> list[Json]:
-    """Volumes in the form that kubeadm stores."""
-    found = []
-    for given in map(values.mapping, value):
-        for key in given:
-            if key not in _VOLUME_KEYS:
-                raise PortsideError(f'"{key}" is not one of {", ".join(_VOLUME_KEYS)}.{suggestion(key, _VOLUME_KEYS)}')
-        volume = {
-            "mountPath": given.get("hostPath"),
-            **given,
-            "name": values.required(given, "name", addresses.dns_name),
-        }
-        if not all(str(volume.get(key)).startswith("/") for key in ("hostPath", "mountPath")):
-            raise PortsideError(f"{volume['name']} needs an absolute hostPath and mountPath.")
-        volume["readOnly"] = values.option(given, "readOnly", values.boolean)
-        found.append({key: value for key, value in volume.items() if value})
-    return found
+    envs: list[Json] = field(default_factory=list)
+    remove_envs: set[str] = field(default_factory=set)
 
 
 def flags_of(pod: Json) -> Flags:
@@ -51,45 +37,74 @@ def differing(one: Flags, other: Flags) -> list[str]:
     return sorted(name for name in {*one, *other} if sorted(one.get(name, [])) != sorted(other.get(name, [])))
 
 
-def configured(configuration: Json, request: Request) -> Json:
+def extra_flags(configuration: Json, component: Component) -> Flags:
+    return flags.from_extra_args(dig(configuration, *component.section, "extraArgs"))
+
+
+def configured(configuration: Json, component: Component, request: Request) -> Json:
     """The ClusterConfiguration after the change."""
-    section = dict(configuration.get("apiServer") or {})
-    old = flags.from_extra_args(section.get("extraArgs"))
-    dropped = request.remove | (set(old) - {flags.NODE_PORT_RANGE} if request.exclusive else set())
+    section = dig(configuration, *component.section, default={})
+    old, defaults = extra_flags(configuration, component), flags.DEFAULTS if component == APISERVER else {}
+    dropped = request.remove | (set(old) - request.keep if request.exclusive else set())
     new = {
-        name: flags.DEFAULTS[name] if name in dropped else given
+        name: defaults[name] if name in dropped else given
         for name, given in old.items()
-        if name not in dropped or name in flags.DEFAULTS
+        if name not in dropped or name in defaults
     }
     new.update(request.flags)
-    if new != old:
-        section["extraArgs"] = flags.to_extra_args(new)
-    if request.volumes or request.remove_volumes:
-        section["extraVolumes"] = by_name(section.get("extraVolumes"), request.volumes, request.remove_volumes)
-    return {**configuration, "apiServer": {key: value for key, value in section.items() if value != []}}
+    lists = {
+        "extraArgs": section.get("extraArgs") if new == old else flags.to_extra_args(new),
+        "extraVolumes": by_name(section.get("extraVolumes"), request.volumes, request.remove_volumes),
+        "extraEnvs": by_name(section.get("extraEnvs"), request.envs, request.remove_envs),
+    }
+    differs = {key: entries for key, entries in lists.items() if (entries or []) != (section.get(key) or [])}
+    return patched(configuration, [((*component.section, key), entries or None) for key, entries in differs.items()])
 
 
-def changed(pod: Json, generated: Json, request: Request) -> Json:
-    """The live pod with what the request touches taken from kubeadm's own. Other edits by hand stay."""
+def changed(pod: Json, generated: Json, request: Request, previous: Json | None = None) -> Json:
+    """The live pod with what the request touches taken from kubeadm's own. Other edits by hand stay.
+
+    `previous` is kubeadm's own before the change, and shows what else follows from the request.
+    """
+    previous = previous or generated
     old, made = flags_of(pod), flags_of(generated)
-    touched = {*request.flags, *request.remove}
+    touched = {*request.flags, *request.remove, *differing(flags_of(previous), made)}
     if request.exclusive:
-        touched |= {*old, *made} - {flags.NODE_PORT_RANGE}
+        touched |= {*old, *made} - request.keep
     new = {name: given for name, given in old.items() if name not in touched}
-    new.update({name: request.flags.get(name, given) for name, given in made.items() if name in touched})
+    new.update({name: given for name, given in {**made, **request.flags}.items() if name in touched})
 
     result = copy.deepcopy(pod)
-    container = container_of(result)
+    container, source = container_of(result), container_of(generated)
     if new != old:
         container["command"] = flags.in_command(container["command"], new)
-    names = {volume["name"] for volume in request.volumes} | request.remove_volumes
-    for target, source, key in (
-        (result["spec"], generated["spec"], "volumes"),
-        (container, container_of(generated), "volumeMounts"),
+    container.update({key: source[key] for key in _DERIVED if source.get(key) != container_of(previous).get(key)})
+    volumes = {volume["name"] for volume in request.volumes} | request.remove_volumes
+    for target, origin, key, names in (
+        (result["spec"], generated["spec"], "volumes", volumes),
+        (container, source, "volumeMounts", volumes),
+        (container, source, "env", {entry["name"] for entry in request.envs} | request.remove_envs),
     ):
-        theirs = [entry for entry in dig(source, key, default=[]) if entry["name"] in names]
-        target[key] = by_name(target.get(key), theirs, names - {entry["name"] for entry in theirs})
+        theirs = [entry for entry in dig(origin, key, default=[]) if entry["name"] in names]
+        replace_named(target, key, theirs, names)
     return result
+
+
+def with_next_revision(pod: Json) -> Json:
+    """A pod that differs, so that it starts again. A digest of its files would let others guess a secret in them."""
+    path = ("metadata", "annotations", _FILES_REVISION)
+    current = str(dig(pod, *path))
+    return patched(pod, [(path, str(int(current) + 1 if current.isdigit() else 1))])
+
+
+def replace_named(target: Json, key: str, put: list[Json], removable: set[str]) -> None:
+    """Leaves a list that needs no change as it is, as any difference restarts the pod."""
+    had = target.get(key) or []
+    new = by_name(had, put, removable - {entry["name"] for entry in put})
+    if new != by_name(had, [], set()):
+        target[key] = new
+        if not new:
+            del target[key]
 
 
 def by_name(entries: list[Json] | None, put: list[Json], remove: set[str]) -> list[Json]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ansible.module_utils.common.validation import check_type_bool, check_type_dict
@@ -12,6 +12,8 @@ from ansible.module_utils.common.validation import check_type_bool, check_type_d
 from .errors import PortsideError, about, suggestion
 
 Json = dict[str, Any]
+# Paths, each with its new value, or with None to remove it.
+Edits = Iterable[tuple[Sequence[str], Any]]
 T = TypeVar("T")
 
 
@@ -96,6 +98,27 @@ def merged(base: Mapping[str, Any], extra: Mapping[str, Any]) -> Json:
         both = isinstance(value, dict) and isinstance(result.get(key), dict)
         result[key] = merged(result[key], value) if both else value
     return result
+
+
+def patched(tree: Mapping[str, Any], edits: Edits) -> Json:
+    """A mapping that loses its last key goes too: to the kubelet, `evictionHard: {}` means no limits at all."""
+    result = dict(tree)
+    for (key, *rest), value in edits:
+        if rest:
+            had = result[key] if isinstance(result.get(key), dict) else {}
+            if (inner := patched(had, [(rest, value)])) == had:
+                continue
+            value = inner or None
+        if value is None:
+            result.pop(key, None)
+        else:
+            result[key] = value
+    return result
+
+
+def differing_paths(one: Mapping[str, Any], other: Mapping[str, Any]) -> list[tuple[str, ...]]:
+    first, second = dict(leaves(one)), dict(leaves(other))
+    return sorted(path for path in {*first, *second} if first.get(path) != second.get(path))
 
 
 def leaves(tree: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from .._host import kubeadm, network, state
-from .._model import addresses, bridge, flannel
+from .._host import claims, commands, kubeadm, network, processes, state
+from .._model import addresses, bridge, flannel, kubeadm_config
 from .._model.errors import PortsideError, about
 from .._model.units import CNI_FOLDER
 from .._model.values import Json, option
@@ -27,6 +27,8 @@ def plan(options: Options) -> Plan:
         "role": role(),
         "ca_cert_hash": kubeadm.ca_hash() if kubeadm.is_member() else None,
         "fixed": fixed(),
+        "settings_revision": claims.load(claims.SETTINGS_PART).get("revision"),
+        "serving": bool(processes.named("kube-apiserver") and commands.find("kubeadm") and commands.find("kubectl")),
         "cni": next((cni for cni, file in CNI_FILES.items() if os.path.exists(f"{CNI_FOLDER}/{file}")), None),
         "containerd": containerd.origin(),
         "swap": kernel.swap_devices(),
@@ -49,7 +51,7 @@ def role() -> str | None:
 def identity(name: str | None, address: str | None) -> tuple[str, network.Interface]:
     """The node's name and interface. A member keeps those that it registered with."""
     member = kubeadm.is_member()
-    own_name = kubeadm.kubelet_flag("hostname-override") or network.host_name()
+    own_name = kubeadm.node_name()
     own_address = (kubeadm.kubelet_flag("node-ip") or "").partition(",")[0]
     if member and name and name != own_name:
         raise PortsideError(f"node_name cannot change from {own_name} to {name} in a running cluster. Reset the node.")
@@ -71,4 +73,4 @@ def fixed() -> Json | None:
     if not record or not record["finished"]:
         return None
     version = _apiserver_version()  # somebody may have upgraded by hand
-    return {**record["fixed"], **({"ClusterConfiguration.kubernetesVersion": version} if version else {})}
+    return {**kubeadm_config.only_fixed(record["fixed"]), **({"ClusterConfiguration.kubernetesVersion": version} if version else {})}

@@ -1,0 +1,46 @@
+"""What we have set in each part of the cluster, so that a setting which is removed loses its effect."""
+
+from __future__ import annotations
+
+from .._model import components, flags
+from .._model.kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
+from .._model.values import Json
+from . import state
+
+KUBELET_PART, KUBE_PROXY_PART, COREDNS_PART = "kubelet", "kube-proxy", "coredns"
+CERTIFICATE_PART, FILES_PART, ENCRYPTION_PART, SETTINGS_PART = "certificate", "files", "encryption", "settings"
+
+
+def load(part: str) -> Json:
+    stored = state.load(f"applied-{part}")
+    return _from_init_record(part) if stored is None else stored
+
+
+def save(part: str, record: Json) -> None:
+    if tidy(record) != load(part):
+        state.save(f"applied-{part}", tidy(record))
+
+
+def tidy(record: Json) -> Json:
+    return {key: value for key, value in record.items() if value}
+
+
+def _from_init_record(part: str) -> Json:
+    """Where only `kubeadm init` has set a part, its record may list those values among the fixed ones."""
+    record = state.load(state.INIT) or {}
+    fixed = record.get("fixed", {})
+    found: Json = {}
+    for component in (each for each in components.ALL if each.name == part):
+        for kind, key in (("flags", "extraArgs"), ("volumes", "extraVolumes"), ("envs", "extraEnvs")):
+            entries = fixed.get(".".join((CLUSTER, *component.section, key))) or []
+            found[kind] = {entry["name"]: "config" for entry in entries}
+    if part == components.APISERVER.name:
+        sources = {flags.NODE_PORT_RANGE: "node_port_range"}
+        found["flags"] = {name: sources.get(name, "apiserver_args") for name in record.get("flags", [])}
+    elif part == CERTIFICATE_PART:
+        found["names"] = dict.fromkeys(fixed.get(f"{CLUSTER}.apiServer.certSANs") or [], "cert_sans")
+    elif part == COREDNS_PART:
+        found["corefile"] = bool(fixed.get("Corefile"))
+    elif kind := {KUBELET_PART: KUBELET, KUBE_PROXY_PART: KUBE_PROXY}.get(part, ""):
+        found["paths"] = sorted(path.removeprefix(f"{kind}.") for path in fixed if path.startswith(f"{kind}."))
+    return tidy(found)

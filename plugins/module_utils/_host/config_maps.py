@@ -1,0 +1,60 @@
+"""The documents that kubeadm keeps in ConfigMaps of kube-system."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .._model import documents, values
+from .._model.errors import PortsideError
+from .._model.values import Edits, Json, dig
+from .kubectl import Kubectl
+
+SYSTEM = "--namespace=kube-system"
+_ATTEMPTS = 5
+
+
+class Place(NamedTuple):
+    name: str
+    key: str
+
+
+CLUSTER = Place("kubeadm-config", "ClusterConfiguration")
+KUBELET = Place("kubelet-config", "kubelet")
+KUBE_PROXY = Place("kube-proxy", "config.conf")
+COREDNS = Place("coredns", "Corefile")
+
+
+def text(kubectl: Kubectl, place: Place) -> str | None:
+    return next((dig(found, "data", place.key) for found in kubectl.get("configmap", place.name, SYSTEM)), None)
+
+
+def document(kubectl: Kubectl, place: Place) -> Json:
+    return _parse(text(kubectl, place), place)
+
+
+def write(kubectl: Kubectl, place: Place, content: str, version: str | None = None) -> None:
+    patch = {"data": {place.key: content}, **({"metadata": {"resourceVersion": version}} if version else {})}
+    kubectl.run("patch", "configmap", place.name, SYSTEM, "--patch-file=/dev/stdin", stdin=json.dumps(patch))
+
+
+def edit(kubectl: Kubectl, where: Sequence[str], edits: Edits) -> None:
+    """Only these paths, so that what somebody else writes meanwhile stays."""
+    place = Place(*where)
+    for attempt in range(1, _ATTEMPTS + 1):
+        found = next(iter(kubectl.get("configmap", place.name, SYSTEM)), {})
+        old = _parse(dig(found, "data", place.key), place)
+        try:
+            if (new := values.patched(old, edits)) != old:
+                write(kubectl, place, documents.dump(new), found["metadata"]["resourceVersion"])
+            return
+        except PortsideError as error:
+            if "has been modified" not in str(error) or attempt == _ATTEMPTS:
+                raise
+
+
+def _parse(content: str | None, place: Place) -> Json:
+    for found in documents.read(content or ""):
+        return found
+    raise PortsideError(f"the cluster has no ConfigMap kube-system/{place.name}, so kubeadm did not build it.")

@@ -1,0 +1,130 @@
+"""A cluster's objects, summed up as facts, problems and a report."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from . import components, marks, objects, readiness
+from .errors import redact
+from .values import Json, dig
+
+WARNING_DAYS = 30
+_PORTS_IN_REPORT = 20
+
+
+def node(item: Json) -> Json:
+    addresses = dig(item, "status", "addresses", default=[])
+    return {
+        "name": item["metadata"]["name"],
+        "ready": readiness.condition(item, "Ready").get("status") == "True",
+        "control_plane": marks.CONTROL_PLANE in dig(item, "metadata", "labels", default={}),
+        "schedulable": not dig(item, "spec", "unschedulable"),
+        "address": next((entry["address"] for entry in addresses if entry["type"] == "InternalIP"), None),
+    }
+
+
+def node_versions(item: Json) -> Json:
+    info = dig(item, "status", "nodeInfo", default={})
+    return {"kubelet": info.get("kubeletVersion") or None, "runtime": info.get("containerRuntimeVersion") or None}
+
+
+def server_problem(answer: str) -> str:
+    """/readyz lists every check, and the few that fail come late in it."""
+    failed = re.findall(r"\[-\](\S+)", answer)
+    reason = f"these checks fail: {', '.join(failed)}." if failed else answer.strip().rpartition("\n")[2][:300]
+    return f"The API server is not ready: {reason}"
+
+
+def node_problems(nodes: Iterable[Json]) -> list[str]:
+    return [
+        f"{objects.label(item)} is not Ready. {readiness.condition(item, 'Ready').get('message', '')}".strip()
+        for item in nodes
+        if not node(item)["ready"]
+    ]
+
+
+def pod_problems(control_planes: Iterable[str], pods: dict[str, Json]) -> list[str]:
+    stacked = any(name.startswith("etcd-") for name in pods)
+    found = []
+    for name in control_planes:
+        for component in components.ALL if stacked else components.PROXIED:
+            pod = pods.get(f"{component.program}-{name}")
+            if pod is None:
+                found.append(f"The {component.title} on {name} has no pod.")
+            elif readiness.condition(pod, "Ready").get("status") != "True":
+                found.append(" ".join([f"The {component.title} on {name} is not ready.", *readiness.troubles([pod])]))
+    return found
+
+
+def add_on_problems(items: Iterable[Json]) -> list[str]:
+    return [f"{objects.label(item)} is not ready: {reason}." for item in items if (reason := readiness.pending(item))]
+
+
+def certificate(name: str, path: str, expires: float, now: float) -> Json:
+    when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(expires))
+    return {"name": name, "path": path, "expires": when, "days_left": int((expires - now) // 86400)}
+
+
+def expiry_sentence(found: Json) -> str:
+    verb = "expired" if found["days_left"] < 0 else "expires"
+    return f"The certificate {found['name']} ({found['path']}) {verb} at {found['expires']}. Renew it."
+
+
+def node_ports(services: Iterable[Json]) -> list[Json]:
+    found = []
+    for service in services:
+        owner = {"namespace": service["metadata"]["namespace"], "service": service["metadata"]["name"]}
+        check = {"protocol": "TCP", "nodePort": dig(service, "spec", "healthCheckNodePort")}
+        found += [
+            {
+                **owner,
+                "name": port.get("name", ""),
+                "protocol": port["protocol"],
+                "node_port": port["nodePort"],
+                "health_check": port is check,
+            }
+            for port in (*dig(service, "spec", "ports", default=[]), check)
+            if port.get("nodePort")
+        ]
+    return sorted(found, key=lambda port: (port["node_port"], port["protocol"]))
+
+
+def redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: redacted(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(redacted, value))
+    return redact(value) if isinstance(value, str) else value
+
+
+def report(info: Json) -> list[str]:
+    versions, ports = info["versions"], info["node_ports"]
+    lines = [f"The cluster is {'healthy' if info['healthy'] else 'NOT healthy'}."]
+    lines += [f"Problem: {problem}" for problem in info["problems"]]
+    lines.append(f"API server: {versions['server'] or 'version unknown'}")
+    for each in info["nodes"]:
+        facts = [
+            "Ready" if each["ready"] else "NOT Ready",
+            each["control_plane"] and "control plane",
+            not each["schedulable"] and "cordoned",
+            each["address"],
+            *versions["nodes"][each["name"]].values(),
+        ]
+        lines.append(f"Node {each['name']}: {', '.join(filter(None, facts))}")
+    if info["certificates"]:
+        first = min(info["certificates"], key=lambda each: each["expires"])
+        lines.append(
+            f"Certificates: {len(info['certificates'])} read. The first to expire is {first['name']}, "
+            f"at {first['expires']}, with {max(first['days_left'], 0)} days left."
+        )
+    lines.append(f"Node ports: {len(ports)} in use, range {info['node_port_range'] or 'unknown'}")
+    for port in ports[:_PORTS_IN_REPORT]:
+        name = "(health check)" if port["health_check"] else port["name"]
+        lines.append(f"  {port['node_port']}/{port['protocol']} {port['namespace']}/{port['service']} {name}".rstrip())
+    if ports[_PORTS_IN_REPORT:]:
+        lines.append(f"  and {len(ports) - _PORTS_IN_REPORT} more")
+    lines.append(f"Disagreements: {len(info['disagreements'])}. Stray manifests: {len(info['stray_manifests'])}.")
+    return lines + [f"Not checked: {reason}" for reason in info["not_checked"]]

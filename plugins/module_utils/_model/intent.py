@@ -1,0 +1,129 @@
+"""What the options of kubeadm_init ask of the parts that can change, each entry with the option that it came from."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from . import components, encryption, flag_rules, flags, kubeadm_config, kubelet_rules, pod_files, ports, values
+from .components import APISERVER, ETCD, Component
+from .errors import PortsideError, about
+from .flags import Flags
+from .kubeadm_config import CLUSTER, INIT_FIELDS, Configuration
+from .values import Json, dig, option
+
+# Option to entry name to value. An option that was omitted is missing, and so takes back nothing.
+BySource = dict[str, Json]
+# Entry name to the option that set it.
+Claims = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Intent:
+    configuration: Configuration
+    # For each component: "flags", "volumes" and "envs".
+    pods: dict[Component, dict[str, BySource]]
+    cert_sans: BySource
+    files: list[Json] | None
+    has_config: bool
+
+    def flags(self, component: Component) -> Flags:
+        return wanted(self.pods[component]["flags"])
+
+    def warnings(self) -> list[str]:
+        of_flags = [text for each in components.ALL for text in flag_rules.warnings(each, self.flags(each))]
+        return of_flags + kubelet_rules.warnings(self.configuration.tree)
+
+    def revision(self) -> str:
+        """Changes whenever a check on the node could come to another verdict."""
+        entries = {each.name: self.pods[each] for each in components.ALL}
+        parts = [self.configuration.tree, entries, [file["dest"] for file in self.files or []]]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def read(options: Mapping[str, Any]) -> Intent:
+    given = {each: option(options, each.args_option, flags_for(each)) for each in components.ALL}
+    options = {**options, **implied({each: found or {} for each, found in given.items()}, options)}
+    configuration = kubeadm_config.declare(options, INIT_FIELDS)
+    kubelet_rules.check(configuration.tree)
+    has_config = options.get("config") is not None
+    pods = {each: _written(configuration.tree, each, has_config) for each in components.ALL}
+    for each, found in given.items():
+        if found is not None:
+            # kubeadm makes those flags from the setting that they stand for.
+            own = set(flag_rules.aliases(each)) - {flags.NODE_PORT_RANGE}
+            _add(pods[each]["flags"], each.args_option, {name: found[name] for name in found if name not in own}, each)
+    if port_range := option(options, "node_port_range", ports.port_range):
+        _add(pods[APISERVER]["flags"], "node_port_range", {flags.NODE_PORT_RANGE: [port_range]}, APISERVER)
+    if (volumes := option(options, "apiserver_volumes", pod_files.volumes)) is not None:
+        _add(pods[APISERVER]["volumes"], "apiserver_volumes", _named(volumes), APISERVER)
+
+    if wanted(pods[ETCD]["flags"]) and dig(configuration.tree, CLUSTER, "etcd", "external"):
+        raise PortsideError("etcd_args cannot reach an external etcd. Set its flags where it runs.")
+    if options.get("encrypt_secrets") and encryption.FLAG in wanted(pods[APISERVER]["flags"]):
+        raise PortsideError(f"encrypt_secrets and the flag {encryption.FLAG} do the same job. Keep one.")
+    names = dict.fromkeys(configuration.get("cert_sans") or [], True)
+    source = "cert_sans" if options.get("cert_sans") is not None else "config" if has_config else None
+    files = option(options, "control_plane_files", pod_files.supplied)
+    return Intent(configuration, pods, {source: names} if source else {}, files, has_config)
+
+
+def flags_for(component: Component) -> Any:
+    return lambda value: flag_rules.check(component, flags.normalise(value))
+
+
+def implied(given: Mapping[Component, Flags], options: Mapping[str, Any]) -> Json:
+    """The settings that flags stand for. One that `options` has too must agree."""
+    found: Json = {}
+    for component, listed in given.items():
+        for name, setting in flag_rules.aliases(component).items():
+            if name in listed:
+                parse = INIT_FIELDS[setting][1] if setting in INIT_FIELDS else ports.port_range
+                with about(f"{component.args_option}: {name}"):
+                    value = parse(listed[name][-1])
+                if (other := found.get(setting) or option(options, setting, parse) or value) != value:
+                    raise PortsideError(f"{setting} is {other}, but the flag {name} is {value}. Keep one of them.")
+                found[setting] = value
+    return found
+
+
+def wanted(by_source: BySource) -> Json:
+    return {name: value for entries in by_source.values() for name, value in entries.items()}
+
+
+def settle(claims: Claims, by_source: BySource) -> tuple[set[str], Claims]:
+    """What is no longer asked for by the option that set it, and the claims after that."""
+    dropped = {name for name, source in claims.items() if source in by_source} - set(wanted(by_source))
+    kept = {name: source for name, source in claims.items() if name not in dropped}
+    return dropped, {**kept, **{name: source for source, entries in by_source.items() for name in entries}}
+
+
+def _written(tree: Json, component: Component, has_config: bool) -> dict[str, BySource]:
+    """What the ClusterConfiguration in `config` has for a component."""
+    parsers = {
+        "flags": ("extraArgs", lambda entries: flags_for(component)(flags.from_extra_args(entries))),
+        "volumes": ("extraVolumes", lambda entries: _named(pod_files.volumes(entries))),
+        "envs": ("extraEnvs", _named),
+    }
+    found: dict[str, BySource] = {}
+    for kind, (key, parse) in parsers.items():
+        with about(".".join((CLUSTER, *component.section, key))):
+            found[kind] = {"config": parse(dig(tree, CLUSTER, *component.section, key) or [])} if has_config else {}
+    return found
+
+
+def _named(entries: object) -> Json:
+    if not isinstance(entries, list):
+        raise PortsideError("expected a list of entries, each with a name.")
+    return {values.required(entry, "name", values.text): entry for entry in map(values.mapping, entries)}
+
+
+def _add(by_source: BySource, source: str, entries: Json, component: Component) -> None:
+    for name, value in wanted(by_source).items():
+        if entries.get(name, value) != value:
+            place = ".".join((CLUSTER, *component.section))
+            raise PortsideError(f"{source} and {place} give {name} different values. Keep one.")
+    by_source[source] = entries

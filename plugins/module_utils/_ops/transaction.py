@@ -1,0 +1,120 @@
+"""A change that leaves the old state or the new one: after a failure at once, after a kill in the next run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from .._host import claims, config_maps, files, state
+from .._host.kubectl import Kubectl
+from .._model import documents, values
+from .._model.errors import PortsideError, redact
+from .._model.values import Json
+from .plan import Plan
+
+# A state has any of these keys, beside those that its subject reads:
+#   files      path to {text, mode}, written first
+#   stored     {place, edits} of a ConfigMap, written once the subject runs
+#   claims     what is ours in that part, written last
+State = Json
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    title: str
+    # Make the state run, or raise. The flag says that the state has run before, so that a crash is waited out.
+    activate: Callable[[State, bool], None]
+
+
+def plan(result: Plan, subject: Subject, old: State, new: State, one_way: bool = False) -> None:
+    """With `one_way`, the new state may write what the old one cannot read, so a killed run is finished, not undone."""
+    result.then(partial(_run, subject, {**old, **({"new": new} if one_way else {})}, new))
+
+
+def settle(result: Plan, subject: Subject, new: State) -> None:
+    """For a state that already runs: only the ConfigMap and the claims may lag."""
+    result.then(partial(_commit, subject, new))
+
+
+def stored(result: Plan, place: config_maps.Place, old: Json, new: Json) -> tuple[State, State]:
+    """The parts of both states that take a ConfigMap's document from old to new."""
+    paths = values.differing_paths(old, new)
+    if not paths:
+        return {}, {}
+    before, after = (redact(documents.dump(each)) for each in (old, new))
+    result.change(f"update ConfigMap kube-system/{place.name}", None, before, after)
+    undo, do = ({"place": place, "edits": [(path, values.dig(each, *path)) for path in paths]} for each in (old, new))
+    return {"stored": undo}, {"stored": do}
+
+
+def on_disk(paths: Iterable[str]) -> Json:
+    found = {path: files.read(path) for path in paths}
+    return {path: {"text": text, "mode": files.mode(path)} for path, text in found.items() if text is not None}
+
+
+def recover(result: Plan, subjects: Iterable[Subject], again: Callable[[Plan], None]) -> bool:
+    """Says whether a killed run left a change. `again` then plans once that is dealt with."""
+    pending = [(each, record) for each in subjects if (record := state.load(state.change_of(each.name))) is not None]
+    for subject, record in pending:
+        verb = "finish" if "new" in record else "undo"
+        result.change(f"{verb} an interrupted change of the {subject.title}", partial(_resume, subject, record))
+    if pending:
+        result.later("apply the settings", "an interrupted change comes first", again)
+    return bool(pending)
+
+
+def _run(subject: Subject, record: State, new: State) -> None:
+    state.save(state.change_of(subject.name), record)
+    try:
+        _apply(subject, new, trusted=False)
+    except (PortsideError, OSError) as error:
+        failed = f"the new {subject.title} failed: {error}"
+        try:
+            kept = _undo(subject, record)
+        except PortsideError as second:
+            raise PortsideError(f"The change is not yet undone, after {failed}\n{second}") from None
+        raise PortsideError("\n".join([f"The change was rolled back, as {failed}", *kept])) from None
+
+
+def _resume(subject: Subject, record: State) -> None:
+    if "new" in record:
+        _run(subject, record, record["new"])
+    else:
+        _undo(subject, record)
+
+
+def _undo(subject: Subject, record: State) -> list[str]:
+    """Returns a sentence for each file that the user would otherwise lose."""
+    kept = []
+    for path, found in on_disk(record.get("watched", [])).items():
+        if found["text"] != record["files"][path]["text"]:
+            copy = f"{state.backup_of(path)}.rejected"
+            files.write(copy, found["text"], 0o600)
+            kept.append(f"{path} has its last working content again. The rejected one is in {copy}.")
+    try:
+        _apply(subject, record, trusted=True)
+    except PortsideError as error:
+        raise PortsideError(
+            f"With its old settings back, the {subject.title} fails too: {error}\n"
+            f"The next run tries again. To keep a repair by hand, remove {state.path_of(state.change_of(subject.name))}."
+        ) from None
+    return kept
+
+
+def _apply(subject: Subject, wanted: State, trusted: bool) -> None:
+    found = on_disk(wanted.get("files", {}))
+    for path, file in wanted.get("files", {}).items():
+        if found.get(path) != file:
+            files.write(path, file["text"], file["mode"])
+    subject.activate(wanted, trusted)
+    _commit(subject, wanted)
+    state.forget(state.change_of(subject.name))
+
+
+def _commit(subject: Subject, wanted: State) -> None:
+    if "stored" in wanted:
+        config_maps.edit(Kubectl(), wanted["stored"]["place"], wanted["stored"]["edits"])
+    if "claims" in wanted:
+        claims.save(subject.name, wanted["claims"])
