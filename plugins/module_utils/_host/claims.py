@@ -42,5 +42,7 @@ def _from_init_record(part: str) -> Json:
     elif part == COREDNS_PART:
         found["corefile"] = bool(fixed.get("Corefile"))
     elif kind := {KUBELET_PART: KUBELET, KUBE_PROXY_PART: KUBE_PROXY}.get(part, ""):
-        found["paths"] = sorted(path.removeprefix(f"{kind}.") for path in fixed if path.startswith(f"{kind}."))
+        dotted = [path.removeprefix(f"{kind}.") for path in fixed if path.startswith(f"{kind}.")]
+        # Only the keys of the eviction mappings, such as nodefs.available, hold a dot themselves.
+        found["paths"] = sorted(path.split(".", 1 if path.startswith("eviction") else -1) for path in dotted)
     return tidy(found)

@@ -45,7 +45,7 @@ def ask(component: Component, wanted: Flags, *command: str) -> None:
 @contextmanager
 def _root(component: Component, image: str) -> Iterator[str | None]:
     """The files of the running container, or else of its image. The binary may need that image's libraries."""
-    for pid in processes.named(component.program):
+    for pid in filter(processes.is_the_hosts_root, processes.named(component.program)):
         yield f"/proc/{pid}/root/"
         return
     if not commands.find("ctr"):

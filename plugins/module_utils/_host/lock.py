@@ -26,3 +26,8 @@ def take() -> None:
     if holder := commands.wait(obstacle, WAIT_SECONDS):
         raise PortsideError(f"another run, {holder}, still changes this host after {WAIT_SECONDS} s. Try again later.")
     files.edit(FILE, str(os.getpid()))
+
+
+def remove() -> None:
+    """The last step of a reset."""
+    files.remove(FILE)

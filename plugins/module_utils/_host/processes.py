@@ -16,6 +16,14 @@ def named(program: str) -> dict[int, list[str]]:
     return {pid: line for pid, line in lines.items() if line and os.path.basename(line[0]) == program}
 
 
+def is_the_hosts_root(pid: int) -> bool:
+    """Any user or pod can give a process any name."""
+    try:
+        return os.stat(f"/proc/{pid}").st_uid == 0 and os.readlink(f"/proc/{pid}/ns/net") == os.readlink("/proc/1/ns/net")
+    except OSError:
+        return False
+
+
 def _strings(pid: int, name: str) -> list[str]:
     try:
         return Path(f"/proc/{pid}/{name}").read_bytes().decode(errors="replace").split("\0")[:-1]

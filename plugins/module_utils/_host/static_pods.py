@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import re
+import time
+from collections.abc import Iterable
 from pathlib import Path
 
-from .._model import addresses, documents, flags, pod_proxy, proxy
-from .._model.components import APISERVER, Component
-from .._model.errors import PortsideError
-from .._model.static_pod import container_of, flags_of
+from .._model import documents, flags, pod_proxy, proxy
+from .._model.components import Component
+from .._model.errors import PortsideError, about
+from .._model.static_pod import flags_of
 from .._model.values import Json, dig
-from . import commands, files, kubeadm, processes, web
-from .kubectl import Kubectl
+from . import commands, files, kubeadm, pod_health, processes
 
 START_SECONDS = 180
+STEADY_SECONDS = 5
+# A server that is starting refuses requests too, but only until it has read its RBAC rules.
+_REFUSAL_SECONDS = 30
+_REFUSAL = re.compile(r"answers 40[13]|Unauthorized|must be logged in|Forbidden|x509|cannot reach this node's")
+_ERROR_LINE = re.compile(r'[EF][0-9]{4} |Error: |panic: |\{"level":"(error|fatal|panic)"|\{.*"err":')
 
 
 def manifest_path(component: Component) -> Path:
@@ -33,75 +39,35 @@ def running_with(component: Component, pod: Json) -> set[int]:
     }
 
 
-def stray_manifests(component: Component) -> list[Path]:
-    """The kubelet reads every file there, whatever its name, and the last one wins."""
-    others = [path for path in kubeadm.MANIFESTS.glob("[!.]*") if path.is_file() and path != manifest_path(component)]
-    return [path for path in others if re.search(rf"(?m)^  name: {component.program}\s*$", files.read(path) or "")]
+def read(component: Component) -> tuple[str, Json]:
+    """The manifest and its pod."""
+    path = manifest_path(component)
+    manifest = files.read(path)
+    if manifest is None:
+        raise PortsideError(f"{path} is missing. Run this on a kubeadm control plane.")
+    if strays := _stray_manifests(component):
+        raise PortsideError(
+            f"{strays[0]} defines the {component.title} too, and the kubelet reads it. Move it out of that folder."
+        )
+    with about(str(path)):
+        pod = next(iter(documents.read(manifest)), {})
+        if not any(dig(each, "command") for each in dig(pod, "spec", "containers", default=[])[:1]):
+            raise PortsideError("it is not a pod with a command. Repair it, or have kubeadm write it again.")
+    return manifest, pod
 
 
-def check_flags(component: Component, wanted: flags.Flags) -> None:
-    """Ask the running process's own binary, which parses its flags before it prints its version."""
-    for pid in processes.named(component.program):
-        arguments = [f"--{name}={value}" for name, given in wanted.items() for value in given]
-        answer = commands.run(f"/proc/{pid}/exe", *arguments, "--version", check=False)
-        if errors := re.findall(r"(?m)^Error: (.*)", answer.stderr):
-            raise PortsideError(f"{component.program} refuses its flags: {errors[0]}. Nothing was changed.")
-        return
-
-
-def replace(kubectl: Kubectl, component: Component, manifest: str, trusted: bool = False) -> None:
-    """Write the manifest, and wait for a new process that has its flags and is ready.
+def replace(component: Component, manifest: str, trusted: bool, duties: Iterable[str]) -> None:
+    """Write the manifest, and wait for a new process that has its flags, is ready and stays so.
 
     A crash ends the wait, unless the manifest is `trusted` because it has run before.
     """
-    pod = documents.read(manifest)[0]
-    differs = documents.read(files.read(manifest_path(component)) or "") != [pod]
-    old_processes = set(processes.named(component.program)) if differs and not trusted else set()
-    old_logs = _logs(component)
-    # The old pod may restart meanwhile, as it loses its lease while the API server is away.
-    old_pod = old_logs[-1].parent if old_logs and differs else None
+    start = _Start(component, documents.read(manifest)[0], trusted, duties)
     files.write(manifest_path(component), manifest, 0o600)
-
-    def obstacle() -> str | None:
-        new_logs = [log for log in _logs(component) if log not in old_logs and log.parent != old_pod]
-        if len(new_logs) > 1 and not trusted:
-            raise PortsideError(f"it exits with: {_last_words(new_logs[0])}")
-        if not running_with(component, pod) - old_processes:
-            return "the kubelet has not started it; see `journalctl -u kubelet`"
-        return _why_not_serving(kubectl, pod) if component == APISERVER else _why_unhealthy(pod)
-
-    if reason := commands.wait(obstacle, START_SECONDS):
-        raise PortsideError(f"it is not ready after {START_SECONDS} s: {reason}")
+    if reason := commands.wait_steady(start.obstacle, START_SECONDS, STEADY_SECONDS):
+        raise PortsideError(f"it is not ready after {START_SECONDS} s: {reason}\n{last_words(component)}".strip())
 
 
-def last_words(component: Component) -> str:
-    logs = _logs(component)
-    return _last_words(logs[-1]) if logs else ""
-
-
-def _why_not_serving(kubectl: Kubectl, pod: Json) -> str | None:
-    """Ask this very server, as the cluster's endpoint may lead to another."""
-    own = flags_of(pod)
-    server = addresses.join_host_port(own["advertise-address"][-1], int(own["secure-port"][-1]))
-    return kubectl.why_not_ready(f"--server=https://{server}")
-
-
-def _why_unhealthy(pod: Json) -> str | None:
-    """Ask what the kubelet asks."""
-    container = container_of(pod)
-    probe = dig(container, "livenessProbe", "httpGet")
-    if probe is None:
-        return None
-    named = {entry.get("name"): entry["containerPort"] for entry in container.get("ports") or []}
-    site = addresses.join_host_port(probe.get("host", "127.0.0.1"), named.get(probe["port"], probe["port"]))
-    try:
-        status = web.status(f"{probe.get('scheme', 'http').lower()}://{site}{probe['path']}")
-    except PortsideError as error:
-        return str(error)
-    return None if status == 200 else f"{probe['path']} answers {status}"
-
-
-def _logs(component: Component) -> list[Path]:
+def logs(component: Component) -> list[Path]:
     """One file for each start of the container, oldest first."""
     started = {}
     for log in Path("/var/log/pods").glob(f"kube-system_{component.program}-*/{component.program}/*.log"):
@@ -112,7 +78,63 @@ def _logs(component: Component) -> list[Path]:
     return sorted(started, key=started.__getitem__)
 
 
-def _last_words(log: Path) -> str:
-    lines = [line.split(" ", 3)[-1] for line in (files.read(log) or "").splitlines()]
-    errors = [line for line in lines if re.match(r"[EF][0-9]{4} |Error: ", line)]
-    return "\n".join((errors or lines)[-2:])
+def last_words(component: Component) -> str:
+    """The newest start may not have come to its error yet."""
+    return _errors([line for log in logs(component)[-2:] for line in _lines(log)])
+
+
+class _Start:
+    """Watches one start of a pod. Made before its manifest is written."""
+
+    def __init__(self, component: Component, pod: Json, trusted: bool, duties: Iterable[str]) -> None:
+        self._component, self._pod, self._trusted, self._duties = component, pod, trusted, list(duties)
+        differs = not trusted and documents.read(files.read(manifest_path(component)) or "") != [pod]
+        self._old_processes = set(processes.named(component.program)) if differs else set()
+        self._old_logs = logs(component)
+        # The old pod may restart meanwhile, as it loses its lease while the API server is away.
+        self._old_pod = self._old_logs[-1].parent if self._old_logs and differs else None
+        self._pids: set[int] = set()
+        self._first_renewal: str | None = None
+        self._refused_since: float | None = None
+
+    def obstacle(self) -> str | None:
+        new_logs = [log for log in logs(self._component) if log not in self._old_logs and log.parent != self._old_pod]
+        if len(new_logs) > 1 and not self._trusted:
+            raise PortsideError(f"it exits with: {_errors(_lines(new_logs[0]))}")
+        pids = running_with(self._component, self._pod) - self._old_processes
+        if pids != self._pids or not pids:
+            self._pids = pids
+            self._first_renewal = pod_health.lease_renewal(self._component, self._pod) if pids else None
+            return "the kubelet has not started it; see `journalctl -u kubelet`"
+        reason = pod_health.why_not_ready(self._component, self._pod) or self._why_idle()
+        if not self._trusted:
+            self._give_up_on_refusals(reason)
+        return reason
+
+    def _why_idle(self) -> str | None:
+        if self._first_renewal is not None and not self._trusted:
+            if pod_health.lease_renewal(self._component, self._pod) in ("", self._first_renewal):
+                return "nobody renews its lease"
+        reason = pod_health.why_undone(self._duties, self._pod)
+        self._duties = self._duties if reason else []
+        return reason
+
+    def _give_up_on_refusals(self, reason: str | None) -> None:
+        self._refused_since = (self._refused_since or time.monotonic()) if _REFUSAL.search(reason or "") else None
+        if self._refused_since and time.monotonic() - self._refused_since > _REFUSAL_SECONDS:
+            raise PortsideError(f"it runs, but {reason}")
+
+
+def _stray_manifests(component: Component) -> list[Path]:
+    """The kubelet reads every file there, whatever its name, and the last one wins."""
+    others = [path for path in kubeadm.MANIFESTS.glob("[!.]*") if path.is_file() and path != manifest_path(component)]
+    name = rf"""(?m)^ +["']?name["']?: ["']?{component.program}["']?,?\s*$"""
+    return [path for path in others if re.search(name, files.read(path) or "")]
+
+
+def _lines(log: Path) -> list[str]:
+    return [line.split(" ", 3)[-1] for line in (files.read(log) or "").splitlines()]
+
+
+def _errors(lines: list[str]) -> str:
+    return "\n".join(line[:1000] for line in ([line for line in lines if _ERROR_LINE.match(line)] or lines)[-2:])

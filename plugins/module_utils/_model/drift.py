@@ -15,7 +15,7 @@ _PLACES = {"configmap": "the ConfigMap", "manifest": "the manifest", "process": 
 _SECRET_FLAG = re.compile(r"(password|secret|token)$")
 _ENDPOINT = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint"
 # kubeadm sets the first two for each node, and /configz masks the third.
-_NOT_COMPARED = ("containerRuntimeEndpoint", "resolvConf", "staticPodURLHeader", "apiVersion", "kind")
+NOT_COMPARED = ("containerRuntimeEndpoint", "resolvConf", "staticPodURLHeader", "apiVersion", "kind")
 
 
 def extra_args(configuration: Json, component: Component) -> Flags:
@@ -65,7 +65,7 @@ def of_kubelet(node: str, configmap: Json, running: Json) -> list[Json]:
     return [
         _entry("kubelet", node, ".".join(path), value, None, dig(running, *path))
         for path, value in values.leaves(configmap)
-        if path[0] not in _NOT_COMPARED
+        if path[0] not in NOT_COMPARED
         and (value is False or not overrides.same(value, None))
         and not overrides.same(value, dig(running, *path))
     ]

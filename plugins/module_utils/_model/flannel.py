@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
+from collections.abc import Sequence
 
 from . import images, versions
 from .errors import PortsideError
@@ -23,7 +24,7 @@ def default_image(version: str) -> str:
 
 
 def adapted(
-    published: list[Json], pod_cidr: str, image: str | None = None, plugin_image: str | None = None
+    published: list[Json], pod_cidr: str, image: str | None = None, plugin_image: str | None = None, tolerations: Sequence[Json] = ()
 ) -> list[Json]:
     items = copy.deepcopy(published)
     settings = [item["data"] for item in items if item["kind"] == "ConfigMap" and dig(item, "data", _NETWORK)]
@@ -45,6 +46,8 @@ def adapted(
     daemons[0].setdefault("args", []).append("--iface=$(NODE_ADDRESS)")
     for item in items:
         pod = dig(item, "spec", "template", "spec", default={})
+        if pod and tolerations:
+            pod["tolerations"] = [*pod.get("tolerations", []), *tolerations]
         for container in (*pod.get("initContainers", []), *pod.get("containers", [])):
             given = plugin_image if container.get("name") == "install-cni-plugin" else image
             container["image"] = images.chosen(given, container.get("image", ""))

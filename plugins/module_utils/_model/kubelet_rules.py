@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from . import overrides
-from .errors import PortsideError
+from .errors import MASK, PortsideError
 from .kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
 from .values import Json, dig
 
+# It may hold a credential, so /configz masks it too.
+MASKED = ("staticPodURLHeader",)
 _WEAK = (
     ("readOnlyPort", bool, "anybody who reaches that port can list the node's pods"),
     ("authentication.anonymous.enabled", bool, "the kubelet takes requests from strangers"),
@@ -25,6 +27,10 @@ def check(tree: Json) -> None:
             raise PortsideError(f"{KUBELET}.{name} cannot be changed, as {reason}. Remove it.")
 
 
+def shown(document: Json) -> Json:
+    return {name: MASK if name in MASKED else value for name, value in document.items()}
+
+
 def warnings(tree: Json) -> list[str]:
     return [
         f"{KUBELET}.{path} weakens the cluster: {effect}."
@@ -38,6 +44,9 @@ def known_overrides(tree: Json) -> list[Json]:
     found = []
     if dig(tree, KUBELET, "rotateCertificates") is False:
         found.append(overrides.entry(f"{KUBELET}.rotateCertificates", False, True, "kubeadm always overwrites it"))
+    if dig(tree, KUBELET, "evictionHard") == {}:
+        reason = "kubeadm drops an empty mapping. Give each signal 0% instead"
+        found.append(overrides.entry(f"{KUBELET}.evictionHard", {}, "the kubelet's defaults", reason))
     if name := dig(tree, KUBE_PROXY, "hostnameOverride"):
         reason = "kubeadm passes the node's name as a flag"
         found.append(overrides.entry(f"{KUBE_PROXY}.hostnameOverride", name, "$(NODE_NAME)", reason))

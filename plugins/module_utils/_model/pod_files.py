@@ -5,10 +5,10 @@ from __future__ import annotations
 import hashlib
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 
-from . import addresses, documents, values
+from . import addresses, documents, encryption, values
 from .errors import PortsideError, about, suggestion
 from .flags import Flags
 from .values import Json
@@ -38,6 +38,8 @@ def supplied(value: object) -> list[Json]:
         with about(dest):
             if is_kubeadms(dest) or dest in found:
                 raise PortsideError("it is given twice." if dest in found else "kubeadm owns it. Choose another path.")
+            if dest == encryption.FILE or dest.startswith("/var/lib/portside/"):
+                raise PortsideError("this collection keeps its own state there. Choose another path.")
             if (given.get("src") is None) == (given.get("content") is None):
                 raise PortsideError("give either src, a file on the controller, or content.")
             source, parse = ("content", _content) if given.get("src") is None else ("src", values.text)
@@ -68,14 +70,14 @@ def is_kubeadms(path: str) -> bool:
     return bool(_KUBEADMS.fullmatch(path))
 
 
-def named_by(given: Flags) -> Iterator[tuple[str, str]]:
-    """Each flag with a path that it reads."""
+def named_by(given: Flags, strict: Container[str]) -> Iterator[tuple[str, str]]:
+    """Each flag with a path that it reads. For the `strict` ones, a path that is not absolute is an error."""
     for name, listed in given.items():
         for value in filter(None, listed):
             if _NAMES_A_FILE.search(name) or (name.endswith("config") and value.startswith("/")):
                 with about(name):
                     paths = value.partition(":")[0].split(",") if name == "tls-sni-cert-key" else [value]
-                    yield from ((name, _absolute(path)) for path in paths)
+                    yield from ((name, _absolute(path)) for path in paths if name in strict or path[:1] == "/")
 
 
 def referred_to_in(text: str) -> list[str]:
@@ -95,19 +97,29 @@ def log_folder(given: Flags) -> str | None:
 
 def on_host(pod: Json, path: str) -> str | None:
     """Where a path in the pod leads, through a mount other than an automatic one."""
+    mount = _mount_of(pod, path)
+    if mount is None:
+        return None
     sources = {each["name"]: values.dig(each, "hostPath", "path") for each in pod["spec"].get("volumes") or []}
-    mounts = pod["spec"]["containers"][0].get("volumeMounts") or []
-    for mount in sorted(mounts, key=lambda mount: -len(mount["mountPath"])):
-        if PurePosixPath(path).is_relative_to(mount["mountPath"]) and not mount["name"].startswith(AUTOMATIC):
-            inner = PurePosixPath(path).relative_to(mount["mountPath"])
-            return str(PurePosixPath(sources.get(mount["name"]) or mount["mountPath"]) / inner)
-    return None
+    inner = PurePosixPath(path).relative_to(mount["mountPath"])
+    return str(PurePosixPath(sources.get(mount["name"]) or mount["mountPath"]) / inner)
+
+
+def is_writable(pod: Json, path: str) -> bool:
+    mount = _mount_of(pod, path)
+    return mount is not None and not mount.get("readOnly")
 
 
 def automatic(path: str, is_log_folder: bool = False) -> Json:
     kind = {"pathType": "DirectoryOrCreate"} if is_log_folder else {"pathType": "File", "readOnly": True}
     name = AUTOMATIC + hashlib.sha256(path.encode()).hexdigest()[:10]
     return {"name": name, "hostPath": path, "mountPath": path, **kind}
+
+
+def _mount_of(pod: Json, path: str) -> Json | None:
+    mounts = [each for each in pod["spec"]["containers"][0].get("volumeMounts") or [] if not each["name"].startswith(AUTOMATIC)]
+    above = [each for each in mounts if PurePosixPath(path).is_relative_to(each["mountPath"])]
+    return max(above, key=lambda each: len(each["mountPath"]), default=None)
 
 
 def _entries(value: object, keys: tuple[str, ...]) -> Iterator[Json]:

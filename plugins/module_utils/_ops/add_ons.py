@@ -15,7 +15,7 @@ def plan_flannel(options: Options) -> Plan:
     version = required(options, "version", versions.version)
     pod_cidr = required(options, "pod_cidr", addresses.cluster_cidr)
     digest = option(options, "checksum", versions.sha256)
-    references = [option(options, name, images.reference) for name in ("image", "cni_plugin_image")]
+    image, plugin_image = (option(options, name, images.reference) for name in ("image", "cni_plugin_image"))
     source = options["src"] or flannel.manifest_url(version)
     kubectl = Kubectl(options["kubeconfig"])
 
@@ -27,7 +27,7 @@ def plan_flannel(options: Options) -> Plan:
                 raise
             raise PortsideError(f"flannel {version} is not published. {error}") from None
         with about(urls.public(source) if "://" in source else source):
-            wanted = flannel.adapted(published, pod_cidr, *references)
+            wanted = flannel.adapted(published, pod_cidr, image, plugin_image, options["tolerations"])
         kube_apply.converge(result, kubectl, wanted, kube_apply.patience(options))
 
     return kube_apply.once_there_is_a_cluster(kubectl, "install flannel", planner)
@@ -38,7 +38,7 @@ def plan_traefik(options: Options) -> Plan:
     if http_port == https_port:
         raise PortsideError(f"http_port and https_port are both {http_port}. Change one of them.")
     image = traefik.image(required(options, "version", versions.version), option(options, "image", images.reference))
-    wanted = traefik.objects(image, http_port, https_port)
+    wanted = traefik.objects(image, http_port, https_port, options["tolerations"])
     kubectl = Kubectl(options["kubeconfig"])
     if options["state"] == "present":
         return kube_apply.once_there_is_a_cluster(

@@ -9,12 +9,12 @@ from .._host.kubectl import Kubectl
 from .._model import addresses, readiness, traefik
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
-from . import waiting
+from . import cluster_kubelets, waiting
 from .plan import Options, Plan
 
 
 def plan(options: Options) -> Plan:
-    result = Plan(result={"answers": {}, "verified": False})
+    result = Plan(result={"answers": {}, "verified": False, "overrides": []})
     result.not_checked.append("whether the nodes are Ready and the public ports answer")
     result.then(partial(_verify, result, Kubectl(options["kubeconfig"]), options))
     return result
@@ -23,6 +23,8 @@ def plan(options: Options) -> Plan:
 def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
     names, timeout = options["nodes"], options["wait_timeout"]
     nodes = kubectl.get("nodes", *names)
+    reporting = [node["metadata"]["name"] for node in nodes]
+    cluster_kubelets.read_back(result, kubectl, reporting, options["kubelet_config"] or {}, options["on_override"])
     if not options["require_network"] and nodes and all(map(_lacks_network, nodes)):
         result.warnings.append(
             "The cluster has no pod network, so its nodes are not Ready and no port was checked. Install a CNI."

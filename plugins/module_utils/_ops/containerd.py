@@ -6,10 +6,11 @@ import hashlib
 import re
 from functools import partial
 
-from .._host import commands, files, programs, systemd
+from .._host import commands, files, kubelet, programs, systemd
 from .._model import containerd_config, units
 from .._model.errors import PortsideError, about, redact
 from .._model.values import Json
+from . import transaction
 from .plan import Plan
 
 UNIT = "containerd.service"
@@ -41,23 +42,47 @@ def image_names() -> set[str]:
 def converge(result: Plan, version: str, pause_image: str, extra: Json, reinstalled: bool = False) -> None:
     with about("containerd_config"):
         text = containerd_config.render(containerd_config.build(version, pause_image, extra))
-    if files.read(CONFIGURATION) != text:
+    planner = partial(_converge, version=version, text=text, extra=extra, reinstalled=reinstalled)
+    if not transaction.recover(result, [_SUBJECT], planner):
+        planner(result)
+
+
+def _converge(result: Plan, version: str, text: str, extra: Json, reinstalled: bool) -> None:
+    old, running = files.read(CONFIGURATION), systemd.environment(UNIT)
+    if old != text:
         if reinstalled:
             result.not_checked.append("containerd's configuration: its validator is not installed yet")
             result.then(partial(_validate, text, extra))
         else:
             _validate(text, extra)
         result.take_over(CONFIGURATION)
-    rewritten = result.file(CONFIGURATION, text, 0o600)  # it may hold registry credentials
-
     # The daemon carries the revision that it started with, so a run that died before its restart is finished.
     revision = hashlib.sha256(f"{version}\n{units.CONTAINERD}\n{redact(text)}".encode()).hexdigest()[:16]
-    result.file(REVISION_DROP_IN, f"{units.HEADER}[Service]\nEnvironment={_REVISION}={revision}\n")
+    wanted: Json = {
+        CONFIGURATION: {"text": text, "mode": 0o600},  # it may hold registry credentials
+        str(REVISION_DROP_IN): {"text": f"{units.HEADER}[Service]\nEnvironment={_REVISION}={revision}\n", "mode": 0o644},
+    }
     if not systemd.is_enabled(UNIT):
         result.change(f"enable {UNIT}", partial(systemd.enable, UNIT))
-    running = systemd.environment(UNIT)
+    if running and old not in (None, text) and not reinstalled:
+        result.change(f"write {CONFIGURATION}", None, redact(old or ""), redact(text))
+        result.change(f"restart {UNIT}")
+        found = kubelet.troubles() if systemd.is_active(kubelet.UNIT) else None
+        new = {"files": wanted, "tolerated": None if found is None else sorted(found)}
+        transaction.plan(result, _SUBJECT, {"files": transaction.on_disk(wanted)}, new)
+        return
+    rewritten, _ = (result.file(path, file["text"], file["mode"]) for path, file in wanted.items())
     if reinstalled or rewritten or (running or {}).get(_REVISION) != revision:
         result.change(f"{'restart' if running else 'start'} {UNIT}", _restart)
+
+
+def _activate(wanted: transaction.State, trusted: bool) -> None:
+    _restart()
+    if wanted.get("tolerated") is not None:
+        kubelet.await_well(wanted["tolerated"], trusted)
+
+
+_SUBJECT = transaction.Subject("containerd", "containerd configuration", _activate)
 
 
 def _validate(text: str, extra: Json) -> None:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 
-from .._host import files, kubeadm, processes, static_pods
+from .._host import files, kubeadm, kubelet, processes, static_pods
 from .._model import components, documents, drift, flags, ports, readiness, static_pod
 from .._model.components import APISERVER, ETCD, Component
 from .._model.errors import PortsideError
@@ -14,7 +13,6 @@ from .._model.kubeadm_config import CLUSTER, INIT
 from .._model.values import Json, dig
 from .survey import Survey
 
-_KUBELETS_AT_ONCE = 16
 
 
 def of_control_planes(survey: Survey) -> list[Json]:
@@ -41,7 +39,7 @@ def of_kubelets(survey: Survey) -> list[Json]:
     wanted = documents.read(dig(stored, "kubelet-config", "data", "kubelet", default=""))
     if not wanted:
         raise PortsideError("the cluster has no ConfigMap kube-system/kubelet-config.")
-    with ThreadPoolExecutor(_KUBELETS_AT_ONCE) as pool:
+    with ThreadPoolExecutor(kubelet.ASKED_AT_ONCE) as pool:
         answers = {name: pool.submit(_configz, survey, name) for name in survey.nodes}
     found = []
     for name, answer in answers.items():
@@ -53,11 +51,7 @@ def of_kubelets(survey: Survey) -> list[Json]:
 def _configz(survey: Survey, name: str) -> Json:
     if readiness.condition(survey.nodes[name], "Ready").get("status") == "Unknown":
         raise PortsideError("it has stopped reporting.")  # asking would only wait for the deadline
-    answer = survey.kubectl.run("get", f"--raw=/api/v1/nodes/{name}/proxy/configz", "--request-timeout=5s", timeout=15)
-    try:
-        return dict(json.loads(answer.stdout)["kubeletconfig"])
-    except (ValueError, KeyError, TypeError):
-        raise PortsideError("its /configz holds no configuration.") from None
+    return kubelet.configz(survey.kubectl, name)
 
 
 def _manifests(survey: Survey) -> dict[Component, Json]:

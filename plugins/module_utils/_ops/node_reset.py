@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from .._host import commands, files, kubeadm, network, programs, state, systemd
+from .._host import commands, files, kubeadm, lock, network, programs, state, systemd
 from .._model import bridge, flannel, pod_proxy, units
 from .._model.units import CNI_FOLDER
-from . import containerd, kernel, node_facts, node_prepare, node_proxy, registry_mirrors
+from . import containerd, kernel, node_facts, node_prepare, node_proxy, registry_mirrors, supplied_files
 from .plan import Options, Plan
 
 _LINKS = (bridge.INTERFACE, "flannel.1")
@@ -34,6 +34,7 @@ def plan(options: Options) -> Plan:
     if node_facts.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS):
         result.change("kubeadm reset", _kubeadm_reset)
     elif not state.FOLDER.exists():
+        result.then(lock.remove)
         return result  # neither a member nor prepared by us
 
     _plan_services(result, "containerd" in installed)
@@ -45,6 +46,7 @@ def plan(options: Options) -> Plan:
             _plan_removal(result, path)
     for path in sorted(path for record in installed.values() for path in record["files"]):
         result.remove(path)
+    supplied_files.drop(result, [])
     result.remove(kernel.MODULES_FILE)
     result.remove(kernel.SYSCTL_FILE)
     kernel.allow_swap(result)
@@ -54,6 +56,7 @@ def plan(options: Options) -> Plan:
     result.replan(node_proxy.remove)  # only now is it known which services still run
     result.remove(state.FOLDER)
     result.then(_tidy)
+    result.then(lock.remove)
     result.then(result.result.clear)
     return result
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .._host import files, state
-from .._model import units
+from .._model import overrides, units
 from .._model.errors import redact
 from .._model.values import Json
 
@@ -55,6 +55,13 @@ class Plan:
             self.diffs += inner.diffs
 
         self.then(step)
+
+    def report(self, found: list[Json], policy: str) -> None:
+        """Values that do not take effect. Each path is reported once, with the first reason that was found."""
+        known = self.result.setdefault("overrides", [])
+        fresh = {each["path"]: each for each in reversed(found) if all(each["path"] != old["path"] for old in known)}
+        self.warnings += overrides.judged(reversed(fresh.values()), policy)
+        known += reversed(fresh.values())
 
     def file(self, path: str | Path, text: str, mode: int = 0o644) -> bool:
         old = files.read(path)

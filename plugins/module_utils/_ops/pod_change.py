@@ -1,69 +1,120 @@
-"""Restart a static pod with a new manifest, so that a failure or an interruption leads back to the old one."""
+"""Bring one static pod into line: its manifest, its process, its files and kubeadm's ConfigMap."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 
-from .._host import files, state, static_pods
+from .._host import claims, commands, config_maps, kubeadm, pod_health, processes, static_pods
 from .._host.kubectl import Kubectl
-from .._model import documents, pod_proxy
-from .._model.components import Component
+from .._model import components, documents, drift, encryption, static_pod
+from .._model import pod_proxy as proxy_model
+from .._model.components import APISERVER, Component
 from .._model.errors import PortsideError, redact
+from .._model.proxy import ProxySettings
+from .._model.static_pod import Request, flags_of
 from .._model.values import Json
+from . import pod_checks, pod_design, pod_proxy, transaction
 from .plan import Plan
+from .pod_design import Design, Supplied
+from .transaction import State, Subject
+
+DOWN_SECONDS = 90
 
 
-def is_unfinished(component: Component) -> bool:
-    return state.load(state.change_of(component.name)) is not None
+@dataclass(frozen=True)
+class Change:
+    component: Component
+    request: Request
+    # What replaces these keys of the component's claims.
+    claims: Json = field(default_factory=dict)
+    # None leaves the pod's proxy alone.
+    proxy: ProxySettings | None = None
+    supplied: Supplied = field(default_factory=dict)
+    allow_irreversible: bool = False
+    on_override: str = "error"
 
 
-def begin(result: Plan, kubectl: Kubectl, component: Component, again: Callable[[Plan], None]) -> str | None:
-    """The manifest to start from. None where an interrupted change comes first; `again` then plans after it."""
-    path = static_pods.manifest_path(component)
-    manifest = files.read(path)
-    if manifest is None:
-        raise PortsideError(f"{path} is missing. Run this on a kubeadm control plane.")
-    if strays := static_pods.stray_manifests(component):
+def _activate(component: Component, wanted: State, trusted: bool) -> None:
+    static_pods.replace(component, wanted["manifest"], trusted, wanted.get("duties", []))
+
+
+SUBJECTS = {each: Subject(each.name, each.title, partial(_activate, each)) for each in components.ALL}
+
+
+def require_server(kubectl: Kubectl) -> None:
+    static_pods.read(APISERVER)  # a missing or doubled manifest would explain a server that is down
+    if reason := commands.wait(kubectl.why_not_ready, DOWN_SECONDS, interval=1):
         raise PortsideError(
-            f"{strays[0]} defines the {component.title} too, and the kubelet reads it. Move it out of that folder."
+            f"this host is a control plane, but its API server is not ready after {DOWN_SECONDS} s: {reason}\n"
+            f"{static_pods.last_words(APISERVER)}\nNothing was changed. See `journalctl -u kubelet`."
         )
-    if unfinished := state.load(state.change_of(component.name)):
-        undo = partial(_restore, kubectl, component, unfinished["manifest"])
-        result.change(f"undo an interrupted change of the {component.title}", undo)
-        result.later(f"change the {component.title}", "an interrupted change must be undone first", again)
-        return None
-    return manifest
 
 
-def restart(result: Plan, kubectl: Kubectl, component: Component, manifest: str, new_pod: Json) -> None:
-    before, after = (redact(documents.dump(pod_proxy.shown(pod))) for pod in (documents.read(manifest)[0], new_pod))
-    result.change(
-        f"restart the {component.title} with {static_pods.manifest_path(component)}",
-        partial(_restart, kubectl, component, manifest, documents.dump(new_pod)),
-        before,
-        after,
-    )
+def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json | None = None) -> None:
+    component, subject = change.component, SUBJECTS[change.component]
+    manifest, pod = static_pods.read(component)
+    configuration = configuration or kubeadm.cluster_configuration(kubectl)
+    made = pod_design.design(component, kubeadm.local_tree(configuration), pod, change.request, change.supplied)
+    result.report(made.overrides, change.on_override)
+    new_pod = made.pod
+    if change.proxy is not None:
+        settings = pod_proxy.completed(kubectl, change.proxy)
+        new_pod = pod_proxy.applied(result, component, new_pod, settings, made.configuration)
+    _report_hand_edits(result, component, made)
+
+    old, new, edited = _file_states(change, made)
+    is_stale = processes.named(component.program) and not static_pods.running_with(component, pod)
+    if new_pod == pod and (edited or is_stale):
+        new_pod = static_pod.with_next_revision(pod)
+    if new_pod != pod:
+        pod_checks.before_restart(kubectl, component, pod, made, change.supplied, change.allow_irreversible)
+        before, after = (redact(documents.dump(proxy_model.shown(each))) for each in (pod, new_pod))
+        cause = f"for the new content of {', '.join(edited)}" if edited else f"with {static_pods.manifest_path(component)}"
+        result.change(f"restart the {component.title} {cause}", None, before, after)
+    undo, do = transaction.stored(result, config_maps.CLUSTER, configuration, made.configuration)
+    if new_pod == pod:
+        transaction.settle(result, subject, {**new, **do})
+        return
+    if component == APISERVER:
+        result.result["restarted"] = True
+    old.update(undo, manifest=manifest)
+    new.update(do, manifest=documents.dump(new_pod), duties=pod_health.duties_done(component, pod))
+    transaction.plan(result, subject, old, new, one_way=_has_new_keys(pod, new_pod, edited))
 
 
-def finish(result: Plan, component: Component) -> None:
-    """From here on, an interruption keeps the change."""
-    result.then(partial(state.forget, state.change_of(component.name)))
+def _file_states(change: Change, made: Design) -> tuple[State, State, list[str]]:
+    """The claims hold each input as the pod last worked with it, as an edit on the host leaves nothing to go back to."""
+    record = claims.load(change.component.name)
+    now = transaction.on_disk(made.inputs)
+    written = {path: file for path, file in change.supplied.items() if file and path in made.inputs}
+    wanted = {**now, **written}
+    working = {**{path: now[path] for path in written if path in now}, **record.get("files", {})}
+    edited = [
+        path
+        for path, file in wanted.items()
+        if any(known[path]["text"] != file["text"] for known in (working, now) if path in known)
+    ]
+    old = {"files": working, "watched": [path for path in working if path not in change.supplied], "claims": record}
+    return old, {"files": written, "claims": {**record, **change.claims, "files": wanted}}, edited
 
 
-def _restart(kubectl: Kubectl, component: Component, old_manifest: str, new_manifest: str) -> None:
-    state.save(state.change_of(component.name), {"manifest": old_manifest})
-    try:
-        static_pods.replace(kubectl, component, new_manifest)
-    except PortsideError as error:
-        failed = f"new {component.title} failed: {error}"
-        try:
-            _restore(kubectl, component, old_manifest)
-        except PortsideError as second:
-            raise PortsideError(f"The {failed}\nWith the old manifest back, {second}") from None
-        raise PortsideError(f"The change was rolled back, as the {failed}") from None
+def _has_new_keys(pod: Json, new_pod: Json, edited: list[str]) -> bool:
+    """Our own file comes in stages that are each safe to undo. The user's may not."""
+    old, new = (flags_of(each).get(encryption.FLAG) for each in (pod, new_pod))
+    return new not in (None, [encryption.FILE]) and (old != new or bool(edited))
 
 
-def _restore(kubectl: Kubectl, component: Component, manifest: str) -> None:
-    static_pods.replace(kubectl, component, manifest, trusted=True)
-    state.forget(state.change_of(component.name))
+def _report_hand_edits(result: Plan, component: Component, made: Design) -> None:
+    kept = flags_of(made.pod)
+    found = drift.of_flags(component, kubeadm.node_name(), flags_of(made.generated), kept, None, complete=True)
+    names = [each["name"] for each in found]
+    if component == APISERVER:
+        result.result.update(args=kept, unmanaged=names, restarted=result.result.get("restarted", False))
+    if found:
+        advice = ", or make that exclusive" if component == APISERVER else ""
+        result.warnings.append(
+            f"The {component.title}'s manifest and kubeadm-config disagree on {', '.join(names)}. The manifest's are "
+            f"kept, but an upgrade would drop them. Add them to {component.args_option}{advice}. "
+            + " ".join(map(drift.sentence, found))
+        )

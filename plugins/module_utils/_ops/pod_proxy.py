@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from .._host import files, kubeadm, processes, state, static_pods
+from .._host import files, kubeadm, state
 from .._host.kubectl import Kubectl
 from .._model import components, documents, no_proxy, objects, pod_proxy, proxy, urls
 from .._model.components import Component
@@ -15,7 +15,7 @@ from .._model.errors import about
 from .._model.proxy import ProxySettings
 from .._model.static_pod import flags_of
 from .._model.values import Json, dig, option
-from . import node_proxy, pod_change, waiting
+from . import node_proxy, waiting
 from .plan import Options, Plan
 
 # The settings that each component must have. One that is missing is left alone.
@@ -87,16 +87,6 @@ def applied(result: Plan, component: Component, pod: Json, settings: ProxySettin
     return pod_proxy.applied(pod, settings, pod_proxy.declared(configuration, component))
 
 
-def converge_others(result: Plan, kubectl: Kubectl, wanted: Wanted) -> None:
-    """All but the API server, whose proxy changes in one restart with its flags."""
-    for component in components.PROXIED[1:]:
-        if component in wanted and static_pods.manifest_path(component).exists():
-            _converge(result, kubectl, component, wanted[component])
-    if wanted:
-        _converge_kube_proxy(result, kubectl)
-    result.then(remove_unused_ca_files)
-
-
 def remove_unused_ca_files() -> None:
     """The record of an unfinished change holds a manifest too."""
     holders = [*kubeadm.MANIFESTS.glob("*.yaml"), *state.FOLDER.glob(f"{state.change_of('*')}.json")]
@@ -112,23 +102,7 @@ def _store(result: Plan, record: Json) -> None:
         result.change("store which pods get the proxy", action)
 
 
-def _converge(result: Plan, kubectl: Kubectl, component: Component, settings: ProxySettings) -> None:
-    again = partial(_converge, kubectl=kubectl, component=component, settings=settings)
-    manifest = pod_change.begin(result, kubectl, component, again)
-    if manifest is None:
-        return
-    pod = documents.read(manifest)[0]
-    running = [static_pods.proxy_variables(pid) for pid in processes.named(component.program)]
-    # Most pods have no proxy and want none, and then there is nothing to ask the API server.
-    concerned = settings != ProxySettings() or pod_proxy.variables(pod)
-    configuration = kubeadm.cluster_configuration(kubectl) if concerned else {}
-    new_pod = applied(result, component, pod, completed(kubectl, settings), configuration)
-    if new_pod != pod or any(found != pod_proxy.variables(pod) for found in running):
-        pod_change.restart(result, kubectl, component, manifest, new_pod)
-        pod_change.finish(result, component)
-
-
-def _converge_kube_proxy(result: Plan, kubectl: Kubectl) -> None:
+def converge_kube_proxy(result: Plan, kubectl: Kubectl) -> None:
     """kube-proxy talks only to the API server. Its old revisions would keep a captured password readable."""
     found = kubectl.get("daemonsets,controllerrevisions", _SYSTEM, "--selector=k8s-app=kube-proxy")
     for item in sorted(found, key=lambda item: item["kind"] != "DaemonSet"):

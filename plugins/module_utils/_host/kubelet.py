@@ -1,0 +1,86 @@
+"""A kubelet: what it runs with, and whether its node stays well. Needs only the standard library."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable
+
+from .._model.errors import PortsideError
+from .._model.values import Json, dig
+from . import commands, kubeadm, systemd
+from .kubectl import Kubectl, parse
+
+UNIT = "kubelet.service"
+CONFIGURATION = "/var/lib/kubelet/config.yaml"
+ASKED_AT_ONCE = 16
+SETTLE_SECONDS = 90
+# The kubelet looks for pressure, and reports its status, every 10 s.
+STEADY_SECONDS = 15
+
+
+def own_kubectl() -> Kubectl:
+    return Kubectl(str(kubeadm.KUBELET_KUBECONFIG))
+
+
+def configz(kubectl: Kubectl, node: str) -> Json:
+    answer = kubectl.run("get", f"--raw=/api/v1/nodes/{node}/proxy/configz", "--request-timeout=5s", timeout=15)
+    try:
+        return dict(json.loads(answer.stdout)["kubeletconfig"])
+    except (ValueError, KeyError, TypeError):
+        raise PortsideError("its /configz holds no configuration.") from None
+
+
+def troubles() -> dict[str, str] | None:
+    """This node's bad conditions with their messages, or None where the cluster cannot be asked."""
+    node = _own("node")
+    if node is None:
+        return None
+    conditions = dig(node, "status", "conditions", default=[])
+    return {
+        each["type"]: each.get("message", "")
+        for each in conditions
+        if (each["status"] != "True" if each["type"] == "Ready" else each["status"] == "True")
+        and re.search("^Ready$|Pressure$", each["type"])
+    }
+
+
+def await_well(tolerated: Iterable[str] | None, trusted: bool) -> None:
+    """The process must stay, and report with no trouble beside the `tolerated`. With None, the cluster is not asked."""
+    pid, first_renewal = systemd.show(UNIT, "MainPID"), _renewal()
+
+    def obstacle() -> str | None:
+        if pid == "0" or systemd.show(UNIT, "MainPID") != pid:
+            raise PortsideError(f"the kubelet exits with: {last_words()}")
+        if tolerated is None or trusted:
+            return None
+        found = troubles()
+        if found is None:
+            return f"the node cannot reach the cluster. {last_words()}"
+        return "; ".join(f"{name}: {message}" for name, message in found.items() if name not in tolerated)
+
+    reason = commands.wait_steady(obstacle, SETTLE_SECONDS, STEADY_SECONDS / 3 if trusted else STEADY_SECONDS)
+    if not reason and tolerated is not None:
+        silent = f"the kubelet does not report. {last_words()}"
+        reason = commands.wait(lambda: silent if _renewal() in (None, first_renewal) else None, SETTLE_SECONDS)
+    if reason:
+        raise PortsideError(f"the node is not well after {SETTLE_SECONDS} s: {reason}")
+
+
+def last_words() -> str:
+    lines = systemd.journal(UNIT, 100).splitlines()
+    fatal = [line for line in lines if re.search(r'"command failed"|Failed to start|^Error: |^F[0-9]{4} ', line)]
+    return "\n".join(fatal[-1:] or lines[-3:])
+
+
+def _renewal() -> str | None:
+    renewed: str | None = dig(_own("lease", "--namespace=kube-node-lease"), "spec", "renewTime")
+    return renewed
+
+
+def _own(kind: str, *arguments: str) -> Json | None:
+    if not kubeadm.is_member() or not commands.find("kubectl"):
+        return None
+    query = ("get", kind, kubeadm.node_name(), *arguments, "--output=json", "--request-timeout=3s")
+    answer = own_kubectl().run(*query, check=False)
+    return parse(answer)[0] if answer.ok else None

@@ -1,0 +1,51 @@
+"""The kubelet configuration that all nodes share: what kubeadm makes of it, and what the kubelets run with."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from .._host import claims, config_maps, kubeadm, kubelet
+from .._host.kubectl import Kubectl
+from .._model import kubelet_rules, overrides, owned_fields, values
+from .._model.errors import PortsideError
+from .._model.kubeadm_config import KUBELET
+from .._model.values import Json
+from . import kubelet_config
+from .plan import Plan
+
+
+
+def generate(result: Plan, tree: Json, policy: str) -> Json:
+    generated = kubeadm.render_kubelet(tree)
+    result.report(overrides.between(tree.get(KUBELET, {}), generated, KUBELET, "kubeadm rewrites it"), policy)
+    return generated
+
+
+def converge(result: Plan, kubectl: Kubectl, tree: Json, policy: str) -> None:
+    """The ConfigMap and this node. The result's kubelet_patch is for the other nodes."""
+    wanted, record = tree.get(KUBELET, {}), claims.load(claims.KUBELET_PART)
+    # A field stays ours after its removal, as a node that missed that run still has the old value.
+    owned = owned_fields.paths(wanted, record.get("paths", []))
+    edits = owned_fields.edits(owned, generate(result, tree, policy)) if owned else []
+    result.result["kubelet_patch"] = owned_fields.as_patch(edits)
+    stored = config_maps.document(kubectl, config_maps.KUBELET)
+    kubelet_config.converge(result, edits, stored, values.patched(stored, edits), {**record, "paths": owned})
+    result.then(partial(read_back, result, kubectl, [kubeadm.node_name()], wanted, policy))
+
+
+def read_back(result: Plan, kubectl: Kubectl, nodes: Sequence[str], wanted: Json, policy: str) -> None:
+    wanted = {name: value for name, value in wanted.items() if name not in kubelet_rules.MASKED}
+    if not wanted:
+        return
+    with ThreadPoolExecutor(kubelet.ASKED_AT_ONCE) as pool:
+        answers = {node: pool.submit(kubelet.configz, kubectl, node) for node in nodes}
+    found = []
+    for node, answer in answers.items():
+        reason = f"the kubelet on {node} runs so: a default, a flag or a drop-in file wins there"
+        try:
+            found += overrides.between(wanted, answer.result(), KUBELET, reason)
+        except PortsideError as error:
+            result.warnings.append(f"The configuration of the kubelet on {node} was not read back: {error}")
+    result.report(found, policy)

@@ -1,0 +1,96 @@
+"""Change fields of one node's kubelet configuration, and go back if the node does not stay well."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from .._host import claims, config_maps, files, kubeadm, kubelet, systemd
+from .._model import documents, drift, kubeadm_config, kubelet_rules, overrides, owned_fields, values
+from .._model.errors import PortsideError, redact
+from .._model.kubeadm_config import CLUSTER, INIT_FIELDS, KUBELET, Configuration
+from .._model.values import Edits, Json
+from . import transaction
+from .plan import Options, Plan
+from .transaction import State, Subject
+
+
+def _restart(wanted: State, trusted: bool) -> None:
+    systemd.restart(kubelet.UNIT)
+    kubelet.await_well(wanted["tolerated"], trusted)
+
+
+SUBJECT = Subject(claims.KUBELET_PART, "kubelet configuration", _restart)
+
+
+def plan(options: Options) -> Plan:
+    patch = values.required(options, "config", values.mapping)
+    patch = kubeadm_config.declare({"config": {"kind": KUBELET, **patch}}, INIT_FIELDS).tree.get(KUBELET, {})
+    kubelet_rules.check({KUBELET: patch})
+    result = Plan(result={"restarted": False})
+    planner = partial(_patch, patch=patch)
+    if not kubeadm.is_member():
+        result.later("configure the kubelet", "this host has not joined a cluster", planner)
+    elif not transaction.recover(result, [SUBJECT], planner):
+        planner(result)
+    return result
+
+
+def _patch(result: Plan, patch: Json) -> None:
+    """A field that an earlier patch set and this one lacks goes back to the cluster's value."""
+    if not kubeadm.is_member():
+        raise PortsideError("this host is in no cluster, so its kubelet has no configuration. Join it first.")
+    kubectl, record = kubelet.own_kubectl(), claims.load(SUBJECT.name)
+    stored = config_maps.document(kubectl, config_maps.KUBELET)
+    owned = owned_fields.paths(patch)
+    dropped = [path for path in record.get("patched", []) if path not in owned]
+    edits = [*owned_fields.edits(dropped, stored), *owned_fields.edits(owned, patch)]
+    if converge(result, edits, stored, stored, {**record, "patched": owned}):
+        kubeadm.validate({CLUSTER: kubeadm.cluster_configuration(kubectl), KUBELET: patch})
+        result.result["restarted"] = True
+
+
+def converge(result: Plan, edits: Edits, stored: Json, new_stored: Json, owned: Json) -> bool:
+    """Says whether the kubelet restarts. The ConfigMap goes from `stored` to `new_stored` once it runs."""
+    path = kubelet.CONFIGURATION
+    old = next(iter(documents.read(files.read(path) or "")), None)
+    if old is None:
+        raise PortsideError(f"{path} is missing or empty. `kubeadm upgrade node phase kubelet-config` writes it.")
+    new = values.patched(old, edits)
+    _check_fixed(old, new)
+    _report_hand_edits(result, new_stored, new)
+    if new != old:
+        before, after = (redact(documents.dump(kubelet_rules.shown(each))) for each in (old, new))
+        result.change(f"restart the kubelet with {path}", None, before, after)
+    undo, do = transaction.stored(result, config_maps.KUBELET, stored, new_stored, kubelet_rules.shown)
+    if new == old:
+        transaction.settle(result, SUBJECT, {**do, "claims": owned})
+        return False
+    found = kubelet.troubles()
+    tolerated = None if found is None else sorted(found)
+    file = {"text": documents.dump(new), "mode": files.mode(path)}
+    transaction.plan(
+        result,
+        SUBJECT,
+        {**undo, "files": transaction.on_disk([path]), "claims": claims.load(SUBJECT.name), "tolerated": tolerated},
+        {**do, "files": {path: file}, "claims": owned, "tolerated": tolerated},
+    )
+    return True
+
+
+def _check_fixed(old: Json, new: Json) -> None:
+    before, after = (Configuration({KUBELET: each}, INIT_FIELDS).fixed() for each in (old, new))
+    if problems := kubeadm_config.refused_changes(after, before, before):
+        raise PortsideError("\n".join(problems))
+
+
+def _report_hand_edits(result: Plan, stored: Json, own: Json) -> None:
+    paths = [
+        ".".join(path)
+        for path in values.differing_paths(stored, own)
+        if path[0] not in drift.NOT_COMPARED and not overrides.same(values.dig(stored, *path), values.dig(own, *path))
+    ]
+    if paths:
+        result.warnings.append(
+            f"{kubelet.CONFIGURATION} and the ConfigMap kubelet-config disagree on {', '.join(paths)}. "
+            "The file's are kept, but an upgrade would drop them. Set them for the cluster, in its kubelet_config."
+        )

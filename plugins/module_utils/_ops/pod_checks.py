@@ -1,0 +1,56 @@
+"""What refuses a static pod's restart while the old pod still runs."""
+
+from __future__ import annotations
+
+from .._host import expiry, flag_check
+from .._host.kubectl import Kubectl
+from .._model import flag_rules, flags, pod_files, ports, readiness
+from .._model.components import APISERVER, ETCD, Component
+from .._model.errors import PortsideError
+from .._model.static_pod import container_of, flags_of
+from .._model.values import Json
+from .._host import kubeadm
+from . import pod_design
+from .pod_design import Design, Supplied
+
+
+def before_restart(
+    kubectl: Kubectl, component: Component, pod: Json, made: Design, supplied: Supplied, allow_irreversible: bool
+) -> None:
+    old, new = flags_of(pod), flags_of(made.pod)
+    flag_rules.check_change(component, old, new, allow_irreversible)
+    if new != old:
+        flag_check.check(component, new, container_of(pod)["image"])
+    if component == APISERVER:
+        _check_node_ports(kubectl, old, new)
+        _check_client_ca(made, supplied)
+    _check_other_members(kubectl)
+
+
+def _check_node_ports(kubectl: Kubectl, old: flags.Flags, new: flags.Flags) -> None:
+    if old.get(flags.NODE_PORT_RANGE) != new.get(flags.NODE_PORT_RANGE):
+        wanted = new.get(flags.NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[-1]
+        if held := ports.outside(wanted, kubectl.get("services", "--all-namespaces")):
+            raise PortsideError(
+                f"node_port_range: {wanted} leaves out ports in use by {', '.join(held)}. Move them first."
+            )
+
+
+def _check_client_ca(made: Design, supplied: Supplied) -> None:
+    for path in flags_of(made.pod).get("client-ca-file", [])[-1:]:
+        source = pod_files.on_host(made.pod, path) or path
+        if source in made.inputs and not expiry.is_own_ca(pod_design.content(source, supplied)):
+            raise PortsideError(
+                f"client-ca-file: {source} lacks the cluster's CA, so no kubelet or administrator could log in. "
+                f"Append {kubeadm.CA} to it."
+            )
+
+
+def _check_other_members(kubectl: Kubectl) -> None:
+    own = f"{ETCD.program}-{kubeadm.node_name()}"
+    for member in kubectl.get("pods", "--namespace=kube-system", "--selector=component=etcd,tier=control-plane"):
+        if member["metadata"]["name"] != own and readiness.pending(member):
+            raise PortsideError(
+                f"{member['metadata']['name']} is not Ready, and a control plane changes only while every etcd member "
+                "is healthy. Repair or remove that member first."
+            )
