@@ -2,8 +2,28 @@
 
 from __future__ import annotations
 
+from ansible.errors import AnsibleError
+from ansible.plugins.action import ActionBase
+
+from ..module_utils._model import pod_files, values
+from ..module_utils._model.errors import PortsideError, about
+from ..module_utils._model.values import Json
+from ..plugin_utils import local_files
 from ..plugin_utils.sealing import SealingAction
 
 
 class ActionModule(SealingAction):
-    pass
+    def arguments(self, task_vars: Json) -> Json:
+        """A file on the controller travels as its content."""
+        arguments = super().arguments(task_vars)
+        entries = values.option(arguments, "control_plane_files", pod_files.supplied)
+        if entries is None:
+            return arguments
+        with about("control_plane_files"):
+            return {**arguments, "control_plane_files": local_files.with_content(entries, self._find)}
+
+    def _find(self, name: str) -> str:
+        try:
+            return str(ActionBase._find_needle(self, "files", name))
+        except AnsibleError:
+            raise PortsideError(f"there is no file {name} on the controller.") from None

@@ -72,6 +72,32 @@ options:
     type: bool
 """
 
+    OVERRIDE = r"""
+options:
+  on_override:
+    description: What to do about a value that would not take effect. With V(warn), the result lists each one.
+    type: str
+    choices: [error, warn]
+    default: error
+"""
+
+    IRREVERSIBLE = r"""
+options:
+  allow_irreversible:
+    description: Allow a change that can lose data for good, such as dropping an encryption key.
+    type: bool
+    default: false
+"""
+
+    TOLERATIONS = r"""
+options:
+  tolerations:
+    description: Further tolerations for the pods, which tolerate every C(NoSchedule) taint anyway.
+    type: list
+    elements: dict
+    default: []
+"""
+
     NODE = r"""
 options:
   node_name:

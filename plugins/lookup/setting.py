@@ -31,6 +31,7 @@ _raw:
   elements: raw
 """
 
+from functools import partial
 from typing import Any, cast
 
 from ansible.errors import AnsibleError
@@ -38,7 +39,7 @@ from ansible.plugins.lookup import LookupBase
 from ansible.template import Templar
 
 from ..module_utils._model.errors import PortsideError, about, message_of
-from ..plugin_utils import manifests
+from ..plugin_utils import local_files, manifests
 from ..plugin_utils.settings import PREFIX, SETTINGS, known
 from ..plugin_utils.variables import resolve
 
@@ -55,4 +56,6 @@ class LookupModule(LookupBase):
             value = SETTINGS[known(PREFIX + name)].value(
                 resolve(cast(Templar, self._templar), variables, PREFIX + name)
             )
+            if name == "control_plane_files":
+                return local_files.with_content(value, partial(local_files.locate, variables=variables))
             return manifests.located(value, variables) if name == "manifests" else value

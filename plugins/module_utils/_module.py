@@ -29,12 +29,17 @@ PROXY_OPTIONS: Json = {
 }
 DOWNLOAD_OPTIONS: Json = {**PROXY_OPTIONS, "download_mirrors": {"type": "raw"}}
 EXPOSURE_OPTIONS: Json = {"proxy_expose_credentials": {"type": "bool"}}
+OVERRIDE_OPTIONS: Json = {"on_override": {"type": "str", "choices": ["error", "warn"], "default": "error"}}
+CHANGE_OPTIONS: Json = {**OVERRIDE_OPTIONS, "allow_irreversible": {"type": "bool", "default": False}}
+TOLERATION_OPTIONS: Json = {"tolerations": {"type": "list", "elements": "dict", "default": []}}
 NODE_OPTIONS: Json = {"node_name": {"type": "str"}, "node_address": {"type": "str"}}
 KUBECONFIG_OPTIONS: Json = {"kubeconfig": {"type": "path", "default": ADMIN_KUBECONFIG}}
 WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 300}}
 
 
-def run_module(argument_spec: Json, planner: Callable[[Options], Plan], locks: bool = False, **constraints: Any) -> None:
+def run_module(
+    argument_spec: Json, planner: Callable[[Options], Plan], locks: bool = False, **constraints: Any
+) -> None:
     module = AnsibleModule(argument_spec, supports_check_mode=True, **constraints)
     os.umask(0o022)  # pods that are not root must reach the folders that we and kubeadm make
     try:

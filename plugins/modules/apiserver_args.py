@@ -12,6 +12,7 @@ description:
   - Runs on a kubeadm control plane. Changes the static pod, waits until the new process has the flags and is ready,
     then updates the C(kubeadm-config) ConfigMap, so that an upgrade keeps them.
   - The server's own binary checks the flags first. A server that does not come up is rolled back.
+  - A file that a flag names is mounted, and the server restarts when its content has changed.
   - Flags that were added to the manifest by hand are kept and reported.
   - Proxy options, laid over the node's stored ones, become the server's own proxy. O(use_proxy=true) gives it the
     node's, and O(use_proxy=false) removes it. Without any proxy option, the server's proxy is left alone.
@@ -40,6 +41,8 @@ extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.proxy
   - portside.k8s.options.exposure
+  - portside.k8s.options.override
+  - portside.k8s.options.irreversible
 """
 
 EXAMPLES = r"""
@@ -73,6 +76,11 @@ restarted:
   description: Whether the server was restarted.
   returned: when the host has an API server
   type: bool
+overrides:
+  description: Each value that does not take effect, with its C(path), C(wanted), C(actual) and C(reason).
+  returned: success
+  type: list
+  elements: dict
 changes:
   description: What was changed, or would be in check mode, one sentence each.
   returned: success
@@ -80,7 +88,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import EXPOSURE_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._module import CHANGE_OPTIONS, EXPOSURE_OPTIONS, PROXY_OPTIONS, run_module
 from ..module_utils._ops import apiserver_args
 
 OPTIONS = {
@@ -91,11 +99,12 @@ OPTIONS = {
     "node_port_range": {"type": "raw"},
     **PROXY_OPTIONS,
     **EXPOSURE_OPTIONS,
+    **CHANGE_OPTIONS,
 }
 
 
 def main() -> None:
-    run_module(OPTIONS, apiserver_args.plan)
+    run_module(OPTIONS, apiserver_args.plan, locks=True)
 
 
 if __name__ == "__main__":

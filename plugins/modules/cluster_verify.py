@@ -27,12 +27,16 @@ options:
     description: With V(false), a cluster that has no pod network yet gives a warning and is not checked.
     type: bool
     default: true
+  kubelet_config:
+    description: Fields of a KubeletConfiguration that each node's C(/configz) must show.
+    type: dict
   wait_timeout:
     description: Seconds to wait for each condition.
     type: int
     default: 300
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.override
   - portside.k8s.options.kubeconfig
 """
 
@@ -49,13 +53,18 @@ answers:
   returned: success
   type: dict
   sample: {"http://192.0.2.10:80/": 404}
+overrides:
+  description: Each value that does not take effect, with its C(path), C(wanted), C(actual) and C(reason).
+  returned: success
+  type: list
+  elements: dict
 verified:
   description: False in check mode, and where there is no pod network.
   returned: success
   type: bool
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, OVERRIDE_OPTIONS, run_module
 from ..module_utils._ops import cluster_verify
 
 OPTIONS = {
@@ -64,6 +73,8 @@ OPTIONS = {
     "https_port": {"type": "int"},
     "require_network": {"type": "bool", "default": True},
     "wait_timeout": {"type": "int", "default": 300},
+    "kubelet_config": {"type": "dict"},
+    **OVERRIDE_OPTIONS,
     **KUBECONFIG_OPTIONS,
 }
 

@@ -34,6 +34,7 @@ options:
     type: str
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.tolerations
   - portside.k8s.options.kubeconfig
   - portside.k8s.options.wait
   - portside.k8s.options.proxy
@@ -61,7 +62,7 @@ changes:
 """
 
 from ..module_utils._model import versions
-from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, WAIT_OPTIONS, run_module
+from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
 from ..module_utils._ops import add_ons
 
 OPTIONS = {
@@ -71,6 +72,7 @@ OPTIONS = {
     "checksum": {"type": "str"},
     "image": {"type": "str"},
     "cni_plugin_image": {"type": "str"},
+    **TOLERATION_OPTIONS,
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
     **WAIT_OPTIONS,

@@ -34,6 +34,7 @@ options:
     default: 443
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.tolerations
   - portside.k8s.options.kubeconfig
   - portside.k8s.options.wait
 """
@@ -58,7 +59,7 @@ changes:
 """
 
 from ..module_utils._model import versions
-from ..module_utils._module import KUBECONFIG_OPTIONS, WAIT_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
 from ..module_utils._ops import add_ons
 
 OPTIONS = {
@@ -67,6 +68,7 @@ OPTIONS = {
     "image": {"type": "str"},
     "http_port": {"type": "int", "default": 80},
     "https_port": {"type": "int", "default": 443},
+    **TOLERATION_OPTIONS,
     **KUBECONFIG_OPTIONS,
     **WAIT_OPTIONS,
 }

@@ -10,8 +10,10 @@ version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Generates a v1beta4 configuration, validates it with kubeadm, and runs C(kubeadm init). Finishes an interrupted one.
-  - On a running cluster it applies O(apiserver_args), O(node_port_range), O(token), O(schedulable)
-    and the proxy options. Any other option that differs from the cluster is refused before a change is made.
+  - On a running cluster it applies flags, files, volumes, O(cert_sans), O(corefile), O(encrypt_secrets), the kubelet's
+    and kube-proxy's configuration, O(token), O(schedulable) and the proxy options. A change that fails is rolled back.
+    Any other value that differs from the cluster is refused before a change is made.
+  - What an earlier call set and this one lacks is taken back. An option that is omitted takes back nothing.
   - Proxy options are stored as M(portside.k8s.node_proxy) does. kubeadm itself gets no proxy variable.
   - Needs kubeadm, kubectl, the kubelet, containerd and PyYAML, as M(portside.k8s.node_prepare) installs them.
 options:
@@ -38,20 +40,41 @@ options:
     description: C(HOST) or C(HOST:PORT) by which the API server is reached. Defaults to this node's address.
     type: str
   corefile:
-    description: CoreDNS's configuration, in place of kubeadm's.
+    description: CoreDNS's configuration, in place of kubeadm's. An empty one brings kubeadm's back.
     type: str
   node_port_range:
     description: One range of node ports, such as V(80-32767).
     type: raw
   apiserver_args:
-    description:
-      - API server flags, each with a value or a list of values.
-      - A flag that an earlier call set and this one lacks is removed. Omitting the whole option removes none.
+    description: API server flags, each with a value or a list of values. A file that a flag names is mounted.
     type: dict
   apiserver_args_exclusive:
     description: Also remove the flags that somebody else has added.
     type: bool
     default: false
+  controller_manager_args:
+    description: Flags of the controller manager, like O(apiserver_args).
+    type: dict
+  scheduler_args:
+    description: Flags of the scheduler, like O(apiserver_args).
+    type: dict
+  etcd_args:
+    description: Flags of the local etcd, like O(apiserver_args).
+    type: dict
+  control_plane_files:
+    description:
+      - Text files for flags to name, each with C(dest), either C(content) or C(src), a file on the controller,
+        and optionally C(mode), by default V(0600).
+      - A pod restarts when a file that it reads changes.
+    type: raw
+  apiserver_volumes:
+    description: Host paths to mount, with the keys C(name), C(hostPath), C(mountPath), C(readOnly) and C(pathType).
+    type: raw
+  encrypt_secrets:
+    description:
+      - Whether Secrets are encrypted in etcd. Existing ones are stored again.
+      - Turning it off needs O(allow_irreversible).
+    type: bool
   proxy_components:
     description:
       - The pods that get the node's proxy and CAs, of V(apiserver), V(controller_manager) and V(scheduler).
@@ -82,6 +105,8 @@ extends_documentation_fragment:
   - portside.k8s.options.node
   - portside.k8s.options.proxy
   - portside.k8s.options.exposure
+  - portside.k8s.options.override
+  - portside.k8s.options.irreversible
 """
 
 EXAMPLES = r"""
@@ -118,11 +143,20 @@ node_name:
   description: The node's name.
   returned: success
   type: str
+kubelet_patch:
+  description: What M(portside.k8s.kubelet_config) must apply on the other nodes to follow O(config).
+  returned: when O(config) is given and the cluster runs
+  type: dict
 kubeadm_warnings:
   description: The warnings that kubeadm printed.
   returned: success
   type: list
   elements: str
+overrides:
+  description: Each value that does not take effect, with its C(path), C(wanted), C(actual) and C(reason).
+  returned: success
+  type: list
+  elements: dict
 changes:
   description: What was changed, or would be in check mode, one sentence each.
   returned: success
@@ -130,7 +164,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import EXPOSURE_OPTIONS, NODE_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._module import CHANGE_OPTIONS, EXPOSURE_OPTIONS, NODE_OPTIONS, PROXY_OPTIONS, run_module
 from ..module_utils._ops import kubeadm_init
 
 OPTIONS = {
@@ -145,6 +179,12 @@ OPTIONS = {
     "node_port_range": {"type": "raw"},
     "apiserver_args": {"type": "dict"},
     "apiserver_args_exclusive": {"type": "bool", "default": False},
+    "controller_manager_args": {"type": "dict"},
+    "scheduler_args": {"type": "dict"},
+    "etcd_args": {"type": "dict"},
+    "control_plane_files": {"type": "raw"},
+    "apiserver_volumes": {"type": "raw"},
+    "encrypt_secrets": {"type": "bool", "no_log": False},
     "proxy_components": {"type": "raw"},
     "schedulable": {"type": "bool"},
     "token": {"type": "str", "no_log": True},
@@ -153,11 +193,12 @@ OPTIONS = {
     **NODE_OPTIONS,
     **PROXY_OPTIONS,
     **EXPOSURE_OPTIONS,
+    **CHANGE_OPTIONS,
 }
 
 
 def main() -> None:
-    run_module(OPTIONS, kubeadm_init.plan)
+    run_module(OPTIONS, kubeadm_init.plan, locks=True)
 
 
 if __name__ == "__main__":

@@ -72,7 +72,7 @@ OPTIONS = {
 
 
 def main() -> None:
-    run_module(OPTIONS, kubeadm_join.plan)
+    run_module(OPTIONS, kubeadm_join.plan, locks=True)
 
 
 if __name__ == "__main__":

@@ -92,7 +92,7 @@ OPTIONS = {
 
 
 def main() -> None:
-    run_module(OPTIONS, node_prepare.plan)
+    run_module(OPTIONS, node_prepare.plan, locks=True)
 
 
 if __name__ == "__main__":

@@ -101,7 +101,7 @@ OPTIONS = {
 
 
 def main() -> None:
-    run_module(OPTIONS, node_proxy.plan)
+    run_module(OPTIONS, node_proxy.plan, locks=True)
 
 
 if __name__ == "__main__":

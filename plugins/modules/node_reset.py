@@ -36,7 +36,7 @@ OPTIONS: dict[str, object] = {}
 
 
 def main() -> None:
-    run_module(OPTIONS, node_reset.plan)
+    run_module(OPTIONS, node_reset.plan, locks=True)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,16 @@ from ..module_utils._model import (
     components,
     containerd_config,
     flags,
-    kubeadm_config,
+    intent,
+    kubelet_rules,
     no_proxy,
+    overrides,
     pod_proxy,
     ports,
     values,
 )
-from ..module_utils._model.kubeadm_config import CLUSTER, INIT_FIELDS, KUBE_PROXY, KUBELET, Configuration
+from ..module_utils._model.components import APISERVER
+from ..module_utils._model.kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
 from ..module_utils._model.proxy import ProxySettings
 from ..module_utils._model.values import Json
 from . import fetching, settings
@@ -31,17 +34,19 @@ def check(inventory: Inventory) -> list[str]:
     """Refuse settings that contradict each other. Returns warnings."""
     cluster, problems = inventory.cluster, Problems()
     warnings: list[str] = []
-    if "node_port_range" not in inventory.given:
-        cluster["node_port_range"] = cluster["apiserver_args"].get(flags.NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[0]
     with problems.catching():
-        kubeadm_config.apiserver_flags(configuration(cluster), cluster)
+        _follow_flags(inventory)
+        asked = request(cluster)
+        known = kubelet_rules.known_overrides(asked.configuration.tree)
+        warnings += asked.warnings() + overrides.judged(known, cluster["on_override"], PREFIX)
         fetching.pulled(cluster, is_control_plane=True)
     if cluster["ingress_http_port"] == cluster["ingress_https_port"]:
         problems.add(f"{PREFIX}ingress_http_port and {PREFIX}ingress_https_port are the same. Change one of them.")
     for problem in addresses.clashes(cluster["pod_cidr"], cluster["service_cidr"], [], PREFIX):
         problems.add(problem)
     subnets = ipaddress.ip_network(cluster["pod_cidr"]).num_addresses >> (32 - _NODE_PREFIX_LENGTH)
-    if subnets < len(inventory.hosts) and "node-cidr-mask-size" not in str(cluster["cluster_config"]):
+    manager = str([cluster["cluster_config"], cluster["controller_manager_args"]])
+    if subnets < len(inventory.hosts) and "node-cidr-mask-size" not in manager:
         problems.add(
             f"{PREFIX}pod_cidr {cluster['pod_cidr']} has no /24 for each of {len(inventory.hosts)} nodes. Widen it."
         )
@@ -70,6 +75,16 @@ def check(inventory: Inventory) -> list[str]:
     return warnings + fetching.unused(cluster, inventory.hosts)
 
 
+def _follow_flags(inventory: Inventory) -> None:
+    """A flag that stands for a setting takes the place of that setting's default."""
+    cluster = inventory.cluster
+    chosen = {name: value for name, value in cluster.items() if name in inventory.given}
+    cluster.update(intent.implied({each: cluster[each.args_option] for each in components.ALL}, chosen))
+    if "node_port_range" not in chosen:
+        written = request({**cluster, "node_port_range": None}).flags(APISERVER)
+        cluster["node_port_range"] = written.get(flags.NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[0]
+
+
 def _check_proxied_pods(cluster: Json, way_out: ProxySettings, problems: Problems, warnings: list[str]) -> None:
     named = [each for each in components.PROXIED if each.name in cluster["proxy_components"]]
     if named and not way_out.active:
@@ -88,9 +103,10 @@ def kubeadm_documents(cluster: Json) -> list[Json]:
     return [{"kind": kind, **document} for kind, document in given.items() if document]
 
 
-def configuration(cluster: Json, node: Json | None = None) -> Configuration:
+def request(cluster: Json, node: Json | None = None) -> intent.Intent:
     """What kubeadm_init will be asked for."""
-    return kubeadm_config.declare({**cluster, **(node or {}), "config": kubeadm_documents(cluster)}, INIT_FIELDS)
+    extra = {"config": kubeadm_documents(cluster), "corefile": cluster["corefile"] or ""}
+    return intent.read({**cluster, **(node or {}), **extra})
 
 
 def cluster_no_proxy(cluster: Json, own: Json, networks: Iterable[str], api_addresses: Iterable[str] = ()) -> list[str]:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from ansible.template import Templar
 
 from ..module_utils._model.errors import PortsideError, suggestion
 from ..module_utils._model.values import Json
-from . import manifests, variables
+from . import local_files, manifests, variables
 from .settings import PREFIX, SETTINGS, known
 
 CONTROL_PLANE, WORKERS = "control_plane", "workers"
@@ -130,6 +131,9 @@ def _resolve_paths(cluster: Json, available: Json, problems: Problems) -> None:
         cluster["manifests"] = manifests.located(cluster["manifests"], available)
         for entry in filter(manifests.is_file, cluster["manifests"]):
             manifests.read_file(entry["src"])
+    with problems.catching(f"{PREFIX}control_plane_files: "):
+        find = partial(local_files.locate, variables=available)
+        cluster["control_plane_files"] = local_files.with_content(cluster["control_plane_files"], find)
 
 
 def _some(hosts: list[str]) -> str:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from ..module_utils._model import documents, objects, urls, values
 from ..module_utils._model.errors import PortsideError, about
 from ..module_utils._model.values import Json
+from . import local_files
 
 
 def entries(value: object) -> list[Json]:
@@ -28,16 +28,8 @@ def entries(value: object) -> list[Json]:
 
 
 def located(given: list[Json], variables: Mapping[str, Any]) -> list[Json]:
-    """With each file as an absolute path: beside the inventory, in the current folder, or beside the playbook."""
-    folders = [Path(variables.get("inventory_dir") or "."), Path.cwd(), Path(variables.get("playbook_dir") or ".")]
-
-    def locate(name: str) -> str:
-        for folder in folders:
-            if (path := folder / Path(name).expanduser()).exists():
-                return str(path.absolute())
-        raise PortsideError(f"there is no file {name} on the controller, beside the inventory or in {Path.cwd()}.")
-
-    return [{"src": locate(entry["src"])} if is_file(entry) else entry for entry in given]
+    """With each file as an absolute path."""
+    return [{"src": local_files.locate(entry["src"], variables)} if is_file(entry) else entry for entry in given]
 
 
 def is_file(entry: Json) -> bool:
@@ -46,11 +38,7 @@ def is_file(entry: Json) -> bool:
 
 def read_file(path: str) -> list[Json]:
     with about(path):
-        try:
-            with open(path, "rb") as file:
-                return _some(objects.read(documents.decode(file.read(documents.MAX_BYTES + 1))))
-        except OSError as error:
-            raise PortsideError(f"{error.strerror}.") from None
+        return _some(objects.read(local_files.read(path, documents.MAX_BYTES)))
 
 
 def labels(given: list[Json]) -> list[str]:

@@ -22,7 +22,8 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
     problems = Problems()
     _check_membership(inventory, facts, in_play, problems)
     _check_nodes(inventory, facts, problems)
-    _check_fixed(cluster, first, problems)
+    asked = effective.request(cluster, {"node_name": first["name"], "node_address": first["address"]})
+    _check_fixed(asked.configuration.fixed(), first, problems)
     problems.raise_any()
 
     networks = cluster["node_cidrs"] or sorted({own["network"] for own in facts.values()})
@@ -37,20 +38,41 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
         hosts[host] = {**settings.shown(given), "cluster_no_proxy": needed, "joins": own["role"] is None}
     problems.raise_any()
     joining = any(hosts[host]["joins"] for host in in_play if host != inventory.control_plane)
+    built, is_changed = first["role"] == "control_plane", first["settings_revision"] != asked.revision()
+    own_taints = inventory.hosts[inventory.control_plane]["node_taints"]
     return {
         "cluster": settings.shown(cluster),
         "hosts": hosts,
         "control_plane": inventory.control_plane,
         "inventory_hosts": list(inventory.hosts),
         "node_names": [facts[host]["name"] for host in in_play],
-        "built": first["role"] == "control_plane",
+        "built": built,
         "joining": joining,
         # A new node's subnet needs a route on every other node, also on those that --limit leaves out.
         "also_route": sorted(set(inventory.hosts) - set(in_play)) if joining else [],
-        "schedulable": len(inventory.hosts) == 1,
+        # What only the control plane can refuse is tried there first. A play without it learns the kubelet's fields so.
+        "rehearse": built and first["serving"] and (is_changed or inventory.control_plane not in in_play),
+        "schedulable": len(inventory.hosts) == 1 and kubeadm_config.CONTROL_PLANE_TAINT not in own_taints,
+        "marks": {
+            facts[host]["name"]: {"labels": hosts[host]["node_labels"], "taints": hosts[host]["node_taints"]}
+            for host in in_play
+        },
+        "tolerations": _tolerations(inventory),
+        "kubelet_config": asked.configuration.tree.get(kubeadm_config.KUBELET, {}),
         "kubeadm_documents": effective.kubeadm_documents(cluster),
         "image_repository": fetching.cluster_config(cluster).get("imageRepository", versions.DEFAULT_IMAGE_REPOSITORY),
     }
+
+
+def _tolerations(inventory: Inventory) -> list[Json]:
+    """The pod network and the ingress belong on every node, and a NoExecute taint would evict them."""
+    keys = {
+        taint["key"]
+        for own in inventory.hosts.values()
+        for taint in own["node_taints"]
+        if taint["effect"] == "NoExecute"
+    }
+    return [{"key": key, "operator": "Exists", "effect": "NoExecute"} for key in sorted(keys)]
 
 
 def _check_membership(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str], problems: Problems) -> None:
@@ -100,12 +122,10 @@ def _check_nodes(inventory: Inventory, facts: Mapping[str, Json], problems: Prob
             problems.add(PREFIX + conflict, host)
 
 
-def _check_fixed(cluster: Json, first: Json, problems: Problems) -> None:
+def _check_fixed(wanted: Json, first: Json, problems: Problems) -> None:
     """kubeadm_init would refuse these too, but only after the nodes had new proxy settings and programs."""
     if first["fixed"] is None:
         return
-    wanted = effective.configuration(cluster, {"node_name": first["name"], "node_address": first["address"]}).fixed()
-    wanted.setdefault("Corefile", None)
     names = {kind: name for name, kind in effective.DOCUMENTS.items()}
     removable = [path for path in first["fixed"] if path.partition(".")[0] in names]
     for problem in kubeadm_config.refused_changes(wanted, first["fixed"], removable, PREFIX):

@@ -10,11 +10,14 @@ from ..module_utils._model import (
     addresses,
     certificates,
     components,
-    flags,
     images,
+    intent,
     kubeadm_config,
+    marks,
     mirrors,
     no_proxy,
+    overrides,
+    pod_files,
     ports,
     proxy,
     urls,
@@ -53,6 +56,14 @@ def _keys_only(tree: Json) -> Json:
     return {key: _keys_only(value) if isinstance(value, dict) else MASK for key, value in tree.items()}
 
 
+def _without_content(entries: list[Json]) -> list[Json]:
+    return [{**entry, "content": MASK} for entry in entries]
+
+
+def _flags(component: components.Component, description: str) -> Setting:
+    return Setting(intent.flags_for(component), {}, description)
+
+
 _CLUSTER = kubeadm_config.DEFAULTS
 
 SETTINGS = {
@@ -81,6 +92,8 @@ SETTINGS = {
     "swap": Setting(one_of("disable", "allow", "fail"), "disable", "Or `allow`, or `fail` on a host that swaps"),
     "node_name": Setting(addresses.dns_name, None, "By default the host name", True),
     "node_address": Setting(addresses.node_address, None, "An address or a CIDR; by default the default route's", True),
+    "node_labels": Setting(marks.labels, {}, "Label to value. We remove only those that we set", True),
+    "node_taints": Setting(marks.taints, [], "Each `key=value:Effect` or `key:Effect`. Removed like labels", True),
     "pod_cidr": Setting(addresses.cluster_cidr, _CLUSTER["pod_cidr"], "One IPv4 network, with a /24 for each node"),
     "service_cidr": Setting(addresses.cluster_cidr, _CLUSTER["service_cidr"], "One IPv4 network"),
     "cluster_name": Setting(values.text, _CLUSTER["cluster_name"], "The name in the kubeconfig"),
@@ -90,12 +103,24 @@ SETTINGS = {
         addresses.endpoint, None, "`HOST[:PORT]`; by default the control plane's address"
     ),
     "cni": Setting(one_of("flannel", "bridge", "none"), "flannel", "Or `bridge`, or `none`"),
-    "apiserver_args": Setting(flags.normalise, {}, "Flag name to value, or to a list for a repeated flag"),
+    "apiserver_args": _flags(components.APISERVER, "Flag name to value, or to a list for a repeated flag"),
     "apiserver_args_exclusive": Setting(values.boolean, False, "Also remove flags that somebody added by hand"),
+    "controller_manager_args": _flags(components.CONTROLLER_MANAGER, "The same for the controller manager"),
+    "scheduler_args": _flags(components.SCHEDULER, "The same for the scheduler"),
+    "etcd_args": _flags(components.ETCD, "The same for etcd"),
+    "control_plane_files": Setting(
+        pod_files.supplied, [], "Files for flags to name: `dest`, `src` or `content`, `mode`", mask=_without_content
+    ),
+    "apiserver_volumes": Setting(
+        pod_files.volumes, [], "Further mounts: `name`, `hostPath`, `mountPath`, `readOnly`, `pathType`"
+    ),
     "cluster_config": Setting(values.mapping, {}, "Merged into kubeadm's ClusterConfiguration"),
     "kubelet_config": Setting(values.mapping, {}, "Merged into the KubeletConfiguration"),
     "kube_proxy_config": Setting(values.mapping, {}, "Merged into the KubeProxyConfiguration"),
     "corefile": Setting(values.verbatim, None, "CoreDNS's configuration; by default kubeadm's"),
+    "encrypt_secrets": Setting(values.boolean, False, "Encrypt Secrets in etcd"),
+    "on_override": Setting(overrides.on_override, "error", "Or `warn`, for a value that would not take effect"),
+    "allow_irreversible": Setting(values.boolean, False, "Allow a change that can lose data, such as dropping a key"),
     "node_port_range": Setting(ports.port_range, ports.DEFAULT_RANGE, "One range. The ingress needs no change to it"),
     "ingress": Setting(one_of("traefik", "none"), "traefik", "Or `none`"),
     "ingress_http_port": Setting(ports.public_port, 80, "The public HTTP port of every node"),

@@ -24,7 +24,11 @@ def default_image(version: str) -> str:
 
 
 def adapted(
-    published: list[Json], pod_cidr: str, image: str | None = None, plugin_image: str | None = None, tolerations: Sequence[Json] = ()
+    published: list[Json],
+    pod_cidr: str,
+    image: str | None = None,
+    plugin_image: str | None = None,
+    tolerations: Sequence[Json] = (),
 ) -> list[Json]:
     items = copy.deepcopy(published)
     settings = [item["data"] for item in items if item["kind"] == "ConfigMap" and dig(item, "data", _NETWORK)]

@@ -117,7 +117,11 @@ def automatic(path: str, is_log_folder: bool = False) -> Json:
 
 
 def _mount_of(pod: Json, path: str) -> Json | None:
-    mounts = [each for each in pod["spec"]["containers"][0].get("volumeMounts") or [] if not each["name"].startswith(AUTOMATIC)]
+    mounts = [
+        each
+        for each in pod["spec"]["containers"][0].get("volumeMounts") or []
+        if not each["name"].startswith(AUTOMATIC)
+    ]
     above = [each for each in mounts if PurePosixPath(path).is_relative_to(each["mountPath"])]
     return max(above, key=lambda each: len(each["mountPath"]), default=None)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from . import images
 from .values import Json
 
@@ -17,7 +19,7 @@ def image(version: str, given: str | None = None) -> str:
     return images.chosen(given, f"docker.io/library/traefik:v{version}")
 
 
-def objects(reference: str, http_port: int, https_port: int) -> list[Json]:
+def objects(reference: str, http_port: int, https_port: int, tolerations: Sequence[Json] = ()) -> list[Json]:
     role = f"portside-{NAME}"
     read = ["get", "list", "watch"]
     rules = [
@@ -55,7 +57,10 @@ def objects(reference: str, http_port: int, https_port: int) -> list[Json]:
             namespaced,
             spec={
                 "selector": {"matchLabels": _LABELS},
-                "template": {"metadata": {"labels": _LABELS}, "spec": _pod(reference, http_port, https_port)},
+                "template": {
+                    "metadata": {"labels": _LABELS},
+                    "spec": _pod(reference, http_port, https_port, tolerations),
+                },
             },
         ),
     ]
@@ -65,7 +70,7 @@ def _object(api_version: str, kind: str, name: str, metadata: Json, **body: obje
     return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "labels": _LABELS, **metadata}, **body}
 
 
-def _pod(reference: str, http_port: int, https_port: int) -> Json:
+def _pod(reference: str, http_port: int, https_port: int, tolerations: Sequence[Json]) -> Json:
     ping = {"httpGet": {"path": "/ping", "port": _PING}, "timeoutSeconds": 3}
     container = {
         "name": NAME,
@@ -100,7 +105,7 @@ def _pod(reference: str, http_port: int, https_port: int) -> Json:
     return {
         "serviceAccountName": NAME,
         "priorityClassName": "system-cluster-critical",
-        "tolerations": [{"operator": "Exists", "effect": "NoSchedule"}],
+        "tolerations": [{"operator": "Exists", "effect": "NoSchedule"}, *tolerations],
         "securityContext": {
             "runAsNonRoot": True,
             "runAsUser": 65532,

@@ -59,7 +59,14 @@ def converge_kube_proxy(result: Plan, kubectl: Kubectl, tree: Json, policy: str)
     if text is not None:
         old = documents.read(text)[0]
         new = values.patched(old, owned_fields.edits(owned, generate_kube_proxy(result, tree, policy)))
-        _plan(result, kubectl, PROXY, text, text if new == old else documents.dump(new), {"paths": owned_fields.paths(wanted)})
+        _plan(
+            result,
+            kubectl,
+            PROXY,
+            text,
+            text if new == old else documents.dump(new),
+            {"paths": owned_fields.paths(wanted)},
+        )
 
 
 def converge_corefile(result: Plan, kubectl: Kubectl, tree: Json, corefile: str, policy: str) -> None:
@@ -67,7 +74,9 @@ def converge_corefile(result: Plan, kubectl: Kubectl, tree: Json, corefile: str,
     is_concerned = corefile or claims.load(DNS.part)
     text = _current(result, kubectl, DNS, "Corefile", bool(corefile), policy) if is_concerned else None
     if text is not None:
-        _plan(result, kubectl, DNS, text, corefile or kubeadm.render_add_on(tree, DNS.place), {"corefile": bool(corefile)})
+        _plan(
+            result, kubectl, DNS, text, corefile or kubeadm.render_add_on(tree, DNS.place), {"corefile": bool(corefile)}
+        )
 
 
 def _current(result: Plan, kubectl: Kubectl, add_on: AddOn, key: str, is_wanted: bool, policy: str) -> str | None:

@@ -47,7 +47,9 @@ def converge(result: Plan, configuration: Json, asked: intent.BySource) -> None:
     folder = Path(configuration["certificatesDir"])
     current = _names(folder / "apiserver.crt")
     needed = {_canonical(name) for name in wanted} | (current - set(map(_canonical, dropped)))
-    listed = list(dict.fromkeys([*(name for name in dig(configuration, *_PATH, default=[]) if name not in dropped), *wanted]))
+    listed = list(
+        dict.fromkeys([*(name for name in dig(configuration, *_PATH, default=[]) if name not in dropped), *wanted])
+    )
     if needed != current:
         before, after = ("".join(f"{name}\n" for name in sorted(each)) for each in (current, needed))
         result.change("issue the API server's certificate again", None, before, after)

@@ -16,7 +16,6 @@ from . import kubelet_config
 from .plan import Plan
 
 
-
 def generate(result: Plan, tree: Json, policy: str) -> Json:
     generated = kubeadm.render_kubelet(tree)
     result.report(overrides.between(tree.get(KUBELET, {}), generated, KUBELET, "kubeadm rewrites it"), policy)

@@ -60,7 +60,10 @@ def _converge(result: Plan, version: str, text: str, extra: Json, reinstalled: b
     revision = hashlib.sha256(f"{version}\n{units.CONTAINERD}\n{redact(text)}".encode()).hexdigest()[:16]
     wanted: Json = {
         CONFIGURATION: {"text": text, "mode": 0o600},  # it may hold registry credentials
-        str(REVISION_DROP_IN): {"text": f"{units.HEADER}[Service]\nEnvironment={_REVISION}={revision}\n", "mode": 0o644},
+        str(REVISION_DROP_IN): {
+            "text": f"{units.HEADER}[Service]\nEnvironment={_REVISION}={revision}\n",
+            "mode": 0o644,
+        },
     }
     if not systemd.is_enabled(UNIT):
         result.change(f"enable {UNIT}", partial(systemd.enable, UNIT))

@@ -41,7 +41,10 @@ def converge(
     result: Plan, kubectl: Kubectl, asked: Intent, options: Options, proxied: pod_proxy.Wanted, configuration: Json
 ) -> None:
     policy, given = options["on_override"], asked.configuration.tree
-    tree = {**kubeadm.local_tree(configuration), **{kind: given[kind] for kind in (KUBELET, KUBE_PROXY) if kind in given}}
+    tree = {
+        **kubeadm.local_tree(configuration),
+        **{kind: given[kind] for kind in (KUBELET, KUBE_PROXY) if kind in given},
+    }
     supplied = supplied_files.wanted(asked.files)
     supplied_files.add(result, asked.files, supplied)
 

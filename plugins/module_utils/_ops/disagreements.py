@@ -14,7 +14,6 @@ from .._model.values import Json, dig
 from .survey import Survey
 
 
-
 def of_control_planes(survey: Survey) -> list[Json]:
     """Also notes the node port range, from the best witness: a process, else a pod."""
     found: list[Json] = []

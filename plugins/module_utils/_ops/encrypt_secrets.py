@@ -19,7 +19,9 @@ from .pod_change import Change
 
 
 def staged(change: Change, keys: list[Json], writing: bool) -> Change:
-    request = replace(change.request, flags={**change.request.flags, FLAG: [FILE]}, remove=change.request.remove - {FLAG})
+    request = replace(
+        change.request, flags={**change.request.flags, FLAG: [FILE]}, remove=change.request.remove - {FLAG}
+    )
     file = {"text": encryption.render(keys, writing), "mode": 0o600}
     return replace(change, request=request, supplied={**change.supplied, FILE: file})
 
@@ -31,7 +33,9 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     if wanted and flag and not is_on:
         raise PortsideError(f"encrypt_secrets would replace the keys in {flag[-1]}, which Secrets need. Remove it.")
     if flag == [FILE] and change.request.flags.get(FLAG, flag) != flag and not change.allow_irreversible:
-        raise PortsideError(f"Secrets need the key in {FILE}. Copy it into your file, and set allow_irreversible: true.")
+        raise PortsideError(
+            f"Secrets need the key in {FILE}. Copy it into your file, and set allow_irreversible: true."
+        )
     if not (wanted or (is_on and wanted is False)):
         keep = change.request.keep | ({FLAG} if is_on else set())
         pod_change.converge(result, kubectl, replace(change, request=replace(change.request, keep=keep)), configuration)
@@ -49,7 +53,9 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     pod_change.converge(result, kubectl, staged(change, keys, writing=bool(wanted) and is_writing), configuration)
 
     def restart(summary: str, stage: Change) -> None:
-        result.later(summary, "an earlier stage comes first", partial(pod_change.converge, kubectl=kubectl, change=stage))
+        result.later(
+            summary, "an earlier stage comes first", partial(pod_change.converge, kubectl=kubectl, change=stage)
+        )
 
     if not wanted:
         result.change("store every Secret unencrypted", partial(_rewrite, kubectl))
@@ -87,4 +93,6 @@ def _rewrite(kubectl: Kubectl) -> None:
     answer = kubectl.on(secrets, "patch", "--type=merge", "--patch={}", check=False, timeout=600 + len(secrets))
     failures = [line for line in answer.stderr.splitlines() if "(NotFound)" not in line and not line.startswith("Warn")]
     if failures and not answer.ok:
-        raise PortsideError(f"encrypt_secrets: not every Secret was stored again, and the next run retries: {failures[0]}")
+        raise PortsideError(
+            f"encrypt_secrets: not every Secret was stored again, and the next run retries: {failures[0]}"
+        )

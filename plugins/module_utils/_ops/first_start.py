@@ -16,7 +16,16 @@ from .._model.intent import Intent
 from .._model.kubeadm_config import CLUSTER, INIT, KUBE_PROXY, KUBELET, Configuration
 from .._model.static_pod import Request
 from .._model.values import Json, dig, merged
-from . import add_on_config, cluster_kubelets, control_plane, encrypt_secrets, node_proxy, pod_design, supplied_files, tokens
+from . import (
+    add_on_config,
+    cluster_kubelets,
+    control_plane,
+    encrypt_secrets,
+    node_proxy,
+    pod_design,
+    supplied_files,
+    tokens,
+)
 from .plan import Options, Plan
 from .pod_change import Change
 

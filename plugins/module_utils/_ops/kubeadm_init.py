@@ -20,7 +20,10 @@ from .plan import Options, Plan
 def plan(options: Options) -> Plan:
     asked = intent.read(options)
     given = asked.configuration
-    parsed = {"token": option(options, "token", kubeadm_config.token), "ttl": option(options, "token_ttl", values.duration)}
+    parsed = {
+        "token": option(options, "token", kubeadm_config.token),
+        "ttl": option(options, "token_ttl", values.duration),
+    }
     token = {key: value for key, value in parsed.items() if value}
     if token and dig(given.tree, INIT, "bootstrapTokens"):
         raise PortsideError("token and token_ttl cannot be combined with bootstrapTokens in config. Keep one.")

@@ -73,4 +73,7 @@ def fixed() -> Json | None:
     if not record or not record["finished"]:
         return None
     version = _apiserver_version()  # somebody may have upgraded by hand
-    return {**kubeadm_config.only_fixed(record["fixed"]), **({"ClusterConfiguration.kubernetesVersion": version} if version else {})}
+    return {
+        **kubeadm_config.only_fixed(record["fixed"]),
+        **({"ClusterConfiguration.kubernetesVersion": version} if version else {}),
+    }

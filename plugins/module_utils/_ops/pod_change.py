@@ -70,7 +70,9 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     if new_pod != pod:
         pod_checks.before_restart(kubectl, component, pod, made, change.supplied, change.allow_irreversible)
         before, after = (redact(documents.dump(proxy_model.shown(each))) for each in (pod, new_pod))
-        cause = f"for the new content of {', '.join(edited)}" if edited else f"with {static_pods.manifest_path(component)}"
+        cause = (
+            f"for the new content of {', '.join(edited)}" if edited else f"with {static_pods.manifest_path(component)}"
+        )
         result.change(f"restart the {component.title} {cause}", None, before, after)
     undo, do = transaction.stored(result, config_maps.CLUSTER, configuration, made.configuration)
     if new_pod == pod:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from .._host import expiry, flag_check
+from .._host import expiry, flag_check, kubeadm
 from .._host.kubectl import Kubectl
 from .._model import flag_rules, flags, pod_files, ports, readiness
 from .._model.components import APISERVER, ETCD, Component
 from .._model.errors import PortsideError
 from .._model.static_pod import container_of, flags_of
 from .._model.values import Json
-from .._host import kubeadm
 from . import pod_design
 from .pod_design import Design, Supplied
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Optional
 
 from .._host import files, kubeadm
@@ -59,7 +60,12 @@ def design(component: Component, tree: Json, pod: Json | None, request: Request,
             replace(request, volumes=[*request.volumes, *needed], remove_volumes=request.remove_volumes | unused)
         )
     _check_volumes(component, draft.pod, request, supplied)
-    return replace(draft, inputs=inputs)
+    mounted_files = [
+        path
+        for path in supplied
+        if supplied[path] and any(Path(path).is_relative_to(volume["hostPath"]) for volume in request.volumes)
+    ]
+    return replace(draft, inputs=tuple(dict.fromkeys([*inputs, *mounted_files])))
 
 
 def content(path: str, supplied: Supplied) -> str:

@@ -51,7 +51,9 @@ def drop(result: Plan, entries: list[Json] | None) -> None:
     listed = {entry["dest"] for entry in entries or []}
     for path in claims.load(claims.FILES_PART) if entries is not None else ():
         if path not in listed:
-            result.change(f"{'restore' if state.backup_of(path).exists() else 'remove'} {path}", partial(_release, path))
+            result.change(
+                f"{'restore' if state.backup_of(path).exists() else 'remove'} {path}", partial(_release, path)
+            )
 
 
 def _claim(path: str) -> None:

@@ -38,7 +38,9 @@ def settle(result: Plan, subject: Subject, new: State) -> None:
     result.then(partial(_commit, subject, new))
 
 
-def stored(result: Plan, place: config_maps.Place, old: Json, new: Json, shown: Callable[[Json], Json] = dict) -> tuple[State, State]:
+def stored(
+    result: Plan, place: config_maps.Place, old: Json, new: Json, shown: Callable[[Json], Json] = dict
+) -> tuple[State, State]:
     """The parts of both states that take a ConfigMap's document from old to new."""
     paths = values.differing_paths(old, new)
     if not paths:

@@ -6,6 +6,7 @@
     checksum: "{{ k8s_plan.hosts[k8s_plan.control_plane].checksums.flannel | default(omit) }}"
     image: "{{ k8s_plan.cluster.images.flannel | default(omit) }}"
     cni_plugin_image: "{{ k8s_plan.cluster.images.flannel_cni_plugin | default(omit) }}"
+    tolerations: "{{ k8s_plan.tolerations }}"
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
   when: k8s_plan.cluster.cni == 'flannel'

@@ -1,23 +1,6 @@
 ---
-- name: Build or update the control plane
-  portside.k8s.kubeadm_init:
-    kubernetes_version: "{{ k8s_plan.cluster.kubernetes_version }}"
-    pod_cidr: "{{ k8s_plan.cluster.pod_cidr }}"
-    service_cidr: "{{ k8s_plan.cluster.service_cidr }}"
-    cluster_name: "{{ k8s_plan.cluster.cluster_name }}"
-    cluster_domain: "{{ k8s_plan.cluster.cluster_domain }}"
-    cert_sans: "{{ k8s_plan.cluster.cert_sans }}"
-    control_plane_endpoint: "{{ k8s_plan.cluster.control_plane_endpoint }}"
-    corefile: "{{ k8s_plan.cluster.corefile }}"
-    node_port_range: "{{ k8s_plan.cluster.node_port_range }}"
-    apiserver_args: "{{ k8s_plan.cluster.apiserver_args }}"
-    apiserver_args_exclusive: "{{ k8s_plan.cluster.apiserver_args_exclusive }}"
-    proxy_components: "{{ k8s_plan.cluster.proxy_components }}"
-    proxy_expose_credentials: "{{ k8s_plan.cluster.proxy_expose_credentials }}"
-    config: "{{ k8s_plan.kubeadm_documents }}"
-    schedulable: "{{ k8s_plan.schedulable }}"
-    node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
-    node_address: "{{ k8s_plan.hosts[inventory_hostname].node_address }}"
+- name: Turn to the control plane
+  ansible.builtin.include_tasks: kubeadm_init.yml
   when: inventory_hostname == k8s_plan.control_plane
 
 - name: Fetch the kubeconfig

@@ -6,6 +6,7 @@
     image: "{{ k8s_plan.cluster.images.traefik | default(omit) }}"
     http_port: "{{ k8s_plan.cluster.ingress_http_port }}"
     https_port: "{{ k8s_plan.cluster.ingress_https_port }}"
+    tolerations: "{{ k8s_plan.tolerations }}"
     # Its pods start as soon as each node has a pod network. The verify role waits for them.
     wait: "{{ k8s_plan.cluster.ingress == 'none' }}"
   delegate_to: "{{ k8s_plan.control_plane }}"

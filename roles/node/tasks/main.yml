@@ -1,14 +1,13 @@
 ---
-- name: Install packages, containerd and Kubernetes
-  portside.k8s.node_prepare:
-    kubernetes_version: "{{ k8s_plan.cluster.kubernetes_version }}"
-    versions: "{{ k8s_plan.cluster.versions }}"
-    swap: "{{ k8s_plan.cluster.swap }}"
-    image_repository: "{{ k8s_plan.image_repository }}"
-    pause_image: "{{ k8s_plan.cluster.images.pause | default(omit) }}"
-    registry_mirrors: "{{ lookup('portside.k8s.setting', 'registry_mirrors') }}"
-    checksums: "{{ k8s_plan.hosts[inventory_hostname].checksums }}"
-    containerd: "{{ k8s_plan.hosts[inventory_hostname].containerd }}"
-    containerd_config: "{{ lookup('portside.k8s.setting', 'containerd_config') }}"
-    node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
-    node_address: "{{ k8s_plan.hosts[inventory_hostname].node_address }}"
+- name: Prepare the new nodes, and ask the others what they would change
+  ansible.builtin.import_tasks: prepare.yml
+  vars:
+    k8s_asking: "{{ not k8s_plan.hosts[inventory_hostname].joins }}"
+
+# Includes that differ in their item run one after the other, and the first failure ends the play.
+- name: Change the running nodes one by one
+  ansible.builtin.include_tasks: prepare.yml
+  vars:
+    k8s_asking: false
+  loop: "{{ [inventory_hostname] }}"
+  when: not k8s_plan.hosts[inventory_hostname].joins and k8s_prepared.changes | length > 0

@@ -25,3 +25,14 @@
   portside.k8s.cluster_plan:
   run_once: true
   register: k8s_plan
+
+- name: Try the new settings on the control plane, before anything changes
+  ansible.builtin.import_tasks: ../../control_plane/tasks/kubeadm_init.yml
+  vars:
+    k8s_rehearsal: true
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
+  check_mode: true
+  diff: false
+  changed_when: false
+  when: k8s_plan.rehearse

@@ -5,6 +5,8 @@
     http_port: "{{ k8s_plan.cluster.ingress_http_port if k8s_plan.cluster.ingress != 'none' else omit }}"
     https_port: "{{ k8s_plan.cluster.ingress_https_port if k8s_plan.cluster.ingress != 'none' else omit }}"
     require_network: "{{ k8s_plan.cluster.cni != 'none' }}"
+    kubelet_config: "{{ k8s_plan.kubelet_config }}"
+    on_override: "{{ k8s_plan.cluster.on_override }}"
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
   register: k8s_verified

@@ -27,3 +27,32 @@
       delegate_to: "{{ k8s_plan.control_plane }}"
       run_once: true
       when: k8s_join.token_id | default(none) is not none
+
+- name: Set the nodes' labels and taints
+  portside.k8s.node_marks:
+    nodes: "{{ k8s_plan.marks }}"
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
+
+- name: Bring the workers' kubelets into line
+  vars:
+    # From the rehearsal, where --limit leaves the control plane out.
+    k8s_kubelet_patch: >-
+      {{ hostvars[k8s_plan.control_plane].k8s_init.kubelet_patch | default(k8s_init.kubelet_patch) | default(none) }}
+  when:
+    - k8s_plan.built
+    - inventory_hostname != k8s_plan.control_plane
+    - k8s_kubelet_patch is mapping
+  block:
+    - name: Ask what they would change
+      ansible.builtin.import_tasks: kubelet.yml
+      vars:
+        k8s_asking: true
+
+    # Includes that differ in their item run one after the other, and the first failure ends the play.
+    - name: Change them one by one
+      ansible.builtin.include_tasks: kubelet.yml
+      vars:
+        k8s_asking: false
+      loop: "{{ [inventory_hostname] }}"
+      when: k8s_kubelet.changes | length > 0

@@ -1,0 +1,18 @@
+---
+- name: Install packages, containerd and Kubernetes
+  portside.k8s.node_prepare:
+    kubernetes_version: "{{ k8s_plan.cluster.kubernetes_version }}"
+    versions: "{{ k8s_plan.cluster.versions }}"
+    swap: "{{ k8s_plan.cluster.swap }}"
+    image_repository: "{{ k8s_plan.image_repository }}"
+    pause_image: "{{ k8s_plan.cluster.images.pause | default(omit) }}"
+    registry_mirrors: "{{ lookup('portside.k8s.setting', 'registry_mirrors') }}"
+    checksums: "{{ k8s_plan.hosts[inventory_hostname].checksums }}"
+    containerd: "{{ k8s_plan.hosts[inventory_hostname].containerd }}"
+    containerd_config: "{{ lookup('portside.k8s.setting', 'containerd_config') }}"
+    node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
+    node_address: "{{ k8s_plan.hosts[inventory_hostname].node_address }}"
+  check_mode: "{{ ansible_check_mode or k8s_asking }}"
+  diff: "{{ ansible_diff_mode and not k8s_asking }}"
+  changed_when: k8s_prepared.changes | default([]) | length > 0 and not k8s_asking
+  register: k8s_prepared
