@@ -45,7 +45,7 @@ def read(component: Component) -> tuple[str, Json]:
     manifest = files.read(path)
     if manifest is None:
         raise PortsideError(f"{path} is missing. Run this on a kubeadm control plane.")
-    if strays := _stray_manifests(component):
+    if strays := stray_manifests(component):
         raise PortsideError(
             f"{strays[0]} defines the {component.title} too, and the kubelet reads it. Move it out of that folder."
         )
@@ -112,9 +112,9 @@ class _Start:
         return reason
 
     def _why_idle(self) -> str | None:
-        if self._first_renewal is not None and not self._trusted:
-            if pod_health.lease_renewal(self._component, self._pod) in ("", self._first_renewal):
-                return "nobody renews its lease"
+        must_lead = self._first_renewal is not None and not self._trusted
+        if must_lead and pod_health.lease_renewal(self._component, self._pod) in ("", self._first_renewal):
+            return "nobody renews its lease"
         reason = pod_health.why_undone(self._duties, self._pod)
         self._duties = self._duties if reason else []
         return reason
@@ -125,7 +125,7 @@ class _Start:
             raise PortsideError(f"it runs, but {reason}")
 
 
-def _stray_manifests(component: Component) -> list[Path]:
+def stray_manifests(component: Component) -> list[Path]:
     """The kubelet reads every file there, whatever its name, and the last one wins."""
     others = [path for path in kubeadm.MANIFESTS.glob("[!.]*") if path.is_file() and path != manifest_path(component)]
     name = rf"""(?m)^ +["']?name["']?: ["']?{component.program}["']?,?\s*$"""

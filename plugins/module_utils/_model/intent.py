@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,7 +71,7 @@ def read(options: Mapping[str, Any]) -> Intent:
     return Intent(configuration, pods, {source: names} if source else {}, files, has_config)
 
 
-def flags_for(component: Component) -> Any:
+def flags_for(component: Component) -> Callable[[object], Flags]:
     return lambda value: flag_rules.check(component, flags.normalise(value))
 
 
@@ -103,7 +103,7 @@ def settle(claims: Claims, by_source: BySource) -> tuple[set[str], Claims]:
 
 def _written(tree: Json, component: Component, has_config: bool) -> dict[str, BySource]:
     """What the ClusterConfiguration in `config` has for a component."""
-    parsers = {
+    parsers: dict[str, tuple[str, Callable[[Any], Json]]] = {
         "flags": ("extraArgs", lambda entries: flags_for(component)(flags.from_extra_args(entries))),
         "volumes": ("extraVolumes", lambda entries: _named(pod_files.volumes(entries))),
         "envs": ("extraEnvs", _named),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from . import flags
 from .components import APISERVER, Component
-from .flags import Flags
+from .flags import NODE_PORT_RANGE, Flags
 from .values import Json, dig, patched
 
 _FILES_REVISION = "portside.k8s/files-revision"
@@ -21,7 +21,7 @@ class Request:
     remove: set[str] = field(default_factory=set)
     exclusive: bool = False
     # The flags that belong to another setting, and so outlast `exclusive`.
-    keep: frozenset[str] = frozenset({flags.NODE_PORT_RANGE})
+    keep: frozenset[str] = frozenset({NODE_PORT_RANGE})
     volumes: list[Json] = field(default_factory=list)
     remove_volumes: set[str] = field(default_factory=set)
     envs: list[Json] = field(default_factory=list)

@@ -86,7 +86,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
 
 
 def _file_states(change: Change, made: Design) -> tuple[State, State, list[str]]:
-    """The claims hold each input as the pod last worked with it, as an edit on the host leaves nothing to go back to."""
+    """The claims hold each input as the pod last worked with it, as an edit on the host leaves no other way back."""
     record = claims.load(change.component.name)
     now = transaction.on_disk(made.inputs)
     written = {path: file for path, file in change.supplied.items() if file and path in made.inputs}

@@ -108,14 +108,16 @@ def _files_of(
             if component == ETCD:
                 raise PortsideError(f"kubeadm cannot mount {path} for etcd. Put it in /etc/kubernetes/pki/etcd.")
             needed.append(volume)
-        if flag in declared and not pod_files.is_kubeadms(source):
-            if source in supplied or os.path.getsize(source) <= pod_files.MAX_BYTES:
-                inputs.append(source if source in supplied else os.path.realpath(source))
-                queue += [(flag, inner, False) for inner in pod_files.referred_to_in(content(source, supplied))]
+        is_small = source in supplied or (os.path.isfile(source) and os.path.getsize(source) <= pod_files.MAX_BYTES)
+        if flag in declared and is_small and not pod_files.is_kubeadms(source):
+            inputs.append(source if source in supplied else os.path.realpath(source))
+            queue += [(flag, inner, False) for inner in pod_files.referred_to_in(content(source, supplied))]
 
-    folder = pod_files.log_folder(given if pod_files.LOG_FLAG in declared else {})
-    if folder and not pod_files.is_writable(draft.pod, given[pod_files.LOG_FLAG][-1]):
-        if may_mount(pod_files.LOG_FLAG, volume := pod_files.automatic(folder, is_log_folder=True)):
+    if pod_files.LOG_FLAG in declared and (folder := pod_files.log_folder(given)):
+        volume = pod_files.automatic(folder, is_log_folder=True)
+        if may_mount(pod_files.LOG_FLAG, volume) and not pod_files.is_writable(
+            draft.pod, given[pod_files.LOG_FLAG][-1]
+        ):
             needed.append(volume)
     return needed, tuple(inputs)
 

@@ -98,9 +98,10 @@ def _undo(subject: Subject, record: State) -> list[str]:
     try:
         _apply(subject, record, trusted=True)
     except PortsideError as error:
+        pending = state.path_of(state.change_of(subject.name))
         raise PortsideError(
             f"With its old settings back, the {subject.title} fails too: {error}\n"
-            f"The next run tries again. To keep a repair by hand, remove {state.path_of(state.change_of(subject.name))}."
+            f"The next run tries again. To keep a repair by hand, remove {pending}."
         ) from None
     return kept
 
