@@ -5,7 +5,13 @@ import subprocess
 import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._host import kubeadm
-from ansible_collections.portside.k8s.plugins.module_utils._model import images, kubeadm_config, static_pod
+from ansible_collections.portside.k8s.plugins.module_utils._model import (
+    flags,
+    images,
+    intent,
+    kubeadm_config,
+    static_pod,
+)
 from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 
@@ -13,8 +19,10 @@ BASE = {"kubernetes_version": "1.34.3", "node_name": "cp1", "node_address": "192
 
 
 def init_documents(**options):
-    configuration = kubeadm_config.declare({**BASE, **options}, kubeadm_config.INIT_FIELDS)
-    return kubeadm_config.for_init(configuration, kubeadm_config.apiserver_flags(configuration, options), True)
+    asked = intent.read({**BASE, **options})
+    tree = kubeadm_config.for_init(asked.configuration, True)
+    request = static_pod.Request({**flags.DEFAULTS, **asked.flags(APISERVER)})
+    return {**tree, "ClusterConfiguration": static_pod.configured(tree["ClusterConfiguration"], APISERVER, request)}
 
 
 def test_options_and_documents_reach_the_static_pod():
@@ -71,11 +79,11 @@ def test_a_join_configuration_is_valid_only_with_a_ca_hash():
 
 
 def test_removing_an_override_brings_back_kubeadms_value_and_keeps_edits_by_hand():
-    tree = init_documents(apiserver_args={"authorization-mode": "RBAC", "event-ttl": "2h"})
+    tree = init_documents(apiserver_args={"authorization-mode": "RBAC,Node", "event-ttl": "2h"})
     pod = kubeadm.render_pod(APISERVER, tree)
     pod["spec"]["containers"][0]["command"] += ["--v", "4"]
     request = static_pod.Request({}, remove={"authorization-mode", "event-ttl"})
-    tree["ClusterConfiguration"] = static_pod.configured(tree["ClusterConfiguration"], request)
+    tree["ClusterConfiguration"] = static_pod.configured(tree["ClusterConfiguration"], APISERVER, request)
     command = static_pod.changed(pod, kubeadm.render_pod(APISERVER, tree), request)["spec"]["containers"][0]["command"]
     assert command[-3:] == ["--v", "4", "--authorization-mode=Node,RBAC"]
     assert "--event-ttl=2h" not in command

@@ -127,16 +127,32 @@ def apiserver_pid():
     return on("cp1", "pgrep -x kube-apiserver").strip()
 
 
+def everywhere(*values):
+    return (list(values),) * 3
+
+
 def apiserver_flag(name):
+    return flag("kube-apiserver", name)
+
+
+def flag(program, name):
     """The flag's values in the process, in the manifest and in kubeadm's ConfigMap."""
-    process = on("cp1", f"cat /proc/{apiserver_pid()}/cmdline").split("\0")
-    pod = yaml.safe_load(on("cp1", "cat /etc/kubernetes/manifests/kube-apiserver.yaml"))
+    # The controller manager and the scheduler exit when the API server is away, and start again after a pause.
+    running = playbooks.eventually(lambda: on("cp1", f"cat /proc/$(pgrep -x {program[:15]} || echo none)/cmdline"), 320)
+    process = running.split("\0")
+    pod = yaml.safe_load(on("cp1", f"cat /etc/kubernetes/manifests/{program}.yaml"))
     stored = api().read_namespaced_config_map("kubeadm-config", "kube-system").data["ClusterConfiguration"]
 
     def among(words):
         return [word.partition("=")[2] for word in words if word.startswith(f"--{name}=")]
 
-    extra = yaml.safe_load(stored)["apiServer"].get("extraArgs", [])
+    sections = yaml.safe_load(stored)
+    keys = {
+        "kube-apiserver": "apiServer",
+        "kube-controller-manager": "controllerManager",
+        "kube-scheduler": "scheduler",
+    }
+    extra = (sections["etcd"]["local"] if program == "etcd" else sections.get(keys[program], {})).get("extraArgs", [])
     return (
         among(process),
         among(pod["spec"]["containers"][0]["command"]),

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import flags, kubeadm_config, ports, static_pod
+from ansible_collections.portside.k8s.plugins.module_utils._model import flags, intent, ports, static_pod
+from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._model.static_pod import Request
 
@@ -31,7 +32,7 @@ def test_flags_are_normalised():
 )
 def test_bad_flags_are_refused(written, message):
     with pytest.raises(PortsideError, match=message):
-        flags.normalise(written)
+        intent.flags_for(APISERVER)(written)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,9 @@ def test_any_value_survives_kubeadms_form_and_the_pods_command(values):
 def test_exclusive_keeps_the_range_and_our_default():
     old = {"v": ["2"], "service-node-port-range": ["80-32767"], "shutdown-watch-termination-grace-period": ["9s"]}
     configuration = {"apiServer": {"extraArgs": flags.to_extra_args(old)}}
-    assert static_pod.configured(configuration, Request({"profiling": ["false"]}, exclusive=True))["apiServer"] == {
+    assert static_pod.configured(configuration, APISERVER, Request({"profiling": ["false"]}, exclusive=True))[
+        "apiServer"
+    ] == {
         "extraArgs": [
             {"name": "service-node-port-range", "value": "80-32767"},
             {"name": "shutdown-watch-termination-grace-period", "value": "2s"},
@@ -77,8 +80,8 @@ def test_exclusive_keeps_the_range_and_our_default():
             {"config": {"kind": "InitConfiguration", "apiVersion": "kubeadm.k8s.io/v1beta3"}},
             "must be kubeadm.k8s.io/v1beta4",
         ),
-        ({"config": {"kind": "ClusterConfiguration", "apiServer": {"extraArgs": {"v": "1"}}}}, "must be a list"),
-        ({"config": {"kind": "KubeletConfiguration", "rotateCertificates": False}}, "always overwrites"),
+        ({"config": {"kind": "ClusterConfiguration", "apiServer": {"extraArgs": {"v": "1"}}}}, "name: v"),
+        ({"config": {"kind": "KubeletConfiguration", "staticPodPath": "/pods"}}, "staticPodPath cannot be changed"),
         ({"config": {"kind": "ClusterConfiguration", "clusterName": "a"}, "cluster_name": "b"}, "differ"),
         ({"node_port_range": "80-90", "apiserver_args": {"service-node-port-range": "80-91"}}, "Keep one"),
         ({"config": {"kind": "ClusterConfiguration", "apiServer": ["--v=1"]}}, "apiServer must be a mapping"),
@@ -87,4 +90,4 @@ def test_exclusive_keeps_the_range_and_our_default():
 )
 def test_what_kubeadm_would_drop_or_overrule_is_refused(options, message):
     with pytest.raises(PortsideError, match=message):
-        kubeadm_config.apiserver_flags(kubeadm_config.declare(options, kubeadm_config.INIT_FIELDS), options)
+        intent.read(options)

@@ -48,7 +48,7 @@ def plan(facts=None, in_play=("cp1", "w1"), **given_settings):
     own = {name: value for name, value in values.items() if SETTINGS[name].per_host}
     cluster = {name: value for name, value in values.items() if name not in own}
     bare = {"role": None, "ca_cert_hash": None, "fixed": None, "cni": None, "containerd": None, "swap": []}
-    bare |= {"cluster_no_proxy": [], "endpoint_addresses": []}
+    bare |= {"cluster_no_proxy": [], "endpoint_addresses": [], "serving": False, "settings_revision": None}
     found = {
         "cp1": {**bare, "name": "cp1", "address": "192.0.2.1", "network": "192.0.2.0/24"},
         "w1": {**bare, "name": "w1", "address": "198.51.100.1", "network": "198.51.100.0/24"},

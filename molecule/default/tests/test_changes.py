@@ -12,6 +12,7 @@ from tests.support.cluster import (
     assert_ingress_answers,
     curl,
     environment,
+    everywhere,
     fingerprint,
     kubectl,
     modules,
@@ -38,10 +39,6 @@ CHANGED = {
     "apiserver_args": {"audit-log-maxage": 14},
     "https_proxy": DOMAIN_PROXY,
 }
-
-
-def everywhere(*values):
-    return (list(values),) * 3
 
 
 def survivors():
@@ -101,17 +98,17 @@ def test_p8_credentials_in_the_url_authenticate_our_requests_and_containerd():
     eventually(logged)
 
 
-def test_bad_flags_and_a_narrower_range_are_refused_without_a_restart():
+def test_c4_bad_flags_and_a_narrower_range_are_refused_without_a_restart():
     before = apiserver_pid()
     typo, narrow = modules(
         "cp1", ("apiserver_args", {"args": {"audit-log-maxag": 1}}), ("apiserver_args", {"node_port_range": "90-32767"})
     )
-    assert "unknown flag: --audit-log-maxag" in typo["msg"]
+    assert "unknown flag: --audit-log-maxag. Did you mean audit-log-maxage?" in typo["msg"]
     assert "default/low-port (81)" in narrow["msg"]
     assert apiserver_pid() == before
 
 
-def test_a_second_manifest_of_the_server_is_refused():
+def test_c3_a_second_manifest_of_the_server_is_refused():
     stray = f"{MANIFEST}.bak"
     on("cp1", f"sed /^spec:/q {MANIFEST} >{stray}")  # cut short, or the kubelet would run it
     (result,) = modules("cp1", ("apiserver_args", {"args": {"event-ttl": "2h"}}))
@@ -119,14 +116,14 @@ def test_a_second_manifest_of_the_server_is_refused():
     assert stray in result["msg"]
 
 
-def test_a_flag_that_stops_the_server_is_rolled_back():
+def test_c6_a_flag_that_stops_the_server_is_rolled_back():
     (result,) = modules("cp1", ("apiserver_args", {"args": {"tls-min-version": "VersionTLS99"}}))
     assert "rolled back" in result["msg"]
     assert "VersionTLS99" in result["msg"]
     assert apiserver_flag("tls-min-version") == everywhere()
 
 
-def test_the_module_sets_flags_and_a_volume_and_keeps_a_flag_added_by_hand():
+def test_c2_the_module_sets_flags_and_a_volume_and_keeps_a_flag_added_by_hand():
     on("cp1", rf"mkdir -p /srv/audit; sed -i 's/^    - kube-apiserver$/&\n    - --profiling=false/' {MANIFEST}")
     eventually(lambda: on("cp1", "pgrep -f 'kube-apiserve[r] .*--profiling=false'"))
     options = {
@@ -150,15 +147,20 @@ def test_removing_the_settings_removes_their_effect():
     assert_ingress_answers(*NODES)
 
 
-def test_what_cannot_change_is_refused_before_any_host_is_touched():
+def test_c12_what_cannot_change_is_refused_before_any_host_is_touched():
     before = [fingerprint(host) for host in NODES]
     site(
-        pod_cidr="10.200.0.0/16", kubernetes_version="1.33.4", cni="flannel", kubelet_config={"maxPods": 50}
+        service_cidr="10.128.0.0/16",
+        pod_cidr="10.200.0.0/16",
+        kubernetes_version="1.33.4",
+        cni="flannel",
+        kubelet_config={"cgroupDriver": "cgroupfs"},
     ).failed_with(
         'portside_pod_cidr cannot change from "10.244.0.0/16" to "10.200.0.0/16"',
+        "portside_service_cidr cannot change",
         "portside_kubernetes_version cannot change",
         "portside_cni cannot change from bridge",
-        "portside_kubelet_config: maxPods cannot change",
+        "portside_kubelet_config: cgroupDriver cannot change",
     )
     assert [fingerprint(host) for host in NODES] == before
 

@@ -108,8 +108,8 @@ def report(info: Json) -> list[str]:
     for each in info["nodes"]:
         facts = [
             "Ready" if each["ready"] else "NOT Ready",
-            each["control_plane"] and "control plane",
-            not each["schedulable"] and "cordoned",
+            "control plane" if each["control_plane"] else None,
+            None if each["schedulable"] else "cordoned",
             each["address"],
             *versions["nodes"][each["name"]].values(),
         ]

@@ -27,4 +27,5 @@
     schedulable: "{{ k8s_plan.schedulable }}"
     node_name: "{{ k8s_plan.hosts[k8s_plan.control_plane].node_name }}"
     node_address: "{{ k8s_plan.hosts[k8s_plan.control_plane].node_address }}"
+  changed_when: k8s_init.changes | default([]) | length > 0 and k8s_rehearsal is undefined
   register: k8s_init

@@ -34,5 +34,4 @@
   run_once: true
   check_mode: true
   diff: false
-  changed_when: false
   when: k8s_plan.rehearse
