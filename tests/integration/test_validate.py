@@ -171,3 +171,20 @@ def test_site_is_found_from_any_folder_and_checks_first(tmp_path):
     )
     run.failed_with("portside_pod_cidr 10.96.0.0/16 overlaps portside_service_cidr")
     assert "Read the hosts" not in run.output
+
+
+@pytest.mark.parametrize("path", sorted((PROJECT / "docs/examples/settings").iterdir()), ids=lambda path: path.name)
+def test_the_manuals_worked_examples_are_valid(validate, tmp_path, path):
+    assert path.read_text().removeprefix("---\n") in (PROJECT / "docs/changing.md").read_text()
+    (tmp_path / "files").mkdir()
+    for name in ("login-ca.crt", "authz-ca.crt"):
+        (tmp_path / "files" / name).write_text("private text")
+    run = validate(INI, "-e", f"@{path}").succeeded()
+    assert {entry["content"] for entry in run.settings["cluster"]["control_plane_files"]} == {"********"}
+    assert "private text" not in run.output
+
+
+def test_c9_an_overwritten_value_is_an_error_or_a_warning(validate):
+    wanted, said = {"rotateCertificates": False}, "rotateCertificates: false does not take effect, and true does"
+    validate(INI, kubelet_config=wanted).failed_with(said, "portside_on_override: warn")
+    assert said in validate(INI, kubelet_config=wanted, on_override="warn").succeeded().text

@@ -142,7 +142,7 @@ def test_a_file_that_turns_away_the_probes_is_rolled_back():
 def test_the_manuals_oidc_example_logs_a_user_in():
     settings = example("oidc")
     settings["apiserver_args"]["oidc-issuer-url"] = identity.ISSUER
-    settings["control_plane_files"][0]["src"] = str(pki.CA)
+    settings["control_plane_files"][0]["src"] = str(pki.PUBLIC_CA)
     token = identity.publish_issuer_and_sign({"aud": "kubernetes", "email": "user@example.com"})
     site(**settings, proxy_expose_credentials=True).succeeded()
     assert eventually(lambda: identity.user_of(token)) == "user@example.com"

@@ -59,14 +59,8 @@ def converge_kube_proxy(result: Plan, kubectl: Kubectl, tree: Json, policy: str)
     if text is not None:
         old = documents.read(text)[0]
         new = values.patched(old, owned_fields.edits(owned, generate_kube_proxy(result, tree, policy)))
-        _plan(
-            result,
-            kubectl,
-            PROXY,
-            text,
-            text if new == old else documents.dump(new),
-            {"paths": owned_fields.paths(wanted)},
-        )
+        before, after = (documents.dump(each) for each in (old, new))
+        _plan(result, kubectl, PROXY, before, after, {"paths": owned_fields.paths(wanted)})
 
 
 def converge_corefile(result: Plan, kubectl: Kubectl, tree: Json, corefile: str, policy: str) -> None:

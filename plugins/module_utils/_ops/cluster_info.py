@@ -6,7 +6,7 @@ import json
 import time
 from pathlib import Path
 
-from .._host import expiry, kubeadm, network, static_pods
+from .._host import expiry, kubeadm, static_pods
 from .._host.kubectl import Kubectl
 from .._model import components, drift, health, urls
 from .._model.values import Json
@@ -22,7 +22,7 @@ def plan(options: Options) -> Plan:
     info: Json = {"versions": {"server": None, "nodes": {}}, "nodes": [], "node_ports": [], "stray_manifests": []}
     with survey.reading("this host's files"):
         if expiry.is_own_ca(context["ca"]):
-            survey.own_node = kubeadm.kubelet_flag("hostname-override") or network.host_name()
+            survey.own_node = kubeadm.node_name()
             strays = (path for component in components.ALL for path in static_pods.stray_manifests(component))
             info["stray_manifests"] = sorted(map(str, strays))
 

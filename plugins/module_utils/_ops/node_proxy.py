@@ -77,7 +77,7 @@ def own_cluster_entries(settings: ProxySettings) -> list[str]:
         for flag in ("cluster-cidr", "service-cluster-ip-range")
     ]
     domain = re.search(r"(?m)^clusterDomain: (\S+)", files.read("/var/lib/kubelet/config.yaml") or "")
-    name = kubeadm.kubelet_flag("hostname-override") or network.host_name()
+    name = kubeadm.node_name()
     interface = network.node_interface((kubeadm.kubelet_flag("node-ip") or "").partition(",")[0])
     return cluster_entries(settings, name, interface, kubeadm.endpoint(), cidrs, domain[1] if domain else None)
 

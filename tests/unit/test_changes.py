@@ -1,0 +1,145 @@
+import json
+
+import pytest
+
+from ansible_collections.portside.k8s.plugins.module_utils._host import claims, state
+from ansible_collections.portside.k8s.plugins.module_utils._model import (
+    flag_rules,
+    flags,
+    intent,
+    kubeadm_config,
+    overrides,
+    pod_files,
+)
+from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER, CONTROLLER_MANAGER, ETCD
+from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._ops import transaction
+from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
+
+# As commit d0c9b42 wrote it.
+FIRST_INIT_RECORD = {
+    "format": 1,
+    "finished": True,
+    "flags": ["event-ttl", "service-node-port-range"],
+    "fixed": {
+        "ClusterConfiguration.apiServer.certSANs": ["old.example.com"],
+        "ClusterConfiguration.networking.podSubnet": "10.244.0.0/16",
+        "ClusterConfiguration.scheduler.extraArgs": [{"name": "v", "value": "2"}],
+        "Corefile": ".:53 {\n}\n",
+        "KubeProxyConfiguration.conntrack.maxPerCore": 0,
+        "KubeletConfiguration.evictionHard.nodefs.available": "200Mi",
+        "KubeletConfiguration.maxPods": 77,
+    },
+}
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(state, "FOLDER", tmp_path)
+    monkeypatch.setattr(state, "BACKUPS", tmp_path / "backups")
+    return tmp_path
+
+
+def test_the_first_releases_record_says_what_is_ours(folder):
+    (folder / "init.json").write_text(json.dumps(FIRST_INIT_RECORD))
+    parts = ("apiserver", "scheduler", "etcd", "certificate", "coredns", "kubelet", "kube-proxy")
+    assert list(map(claims.load, parts)) == [
+        {"flags": {"event-ttl": "apiserver_args", "service-node-port-range": "node_port_range"}},
+        {"flags": {"v": "config"}},
+        {},
+        {"names": {"old.example.com": "cert_sans"}},
+        {"corefile": True},
+        {"paths": [["evictionHard", "nodefs.available"], ["maxPods"]]},
+        {"paths": [["conntrack", "maxPerCore"]]},
+    ]
+    assert list(kubeadm_config.only_fixed(FIRST_INIT_RECORD["fixed"])) == ["ClusterConfiguration.networking.podSubnet"]
+    claims.save("scheduler", {})
+    assert claims.load("scheduler") == {}
+
+
+def test_the_first_releases_unfinished_change_is_undone(folder):
+    (folder / "apiserver-change.json").write_text('{"format": 1, "manifest": "old"}')
+    activated, result = [], Plan()
+    subject = transaction.Subject("apiserver", "API server", lambda wanted, _: activated.append(wanted["manifest"]))
+    assert transaction.recover(result, [subject], lambda _: activated.append("planned again"))
+    result.execute()
+    assert (activated, list(folder.iterdir())) == (["old", "planned again"], [])
+
+
+def test_a_killed_change_that_may_have_written_with_a_new_key_is_finished(folder):
+    activated = []
+
+    def activate(wanted, _):
+        activated.append(wanted["name"])
+        if len(activated) == 1:
+            raise KeyboardInterrupt
+
+    subject, first, second = transaction.Subject("apiserver", "API server", activate), Plan(), Plan()
+    transaction.plan(first, subject, {"name": "old"}, {"name": "new"}, one_way=True)
+    with pytest.raises(KeyboardInterrupt):
+        first.execute()
+    transaction.recover(second, [subject], lambda _: None)
+    second.execute()
+    assert activated == ["new", "new"]
+
+
+def test_an_omitted_option_takes_back_nothing():
+    owned = {"a": "apiserver_args", "b": "config", "c": "apiserver_args"}
+    assert intent.settle(owned, {"apiserver_args": {"c": ["1"]}}) == ({"a"}, {"b": "config", "c": "apiserver_args"})
+
+
+def test_a_flag_acts_as_the_setting_that_owns_it():
+    asked = intent.read({"apiserver_args": {"service-cluster-ip-range": "10.8.0.0/16"}})
+    assert (asked.configuration.get("service_cidr"), asked.flags(APISERVER)) == ("10.8.0.0/16", {})
+    with pytest.raises(PortsideError, match="Keep one"):
+        intent.read({"controller_manager_args": {"cluster-cidr": "10.8.0.0/16"}, "pod_cidr": "10.9.0.0/16"})
+
+
+def test_c8_replacing_the_admission_plugins_is_a_warning():
+    def warnings(plugins):
+        return intent.read({"apiserver_args": {"enable-admission-plugins": plugins}}).warnings()
+
+    assert "drops NodeRestriction" in warnings("AlwaysPullImages")[0]
+    assert warnings("AlwaysPullImages,NodeRestriction") == []
+
+
+@pytest.mark.parametrize(
+    ("component", "old", "new", "message"),
+    [
+        (ETCD, {"data-dir": "/a"}, {"data-dir": "/b"}, "lose its data"),
+        (CONTROLLER_MANAGER, {}, {"node-cidr-mask-size": 25}, "from nothing to 25"),
+        (APISERVER, {"service-account-issuer": "a"}, {"service-account-issuer": "b"}, "List the new value first"),
+        (APISERVER, {"encryption-provider-config": "/a"}, {}, "allow_irreversible"),
+    ],
+)
+def test_a_change_that_no_rollback_would_mend_is_refused(component, old, new, message):
+    with pytest.raises(PortsideError, match=message):
+        flag_rules.check_change(component, flags.normalise(old), flags.normalise(new), allow_irreversible=False)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "actual", "is_same"),
+    [("90s", "1m30s", True), ("1024Mi", "1Gi", True), (0, None, True), (0, 110, False), ([1, 2], [2, 1], False)],
+)
+def test_another_spelling_is_no_override(wanted, actual, is_same):
+    assert overrides.same(wanted, actual) == is_same
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"dest": "audit.yaml", "content": ""}, "absolute path"),
+        ({"dest": "/etc/kubernetes/pki/../manifests/a.yaml", "content": ""}, "kubeadm owns it"),
+        ({"dest": "/a"}, "either src"),
+        ({"dest": "/a", "contents": ""}, "Did you mean content"),
+        ({"dest": "/a", "content": "x" * (2**20 + 1)}, "larger than 1 MiB"),
+    ],
+)
+def test_bad_files_are_refused(entry, message):
+    with pytest.raises(PortsideError, match=message):
+        pod_files.supplied([entry])
+
+
+@pytest.mark.parametrize("mode", ["0640", "640", 640, 0o640])
+def test_a_mode_as_yaml_leaves_it(mode):
+    assert pod_files.supplied({"dest": "/a", "content": "", "mode": mode})[0]["mode"] == "0640"
