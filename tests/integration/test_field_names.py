@@ -21,6 +21,9 @@ HEADS = {
 LISTS = """bootstrapTokens taints registerWithTaints extraArgs kubeletExtraArgs extraEnvs extraVolumes vmodule
     reservedMemory shutdownGracePeriodByPodPriority"""
 
+# A duration cannot be null.
+DURATIONS = r"^Kube.*(Period|Timeout|Frequency|TTL|GCAge|Interval|Wait|CriticalPods)$"
+
 
 def kubeadm(*arguments, text=""):
     return subprocess.run(["kubeadm", "config", *arguments], input=text, text=True, capture_output=True, check=False)
@@ -39,7 +42,7 @@ def complaint(kind, body):
 
 def every_field(place):
     if place not in field_names.FIELDS:
-        return None
+        return "1s" if re.search(DURATIONS, place) else None
     body = {name: every_field(f"{place}.{name}") for name in field_names.FIELDS[place]}
     return [body] if place.split(".")[-1] in LISTS.split() else body
 

@@ -54,11 +54,9 @@ def test_c4_the_binary_refuses_a_flag(component, given, message):
         ask(component, given)
 
 
-def test_c7_the_modes_keep_their_order_and_one_that_kubeadm_drops_is_reported():
+def test_c7_the_modes_keep_their_order():
     made = design({"authorization-mode": "Node,Webhook,RBAC"})
     assert (flags_of(made.pod)["authorization-mode"], made.overrides) == (["Node,Webhook,RBAC"], [])
-    (found,) = design({"authorization-mode": "Node,Webhok,RBAC"}).overrides
-    assert (found["path"], found["actual"]) == ("apiserver_args.authorization-mode", ["Node,RBAC"])
 
 
 def test_c5_files_and_those_that_they_name_are_mounted_until_their_flag_goes(tmp_path):

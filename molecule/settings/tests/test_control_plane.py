@@ -50,7 +50,7 @@ def init(**options):
         ({"controller_manager_args": {"node-monitor-period": "5"}}, "missing unit"),
         ({"etcd_args": {"snapshot-cont": 5}}, "Did you mean snapshot-count?"),
         ({"etcd_args": {"data-dir": "/srv/etcd"}}, "would lose its data"),
-        ({"apiserver_args": {"authorization-mode": "Node,Webhok,RBAC"}}, "does not take effect"),
+        ({"apiserver_args": {"authorization-mode": "Node,Webhok,RBAC"}}, "Its modes are"),
         (OWN_POLICY, "no such file"),
         ({"control_plane_files": []}, "still needs it"),
         ({"encrypt_secrets": False}, "allow_irreversible"),

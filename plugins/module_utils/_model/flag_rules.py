@@ -79,6 +79,7 @@ def _is_tiny(_: Values, new: Values) -> bool:
 
 
 _API, _MANAGER, _ETCD = (APISERVER,), (CONTROLLER_MANAGER,), (ETCD,)
+_MODES = ("Node", "RBAC", "Webhook", "ABAC", "AlwaysAllow", "AlwaysDeny")
 _LEADERS = (CONTROLLER_MANAGER, SCHEDULER)
 _OWN_CERTIFICATE = (
     "kubeconfigs and pods trust only the cluster's CA. Add names with cert_sans, or a certificate with tls-sni-cert-key"
@@ -128,6 +129,13 @@ RULES = (
         REFUSED,
         "the kubelets need Node, and administrators and joins need RBAC. Write it like Node,Webhook,RBAC",
         _locks_out,
+    ),
+    Rule(
+        _API,
+        "authorization-mode",
+        REFUSED,
+        f"the server would not start. Its modes are {', '.join(_MODES)}",
+        lambda _, new: _items(new) - set(_MODES),
     ),
     Rule(
         _API,
