@@ -1,5 +1,7 @@
 """Flags and their files, judged by kubeadm and by the components' own binaries."""
 
+import json
+
 import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._host import flag_check
@@ -12,7 +14,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.components imp
 )
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._model.static_pod import Request, flags_of
-from ansible_collections.portside.k8s.plugins.module_utils._ops import pod_design
+from ansible_collections.portside.k8s.plugins.module_utils._ops import pod_checks, pod_design
 from tests.lab.layout import VENV_BIN
 
 TREE = {
@@ -86,3 +88,15 @@ def test_c5_files_and_those_that_they_name_are_mounted_until_their_flag_goes(tmp
 def test_c5_a_file_that_the_pod_could_not_read_is_refused(component, given, message):
     with pytest.raises(PortsideError, match=message):
         design(given, component)
+
+
+def test_a_key_may_be_added_to_an_encryption_configuration_but_not_dropped():
+    def with_keys(*names):
+        provider = {"aescbc": {"keys": [{"name": name, "secret": f"secret-{name}"} for name in names]}}
+        text = json.dumps({"resources": [{"resources": ["secrets"], "providers": [provider, {"identity": {}}]}]})
+        return {"/srv/keys.yaml": {"text": text, "mode": 0o600}}
+
+    pod = design({"encryption-provider-config": "/srv/keys.yaml"}, supplied=with_keys("a")).pod
+    pod_checks.keeps_keys(pod, with_keys("a"), pod, with_keys("b", "a"))
+    with pytest.raises(PortsideError, match="lacks the key a, and"):
+        pod_checks.keeps_keys(pod, with_keys("b", "a"), pod, with_keys("b"))

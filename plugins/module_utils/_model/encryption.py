@@ -6,6 +6,7 @@ import base64
 import json
 import secrets
 
+from . import documents
 from .errors import PortsideError
 from .values import Json, pretty
 
@@ -22,6 +23,21 @@ def keys_of(text: str | None) -> list[Json]:
         return list(next(provider["secretbox"]["keys"] for provider in providers if "secretbox" in provider))
     except (ValueError, LookupError, TypeError, StopIteration):
         raise PortsideError(f"{FILE} is damaged, and Secrets may need its key. Restore it from a backup.") from None
+
+
+def all_keys(text: str) -> set[tuple[str, ...]]:
+    """The name, provider and secret of each key in anybody's configuration."""
+    try:
+        return {
+            (str(key["name"]), kind, str(key.get("secret")))
+            for document in documents.read(text)
+            for resource in document["resources"]
+            for provider in resource["providers"]
+            for kind, settings in provider.items()
+            for key in ([settings] if kind == "kms" else (settings or {}).get("keys", []))
+        }
+    except (PortsideError, LookupError, TypeError, AttributeError):  # a parser's error could quote a key
+        raise PortsideError("its file is not an EncryptionConfiguration with resources, providers and keys.") from None
 
 
 def render(keys: list[Json], writing: bool) -> str:

@@ -31,11 +31,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     flag = flags_of(static_pods.read(APISERVER)[1]).get(FLAG)
     is_on = flag == [FILE] and FLAG not in change.request.flags
     if wanted and flag and not is_on:
-        raise PortsideError(f"encrypt_secrets would replace the keys in {flag[-1]}, which Secrets need. Remove it.")
-    if flag == [FILE] and change.request.flags.get(FLAG, flag) != flag and not change.allow_irreversible:
-        raise PortsideError(
-            f"Secrets need the key in {FILE}. Copy it into your file, and set allow_irreversible: true."
-        )
+        raise PortsideError(f"encrypt_secrets would replace the keys in {flag[-1]}, which Secrets need. Leave it off.")
     if not (wanted or (is_on and wanted is False)):
         keep = change.request.keep | ({FLAG} if is_on else set())
         pod_change.converge(result, kubectl, replace(change, request=replace(change.request, keep=keep)), configuration)

@@ -69,6 +69,8 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
         new_pod = static_pod.with_next_revision(pod)
     if new_pod != pod:
         pod_checks.before_restart(kubectl, component, pod, made, change.supplied, change.allow_irreversible)
+        if not change.allow_irreversible:
+            pod_checks.keeps_keys(pod, old["files"], made.pod, change.supplied)
         before, after = (redact(documents.dump(proxy_model.shown(each))) for each in (pod, new_pod))
         cause = (
             f"for the new content of {', '.join(edited)}" if edited else f"with {static_pods.manifest_path(component)}"
@@ -112,7 +114,7 @@ def _report_hand_edits(result: Plan, component: Component, made: Design) -> None
     found = drift.of_flags(component, kubeadm.node_name(), flags_of(made.generated), kept, None, complete=True)
     names = [each["name"] for each in found]
     if component == APISERVER:
-        result.result.update(args=kept, unmanaged=names, restarted=result.result.get("restarted", False))
+        result.result.update(args=kept, unmanaged=names, restarted=result.result.get("restarted") is True)
     if found:
         advice = ", or make that exclusive" if component == APISERVER else ""
         result.warnings.append(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from .._host import expiry, flag_check, kubeadm
 from .._host.kubectl import Kubectl
-from .._model import flag_rules, flags, pod_files, ports, readiness
+from .._model import encryption, flag_rules, flags, pod_files, ports, readiness
 from .._model.components import APISERVER, ETCD, Component
-from .._model.errors import PortsideError
+from .._model.errors import PortsideError, about
 from .._model.static_pod import container_of, flags_of
 from .._model.values import Json
 from . import pod_design
@@ -24,6 +24,19 @@ def before_restart(
         _check_node_ports(kubectl, old, new)
         _check_client_ca(made, supplied)
     _check_other_members(kubectl)
+
+
+def keeps_keys(pod: Json, working: Supplied, new_pod: Json, supplied: Supplied) -> None:
+    def keys(each: Json, known: Supplied) -> set[tuple[str, ...]]:
+        paths = [pod_files.on_host(each, path) or path for path in flags_of(each).get(encryption.FLAG, [])]
+        with about(encryption.FLAG):
+            return {key for path in paths for key in encryption.all_keys(pod_design.content(path, known))}
+
+    if lost := sorted(name for name, *_ in keys(pod, working) - keys(new_pod, supplied)):
+        raise PortsideError(
+            f"the new encryption configuration lacks the key {', '.join(lost)}, and whatever is still encrypted with "
+            "it could no longer be read. Keep the key, or set allow_irreversible: true."
+        )
 
 
 def _check_node_ports(kubectl: Kubectl, old: flags.Flags, new: flags.Flags) -> None:

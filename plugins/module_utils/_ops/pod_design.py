@@ -69,7 +69,8 @@ def design(component: Component, tree: Json, pod: Json | None, request: Request,
 
 
 def content(path: str, supplied: Supplied) -> str:
-    return str(dig(dict(supplied), path, "text") if path in supplied else files.read(path))
+    file = supplied.get(path) or supplied.get(os.path.realpath(path))
+    return str(file["text"]) if file else files.read(path) or ""
 
 
 def _automatic(volumes: list[Json] | None) -> set[str]:
