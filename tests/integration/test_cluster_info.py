@@ -56,7 +56,9 @@ def cluster(tmp_path_factory, ca, manifests):
     with servers.api_server(tmp_path_factory.mktemp("api"), ca) as path:
         client = kubernetes.config.new_client_from_config(str(path))
         core = kubernetes.client.CoreV1Api(client)
-        status = {**READY, "nodeInfo": {"kubeletVersion": "v1.34.2", "containerRuntimeVersion": "containerd://2.2.1"}}
+        required = "architecture bootID kernelVersion kubeProxyVersion machineID operatingSystem osImage systemUUID"
+        versions = {"kubeletVersion": "v1.34.2", "containerRuntimeVersion": "containerd://2.2.1"}
+        status = {**READY, "nodeInfo": {**dict.fromkeys(required.split(), ""), **versions}}
         for name, labels in (("cp1", {"node-role.kubernetes.io/control-plane": ""}), ("w1", {})):
             core.create_node({"metadata": {"name": name, "labels": labels}, "status": status})
         for name, key, data in (("kubeadm", "ClusterConfiguration", CLUSTER), ("kubelet", "kubelet", KUBELET)):

@@ -22,7 +22,7 @@ LISTS = """bootstrapTokens taints registerWithTaints extraArgs kubeletExtraArgs 
     reservedMemory shutdownGracePeriodByPodPriority"""
 
 # A duration cannot be null.
-DURATIONS = r"^Kube.*(Period|Timeout|Frequency|TTL|GCAge|Interval|Wait|CriticalPods)$"
+DURATIONS = r"^Kube(?!.*(MaxPod|Soft)Grace).*(Period|Timeout|Frequency|TTL|GCAge|Interval|Wait|CriticalPods)$"
 
 
 def kubeadm(*arguments, text=""):

@@ -92,10 +92,10 @@ def test_a_kubelet_that_fails_is_rolled_back_and_the_next_node_is_left_alone():
 
 
 def test_a_limit_that_would_evict_every_pod_is_rolled_back():
-    patch = {"evictionHard": {"pid.available": "99.99%"}}
+    patch = {"evictionHard": {"memory.available": "99.9%"}}
     (result,) = modules("w2", ("kubelet_config", {"config": patch}))
     assert "rolled back" in result["msg"]
-    assert "PIDPressure" in result["msg"]
+    assert "MemoryPressure" in result["msg"]
 
 
 def test_an_unknown_kubelet_field_changes_nothing():
