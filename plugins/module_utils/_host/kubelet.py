@@ -15,8 +15,8 @@ UNIT = "kubelet.service"
 CONFIGURATION = "/var/lib/kubelet/config.yaml"
 ASKED_AT_ONCE = 16
 SETTLE_SECONDS = 90
-# The kubelet looks for pressure, and reports its status, every 10 s.
-STEADY_SECONDS = 15
+# The kubelet looks at its runtime every 5 s and for pressure every 10 s, and reports every 10 s.
+STEADY_SECONDS, PRESSURE_SECONDS = 15, 30
 
 
 def own_kubectl() -> Kubectl:
@@ -45,7 +45,7 @@ def troubles() -> dict[str, str] | None:
     }
 
 
-def await_well(tolerated: Iterable[str] | None, trusted: bool) -> None:
+def await_well(tolerated: Iterable[str] | None, trusted: bool, seconds: int = STEADY_SECONDS) -> None:
     """The process must stay, and report with no trouble beside the `tolerated`. With None, the cluster is not asked."""
     pid, first_renewal = systemd.show(UNIT, "MainPID"), _renewal()
 
@@ -57,9 +57,12 @@ def await_well(tolerated: Iterable[str] | None, trusted: bool) -> None:
         found = troubles()
         if found is None:
             return f"the node cannot reach the cluster. {last_words()}"
-        return "; ".join(f"{name}: {message}" for name, message in found.items() if name not in tolerated)
+        new = {name: f"{name}: {message}" for name, message in found.items() if name not in tolerated}
+        if set(new) - {"Ready"}:  # each further second may evict a pod
+            raise PortsideError(f"the node comes under pressure: {'; '.join(new.values())}")
+        return new.get("Ready")
 
-    reason = commands.wait_steady(obstacle, SETTLE_SECONDS, STEADY_SECONDS / 3 if trusted else STEADY_SECONDS)
+    reason = commands.wait_steady(obstacle, SETTLE_SECONDS, STEADY_SECONDS / 3 if trusted else seconds)
     if not reason and tolerated is not None:
         silent = f"the kubelet does not report. {last_words()}"
         reason = commands.wait(lambda: silent if _renewal() in (None, first_renewal) else None, SETTLE_SECONDS)

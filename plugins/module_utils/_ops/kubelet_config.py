@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 
 from .._host import claims, config_maps, files, kubeadm, kubelet, systemd
@@ -16,7 +17,7 @@ from .transaction import State, Subject
 
 def _restart(wanted: State, trusted: bool) -> None:
     systemd.restart(kubelet.UNIT)
-    kubelet.await_well(wanted["tolerated"], trusted)
+    kubelet.await_well(wanted["tolerated"], trusted, wanted.get("seconds", kubelet.STEADY_SECONDS))
 
 
 SUBJECT = Subject(claims.KUBELET_PART, "kubelet configuration", _restart)
@@ -67,12 +68,14 @@ def converge(result: Plan, edits: Edits, stored: Json, new_stored: Json, owned: 
         return False
     found = kubelet.troubles()
     tolerated = None if found is None else sorted(found)
+    moves_limits = any(re.search("^eviction|Reserved$", path[0]) for path in values.differing_paths(old, new))
+    seconds = kubelet.PRESSURE_SECONDS if moves_limits else kubelet.STEADY_SECONDS
     file = {"text": documents.dump(new), "mode": files.mode(path)}
     transaction.plan(
         result,
         SUBJECT,
         {**undo, "files": transaction.on_disk([path]), "claims": claims.load(SUBJECT.name), "tolerated": tolerated},
-        {**do, "files": {path: file}, "claims": owned, "tolerated": tolerated},
+        {**do, "files": {path: file}, "claims": owned, "tolerated": tolerated, "seconds": seconds},
     )
     return True
 
