@@ -80,6 +80,13 @@ def test_a_hand_edit_shows_in_check_mode_and_in_verify():
     assert configz("w1")["healthzPort"] == 10448
 
 
+def test_a_limit_that_would_evict_every_pod_is_rolled_back():
+    patch = {"evictionHard": {"memory.available": "99.9%"}}
+    (result,) = modules("w2", ("kubelet_config", {"config": patch}))
+    assert "rolled back" in result["msg"]
+    assert "MemoryPressure" in result["msg"]
+
+
 def test_a_kubelet_that_fails_is_rolled_back_and_the_next_node_is_left_alone():
     on("cp1", "cp /etc/kubernetes/pki/ca.crt /etc/only-here.crt")
     before = pids("kubelet")
@@ -89,13 +96,6 @@ def test_a_kubelet_that_fails_is_rolled_back_and_the_next_node_is_left_alone():
     assert [kubelet_fields(eventually(lambda node=node: configz(node))) for node in ("w1", "w2")] == [
         kubelet_fields(SECOND)
     ] * 2
-
-
-def test_a_limit_that_would_evict_every_pod_is_rolled_back():
-    patch = {"evictionHard": {"memory.available": "99.9%"}}
-    (result,) = modules("w2", ("kubelet_config", {"config": patch}))
-    assert "rolled back" in result["msg"]
-    assert "MemoryPressure" in result["msg"]
 
 
 def test_an_unknown_kubelet_field_changes_nothing():

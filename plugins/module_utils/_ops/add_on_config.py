@@ -136,5 +136,12 @@ def _has_crashed(pod: Json) -> bool:
 
 
 def _last_words(kubectl: Kubectl, pod: Json) -> str:
-    logs = partial(kubectl.run, "logs", pod["metadata"]["name"], SYSTEM, "--tail=3", check=False)
-    return (logs("--previous").stdout or logs().stdout).strip()
+    """Between two starts, neither container's log may be there."""
+    logs, said = partial(kubectl.run, "logs", pod["metadata"]["name"], SYSTEM, "--tail=3", check=False), []
+
+    def obstacle() -> str | None:
+        texts = (logs("--previous").stdout.strip(), logs().stdout.strip())
+        said.extend(text for text in texts if text and not text.startswith("unable to retrieve container logs"))
+        return None if said else "nothing in its log"
+
+    return commands.wait(obstacle, 15, interval=1) or said[0]
