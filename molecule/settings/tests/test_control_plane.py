@@ -46,7 +46,7 @@ def init(**options):
     ("setting", "words"),
     [
         ({"apiserver_args": {"audit-log-maxag": 14}}, "Did you mean audit-log-maxage?"),
-        ({"scheduler_args": {"feature-gates": "SchedulerQueuingHints=true"}}, "Did you mean SchedulerQueueingHints?"),
+        ({"scheduler_args": {"feature-gates": "WatchListClients=true"}}, "Did you mean WatchListClient?"),
         ({"controller_manager_args": {"node-monitor-period": "5"}}, "missing unit"),
         ({"etcd_args": {"snapshot-cont": 5}}, "Did you mean snapshot-count?"),
         ({"etcd_args": {"data-dir": "/srv/etcd"}}, "would lose its data"),
