@@ -8,7 +8,7 @@ from ansible.plugins.action import ActionBase
 from ..module_utils._model import pod_files, values
 from ..module_utils._model.errors import PortsideError, about
 from ..module_utils._model.values import Json
-from ..plugin_utils import local_files
+from ..plugin_utils import local_files, variables
 from ..plugin_utils.sealing import SealingAction
 
 
@@ -16,7 +16,7 @@ class ActionModule(SealingAction):
     def arguments(self, task_vars: Json) -> Json:
         """A file on the controller travels as its content."""
         arguments = super().arguments(task_vars)
-        entries = values.option(arguments, "control_plane_files", pod_files.supplied)
+        entries = values.option(variables.plain(arguments), "control_plane_files", pod_files.supplied)
         if entries is None:
             return arguments
         with about("control_plane_files"):

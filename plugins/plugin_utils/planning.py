@@ -38,7 +38,8 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
         hosts[host] = {**settings.shown(given), "cluster_no_proxy": needed, "joins": own["role"] is None}
     problems.raise_any()
     joining = any(hosts[host]["joins"] for host in in_play if host != inventory.control_plane)
-    built, is_changed = first["role"] == "control_plane", first["settings_revision"] != asked.revision()
+    built = first["role"] == "control_plane"
+    is_changed = first["settings_revision"] != asked.revision() or bool(cluster["control_plane_files"])
     own_taints = inventory.hosts[inventory.control_plane]["node_taints"]
     return {
         "cluster": settings.shown(cluster),

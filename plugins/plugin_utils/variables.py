@@ -13,10 +13,15 @@ from ansible.template import Templar
 from ..module_utils._model.errors import PortsideError
 
 
+def plain(value: object) -> Any:
+    """Decrypted, and free of Ansible's tagged types."""
+    return json.loads(json.dumps(value, default=str))
+
+
 def resolve(templar: Templar, variables: Mapping[str, Any], name: str) -> Any:
-    """Templated, decrypted and free of Ansible's tagged types. Ansible's own errors would quote a secret's line."""
+    """Templated and plain. Ansible's own errors would quote a secret's line."""
     try:
-        return json.loads(json.dumps(templar.template(variables.get(name)), default=str))
+        return plain(templar.template(variables.get(name)))
     except AnsibleUndefinedVariable as error:
         missing = re.search(r"'\w+' is undefined|has no attribute '\w+'", str(error))
         raise PortsideError(f"it refers to something undefined{f': {missing[0]}' if missing else ''}.") from None

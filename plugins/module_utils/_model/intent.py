@@ -20,6 +20,8 @@ BySource = dict[str, Json]
 # Entry name to the option that set it.
 Claims = dict[str, str]
 
+_SWITCHES = ("encrypt_secrets", "apiserver_args_exclusive", "on_override", "allow_irreversible")
+
 
 @dataclass(frozen=True)
 class Intent:
@@ -29,6 +31,7 @@ class Intent:
     cert_sans: BySource
     files: list[Json] | None
     has_config: bool
+    switches: list[object]
 
     def flags(self, component: Component) -> Flags:
         return wanted(self.pods[component]["flags"])
@@ -38,9 +41,9 @@ class Intent:
         return of_flags + kubelet_rules.warnings(self.configuration.tree)
 
     def revision(self) -> str:
-        """Changes whenever a check on the node could come to another verdict."""
+        """Changes with whatever a check on the node judges, but for the files' content, which may be secret."""
         entries = {each.name: self.pods[each] for each in components.ALL}
-        parts = [self.configuration.tree, entries, [file["dest"] for file in self.files or []]]
+        parts = [self.configuration.tree, entries, self.switches, [file["dest"] for file in self.files or []]]
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
@@ -68,7 +71,9 @@ def read(options: Mapping[str, Any]) -> Intent:
     names = dict.fromkeys(configuration.get("cert_sans") or [], True)
     source = "cert_sans" if options.get("cert_sans") is not None else "config" if has_config else None
     files = option(options, "control_plane_files", pod_files.supplied)
-    return Intent(configuration, pods, {source: names} if source else {}, files, has_config)
+    return Intent(
+        configuration, pods, {source: names} if source else {}, files, has_config, list(map(options.get, _SWITCHES))
+    )
 
 
 def flags_for(component: Component) -> Callable[[object], Flags]:
