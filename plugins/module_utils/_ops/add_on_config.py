@@ -137,7 +137,8 @@ def _has_crashed(pod: Json) -> bool:
 
 def _last_words(kubectl: Kubectl, pod: Json) -> str:
     """Between two starts, neither container's log may be there."""
-    logs, said = partial(kubectl.run, "logs", pod["metadata"]["name"], SYSTEM, "--tail=3", check=False), []
+    logs = partial(kubectl.run, "logs", pod["metadata"]["name"], SYSTEM, "--tail=3", check=False)
+    said: list[str] = []
 
     def obstacle() -> str | None:
         texts = (logs("--previous").stdout.strip(), logs().stdout.strip())
