@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import kubeadm
+from ansible_collections.portside.k8s.plugins.module_utils._host import config_maps, kubeadm
 from ansible_collections.portside.k8s.plugins.module_utils._model import (
     flags,
     images,
@@ -107,3 +107,9 @@ def test_a_token_or_key_that_kubeadm_refuses_is_not_printed(fields):
     with pytest.raises(PortsideError, match=r"(?i)certificateKey|token") as caught:
         kubeadm.validate(init_documents(config={"kind": "InitConfiguration", **fields}))
     assert "Secret-value" not in str(caught.value)
+
+
+def test_kubeadms_own_corefile_is_rendered_without_a_cluster():
+    corefile = kubeadm.render_add_on(init_documents(cluster_domain="k8s.example.com"), config_maps.COREDNS)
+    assert corefile.startswith(".:53 {")
+    assert "kubernetes k8s.example.com in-addr.arpa" in corefile
