@@ -17,8 +17,9 @@ def is_killed(operation, options, step):
     module = importlib.import_module(f"ansible_collections.portside.k8s.plugins.modules.{operation}")
     complete = ArgumentSpecValidator(module.OPTIONS).validate(options).validated_parameters
     variables = {"operation": operation, "options": complete, "step": step}
-    run = playbook(Path(__file__).parents[1] / "files/kill.yml", "-i", INVENTORY, variables=variables)
+    run = playbook(Path(__file__).parents[1] / "files/kill.yml", "-i", INVENTORY, "-v", variables=variables)
     assert run.ok or '"rc": 137' in run.output, run.output
+    print(run.output)
     return not run.ok
 
 
@@ -58,7 +59,7 @@ def test_a_kubelet_change_is_finished():
     assert step > 5
 
 
-@pytest.mark.parametrize(("step", "wanted"), [(10, True), (6, False)])
+@pytest.mark.parametrize(("step", "wanted"), [(11, True), (5, False)])
 def test_no_secret_is_lost_when_encryption_is_killed_between_its_stages(step, wanted):
     """Each kill comes once a server runs that writes in the new way."""
     options = {"encrypt_secrets": wanted, "allow_irreversible": True}
