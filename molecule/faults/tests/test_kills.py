@@ -17,9 +17,8 @@ def is_killed(operation, options, step):
     module = importlib.import_module(f"ansible_collections.portside.k8s.plugins.modules.{operation}")
     complete = ArgumentSpecValidator(module.OPTIONS).validate(options).validated_parameters
     variables = {"operation": operation, "options": complete, "step": step}
-    run = playbook(Path(__file__).parents[1] / "files/kill.yml", "-i", INVENTORY, "-v", variables=variables)
+    run = playbook(Path(__file__).parents[1] / "files/kill.yml", "-i", INVENTORY, variables=variables)
     assert run.ok or '"rc": 137' in run.output, run.output
-    print(run.output)
     return not run.ok
 
 
@@ -63,6 +62,7 @@ def test_a_kubelet_change_is_finished():
 def test_no_secret_is_lost_when_encryption_is_killed_between_its_stages(step, wanted):
     """Each kill comes once a server runs that writes in the new way."""
     options = {"encrypt_secrets": wanted, "allow_irreversible": True}
+    finish("kubeadm_init", {})  # its first call stores the cluster's no_proxy, and those steps must not count
     kubectl("create", "secret", "generic", f"before-{step}", "--from-literal=key=value")
     assert is_killed("kubeadm_init", options, step)
     eventually(lambda: kubectl("create", "secret", "generic", f"during-{step}", "--from-literal=key=value"))
