@@ -31,7 +31,7 @@ def configz(kubectl: Kubectl, node: str) -> Json:
         raise PortsideError("its /configz holds no configuration.") from None
 
 
-def troubles() -> dict[str, str] | None:
+def _troubles() -> dict[str, str] | None:
     """This node's bad conditions with their messages, or None where the cluster cannot be asked."""
     node = _own("node")
     if node is None:
@@ -45,6 +45,12 @@ def troubles() -> dict[str, str] | None:
     }
 
 
+def known_troubles() -> list[str] | None:
+    """What `await_well` should tolerate after a change, as the node has it already."""
+    found = _troubles()
+    return None if found is None else sorted(found)
+
+
 def await_well(tolerated: Iterable[str] | None, trusted: bool, seconds: int = STEADY_SECONDS) -> None:
     """The process must stay, and report with no trouble beside the `tolerated`. With None, the cluster is not asked."""
     pid, first_renewal = systemd.show(UNIT, "MainPID"), _renewal()
@@ -54,7 +60,7 @@ def await_well(tolerated: Iterable[str] | None, trusted: bool, seconds: int = ST
             raise PortsideError(f"the kubelet exits with: {last_words()}")
         if tolerated is None or trusted:
             return None
-        found = troubles()
+        found = _troubles()
         if found is None:
             return f"the node cannot reach the cluster. {last_words()}"
         new = {name: f"{name}: {message}" for name, message in found.items() if name not in tolerated}

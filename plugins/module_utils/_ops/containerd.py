@@ -70,8 +70,7 @@ def _converge(result: Plan, version: str, text: str, extra: Json, reinstalled: b
     if running and old not in (None, text) and not reinstalled:
         result.change(f"write {CONFIGURATION}", None, redact(old or ""), redact(text))
         result.change(f"restart {UNIT}")
-        found = kubelet.troubles() if systemd.is_active(kubelet.UNIT) else None
-        new = {"files": wanted, "tolerated": None if found is None else sorted(found)}
+        new = {"files": wanted, "tolerated": kubelet.known_troubles() if systemd.is_active(kubelet.UNIT) else None}
         transaction.plan(result, _SUBJECT, {"files": transaction.on_disk(wanted)}, new)
         return
     rewritten, _ = (result.file(path, file["text"], file["mode"]) for path, file in wanted.items())

@@ -66,8 +66,7 @@ def converge(result: Plan, edits: Edits, stored: Json, new_stored: Json, owned: 
     if new == old:
         transaction.settle(result, SUBJECT, {**do, "claims": owned})
         return False
-    found = kubelet.troubles()
-    tolerated = None if found is None else sorted(found)
+    tolerated = kubelet.known_troubles()
     moves_limits = any(re.search("^eviction|Reserved$", path[0]) for path in values.differing_paths(old, new))
     seconds = kubelet.PRESSURE_SECONDS if moves_limits else kubelet.STEADY_SECONDS
     file = {"text": documents.dump(new), "mode": files.mode(path)}

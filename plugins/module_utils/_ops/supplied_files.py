@@ -20,7 +20,7 @@ def wanted(entries: list[Json] | None) -> Supplied:
         return {}
     found: dict[str, Json | None] = {}
     for path in claims.load(claims.FILES_PART):
-        found[path] = next(iter(transaction.on_disk([str(state.backup_of(path))]).values()), None)
+        found[path] = _backup(path)
     for entry in entries:
         if "src" in entry or os.path.isdir(entry["dest"]):
             problem = "src is read on the controller" if "src" in entry else "it is a folder on this host"
@@ -56,6 +56,10 @@ def drop(result: Plan, entries: list[Json] | None) -> None:
             )
 
 
+def _backup(path: str) -> Json | None:
+    return next(iter(transaction.on_disk([str(state.backup_of(path))]).values()), None)
+
+
 def _claim(path: str) -> None:
     if os.path.exists(path):
         state.back_up(path)
@@ -72,8 +76,8 @@ def _write_once(path: str, file: Json) -> None:
 
 
 def _release(path: str) -> None:
-    owned, backup = claims.load(claims.FILES_PART), str(state.backup_of(path))
-    if theirs := transaction.on_disk([backup]).get(backup):
+    owned = claims.load(claims.FILES_PART)
+    if theirs := _backup(path):
         _write_once(path, theirs)
     else:
         files.remove(path)
@@ -85,4 +89,4 @@ def _release(path: str) -> None:
         shared = [folder for folder in made if Path(other).is_relative_to(folder)]
         record["made_folders"] = sorted({*record["made_folders"], *shared}, reverse=True)
     claims.save(claims.FILES_PART, owned)
-    files.remove(backup)
+    files.remove(state.backup_of(path))
