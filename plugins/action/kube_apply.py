@@ -13,7 +13,7 @@ from ..plugin_utils.sealing import SealingAction
 
 class ActionModule(SealingAction):
     def arguments(self, task_vars: Json) -> Json:
-        """A file on the controller travels as its objects."""
+        """A file or a folder on the controller travels as its objects."""
         arguments = super().arguments(task_vars)
         source = values.option(arguments, "src", values.text)
         remote = values.option(arguments, "remote_src", values.boolean)
@@ -23,5 +23,6 @@ class ActionModule(SealingAction):
             path = ActionBase._find_needle(self, "files", source)
         except AnsibleError:
             return arguments
+        recursive = values.option(arguments, "recursive", values.boolean)
         del arguments["src"]
-        return {**arguments, "definition": manifests.read_file(path)}
+        return {**arguments, "definition": manifests.read_file(path, bool(recursive))}

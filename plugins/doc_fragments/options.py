@@ -89,6 +89,20 @@ options:
     default: false
 """
 
+    NODE_PORTS = r"""
+options:
+  node_port_range:
+    description:
+      - The node ports, as a range such as V(80-32767) or a list such as V(80,443,30000-32767).
+      - Placeholder Services hold a list's gaps, and the ports of the cluster, of SSH and of our ingress.
+      - This host's kernel stops using them as source ports. M(portside.k8s.node_prepare) does that on other nodes.
+      - A value that leaves out a port in use, or leaves the kernel fewer than 10,000 source ports, is refused.
+    type: raw
+  node_port_reserved:
+    description: Further ports and ranges that no Service may get. Defaults to what the cluster has stored.
+    type: raw
+"""
+
     TOLERATIONS = r"""
 options:
   tolerations:
@@ -105,7 +119,8 @@ options:
     type: str
   node_address:
     description:
-      - The node's IPv4 address, or a CIDR to choose it from. Defaults to that of the default route.
+      - The node's address, or a CIDR to choose it from. Defaults to that of the default route.
+      - With dual stack, one of each family with a comma between them, the primary one first.
       - It cannot change once the node has joined.
     type: str
 """

@@ -31,6 +31,7 @@ DOWNLOAD_OPTIONS: Json = {**PROXY_OPTIONS, "download_mirrors": {"type": "raw"}}
 EXPOSURE_OPTIONS: Json = {"proxy_expose_credentials": {"type": "bool"}}
 OVERRIDE_OPTIONS: Json = {"on_override": {"type": "str", "choices": ["error", "warn"], "default": "error"}}
 CHANGE_OPTIONS: Json = {**OVERRIDE_OPTIONS, "allow_irreversible": {"type": "bool", "default": False}}
+NODE_PORT_OPTIONS: Json = {"node_port_range": {"type": "raw"}, "node_port_reserved": {"type": "raw"}}
 TOLERATION_OPTIONS: Json = {"tolerations": {"type": "list", "elements": "dict", "default": []}}
 NODE_OPTIONS: Json = {"node_name": {"type": "str"}, "node_address": {"type": "str"}}
 KUBECONFIG_OPTIONS: Json = {"kubeconfig": {"type": "path", "default": ADMIN_KUBECONFIG}}

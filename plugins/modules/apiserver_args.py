@@ -34,11 +34,9 @@ options:
     description: Host paths to mount, with the keys C(name), C(hostPath), C(mountPath), C(readOnly) and C(pathType).
     type: list
     elements: dict
-  node_port_range:
-    description: One range of node ports. A range that leaves out a port in use is refused.
-    type: raw
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.node_ports
   - portside.k8s.options.proxy
   - portside.k8s.options.exposure
   - portside.k8s.options.override
@@ -88,7 +86,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import CHANGE_OPTIONS, EXPOSURE_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._module import CHANGE_OPTIONS, EXPOSURE_OPTIONS, NODE_PORT_OPTIONS, PROXY_OPTIONS, run_module
 from ..module_utils._ops import apiserver_args
 
 OPTIONS = {
@@ -96,7 +94,7 @@ OPTIONS = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "exclusive": {"type": "bool", "default": False},
     "volumes": {"type": "list", "elements": "dict"},
-    "node_port_range": {"type": "raw"},
+    **NODE_PORT_OPTIONS,
     **PROXY_OPTIONS,
     **EXPOSURE_OPTIONS,
     **CHANGE_OPTIONS,

@@ -34,7 +34,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 nodes:
-  description: The nodes that have a pod subnet.
+  description: The nodes that have a pod subnet. C(addresses) and C(pod_cidrs) list those of both families.
   returned: success
   type: list
   elements: dict

@@ -13,11 +13,13 @@ description:
   - Run it on every node, and again on every node when one joins. A systemd unit restores the routes at boot.
 options:
   pod_cidr:
-    description: The cluster's pod network.
-    type: str
+    description: The cluster's pod network, or an IPv4 and an IPv6 one.
+    type: raw
     required: true
   nodes:
-    description: Every node with its C(address) and C(pod_cidr), as M(portside.k8s.cluster_nodes) returns them.
+    description:
+      - Every node with its C(address) and C(pod_cidr), as M(portside.k8s.cluster_nodes) returns them.
+      - Dual stack needs C(addresses) and C(pod_cidrs).
     type: list
     elements: dict
     required: true
@@ -38,7 +40,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 pod_subnet:
-  description: This node's part of the pod network.
+  description: This node's part of the pod network; with dual stack, both with a comma between them.
   returned: when the host is among the nodes
   type: str
 routes:
@@ -56,7 +58,7 @@ from ..module_utils._module import run_module
 from ..module_utils._ops import cni_bridge
 
 OPTIONS = {
-    "pod_cidr": {"type": "str", "required": True},
+    "pod_cidr": {"type": "raw", "required": True},
     "nodes": {"type": "list", "elements": "dict", "required": True},
     "only_members": {"type": "bool", "default": False},
 }

@@ -12,12 +12,21 @@ description:
   - Uses server-side apply as the field manager C(portside), and takes over fields that others have set.
   - Reports a change only if the API server's dry run differs from the live object.
   - Namespaces and CustomResourceDefinitions are applied first. Values of Secrets reach no output.
+  - A Service keeps its node ports, also when a port is renamed and when it is applied again after being deleted.
+    One that cannot be updated, as for a new C(clusterIP), is recreated.
+  - When a workload does not get ready, the failure has its events and its last log lines.
   - A URL is fetched by the host, through its proxy. Proxy options hold for this task alone.
   - Takes up to 32 MiB of UTF-8 text, 100 levels deep. Needs PyYAML.
 options:
   src:
-    description: An HTTP or HTTPS URL, or a file. A file is looked for on the controller first, then on the host.
+    description:
+      - An HTTP or HTTPS URL, a file or a folder. A path is looked for on the controller first, then on the host.
+      - Of a folder, the files that end in C(.json), C(.yaml) and C(.yml) are read, in the order of their names.
     type: str
+  recursive:
+    description: Also read the folders below O(src).
+    type: bool
+    default: false
   remote_src:
     description: Look for O(src) on the host only.
     type: bool
@@ -54,11 +63,19 @@ EXAMPLES = r"""
 
 RETURN = r"""
 objects:
-  description: Each object, with C(result) as one of V(created), V(updated), V(applied), V(deleted) and V(unchanged).
+  description:
+    - Each object with its C(result).
+    - That is V(created), V(updated), V(recreated), V(applied), V(deleted) or V(unchanged).
   returned: success
   type: list
   elements: dict
   sample: [{kind: Deployment, name: web, namespace: default, result: created}]
+node_ports:
+  description: The node ports of the applied Services, lowest first. Check mode lacks those that are not dealt yet.
+  returned: success
+  type: list
+  elements: dict
+  sample: [{namespace: default, service: web, name: http, protocol: TCP, node_port: 30080, health_check: false}]
 changes:
   description: What was changed, or would be in check mode, one sentence each.
   returned: success
@@ -71,6 +88,7 @@ from ..module_utils._ops import kube_apply
 
 OPTIONS = {
     "src": {"type": "str"},
+    "recursive": {"type": "bool", "default": False},
     "remote_src": {"type": "bool", "default": False},
     "definition": {"type": "raw"},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},

@@ -21,10 +21,10 @@ options:
     description: The full version. Defaults to that of the host's kubeadm, and is never resolved online.
     type: str
   pod_cidr:
-    description: The pods' IPv4 network. A new cluster defaults to V(10.244.0.0/16).
+    description: The pods' network, or an IPv4 and an IPv6 one. A new cluster defaults to V(10.244.0.0/16).
     type: raw
   service_cidr:
-    description: The Services' IPv4 network. A new cluster defaults to V(10.96.0.0/12).
+    description: The same for Services. The first is the primary family. A new cluster defaults to V(10.96.0.0/12).
     type: raw
   cluster_name:
     description: A new cluster defaults to V(kubernetes).
@@ -42,9 +42,10 @@ options:
   corefile:
     description: CoreDNS's configuration, in place of kubeadm's. An empty one brings kubeadm's back.
     type: str
-  node_port_range:
-    description: One range of node ports, such as V(80-32767).
-    type: raw
+  node_port_exempt:
+    description: Services, as C(namespace/name), that are about to move and so do not hold up a change of the node ports.
+    type: list
+    elements: str
   apiserver_args:
     description: API server flags, each with a value or a list of values. A file that a flag names is mounted.
     type: dict
@@ -103,6 +104,7 @@ options:
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.node
+  - portside.k8s.options.node_ports
   - portside.k8s.options.proxy
   - portside.k8s.options.exposure
   - portside.k8s.options.override
@@ -164,7 +166,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import CHANGE_OPTIONS, EXPOSURE_OPTIONS, NODE_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._module import CHANGE_OPTIONS, EXPOSURE_OPTIONS, NODE_OPTIONS, NODE_PORT_OPTIONS, PROXY_OPTIONS, run_module
 from ..module_utils._ops import kubeadm_init
 
 OPTIONS = {
@@ -176,7 +178,8 @@ OPTIONS = {
     "cert_sans": {"type": "list", "elements": "str"},
     "control_plane_endpoint": {"type": "str"},
     "corefile": {"type": "str"},
-    "node_port_range": {"type": "raw"},
+    "node_port_exempt": {"type": "list", "elements": "str"},
+    **NODE_PORT_OPTIONS,
     "apiserver_args": {"type": "dict"},
     "apiserver_args_exclusive": {"type": "bool", "default": False},
     "controller_manager_args": {"type": "dict"},

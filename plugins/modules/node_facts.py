@@ -12,6 +12,9 @@ description:
   - Reads the host and changes nothing. M(portside.k8s.cluster_plan) works from these facts.
   - Needs nothing but Python's standard library.
 options:
+  service_cidr:
+    description: The Services' networks. The node needs an address of each of their families.
+    type: raw
   control_plane_endpoint:
     description: An endpoint whose name is resolved on the host.
     type: str
@@ -47,7 +50,7 @@ from ..module_utils._module import NODE_OPTIONS, run_module
 from ..module_utils._ops import node_facts
 
 OPTIONS = {
-    "control_plane_endpoint": {"type": "str"},
+    "service_cidr": {"type": "raw"}, "control_plane_endpoint": {"type": "str"},
     **NODE_OPTIONS,
 }
 

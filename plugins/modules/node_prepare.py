@@ -46,6 +46,16 @@ options:
       - A mirror is a URL, or a mapping with C(url), C(username) and C(password).
       - If omitted, the mirrors stay as they are. V({}) removes ours.
     type: raw
+  node_port_range:
+    description:
+      - The cluster's node ports, which are added to C(net.ipv4.ip_local_reserved_ports). Other entries there stay.
+      - If omitted, that list stays as it is.
+    type: raw
+  extra_packages:
+    description: Packages to install beside the base ones.
+    type: list
+    elements: str
+    default: []
   swap:
     description: V(disable) turns swap off, also after a reboot. V(allow) leaves it. V(fail) refuses a host that swaps.
     type: str
@@ -85,6 +95,8 @@ OPTIONS = {
     "image_repository": {"type": "str", "default": versions.DEFAULT_IMAGE_REPOSITORY},
     "pause_image": {"type": "str"},
     "registry_mirrors": {"type": "raw"},
+    "node_port_range": {"type": "raw"},
+    "extra_packages": {"type": "list", "elements": "str", "default": []},
     "swap": {"type": "str", "choices": ["disable", "allow", "fail"], "default": "disable"},
     **NODE_OPTIONS,
     **DOWNLOAD_OPTIONS,

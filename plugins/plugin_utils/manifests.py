@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._model import documents, objects, urls, values
+from ..module_utils._host import manifest_files
+from ..module_utils._model import objects, urls, values
 from ..module_utils._model.errors import PortsideError, about
 from ..module_utils._model.values import Json
 from . import local_files
@@ -36,9 +37,18 @@ def is_file(entry: Json) -> bool:
     return "src" in entry and "://" not in entry["src"]
 
 
-def read_file(path: str) -> list[Json]:
+def read_file(path: str, recursive: bool = False) -> list[Json]:
+    try:
+        found = manifest_files.read(path, recursive)
+    except OSError as error:
+        raise PortsideError(f"{error.filename}: {error.strerror}.") from None
     with about(path):
-        return _some(objects.read(local_files.read(path, documents.MAX_BYTES)))
+        return _some(found)
+
+
+def with_objects(given: list[Json]) -> list[Json]:
+    """With the objects of each file, for a host that does not have it."""
+    return [{"definition": read_file(entry["src"])} if is_file(entry) else entry for entry in given]
 
 
 def labels(given: list[Json]) -> list[str]:

@@ -14,6 +14,7 @@ from .._model.errors import PortsideError
 from .._model.units import BIN
 
 _SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
+_SOURCES = {"ip": "The package iproute2", "ss": "The package iproute2", "systemctl": "systemd"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def find(program: str) -> str | None:
 def require(program: str) -> str:
     path = find(program)
     if path is None:
-        source = {"ip": "The package iproute2", "systemctl": "systemd"}.get(program, "node_prepare")
+        source = _SOURCES.get(program, "node_prepare")
         raise PortsideError(f"{program} is not installed on this host. {source} provides it.")
     return path
 

@@ -6,6 +6,7 @@ import json
 import os
 import tempfile
 from collections.abc import Iterable
+from functools import cached_property
 
 from .._model import objects
 from .._model.errors import PortsideError
@@ -13,6 +14,7 @@ from .._model.values import Json
 from . import commands
 
 ADMIN_KUBECONFIG = "/etc/kubernetes/admin.conf"
+APPLY = ("apply", "--server-side", "--field-manager=portside", "--force-conflicts")
 
 
 class Kubectl:
@@ -24,6 +26,11 @@ class Kubectl:
     @property
     def has_cluster(self) -> bool:
         return os.path.exists(self.kubeconfig)
+
+    @cached_property
+    def namespace(self) -> str:
+        """Where an object goes that names none."""
+        return self.run("config", "view", "--minify", "--output=jsonpath={..namespace}").stdout or "default"
 
     def require_cluster(self) -> None:
         if not self.has_cluster:
@@ -49,6 +56,11 @@ class Kubectl:
     def lookup(self, items: Iterable[Json], check: bool = True) -> commands.Result:
         references = map(objects.reference, items)
         return self.on(references, "get", "--ignore-not-found", "--output=json", check=check, timeout=120)
+
+    def services(self) -> list[Json]:
+        """Raw, as kubectl takes seconds to print the placeholders of a long port list."""
+        listed = json.loads(self.run("get", "--raw=/api/v1/services").stdout)["items"]
+        return [{"apiVersion": "v1", "kind": "Service", **each} for each in listed]
 
     def why_not_ready(self, *arguments: str) -> str | None:
         answer = self.run("get", "--raw=/readyz", "--request-timeout=3s", *arguments, check=False)

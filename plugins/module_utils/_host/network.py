@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ipaddress
 import json
+import re
 import socket
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from .._model import addresses, packet_rules
 from .._model.errors import PortsideError
@@ -19,17 +21,41 @@ class Interface:
     address: str
     network: str
     mtu: int
+    # With dual stack, the node's address of the other family.
+    twin: Interface | None = None
+
+    @property
+    def both(self) -> list[Interface]:
+        return [self, self.twin] if self.twin else [self]
+
+    @property
+    def node_ip(self) -> str:
+        return ",".join(each.address for each in self.both)
+
+
+@dataclass(frozen=True)
+class Listener:
+    port: int
+    program: str
+    is_local: bool
+
+
+def listeners() -> list[Listener]:
+    listing = commands.run("ss", "--no-header", "--listening", "--tcp", "--numeric", "--processes").stdout
+    rows = re.findall(r'(?m)^LISTEN +\d+ +\d+ +(\S+):(\d+) +\S+ *(?:users:\(\("([^"]*)")?', listing)
+    return [Listener(int(port), program, host.startswith(("127.", "[::1]"))) for host, port, program in rows]
 
 
 def host_name() -> str:
     return socket.gethostname().lower()
 
 
-def resolve(host: str) -> list[str]:
+def resolve(host: str, families: Sequence[int] = (4,)) -> list[str]:
     try:
-        return sorted({str(entry[4][0]) for entry in socket.getaddrinfo(host, None, socket.AF_INET)})
+        found = socket.getaddrinfo(host, None, socket.AF_UNSPEC if 6 in families else socket.AF_INET)
     except OSError:
         return []
+    return sorted({str(entry[4][0]) for entry in found if addresses.family(str(entry[4][0])) in families})
 
 
 def why_closed(host: str, port: int) -> str | None:
@@ -40,7 +66,7 @@ def why_closed(host: str, port: int) -> str | None:
     return None
 
 
-def interfaces() -> list[Interface]:
+def interfaces(family: int) -> list[Interface]:
     return [
         Interface(
             link["ifname"],
@@ -48,22 +74,34 @@ def interfaces() -> list[Interface]:
             str(ipaddress.ip_interface(f"{entry['local']}/{entry['prefixlen']}").network),
             link["mtu"],
         )
-        for link in _ip("address", "show")
+        for link in _ip(family, "address", "show")
         for entry in link.get("addr_info", [])
-        if entry.get("scope") == "global"
+        if entry.get("scope") == "global" and not entry.get("temporary")
     ]
 
 
-def node_interface(wanted: str | None) -> Interface:
-    """The interface with that address, or in that CIDR; by default, that of the default route."""
-    candidates = interfaces()
-    has = ", ".join(candidate.address for candidate in candidates) or "no IPv4 address"
+def node_interface(wanted: str | None, families: Sequence[int] = ()) -> Interface:
+    """For each family, the interface with that address or in that CIDR; by default, that of the default route."""
+    given = addresses.by_family(wanted)
+    primary, *further = families or list(given) or [4]
+    if unused := [text for family, text in given.items() if family not in (primary, *further)]:
+        raise PortsideError(f"node_address: {unused[0]} is of an address family that service_cidr does not have.")
+    first = _choose(primary, given.get(primary))
+    return replace(first, twin=_choose(further[0], given.get(further[0]), first.name)) if further else first
+
+
+def _choose(family: int, wanted: str | None, beside: str | None = None) -> Interface:
+    candidates = interfaces(family)
+    has = ", ".join(candidate.address for candidate in candidates) or f"no IPv{family} address"
     if wanted:
         for candidate in candidates:
             if addresses.within(candidate.address, [wanted]):
                 return candidate
         raise PortsideError(f"node_address: {wanted} matches no address of this host, which has {has}.")
-    for route in sorted(_ip("route", "show", "default"), key=lambda entry: entry.get("metric", 0)):
+    if not candidates:
+        raise PortsideError(f"the cluster uses IPv{family}, and this host has {has}. Give it one.")
+    defaults = sorted(_ip(family, "route", "show", "default"), key=lambda entry: entry.get("metric", 0))
+    for route in ({"dev": beside}, *defaults):
         for candidate in candidates:
             if candidate.name == route.get("dev") and candidate.address == route.get("prefsrc", candidate.address):
                 return candidate
@@ -73,7 +111,8 @@ def node_interface(wanted: str | None) -> Interface:
 
 
 def routes(protocol: str) -> dict[str, str]:
-    return {route["dst"]: route.get("gateway", "") for route in _ip("route", "show", "proto", protocol)}
+    found = [route for family in (4, 6) for route in _ip(family, "route", "show", "proto", protocol)]
+    return {route["dst"]: route.get("gateway", "") for route in found}
 
 
 def delete_route(destination: str, protocol: str) -> None:
@@ -88,8 +127,8 @@ def delete_link(name: str) -> None:
     commands.run("ip", "link", "delete", name)
 
 
-def has_rule(table: str, rule: str) -> bool:
-    return commands.run("iptables", "-w", "-t", table, "-C", *rule.split(), check=False).ok
+def has_rule(program: str, table: str, rule: str) -> bool:
+    return commands.run(program, "-w", "-t", table, "-C", *rule.split(), check=False).ok
 
 
 def cluster_rules() -> dict[str, str]:
@@ -104,5 +143,16 @@ def remove_cluster_rules() -> None:
         commands.run(f"{family}-restore", "--noflush", "--wait", stdin=script)
 
 
-def _ip(*arguments: str) -> list[Json]:
-    return list(json.loads(commands.run("ip", "-json", "-4", *arguments).stdout or "[]"))
+def cluster_tables() -> list[str]:
+    """Those of kube-proxy and of the pod network in nftables mode, each as its family and name."""
+    listing = commands.run("nft", "list", "tables", check=False).stdout if commands.find("nft") else ""
+    return re.findall(r"(?m)^table (\w+ (?:kube-proxy|calico\S*|flannel\S*|cni_hostport))$", listing)
+
+
+def delete_table(table: str) -> None:
+    commands.run("nft", "delete", "table", *table.split())
+
+
+def _ip(family: int, *arguments: str) -> list[Json]:
+    """A kernel without IPv6 is no error."""
+    return list(json.loads(commands.run("ip", "-json", f"-{family}", *arguments, check=family == 4).stdout or "[]"))

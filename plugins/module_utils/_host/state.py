@@ -20,6 +20,7 @@ INIT = "init"
 JOIN = "join"
 TRUST = "trust"
 POD_PROXY = "pod-proxy"
+SOURCE_PORTS = "source-ports"
 
 
 def change_of(component: str) -> str:

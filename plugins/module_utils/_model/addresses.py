@@ -41,34 +41,62 @@ def network(value: object) -> str:
         raise PortsideError(f'"{written}" is not a CIDR. Write it like 192.0.2.0/24.') from None
 
 
+def family(address_or_cidr: str) -> int:
+    return 6 if ":" in address_or_cidr else 4
+
+
+def by_family(joined: str | None) -> dict[int, str]:
+    """Of one address or CIDR, or of two with a comma between them. The first is the primary one."""
+    return {family(each): each for each in (joined or "").split(",") if each}
+
+
 def cluster_cidr(value: object) -> str:
-    found = values.words(value)
-    if len(found) != 1 or ":" in found[0]:
-        raise PortsideError(f'"{",".join(found)}" is not one IPv4 CIDR. This release has no IPv6 or dual stack.')
-    if "/" not in found[0]:
-        raise PortsideError(f'"{found[0]}" has no prefix length. Write it like 10.244.0.0/16.')
-    cidr = network(found[0])
-    if cidr != found[0]:
-        raise PortsideError(f'"{found[0]}" does not start at its network\'s first address. Write {cidr}.')
-    return cidr
+    def one(written: str) -> str:
+        if "/" not in written:
+            raise PortsideError(f'"{written}" has no prefix length. Write it like 10.244.0.0/16.')
+        cidr = network(written)
+        if as_address(written.partition("/")[0]) != as_address(cidr.partition("/")[0]):
+            raise PortsideError(f'"{written}" does not start at its network\'s first address. Write {cidr}.')
+        return cidr
+
+    return _one_of_each_family([one(word) for word in values.words(value)], "CIDR")
 
 
 def clashes(pod_cidr: str, service_cidr: str, node_addresses: list[str], prefix: str = "") -> list[str]:
     problems = []
-    if ipaddress.ip_network(pod_cidr).overlaps(ipaddress.ip_network(service_cidr)):
-        problems.append(f"{prefix}pod_cidr {pod_cidr} overlaps {prefix}service_cidr {service_cidr}. Move one of them.")
-    for name, cidr in (("pod_cidr", pod_cidr), ("service_cidr", service_cidr)):
-        if taken := [address for address in node_addresses if within(address, [cidr])]:
-            problems.append(f"{prefix}{name} {cidr} contains the node address {taken[0]}. Choose an unused network.")
+    pods, services = by_family(pod_cidr), by_family(service_cidr)
+    if set(pods) != set(services):
+        problems.append(
+            f"{prefix}pod_cidr {pod_cidr} and {prefix}service_cidr {service_cidr} have different address families. "
+            "Give both an IPv4 CIDR, an IPv6 one, or one of each."
+        )
+    for own, other in ((pods[each], services[each]) for each in pods if each in services):
+        if ipaddress.ip_network(own).overlaps(ipaddress.ip_network(other)):
+            problems.append(f"{prefix}pod_cidr {own} overlaps {prefix}service_cidr {other}. Move one of them.")
+    for name, cidrs in (("pod_cidr", pods), ("service_cidr", services)):
+        for cidr in cidrs.values():
+            if taken := [address for address in node_addresses if within(address, [cidr])]:
+                problems.append(f"{prefix}{name} {cidr} contains the node address {taken[0]}. Choose an unused network.")
     return problems
 
 
 def node_address(value: object) -> str:
-    """An address, or a CIDR to choose one from."""
-    written = values.text(value)
-    if ":" in written or as_address(written.partition("/")[0]) is None:
-        raise PortsideError(f'"{written}" is neither an IPv4 address nor a CIDR to choose one from.')
-    return network(written) if "/" in written else written
+    """An address, or a CIDR to choose one from; with dual stack, one of each family."""
+
+    def one(written: str) -> str:
+        address = as_address(written.partition("/")[0].strip("[]"))
+        if address is None or "%" in written:
+            raise PortsideError(f'"{written}" is neither an address nor a CIDR to choose one from.')
+        return network(written) if "/" in written else str(address)
+
+    return _one_of_each_family([one(word) for word in values.words(value)], "address")
+
+
+def _one_of_each_family(found: list[str], kind: str) -> str:
+    joined = ",".join(found)
+    if not found or len(by_family(joined)) != len(found):
+        raise PortsideError(f'"{joined}" is neither one {kind}, nor an IPv4 and an IPv6 one.')
+    return joined
 
 
 def certificate_names(value: object) -> list[str]:

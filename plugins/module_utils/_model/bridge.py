@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
+from .addresses import family
 from .units import HEADER
 from .values import Json
 
@@ -15,34 +16,36 @@ ROUTE_PROTOCOL = "177"
 RULE_COMMENT = "portside-bridge"
 
 
-def configuration(subnet: str, mtu: int) -> Json:
+def configuration(subnets: Iterable[str], mtu: int) -> Json:
     bridge = {
         "type": "bridge",
         "bridge": INTERFACE,
         "isDefaultGateway": True,
         "hairpinMode": True,
         "mtu": mtu,
-        "ipam": {"type": "host-local", "ranges": [[{"subnet": subnet}]]},
+        "ipam": {"type": "host-local", "ranges": [[{"subnet": subnet}] for subnet in subnets]},
     }
     portmap = {"type": "portmap", "capabilities": {"portMappings": True}}
     return {"cniVersion": "1.0.0", "name": "portside", "plugins": [bridge, portmap]}
 
 
-def rules(subnet: str, pod_cidr: str) -> list[tuple[str, str]]:
-    """Tables and rules. The plugin's own ipMasq would also hide a pod's address from pods on other nodes."""
+def rules(subnet: str, pod_cidr: str) -> list[tuple[str, str, str]]:
+    """Programs, tables and rules. The plugin's own ipMasq would also hide a pod's address from pods on other nodes."""
     mark = f"-m comment --comment {RULE_COMMENT}"
+    program = "iptables" if family(subnet) == 4 else "ip6tables"
     return [
-        ("nat", f"POSTROUTING -s {subnet} ! -d {pod_cidr} {mark} -j MASQUERADE"),
-        ("filter", f"FORWARD -s {pod_cidr} {mark} -j ACCEPT"),
-        ("filter", f"FORWARD -d {pod_cidr} {mark} -j ACCEPT"),
+        (program, "nat", f"POSTROUTING -s {subnet} ! -d {pod_cidr} {mark} -j MASQUERADE"),
+        (program, "filter", f"FORWARD -s {pod_cidr} {mark} -j ACCEPT"),
+        (program, "filter", f"FORWARD -d {pod_cidr} {mark} -j ACCEPT"),
     ]
 
 
-def unit(routes: Mapping[str, str], filter_rules: list[tuple[str, str]], ip: str, iptables: str) -> str:
+def unit(routes: Mapping[str, str], filter_rules: list[tuple[str, str, str]], ip: str) -> str:
+    """Programs come with their paths."""
     commands = [f"{ip} route replace {subnet} via {via} proto {ROUTE_PROTOCOL}" for subnet, via in routes.items()]
     commands += [
         f"/bin/sh -c '{iptables} -w -t {table} -C {rule} 2>/dev/null || {iptables} -w -t {table} -A {rule}'"
-        for table, rule in filter_rules
+        for iptables, table, rule in filter_rules
     ]
     starts = "".join(f"ExecStart={command}\n" for command in commands)
     return f"""\

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from .errors import PortsideError
@@ -52,9 +53,10 @@ def _yaml() -> Any:
 def _parse(text: str) -> list[Any]:
     if len(text) > MAX_BYTES:
         raise PortsideError(f"the text is larger than {MAX_BYTES // 2**20} MiB. Split it.")
-    if text.lstrip().startswith("{"):
+    if text.lstrip().startswith(("{", "[")):
         try:
-            text = json.dumps(json.loads(text), ensure_ascii=False)  # YAML takes neither tabs nor surrogate pairs
+            # YAML takes neither tabs nor surrogate pairs.
+            text = "\n---\n".join(json.dumps(document, ensure_ascii=False) for document in _json_stream(text))
         except RecursionError:
             raise PortsideError(f"the text nests deeper than {MAX_DEPTH} levels.") from None
         except ValueError:
@@ -70,6 +72,14 @@ def _parse(text: str) -> list[Any]:
         where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else ""
         pasted = "".join(f" It has {name}." for pattern, name in _PASTED.items() if re.search(pattern, text))
         raise PortsideError(f"the text is not valid YAML{where}.{pasted}") from None
+
+
+def _json_stream(text: str) -> Iterator[Any]:
+    """One value after another, as jq prints them."""
+    end, word = 0, re.compile(r"\S")
+    while start := word.search(text, end):
+        document, end = json.JSONDecoder().raw_decode(text, start.start())
+        yield document
 
 
 def _loader(yaml: Any) -> Any:

@@ -44,7 +44,7 @@ def with_range(flags: Flags, node_port_range: str | None) -> Flags:
             f"node_port_range is {node_port_range}, but the flag {NODE_PORT_RANGE} is {flags[NODE_PORT_RANGE][0]}. "
             "Keep one of them."
         )
-    return {**flags, NODE_PORT_RANGE: [node_port_range]}
+    return {**flags, NODE_PORT_RANGE: [ports.enclosing(node_port_range)]}
 
 
 def to_extra_args(flags: Flags) -> list[Json]:

@@ -73,23 +73,8 @@ def expiry_sentence(found: Json) -> str:
     return f"The certificate {found['name']} ({found['path']}) {verb} at {found['expires']}. Renew it."
 
 
-def node_ports(services: Iterable[Json]) -> list[Json]:
-    found = []
-    for service in services:
-        owner = {"namespace": service["metadata"]["namespace"], "service": service["metadata"]["name"]}
-        check = {"protocol": "TCP", "nodePort": dig(service, "spec", "healthCheckNodePort")}
-        found += [
-            {
-                **owner,
-                "name": port.get("name", ""),
-                "protocol": port["protocol"],
-                "node_port": port["nodePort"],
-                "health_check": port is check,
-            }
-            for port in (*dig(service, "spec", "ports", default=[]), check)
-            if port.get("nodePort")
-        ]
-    return sorted(found, key=lambda port: (port["node_port"], port["protocol"]))
+def internal_addresses(node: Json) -> list[str]:
+    return [entry["address"] for entry in dig(node, "status", "addresses", default=[]) if entry["type"] == "InternalIP"]
 
 
 def redacted(value: Any) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,15 @@ _SWITCHES = ("encrypt_secrets", "apiserver_args_exclusive", "on_override", "allo
 
 
 @dataclass(frozen=True)
+class PortWish:
+    """None means what the cluster has stored."""
+
+    allowed: str | None = None
+    reserved: list[int] | None = None
+    exempt: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Intent:
     configuration: Configuration
     # For each component: "flags", "volumes" and "envs".
@@ -32,6 +41,7 @@ class Intent:
     files: list[Json] | None
     has_config: bool
     switches: list[object]
+    node_ports: PortWish
 
     def flags(self, component: Component) -> Flags:
         return wanted(self.pods[component]["flags"])
@@ -44,6 +54,7 @@ class Intent:
         """Changes with whatever a check on the node judges, but for the files' content, which may be secret."""
         entries = {each.name: self.pods[each] for each in components.ALL}
         parts = [self.configuration.tree, entries, self.switches, [file["dest"] for file in self.files or []]]
+        parts += [self.node_ports.allowed, self.node_ports.reserved]
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
@@ -59,8 +70,9 @@ def read(options: Mapping[str, Any]) -> Intent:
             # kubeadm makes those flags from the setting that they stand for.
             own = set(flag_rules.aliases(each)) - {flags.NODE_PORT_RANGE}
             _add(pods[each]["flags"], each.args_option, {name: found[name] for name in found if name not in own}, each)
-    if port_range := option(options, "node_port_range", ports.port_range):
-        _add(pods[APISERVER]["flags"], "node_port_range", {flags.NODE_PORT_RANGE: [port_range]}, APISERVER)
+    node_ports = port_wish(options)
+    if node_ports.allowed:
+        _add(pods[APISERVER]["flags"], "node_port_range", flags.with_range({}, node_ports.allowed), APISERVER)
     if (volumes := option(options, "apiserver_volumes", pod_files.volumes)) is not None:
         _add(pods[APISERVER]["volumes"], "apiserver_volumes", _named(volumes), APISERVER)
 
@@ -71,8 +83,15 @@ def read(options: Mapping[str, Any]) -> Intent:
     names = dict.fromkeys(configuration.get("cert_sans") or [], True)
     source = "cert_sans" if options.get("cert_sans") is not None else "config" if has_config else None
     files = option(options, "control_plane_files", pod_files.supplied)
-    return Intent(
-        configuration, pods, {source: names} if source else {}, files, has_config, list(map(options.get, _SWITCHES))
+    switches = list(map(options.get, _SWITCHES))
+    return Intent(configuration, pods, {source: names} if source else {}, files, has_config, switches, node_ports)
+
+
+def port_wish(options: Mapping[str, Any]) -> PortWish:
+    return PortWish(
+        option(options, "node_port_range", ports.node_ports),
+        option(options, "node_port_reserved", ports.port_list),
+        options.get("node_port_exempt") or (),
     )
 
 
@@ -86,7 +105,7 @@ def implied(given: Mapping[Component, Flags], options: Mapping[str, Any]) -> Jso
     for component, listed in given.items():
         for name, setting in flag_rules.aliases(component).items():
             if name in listed:
-                parse = INIT_FIELDS[setting][1] if setting in INIT_FIELDS else ports.port_range
+                parse = INIT_FIELDS[setting][1] if setting in INIT_FIELDS else ports.node_ports
                 with about(f"{component.args_option}: {name}"):
                     value = parse(listed[name][-1])
                 if (other := found.get(setting) or option(options, setting, parse) or value) != value:

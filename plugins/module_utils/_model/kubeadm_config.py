@@ -141,8 +141,8 @@ def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefi
     return problems
 
 
-def for_init(configuration: Configuration, schedulable: bool | None) -> Json:
-    tree = _registered(configuration.tree, INIT, configuration.get("node_address"))
+def for_init(configuration: Configuration, schedulable: bool | None, node_ip: str | None = None) -> Json:
+    tree = _registered(configuration.tree, INIT, node_ip or configuration.get("node_address"))
     if schedulable and dig(tree, INIT, "nodeRegistration", "taints") is None:
         tree = merged(tree, nest((INIT, "nodeRegistration", "taints"), []))
     return tree

@@ -17,15 +17,40 @@ _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def read(value: object) -> list[Json]:
-    found = []
-    for document in documents.read(value):
-        is_list = str(document.get("kind")).endswith("List") and isinstance(document.get("items"), list)
-        found += documents.read(document["items"]) if is_list else [document]
+    found = [item for document in documents.read(value) for item in _members(document)]
     for number, item in enumerate(found, start=1):
         for path in (("apiVersion",), ("kind",), ("metadata", "name")):
             if not isinstance(dig(item, *path), str):
                 raise PortsideError(f"object {number} has no {'.'.join(path)}, or it is not text.")
     return found
+
+
+def _members(document: Json) -> list[Json]:
+    """The API server's own lists, such as a ServiceList, name the kind only once."""
+    kind = str(document.get("kind"))
+    if not (kind.endswith("List") and "items" in document and isinstance(document["items"] or [], list)):
+        return [document]
+    shared = {} if kind == "List" else {"apiVersion": document.get("apiVersion"), "kind": kind.removesuffix("List")}
+    return [member for item in documents.read(document["items"]) for member in _members({**shared, **item})]
+
+
+def distinct(items: Iterable[Json]) -> list[Json]:
+    """Of an object that is given twice, kubectl leaves the later version."""
+    return list({identity(item): item for item in items}.values())
+
+
+def for_apply(item: Json) -> Json:
+    """Without the server's own notes, which an export has and server-side apply refuses."""
+    return {**item, "metadata": {key: value for key, value in item["metadata"].items() if key not in _VOLATILE}}
+
+
+def pod_spec(item: Json) -> Json:
+    spec: Json = dig(item, "spec", "template", "spec", default={})
+    return spec
+
+
+def containers(item: Json) -> list[Json]:
+    return [*(pod_spec(item).get("initContainers") or []), *(pod_spec(item).get("containers") or [])]
 
 
 def group_kind(item: Json) -> tuple[str, str]:

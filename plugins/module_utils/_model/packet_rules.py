@@ -6,7 +6,7 @@ import re
 
 from .bridge import RULE_COMMENT
 
-_CHAIN = r"(?:KUBE|CNI|FLANNEL)-\S+"
+_CHAIN = r"(?:KUBE|CNI|FLANNEL|cali)-\S+"
 
 
 def removal(saved: str) -> str:

@@ -1,23 +1,29 @@
-"""Ports and node port ranges."""
+"""Ports, and sets of them written like 80,443,30000-32767."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
+from itertools import groupby
 
 from . import values
 from .errors import PortsideError
-from .values import Json, dig
 
 DEFAULT_RANGE = "30000-32767"
+# kube-proxy takes a node port on 127.0.0.1 too, so the ports that listen only there count.
 CLUSTER_PORTS = {
     22: "SSH",
-    2379: "etcd",
-    2380: "etcd",
+    **dict.fromkeys((2379, 2380, 2381), "etcd"),
     6443: "the API server",
-    10250: "the kubelet",
-    10256: "kube-proxy",
+    **dict.fromkeys((10248, 10250), "the kubelet"),
+    **dict.fromkeys((10249, 10256), "kube-proxy"),
+    10257: "the controller manager",
+    10259: "the scheduler",
 }
+# BGP, and VXLAN as Calico and as flannel speak it.
+POD_NETWORK_PORTS = (179, 4789, 8472)
+LEAST_SOURCE_PORTS = 10_000
+USUAL_SOURCE_PORTS, WIDEST_SOURCE_PORTS = "32768-60999", "1024-65535"
 
 
 def port(value: object) -> int:
@@ -34,31 +40,66 @@ def public_port(value: object) -> int:
     return number
 
 
-def port_range(value: object) -> str:
-    written = ",".join(map(values.text, value)) if isinstance(value, list) else values.text(value)
-    if "," in written:
-        raise PortsideError(f'"{written}" is a list, and the API server takes one range. Write it like 80-32767.')
-    match = re.fullmatch(r"([0-9]+)\s*-\s*([0-9]+)", written)
-    if not match:
-        raise PortsideError(f'"{written}" is not a range. Write it like {DEFAULT_RANGE}.')
-    low, high = port(match[1]), port(match[2])
-    if low > high:
-        raise PortsideError(f'"{written}" runs backwards. Write {high}-{low}.')
-    return f"{low}-{high}"
-
-
-def cluster_ports_in(range_text: str) -> list[int]:
-    low, high = map(int, range_text.split("-"))
-    return [number for number in CLUSTER_PORTS if low <= number <= high]
-
-
-def outside(range_text: str, services: Iterable[Json]) -> list[str]:
-    """The Services that hold a node port which the range leaves out."""
-    low, high = map(int, range_text.split("-"))
-    found = []
-    for service in services:
-        held = [entry.get("nodePort") for entry in dig(service, "spec", "ports", default=[])]
-        held.append(dig(service, "spec", "healthCheckNodePort"))
-        name = "{namespace}/{name}".format(**service["metadata"])
-        found += [f"{name} ({number})" for number in held if number and not low <= number <= high]
+def port_set(value: object) -> set[int]:
+    items = value if isinstance(value, (list, tuple)) else [value]
+    joined = [re.sub(r" ?([-+]) ?", r"\1", " ".join(values.text(item).split())) for item in items if item is not None]
+    found: set[int] = set()
+    reached = 0
+    for low, high in sorted(map(_span, values.words(joined))):
+        found.update(range(max(low, reached + 1), high + 1))
+        reached = max(reached, high)
     return found
+
+
+def port_list(value: object) -> list[int]:
+    return sorted(port_set(value))
+
+
+def node_ports(value: object) -> str:
+    """A range, or a list of ports and ranges."""
+    found = port_set(value)
+    if len(found) < 2 and "-" not in str(value):
+        raise PortsideError(f'"{text(found)}" is not a range. Write it like {DEFAULT_RANGE} or 80,443,{DEFAULT_RANGE}.')
+    return text(found) if len(found) > 1 else enclosing(text(found))
+
+
+def port_range(value: object) -> str:
+    """What the API server's flag takes."""
+    written = node_ports(value)
+    if "," in written:
+        raise PortsideError(f'"{written}" is a list, and this flag takes one range. Set node_port_range to the list.')
+    return written
+
+
+def enclosing(written: str) -> str:
+    found = port_set(written)
+    return f"{min(found)}-{max(found)}"
+
+
+def text(ports: Iterable[int]) -> str:
+    """The kernel writes its lists in this form too."""
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(sorted(ports)), lambda at: at[1] - at[0]))
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def source_port_shortage(written: str, source_range: str, reserved_by_others: Set[int] = frozenset()) -> str | None:
+    """Node ports that the kernel would never pick take nothing away, however few it has."""
+    before = port_set(source_range) - reserved_by_others
+    left = len(before - port_set(written))
+    if left >= min(LEAST_SOURCE_PORTS, len(before)):
+        return None
+    return (
+        f"{written} leaves the kernel {left} of its source ports {source_range} for outgoing connections, "
+        f"and it needs {LEAST_SOURCE_PORTS:,}."
+    )
+
+
+def _span(word: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]+)(?:([-+])([0-9]{1,6}))?", word)
+    if not match:
+        raise PortsideError(f'"{word}" is not a range or a port. Write it like {DEFAULT_RANGE} or 443.')
+    low = port(match[1])
+    high = port(low + int(match[3]) if match[2] == "+" else match[3] or low)
+    if low > high:
+        raise PortsideError(f'"{word}" runs backwards. Write {high}-{low}.')
+    return low, high

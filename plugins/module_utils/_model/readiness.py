@@ -57,6 +57,45 @@ def troubles(pods: Iterable[Json]) -> list[str]:
     return found
 
 
+def lacks_network(node: Json) -> bool:
+    return "NetworkPluginNotReady" in dig(condition(node, "Ready"), "message", default="")
+
+
+def unready(pods: Iterable[Json]) -> list[Json]:
+    """The newest first, as older ones may be of an earlier version."""
+    found = [pod for pod in pods if condition(pod, "Ready").get("status") != "True"]
+    found = [pod for pod in found if dig(pod, "status", "phase") != "Succeeded"]
+    return sorted(found, key=lambda pod: pod["metadata"]["creationTimestamp"], reverse=True)
+
+
+def started_and_unready(pod: Json) -> list[str]:
+    def has_run(entry: Json) -> bool:
+        return bool(entry.get("restartCount") or not dig(entry, "state", "waiting"))
+
+    return [entry["name"] for entry in _statuses(pod) if has_run(entry) and not entry.get("ready")]
+
+
+def warnings(item: Json, pods: list[Json], events: Iterable[Json]) -> list[str]:
+    """The events of the object and its pods, oldest first. A pod that is never made shows in a ReplicaSet's."""
+    own = {(each["kind"], each["metadata"]["name"]) for each in (item, *pods)}
+    found = []
+    for event in sorted(events, key=lambda each: each.get("lastTimestamp") or each.get("eventTime") or ""):
+        kind, name = (dig(event, "involvedObject", key, default="") for key in ("kind", "name"))
+        if (kind, name) in own or (kind == "ReplicaSet" and ("Deployment", name.rpartition("-")[0]) in own):
+            found.append(f"Event of {kind} {name}: {event.get('reason')}: {event.get('message', '').strip()}")
+    return list(dict.fromkeys(found))
+
+
+def failure(pod: Json) -> str | None:
+    """What keeps the pod from running, in words that stay the same for as long as it lasts."""
+    if "free ports" in condition(pod, "PodScheduled").get("message", ""):
+        return f"another pod holds a host port of {label(pod)}."
+    reasons = {state.get("reason") for _, state in _waiting(pod)}
+    if "CrashLoopBackOff" in reasons:
+        return f"{label(pod)} keeps exiting."
+    return f"{label(pod)} cannot pull its image." if reasons & {"ErrImagePull", "ImagePullBackOff"} else None
+
+
 def missing_image(item: Json, pods: Iterable[Json]) -> str | None:
     """A pull that waiting will not mend. Pods of an earlier, since corrected, version do not count."""
     wanted = _images(dig(item, "spec", "template", default=item))
@@ -76,10 +115,13 @@ def _images(pod: Json) -> dict[str, str]:
     return {entry["name"]: entry.get("image", "") for entry in containers}
 
 
-def _waiting(pod: Json) -> list[tuple[str, Json]]:
+def _statuses(pod: Json) -> list[Json]:
     kinds = ("initContainerStatuses", "containerStatuses")
-    statuses = [entry for kind in kinds for entry in dig(pod, "status", kind, default=[])]
-    return [(entry["name"], entry["state"]["waiting"]) for entry in statuses if dig(entry, "state", "waiting")]
+    return [entry for kind in kinds for entry in dig(pod, "status", kind, default=[])]
+
+
+def _waiting(pod: Json) -> list[tuple[str, Json]]:
+    return [(entry["name"], entry["state"]["waiting"]) for entry in _statuses(pod) if dig(entry, "state", "waiting")]
 
 
 def _rollout(item: Json) -> str | None:

@@ -6,12 +6,12 @@ from functools import partial
 
 from .._host import kubeadm
 from .._host.kubectl import Kubectl
-from .._model import flag_rules, flags, intent, pod_files, ports, proxy, values
+from .._model import flag_rules, flags, intent, pod_files, proxy, values
 from .._model.components import APISERVER
 from .._model.errors import PortsideError
 from .._model.static_pod import Request
 from .._model.values import option
-from . import control_plane, encrypt_secrets, pod_change, pod_proxy, transaction
+from . import control_plane, encrypt_secrets, pod_change, pod_proxy, port_range, transaction
 from .plan import Options, Plan
 from .pod_change import Change
 
@@ -19,6 +19,7 @@ from .pod_change import Change
 def plan(options: Options) -> Plan:
     volumes = option(options, "volumes", pod_files.volumes) or []
     if options["state"] == "absent":
+        wish = intent.PortWish(reserved=None if options["node_port_reserved"] is None else [])
         if options["exclusive"]:
             raise PortsideError(
                 "exclusive has no meaning with state: absent. Use state: present with what should stay."
@@ -31,7 +32,8 @@ def plan(options: Options) -> Plan:
         request = Request({}, names, remove_volumes={volume["name"] for volume in volumes})
     else:
         given = option(options, "args", intent.flags_for(APISERVER)) or {}
-        wanted = flags.with_range(given, option(options, "node_port_range", ports.port_range))
+        wish = intent.port_wish(options)
+        wanted = flags.with_range(given, wish.allowed)
         request = Request(wanted, exclusive=options["exclusive"], volumes=volumes)
     result = Plan(result={"overrides": []}, warnings=flag_rules.warnings(APISERVER, request.flags))
     change = Change(
@@ -41,7 +43,7 @@ def plan(options: Options) -> Plan:
         allow_irreversible=options["allow_irreversible"],
         on_override=options["on_override"],
     )
-    planner = partial(_converge, change=change)
+    planner = partial(_converge, change=change, wish=wish)
     if not kubeadm.APISERVER_MANIFEST.exists():
         result.later("change the API server", "there is none on this host", planner)
     elif not transaction.recover(result, control_plane.SUBJECTS, planner):
@@ -50,10 +52,11 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _converge(result: Plan, change: Change) -> None:
+def _converge(result: Plan, change: Change, wish: intent.PortWish) -> None:
     kubectl = Kubectl()
     pod_change.require_server(kubectl)
-    encrypt_secrets.converge(result, kubectl, change, kubeadm.cluster_configuration(kubectl), wanted=None)
+    server = partial(encrypt_secrets.converge, result, kubectl, change, kubeadm.cluster_configuration(kubectl), None)
+    port_range.converge(result, kubectl, wish, change.request, server)
 
 
 def _names(value: object) -> set[str]:

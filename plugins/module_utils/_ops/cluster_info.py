@@ -6,11 +6,11 @@ import json
 import time
 from pathlib import Path
 
-from .._host import expiry, kubeadm, static_pods
+from .._host import expiry, kubeadm, records, static_pods
 from .._host.kubectl import Kubectl
-from .._model import components, drift, health, urls
+from .._model import components, drift, health, ports, service_ports, urls
 from .._model.values import Json
-from . import disagreements
+from . import disagreements, node_ports
 from .plan import Options, Plan
 from .survey import Survey
 
@@ -39,6 +39,8 @@ def plan(options: Options) -> Plan:
     certificates = info["certificates"] = _certificates(survey, context)
     survey.problems += [health.expiry_sentence(each) for each in certificates if each["days_left"] < 0]
 
+    if (allowed := survey.port_rules.get("range")) and ports.enclosing(allowed) == survey.node_port_range:
+        survey.node_port_range = allowed
     info.update(healthy=not survey.problems, problems=survey.problems, node_port_range=survey.node_port_range)
     info = health.redacted({**info, "not_checked": list(dict.fromkeys(survey.not_checked))})
     return Plan(result={**info, "report": health.report(info)}, warnings=_warnings(info))
@@ -61,7 +63,13 @@ def _ask_server(survey: Survey, info: Json) -> None:
         add_ons = survey.list_of("daemonset/kube-proxy", "deployment/coredns", "--namespace=kube-system")
         survey.problems += health.add_on_problems(add_ons)
     with survey.reading("the node ports"):
-        info["node_ports"] = health.node_ports(survey.list_of("services", "--all-namespaces"))
+        services = survey.list_of("services", "--all-namespaces")
+        info["node_ports"] = service_ports.listed(services)
+        survey.port_rules = records.load(survey.kubectl, records.NODE_PORTS)
+        if survey.port_rules and (unheld := node_ports.unheld(survey.kubectl, survey.port_rules, services)):
+            survey.problems.append(
+                f"No placeholder holds the node ports {ports.text(unheld)}, so a Service can get them. Run site.yml."
+            )
     with survey.reading("kubeadm-config"):
         survey.configuration = kubeadm.cluster_configuration(survey.kubectl)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .._host import commands
 from .._host.kubectl import Kubectl
+from .._model import health
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
 from .plan import Options, Plan
@@ -36,7 +37,8 @@ def plan(options: Options) -> Plan:
 def _nodes(kubectl: Kubectl) -> list[Json]:
     found = []
     for node in kubectl.get("nodes"):
-        internal = [entry for entry in dig(node, "status", "addresses", default=[]) if entry["type"] == "InternalIP"]
-        if internal and (subnet := dig(node, "spec", "podCIDR")):
-            found.append({"name": node["metadata"]["name"], "address": internal[0]["address"], "pod_cidr": subnet})
+        internal, subnets = health.internal_addresses(node), dig(node, "spec", "podCIDRs")
+        if internal and subnets:
+            first = {"address": internal[0], "pod_cidr": subnets[0]}
+            found.append({"name": node["metadata"]["name"], **first, "addresses": internal, "pod_cidrs": subnets})
     return found

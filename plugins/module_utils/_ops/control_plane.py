@@ -21,6 +21,7 @@ from . import (
     kubelet_config,
     pod_change,
     pod_proxy,
+    port_range,
     supplied_files,
 )
 from .plan import Options, Plan
@@ -60,7 +61,8 @@ def converge(
     for component in components.ALL:
         change = change_of(component, asked, options, supplied, proxied.get(component))
         if component == APISERVER:
-            encrypt_secrets.converge(result, kubectl, change, configuration, options["encrypt_secrets"])
+            server = partial(encrypt_secrets.converge, result, kubectl, change, configuration, options["encrypt_secrets"])
+            port_range.converge(result, kubectl, asked.node_ports, change.request, server)
         elif _is_concerned(change):
             pod_change.converge(result, kubectl, change, configuration)
     result.then(pod_proxy.remove_unused_ca_files)

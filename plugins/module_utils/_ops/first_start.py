@@ -23,6 +23,7 @@ from . import (
     encrypt_secrets,
     node_proxy,
     pod_design,
+    source_ports,
     supplied_files,
     tokens,
 )
@@ -33,8 +34,8 @@ from .pod_change import Change
 _HOPELESS_STARTS = 4
 
 
-def plan(result: Plan, asked: Intent, complete: Configuration, options: Options, token: Json) -> None:
-    tree = kubeadm_config.for_init(complete, options["schedulable"])
+def plan(result: Plan, asked: Intent, complete: Configuration, options: Options, token: Json, node_ip: str) -> None:
+    tree = kubeadm_config.for_init(complete, options["schedulable"], node_ip)
     if token:
         tree = merged(tree, {INIT: {"bootstrapTokens": [{"token": tokens.generate(), **token}]}})
     supplied = supplied_files.wanted(asked.files)
@@ -43,6 +44,8 @@ def plan(result: Plan, asked: Intent, complete: Configuration, options: Options,
         keys = encryption.keys_of(files.read(encryption.FILE))
         changes[APISERVER] = encrypt_secrets.staged(changes[APISERVER], keys, writing=True)
     tree, pods = _with_pods(result, tree, changes)
+    if allowed := asked.node_ports.allowed or asked.flags(APISERVER).get(flags.NODE_PORT_RANGE, [None])[-1]:
+        source_ports.converge(result, allowed)
 
     supplied_files.add(result, asked.files, supplied)
     supplied_files.update(result, supplied)

@@ -19,16 +19,28 @@ SWAP_TARGET = systemd.UNITS / "swap.target"
 SWAP_MASK = "/etc/systemd/portside-no-swap"
 
 
-def converge(result: Plan) -> None:
+def converge(result: Plan, ipv6_interfaces: list[str]) -> None:
     result.file(MODULES_FILE, units.HEADER + "".join(f"{name}\n" for name in units.KERNEL_MODULES))
     for name in units.KERNEL_MODULES:
         if not _is_loaded(name):
             result.change(f"load the kernel module {name}", partial(commands.run, "modprobe", name))
-    result.file(SYSCTL_FILE, units.HEADER + "".join(f"{name} = {value}\n" for name, value in units.SYSCTLS.items()))
-    for name, value in units.SYSCTLS.items():
-        path = f"/proc/sys/{name.replace('.', '/')}"
-        if (files.read(path) or "").strip() != value:
-            result.change(f"set {name} to {value}", partial(files.edit, path, value))
+    sysctls = {**units.SYSCTLS, **_for_ipv6(ipv6_interfaces)}
+    result.file(SYSCTL_FILE, units.HEADER + "".join(f"{name} = {value}\n" for name, value in sysctls.items()))
+    for name, value in sysctls.items():
+        if (files.read(_path(name)) or "").strip() != value:
+            result.change(f"set {name} to {value}", partial(files.edit, _path(name), value))
+
+
+def _for_ipv6(interfaces: list[str]) -> dict[str, str]:
+    """A host that forwards ignores router advertisements, and loses its default route, unless accept_ra is 2."""
+    names = [f"net/ipv6/conf/{name}/accept_ra" for name in interfaces]
+    listening = {name: "2" for name in names if (files.read(_path(name)) or "0").strip() != "0"}
+    return {**listening, "net.ipv6.conf.all.forwarding": "1"} if interfaces else {}
+
+
+def _path(name: str) -> str:
+    """An interface's name may have a dot, so its sysctls are written with slashes."""
+    return f"/proc/sys/{name if '/' in name else name.replace('.', '/')}"
 
 
 def swap_devices() -> list[str]:

@@ -2,42 +2,48 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from .._host import commands, web
-from .._host.kubectl import Kubectl, parse
-from .._model import documents, objects, urls
+from .._host import commands, manifest_files, web
+from .._host.kubectl import APPLY, Kubectl, parse
+from .._model import documents, objects, service_ports, urls
 from .._model.errors import PortsideError, about
 from .._model.objects import DEFINITION
 from .._model.proxy import ProxySettings
 from .._model.values import Json, dig
 from . import node_proxy, waiting
+from .kept_ports import KeptPorts
 from .plan import Options, Plan
 
-_APPLY = ("apply", "--server-side", "--field-manager=portside", "--force-conflicts")
-_DRY_RUN = (*_APPLY, "--dry-run=server")
+_DRY_RUN = (*APPLY, "--dry-run=server")
 # What a dry run says about the object itself, as against something that the same run would create first.
 _INVALID = re.compile(r"is invalid|Invalid value|typed patch object|strict decoding|BadRequest")
+# A new namespace gets its default account a moment later, and a new webhook its pod.
+_PASSING = re.compile(r'serviceaccount "default" not found|failed calling webhook')
 
 
 def plan(options: Options) -> Plan:
     def planner(result: Plan) -> None:
         kubectl.require_cluster()
-        if options["src"] is None:
-            with about("definition"):
-                wanted = objects.read(options["definition"])
-        else:
-            wanted = load(options["src"], node_proxy.for_one_call(options))
-        if not wanted:
-            raise PortsideError(f"{'definition' if options['src'] is None else 'src'}: there is no object in it.")
+        wanted = read(options, node_proxy.for_one_call(options), options["recursive"])
         (delete if options["state"] == "absent" else converge)(result, kubectl, wanted, patience(options))
 
     kubectl = Kubectl(options["kubeconfig"])
     return once_there_is_a_cluster(kubectl, "apply the objects", planner)
+
+
+def read(source: Options, settings: ProxySettings, recursive: bool = False) -> list[Json]:
+    """The objects of a `src` or a `definition`."""
+    if source.get("src") is None:
+        with about("definition"):
+            wanted = objects.read(source.get("definition"))
+    else:
+        wanted = load(source["src"], settings, recursive=recursive)
+    if not wanted:
+        raise PortsideError(f"{'definition' if source.get('src') is None else 'src'}: there is no object in it.")
+    return wanted
 
 
 def patience(options: Options) -> int | None:
@@ -46,7 +52,7 @@ def patience(options: Options) -> int | None:
 
 def once_there_is_a_cluster(kubectl: Kubectl, summary: str, planner: Callable[[Plan], None]) -> Plan:
     """Check mode on bare hosts gets here with no cluster, as nothing has built it."""
-    result = Plan(result={"objects": []})
+    result = Plan(result={"objects": [], "node_ports": []})
     if kubectl.has_cluster:
         planner(result)
     else:
@@ -55,25 +61,21 @@ def once_there_is_a_cluster(kubectl: Kubectl, summary: str, planner: Callable[[P
     return result
 
 
-def load(source: str, settings: ProxySettings, digest: str | None = None) -> list[Json]:
+def load(source: str, settings: ProxySettings, digest: str | None = None, recursive: bool = False) -> list[Json]:
     source = source.strip()
-    if "://" in source:
-        name, content = urls.public(source), web.fetch(source, settings, documents.MAX_BYTES)
-    else:
-        with Path(source).expanduser().open("rb") as file:
-            name, content = source, file.read(documents.MAX_BYTES + 1)
-    with about(name):
-        if digest and digest != (found := hashlib.sha256(content).hexdigest()):
-            raise PortsideError(f"checksum mismatch: it has {found}, but {digest} is pinned.")
-        return objects.read(documents.decode(content))
+    if "://" not in source:
+        return manifest_files.read(source, recursive, digest)
+    return manifest_files.parse(urls.public(source), web.fetch(source, settings, documents.MAX_BYTES), digest)
 
 
 def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | None) -> None:
+    wanted, ports = objects.distinct(map(objects.for_apply, wanted)), KeptPorts(result, kubectl)
+    live, unknown = observe(kubectl, wanted)
+    wanted = ports.filled_in(wanted, live)
+    ports.report(wanted, are_applied=False)
     # Namespaces and definitions come first, as the other objects cannot exist without them.
     first = [item for item in wanted if item["kind"] in ("Namespace", DEFINITION)]
     rest = [item for item in wanted if item["kind"] not in ("Namespace", DEFINITION)]
-    live, unknown = _observe(kubectl, wanted)
-    result.result["objects"] = []
     changing_first = _plan_each(result, kubectl, first, live)
 
     definitions = [item for item in changing_first if item["kind"] == DEFINITION]
@@ -84,7 +86,15 @@ def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | 
         _report(result, item, "applied", after=objects.shown(item))
         result.not_checked.append(f"{objects.label(item)}: the cluster does not have this definition of its kind yet")
     deferred = {objects.identity(item) for item in waiting_for_kind}
-    changing = _plan_each(result, kubectl, [item for item in rest if objects.identity(item) not in deferred], live)
+    known = [item for item in rest if objects.identity(item) not in deferred]
+    try:
+        changing, recreated = _plan_each(result, kubectl, known, live), []
+    except PortsideError:
+        services = [(item, twin) for item, twin in zip(known, objects.pair(known, live)) if twin]
+        recreated = [pair for pair in services if service_ports.is_service(pair[0]) and ports.must_be_recreated(*pair)]
+        if not recreated:
+            raise
+        changing = _plan_each(result, kubectl, [item for item in known if all(item is not i for i, _ in recreated)], live)
     changing_now = {objects.identity(item) for item in changing} | deferred
 
     if undefined:  # fails before anything else is touched
@@ -92,15 +102,19 @@ def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | 
     if changing_first:
         result.then(partial(_apply, kubectl, changing_first))
         result.then(partial(waiting.until_ready, kubectl, definitions, 60))
+    for item, twin in recreated:
+        _report(result, twin, "recreated", objects.shown(twin), objects.shown(item))
+        result.then(partial(ports.recreate, item, twin))
     if changing_now:
-        result.then(partial(_apply, kubectl, [item for item in rest if objects.identity(item) in changing_now]))
+        now = [item for item in rest if objects.identity(item) in changing_now]
+        result.then(partial(ports.apply, now, partial(_apply, kubectl)))
+    result.then(partial(ports.report, wanted))
     if timeout is not None:
         result.then(partial(waiting.until_ready, kubectl, wanted, timeout))
 
 
 def delete(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | None) -> None:
-    live = _observe(kubectl, wanted)[0][::-1]
-    result.result["objects"] = []
+    live = observe(kubectl, objects.distinct(wanted))[0][::-1] if wanted else []
     for item in live:
         _report(result, item, "deleted", before=objects.shown(item))
     if live:
@@ -111,7 +125,7 @@ def delete(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | No
         )
 
 
-def _observe(kubectl: Kubectl, wanted: list[Json]) -> tuple[list[Json], list[Json]]:
+def observe(kubectl: Kubectl, wanted: list[Json]) -> tuple[list[Json], list[Json]]:
     """The objects that exist, and the wanted ones of a kind that the server does not know."""
     answer = kubectl.lookup(wanted, check=False)
     if answer.ok:
@@ -135,10 +149,11 @@ def _plan_each(result: Plan, kubectl: Kubectl, wanted: list[Json], live: list[Js
             raise _refusal(answer, new)
         if not answer.ok:
             result.not_checked.append("whether the API server accepts the new objects that depend on other new ones")
+    versions = _dry_run(kubectl, existing)
     for item in new:
         _report(result, item, "created", after=objects.shown(item))
     changing = list(new)
-    for (item, _), (before, after) in zip(existing, _dry_run(kubectl, existing)):
+    for (item, _), (before, after) in zip(existing, versions):
         if objects.comparable(before) == objects.comparable(after):
             _report(result, before, "unchanged")
         else:
@@ -172,13 +187,12 @@ def _revision(item: Json) -> str:
 
 def _apply(kubectl: Kubectl, items: list[Json]) -> None:
     def obstacle() -> str | None:
-        answer = kubectl.on(items, *_APPLY, check=False)
-        # A new namespace gets its default account a moment later.
-        if not answer.ok and 'serviceaccount "default" not found' not in answer.stderr:
+        answer = kubectl.on(items, *APPLY, check=False)
+        if not answer.ok and not _PASSING.search(answer.stderr):
             raise _refusal(answer, items)
-        return None if answer.ok else answer.tail()
+        return None if answer.ok else str(_refusal(answer, items))
 
-    if reason := commands.wait(obstacle, timeout=20):
+    if reason := commands.wait(obstacle, timeout=90):
         raise PortsideError(reason)
 
 
@@ -188,6 +202,7 @@ def _refusal(answer: commands.Result, items: list[Json]) -> PortsideError:
 
 def _report(result: Plan, item: Json, outcome: str, before: str = "", after: str = "") -> None:
     _, kind, name, namespace = objects.identity(item)
-    result.result["objects"].append({"kind": kind, "name": name, "namespace": namespace or None, "result": outcome})
+    entry = {"kind": kind, "name": name, "namespace": namespace or None, "result": outcome}
+    result.result.setdefault("objects", []).append(entry)
     if outcome != "unchanged":
         result.change(f"{objects.label(item)} {outcome}", before=before, after=after)

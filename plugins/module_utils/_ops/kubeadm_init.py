@@ -31,7 +31,7 @@ def plan(options: Options) -> Plan:
     if role == "worker":
         raise PortsideError("this host is a worker of a cluster. Reset it first, or initialise another host.")
 
-    name, interface = node_facts.identity(given.get("node_name"), given.get("node_address"))
+    name, interface = node_facts.identity(given.get("node_name"), given.get("node_address"), given.get("service_cidr"))
     given = given.overlaid(nest(INIT_FIELDS["node_address"][0], interface.address)).with_defaults({"node_name": name})
     asked = replace(asked, configuration=given)
     result = Plan(result={"kubeconfig": ADMIN_KUBECONFIG, "node_name": name, "kubeadm_warnings": [], "overrides": []})
@@ -53,7 +53,7 @@ def _build(result: Plan, asked: Intent, options: Options, interface: network.Int
     proxied = _converge_proxy(result, complete, options, interface, built_by_us=True)
     for component, settings in proxied.items():
         pod_model.check_declared(complete.tree[CLUSTER], component, settings)
-    first_start.plan(result, asked, complete, options, token)
+    first_start.plan(result, asked, complete, options, token, interface.node_ip)
 
     # kubeadm takes no Corefile, and would copy a pod's proxy into its ConfigMap, where every joining node reads it.
     def complete_and_read_back(inner: Plan) -> None:

@@ -41,7 +41,7 @@ def plan(options: Options) -> Plan:
 
     store_proxy(result, node_proxy.registry_urls(None))
     if role is None:
-        _plan_join(result, asked.with_defaults({"node_name": name}), interface.address)
+        _plan_join(result, asked.with_defaults({"node_name": name}), interface.node_ip)
         result.replan(store_proxy)  # only a member may read the cluster's CIDRs
     return result
 

@@ -11,12 +11,12 @@ from functools import partial
 from typing import IO
 
 from .._host import apt, commands, files, kubeadm, programs, systemd
-from .._model import addresses, containerd_config, images, mirrors, units, urls, values, versions
+from .._model import addresses, containerd_config, images, mirrors, ports, units, urls, values, versions
 from .._model.errors import PortsideError, about
 from .._model.proxy import ProxySettings
 from .._model.values import option
 from .._model.versions import Download
-from . import containerd, kernel, node_facts, node_proxy, registry_mirrors
+from . import containerd, kernel, node_facts, node_proxy, registry_mirrors, source_ports
 from .plan import Options, Plan
 
 BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl", "python3-yaml")
@@ -49,7 +49,7 @@ def plan(options: Options) -> Plan:
                 f"{component} comes from the distribution, so versions and checksums do not apply to it."
             )
     needs_package = not upstream and containerd.origin() is None
-    packages = apt.missing(BASE_PACKAGES) + (["containerd"] if needs_package else [])
+    packages = apt.missing([*BASE_PACKAGES, *options["extra_packages"]]) + (["containerd"] if needs_package else [])
     downloads = [
         download
         for download in from_upstream(versions.downloads(version, chosen, platform.machine()), options["containerd"])
@@ -57,7 +57,9 @@ def plan(options: Options) -> Plan:
     ]
     _plan_installs(result, packages, downloads, pinned, node_proxy.for_one_call(options))
     _plan_hosts_entry(result, name, interface.address)
-    kernel.converge(result)
+    kernel.converge(result, [each.name for each in interface.both if addresses.family(each.address) == 6])
+    if node_ports := option(options, "node_port_range", ports.node_ports):
+        source_ports.converge(result, node_ports)
     kernel.converge_swap(result, options["swap"])
     if registries is not None:
         registry_mirrors.converge(result, registries)

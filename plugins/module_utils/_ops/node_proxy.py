@@ -61,11 +61,12 @@ def cluster_entries(
     domain: str | None = None,
 ) -> list[str]:
     """What this node must reach directly. Stored networks that hold the node stand for its own subnet."""
-    covered = addresses.within(interface.address, no_proxy.networks_in(settings.cluster_no_proxy))
-    hosts = [name, interface.address]
+    stored = no_proxy.networks_in(settings.cluster_no_proxy)
+    subnets = [each.network for each in interface.both if not addresses.within(each.address, stored)]
+    hosts = [name, *(each.address for each in interface.both)]
     if endpoint and (host := addresses.split_host_port(endpoint)[0]) not in settings.cluster_no_proxy:
-        hosts += [host, *network.resolve(host)]
-    return no_proxy.for_cluster(domain=domain, networks=[*cidrs, None if covered else interface.network], hosts=hosts)
+        hosts += [host, *network.resolve(host, list(addresses.by_family(interface.node_ip)))]
+    return no_proxy.for_cluster(domain=domain, networks=[*cidrs, *subnets], hosts=hosts)
 
 
 def own_cluster_entries(settings: ProxySettings) -> list[str]:
@@ -78,7 +79,7 @@ def own_cluster_entries(settings: ProxySettings) -> list[str]:
     ]
     domain = re.search(r"(?m)^clusterDomain: (\S+)", files.read("/var/lib/kubelet/config.yaml") or "")
     name = kubeadm.node_name()
-    interface = network.node_interface((kubeadm.kubelet_flag("node-ip") or "").partition(",")[0])
+    interface = network.node_interface(kubeadm.kubelet_flag("node-ip"))
     return cluster_entries(settings, name, interface, kubeadm.endpoint(), cidrs, domain[1] if domain else None)
 
 

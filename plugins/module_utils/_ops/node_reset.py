@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from .._host import commands, files, kubeadm, lock, network, programs, state, systemd
-from .._model import bridge, flannel, pod_proxy, units
+from .._host import cni_files, commands, files, kubeadm, lock, network, programs, state, systemd
+from .._model import bridge, pod_proxy, units
 from .._model.units import CNI_FOLDER
-from . import containerd, kernel, node_facts, node_prepare, node_proxy, registry_mirrors, supplied_files
+from . import containerd, kernel, node_facts, node_prepare, node_proxy, registry_mirrors, source_ports, supplied_files
 from .plan import Options, Plan
 
-_LINKS = (bridge.INTERFACE, "flannel.1")
+_LINKS = (bridge.INTERFACE, "flannel.1", "flannel-v6.1", "vxlan.calico", "vxlan-v6.calico")
 _CLUSTER_PATHS = (
-    *(f"{CNI_FOLDER}/{name}" for name in (bridge.CONFIGURATION_FILE, flannel.CONFIGURATION_FILE)),
-    f"{units.CNI_BIN}/flannel",
+    *(f"{CNI_FOLDER}/{name}" for name in (*cni_files.NAMES.values(), "calico-kubeconfig")),
+    *(f"{units.CNI_BIN}/{name}" for name in ("flannel", "calico", "calico-ipam")),
+    *("/var/lib/calico", "/var/log/calico"),
     *("/var/lib/cni", "/run/flannel", "/var/lib/kubelet", "/var/log/pods", "/var/log/containers"),
     str(kubeadm.FOLDER / "tmp"),
     pod_proxy.CA_FOLDER,
@@ -49,6 +50,7 @@ def plan(options: Options) -> Plan:
     supplied_files.drop(result, [])
     result.remove(kernel.MODULES_FILE)
     result.remove(kernel.SYSCTL_FILE)
+    source_ports.remove(result)
     kernel.allow_swap(result)
     result.edit(node_prepare.HOSTS, node_prepare.hosts_without_ours())
 
@@ -86,6 +88,8 @@ def _plan_network(result: Plan) -> None:
     for destination in network.routes(bridge.ROUTE_PROTOCOL):
         action = partial(network.delete_route, destination, bridge.ROUTE_PROTOCOL)
         result.change(f"remove the route to {destination}", action)
+    for table in network.cluster_tables():
+        result.change(f"remove the nftables table {table}", partial(network.delete_table, table))
     if network.cluster_rules():
         result.change("remove the cluster's packet-filter rules")
     result.then(network.remove_cluster_rules)

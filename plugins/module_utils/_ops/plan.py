@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from .._host import files, state
 from .._model import overrides, units
-from .._model.errors import redact
+from .._model.errors import PortsideError, redact
 from .._model.values import Json
 
 Options = Mapping[str, Any]
@@ -55,6 +56,22 @@ class Plan:
             self.diffs += inner.diffs
 
         self.then(step)
+
+    @contextmanager
+    def on_failure(self, handler: Callable[[PortsideError], None]) -> Iterator[None]:
+        """The handler cleans up after a step that was planned inside. It may raise a better error."""
+        first = len(self.steps)
+        yield
+        inner = Plan(steps=self.steps[first:])
+
+        def step() -> None:
+            try:
+                inner.execute()
+            except PortsideError as error:
+                handler(error)
+                raise
+
+        self.steps[first:] = [step]
 
     def report(self, found: list[Json], policy: str) -> None:
         """Values that do not take effect. Each path is reported once, with the first reason that was found."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._host import expiry, flag_check, kubeadm
 from .._host.kubectl import Kubectl
-from .._model import encryption, flag_rules, flags, pod_files, ports, readiness
+from .._model import encryption, flag_rules, pod_files, readiness
 from .._model.components import APISERVER, ETCD, Component
 from .._model.errors import PortsideError, about
 from .._model.static_pod import container_of, flags_of
@@ -21,7 +21,6 @@ def before_restart(
     if new != old:
         flag_check.check(component, new, container_of(pod)["image"])
     if component == APISERVER:
-        _check_node_ports(kubectl, old, new)
         _check_client_ca(made, supplied)
     _check_other_members(kubectl)
 
@@ -37,15 +36,6 @@ def keeps_keys(pod: Json, working: Supplied, new_pod: Json, supplied: Supplied) 
             f"the new encryption configuration lacks the key {', '.join(lost)}, and whatever is still encrypted with "
             "it could no longer be read. Keep the key, or set allow_irreversible: true."
         )
-
-
-def _check_node_ports(kubectl: Kubectl, old: flags.Flags, new: flags.Flags) -> None:
-    if old.get(flags.NODE_PORT_RANGE) != new.get(flags.NODE_PORT_RANGE):
-        wanted = new.get(flags.NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[-1]
-        if held := ports.outside(wanted, kubectl.get("services", "--all-namespaces")):
-            raise PortsideError(
-                f"node_port_range: {wanted} leaves out ports in use by {', '.join(held)}. Move them first."
-            )
 
 
 def _check_client_ca(made: Design, supplied: Supplied) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .._host import files, kubeadm, state
 from .._host.kubectl import Kubectl
-from .._model import components, documents, no_proxy, objects, pod_proxy, proxy, urls
+from .._model import components, health, documents, no_proxy, objects, pod_proxy, proxy, urls
 from .._model.components import Component
 from .._model.errors import about
 from .._model.proxy import ProxySettings
@@ -72,8 +72,7 @@ def completed(kubectl: Kubectl, settings: ProxySettings) -> ProxySettings:
     pod = documents.read(files.read(kubeadm.APISERVER_MANIFEST) or "")[0]
     hosts = [urls.parse(url).host for given in flags_of(pod).get("etcd-servers", []) for url in given.split(",")]
     for node in kubectl.get("nodes"):
-        listed = dig(node, "status", "addresses", default=[])
-        hosts += [entry["address"] for entry in listed if entry["type"] == "InternalIP"]
+        hosts += health.internal_addresses(node)
     return node_proxy.with_cluster(
         settings, sorted(host for host in hosts if not no_proxy.bypasses(settings.cluster_no_proxy, host, 0))
     )

@@ -21,6 +21,7 @@ class Survey:
     pods: dict[str, Json] = field(default_factory=dict)
     configuration: Json | None = None
     node_port_range: str | None = None
+    port_rules: Json = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
 

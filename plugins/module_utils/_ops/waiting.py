@@ -8,14 +8,27 @@ from .._host import commands
 from .._host.kubectl import Kubectl, parse
 from .._model import objects, readiness
 from .._model.errors import PortsideError
-from .._model.values import Json, dig
+from .._model.values import Json
+from . import evidence
 
 _SECONDS_BETWEEN_POD_CHECKS = 4
+# Time for a crash to happen twice more, and for a replaced pod to let go of its host ports.
+_HOPELESS_SECONDS = 45
 
 
-def until_ready(kubectl: Kubectl, items: list[Json], timeout: int) -> None:
+def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bool = False) -> None:
+    """A user's pod may crash until its database is up. An add-on's that keeps failing ends the wait."""
     remaining = [item for item in items if readiness.is_awaited(item)]
     next_pod_check = time.monotonic() + _SECONDS_BETWEEN_POD_CHECKS
+    first_seen: dict[str, float] = {}
+
+    def check_pods(item: Json) -> None:
+        pods = evidence.pods_of(kubectl, item)
+        if problem := readiness.missing_image(item, pods):
+            raise PortsideError(problem)
+        for problem in filter(None, map(readiness.failure, pods if is_add_on else [])):
+            if time.monotonic() - first_seen.setdefault(problem, time.monotonic()) > _HOPELESS_SECONDS:
+                raise PortsideError(f"{objects.label(item)} does not get ready: {problem}")
 
     def obstacle() -> str | None:
         nonlocal remaining, next_pod_check
@@ -24,26 +37,18 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int) -> None:
             return answer.tail(1)
         live = objects.pair(remaining, parse(answer))
         # A finished Job may be cleaned up before we see it.
-        reasons = [
-            (twin or item, readiness.pending(twin) if twin else None if item["kind"] == "Job" else "it does not exist")
-            for item, twin in zip(remaining, live)
-        ]
+        remaining = [twin or item for item, twin in zip(remaining, live) if twin or item["kind"] != "Job"]
+        reasons = [(item, readiness.pending(item) if item in live else "it does not exist") for item in remaining]
         remaining = [item for item, reason in reasons if reason]
         if time.monotonic() > next_pod_check:
             next_pod_check = time.monotonic() + _SECONDS_BETWEEN_POD_CHECKS
             for item in remaining:
-                if problem := readiness.missing_image(item, _pods(kubectl, item)):
-                    raise PortsideError(problem)
+                check_pods(item)
         return "; ".join(f"{objects.label(item)}: {reason}" for item, reason in reasons if reason)
 
-    if remaining and (reason := commands.wait(obstacle, timeout, interval=1)):
-        troubles = [line for item in remaining for line in readiness.troubles(_pods(kubectl, item))]
-        raise PortsideError("\n".join([f"Not ready after {timeout} s: {reason}", *troubles[:10]]))
-
-
-def _pods(kubectl: Kubectl, item: Json) -> list[Json]:
-    selector, namespace = readiness.pod_selector(item), dig(item, "metadata", "namespace")
-    if not selector or not namespace:
-        return []
-    answer = kubectl.run("get", "pods", f"--namespace={namespace}", *selector, "--output=json", check=False)
-    return parse(answer) if answer.ok else []
+    try:
+        if remaining and (reason := commands.wait(obstacle, timeout, interval=1)):
+            raise PortsideError(f"Not ready after {timeout} s: {reason}")
+    except PortsideError as error:
+        message = "\n".join([str(error), *evidence.about(kubectl, remaining)])
+        raise PortsideError(objects.without_secrets(message, items)) from None

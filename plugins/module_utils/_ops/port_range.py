@@ -1,0 +1,47 @@
+"""The node port range of a running control plane: the kernel's source ports, the flag and the placeholders."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from .._host import network, records, static_pods
+from .._host.kubectl import Kubectl
+from .._model import ports
+from .._model.components import APISERVER
+from .._model.flags import NODE_PORT_RANGE
+from .._model.intent import PortWish
+from .._model.static_pod import Request, flags_of
+from . import node_ports, source_ports
+from .plan import Plan
+
+# As the kernel shortens their names.
+_CLUSTER_PROGRAMS = ("etcd", "kubelet", "kube-proxy", "kube-apiserver", "kube-controller", "kube-scheduler")
+
+
+def converge(result: Plan, kubectl: Kubectl, wish: PortWish, request: Request, server: Callable[[], None]) -> None:
+    """`server` plans the API server's change. A range that nobody has asked us about is left as it is."""
+    stored = records.load(kubectl, records.NODE_PORTS)
+    old = ports.port_range(flags_of(static_pods.read(APISERVER)[1]).get(NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[-1])
+    flag = ports.DEFAULT_RANGE if NODE_PORT_RANGE in request.remove else None
+    allowed = wish.allowed or request.flags.get(NODE_PORT_RANGE, [flag])[-1]
+    if not (allowed or stored or wish.reserved):
+        server()
+        return
+    allowed = allowed or (stored["range"] if stored and ports.enclosing(stored["range"]) == old else old)
+    rules = {
+        "range": allowed,
+        "reserved": stored.get("reserved", "") if wish.reserved is None else ports.text(wish.reserved),
+        "cluster": ports.text(_cluster_ports()),
+    }
+    node_ports.converge(result, kubectl, rules, old, wish.exempt, server)
+    source_ports.converge(result, allowed)
+
+
+def _cluster_ports() -> set[int]:
+    """The usual ones, and those that settings have moved. On loopback, sshd listens only for its users' tunnels."""
+    moved = {
+        each.port
+        for each in network.listeners()
+        if each.program in _CLUSTER_PROGRAMS or (each.program == "sshd" and not each.is_local)
+    }
+    return {*ports.CLUSTER_PORTS, *ports.POD_NETWORK_PORTS, *moved}
