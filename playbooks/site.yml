@@ -15,8 +15,11 @@
     - portside.k8s.proxy
     - portside.k8s.node
     - portside.k8s.control_plane
-    - portside.k8s.ingress
+    - role: portside.k8s.ingress
+      k8s_stage: early
     - portside.k8s.workers
     - portside.k8s.cni
     - portside.k8s.manifests
+    - role: portside.k8s.ingress
+      k8s_stage: late
     - portside.k8s.verify

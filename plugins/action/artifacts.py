@@ -18,6 +18,7 @@ OPTIONS: Json = {
     "path": {"type": "path", "required": True},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "plan": {"type": "dict"},
+    "node_ports": {"type": "list", "elements": "dict"},
     "kubeconfig": {"type": "str", "no_log": True},
     "proxy_url": {"type": "str", "no_log": True},
 }
@@ -26,7 +27,7 @@ NAMES = ("admin.conf", "cluster.json", "proxy.env", ".gitignore")
 GITIGNORE = "".join(f"/{name}\n" for name in NAMES)
 DESCRIBED = (
     *("cluster_name", "kubernetes_version", "control_plane_endpoint", "pod_cidr", "service_cidr", "cni"),
-    *("node_port_range", "ingress", "ingress_http_port", "ingress_https_port"),
+    *("node_port_range", "node_port_reserved", "ingress", "ingress_mode", "ingress_http_port", "ingress_https_port"),
 )
 
 
@@ -36,6 +37,8 @@ class ActionModule(ControllerAction):
         folder, result = Path(options["path"]), Plan()
         if options["state"] == "absent":
             _plan_removal(result, folder)
+        elif options["node_ports"] is not None:
+            _plan_description(result, folder, options["plan"], options["node_ports"])
         else:
             _plan_files(result, folder, options["plan"], _kubeconfig(options))
         return result.carry_out(bool(self._task.check_mode), bool(self._task.diff))
@@ -68,7 +71,7 @@ def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None
         result.file(folder / "admin.conf", kubeconfig, 0o600)
     else:
         result.not_checked.append("admin.conf: there is no cluster yet")
-    result.file(folder / "cluster.json", pretty(_description(plan, folder / "cluster.json")), 0o600)
+    _plan_description(result, folder, plan)
     own = plan["hosts"][plan["control_plane"]]
     proxies = ProxySettings().updated(
         {name: own[name] for name in ("http_proxy", "https_proxy", "no_proxy", "cluster_no_proxy")}
@@ -76,18 +79,21 @@ def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None
     result.file(folder / "proxy.env", proxy_files.environment_file(proxies.environment(credentials=False)), 0o600)
 
 
-def _description(plan: Json, previous: Path) -> Json:
-    nodes: Json = {}
-    with suppress(ValueError, KeyError):  # hosts that --limit leaves out keep their entries
-        nodes = json.loads(files.read(previous) or "{}")["nodes"]
-    nodes.update(
-        {host: {"name": own["node_name"], "address": own["node_address"]} for host, own in plan["hosts"].items()}
-    )
-    return {
+def _plan_description(result: Plan, folder: Path, plan: Json, node_ports: list[Json] | None = None) -> None:
+    previous: Json = {}
+    with suppress(ValueError):
+        previous = json.loads(files.read(folder / "cluster.json") or "{}")
+    nodes = previous.get("nodes", {})  # hosts that --limit leaves out keep their entries
+    for host, own in plan["hosts"].items():
+        addresses = own["node_address"].split(",")
+        nodes[host] = {"name": own["node_name"], "address": addresses[0], "addresses": addresses}
+    description = {
         "format": FORMAT,
         **{name: plan["cluster"][name] for name in DESCRIBED},
         "nodes": {host: nodes[host] for host in plan["inventory_hosts"] if host in nodes},
+        "node_ports": previous.get("node_ports", []) if node_ports is None else node_ports,
     }
+    result.file(folder / "cluster.json", pretty(description), 0o600)
 
 
 def _plan_removal(result: Plan, folder: Path) -> None:

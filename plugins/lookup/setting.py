@@ -58,4 +58,6 @@ class LookupModule(LookupBase):
             )
             if name == "control_plane_files":
                 return local_files.with_content(value, partial(local_files.locate, variables=variables))
+            if name == "cni_manifests":
+                return manifests.with_objects(manifests.located(value, variables))
             return manifests.located(value, variables) if name == "manifests" else value

@@ -23,6 +23,10 @@ options:
   plan:
     description: The result of M(portside.k8s.cluster_plan). Needed with O(state=present).
     type: dict
+  node_ports:
+    description: As M(portside.k8s.cluster_verify) returns them. With this option, only C(cluster.json) is written.
+    type: list
+    elements: dict
   kubeconfig:
     description: The kubeconfig's text, in base64.
     type: str

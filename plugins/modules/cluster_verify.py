@@ -10,6 +10,7 @@ version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Waits for the nodes, kube-proxy, CoreDNS and our Traefik, then asks each port of each node from this host.
+  - Where our Traefik has a node selector, only the nodes that it runs on are asked.
   - Any HTTP answer counts, as an ingress controller answers 404 for a host that it does not know. Changes nothing.
 options:
   nodes:
@@ -53,6 +54,11 @@ answers:
   returned: success
   type: dict
   sample: {"http://192.0.2.10:80/": 404}
+node_ports:
+  description: The cluster's node ports in use, as M(portside.k8s.kube_apply) lists them.
+  returned: success
+  type: list
+  elements: dict
 overrides:
   description: Each value that does not take effect, with its C(path), C(wanted), C(actual) and C(reason).
   returned: success

@@ -10,11 +10,11 @@ version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Fetches flannel's release manifest through the proxy, sets the pod network and the node address in it as data,
-    and applies it as M(portside.k8s.kube_apply) does.
+    and applies it as M(portside.k8s.kube_apply) does. Objects that a later release drops are removed.
 options:
   pod_cidr:
-    description: The cluster's pod network.
-    type: str
+    description: The cluster's pod network, or an IPv4 and an IPv6 one.
+    type: raw
     required: true
   version:
     description: flannel's release.
@@ -63,10 +63,10 @@ changes:
 
 from ..module_utils._model import versions
 from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
-from ..module_utils._ops import add_ons
+from ..module_utils._ops import cni_add_ons
 
 OPTIONS = {
-    "pod_cidr": {"type": "str", "required": True},
+    "pod_cidr": {"type": "raw", "required": True},
     "version": {"type": "str", "default": versions.DEFAULTS["flannel"]},
     "src": {"type": "str"},
     "checksum": {"type": "str"},
@@ -80,7 +80,7 @@ OPTIONS = {
 
 
 def main() -> None:
-    run_module(OPTIONS, add_ons.plan_flannel)
+    run_module(OPTIONS, cni_add_ons.plan_flannel)
 
 
 if __name__ == "__main__":

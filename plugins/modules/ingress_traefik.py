@@ -5,12 +5,15 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: ingress_traefik
-short_description: Run Traefik on host ports of every node
+short_description: Run Traefik on the public ports of the nodes
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Runs Traefik as a DaemonSet in the namespace C(portside-ingress), not as root and with no capabilities.
-  - Its IngressClass C(traefik) is the default one. The CNI must map host ports.
+  - Its IngressClass C(traefik) is the default one.
+  - A running Traefik is replaced only after a trial pod has started with the new settings. That rollout is awaited
+    whatever O(wait) says, and rolled back if it fails.
+  - Run it again when nodes come or go, as it puts their addresses into the status of Ingresses.
 options:
   state:
     description: V(absent) removes it.
@@ -32,6 +35,34 @@ options:
     description: The public HTTPS port.
     type: int
     default: 443
+  mode:
+    description: V(host_port) needs a CNI that maps ports. V(node_port) needs both ports in the node port range.
+    type: str
+    choices: [host_port, node_port]
+    default: host_port
+  redirect_https:
+    description: Redirect every HTTP request to O(https_port).
+    type: bool
+    default: false
+  gateway_api:
+    description: Serve the Gateway C(portside-ingress/traefik). M(portside.k8s.gateway_api) must have run.
+    type: bool
+    default: false
+  extra_args:
+    description: Traefik's flags, as a mapping of names to values or as a list of C(--name=value).
+    type: raw
+  labels:
+    description: Further labels for its pods and objects.
+    type: raw
+  node_selector:
+    description: Labels of the nodes to run on. Defaults to every node.
+    type: raw
+  default_certificate:
+    description: A mapping with the PEM texts C(cert) and C(key), or a TLS Secret as C(namespace/name).
+    type: raw
+  sealed:
+    description: Not for playbooks. The action plugin moves the certificate's key into it.
+    type: str
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.tolerations
@@ -51,6 +82,11 @@ objects:
   type: list
   elements: dict
   sample: [{kind: Deployment, name: web, namespace: default, result: created}]
+addresses:
+  description: The addresses that go into the status of Ingresses.
+  returned: when it is installed in a cluster
+  type: list
+  elements: str
 changes:
   description: What was changed, or would be in check mode, one sentence each.
   returned: success
@@ -59,8 +95,8 @@ changes:
 """
 
 from ..module_utils._model import versions
-from ..module_utils._module import KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
-from ..module_utils._ops import add_ons
+from ..module_utils._module import KUBECONFIG_OPTIONS, SEALED_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
+from ..module_utils._ops import ingress
 
 OPTIONS = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
@@ -68,6 +104,14 @@ OPTIONS = {
     "image": {"type": "str"},
     "http_port": {"type": "int", "default": 80},
     "https_port": {"type": "int", "default": 443},
+    "mode": {"type": "str", "choices": ["host_port", "node_port"], "default": "host_port"},
+    "redirect_https": {"type": "bool", "default": False},
+    "gateway_api": {"type": "bool", "default": False},
+    "extra_args": {"type": "raw"},
+    "labels": {"type": "raw"},
+    "node_selector": {"type": "raw"},
+    "default_certificate": {"type": "raw"},
+    **SEALED_OPTIONS,
     **TOLERATION_OPTIONS,
     **KUBECONFIG_OPTIONS,
     **WAIT_OPTIONS,
@@ -75,7 +119,7 @@ OPTIONS = {
 
 
 def main() -> None:
-    run_module(OPTIONS, add_ons.plan_traefik)
+    run_module(OPTIONS, ingress.plan)
 
 
 if __name__ == "__main__":

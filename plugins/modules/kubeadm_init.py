@@ -43,7 +43,7 @@ options:
     description: CoreDNS's configuration, in place of kubeadm's. An empty one brings kubeadm's back.
     type: str
   node_port_exempt:
-    description: Services, as C(namespace/name), that are about to move and so do not hold up a change of the node ports.
+    description: Services, as C(namespace/name), that are about to move, and so do not hold up a new range.
     type: list
     elements: str
   apiserver_args:
@@ -166,7 +166,14 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import CHANGE_OPTIONS, EXPOSURE_OPTIONS, NODE_OPTIONS, NODE_PORT_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._module import (
+    CHANGE_OPTIONS,
+    EXPOSURE_OPTIONS,
+    NODE_OPTIONS,
+    NODE_PORT_OPTIONS,
+    PROXY_OPTIONS,
+    run_module,
+)
 from ..module_utils._ops import kubeadm_init
 
 OPTIONS = {

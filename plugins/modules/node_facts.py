@@ -50,7 +50,8 @@ from ..module_utils._module import NODE_OPTIONS, run_module
 from ..module_utils._ops import node_facts
 
 OPTIONS = {
-    "service_cidr": {"type": "raw"}, "control_plane_endpoint": {"type": "str"},
+    "service_cidr": {"type": "raw"},
+    "control_plane_endpoint": {"type": "str"},
     **NODE_OPTIONS,
 }
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 from collections.abc import Iterable
 
 from ..module_utils._model import (
@@ -15,19 +14,17 @@ from ..module_utils._model import (
     no_proxy,
     overrides,
     pod_proxy,
-    ports,
     values,
 )
 from ..module_utils._model.components import APISERVER
 from ..module_utils._model.kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
 from ..module_utils._model.proxy import ProxySettings
 from ..module_utils._model.values import Json
-from . import fetching, settings
+from . import fetching, networking, settings
 from .inventory import Inventory, Problems
 from .settings import PREFIX
 
 DOCUMENTS = {"cluster_config": CLUSTER, "kubelet_config": KUBELET, "kube_proxy_config": KUBE_PROXY}
-_NODE_PREFIX_LENGTH = 24
 
 
 def check(inventory: Inventory) -> list[str]:
@@ -40,16 +37,7 @@ def check(inventory: Inventory) -> list[str]:
         known = kubelet_rules.known_overrides(asked.configuration.tree)
         warnings += asked.warnings() + overrides.judged(known, cluster["on_override"], PREFIX)
         fetching.pulled(cluster, is_control_plane=True)
-    if cluster["ingress_http_port"] == cluster["ingress_https_port"]:
-        problems.add(f"{PREFIX}ingress_http_port and {PREFIX}ingress_https_port are the same. Change one of them.")
-    for problem in addresses.clashes(cluster["pod_cidr"], cluster["service_cidr"], [], PREFIX):
-        problems.add(problem)
-    subnets = ipaddress.ip_network(cluster["pod_cidr"]).num_addresses >> (32 - _NODE_PREFIX_LENGTH)
-    manager = str([cluster["cluster_config"], cluster["controller_manager_args"]])
-    if subnets < len(inventory.hosts) and "node-cidr-mask-size" not in manager:
-        problems.add(
-            f"{PREFIX}pod_cidr {cluster['pod_cidr']} has no /24 for each of {len(inventory.hosts)} nodes. Widen it."
-        )
+    networking.check(inventory, problems, warnings)
 
     for host, own in inventory.hosts.items():
         with problems.catching(PREFIX, host):
@@ -67,11 +55,6 @@ def check(inventory: Inventory) -> list[str]:
     for has, lacks, effect in (("http", "https", "Downloads and image pulls"), ("https", "http", "Package installs")):
         if any(own[f"{has}_proxy"] and not own[f"{lacks}_proxy"] for own in inventory.hosts.values()):
             warnings.append(f"{PREFIX}{has}_proxy is set and {PREFIX}{lacks}_proxy is not. {effect} will go direct.")
-    if exposed := ports.cluster_ports_in(cluster["node_port_range"]):
-        warnings.append(
-            f"{PREFIX}node_port_range includes {', '.join(map(str, exposed))}, which the cluster itself uses. "
-            "A Service that names no nodePort may be dealt one of them, so name every nodePort."
-        )
     return warnings + fetching.unused(cluster, inventory.hosts)
 
 
@@ -82,7 +65,7 @@ def _follow_flags(inventory: Inventory) -> None:
     cluster.update(intent.implied({each: cluster[each.args_option] for each in components.ALL}, chosen))
     if "node_port_range" not in chosen:
         written = request({**cluster, "node_port_range": None}).flags(APISERVER)
-        cluster["node_port_range"] = written.get(flags.NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[0]
+        cluster["node_port_range"] = written.get(flags.NODE_PORT_RANGE, [networking.default_range(cluster)])[0]
 
 
 def _check_proxied_pods(cluster: Json, way_out: ProxySettings, problems: Problems, warnings: list[str]) -> None:
@@ -112,18 +95,19 @@ def request(cluster: Json, node: Json | None = None) -> intent.Intent:
 def cluster_no_proxy(cluster: Json, own: Json, networks: Iterable[str], api_addresses: Iterable[str] = ()) -> list[str]:
     """`own` may still lack the node's name and address."""
     endpoint = cluster["control_plane_endpoint"]
-    address = own["node_address"] if addresses.as_address(own["node_address"] or "") else None
+    known = filter(addresses.as_address, addresses.by_family(own["node_address"]).values())
     return no_proxy.for_cluster(
         domain=cluster["cluster_domain"],
         networks=[cluster["pod_cidr"], cluster["service_cidr"], *networks],
-        hosts=[own["node_name"], address, endpoint and addresses.split_host_port(endpoint)[0], *api_addresses],
+        hosts=[own["node_name"], *known, endpoint and addresses.split_host_port(endpoint)[0], *api_addresses],
     )
 
 
 def shown(inventory: Inventory) -> Json:
     cluster = dict(inventory.cluster)
-    address = inventory.hosts[inventory.control_plane]["node_address"]
-    if not cluster["control_plane_endpoint"] and addresses.as_address(address or ""):
+    primary = next(iter(addresses.by_family(cluster["service_cidr"])))
+    address = addresses.by_family(inventory.hosts[inventory.control_plane]["node_address"]).get(primary, "")
+    if not cluster["control_plane_endpoint"] and addresses.as_address(address):
         cluster["control_plane_endpoint"] = addresses.join_host_port(address, addresses.API_PORT)
     hosts = {
         host: {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..module_utils._model import flannel, images, mirrors, traefik, values, versions
+from ..module_utils._model import calico, flannel, images, mirrors, traefik, values, versions
 from ..module_utils._model.errors import PortsideError, about
 from ..module_utils._model.values import Json
 from . import manifests
@@ -10,7 +10,11 @@ from .settings import PREFIX
 
 _ON_EVERY_NODE = ("kube_proxy", "coredns")
 # The setting, and its value, without which an image is not used.
-_ADD_ONS = {"traefik": ("ingress", "traefik"), "flannel": ("cni", "flannel"), "flannel_cni_plugin": ("cni", "flannel")}
+_ADD_ONS = {
+    "traefik": ("ingress", "traefik"),
+    **dict.fromkeys(("flannel", "flannel_cni_plugin"), ("cni", "flannel")),
+    **dict.fromkeys(calico.IMAGES.values(), ("cni", "calico")),
+}
 
 
 def cluster_config(cluster: Json) -> Json:
@@ -35,13 +39,19 @@ def pulled(cluster: Json, is_control_plane: bool) -> list[str]:
     if cluster["cni"] == "flannel":
         found.append(images.chosen(given.get("flannel"), flannel.default_image(chosen["flannel"])))
         found.append(given.get("flannel_cni_plugin", flannel.PLUGIN_IMAGE))
+    if cluster["cni"] == "calico":
+        found += [images.chosen(given.get(name), own) for name, own in calico.default_images(chosen["calico"]).items()]
     with about(f"{PREFIX}cluster_config: imageRepository"):
         return list(dict.fromkeys(map(images.reference, found)))
 
 
 def manifest_urls(cluster: Json) -> list[str]:
-    own = [entry["src"] for entry in cluster["manifests"] if "src" in entry and not manifests.is_file(entry)]
-    return [flannel.manifest_url(cluster["versions"]["flannel"]), *own] if cluster["cni"] == "flannel" else own
+    entries, chosen = [*cluster["cni_manifests"], *cluster["manifests"]], cluster["versions"]
+    networks = {"flannel": flannel.manifest_url(chosen["flannel"]), "calico": calico.manifest_url(chosen["calico"])}
+    found = [networks[cluster["cni"]]] if cluster["cni"] in networks else []
+    if cluster["ingress"] == "traefik" and cluster["ingress_gateway_api"]:
+        found.append(versions.gateway_api_url(chosen["gateway_api"]))
+    return found + [entry["src"] for entry in entries if "src" in entry and not manifests.is_file(entry)]
 
 
 def unused(cluster: Json, hosts: dict[str, Json]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 
 from ansible.template import Templar
 
+from ..module_utils._model import ports
 from ..module_utils._model.errors import PortsideError, suggestion
 from ..module_utils._model.values import Json
 from . import local_files, manifests, variables
@@ -29,6 +30,7 @@ class Inventory:
     hosts: dict[str, Json]
     # The cluster-wide settings that the user gave, as against defaults.
     given: set[str]
+    ssh_ports: set[int]
 
 
 class Problems:
@@ -61,6 +63,7 @@ class _Reader:
         # Most hosts share most values, and a manifest is costly to parse.
         self._cache: dict[tuple[str, str], Any] = {}
         self.given: set[str] = set()
+        self.ssh_ports: set[int] = set()
 
     def settings(self, host: str, available: Json) -> Json:
         templar = self._templar.copy_with_new_env(available_variables=available)
@@ -77,6 +80,9 @@ class _Reader:
                 parsed[name] = self._cache[key]
                 if variable == _REQUIRED and parsed[name] is None:
                     raise PortsideError("it is required. Write the full version, like 1.36.1.")
+        for variable in {"ansible_port", "ansible_ssh_port"} & set(available):
+            with suppress(PortsideError):  # Ansible has its own words for that
+                self.ssh_ports.add(ports.port(variables.resolve(templar, available, variable)))
         return parsed
 
 
@@ -103,7 +109,7 @@ def read(groups: Mapping[str, list[str]], variables_of: Callable[[str], Json], t
     _resolve_paths(cluster, variables_of(first), problems)
     problems.raise_any()
     hosts = {host: {name: value for name, value in parsed[host].items() if name not in cluster} for host in names}
-    return Inventory(first, cluster, hosts, reader.given)
+    return Inventory(first, cluster, hosts, reader.given, reader.ssh_ports)
 
 
 def _check_groups(groups: Mapping[str, list[str]], problems: Problems) -> list[str]:
@@ -127,10 +133,10 @@ def _check_groups(groups: Mapping[str, list[str]], problems: Problems) -> list[s
 def _resolve_paths(cluster: Json, available: Json, problems: Problems) -> None:
     folder = Path(available.get("inventory_dir") or ".")
     cluster["artifacts_dir"] = str((folder / Path(cluster["artifacts_dir"]).expanduser()).absolute())
-    with problems.catching(f"{PREFIX}manifests: "):
-        cluster["manifests"] = manifests.located(cluster["manifests"], available)
-        for entry in filter(manifests.is_file, cluster["manifests"]):
-            manifests.read_file(entry["src"])
+    for name in ("cni_manifests", "manifests"):
+        with problems.catching(f"{PREFIX}{name}: "):
+            cluster[name] = manifests.located(cluster[name], available)
+            manifests.with_objects(cluster[name])
     with problems.catching(f"{PREFIX}control_plane_files: "):
         find = partial(local_files.locate, variables=available)
         cluster["control_plane_files"] = local_files.with_content(cluster["control_plane_files"], find)

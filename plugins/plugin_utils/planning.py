@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from ..module_utils._model import addresses, containerd_config, kubeadm_config, no_proxy, versions
+from ..module_utils._model import addresses, containerd_config, kubeadm_config, no_proxy, ports, versions
 from ..module_utils._model.values import Json
-from . import effective, fetching, settings
+from . import effective, fetching, networking, settings
 from .inventory import Inventory, Problems
 from .settings import PREFIX
 
@@ -22,14 +22,17 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
     problems = Problems()
     _check_membership(inventory, facts, in_play, problems)
     _check_nodes(inventory, facts, problems)
-    asked = effective.request(cluster, {"node_name": first["name"], "node_address": first["address"]})
+    networking.check_hosts(inventory, facts, problems)
+    reserved = networking.reserved_ports(inventory)
+    own_options = {"node_name": first["name"], "node_address": first["address"], "node_port_reserved": reserved}
+    asked = effective.request(cluster, own_options)
     _check_fixed(asked.configuration.fixed(), first, problems)
     problems.raise_any()
 
-    networks = cluster["node_cidrs"] or sorted({own["network"] for own in facts.values()})
+    networks = cluster["node_cidrs"] or sorted({network for own in facts.values() for network in own["networks"]})
     hosts = {}
     for host, own in facts.items():
-        given = {**inventory.hosts[host], "node_name": own["name"], "node_address": own["address"]}
+        given = {**inventory.hosts[host], "node_name": own["name"], "node_address": ",".join(own["addresses"])}
         needed = effective.cluster_no_proxy(cluster, given, networks, [first["address"], *own["endpoint_addresses"]])
         if len(facts) < len(inventory.hosts):  # under --limit, what is stored stands for the nodes that we do not see
             needed = no_proxy.combine(own["cluster_no_proxy"], needed)
@@ -58,11 +61,22 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
             facts[host]["name"]: {"labels": hosts[host]["node_labels"], "taints": hosts[host]["node_taints"]}
             for host in in_play
         },
+        "reserved_ports": ports.text(reserved),
+        # Reset needs nft to remove what kube-proxy leaves.
+        "packages": ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else [],
+        "ingress_stages": _ingress_stages(cluster, built),
         "tolerations": _tolerations(inventory),
         "kubelet_config": asked.configuration.tree.get(kubeadm_config.KUBELET, {}),
         "kubeadm_documents": effective.kubeadm_documents(cluster),
         "image_repository": fetching.cluster_config(cluster).get("imageRepository", versions.DEFAULT_IMAGE_REPOSITORY),
     }
+
+
+def _ingress_stages(cluster: Json, built: bool) -> list[str]:
+    """A removal comes early, as the manifests may bring another controller for the same ports."""
+    if cluster["ingress"] == "none":
+        return ["early"]
+    return ["late"] if built or isinstance(cluster["ingress_default_certificate"], str) else ["early", "late"]
 
 
 def _tolerations(inventory: Inventory) -> list[Json]:
@@ -95,26 +109,12 @@ def _check_membership(inventory: Inventory, facts: Mapping[str, Json], in_play: 
 
 
 def _check_nodes(inventory: Inventory, facts: Mapping[str, Json], problems: Problems) -> None:
-    cluster, first = inventory.cluster, facts[inventory.control_plane]
-    node_addresses = [own["address"] for own in facts.values()]
-    for problem in addresses.clashes(cluster["pod_cidr"], cluster["service_cidr"], node_addresses, PREFIX):
-        problems.add(problem)
+    cluster = inventory.cluster
     owners: dict[tuple[str, str], str] = {}
     for host, own in facts.items():
         for key in ("name", "address"):
             if (owner := owners.setdefault((key, own[key]), host)) != host:
                 problems.add(f"its {key} {own[key]} is also that of {owner}. Set {PREFIX}node_{key}.", host)
-        if cluster["node_cidrs"] and not addresses.within(own["address"], cluster["node_cidrs"]):
-            problems.add(f"{PREFIX}node_cidrs does not hold its network {own['network']}. Add it.", host)
-        if cluster["cni"] == "bridge" and not addresses.within(own["address"], [first["network"]]):
-            problems.add(f'{PREFIX}cni "bridge" needs every node in {first["network"]}. Choose flannel.', host)
-        # With "none", flannel may have come from the user's own manifests.
-        if (
-            own["role"]
-            and own["cni"] not in (None, cluster["cni"])
-            and (own["cni"], cluster["cni"]) != ("flannel", "none")
-        ):
-            problems.add(f"{PREFIX}cni cannot change from {own['cni']} on a running cluster. Set it back, or reset it.")
         if cluster["swap"] == "fail" and own["swap"]:
             problems.add(
                 f'{PREFIX}swap is "fail", and the host swaps. Turn swap off, or choose disable or allow.', host

@@ -18,7 +18,7 @@ from ..module_utils._model.values import Json
 SENSITIVE = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "ca_certificates", "token"),
     *("download_mirrors", "registry_mirrors", "check_urls", "wanted"),
-    *("config", "containerd_config", "control_plane_files", "definition", "src"),
+    *("config", "containerd_config", "control_plane_files", "definition", "src", "sources", "default_certificate"),
 )
 PLACEHOLDER = "(sealed)"
 

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ..module_utils._host import key_pair
 from ..module_utils._model import (
     addresses,
     certificates,
     components,
     images,
+    ingress_args,
     intent,
     kubeadm_config,
     marks,
@@ -60,6 +62,10 @@ def _without_content(entries: list[Json]) -> list[Json]:
     return [{**entry, "content": MASK} for entry in entries]
 
 
+def _without_key(certificate: str | Json) -> str | Json:
+    return certificate if isinstance(certificate, str) else {**certificate, "key": MASK}
+
+
 def _flags(component: components.Component, description: str) -> Setting:
     return Setting(intent.flags_for(component), {}, description)
 
@@ -91,18 +97,31 @@ SETTINGS = {
     "containerd_config": Setting(values.mapping, {}, "Merged into containerd's configuration", True, _keys_only),
     "swap": Setting(one_of("disable", "allow", "fail"), "disable", "Or `allow`, or `fail` on a host that swaps"),
     "node_name": Setting(addresses.dns_name, None, "By default the host name", True),
-    "node_address": Setting(addresses.node_address, None, "An address or a CIDR; by default the default route's", True),
+    "node_address": Setting(
+        addresses.node_address, None, "An address or a CIDR, for each family; by default the default route's", True
+    ),
     "node_labels": Setting(marks.labels, {}, "Label to value. We remove only those that we set", True),
     "node_taints": Setting(marks.taints, [], "Each `key=value:Effect` or `key:Effect`. Removed like labels", True),
-    "pod_cidr": Setting(addresses.cluster_cidr, _CLUSTER["pod_cidr"], "One IPv4 network, with a /24 for each node"),
-    "service_cidr": Setting(addresses.cluster_cidr, _CLUSTER["service_cidr"], "One IPv4 network"),
+    "pod_cidr": Setting(
+        addresses.cluster_cidr,
+        _CLUSTER["pod_cidr"],
+        "One network, or an IPv4 and an IPv6 one. Each node gets a /24 or a /64",
+    ),
+    "service_cidr": Setting(
+        addresses.cluster_cidr, _CLUSTER["service_cidr"], "The same families. The first is the primary one"
+    ),
     "cluster_name": Setting(values.text, _CLUSTER["cluster_name"], "The name in the kubeconfig"),
     "cluster_domain": Setting(addresses.dns_name, _CLUSTER["cluster_domain"], "The DNS domain of Services"),
     "cert_sans": Setting(addresses.certificate_names, [], "Further names for the API server's certificate"),
     "control_plane_endpoint": Setting(
         addresses.endpoint, None, "`HOST[:PORT]`; by default the control plane's address"
     ),
-    "cni": Setting(one_of("flannel", "bridge", "none"), "flannel", "Or `bridge`, or `none`"),
+    "cni": Setting(
+        one_of("flannel", "calico", "bridge", "manifests", "none"),
+        "flannel",
+        "Or `calico`, `bridge`, `manifests`, `none`",
+    ),
+    "cni_manifests": Setting(manifests.entries, [], "The pod network for `manifests`", mask=manifests.labels),
     "apiserver_args": _flags(components.APISERVER, "Flag name to value, or to a list for a repeated flag"),
     "apiserver_args_exclusive": Setting(values.boolean, False, "Also remove flags that somebody added by hand"),
     "controller_manager_args": _flags(components.CONTROLLER_MANAGER, "The same for the controller manager"),
@@ -121,11 +140,25 @@ SETTINGS = {
     "encrypt_secrets": Setting(values.boolean, False, "Encrypt Secrets in etcd"),
     "on_override": Setting(overrides.on_override, "error", "Or `warn`, for a value that would not take effect"),
     "allow_irreversible": Setting(values.boolean, False, "Allow a change that can lose data, such as dropping a key"),
-    "node_port_range": Setting(ports.port_range, ports.DEFAULT_RANGE, "One range. The ingress needs no change to it"),
+    "node_port_range": Setting(
+        ports.node_ports, ports.DEFAULT_RANGE, "A range, or a list such as `80,443,30000-32767`"
+    ),
+    "node_port_reserved": Setting(ports.port_list, [], "Ports and ranges that no Service may get"),
     "ingress": Setting(one_of("traefik", "none"), "traefik", "Or `none`"),
-    "ingress_http_port": Setting(ports.public_port, 80, "The public HTTP port of every node"),
-    "ingress_https_port": Setting(ports.public_port, 443, "The public HTTPS port of every node"),
-    "manifests": Setting(manifests.entries, [], "URLs, files or inline objects to apply", mask=manifests.labels),
+    "ingress_mode": Setting(one_of("host_port", "node_port"), "host_port", "Or `node_port`"),
+    "ingress_http_port": Setting(ports.public_port, 80, "The public HTTP port"),
+    "ingress_https_port": Setting(ports.public_port, 443, "The public HTTPS port"),
+    "ingress_redirect_https": Setting(values.boolean, False, "Redirect HTTP to HTTPS"),
+    "ingress_gateway_api": Setting(values.boolean, False, "Install Gateway API, and serve HTTPRoutes"),
+    "ingress_extra_args": Setting(ingress_args.normalise, {}, "Traefik's flag to its value"),
+    "ingress_labels": Setting(marks.labels, {}, "Further labels for its pods and objects"),
+    "ingress_node_selector": Setting(marks.labels, {}, "Labels of the nodes that it runs on; by default all"),
+    "ingress_default_certificate": Setting(
+        key_pair.checked, None, "`{cert, key}` as PEM, or `namespace/secret`", mask=_without_key
+    ),
+    "manifests": Setting(
+        manifests.entries, [], "URLs, files, folders or inline objects to apply", mask=manifests.labels
+    ),
     "artifacts_dir": Setting(values.text, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
     "confirm": Setting(values.boolean, False, "Needed by `reset.yml`"),
     "validate_output": Setting(values.text, None, "A file for the effective settings, as JSON"),

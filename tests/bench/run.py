@@ -28,7 +28,7 @@ def site() -> list[str]:
 
 def by_hand() -> list[str]:
     objects = RESULTS.with_name("traefik.json")
-    write(objects, "\n".join(map(json.dumps, traefik.objects(traefik.image(layout.TRAEFIK), 80, 443))))
+    write(objects, "\n".join(map(json.dumps, traefik.objects(traefik.Settings(traefik.image(layout.TRAEFIK))))))
     script = Path(__file__).with_name("by-hand")
     return [
         str(script),

@@ -28,6 +28,7 @@ CNI_PLUGINS = "1.3.0"
 COREDNS = "1.8.4"
 
 NETWORK = "10.99.0"
+NETWORK6 = "fd00:99::"
 GATEWAY = "gateway"
 CONTROLLER = "controller"
 SSH_USER = "ops"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .layout import GATEWAY, address
+from .layout import GATEWAY, NETWORK6, address
 from .shell import run
 
 PREFIX = "lab-"
@@ -31,6 +31,8 @@ def attach(name: str) -> None:
     peer = f"peer name eth0 address 02:00:00:00:00:{octet:02x} netns {PREFIX}{name}"
     _ip(SWITCH, f"link add {name} type veth {peer}", f"link set {name} master br0 up")
     _ip(name, f"addr add {address(name)}/24 dev eth0", "link set lo up", "link set eth0 up")
+    # A machine without IPv6 still runs every scenario but the one for dual stack.
+    run("ip", "-n", PREFIX + name, "addr", "add", f"{NETWORK6}{octet}/64", "dev", "eth0", "nodad", check=False)
     if name != GATEWAY:
         _ip(name, f"route add default via {address(GATEWAY)}")
 

@@ -47,7 +47,7 @@ def listens(port):
 
 
 @contextmanager
-def api_server(folder, ca):
+def api_server(folder, ca, *flags, fsync=False):
     """etcd and kube-apiserver, with no controller, scheduler or kubelet. Yields an administrator's kubeconfig."""
     client, peer, secure = free_port(), free_port(), free_port()
     etcd_url = f"http://127.0.0.1:{client}"
@@ -69,7 +69,8 @@ def api_server(folder, ca):
         assert run(*asking, "namespace/default", check=False)
 
     etcd = (
-        *("etcd", f"--data-dir={folder}/etcd", "--unsafe-no-fsync", f"--listen-peer-urls=http://127.0.0.1:{peer}"),
+        *("etcd", f"--data-dir={folder}/etcd", f"--unsafe-no-fsync={not fsync}"),
+        f"--listen-peer-urls=http://127.0.0.1:{peer}",
         *(f"--listen-client-urls={etcd_url}", f"--advertise-client-urls={etcd_url}"),
     )
     server = (
@@ -80,6 +81,7 @@ def api_server(folder, ca):
         *("--service-cluster-ip-range=10.112.0.0/16", "--service-account-issuer=test"),
         *(f"--service-account-key-file={folder}/server.crt", f"--service-account-signing-key-file={folder}/server.key"),
         "--disable-admission-plugins=ServiceAccount",
+        *flags,
     )
     with (
         process(folder / "etcd.log", *etcd, ready=listens(client)),

@@ -14,7 +14,7 @@ NODE_PORTS, SERVICE_PORTS, ADD_ONS = "portside-node-ports", "portside-service-po
 
 
 def load(kubectl: Kubectl, name: str) -> Json:
-    data = next((found.get("data", {}) for found in kubectl.get("configmap", name, SYSTEM)), {})
+    data: Json = next((found.get("data", {}) for found in kubectl.get("configmap", name, SYSTEM)), {})
     try:
         record = {key: json.loads(text) for key, text in data.items()}
     except ValueError:

@@ -76,7 +76,9 @@ def clashes(pod_cidr: str, service_cidr: str, node_addresses: list[str], prefix:
     for name, cidrs in (("pod_cidr", pods), ("service_cidr", services)):
         for cidr in cidrs.values():
             if taken := [address for address in node_addresses if within(address, [cidr])]:
-                problems.append(f"{prefix}{name} {cidr} contains the node address {taken[0]}. Choose an unused network.")
+                problems.append(
+                    f"{prefix}{name} {cidr} contains the node address {taken[0]}. Choose an unused network."
+                )
     return problems
 
 

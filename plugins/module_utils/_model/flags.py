@@ -48,7 +48,7 @@ def with_range(flags: Flags, node_port_range: str | None) -> Flags:
 
 
 def to_extra_args(flags: Flags) -> list[Json]:
-    return [{"name": name, "value": _escape(value)} for name, given in flags.items() for value in given]
+    return [{"name": name, "value": escape(value)} for name, given in flags.items() for value in given]
 
 
 def from_extra_args(extra_args: object) -> Flags:
@@ -76,7 +76,7 @@ def unescape(word: str) -> str:
     return word.replace("$$", "$")
 
 
-def _escape(value: str) -> str:
+def escape(value: str) -> str:
     """The kubelet would collapse "$$" and expand "$(NAME)"."""
     return value.replace("$", "$$") if re.search(r"\$[$(]", value) else value
 

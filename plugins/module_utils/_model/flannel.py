@@ -6,12 +6,14 @@ import copy
 import json
 from collections.abc import Sequence
 
-from . import images, versions
+from . import addresses, images, objects, versions
 from .errors import PortsideError
-from .values import Json, dig, pretty
+from .values import Json, pretty
 
 CONFIGURATION_FILE = "10-flannel.conflist"
+HEALTH_PORT = 8081
 PLUGIN_IMAGE = "ghcr.io/flannel-io/flannel-cni-plugin"
+_DAEMON = "kube-flannel"
 _NETWORK = "net-conf.json"
 
 
@@ -30,29 +32,28 @@ def adapted(
     plugin_image: str | None = None,
     tolerations: Sequence[Json] = (),
 ) -> list[Json]:
-    items = copy.deepcopy(published)
-    settings = [item["data"] for item in items if item["kind"] == "ConfigMap" and dig(item, "data", _NETWORK)]
-    daemons = [
-        container
-        for item in items
-        for container in dig(item, "spec", "template", "spec", "containers", default=[])
-        if container.get("name") == "kube-flannel"
-    ]
-    if len(settings) != 1 or len(daemons) != 1:
+    items, cidrs = copy.deepcopy(published), addresses.by_family(pod_cidr)
+    if not is_in(items):
         raise PortsideError(f"this is not flannel's manifest: it lacks {_NETWORK} or the kube-flannel container.")
+    (settings,), (daemon,) = objects.data_with(items, _NETWORK), objects.containers_named(items, _DAEMON)
+    networks: Json = {"Network": cidrs[4]} if 4 in cidrs else {"EnableIPv4": False}
+    networks.update({"EnableIPv6": True, "IPv6Network": cidrs[6]} if 6 in cidrs else {})
     try:
-        settings[0][_NETWORK] = pretty({**json.loads(settings[0][_NETWORK]), "Network": pod_cidr})
+        settings[_NETWORK] = pretty({**json.loads(settings[_NETWORK]), **networks})
     except (ValueError, TypeError):
         raise PortsideError(f"its {_NETWORK} is not a JSON object.") from None
     # flannel would otherwise follow the default route, whatever the node's address is.
-    address = {"name": "NODE_ADDRESS", "valueFrom": {"fieldRef": {"fieldPath": "status.hostIP"}}}
-    daemons[0].setdefault("env", []).append(address)
-    daemons[0].setdefault("args", []).append("--iface=$(NODE_ADDRESS)")
+    if not any(str(word).lstrip("-").startswith("iface") for word in daemon.get("args") or []):
+        address = {"name": "NODE_ADDRESS", "valueFrom": {"fieldRef": {"fieldPath": "status.hostIP"}}}
+        daemon.setdefault("env", []).append(address)
+        daemon.setdefault("args", []).append("--iface=$(NODE_ADDRESS)")
     for item in items:
-        pod = dig(item, "spec", "template", "spec", default={})
-        if pod and tolerations:
-            pod["tolerations"] = [*pod.get("tolerations", []), *tolerations]
-        for container in (*pod.get("initContainers", []), *pod.get("containers", [])):
+        objects.tolerate(item, tolerations)
+        for container in objects.containers(item):
             given = plugin_image if container.get("name") == "install-cni-plugin" else image
             container["image"] = images.chosen(given, container.get("image", ""))
     return items
+
+
+def is_in(items: list[Json]) -> bool:
+    return len(objects.data_with(items, _NETWORK)) == len(objects.containers_named(items, _DAEMON)) == 1

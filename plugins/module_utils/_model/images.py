@@ -15,7 +15,10 @@ from .values import Json
 KUBERNETES = ("kube_apiserver", "kube_controller_manager", "kube_scheduler", "kube_proxy")
 # Their places in the ClusterConfiguration.
 _OWN_REPOSITORY = {"etcd": ("etcd", "local"), "coredns": ("dns",)}
-COMPONENTS = (*KUBERNETES, *_OWN_REPOSITORY, "pause", "traefik", "flannel", "flannel_cni_plugin")
+COMPONENTS = (
+    *(*KUBERNETES, *_OWN_REPOSITORY, "pause", "traefik"),
+    *("flannel", "flannel_cni_plugin", "calico_node", "calico_cni", "calico_kube_controllers"),
+)
 _REFERENCE = re.compile(
     r"(?:(?P<registry>localhost(?::[0-9]+)?|[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+(?::[0-9]+)?|[A-Za-z0-9-]+:[0-9]+)/)?"
     r"(?P<path>[a-z0-9][a-z0-9._-]*(?:/[a-z0-9][a-z0-9._-]*)*)"

@@ -54,7 +54,7 @@ class Intent:
         """Changes with whatever a check on the node judges, but for the files' content, which may be secret."""
         entries = {each.name: self.pods[each] for each in components.ALL}
         parts = [self.configuration.tree, entries, self.switches, [file["dest"] for file in self.files or []]]
-        parts += [self.node_ports.allowed, self.node_ports.reserved]
+        parts.append([self.node_ports.allowed, self.node_ports.reserved])
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 

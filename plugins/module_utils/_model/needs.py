@@ -15,6 +15,7 @@ _FURTHER_HOSTS = {
     "dl.k8s.io": ("cdn.dl.k8s.io",),
     "github.com": ("*.githubusercontent.com",),
     "ghcr.io": ("*.githubusercontent.com",),
+    "quay.io": ("*.quay.io",),
     "registry.k8s.io": (
         *("cdn.registry.k8s.io", "*-docker.pkg.dev"),
         *("*.s3.dualstack.*.amazonaws.com", "d1be1w964nk82h.cloudfront.net"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from . import documents
@@ -51,6 +51,19 @@ def pod_spec(item: Json) -> Json:
 
 def containers(item: Json) -> list[Json]:
     return [*(pod_spec(item).get("initContainers") or []), *(pod_spec(item).get("containers") or [])]
+
+
+def containers_named(items: Iterable[Json], name: str) -> list[Json]:
+    return [each for item in items for each in containers(item) if each.get("name") == name]
+
+
+def data_with(items: Iterable[Json], key: str) -> list[Json]:
+    return [item["data"] for item in items if item["kind"] == "ConfigMap" and dig(item, "data", key)]
+
+
+def tolerate(item: Json, tolerations: Sequence[Json]) -> None:
+    if tolerations and (pod := pod_spec(item)):
+        pod["tolerations"] = [*(pod.get("tolerations") or []), *tolerations]
 
 
 def group_kind(item: Json) -> tuple[str, str]:

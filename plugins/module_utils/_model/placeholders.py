@@ -53,7 +53,7 @@ def guard(usable: Set[int]) -> list[Json]:
         "validations": [
             {
                 "expression": f"variables.new.all(n, n == 0 || n in variables.old || {test})",
-                "message": "portside.k8s is changing the node ports, and this one is not free. Try again after its run.",
+                "message": "portside.k8s is changing the node ports, and this one is not free. Try again later.",
             }
         ],
     }

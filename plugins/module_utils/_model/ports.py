@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from itertools import groupby
 
 from . import values
@@ -82,15 +82,15 @@ def text(ports: Iterable[int]) -> str:
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
-def source_port_shortage(written: str, source_range: str, reserved_by_others: Set[int] = frozenset()) -> str | None:
+def source_port_shortage(written: str, source_range: str, reserved_by_others: str = "") -> str | None:
     """Node ports that the kernel would never pick take nothing away, however few it has."""
-    before = port_set(source_range) - reserved_by_others
+    before = port_set(source_range) - port_set(reserved_by_others)
     left = len(before - port_set(written))
     if left >= min(LEAST_SOURCE_PORTS, len(before)):
         return None
     return (
         f"{written} leaves the kernel {left} of its source ports {source_range} for outgoing connections, "
-        f"and it needs {LEAST_SOURCE_PORTS:,}."
+        f"and it needs {LEAST_SOURCE_PORTS:,}. Narrow the range, or widen net.ipv4.ip_local_port_range."
     )
 
 

@@ -41,8 +41,12 @@ def holders(services: Iterable[Json]) -> dict[int, str]:
     return {number: name(service) for service in services for number in numbers(service)}
 
 
+def is_placeholder(holder: str) -> bool:
+    return holder.startswith(f"{placeholders.NAMESPACE}/")
+
+
 def holder_text(holder: str) -> str:
-    if holder.startswith(f"{placeholders.NAMESPACE}/"):
+    if is_placeholder(holder):
         return f"the placeholder Service {holder}, as the port is reserved or not in node_port_range"
     return f"Service {holder}"
 
@@ -76,7 +80,9 @@ def inheriting(wanted: Json, earlier: Json, unavailable: Set[int] = frozenset())
     result = copy.deepcopy(wanted)
     spec, taken = result["spec"], numbers(wanted) | unavailable
     heirs = [entry for entry in spec["ports"] if not entry.get("nodePort")]
-    spare = [entry for entry in dig(earlier, "spec", "ports", default=[]) if entry.get("nodePort") not in {None, *taken}]
+    spare = [
+        entry for entry in dig(earlier, "spec", "ports", default=[]) if entry.get("nodePort") not in {None, *taken}
+    ]
 
     def hand_on(likeness: Callable[[Json], object]) -> None:
         by_likeness = {repr((likeness(entry), _protocol(entry))): entry for entry in spare}

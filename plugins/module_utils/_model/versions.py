@@ -11,9 +11,17 @@ from . import values
 from .errors import PortsideError, about, suggestion
 from .units import BIN, CNI_BIN
 
-DEFAULTS = {"containerd": "2.3.4", "runc": "1.4.3", "cni_plugins": "1.9.1", "flannel": "0.28.9", "traefik": "3.7.11"}
+DEFAULTS = {
+    "containerd": "2.3.4",
+    "runc": "1.4.3",
+    "cni_plugins": "1.9.1",
+    "flannel": "0.28.9",
+    "calico": "3.32.2",
+    "traefik": "3.7.11",
+    "gateway_api": "1.5.1",
+}
 KUBERNETES_PROGRAMS = ("kubeadm", "kubelet", "kubectl")
-PINNABLE = (*KUBERNETES_PROGRAMS, "containerd", "runc", "cni_plugins", "flannel")
+PINNABLE = (*KUBERNETES_PROGRAMS, "containerd", "runc", "cni_plugins", "flannel", "calico", "gateway_api")
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 DEFAULT_IMAGE_REPOSITORY = "registry.k8s.io"
 
@@ -74,6 +82,10 @@ def kubernetes_url(kubernetes_version: str, program: str, architecture: str = "a
 
 def github_release(repository: str, release: str) -> str:
     return f"https://github.com/{repository}/releases/download/v{release}"
+
+
+def gateway_api_url(release: str, channel: str = "standard") -> str:
+    return f"{github_release('kubernetes-sigs/gateway-api', release)}/{channel}-install.yaml"
 
 
 def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str) -> list[Download]:

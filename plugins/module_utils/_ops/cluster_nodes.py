@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._host import commands
 from .._host.kubectl import Kubectl
-from .._model import health
+from .._model import addresses, health
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
 from .plan import Options, Plan
@@ -39,6 +39,7 @@ def _nodes(kubectl: Kubectl) -> list[Json]:
     for node in kubectl.get("nodes"):
         internal, subnets = health.internal_addresses(node), dig(node, "spec", "podCIDRs")
         if internal and subnets:
+            one_each = list(addresses.by_family(",".join(reversed(internal))).values())[::-1]
             first = {"address": internal[0], "pod_cidr": subnets[0]}
-            found.append({"name": node["metadata"]["name"], **first, "addresses": internal, "pod_cidrs": subnets})
+            found.append({"name": node["metadata"]["name"], **first, "addresses": one_each, "pod_cidrs": subnets})
     return found

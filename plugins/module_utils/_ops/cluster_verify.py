@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 from functools import partial
+from pathlib import Path
 
-from .._host import commands, web
+from .._host import cni_files, commands, web
 from .._host.kubectl import Kubectl
-from .._model import addresses, readiness, traefik
+from .._model import addresses, health, ingress, readiness, service_ports, traefik
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
 from . import cluster_kubelets, waiting
 from .plan import Options, Plan
 
+# Ready pods answer at once, but kube-proxy may lag.
+_ANSWER_SECONDS, _HOPELESS_SECONDS = 90, 10
+
 
 def plan(options: Options) -> Plan:
-    result = Plan(result={"answers": {}, "verified": False, "overrides": []})
+    kubectl = Kubectl(options["kubeconfig"])
+    result = Plan(result={"answers": {}, "verified": False, "overrides": [], "node_ports": []})
+    if kubectl.has_cluster:
+        result.result["node_ports"] = service_ports.listed(kubectl.services())
     result.not_checked.append("whether the nodes are Ready and the public ports answer")
-    result.then(partial(_verify, result, Kubectl(options["kubeconfig"]), options))
+    result.then(partial(_verify, result, kubectl, options))
     return result
 
 
@@ -25,31 +32,42 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
     nodes = kubectl.get("nodes", *names)
     reporting = [node["metadata"]["name"] for node in nodes]
     cluster_kubelets.read_back(result, kubectl, reporting, options["kubelet_config"] or {}, options["on_override"])
-    if not options["require_network"] and nodes and all(map(_lacks_network, nodes)):
+    if not options["require_network"] and nodes and all(map(readiness.lacks_network, nodes)):
         result.warnings.append(
             "The cluster has no pod network, so its nodes are not Ready and no port was checked. Install a CNI."
         )
         return
     wanted = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}} for name in names] or nodes
     add_ons = kubectl.get("daemonset/kube-proxy", "deployment/coredns", "--namespace=kube-system")
-    add_ons += kubectl.get("daemonset", traefik.NAME, f"--namespace={traefik.NAMESPACE}")
-    waiting.until_ready(kubectl, wanted + add_ons, timeout)
+    controller = next(iter(kubectl.get("daemonset", traefik.NAME, f"--namespace={traefik.NAMESPACE}")), {})
+    waiting.until_ready(kubectl, wanted + add_ons + ([controller] if controller else []), timeout, is_add_on=True)
 
     ports = {scheme: options[f"{scheme}_port"] for scheme in ("http", "https") if options[f"{scheme}_port"]}
-    for node in kubectl.get("nodes", *names):
-        address = next(entry["address"] for entry in node["status"]["addresses"] if entry["type"] == "InternalIP")
+    selector = dig(controller, "spec", "template", "spec", "nodeSelector", default={})
+    serving = ingress.selected(kubectl.get("nodes"), selector) if ports else []
+    if ports and not serving:
+        raise ingress.no_node_matches(selector)
+    for node in (each for each in serving if not names or each["metadata"]["name"] in names):
         for scheme, port in ports.items():
-            url = f"{scheme}://{addresses.join_host_port(address, port)}/"
-            if reason := commands.wait(partial(_ask, url, result.result["answers"]), timeout):
-                raise PortsideError(
-                    f"Port {port} of {node['metadata']['name']} does not answer after {timeout} s: {reason}\n"
-                    "Check that no firewall drops it, and that the CNI maps host ports."
-                )
+            unmapped = cni_files.without_port_mapping() if port in traefik.host_ports(controller) else None
+            seconds = min(timeout, _HOPELESS_SECONDS if unmapped else _ANSWER_SECONDS) if controller else timeout
+            for address in health.internal_addresses(node):
+                url = f"{scheme}://{addresses.join_host_port(address, port)}/"
+                if reason := commands.wait(partial(_ask, url, result.result["answers"]), seconds):
+                    raise PortsideError(
+                        f"Port {port} of {node['metadata']['name']} does not answer after {seconds} s: {reason}\n"
+                        + _advice(unmapped)
+                    )
     result.result["verified"] = True
 
 
-def _lacks_network(node: Json) -> bool:
-    return "NetworkPluginNotReady" in dig(readiness.condition(node, "Ready"), "message", default="")
+def _advice(unmapped: Path | None) -> str:
+    if unmapped:
+        return (
+            f"The CNI has no port mapping, so it ignores the ingress's hostPort: {unmapped} lacks the portmap plugin. "
+            "Add that, or set portside_ingress_mode: node_port."
+        )
+    return "Check that no firewall drops it, and that the CNI there maps host ports with the portmap plugin."
 
 
 def _ask(url: str, answers: Json) -> str | None:

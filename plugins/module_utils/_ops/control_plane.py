@@ -61,7 +61,9 @@ def converge(
     for component in components.ALL:
         change = change_of(component, asked, options, supplied, proxied.get(component))
         if component == APISERVER:
-            server = partial(encrypt_secrets.converge, result, kubectl, change, configuration, options["encrypt_secrets"])
+            server = partial(
+                encrypt_secrets.converge, result, kubectl, change, configuration, options["encrypt_secrets"]
+            )
             port_range.converge(result, kubectl, asked.node_ports, change.request, server)
         elif _is_concerned(change):
             pod_change.converge(result, kubectl, change, configuration)

@@ -35,11 +35,7 @@ class KeptPorts:
         named: dict[int, str] = {}
         for item, twin in (pair for pair in pairs if has_node_ports(pair[0])):
             for number in sorted(numbers(item) - numbers(twin or {})):
-                if holder := named.get(number) or self._holder(number):
-                    raise PortsideError(
-                        f"{objects.label(item)} cannot have node port {number}: it is held by "
-                        f"{service_ports.holder_text(holder)}."
-                    )
+                self._plan_claim(item, number, named.get(number) or self._holder(number))
                 named[number] = objects.label(item).removeprefix("Service ")
 
         def filled(item: Json, twin: Json | None) -> Json:
@@ -74,7 +70,9 @@ class KeptPorts:
         recalled = [item for item in items if objects.label(item) in self._recalled]
         for item in recalled:
             if _OUT_OF_RANGE in self._kubectl.on([item], *APPLY, check=False).stderr:
-                self._result.warnings.append(f"{objects.label(item)} gets new node ports: its old ones are out of range.")
+                self._result.warnings.append(
+                    f"{objects.label(item)} gets new node ports: its old ones are out of range."
+                )
                 items = [self._recalled[objects.label(item)] if each is item else each for each in items]
         apply(items)
 
@@ -95,6 +93,20 @@ class KeptPorts:
             services = parse(self._kubectl.lookup(services))
             self.remember(services)
         self._result.result["node_ports"] = service_ports.listed(map(self._with_namespace, services))
+
+    def _plan_claim(self, item: Json, number: int, holder: str | None) -> None:
+        """A placeholder may go in an earlier step, or in an earlier task of a run in check mode."""
+
+        def refuse(found: str | None) -> None:
+            if found:
+                text = service_ports.holder_text(found)
+                raise PortsideError(f"{objects.label(item)} cannot have node port {number}: it is held by {text}.")
+
+        if holder and service_ports.is_placeholder(holder):
+            self._result.not_checked.append(f"node port {number}: a placeholder holds it now")
+            self._result.then(lambda: refuse(service_ports.holders(self._kubectl.services()).get(number)))
+        else:
+            refuse(holder)
 
     def _recall(self, item: Json, record: Json, named: dict[int, str]) -> Json:
         earlier = record.get(_key(self._with_namespace(item)), {})

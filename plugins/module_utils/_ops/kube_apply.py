@@ -8,11 +8,12 @@ from functools import partial
 
 from .._host import commands, manifest_files, web
 from .._host.kubectl import APPLY, Kubectl, parse
-from .._model import documents, objects, service_ports, urls
+from .._model import documents, objects, service_ports, urls, versions
 from .._model.errors import PortsideError, about
 from .._model.objects import DEFINITION
+from .._model.outcomes import Failure
 from .._model.proxy import ProxySettings
-from .._model.values import Json, dig
+from .._model.values import Json, dig, option
 from . import node_proxy, waiting
 from .kept_ports import KeptPorts
 from .plan import Options, Plan
@@ -68,6 +69,15 @@ def load(source: str, settings: ProxySettings, digest: str | None = None, recurs
     return manifest_files.parse(urls.public(source), web.fetch(source, settings, documents.MAX_BYTES), digest)
 
 
+def load_release(title: str, source: str, options: Options) -> list[Json]:
+    try:
+        return load(source, node_proxy.for_one_call(options), option(options, "checksum", versions.sha256))
+    except Failure as error:
+        if error.outcome != "404":
+            raise
+        raise PortsideError(f"{title} is not published. {error}") from None
+
+
 def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | None) -> None:
     wanted, ports = objects.distinct(map(objects.for_apply, wanted)), KeptPorts(result, kubectl)
     live, unknown = observe(kubectl, wanted)
@@ -94,7 +104,9 @@ def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | 
         recreated = [pair for pair in services if service_ports.is_service(pair[0]) and ports.must_be_recreated(*pair)]
         if not recreated:
             raise
-        changing = _plan_each(result, kubectl, [item for item in known if all(item is not i for i, _ in recreated)], live)
+        changing = _plan_each(
+            result, kubectl, [item for item in known if all(item is not i for i, _ in recreated)], live
+        )
     changing_now = {objects.identity(item) for item in changing} | deferred
 
     if undefined:  # fails before anything else is touched

@@ -72,7 +72,9 @@ def identity(name: str | None, address: str | None, service_cidr: str | None = N
     if member and name and name != own_name:
         raise PortsideError(f"node_name cannot change from {own_name} to {name} in a running cluster. Reset the node.")
     own = addresses.by_family(own_address)
-    if own and not all(addresses.within(own.get(key, ""), [each]) for key, each in addresses.by_family(address).items()):
+    if own and not all(
+        addresses.within(own.get(key, ""), [each]) for key, each in addresses.by_family(address).items()
+    ):
         raise PortsideError(
             f"node_address cannot change from {own_address} to {address} in a running cluster. Reset the node."
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .._host import files, kubeadm, state
 from .._host.kubectl import Kubectl
-from .._model import components, health, documents, no_proxy, objects, pod_proxy, proxy, urls
+from .._model import components, documents, health, no_proxy, objects, pod_proxy, proxy, urls
 from .._model.components import Component
 from .._model.errors import about
 from .._model.proxy import ProxySettings

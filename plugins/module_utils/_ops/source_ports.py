@@ -19,16 +19,11 @@ _CONFIGURATION = ("/etc/sysctl.conf", *(f"{top}/sysctl.d/*.conf" for top in ("/e
 
 def facts() -> dict[str, str]:
     source_range = "-".join((files.read("/proc/sys/net/ipv4/ip_local_port_range") or "").split())
-    return {"range": source_range, "reserved_by_others": ports.text(_of_others())}
-
-
-def shortage(node_ports: str, known: dict[str, str]) -> str | None:
-    found = ports.source_port_shortage(node_ports, known["range"], ports.port_set(known["reserved_by_others"]))
-    return found and f"{found} Narrow it, or widen net.ipv4.ip_local_port_range."
+    return {"source_range": source_range, "reserved_by_others": ports.text(_of_others())}
 
 
 def converge(result: Plan, node_ports: str) -> None:
-    if problem := shortage(node_ports, facts()):
+    if problem := ports.source_port_shortage(node_ports, **facts()):
         raise PortsideError(f"node_port_range: {problem}")
     others, wanted = _of_others(), ports.port_set(node_ports)
     value = ports.text(others | wanted)

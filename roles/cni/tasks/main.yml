@@ -11,6 +11,27 @@
   run_once: true
   when: k8s_plan.cluster.cni == 'flannel'
 
+- name: Install Calico
+  portside.k8s.cni_calico:
+    pod_cidr: "{{ k8s_plan.cluster.pod_cidr }}"
+    version: "{{ k8s_plan.cluster.versions.calico }}"
+    checksum: "{{ k8s_plan.hosts[k8s_plan.control_plane].checksums.calico | default(omit) }}"
+    images: "{{ k8s_plan.cluster.images }}"
+    tolerations: "{{ k8s_plan.tolerations }}"
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
+  when: k8s_plan.cluster.cni == 'calico'
+
+- name: Install the pod network from its manifests
+  portside.k8s.cni_manifests:
+    pod_cidr: "{{ k8s_plan.cluster.pod_cidr }}"
+    service_cidr: "{{ k8s_plan.cluster.service_cidr }}"
+    sources: "{{ lookup('portside.k8s.setting', 'cni_manifests') }}"
+    tolerations: "{{ k8s_plan.tolerations }}"
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
+  when: k8s_plan.cluster.cni == 'manifests'
+
 - name: Set up the bridge network
   when: k8s_plan.cluster.cni == 'bridge'
   block:

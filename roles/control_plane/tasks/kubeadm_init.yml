@@ -10,6 +10,9 @@
     control_plane_endpoint: "{{ k8s_plan.cluster.control_plane_endpoint }}"
     corefile: "{{ k8s_plan.cluster.corefile or '' }}"
     node_port_range: "{{ k8s_plan.cluster.node_port_range }}"
+    node_port_reserved: "{{ k8s_plan.reserved_ports }}"
+    # The ingress role moves it to ports that the new range has.
+    node_port_exempt: [portside-ingress/traefik]
     apiserver_args: "{{ k8s_plan.cluster.apiserver_args }}"
     apiserver_args_exclusive: "{{ k8s_plan.cluster.apiserver_args_exclusive }}"
     controller_manager_args: "{{ k8s_plan.cluster.controller_manager_args }}"

@@ -4,6 +4,8 @@
     kubernetes_version: "{{ k8s_plan.cluster.kubernetes_version }}"
     versions: "{{ k8s_plan.cluster.versions }}"
     swap: "{{ k8s_plan.cluster.swap }}"
+    node_port_range: "{{ k8s_plan.cluster.node_port_range }}"
+    extra_packages: "{{ k8s_plan.packages }}"
     image_repository: "{{ k8s_plan.image_repository }}"
     pause_image: "{{ k8s_plan.cluster.images.pause | default(omit) }}"
     registry_mirrors: "{{ lookup('portside.k8s.setting', 'registry_mirrors') }}"

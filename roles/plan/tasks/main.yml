@@ -3,6 +3,7 @@
   portside.k8s.node_facts:
     node_name: "{{ lookup('portside.k8s.setting', 'node_name') }}"
     node_address: "{{ lookup('portside.k8s.setting', 'node_address') }}"
+    service_cidr: "{{ lookup('portside.k8s.setting', 'service_cidr') }}"
     control_plane_endpoint: "{{ lookup('portside.k8s.setting', 'control_plane_endpoint') }}"
 
 - name: Read a control plane that --limit leaves out
@@ -15,6 +16,7 @@
 # A cluster is built only when no host of the inventory belongs to one.
 - name: Read the workers that --limit leaves out of a first build
   portside.k8s.node_facts:
+    service_cidr: "{{ lookup('portside.k8s.setting', 'service_cidr') }}"
   delegate_to: "{{ item }}"
   delegate_facts: true
   run_once: true

@@ -11,6 +11,13 @@
   run_once: true
   register: k8s_verified
 
+- name: List the node ports in cluster.json
+  portside.k8s.artifacts:
+    path: "{{ k8s_plan.cluster.artifacts_dir }}"
+    plan: "{{ k8s_plan }}"
+    node_ports: "{{ k8s_verified.node_ports }}"
+  run_once: true
+
 - name: Say where the kubeconfig is
   ansible.builtin.debug:
     msg:

@@ -1,0 +1,41 @@
+"""A certificate with its key, or the name of a Secret that has both. No error here repeats the text."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+
+from . import addresses, certificates, values
+from .errors import PortsideError, about
+
+_KEY = re.compile(r"-----BEGIN ((?:[A-Z]+ )?PRIVATE KEY)-----((?:[^-]|-(?!-))*)-----END \1-----")
+
+
+def normalise(value: object) -> str | dict[str, str]:
+    if isinstance(value, str) and (match := re.fullmatch(r"\s*([\w.-]{1,63})/([\w.-]{1,253})\s*", value)):
+        return "/".join(map(addresses.dns_name, match.groups()))
+    given = values.mapping(value) if not isinstance(value, str) or value.lstrip().startswith("{") else {}
+    if set(given) != {"cert", "key"}:
+        raise PortsideError("expected namespace/secret, or a mapping with the PEM texts cert and key.")
+    with about("cert"):
+        chain = certificates.normalise(_KEY.sub("", _bounded(given["cert"])))
+        if not chain:
+            raise PortsideError("there is no certificate in it.")
+    with about("key"):
+        return {"cert": "".join(chain), "key": _key(_bounded(given["key"]))}
+
+
+def _bounded(value: object) -> str:
+    if len(text := values.text(value)) > certificates.MAX_LENGTH:
+        raise PortsideError(f"it is larger than {certificates.MAX_LENGTH // 2**20} MiB.")
+    return text
+
+
+def _key(text: str) -> str:
+    match = _KEY.search(text)
+    if not match:
+        raise PortsideError("it has no PRIVATE KEY block. Give the PEM text and not a file's name.")
+    if "ENCRYPTED" in match[1] or "Proc-Type" in match[2]:
+        raise PortsideError("it has a passphrase. Remove that with `openssl pkey`, and keep the key in Ansible Vault.")
+    body = textwrap.fill(re.sub(r"\s|\\[rn]", "", match[2]), 64)
+    return f"-----BEGIN {match[1]}-----\n{body}\n-----END {match[1]}-----\n"

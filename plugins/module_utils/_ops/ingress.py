@@ -1,0 +1,153 @@
+"""Run Traefik. A running one is replaced only by one that has started, and comes back if the rollout fails."""
+
+from __future__ import annotations
+
+import base64
+import json
+from dataclasses import replace
+from functools import partial
+
+from .._host import key_pair
+from .._host.kubectl import Kubectl, parse
+from .._model import health, ingress, objects, placeholders, readiness, service_ports, traefik
+from .._model.errors import PortsideError, about
+from .._model.traefik import NAMESPACE, Settings
+from .._model.values import Json, dig, option
+from . import add_on, kube_apply, node_ports, waiting
+from .plan import Options, Plan
+
+# The most that a Gateway's status takes.
+_GATEWAY_ADDRESSES = 16
+
+
+def plan(options: Options) -> Plan:
+    settings, kubectl = ingress.settings(options), Kubectl(options["kubeconfig"])
+    certificate = option(options, "default_certificate", key_pair.checked)
+    if options["state"] == "absent":
+        return _removal(kubectl, settings, kube_apply.patience(options))
+
+    def with_secret(result: Plan) -> None:
+        with about(f"default_certificate: the Secret {certificate}"):
+            complete = replace(settings, certificate=_pair_in(secret()), certificate_source=str(certificate))
+        _converge(result, kubectl, complete, options)
+
+    def secret() -> Json | None:
+        namespace, name = str(certificate).split("/")
+        return next(iter(kubectl.get("secret", name, f"--namespace={namespace}")), None)
+
+    def planner(result: Plan) -> None:
+        if not isinstance(certificate, str):
+            _converge(result, kubectl, replace(settings, certificate=certificate), options)
+        elif secret():
+            with_secret(result)
+        else:  # in check mode, an earlier task may only have said that it would make it
+            result.later("install Traefik", f"there is no Secret {certificate} yet", with_secret)
+
+    return kube_apply.once_there_is_a_cluster(kubectl, "install Traefik", planner)
+
+
+def _removal(kubectl: Kubectl, settings: Settings, timeout: int | None) -> Plan:
+    result = Plan(result={"objects": [], "node_ports": []})
+    # Without our namespace, an IngressClass of that name is somebody else's.
+    if kubectl.has_cluster and kubectl.get("namespace", NAMESPACE):
+        add_on.remove(result, kubectl, add_on.INGRESS, traefik.objects(Settings(settings.image)), timeout)
+        node_ports.hold_for_ingress(result, kubectl, set())
+    return result
+
+
+def _pair_in(secret: Json | None) -> dict[str, str]:
+    if secret is None:
+        raise PortsideError("it does not exist. Create it, as with portside_manifests.")
+    encoded = {name: dig(secret, "data", key) for name, key in (("cert", "tls.crt"), ("key", "tls.key"))}
+    if not all(encoded.values()):
+        raise PortsideError("it lacks tls.crt or tls.key.")
+    pair = key_pair.checked({name: base64.b64decode(text).decode(errors="replace") for name, text in encoded.items()})
+    return pair if isinstance(pair, dict) else {}
+
+
+def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Options) -> None:
+    wanted, public = traefik.objects(settings), set(settings.public.values())
+    live = next(iter(parse(kubectl.lookup([traefik.DAEMON_SET]))), {})
+    new = traefik.daemon_set(settings)
+    revision = ("metadata", "annotations", traefik.REVISION)
+    is_changed = dig(live, *revision) != dig(new, *revision)
+    is_replacing = is_changed and bool(dig(live, "status", "numberAvailable"))
+    host_ports = public if settings.mode == traefik.HOST_PORT else set()
+    if is_changed:
+        _check_ports(kubectl, public)
+    if is_replacing:
+        result.not_checked.append("whether the new Traefik starts")
+        result.then(partial(_try_out, kubectl, settings, options["wait_timeout"]))
+
+    previous: list[Json] = []
+    if is_replacing:
+        known = objects.distinct(wanted + add_on.recorded(kubectl, add_on.INGRESS)["objects"])
+        previous = [objects.comparable(item) for item in kube_apply.observe(kubectl, known)[0]]
+    if traefik.host_ports(live) - host_ports:
+        # Node ports must be free before the Service takes them.
+        node_ports.hold_for_ingress(result, kubectl, host_ports)
+    with result.on_failure(partial(_go_back, kubectl, previous, options["wait_timeout"])):
+        timeout = options["wait_timeout"] if is_replacing else kube_apply.patience(options)
+        add_on.converge(result, kubectl, add_on.INGRESS, traefik.NAME, wanted, timeout)
+    if is_changed:
+        result.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, host_ports))
+    _publish_addresses(result, kubectl, settings)
+
+
+def _check_ports(kubectl: Kubectl, public: set[int]) -> None:
+    """A node port takes the traffic of a host port."""
+    for service in kubectl.services():
+        if service["metadata"]["namespace"] not in (NAMESPACE, placeholders.NAMESPACE):
+            for number in sorted(service_ports.numbers(service) & public):
+                raise PortsideError(
+                    f"the ingress cannot have port {number}: Service {service_ports.name(service)} has it as a node "
+                    "port. Move one of them."
+                )
+
+
+def _try_out(kubectl: Kubectl, settings: Settings, timeout: int) -> None:
+    nodes = ingress.selected(kubectl.get("nodes"), settings.node_selector)
+    if not nodes:
+        raise ingress.no_node_matches(settings.node_selector)
+    node = min(nodes, key=lambda each: bool(readiness.pending(each)))
+    pod = traefik.trial_pod(settings, node["metadata"]["name"])
+    remove = partial(kubectl.on, [objects.reference(pod)], "delete", "--ignore-not-found")
+    remove("--timeout=60s")
+    try:
+        kubectl.on([pod], "create")
+        waiting.until_ready(kubectl, [pod], timeout, is_add_on=True)
+    except PortsideError as error:
+        raise PortsideError(
+            f"Traefik does not start with the new image and extra_args, so the running one was left alone. {error}"
+        ) from None
+    finally:
+        remove("--wait=false", check=False)
+
+
+def _go_back(kubectl: Kubectl, previous: list[Json], timeout: int, error: PortsideError) -> None:
+    if not previous:
+        return
+    try:
+        undo = Plan()
+        add_on.converge(undo, kubectl, add_on.INGRESS, traefik.NAME, previous, timeout)
+        undo.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, node_ports.ingress_ports(kubectl)))
+        undo.execute()
+    except PortsideError as second:
+        raise PortsideError(
+            f"The new ingress failed: {error}\nThe old one does not come back either: {second}"
+        ) from None
+    raise PortsideError(f"The change of the ingress was rolled back: {error}")
+
+
+def _publish_addresses(result: Plan, kubectl: Kubectl, settings: Settings) -> None:
+    nodes = ingress.selected(kubectl.get("nodes"), settings.node_selector)
+    found = [address for node in nodes for address in health.internal_addresses(node)]
+    found = found[:_GATEWAY_ADDRESSES] if settings.gateway_api else found
+    result.result["addresses"] = found
+    service = ("service", traefik.ADDRESSES, f"--namespace={NAMESPACE}")
+    published = [dig(each, "status", "loadBalancer", "ingress", default=[]) for each in kubectl.get(*service)]
+    if [entry.get("ip") for entries in published for entry in entries] != found:
+        # In this mode no proxy takes the address for its own.
+        patch = {"status": {"loadBalancer": {"ingress": [{"ip": each, "ipMode": "Proxy"} for each in found]}}}
+        arguments = ("patch", *service, "--subresource=status", "--type=merge", "--patch-file=/dev/stdin")
+        result.change("publish the ingress's addresses", partial(kubectl.run, *arguments, stdin=json.dumps(patch)))

@@ -1,0 +1,65 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: gateway_api
+short_description: Install Gateway API's definitions
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Fetches the standard channel through the proxy, or the experimental one where the cluster has that.
+  - Fetches nothing if the cluster has this release or a later one.
+options:
+  version:
+    description: The oldest release that will do.
+    type: str
+    default: 1.5.1
+  checksum:
+    description: A SHA-256 digest that the download must have.
+    type: str
+extends_documentation_fragment:
+  - portside.k8s.options
+  - portside.k8s.options.kubeconfig
+  - portside.k8s.options.proxy
+  - portside.k8s.options.mirrors
+"""
+
+EXAMPLES = r"""
+- name: Make HTTPRoutes possible
+  portside.k8s.gateway_api:
+"""
+
+RETURN = r"""
+objects:
+  description: Each object, with C(result) as one of V(created), V(updated), V(applied), V(deleted) and V(unchanged).
+  returned: success
+  type: list
+  elements: dict
+  sample: [{kind: Deployment, name: web, namespace: default, result: created}]
+changes:
+  description: What was changed, or would be in check mode, one sentence each.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from ..module_utils._model import versions
+from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, run_module
+from ..module_utils._ops import gateway_api
+
+OPTIONS = {
+    "version": {"type": "str", "default": versions.DEFAULTS["gateway_api"]},
+    "checksum": {"type": "str"},
+    **KUBECONFIG_OPTIONS,
+    **DOWNLOAD_OPTIONS,
+}
+
+
+def main() -> None:
+    run_module(OPTIONS, gateway_api.plan)
+
+
+if __name__ == "__main__":
+    main()

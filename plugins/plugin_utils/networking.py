@@ -1,0 +1,143 @@
+"""The settings for networks, node ports and the ingress, checked against each other and against the hosts."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Mapping
+
+from ..module_utils._model import addresses, calico, flannel, ingress, marks, ports, traefik
+from ..module_utils._model.values import Json
+from .inventory import Inventory, Problems
+from .settings import PREFIX, SETTINGS
+
+_NODE_PREFIX_LENGTHS = {4: 24, 6: 64}
+# The controller manager refuses a network with more subnets than this.
+_MOST_SUBNETS = 2**16
+_HEALTH_PORTS = {"flannel": [flannel.HEALTH_PORT], "calico": [calico.HEALTH_PORT]}
+
+
+def public_ports(cluster: Json) -> list[int]:
+    return [cluster["ingress_http_port"], cluster["ingress_https_port"]] if cluster["ingress"] == "traefik" else []
+
+
+def default_range(cluster: Json) -> str:
+    needed = _ingress_node_ports(cluster)
+    return f"{min(needed)}-{max(*needed, 32767)}" if needed else ports.DEFAULT_RANGE
+
+
+def reserved_ports(inventory: Inventory) -> list[int]:
+    """The user's, and those that only the inventory knows the cluster to need."""
+    cluster = inventory.cluster
+    needed = {*inventory.ssh_ports, *_HEALTH_PORTS.get(cluster["cni"], [])} - {*ports.CLUSTER_PORTS}
+    return sorted({*cluster["node_port_reserved"], *(needed - set(public_ports(cluster)))})
+
+
+def check(inventory: Inventory, problems: Problems, warnings: list[str]) -> None:
+    _check_networks(inventory, problems)
+    _check_ports(inventory.cluster, problems, warnings)
+    cluster = inventory.cluster
+    own = {name.removeprefix("ingress_"): value for name, value in cluster.items() if name.startswith("ingress_")}
+    with problems.catching():
+        ingress.settings({**own, "version": cluster["versions"]["traefik"]}, f"{PREFIX}ingress_")
+    if cluster["ingress"] == "none":
+        unused = [name for name in own if own[name] != SETTINGS[f"ingress_{name}"].default]
+        warnings += [f"{PREFIX}ingress_{name} is not used, as {PREFIX}ingress is none." for name in unused]
+    elif own["gateway_api"] and own["redirect_https"] and not own["default_certificate"]:
+        warnings.append(f"HTTPRoutes are redirected to HTTPS, where they need {PREFIX}ingress_default_certificate.")
+
+
+def check_hosts(inventory: Inventory, facts: Mapping[str, Json], problems: Problems) -> None:
+    cluster, first = inventory.cluster, facts[inventory.control_plane]
+    node_addresses = [address for own in facts.values() for address in own["addresses"]]
+    for problem in addresses.clashes(cluster["pod_cidr"], cluster["service_cidr"], node_addresses, PREFIX):
+        problems.add(problem)
+    for host, own in facts.items():
+        for address, network in zip(own["addresses"], own["networks"]):
+            if cluster["node_cidrs"] and not addresses.within(address, cluster["node_cidrs"]):
+                problems.add(f"{PREFIX}node_cidrs does not hold its network {network}. Add it.", host)
+            if cluster["cni"] == "bridge" and not addresses.within(address, first["networks"]):
+                wanted = " and ".join(first["networks"])
+                problems.add(f'{PREFIX}cni "bridge" needs every node in {wanted}. Choose flannel.', host)
+        if running := _other_cni(cluster["cni"], own, first["cluster_cni"]):
+            problems.add(f"{PREFIX}cni cannot change from {running} on a running cluster. Set it back, or reset it.")
+        source = own["source_ports"]
+        if shortage := ports.source_port_shortage(cluster["node_port_range"], **source):
+            problems.add(f"{PREFIX}node_port_range: {shortage}", host)
+        for port in public_ports(cluster) if _takes_public_ports(inventory, host, own) else ():
+            if (program := own["listeners"].get(str(port))) is not None:
+                name = "http" if port == cluster["ingress_http_port"] else "https"
+                problems.add(
+                    f"port {port} is in use by {program or 'another program'}, and the ingress would take its traffic. "
+                    f"Stop that program, or change {PREFIX}ingress_{name}_port.",
+                    host,
+                )
+
+
+def _ingress_node_ports(cluster: Json) -> list[int]:
+    return public_ports(cluster) if cluster["ingress_mode"] == traefik.NODE_PORT else []
+
+
+def _check_networks(inventory: Inventory, problems: Problems) -> None:
+    cluster, count = inventory.cluster, len(inventory.hosts)
+    for problem in addresses.clashes(cluster["pod_cidr"], cluster["service_cidr"], [], PREFIX):
+        problems.add(problem)
+    has_own_size = "node-cidr-mask-size" in str([cluster["cluster_config"], cluster["controller_manager_args"]])
+    for family, cidr in () if has_own_size else addresses.by_family(cluster["pod_cidr"]).items():
+        length = _NODE_PREFIX_LENGTHS[family]
+        subnets = 2 ** (length - ipaddress.ip_network(cidr).prefixlen)
+        if subnets < count:
+            problems.add(f"{PREFIX}pod_cidr {cidr} has no /{length} for each of {count} nodes. Widen it.")
+        elif subnets > _MOST_SUBNETS:
+            problems.add(f"{PREFIX}pod_cidr {cidr} is wider than Kubernetes takes. Use at most a /{length - 16}.")
+    families = list(addresses.by_family(cluster["service_cidr"]))
+    if cluster["cni"] == "flannel" and families == [6, 4]:
+        problems.add(f"flannel finds its interface by the node's IPv4 address. Put IPv4 first in {PREFIX}service_cidr.")
+    for host, own in inventory.hosts.items():
+        if set(addresses.by_family(own["node_address"])) - set(families):
+            problems.add(f"{PREFIX}node_address has an address family that {PREFIX}service_cidr does not have.", host)
+    if cluster["cni"] == "manifests" and not cluster["cni_manifests"]:
+        problems.add(f'{PREFIX}cni is "manifests", and {PREFIX}cni_manifests is empty. List them, or choose none.')
+    if cluster["cni"] != "manifests" and cluster["cni_manifests"]:
+        problems.add(f'{PREFIX}cni_manifests would be ignored. Set {PREFIX}cni to "manifests", or remove them.')
+
+
+def _check_ports(cluster: Json, problems: Problems, warnings: list[str]) -> None:
+    allowed = cluster["node_port_range"]
+    if shortage := ports.source_port_shortage(allowed, ports.WIDEST_SOURCE_PORTS):
+        problems.add(f"{PREFIX}node_port_range: even at its widest, {shortage}")
+    elif shortage := ports.source_port_shortage(allowed, ports.USUAL_SOURCE_PORTS):
+        warnings.append(f"{PREFIX}node_port_range: site.yml will refuse a host with Linux's default, as {shortage}")
+    usable = ports.port_set(allowed) - {*cluster["node_port_reserved"], *ports.CLUSTER_PORTS, *ports.POD_NETWORK_PORTS}
+    if not usable:
+        problems.add(f"{PREFIX}node_port_range {allowed} has no port that is not reserved. Widen it.")
+    for port in _ingress_node_ports(cluster):
+        if port not in ports.port_set(allowed):
+            problems.add(
+                f"{PREFIX}node_port_range {allowed} leaves out {port}, which the ingress needs in node_port mode. "
+                f"Add it, remove the range, or set {PREFIX}ingress_mode: host_port."
+            )
+        elif port not in usable:
+            problems.add(f"The ingress needs the node port {port}, and {PREFIX}node_port_reserved or the CNI has it.")
+
+
+def _other_cni(wanted: str, own: Json, recorded: str | None) -> str | None:
+    """What the cluster runs in place of the wanted CNI. `recorded` is None where the cluster could not be asked."""
+    if recorded:
+        return None if recorded == wanted else recorded
+    if not own["role"] or own["cni"] == wanted or not own["cni_file"]:
+        return None
+    # These two may have brought any network but our bridge.
+    is_possible = own["cni"] != "bridge" and (wanted == "none" or (wanted == "manifests" and recorded is None))
+    return None if is_possible else own["cni"] or f"the network in /etc/cni/net.d/{own['cni_file']}"
+
+
+def _takes_public_ports(inventory: Inventory, host: str, own: Json) -> bool:
+    """A node port is taken on every node, and a host port where the selector matches the labels that we know."""
+    labels = {
+        "kubernetes.io/hostname": own["name"],
+        "kubernetes.io/os": "linux",
+        **inventory.hosts[host]["node_labels"],
+    }
+    labels.update({marks.CONTROL_PLANE: ""} if host == inventory.control_plane else {})
+    selector: Json = inventory.cluster["ingress_node_selector"]
+    return inventory.cluster["ingress_mode"] == traefik.NODE_PORT or selector.items() <= labels.items()
