@@ -39,9 +39,7 @@ def measure() -> dict[str, float]:
 
         def converge(figure: str, kubectl: Kubectl, allowed: str) -> None:
             plan, started = Plan(), time.monotonic()
-            node_ports.converge(
-                plan, kubectl, {"range": allowed, "reserved": "", "cluster": ""}, ports.enclosing(allowed)
-            )
+            node_ports.converge(plan, kubectl, {"range": allowed, "reserved": "", "cluster": ""}, ports.enclosing(LIST))
             plan.execute()
             figures[figure] = time.monotonic() - started
 
@@ -54,8 +52,9 @@ def measure() -> dict[str, float]:
             figures["services_mib"] = len(json.dumps(kubectl.services(), separators=(",", ":"))) / 2**20
         with server("start_with", LIST) as kubectl:
             converge("add_one_port", kubectl, f"8080,{LIST}")
-        with server("start_narrowed", ports.DEFAULT_RANGE) as kubectl:
             converge("remove", kubectl, ports.DEFAULT_RANGE)
+        with server("start_after", ports.DEFAULT_RANGE):
+            pass
     return figures
 
 

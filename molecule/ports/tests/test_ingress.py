@@ -91,7 +91,7 @@ def custom(tmp_path_factory):
     folder = tmp_path_factory.mktemp("custom")
     pair = certificate(folder, "inline")
     (folder / "odd.yml").write_text(
-        f"portside_ingress_extra_args:\n  accesslog.fields.names.odd: !unsafe {json.dumps(ODD)}\n  log: {{level: INFO}}\n"
+        f"portside_ingress_extra_args: {{accesslog.fields.names.odd: !unsafe {json.dumps(ODD)}, log: {{level: INFO}}}}"
     )
     (folder / "labels.yml").write_text("workers: {vars: {portside_node_labels: {edge: 'yes'}}}")
     settings = {

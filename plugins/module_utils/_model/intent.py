@@ -8,7 +8,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from . import components, encryption, flag_rules, flags, kubeadm_config, kubelet_rules, pod_files, ports, values
+from . import (
+    components,
+    encryption,
+    flag_rules,
+    flags,
+    kubeadm_config,
+    kubelet_rules,
+    placeholders,
+    pod_files,
+    ports,
+    values,
+)
 from .components import APISERVER, ETCD, Component
 from .errors import PortsideError, about
 from .flags import Flags
@@ -88,11 +99,14 @@ def read(options: Mapping[str, Any]) -> Intent:
 
 
 def port_wish(options: Mapping[str, Any]) -> PortWish:
-    return PortWish(
+    wish = PortWish(
         option(options, "node_port_range", ports.node_ports),
         option(options, "node_port_reserved", ports.port_list),
         options.get("node_port_exempt") or (),
     )
+    with about("node_port_range"):
+        placeholders.check_size(wish.allowed or ports.DEFAULT_RANGE, wish.reserved or [])
+    return wish
 
 
 def flags_for(component: Component) -> Callable[[object], Flags]:

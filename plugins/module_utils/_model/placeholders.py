@@ -6,6 +6,7 @@ from collections.abc import Iterable, Set
 from itertools import groupby
 
 from . import ports
+from .errors import PortsideError
 from .values import Json, dig
 
 NAMESPACE = "portside-node-ports"
@@ -13,6 +14,8 @@ NAMESPACE = "portside-node-ports"
 UNPROXIED = {"service.kubernetes.io/service-proxy-name": "portside-none"}
 # Each port is one write to etcd, and a request must end within 34 s on a slow disk too.
 _BLOCK = 250
+# About what has been measured. Somebody who narrows the flag by hand with more has a server that cannot start.
+MOST_PORTS = 30_000
 _ADMISSION = "admissionregistration.k8s.io/v1"
 
 
@@ -22,6 +25,14 @@ def is_one(service: Json) -> bool:
 
 def to_hold(allowed: str, reserved: Set[int]) -> set[int]:
     return ports.port_set(ports.enclosing(allowed)) - (ports.port_set(allowed) - reserved)
+
+
+def check_size(allowed: str, reserved: Iterable[int]) -> None:
+    if (count := len(to_hold(allowed, set(reserved)))) > MOST_PORTS:
+        raise PortsideError(
+            f"{count} ports within {ports.enclosing(allowed)} would need a placeholder, and the limit is {MOST_PORTS}. "
+            "Shorten the gaps, or give one plain range."
+        )
 
 
 def services(held: Iterable[int]) -> dict[str, Json]:
@@ -65,7 +76,6 @@ def guard(usable: Set[int]) -> list[Json]:
 
 
 def _service(name: str, numbers: Iterable[int]) -> Json:
-    # The empty entry turns field tracking off, which would be most of the object.
-    metadata = {"name": name, "namespace": NAMESPACE, "labels": UNPROXIED, "managedFields": [{}]}
+    metadata = {"name": name, "namespace": NAMESPACE, "labels": UNPROXIED}
     entries = [{"name": f"p{number}", "port": number, "nodePort": number} for number in numbers]
     return {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {"type": "NodePort", "ports": entries}}

@@ -7,13 +7,14 @@ from functools import partial
 
 from .._host import commands, records
 from .._host.kubectl import APPLY, Kubectl, parse
-from .._model import placeholders, ports, service_ports, traefik
+from .._model import objects, placeholders, ports, service_ports, traefik
 from .._model.errors import PortsideError
 from .._model.placeholders import NAMESPACE
 from .._model.values import Json
 from .plan import Plan
 
-_NAMESPACE_SECONDS = 15
+# Without field tracking, the placeholders are a third of the size that every kubelet and CoreDNS has to keep.
+_UNTRACKED = '--patch={"metadata": {"managedFields": [{}]}}'
 
 
 def converge(
@@ -32,24 +33,30 @@ def converge(
     is_new = ports.enclosing(rules["range"]) != old_range
     _check(result, rules, in_use, ingress, is_new)
     guard = placeholders.guard(ports.port_set(rules["range"]) - _reserved(rules, ingress))
-    held, wanted = _held(services), _wanted(rules, ingress, services)
-    is_guarded = bool(wanted - held) and is_new
-    if is_guarded:
-        result.then(partial(kubectl.on, guard, *APPLY))
     lift_guard = partial(kubectl.on, guard[::-1], "delete", "--ignore-not-found")
+    held, wanted = _held(services), _wanted(rules, ingress, services)
+    staying = held & ports.port_set(ports.enclosing(rules["range"]))
+    is_guarded = is_new and bool(wanted - held or held - staying)
 
     def after_rollback(_: PortsideError) -> None:
-        if is_guarded:
-            lift_guard(check=False)
+        if is_guarded and not kubectl.why_not_ready():
+            undo, now = Plan(), kubectl.services()
+            _plan_placeholders(undo, kubectl, _placeholders(now), held - _in_use(now))
+            undo.execute()
+            lift_guard()
 
+    if is_guarded:
+        result.then(partial(kubectl.on, guard, *APPLY))
     with result.on_failure(after_rollback):
+        # A starting server spends 2 ms on each port outside its range, and gives up after a minute.
+        current = _plan_placeholders(result, kubectl, _placeholders(services), staying) if held - staying else None
         change_server()
     if records.load(kubectl, records.NODE_PORTS) != rules:
         result.then(partial(records.update, kubectl, records.NODE_PORTS, rules))
-    _plan_placeholders(result, kubectl, services, wanted)
-    if is_guarded or parse(kubectl.lookup(guard)):
-        if not is_guarded:
-            result.change("remove the admission policy of an unfinished change of the node ports")
+    _plan_placeholders(result, kubectl, _placeholders(services) if current is None else current, wanted)
+    if not is_guarded and parse(kubectl.lookup(guard)):
+        result.change("remove the admission policy of an unfinished change of the node ports", lift_guard)
+    elif is_guarded:
         result.then(lift_guard)
 
 
@@ -57,7 +64,7 @@ def hold_for_ingress(result: Plan, kubectl: Kubectl, host_ports: Set[int]) -> No
     """A node port would take the traffic of a host port. Our record is missing where nobody asked us for a range."""
     if rules := records.load(kubectl, records.NODE_PORTS):
         services = kubectl.services()
-        _plan_placeholders(result, kubectl, services, _wanted(rules, host_ports, services))
+        _plan_placeholders(result, kubectl, _placeholders(services), _wanted(rules, host_ports, services))
 
 
 def unheld(kubectl: Kubectl, rules: Json, services: list[Json]) -> set[int]:
@@ -72,13 +79,20 @@ def _reserved(rules: Json, ingress: Set[int]) -> set[int]:
     return ports.port_set([rules["reserved"], rules["cluster"]]) | set(ingress)
 
 
+def _placeholders(services: list[Json]) -> dict[str, Json]:
+    return {each["metadata"]["name"]: each for each in services if placeholders.is_one(each)}
+
+
+def _in_use(services: list[Json]) -> set[int]:
+    return set(service_ports.holders(each for each in services if not placeholders.is_one(each)))
+
+
 def _held(services: list[Json]) -> set[int]:
     return set(service_ports.holders(filter(placeholders.is_one, services)))
 
 
 def _wanted(rules: Json, ingress: Set[int], services: list[Json]) -> set[int]:
-    in_use = service_ports.holders(each for each in services if not placeholders.is_one(each))
-    return placeholders.to_hold(rules["range"], _reserved(rules, ingress)) - set(in_use)
+    return placeholders.to_hold(rules["range"], _reserved(rules, ingress)) - _in_use(services)
 
 
 def _check(result: Plan, rules: Json, in_use: dict[int, str], ingress: Set[int], is_new: bool) -> None:
@@ -94,20 +108,19 @@ def _check(result: Plan, rules: Json, in_use: dict[int, str], ingress: Set[int],
         result.warnings.append(f"Ports that the cluster, SSH or the ingress needs are in use by {found}. Move them.")
 
 
-def _plan_placeholders(result: Plan, kubectl: Kubectl, services: list[Json], held: set[int]) -> None:
-    live = {each["metadata"]["name"]: each for each in services if placeholders.is_one(each)}
+def _plan_placeholders(result: Plan, kubectl: Kubectl, live: dict[str, Json], held: set[int]) -> dict[str, Json]:
+    """Returns the placeholders as they will be."""
     wanted = placeholders.services(held)
     new = [each for name, each in wanted.items() if name not in live]
     edited = [each for name, each in wanted.items() if name in live and not placeholders.is_as_wanted(live[name], each)]
     spare = [each for name, each in live.items() if name not in wanted]
     if new or edited or spare:
-        before, after = (f"{ports.text(each)}\n".replace(",", "\n") for each in (_held(services), held))
+        before, after = (f"{ports.text(each)}\n".replace(",", "\n") for each in (_held(list(live.values())), held))
         summary = f"hold {len(held)} node ports with placeholders" if held else "remove the node ports' placeholders"
         result.change(summary, partial(_write, kubectl, new, edited, spare), before, after)
     if spare and not wanted:
-        # The namespace goes by itself, whether or not the controller manager is back in time.
-        waits = f"--timeout={_NAMESPACE_SECONDS}s"
-        result.then(partial(kubectl.run, "delete", "namespace", NAMESPACE, waits, check=False))
+        result.then(partial(kubectl.run, "delete", "namespace", NAMESPACE, "--ignore-not-found", "--wait=false"))
+    return wanted
 
 
 def _write(kubectl: Kubectl, new: list[Json], edited: list[Json], spare: list[Json]) -> None:
@@ -122,3 +135,5 @@ def _write(kubectl: Kubectl, new: list[Json], edited: list[Json], spare: list[Js
     for items, verb in ((new, "create"), (edited, "replace"), (spare, "delete")):
         if items:
             kubectl.on(items, verb, "--wait=false" if verb == "delete" else "--validate=false", timeout=60 * len(items))
+    if new:
+        kubectl.on(map(objects.reference, new), "patch", "--type=merge", _UNTRACKED)
