@@ -3,6 +3,7 @@
 import base64
 import json
 import threading
+from pathlib import Path
 
 import kubernetes
 import pytest
@@ -10,6 +11,8 @@ import yaml
 
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._ops import kube_apply
+from ansible_collections.portside.k8s.plugins.plugin_utils import manifests
+from tests.lab.shell import run
 
 
 @pytest.fixture
@@ -202,3 +205,45 @@ def test_an_image_that_does_not_exist_ends_the_wait(apply, core, namespace):
 def test_the_gateway_api_definitions_apply_once(apply, sample):
     text = sample("gateway-api-v1.5.1-standard.yml").decode()
     assert [apply(text)["changed"] for _ in range(2)] == [True, False]
+
+
+def test_every_shape_that_kubectl_takes_gives_the_same_objects(apply, core, namespace, kubeconfig, tmp_path):
+    one, two = (thing("ConfigMap", namespace, name=name, data={"a": "1"}) for name in "ab")
+    assert outcomes(apply([one, two])) == ["created"] * 2
+    asking = ("kubectl", f"--kubeconfig={kubeconfig}", f"--cache-dir={tmp_path}", "get", f"--namespace={namespace}")
+    shapes = [
+        f"{json.dumps(one, indent=chr(9))}\n{json.dumps(two)}",
+        {"kind": "List", "items": [one, {"kind": "List", "items": [two]}, {"kind": "List", "items": None}]},
+        [{**one, "data": {"a": "earlier"}}, two, one],
+        run(*asking, "configmaps", "--output=yaml", "--show-managed-fields"),
+        run(*asking, f"--raw=/api/v1/namespaces/{namespace}/configmaps"),
+    ]
+    core.patch_namespaced_config_map("a", namespace, {"metadata": {"labels": {"outdates": "the-export"}}})
+    assert [outcomes(apply(shape)) for shape in shapes] == [["unchanged"] * 2] * len(shapes)
+
+
+def test_a_folder_is_read_on_the_host_and_on_the_controller(apply, namespace, tmp_path):
+    (tmp_path / "below").mkdir()
+    for name in ("b.yaml", "a.json", "c.yml", "d.txt", "below/e.yml"):
+        (tmp_path / name).write_text(json.dumps(thing("ConfigMap", namespace, name=Path(name).stem)))
+    assert [item["name"] for item in apply(src=str(tmp_path))["objects"]] == ["a", "b", "c"]
+    found = manifests.read_file(str(tmp_path), recursive=True)
+    assert sorted(item["metadata"]["name"] for item in found) == ["a", "b", "c", "e"]
+    (tmp_path / "kustomization.yaml").write_text("resources: [a.json]")
+    with pytest.raises(PortsideError, match="kubectl kustomize"):
+        apply(src=str(tmp_path))
+
+
+def test_n10_a_failure_carries_the_events_of_the_workload_and_no_secret(apply, core, namespace):
+    for name, kind, target, message in (
+        ("own", "ReplicaSet", "x-5d4f", "exceeded quota, token hunter22"),
+        ("other", "ReplicaSet", "y-5d4f", "unrelated"),
+    ):
+        about = {"kind": kind, "name": target, "namespace": namespace}
+        event = {"involvedObject": about, "type": "Warning", "reason": "FailedCreate", "message": message}
+        core.create_namespaced_event(namespace, {"metadata": {"name": name}, **event})
+    with pytest.raises(PortsideError) as caught:
+        apply([deployment(namespace), thing("Secret", namespace, stringData={"a": "hunter22"})], wait_timeout=1)
+    assert str(caught.value).splitlines()[1:] == [
+        "Event of ReplicaSet x-5d4f: FailedCreate: exceeded quota, token ********"
+    ]

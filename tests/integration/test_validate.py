@@ -69,14 +69,16 @@ def test_all_problems_are_reported_at_once_and_each_once(validate):
         https_prxy="x",
         no_proxy=["192.168.*"],
         kubernetes_version=1.30,
-        node_port_range=[80, 443],
+        node_port_range=[80, "443-"],
+        ingress_extra_args={"http-port": 8181},
         cni="flanel",
         http_proxy="http://svc:a#b@c@proxy.example.com:3128",
     ).failed_with(
         "cp1, w1, w2: portside_https_prxy: this release has no such setting. Did you mean portside_https_proxy?",
         "Write 192.168.0.0/16.",
         "portside_kubernetes_version: 1.3 was read as a number",
-        '"80,443" is a list',
+        '"443-" is not a range',
+        "portside_ingress_extra_args: http-port: set portside_ingress_http_port",
         "Did you mean flannel?",
         "portside_http_proxy: the credentials hold a raw",
     )

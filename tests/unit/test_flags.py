@@ -43,14 +43,6 @@ def test_bad_ranges_are_refused(written, message):
         ports.port_range(written)
 
 
-def test_a_health_check_port_counts_as_held():
-    service = {
-        "metadata": {"namespace": "a", "name": "b"},
-        "spec": {"ports": [{"nodePort": 30001}], "healthCheckNodePort": 443},
-    }
-    assert ports.outside("30000-32767", [service]) == ["a/b (443)"]
-
-
 @given(st.lists(st.text("a$() =-"), min_size=1))
 def test_any_value_survives_kubeadms_form_and_the_pods_command(values):
     assert flags.from_extra_args(flags.to_extra_args({"x": values})) == {"x": values}

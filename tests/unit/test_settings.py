@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.plugin_utils import planning
+from ansible_collections.portside.k8s.plugins.plugin_utils import effective, planning
 from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import Inventory
 from ansible_collections.portside.k8s.plugins.plugin_utils.settings import SETTINGS
 from tests.lab.layout import PROJECT
@@ -53,8 +53,13 @@ def plan(facts=None, in_play=("cp1", "w1"), **given_settings):
         "cp1": {**bare, "name": "cp1", "address": "192.0.2.1", "network": "192.0.2.0/24"},
         "w1": {**bare, "name": "w1", "address": "198.51.100.1", "network": "198.51.100.0/24"},
     }
+    for known in found.values():
+        known |= {"addresses": [known["address"]], "networks": [known["network"]], "listeners": {}}
+        known |= {"cni_file": None, "cluster_cni": None, "source_ports": {"source_range": "32768-60999"}}
     found = {host: {**known, **(facts or {}).get(host, {})} for host, known in found.items()}
-    return planning.plan(Inventory("cp1", cluster, {"cp1": own, "w1": own}, set()), found, list(in_play))
+    inventory = Inventory("cp1", cluster, {"cp1": own, "w1": own}, set(given_settings), {2222})
+    effective.check(inventory)
+    return planning.plan(inventory, found, list(in_play))
 
 
 def test_p2_no_proxy_has_every_nodes_network_and_the_endpoints_name_and_address():
@@ -78,6 +83,16 @@ def test_p2_no_proxy_has_every_nodes_network_and_the_endpoints_name_and_address(
         ({"facts": {"w1": {"containerd": "package"}}}, "has a containerd of its own"),
         ({"facts": {"w1": {"swap": ["/swap"]}}, "swap": "fail"}, "w1: portside_swap"),
         ({"in_play": ["w1"]}, "--limit leaves its control plane out"),
+        ({"facts": {"w1": {"listeners": {"443": "nginx"}}}}, "w1: port 443 is in use by nginx"),
+        ({"facts": {"cp1": {"cluster_cni": "calico"}}}, "cni cannot change from calico"),
+        ({"facts": {"w1": {"role": "worker", "cni_file": "05-cilium.conflist"}}}, "from the network in .*05-cilium"),
+        ({"node_port_range": "30000-60000"}, "cp1, w1: portside_node_port_range: .* leaves the kernel 999"),
+        ({"node_port_range": "80-65535"}, "even at its widest"),
+        ({"node_port_range": "30000-32767", "ingress_mode": "node_port"}, "leaves out 80"),
+        ({"node_port_reserved": "443", "ingress_mode": "node_port"}, "needs the node port 443"),
+        ({"pod_cidr": "10.244.0.0/16,fd00:1::/56"}, "different address families"),
+        ({"pod_cidr": "fd00:1::/64", "service_cidr": "fd00:2::/112"}, "no /64 for each of 2 nodes"),
+        ({"cni": "manifests"}, "cni_manifests is empty"),
         ({"cni": "bridge"}, "needs every node in 192.0.2.0/24"),
         ({"node_cidrs": "192.0.2.0/24"}, "does not hold its network 198.51.100.0/24"),
     ],
@@ -85,3 +100,25 @@ def test_p2_no_proxy_has_every_nodes_network_and_the_endpoints_name_and_address(
 def test_hosts_that_cannot_form_the_cluster_are_refused(arguments, message):
     with pytest.raises(PortsideError, match=message):
         plan(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("given_settings", "expected"),
+    [
+        ({}, "80-32767"),
+        ({"ingress_http_port": 8181, "ingress_https_port": 442}, "442-32767"),
+        ({"node_port_range": "80,443,30000-32767"}, "80,443,30000-32767"),
+        ({"apiserver_args": {"service-node-port-range": "70-32767"}}, "70-32767"),
+        ({"ingress": "none"}, "30000-32767"),
+    ],
+)
+def test_node_port_mode_sets_the_range_unless_the_user_has(given_settings, expected):
+    assert plan(ingress_mode="node_port", **given_settings)["cluster"]["node_port_range"] == expected
+
+
+def test_the_inventorys_ssh_port_and_the_cnis_are_reserved():
+    assert plan(node_port_reserved="9100-9101")["reserved_ports"] == "2222,8081,9100-9101"
+
+
+def test_a_program_may_have_port_80_where_the_ingress_does_not_run():
+    assert plan({"w1": {"listeners": {"80": "nginx"}}}, ingress_node_selector="kubernetes.io/hostname=cp1")["hosts"]

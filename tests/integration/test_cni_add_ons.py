@@ -1,0 +1,116 @@
+"""The pod networks' objects, against a real API server."""
+
+import hashlib
+import json
+
+import kubernetes
+import pytest
+import yaml
+
+from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._ops import cni_add_ons
+
+BOTH = "10.200.0.0/16,fd00:200::/56"
+
+
+@pytest.fixture(autouse=True)
+def no_network_yet(core):
+    core.delete_collection_namespaced_config_map("kube-system", field_selector="metadata.name=portside-add-ons")
+
+
+@pytest.fixture
+def flannel(operate, squid, site):
+    def install(manifest, **options):
+        site.pages["/kube-flannel.yml"] = manifest
+        source = {"src": f"{site.https}/kube-flannel.yml", **squid.options}
+        return operate(
+            "cni_flannel", cni_add_ons.plan_flannel, wait=False, **{"pod_cidr": "10.200.0.0/16", **source, **options}
+        )
+
+    return install
+
+
+def test_flannel_is_fetched_through_the_proxy_and_gets_our_pod_cidr(flannel, sample, client, core):
+    manifest = sample("kube-flannel.yml")
+    assert flannel(manifest)["changed"]
+    assert not flannel(manifest, checksum=hashlib.sha256(manifest).hexdigest())["changed"]
+    network = json.loads(core.read_namespaced_config_map("kube-flannel-cfg", "kube-flannel").data["net-conf.json"])
+    assert network == {"Network": "10.200.0.0/16", "EnableNFTables": False, "Backend": {"Type": "vxlan"}}
+    daemon = kubernetes.client.AppsV1Api(client).read_namespaced_daemon_set("kube-flannel-ds", "kube-flannel")
+    assert daemon.spec.template.spec.containers[0].args[-1] == "--iface=$(NODE_ADDRESS)"
+
+
+def test_flannel_refuses_another_manifest_a_wrong_checksum_and_a_missing_release(flannel):
+    other = b"{apiVersion: v1, kind: Namespace, metadata: {name: other}}"
+    with pytest.raises(PortsideError, match="not flannel's manifest"):
+        flannel(other)
+    with pytest.raises(PortsideError, match="checksum mismatch"):
+        flannel(other, checksum="0" * 64)
+    with pytest.raises(PortsideError, match=r"flannel 9\.9\.9 is not published"):
+        flannel((404, {}, b""), version="9.9.9")
+
+
+def test_flannel_runs_other_images(flannel, sample, client):
+    flannel(sample("kube-flannel.yml"), image="m.example.com/flannel", cni_plugin_image="m.example.com/plugin:1")
+    pod = kubernetes.client.AppsV1Api(client).read_namespaced_daemon_set("kube-flannel-ds", "kube-flannel")
+    containers = [*pod.spec.template.spec.init_containers, *pod.spec.template.spec.containers]
+    assert [each.image for each in containers] == ["m.example.com/plugin:1", *["m.example.com/flannel:v0.28.9"] * 2]
+
+
+def test_flannel_gets_both_families_and_loses_what_its_manifest_drops(flannel, sample, core):
+    extra = b"\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: old, namespace: kube-flannel}}"
+    flannel(sample("kube-flannel.yml") + extra)
+    assert "ConfigMap kube-flannel/old deleted" in flannel(sample("kube-flannel.yml"), pod_cidr=BOTH)["changes"]
+    (settings,) = core.list_namespaced_config_map("kube-flannel").items
+    network = json.loads(settings.data["net-conf.json"])
+    assert [network[key] for key in ("Network", "EnableIPv6", "IPv6Network")] == [
+        "10.200.0.0/16",
+        True,
+        "fd00:200::/56",
+    ]
+
+
+def test_own_manifests_get_the_networks_and_then_no_other_cni_is_taken(operate, flannel, sample, core):
+    sources = [{"definition": sample("kube-flannel.yml").decode()}]
+    options = {"pod_cidr": "10.201.0.0/16", "service_cidr": "10.112.0.0/16", "sources": sources, "wait": False}
+    runs = [operate("cni_manifests", cni_add_ons.plan_manifests, **options)["changed"] for _ in range(2)]
+    assert runs == [True, False]
+    assert "10.201.0.0/16" in core.read_namespaced_config_map("kube-flannel-cfg", "kube-flannel").data["net-conf.json"]
+    assert core.read_namespaced_config_map("portside-network", "kube-system").data["SERVICE_CIDR"] == "10.112.0.0/16"
+    with pytest.raises(PortsideError, match="cannot change from manifests to flannel"):
+        flannel(sample("kube-flannel.yml"))
+
+
+def calico_in_outline():
+    """The parts of calico.yaml that we touch."""
+    template = {"metadata": {"labels": {"app": "calico"}}}
+    node = {"name": "calico-node", "image": "quay.io/calico/node:v3.32.2"}
+    template["spec"] = {"containers": [{**node, "env": [{"name": "FELIX_IPV6SUPPORT", "value": "false"}]}]}
+    network = '{"plugins": [{"type": "calico", "mtu": __CNI_MTU__, "ipam": {"type": "calico-ipam"}}]}'
+    spec = {"selector": {"matchLabels": {"app": "calico"}}, "template": template}
+    bodies = {
+        "calico-config": {"apiVersion": "v1", "kind": "ConfigMap", "data": {"cni_network_config": network}},
+        "calico-node": {"apiVersion": "apps/v1", "kind": "DaemonSet", "spec": spec},
+    }
+    items = [{**body, "metadata": {"name": name, "namespace": "kube-system"}} for name, body in bodies.items()]
+    return yaml.safe_dump_all(items).encode()
+
+
+@pytest.mark.parametrize("is_upstream", [False, True], ids=["outline", "upstream"])
+def test_calico_gets_the_pools_the_node_address_and_other_images(operate, sample, site, client, core, is_upstream):
+    site.pages["/calico.yaml"] = sample("calico.yaml") if is_upstream else calico_in_outline()
+    options = {"src": f"{site.by_address}/calico.yaml", "images": {"calico_node": "m.example.com/node:1"}}
+    runs = [operate("cni_calico", cni_add_ons.plan_calico, pod_cidr=BOTH, wait=False, **options) for _ in range(2)]
+    assert [run["changed"] for run in runs] == [True, False]
+    daemon = kubernetes.client.AppsV1Api(client).read_namespaced_daemon_set("calico-node", "kube-system")
+    container = daemon.spec.template.spec.containers[0]
+    assert container.image == "m.example.com/node:1"
+    assert {(entry.name, entry.value) for entry in container.env} >= {
+        ("CALICO_IPV4POOL_CIDR", "10.200.0.0/16"),
+        ("CALICO_IPV6POOL_CIDR", "fd00:200::/56"),
+        ("IP_AUTODETECTION_METHOD", "kubernetes-internal-ip"),
+        ("FELIX_IPV6SUPPORT", "true"),
+    }
+    text = core.read_namespaced_config_map("calico-config", "kube-system").data["cni_network_config"]
+    plugin = json.loads(text.replace("__CNI_MTU__", "1400"))["plugins"][0]
+    assert (plugin["mtu"], plugin["ipam"]["assign_ipv6"]) == (1400, "true")
