@@ -19,7 +19,7 @@ options:
   version:
     description: Calico's release.
     type: str
-    default: 3.32.2
+    default: 3.32.1
   src:
     description: A URL, or a file on the host, to use in place of C(calico.yaml).
     type: str

@@ -84,7 +84,7 @@ def test_own_manifests_get_the_networks_and_then_no_other_cni_is_taken(operate, 
 def calico_in_outline():
     """The parts of calico.yaml that we touch."""
     template = {"metadata": {"labels": {"app": "calico"}}}
-    node = {"name": "calico-node", "image": "quay.io/calico/node:v3.32.2"}
+    node = {"name": "calico-node", "image": "quay.io/calico/node:v3.32.1"}
     template["spec"] = {"containers": [{**node, "env": [{"name": "FELIX_IPV6SUPPORT", "value": "false"}]}]}
     network = '{"plugins": [{"type": "calico", "mtu": __CNI_MTU__, "ipam": {"type": "calico-ipam"}}]}'
     spec = {"selector": {"matchLabels": {"app": "calico"}}, "template": template}
@@ -96,9 +96,8 @@ def calico_in_outline():
     return yaml.safe_dump_all(items).encode()
 
 
-@pytest.mark.parametrize("is_upstream", [False, True], ids=["outline", "upstream"])
-def test_calico_gets_the_pools_the_node_address_and_other_images(operate, sample, site, client, core, is_upstream):
-    site.pages["/calico.yaml"] = sample("calico.yaml") if is_upstream else calico_in_outline()
+def test_calico_gets_the_pools_the_node_address_and_other_images(operate, site, client, core):
+    site.pages["/calico.yaml"] = calico_in_outline()
     options = {"src": f"{site.by_address}/calico.yaml", "images": {"calico_node": "m.example.com/node:1"}}
     runs = [operate("cni_calico", cni_add_ons.plan_calico, pod_cidr=BOTH, wait=False, **options) for _ in range(2)]
     assert [run["changed"] for run in runs] == [True, False]

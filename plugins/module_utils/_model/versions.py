@@ -16,7 +16,7 @@ DEFAULTS = {
     "runc": "1.4.3",
     "cni_plugins": "1.9.1",
     "flannel": "0.28.9",
-    "calico": "3.32.2",
+    "calico": "3.32.1",
     "traefik": "3.7.11",
     "gateway_api": "1.5.1",
 }

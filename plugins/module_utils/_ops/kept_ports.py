@@ -27,6 +27,8 @@ class KeptPorts:
         self._holders: dict[int, str] | None = None
         # The user's own version of each Service whose ports come from our record.
         self._recalled: dict[str, Json] = {}
+        # The Services that no dry run would pass while a placeholder has their port.
+        self.held_up: set[tuple[str, str, str, str]] = set()
 
     def filled_in(self, wanted: list[Json], live: list[Json]) -> list[Json]:
         """With the ports that each Service has or had. Refuses a port that another one holds."""
@@ -104,6 +106,7 @@ class KeptPorts:
 
         if holder and service_ports.is_placeholder(holder):
             self._result.not_checked.append(f"node port {number}: a placeholder holds it now")
+            self.held_up.add(objects.identity(item))
             self._result.then(lambda: refuse(service_ports.holders(self._kubectl.services()).get(number)))
         else:
             refuse(holder)

@@ -93,20 +93,12 @@ def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | 
     undefined = [item for item in unknown if objects.group_kind(item) not in redefined]
     waiting_for_kind = undefined + [item for item in rest if objects.group_kind(item) in redefined]
     for item in waiting_for_kind:
-        _report(result, item, "applied", after=objects.shown(item))
         result.not_checked.append(f"{objects.label(item)}: the cluster does not have this definition of its kind yet")
-    deferred = {objects.identity(item) for item in waiting_for_kind}
+    deferred = {objects.identity(item) for item in waiting_for_kind} | ports.held_up
+    for item in (each for each in rest if objects.identity(each) in deferred):
+        _report(result, item, "applied", after=objects.shown(item))
     known = [item for item in rest if objects.identity(item) not in deferred]
-    try:
-        changing, recreated = _plan_each(result, kubectl, known, live), []
-    except PortsideError:
-        services = [(item, twin) for item, twin in zip(known, objects.pair(known, live)) if twin]
-        recreated = [pair for pair in services if service_ports.is_service(pair[0]) and ports.must_be_recreated(*pair)]
-        if not recreated:
-            raise
-        changing = _plan_each(
-            result, kubectl, [item for item in known if all(item is not i for i, _ in recreated)], live
-        )
+    changing, recreated = _plan_with_recreation(result, kubectl, known, live, ports)
     changing_now = {objects.identity(item) for item in changing} | deferred
 
     if undefined:  # fails before anything else is touched
@@ -148,6 +140,21 @@ def observe(kubectl: Kubectl, wanted: list[Json]) -> tuple[list[Json], list[Json
     if not unknown:
         raise PortsideError(f"cannot read from the cluster at {kubectl.kubeconfig}: {answer.tail(1)}")
     return (parse(kubectl.lookup(known)) if known else []), unknown
+
+
+def _plan_with_recreation(
+    result: Plan, kubectl: Kubectl, wanted: list[Json], live: list[Json], ports: KeptPorts
+) -> tuple[list[Json], list[tuple[Json, Json]]]:
+    """The objects that would change, and each Service that cannot, with its live twin."""
+    try:
+        return _plan_each(result, kubectl, wanted, live), []
+    except PortsideError:
+        existing = [(item, twin) for item, twin in zip(wanted, objects.pair(wanted, live)) if twin]
+        recreated = [pair for pair in existing if service_ports.is_service(pair[0]) and ports.must_be_recreated(*pair)]
+        if not recreated:
+            raise
+    others = [item for item in wanted if all(item is not service for service, _ in recreated)]
+    return _plan_each(result, kubectl, others, live), recreated
 
 
 def _plan_each(result: Plan, kubectl: Kubectl, wanted: list[Json], live: list[Json]) -> list[Json]:
