@@ -21,7 +21,8 @@ demo: lab-requirements setup ## Build a cluster in the lab, with an app on ports
 test: lab-requirements check ## make check, then the default Molecule scenario in the lab
 	trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test
 
-test-all: lab-requirements check ## make check, then every Molecule scenario
+test-all: export PORTSIDE_FULL_SIZE := 1
+test-all: lab-requirements check ## make check with the full-size port list, then every Molecule scenario
 	trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test --all
 
 check: setup lint ## Lint, types, unit and integration tests
@@ -33,7 +34,7 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/ansible-lint
 
-bench: lab-requirements setup ## Time site.yml against the same cluster built by hand, and a long no_proxy
+bench: lab-requirements setup ## Time site.yml against the same cluster built by hand, a long no_proxy and a port list
 	$(BIN)/python -m tests.bench.run
 
 clean: ## Remove the running lab; its downloads stay

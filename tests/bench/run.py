@@ -1,4 +1,4 @@
-"""`make bench`: site.yml against the same cluster built by hand, and a long no_proxy against a short one."""
+"""`make bench`: site.yml against the same cluster built by hand, a long no_proxy, and a long port list."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import timeit
 from collections.abc import Callable
 from pathlib import Path
 
+from tests.bench import port_list
 from tests.lab import images, lab, layout, pki
 from tests.lab.shell import LabError, run, say, write
 
@@ -76,10 +77,13 @@ def seconds_to_normalise(count: int) -> float:
 
 def main() -> None:
     measured = {"no_proxy": (seconds_to_normalise(5000), seconds_to_normalise(500)), "build": build()}
+    figures = port_list.measure()
+    measured["port_list_start"] = (figures["start_with"], figures["start_without"])
     results = {name: {"ours": ours, "baseline": baseline} for name, (ours, baseline) in measured.items()}
     write(RESULTS, json.dumps(results, indent=2) + "\n")
     for name, (ours, baseline) in measured.items():
         print(f"{name}: {ours:.3g} s against {baseline:.3g} s, {ours / baseline:.2f} times")
+    print("port_list:", ", ".join(f"{name} {figure:.3g}" for name, figure in figures.items()))
 
 
 if __name__ == "__main__":
