@@ -123,7 +123,8 @@ def _check_ports(cluster: Json, problems: Problems, warnings: list[str]) -> None
 def _other_cni(wanted: str, own: Json, recorded: str | None) -> str | None:
     """What the cluster runs in place of the wanted CNI. `recorded` is None where the cluster could not be asked."""
     if recorded:
-        return None if recorded == wanted else recorded
+        # With "none", flannel may have come from cni_flannel in the user's own play.
+        return None if recorded == wanted or (recorded, wanted) == ("flannel", "none") else recorded
     if not own["role"] or own["cni"] == wanted or not own["cni_file"]:
         return None
     # These two may have brought any network but our bridge.

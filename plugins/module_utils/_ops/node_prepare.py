@@ -40,6 +40,9 @@ def plan(options: Options) -> Plan:
     name, interface = node_facts.identity(
         option(options, "node_name", addresses.dns_name), option(options, "node_address", addresses.node_address)
     )
+    for package in options["extra_packages"]:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]", package):
+            raise PortsideError(f'extra_packages: "{package}" is not the name of a package.')
     _check_host(version, options["containerd"])
 
     result = Plan()

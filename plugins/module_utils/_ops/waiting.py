@@ -37,8 +37,9 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
             return answer.tail(1)
         live = objects.pair(remaining, parse(answer))
         # A finished Job may be cleaned up before we see it.
-        remaining = [twin or item for item, twin in zip(remaining, live) if twin or item["kind"] != "Job"]
-        reasons = [(item, readiness.pending(item) if item in live else "it does not exist") for item in remaining]
+        pairs = [(item, twin) for item, twin in zip(remaining, live) if twin or item["kind"] != "Job"]
+        remaining = [twin or item for item, twin in pairs]  # the next line raises for one that has failed
+        reasons = [(twin or item, readiness.pending(twin) if twin else "it does not exist") for item, twin in pairs]
         remaining = [item for item, reason in reasons if reason]
         if time.monotonic() > next_pod_check:
             next_pod_check = time.monotonic() + _SECONDS_BETWEEN_POD_CHECKS
