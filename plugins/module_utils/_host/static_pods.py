@@ -5,17 +5,19 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from .._model import documents, flags, pod_proxy, proxy
 from .._model.components import Component
 from .._model.errors import PortsideError, about
-from .._model.static_pod import flags_of
+from .._model.static_pod import flags_of, with_next_revision
 from .._model.values import Json, dig
 from . import commands, files, kubeadm, pod_health, processes
 
 START_SECONDS = 180
 STEADY_SECONDS = 5
+_SHORT_PAUSE_SECONDS = 5
 # A server that is starting refuses requests too, but only until it has read its RBAC rules.
 _REFUSAL_SECONDS = 30
 _REFUSAL = re.compile(r"answers 40[13]|Unauthorized|must be logged in|Forbidden|x509|cannot reach this node's")
@@ -65,6 +67,19 @@ def replace(component: Component, manifest: str, trusted: bool, duties: Iterable
     files.write(manifest_path(component), manifest, 0o600)
     if reason := commands.wait_steady(start.obstacle, START_SECONDS, STEADY_SECONDS):
         raise PortsideError(f"it is not ready after {START_SECONDS} s: {reason}\n{last_words(component)}".strip())
+
+
+def end_back_off(component: Component) -> None:
+    """The kubelet pauses for up to five minutes before it starts a container again, but not for a pod that differs."""
+
+    def obstacle() -> str | None:
+        return None if processes.named(component.program) else "it does not run"
+
+    if manifest_path(component).exists() and commands.wait(obstacle, _SHORT_PAUSE_SECONDS):
+        with suppress(PortsideError):  # a manifest that cannot be read is the business of its own change
+            pod = with_next_revision(read(component)[1], "portside.k8s/starts")
+            files.write(manifest_path(component), documents.dump(pod), 0o600)
+            commands.wait(obstacle, 60)
 
 
 def logs(component: Component) -> list[Path]:

@@ -90,9 +90,9 @@ def changed(pod: Json, generated: Json, request: Request, previous: Json | None 
     return result
 
 
-def with_next_revision(pod: Json) -> Json:
+def with_next_revision(pod: Json, annotation: str = _FILES_REVISION) -> Json:
     """A pod that differs, so that it starts again. A digest of its files would let others guess a secret in them."""
-    path = ("metadata", "annotations", _FILES_REVISION)
+    path = ("metadata", "annotations", annotation)
     current = str(dig(pod, *path))
     return patched(pod, [(path, str(int(current) + 1 if current.isdigit() else 1))])
 

@@ -9,7 +9,7 @@ from .._host import claims, commands, config_maps, kubeadm, pod_health, processe
 from .._host.kubectl import Kubectl
 from .._model import components, documents, drift, encryption, static_pod
 from .._model import pod_proxy as proxy_model
-from .._model.components import APISERVER, Component
+from .._model.components import APISERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, Component
 from .._model.errors import PortsideError, redact
 from .._model.proxy import ProxySettings
 from .._model.static_pod import Request, flags_of
@@ -37,6 +37,9 @@ class Change:
 
 def _activate(component: Component, wanted: State, trusted: bool) -> None:
     static_pods.replace(component, wanted["manifest"], trusted, wanted.get("duties", []))
+    # These exit while the API is away, and without them no Service gets endpoints and no rollout moves.
+    for waiting in (CONTROLLER_MANAGER, SCHEDULER) if component in (APISERVER, ETCD) else ():
+        static_pods.end_back_off(waiting)
 
 
 SUBJECTS = {each: Subject(each.name, each.title, partial(_activate, each)) for each in components.ALL}
