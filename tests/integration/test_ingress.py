@@ -72,6 +72,19 @@ def test_the_selected_nodes_addresses_are_published(traefik, core):
     assert [each.ip for each in published] == ["192.0.2.2"]
 
 
+def test_n7_another_pods_host_port_is_refused_where_the_ingress_would_run(traefik, core):
+    ports = [{"containerPort": 1}, {"containerPort": 2, "hostPort": 8181}, {"containerPort": 3, "hostPort": 442}]
+    ports[2]["protocol"] = "UDP"
+    containers = [{"name": "none", "image": "x"}, {"name": "some", "image": "x", "ports": ports}]
+    core.create_namespaced_pod(
+        "default", {"metadata": {"name": "x"}, "spec": {"nodeName": "a", "containers": containers}}
+    )
+    with pytest.raises(PortsideError, match="cannot have port 8181: Pod default/x has it as a host port on a"):
+        traefik(http_port=8181)
+    assert traefik(https_port=442, check=True)["changed"]
+    assert traefik(http_port=8181, node_selector={"edge": "b"}, check=True)["changed"]
+
+
 def test_the_key_reaches_the_secret_and_no_result(traefik, pair, core):
     given = pair()
     shown = json.dumps(traefik(default_certificate=given))

@@ -10,7 +10,7 @@ from tests.lab import layout, pki, upstream
 from tests.support import cluster
 from tests.support.cluster import NODES, api, apiserver_flag, command, curl, everywhere, kubectl, modules, on, publish
 from tests.support.playbooks import eventually
-from tests.support.ports import assert_answers, assert_cannot_get, is_silent
+from tests.support.ports import assert_answers, assert_cannot_get, create, is_silent
 
 HOSTS = ("cp1", "w1")
 ODD = """a: b # 'c' "d" $(HOSTNAME) $$ {{ x }}"""
@@ -150,15 +150,23 @@ def test_n10_what_cannot_start_never_replaces_the_running_controller(options, ph
     assert_answers(442, "w1", scheme="https")
 
 
-def test_n7_a_rollout_that_meets_another_pods_host_port_is_rolled_back():
-    container = {"name": "x", "image": "busybox:latest", "command": ["sleep", "1d"]}
-    spec = {"nodeName": "w1", "containers": [{**container, "ports": [{"containerPort": 1, "hostPort": 80}]}]}
-    kubectl("run", "squatter", "--image=busybox:latest", f"--overrides={json.dumps({'spec': spec})}")
-    (result,) = modules("cp1", ("ingress_traefik", {"version": layout.TRAEFIK}))
-    kubectl("delete", "pod", "squatter", "--grace-period=1")
+def test_a_rollout_that_fails_is_rolled_back():
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": ["CREATE"]}
+    check = {"expression": "!object.metadata.?labels.banned.hasValue()", "message": "that label is banned"}
+    specs = {
+        "ValidatingAdmissionPolicy": {"matchConstraints": {"resourceRules": [rule]}, "validations": [check]},
+        "ValidatingAdmissionPolicyBinding": {"policyName": "ban", "validationActions": ["Deny"]},
+    }
+    head = {"apiVersion": "admissionregistration.k8s.io/v1", "metadata": {"name": "ban"}}
+    for kind, spec in specs.items():
+        create({**head, "kind": kind, "spec": spec})
+    options = {"version": layout.TRAEFIK, "labels": {"banned": "yes"}, "wait_timeout": 40}
+    (result,) = modules("cp1", ("ingress_traefik", options))
+    kubectl("delete", "validatingadmissionpolicybinding/ban", "validatingadmissionpolicy/ban")
     assert "rolled back" in result["msg"]
-    assert "another pod holds a host port" in result["msg"]
+    assert "that label is banned" in result["msg"]
     assert_answers(442, "w1", scheme="https")
+    assert is_silent("cp1", 80)
 
 
 def test_n10_a_crashing_workloads_failure_has_its_events_and_its_log():

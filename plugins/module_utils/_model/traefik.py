@@ -100,8 +100,8 @@ def daemon_set(settings: Settings) -> Json:
 
 
 def trial_pod(settings: Settings, node: str) -> Json:
-    """The new image with the new arguments, where no request reaches it."""
-    spec = _pod(replace(settings, mode=NODE_PORT, certificate=None))
+    """The new image with the new arguments, where no request reaches it. A kubelet may not know a new label yet."""
+    spec = _pod(replace(settings, mode=NODE_PORT, certificate=None, node_selector={}))
     once = {"restartPolicy": "Never", "terminationGracePeriodSeconds": 1, "activeDeadlineSeconds": 3600}
     return _object("v1", "Pod", f"{NAME}-trial", _NAMESPACED, spec={**spec, **once, "nodeName": node})
 

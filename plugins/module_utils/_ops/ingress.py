@@ -18,6 +18,10 @@ from .plan import Options, Plan
 
 # The most that a Gateway's status takes.
 _GATEWAY_ADDRESSES = 16
+_HOST_PORTS = (
+    "--output=jsonpath={range .items[*]}{.metadata.namespace}/{.metadata.name} {.spec.nodeName}"
+    '{range .spec.containers[*].ports[*]}{" "}{.hostPort}/{.protocol}{end}{"\\n"}{end}'
+)
 
 
 def plan(options: Options) -> Plan:
@@ -74,7 +78,7 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     is_replacing = is_changed and bool(dig(live, "status", "numberAvailable"))
     host_ports = public if settings.mode == traefik.HOST_PORT else set()
     if is_changed:
-        _check_ports(kubectl, public)
+        _check_ports(kubectl, settings)
     if is_replacing:
         result.not_checked.append("whether the new Traefik starts")
         result.then(partial(_try_out, kubectl, settings, options["wait_timeout"]))
@@ -94,15 +98,25 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     _publish_addresses(result, kubectl, settings)
 
 
-def _check_ports(kubectl: Kubectl, public: set[int]) -> None:
-    """A node port takes the traffic of a host port."""
-    for service in kubectl.services():
-        if service["metadata"]["namespace"] not in (NAMESPACE, placeholders.NAMESPACE):
-            for number in sorted(service_ports.numbers(service) & public):
-                raise PortsideError(
-                    f"the ingress cannot have port {number}: Service {service_ports.name(service)} has it as a node "
-                    "port. Move one of them."
-                )
+def _check_ports(kubectl: Kubectl, settings: Settings) -> None:
+    """A node port would take our traffic, and the scheduler would evict a pod to give us its host port."""
+    public = set(settings.public.values())
+    holders = {
+        number: f"Service {service_ports.name(service)} has it as a node port"
+        for service in kubectl.services()
+        if service["metadata"]["namespace"] not in (NAMESPACE, placeholders.NAMESPACE)
+        for number in service_ports.numbers(service)
+    }
+    selector = settings.node_selector if settings.mode == traefik.HOST_PORT else {}
+    nodes = {node["metadata"]["name"] for node in ingress.selected(kubectl.get("nodes"), selector)}
+    running = f"--field-selector=status.phase!=Succeeded,status.phase!=Failed,metadata.namespace!={NAMESPACE}"
+    for row in kubectl.run("get", "pods", "--all-namespaces", running, _HOST_PORTS).stdout.splitlines():
+        pod, node, *entries = row.split(" ")
+        for number in (entry.removesuffix("/TCP") for entry in entries if node in nodes):
+            if number.isdigit():
+                holders[int(number)] = f"Pod {pod} has it as a host port on {node}"
+    if taken := public & set(holders):
+        raise PortsideError(f"the ingress cannot have port {min(taken)}: {holders[min(taken)]}. Move one of them.")
 
 
 def _try_out(kubectl: Kubectl, settings: Settings, timeout: int) -> None:
