@@ -61,6 +61,15 @@ def lacks_network(node: Json) -> bool:
     return "NetworkPluginNotReady" in dig(condition(node, "Ready"), "message", default="")
 
 
+def check_reporting(nodes: Iterable[Json], daemon: str) -> None:
+    for node in nodes:
+        if condition(node, "Ready").get("status") == "Unknown":
+            raise PortsideError(
+                f"{daemon} changes node by node, and would stall at {node['metadata']['name']}, which has stopped "
+                "reporting. Repair or delete that node first."
+            )
+
+
 def unready(pods: Iterable[Json]) -> list[Json]:
     """The newest first, as older ones may be of an earlier version."""
     found = [pod for pod in pods if condition(pod, "Ready").get("status") != "True"]

@@ -95,7 +95,7 @@ def daemon_set(settings: Settings) -> Json:
         "updateStrategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": surge, "maxUnavailable": 1 - surge}},
         "template": {"metadata": metadata, "spec": _pod(settings)},
     }
-    revision = {"annotations": {REVISION: _digest(pretty(spec))}}
+    revision = {"annotations": {REVISION: _digest(pretty([spec, settings.public]))}}
     return _object("apps/v1", "DaemonSet", NAME, {**_NAMESPACED, **revision}, spec=spec)
 
 

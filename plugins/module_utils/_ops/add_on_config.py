@@ -14,7 +14,7 @@ from .._model import documents, overrides, owned_fields, readiness, values
 from .._model.errors import PortsideError, redact
 from .._model.kubeadm_config import KUBE_PROXY
 from .._model.values import Json, dig
-from . import transaction
+from . import evidence, transaction
 from .plan import Plan
 from .transaction import State, Subject
 
@@ -91,20 +91,11 @@ def _plan(result: Plan, kubectl: Kubectl, add_on: AddOn, old: str, new: str, own
     # CoreDNS waits for a pod network, and then starts with whatever the ConfigMap holds.
     if any(pod["status"]["phase"] != "Pending" for pod in add_on.pods(kubectl)):
         if add_on == PROXY:
-            _check_nodes(kubectl)
+            readiness.check_reporting(kubectl.get("nodes"), "kube-proxy")
         workload = kubectl.get(add_on.workload, SYSTEM)[0]
         before.update(stamp=dig(workload, "spec", "template", *_STAMP), wait=not readiness.pending(workload))
         after.update(stamp=datetime.now(timezone.utc).isoformat(), wait=True)
     transaction.plan(result, add_on.subject, before, after)
-
-
-def _check_nodes(kubectl: Kubectl) -> None:
-    for node in kubectl.get("nodes"):
-        if readiness.condition(node, "Ready").get("status") == "Unknown":
-            raise PortsideError(
-                f"kube-proxy changes node by node, and would stall at {node['metadata']['name']}, which has stopped "
-                "reporting. Repair or delete that node first."
-            )
 
 
 def _activate(add_on: AddOn, wanted: State, trusted: bool) -> None:
@@ -126,7 +117,7 @@ def _activate(add_on: AddOn, wanted: State, trusted: bool) -> None:
 
     seconds = ROLLOUT_SECONDS + SECONDS_PER_POD * len(add_on.pods(kubectl))
     if wanted["wait"] and (reason := commands.wait(obstacle, seconds, interval=1)):
-        details = [*readiness.troubles(new_pods()), *(_last_words(kubectl, pod) for pod in new_pods()[:1])]
+        details = evidence.about(kubectl, kubectl.get(add_on.workload, SYSTEM))
         raise PortsideError("\n".join([f"{add_on.workload} is not ready after {seconds} s: {reason}", *details]))
 
 

@@ -18,6 +18,7 @@ from .plan import Options, Plan
 
 # The most that a Gateway's status takes.
 _GATEWAY_ADDRESSES = 16
+_SECONDS_PER_POD = 30
 _HOST_PORTS = (
     "--output=jsonpath={range .items[*]}{.metadata.namespace}/{.metadata.name} {.spec.nodeName}"
     '{range .spec.containers[*].ports[*]}{" "}{.hostPort}/{.protocol}{end}{"\\n"}{end}'
@@ -90,8 +91,10 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     if traefik.host_ports(live) - host_ports:
         # Node ports must be free before the Service takes them.
         node_ports.hold_for_ingress(result, kubectl, host_ports)
-    with result.on_failure(partial(_go_back, kubectl, previous, options["wait_timeout"])):
-        timeout = options["wait_timeout"] if is_replacing else kube_apply.patience(options)
+    further_pods = max(dig(live, "status", "desiredNumberScheduled", default=0) - 1, 0)
+    rollout_seconds = options["wait_timeout"] + _SECONDS_PER_POD * further_pods
+    with result.on_failure(partial(_go_back, kubectl, previous, rollout_seconds)):
+        timeout = rollout_seconds if is_replacing else kube_apply.patience(options)
         add_on.converge(result, kubectl, add_on.INGRESS, traefik.NAME, wanted, timeout)
     if is_changed:
         result.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, host_ports))
@@ -123,6 +126,7 @@ def _try_out(kubectl: Kubectl, settings: Settings, timeout: int) -> None:
     nodes = ingress.selected(kubectl.get("nodes"), settings.node_selector)
     if not nodes:
         raise ingress.no_node_matches(settings.node_selector)
+    readiness.check_reporting(nodes, "The ingress")
     node = min(nodes, key=lambda each: bool(readiness.pending(each)))
     pod = traefik.trial_pod(settings, node["metadata"]["name"])
     remove = partial(kubectl.on, [objects.reference(pod)], "delete", "--ignore-not-found")

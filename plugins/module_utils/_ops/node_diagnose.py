@@ -20,7 +20,7 @@ def plan(options: Options) -> Plan:
     settings = ProxySettings().updated(wanted).updated({"cluster_no_proxy": options["cluster_no_proxy"]})
     result = Plan()
     if options["cluster_no_proxy"] is None:
-        name, interface = node_facts.identity(wanted["node_name"], wanted["node_address"])
+        name, interface = node_facts.identity(wanted["node_name"], wanted["node_address"], wanted["service_cidr"])
         own = node_proxy.cluster_entries(settings, name, interface, wanted["control_plane_endpoint"])
         settings = node_proxy.with_cluster(settings, [*node_proxy.stored().cluster_no_proxy, *own])
     needs = reachability.needs_of(wanted, settings, options["quick"])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from .._host import network, records, static_pods
 from .._host.kubectl import Kubectl
-from .._model import ports
+from .._model import ports, service_ports
 from .._model.components import APISERVER
 from .._model.flags import NODE_PORT_RANGE
 from .._model.intent import PortWish
@@ -31,17 +31,19 @@ def converge(result: Plan, kubectl: Kubectl, wish: PortWish, request: Request, s
     rules = {
         "range": allowed,
         "reserved": stored.get("reserved", "") if wish.reserved is None else ports.text(wish.reserved),
-        "cluster": ports.text(_cluster_ports()),
+        "cluster": ports.text(_cluster_ports(kubectl)),
     }
     node_ports.converge(result, kubectl, rules, old, wish.exempt, server)
     source_ports.converge(result, allowed)
 
 
-def _cluster_ports() -> set[int]:
+def _cluster_ports(kubectl: Kubectl) -> set[int]:
     """The usual ones, and those that settings have moved. On loopback, sshd listens only for its users' tunnels."""
     moved = {
         each.port
         for each in network.listeners()
         if each.program in _CLUSTER_PROGRAMS or (each.program == "sshd" and not each.is_local)
     }
+    if moved - set(ports.CLUSTER_PORTS):  # kube-proxy also listens for the health checks of Services
+        moved -= {each["node_port"] for each in service_ports.listed(kubectl.services()) if each["health_check"]}
     return {*ports.CLUSTER_PORTS, *ports.POD_NETWORK_PORTS, *moved}

@@ -58,4 +58,9 @@ def _of_others() -> set[int]:
     """The kernel has one list, so our file must repeat what the files before it say."""
     texts = [files.read(path) or "" for pattern in _CONFIGURATION for path in glob.glob(pattern) if path != FILE]
     configured = re.findall(rf"(?m)^[ \t]*-?{NAME}[ \t]*=([0-9, \t-]*)$", "\n".join(texts))  # "." matches "/" too
-    return (ports.port_set(files.read(_LIVE)) - _ours()) | ports.port_set(configured)
+    return (_parse(files.read(_LIVE) or "") - _ours()) | _parse(",".join(configured))
+
+
+def _parse(written: str) -> set[int]:
+    """The kernel's lists may have port 0, which it never picks."""
+    return ports.port_set(re.sub(r"\b0\b(-?)", lambda zero: "1-" if zero[1] else "", written))

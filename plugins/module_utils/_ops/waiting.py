@@ -12,8 +12,8 @@ from .._model.values import Json
 from . import evidence
 
 _SECONDS_BETWEEN_POD_CHECKS = 4
-# Time for a crash to happen twice more, and for a replaced pod to let go of its host ports.
-_HOPELESS_SECONDS = 45
+# On a new node, a pod network may crash until kube-proxy's image has come through a slow proxy.
+_HOPELESS_SECONDS = 120
 
 
 def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bool = False) -> None:
