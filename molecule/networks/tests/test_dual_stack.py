@@ -10,7 +10,7 @@ EVERY_ADDRESS = (NODES["cp1"], "[fd00:99::11]", NODES["w1"], "[fd00:99::21]")
 def test_nodes_and_pods_have_both_families_and_the_proxy_gets_neither():
     found = [each.address for each in api().read_node("w1").status.addresses if each.type == "InternalIP"]
     assert found == ["10.99.0.21", "fd00:99::21"]
-    pod_address = hello_pods()[0].status.pod_i_ps[1].ip
+    pod_address = kubectl("get", "pod", hello_pods()[0].metadata.name, "-o", "jsonpath={.status.podIPs[1].ip}")
     assert on("cp1", f"curl -fsS http://[{pod_address}]:8080").startswith("Hello from")
     no_proxy = set(environment("w1", "containerd")["NO_PROXY"].split(","))
     assert no_proxy >= {"fd00:244::/56", "fd00:112::/112", "fd00:99::/64"}
