@@ -38,7 +38,7 @@ def test_n6_any_arguments_labels_and_selector_survive_into_the_objects(arguments
     "written",
     [
         {"accesslog": True, "log.level": "INFO"},
-        {"--accesslog": None, "log": {"level": "INFO"}},
+        {"--accesslog": "true", "log": {"level": "INFO"}},
         {"accesslog": {}, "log.level": ["INFO"]},
         ["--accesslog", "--log.level=INFO"],
         "{'accesslog': True, 'log.level': 'INFO'}",
@@ -63,6 +63,11 @@ def test_arguments_have_one_form(written):
 def test_n12_a_flag_that_is_ours_or_nginxs_is_refused(name, advice):
     with pytest.raises(PortsideError, match=advice):
         ingress_args.normalise({name: 8181})
+
+
+def test_a_flag_without_a_value_is_refused():
+    with pytest.raises(PortsideError, match=r"log\.level: it has no value"):
+        ingress_args.normalise({"log.level": None})
 
 
 def test_an_argument_replaces_our_default():

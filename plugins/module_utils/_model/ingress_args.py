@@ -78,8 +78,10 @@ def _check(name: str) -> None:
 
 
 def _text(given: object) -> str:
-    if given is None or isinstance(given, bool):
-        return "false" if given is False else "true"
+    if given is None:
+        raise PortsideError('it has no value. Write true to turn it on, or "" for an empty one.')
+    if isinstance(given, bool):
+        return str(given).lower()
     if not isinstance(given, (str, int, float)) or "\0" in str(given):
         raise PortsideError("expected one value with no NUL character, or a list of them for a repeated flag.")
     return str(given)
