@@ -26,7 +26,7 @@ test-all: lab-requirements check ## make check with the full-size port list, the
 	trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test --all
 
 check: setup lint ## Lint, types, unit and integration tests
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses=2 --dist=loadfile
 
 lint: .venv/ready
 	$(BIN)/ruff check
