@@ -95,6 +95,14 @@ def test_the_key_reaches_the_secret_and_no_result(traefik, pair, core):
     assert "Secret portside-ingress/portside-default-certificate deleted" in traefik()["changes"]
 
 
+def test_a_secret_in_the_cluster_is_copied(traefik, pair, core):
+    given = pair()
+    data = {"tls.crt": given["cert"], "tls.key": given["key"]}
+    source = core.create_namespaced_secret("default", {"metadata": {"name": "shop"}, "stringData": data})
+    assert [traefik(default_certificate="default/shop")["changed"] for _ in range(2)] == [True, False]
+    assert core.read_namespaced_secret("portside-default-certificate", OURS).data["tls.crt"] == source.data["tls.crt"]
+
+
 def test_a_missing_secret_is_named(traefik):
     assert "no Secret a/b yet" in traefik(default_certificate="a/b", check=True)["not_checked"][0]
     with pytest.raises(PortsideError, match="the Secret a/b: it does not exist"):

@@ -16,13 +16,12 @@ _PORTS_IN_REPORT = 20
 
 
 def node(item: Json) -> Json:
-    addresses = dig(item, "status", "addresses", default=[])
     return {
         "name": item["metadata"]["name"],
         "ready": readiness.condition(item, "Ready").get("status") == "True",
         "control_plane": marks.CONTROL_PLANE in dig(item, "metadata", "labels", default={}),
         "schedulable": not dig(item, "spec", "unschedulable"),
-        "address": next((entry["address"] for entry in addresses if entry["type"] == "InternalIP"), None),
+        "address": next(iter(internal_addresses(item)), None),
     }
 
 

@@ -31,9 +31,9 @@ def plan(options: Options) -> Plan:
     if options["state"] == "absent":
         return _removal(kubectl, settings, kube_apply.patience(options))
 
-    def with_secret(result: Plan) -> None:
+    def with_secret(result: Plan, found: Json | None) -> None:
         with about(f"default_certificate: the Secret {certificate}"):
-            complete = replace(settings, certificate=_pair_in(secret()), certificate_source=str(certificate))
+            complete = replace(settings, certificate=_pair_in(found), certificate_source=str(certificate))
         _converge(result, kubectl, complete, options)
 
     def secret() -> Json | None:
@@ -43,10 +43,12 @@ def plan(options: Options) -> Plan:
     def planner(result: Plan) -> None:
         if not isinstance(certificate, str):
             _converge(result, kubectl, replace(settings, certificate=certificate), options)
-        elif secret():
-            with_secret(result)
+        elif found := secret():
+            with_secret(result, found)
         else:  # in check mode, an earlier task may only have said that it would make it
-            result.later("install Traefik", f"there is no Secret {certificate} yet", with_secret)
+            result.later(
+                "install Traefik", f"there is no Secret {certificate} yet", lambda inner: with_secret(inner, secret())
+            )
 
     return kube_apply.once_there_is_a_cluster(kubectl, "install Traefik", planner)
 
