@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 MASK = "********"
+MOST_PROBLEMS = 20
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 _BOOTSTRAP_TOKEN = re.compile(r"\b([a-z0-9]{6}\.)[a-z0-9]{16}\b")
 _SECRET_NAMES = (
@@ -17,7 +22,10 @@ _SECRET_FIELD = re.compile(rf'(?im)^([ \t]*"?(?:{_SECRET_NAMES})"?[ \t]*[:=][ \t
 
 
 class PortsideError(Exception):
-    """A failure whose text names the cause and the fix."""
+    """A failure. Each argument is one problem, whose text names the cause and the fix."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)
 
 
 @contextmanager
@@ -26,12 +34,32 @@ def about(subject: str) -> Iterator[None]:
     try:
         yield
     except PortsideError as error:
-        raise PortsideError(f"{subject}: {error}") from None
+        raise PortsideError(*(f"{subject}: {problem}" for problem in error.args)) from None
+
+
+def each(parse: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """Like map, but it fails with the problems of all items."""
+    found: list[U] = []
+    problems: dict[str, None] = {}
+    for item in items:
+        try:
+            found.append(parse(item))
+        except PortsideError as error:
+            problems.update(dict.fromkeys(error.args))
+            if len(problems) > MOST_PROBLEMS:
+                raise PortsideError(*list(problems)[:MOST_PROBLEMS], "more problems follow these.") from None
+    refuse(problems)
+    return found
+
+
+def refuse(problems: Iterable[str]) -> None:
+    if listed := list(problems):
+        raise PortsideError(*listed)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     spellings = {name.lower(): name for name in known}
-    close = difflib.get_close_matches(word.lower(), list(spellings), n=1, cutoff=0.7)
+    close = difflib.get_close_matches(word[:200].lower(), list(spellings), n=1, cutoff=0.7)
     return f" Did you mean {spellings[close[0]]}?" if close else ""
 
 
