@@ -9,6 +9,7 @@
     - name: Check the settings  # noqa: run-once[task]
       portside.k8s.validate:
         confirm: "{{ k8s_confirm | default(omit) }}"
+        per_host: false
       run_once: true
       register: k8s_validated
 

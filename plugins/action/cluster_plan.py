@@ -6,7 +6,7 @@ import json
 
 from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json
-from ..plugin_utils import effective, planning
+from ..plugin_utils import planning
 from ..plugin_utils.controller import ControllerAction
 
 
@@ -14,7 +14,9 @@ class ActionModule(ControllerAction):
     def act(self, task_vars: Json) -> Json:
         self.options({})
         inventory = self.read_inventory(task_vars)
-        effective.check(inventory)
+        inventory.problems.raise_any()
+        if limit := planning.beyond_this_release(inventory):
+            raise PortsideError(f"{limit} No host was changed.")
         in_play = list(map(str, task_vars["ansible_play_hosts"]))
         if strangers := sorted(set(in_play) - set(inventory.hosts)):
             raise PortsideError(f"{', '.join(strangers)}: in this play, but in neither control_plane nor workers.")

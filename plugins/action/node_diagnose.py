@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..module_utils._model import containerd_config
 from ..module_utils._model.values import Json
-from ..plugin_utils import effective, fetching, inventory
+from ..plugin_utils import effective, fetching, inventory, shape
 from ..plugin_utils.sealing import SealingAction
 
 _PASSED_ON = (
@@ -17,7 +17,7 @@ _PASSED_ON = (
 class ActionModule(SealingAction):
     def arguments(self, task_vars: Json) -> Json:
         given = inventory.read_host(task_vars, self._templar)
-        is_control_plane = inventory.CONTROL_PLANE in task_vars["group_names"]
+        is_control_plane = shape.CONTROL_PLANE in task_vars["group_names"]
         wanted = {
             **{name: given[name] for name in _PASSED_ON},
             "cluster_no_proxy": effective.cluster_no_proxy(given, given, given["node_cidrs"]),

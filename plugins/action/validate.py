@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from ansible.utils.display import Display
 
-from ..module_utils._model.errors import PortsideError
+from ..module_utils._model.errors import PortsideError, redact
 from ..module_utils._model.values import Json, pretty
-from ..plugin_utils import effective
+from ..plugin_utils import local_files, planning, report
 from ..plugin_utils.controller import ControllerAction
+
+OPTIONS: Json = {"confirm": {"type": "str"}, "per_host": {"type": "bool", "default": True}}
 
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: Json) -> Json:
-        options = self.options({"confirm": {"type": "str"}})
+        options = self.options(OPTIONS)
         inventory = self.read_inventory(task_vars)
-        for warning in effective.check(inventory):
-            Display().warning(warning)
+        for warning in inventory.problems.warnings.lines():
+            Display().warning(redact(warning))
+        inventory.problems.raise_any()
         if options["confirm"] and not inventory.cluster["confirm"]:
             raise PortsideError(f"{options['confirm']} To go ahead, add -e portside_confirm=true.")
-        settings = effective.shown(inventory)
+        if limit := planning.beyond_this_release(inventory):
+            Display().display(f"The inventory is valid, but {limit}")
         if output := inventory.cluster["validate_output"]:
-            Path(output).expanduser().write_text(pretty(settings))
-        return {"settings": settings}
+            try:
+                local_files.expanded(output).write_text(pretty(report.complete(inventory)))
+            except OSError as error:
+                raise PortsideError(f"portside_validate_output: {output}: {error.strerror}. Choose another.") from None
+        return {"settings": report.complete(inventory) if options["per_host"] else report.summary(inventory)}

@@ -40,8 +40,8 @@ from ansible.template import Templar
 
 from ..module_utils._model.errors import PortsideError, about, message_of
 from ..plugin_utils import local_files, manifests
-from ..plugin_utils.settings import PREFIX, SETTINGS, known
-from ..plugin_utils.variables import resolve
+from ..plugin_utils.inventory import Reader
+from ..plugin_utils.settings import PREFIX
 
 
 class LookupModule(LookupBase):
@@ -52,10 +52,8 @@ class LookupModule(LookupBase):
             raise AnsibleError(message_of(error)) from None
 
     def _value(self, name: str, variables: dict[str, Any]) -> Any:
+        value = Reader(cast(Templar, self._templar)).value(variables, name)
         with about(PREFIX + name):
-            value = SETTINGS[known(PREFIX + name)].value(
-                resolve(cast(Templar, self._templar), variables, PREFIX + name)
-            )
             if name == "control_plane_files":
                 return local_files.with_content(value, partial(local_files.locate, variables=variables))
             if name == "cni_manifests":

@@ -15,6 +15,12 @@ options:
   confirm:
     description: What is about to happen. The task then fails unless C(portside_confirm) is true.
     type: str
+  per_host:
+    description:
+      - With V(false), what all hosts share is returned once, as C(every_host), and C(hosts) has only the rest.
+      - C(no_proxy) is then without each host's own name and address.
+    type: bool
+    default: true
 extends_documentation_fragment:
   - portside.k8s.options
 """

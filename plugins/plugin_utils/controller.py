@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from abc import abstractmethod
 from typing import Any
 
@@ -9,7 +10,10 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._model.errors import PortsideError, message_of
 from ..module_utils._model.values import Json
-from . import inventory
+from . import effective, inventory, shape
+from .problems import Problems
+
+_HOST_LISTS = ("ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch")
 
 
 class ControllerAction(ActionBase):
@@ -30,11 +34,25 @@ class ControllerAction(ActionBase):
         return dict(ActionBase.validate_argument_spec(self, argument_spec, **constraints)[1])
 
     def read_inventory(self, task_vars: Json) -> inventory.Inventory:
-        """hostvars lacks the variables of plays and roles, so ask for each host's as this task would see them."""
+        """With every problem that needs no host to be found."""
         manager = self._task.get_variable_manager()
+        groups = {str(name): list(map(str, hosts)) for name, hosts in task_vars["groups"].items()}
+        of_the_play = {name: task_vars[name] for name in _HOST_LISTS}
 
         def variables_of(name: str) -> Json:
-            host = manager._inventory.get_host(name)
-            return dict(manager.get_vars(play=self._task.get_play(), host=host, task=self._task))
+            """hostvars lacks the variables of plays and roles, so ask for them as this task would see them."""
+            host, play = manager._inventory.get_host(name), self._task.get_play()
+            # Left to itself, Ansible would list all hosts again for each.
+            return {**manager.get_vars(play, host, self._task, _hosts=[name], _hosts_all=[name]), **of_the_play}
 
-        return inventory.read(task_vars["groups"], variables_of, self._templar)
+        members = set(shape.nodes(groups)) if groups.get(shape.CONTROL_PLANE) else set(groups["all"])
+        problems = Problems({name: members.intersection(hosts) for name, hosts in groups.items()})
+        used = {host.vars.get("inventory_file") for host in manager._inventory.hosts.values()}
+        unparsed = shape.unparsed(
+            task_vars["ansible_inventory_sources"], manager._inventory._inventory.processed_sources, used, groups
+        )
+        shape.check_sources(unparsed, problems)
+        shape.check_variable_files({os.path.dirname(path) for path in used if path}, groups, problems)
+        found = inventory.read(groups, variables_of, self._templar, problems)
+        effective.check(found)
+        return found

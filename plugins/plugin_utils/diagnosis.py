@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..module_utils._model import outcomes
 from ..module_utils._model.errors import redact
 from ..module_utils._model.values import Json
-from .inventory import Problems
+from .problems import Problems
 
 _HEADINGS = ("NODE", "OUTCOME", "WAY", "RULE", "URL")
 

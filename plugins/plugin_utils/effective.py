@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from ..module_utils._model import (
     addresses,
@@ -10,6 +11,7 @@ from ..module_utils._model import (
     containerd_config,
     flags,
     intent,
+    kubeadm_config,
     kubelet_rules,
     no_proxy,
     overrides,
@@ -17,45 +19,93 @@ from ..module_utils._model import (
     values,
 )
 from ..module_utils._model.components import APISERVER
+from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
 from ..module_utils._model.proxy import ProxySettings
 from ..module_utils._model.values import Json
-from . import fetching, networking, settings
-from .inventory import Inventory, Problems
+from . import addressing, fetching, networking, settings
+from .inventory import Inventory
+from .problems import Problems
 from .settings import PREFIX
 
 DOCUMENTS = {"cluster_config": CLUSTER, "kubelet_config": KUBELET, "kube_proxy_config": KUBE_PROXY}
+_WAY_OUT = (
+    *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "no_proxy"),
+    *("registry_mirrors", "containerd_config"),
+)
 
 
-def check(inventory: Inventory) -> list[str]:
-    """Refuse settings that contradict each other. Returns warnings."""
-    cluster, problems = inventory.cluster, Problems()
-    warnings: list[str] = []
-    with problems.catching():
+def check(inventory: Inventory) -> None:
+    """Add what contradicts itself to the inventory's problems."""
+    cluster, problems = inventory.cluster, inventory.problems
+    listed = {each: cluster[each.args_option] for each in components.ALL}
+    with _as_variables(problems):
         _follow_flags(inventory)
+    with _as_variables(problems):
         asked = request(cluster)
-        known = kubelet_rules.known_overrides(asked.configuration.tree)
-        warnings += asked.warnings() + overrides.judged(known, cluster["on_override"], PREFIX)
-        fetching.pulled(cluster, is_control_plane=True)
-    networking.check(inventory, problems, warnings)
+        listed = {each: asked.flags(each) for each in components.ALL}
+    tree = {kind: kubeadm_config.body(cluster[name]) for name, kind in DOCUMENTS.items()}
+    with _as_variables(problems):
+        for warning in intent.warnings(listed, tree):
+            problems.warn(_named(warning))
+        known = kubelet_rules.known_overrides({**tree, "Corefile": cluster["corefile"]})
+        for warning in overrides.judged(known, cluster["on_override"], PREFIX):
+            problems.warn(_named(warning))
+    if not problems.is_unread("kubernetes_version"):
+        with problems.catching():
+            fetching.pulled(cluster, is_control_plane=True)
+    addressing.check(inventory, listed[components.CONTROLLER_MANAGER])
+    networking.check(inventory)
+    _check_hosts(inventory)
+    for warning in fetching.unused(cluster, inventory.hosts):
+        problems.warn(warning)
 
+
+@contextmanager
+def _as_variables(problems: Problems) -> Iterator[None]:
+    try:
+        yield
+    except PortsideError as error:
+        for problem in error.args:
+            problems.add(_named(problem))
+
+
+def _named(message: str) -> str:
+    """With the variables in place of kubeadm_init's options and documents."""
+    message = settings.prefixed(message)
+    variables = [PREFIX + name for name, kind in DOCUMENTS.items() if kind in message]
+    return f"{variables[0]}: {message}" if variables and variables[0] not in message else message
+
+
+def _check_hosts(inventory: Inventory) -> None:
+    """Hosts that share these settings are judged once."""
+    cluster, problems = inventory.cluster, inventory.problems
+    alike: dict[tuple[int, ...], list[str]] = {}
     for host, own in inventory.hosts.items():
-        with problems.catching(PREFIX, host):
+        alike.setdefault((host in inventory.control_planes, *(id(own[name]) for name in _WAY_OUT)), []).append(host)
+    for (is_control_plane, *_), hosts in alike.items():
+        own, found = inventory.hosts[hosts[0]], Problems()
+        with _as_variables(found):
             needed = cluster_no_proxy(cluster, own, cluster["node_cidrs"])
             way_out = ProxySettings().updated({**own, "cluster_no_proxy": needed})
-            if host == inventory.control_plane:
-                _check_proxied_pods(cluster, way_out, problems, warnings)
+            if is_control_plane:
+                _check_proxied_pods(cluster, way_out, problems)
         if own["registry_mirrors"]:
-            with problems.catching(PREFIX, host):
+            with _as_variables(found):
                 containerd_config.check_hosts_folder(own["containerd_config"])
-        with problems.catching(f"{PREFIX}containerd_config: ", host):
+        with found.catching(f"{PREFIX}containerd_config: "):
             containerd_config.render(own["containerd_config"])
-    problems.raise_any()
-
-    for has, lacks, effect in (("http", "https", "Downloads and image pulls"), ("https", "http", "Package installs")):
-        if any(own[f"{has}_proxy"] and not own[f"{lacks}_proxy"] for own in inventory.hosts.values()):
-            warnings.append(f"{PREFIX}{has}_proxy is set and {PREFIX}{lacks}_proxy is not. {effect} will go direct.")
-    return warnings + fetching.unused(cluster, inventory.hosts)
+        for has, lacks, effect in (
+            ("http", "https", "Downloads and image pulls"),
+            ("https", "http", "Package installs"),
+        ):
+            if own[f"{has}_proxy"] and not own[f"{lacks}_proxy"]:
+                found.warn(f"{PREFIX}{has}_proxy is set and {PREFIX}{lacks}_proxy is not. {effect} will go direct.")
+        problems.take(found, hosts)
+    if not any(own["http_proxy"] or own["https_proxy"] for own in inventory.hosts.values()) and (
+        inventory.given & {"proxy_username", "proxy_password"}
+    ):
+        problems.warn(f"The proxy's credentials are not used without {PREFIX}http_proxy or {PREFIX}https_proxy.")
 
 
 def _follow_flags(inventory: Inventory) -> None:
@@ -64,14 +114,15 @@ def _follow_flags(inventory: Inventory) -> None:
     chosen = {name: value for name, value in cluster.items() if name in inventory.given}
     cluster.update(intent.implied({each: cluster[each.args_option] for each in components.ALL}, chosen))
     if "node_port_range" not in chosen:
+        cluster["node_port_range"] = networking.default_range(cluster)
         written = request({**cluster, "node_port_range": None}).flags(APISERVER)
-        cluster["node_port_range"] = written.get(flags.NODE_PORT_RANGE, [networking.default_range(cluster)])[0]
+        cluster["node_port_range"] = written.get(flags.NODE_PORT_RANGE, [cluster["node_port_range"]])[0]
 
 
-def _check_proxied_pods(cluster: Json, way_out: ProxySettings, problems: Problems, warnings: list[str]) -> None:
+def _check_proxied_pods(cluster: Json, way_out: ProxySettings, problems: Problems) -> None:
     named = [each for each in components.PROXIED if each.name in cluster["proxy_components"]]
     if named and not way_out.active:
-        warnings.append(f"{PREFIX}proxy_components is set, but the control plane has no proxy to give them.")
+        problems.warn(f"{PREFIX}proxy_components is set, but the control plane has no proxy to give them.")
     for component in named:
         with problems.catching(f"{PREFIX}proxy_components: "):
             pod_proxy.check_exposure(way_out, cluster["proxy_expose_credentials"], PREFIX)
@@ -95,25 +146,10 @@ def request(cluster: Json, node: Json | None = None) -> intent.Intent:
 def cluster_no_proxy(cluster: Json, own: Json, networks: Iterable[str], api_addresses: Iterable[str] = ()) -> list[str]:
     """`own` may still lack the node's name and address."""
     endpoint = cluster["control_plane_endpoint"]
+    shared = (endpoint and addresses.split_host_port(endpoint)[0], cluster["control_plane_vip"])
     known = filter(addresses.as_address, addresses.by_family(own["node_address"]).values())
     return no_proxy.for_cluster(
         domain=cluster["cluster_domain"],
         networks=[cluster["pod_cidr"], cluster["service_cidr"], *networks],
-        hosts=[own["node_name"], *known, endpoint and addresses.split_host_port(endpoint)[0], *api_addresses],
+        hosts=[own["node_name"], *known, *shared, *api_addresses],
     )
-
-
-def shown(inventory: Inventory) -> Json:
-    cluster = dict(inventory.cluster)
-    primary = next(iter(addresses.by_family(cluster["service_cidr"])))
-    address = addresses.by_family(inventory.hosts[inventory.control_plane]["node_address"]).get(primary, "")
-    if not cluster["control_plane_endpoint"] and addresses.as_address(address):
-        cluster["control_plane_endpoint"] = addresses.join_host_port(address, addresses.API_PORT)
-    hosts = {
-        host: {
-            **settings.shown(own),
-            "no_proxy": no_proxy.combine(own["no_proxy"], cluster_no_proxy(cluster, own, cluster["node_cidrs"])),
-        }
-        for host, own in inventory.hosts.items()
-    }
-    return {"cluster": settings.shown(cluster), "hosts": hosts}

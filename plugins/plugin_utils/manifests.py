@@ -2,35 +2,53 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils._host import manifest_files
-from ..module_utils._model import objects, urls, values
-from ..module_utils._model.errors import PortsideError, about
+from ..module_utils._model import documents, objects, urls, values
+from ..module_utils._model.errors import PortsideError, about, each
 from ..module_utils._model.values import Json
 from . import local_files
 
 
 def entries(value: object) -> list[Json]:
     """Neighbouring inline objects become one entry, so that they are applied and awaited together."""
-    if isinstance(value, str) and value.lstrip().startswith("["):
-        value = values.words(value)
-    found: list[Json] = []
-    for number, item in enumerate(value if isinstance(value, list) else [value], start=1):
+
+    def one(numbered: tuple[int, object]) -> Json:
+        number, item = numbered
         with about(f"entry {number}"):
+            if isinstance(item, dict) and set(item) in ({"src"}, {"definition"}):  # as kube_apply takes them
+                item = next(iter(item.values()))
             if isinstance(item, str) and "\n" not in item.strip() and not item.lstrip().startswith("{"):
-                found.append({"src": _source(item.strip())})
-            elif found and "definition" in found[-1]:
-                found[-1]["definition"] += _some(objects.read(item))
-            else:
-                found.append({"definition": _some(objects.read(item))})
+                return {"src": _source(values.line(item))}
+            return {"definition": _some(objects.read(item))}
+
+    found: list[Json] = []
+    for entry in each(one, enumerate(_listed(value), start=1)):
+        if found and "definition" in found[-1] and "definition" in entry:
+            found[-1]["definition"] += entry["definition"]
+        else:
+            found.append(entry)
     return found
+
+
+def _listed(value: object) -> list[Any]:
+    """INI, -e and Vault leave a list as text."""
+    if not isinstance(value, str):
+        return values.items(value)
+    if re.match(r"\s*\[\s*\{|\s*- ", value):
+        return values.items(documents.parse(value))
+    names = re.split(r",?\s+|,(?=https?://)|(?<=\.yml),|(?<=\.yaml),|(?<=\.json),", value.strip())
+    if all(re.match(r"https?://|[^:]*\.(ya?ml|json)$", name) for name in names) and names[0][0] != "[":
+        return names
+    return values.words(value) if value.lstrip().startswith("[") else [value]
 
 
 def located(given: list[Json], variables: Mapping[str, Any]) -> list[Json]:
     """With each file as an absolute path."""
-    return [{"src": local_files.locate(entry["src"], variables)} if is_file(entry) else entry for entry in given]
+    return each(lambda entry: {"src": local_files.locate(entry["src"], variables)} if is_file(entry) else entry, given)
 
 
 def is_file(entry: Json) -> bool:
@@ -48,7 +66,7 @@ def read_file(path: str, recursive: bool = False) -> list[Json]:
 
 def with_objects(given: list[Json]) -> list[Json]:
     """With the objects of each file, for a host that does not have it."""
-    return [{"definition": read_file(entry["src"])} if is_file(entry) else entry for entry in given]
+    return each(lambda entry: {"definition": read_file(entry["src"])} if is_file(entry) else entry, given)
 
 
 def labels(given: list[Json]) -> list[str]:
@@ -65,7 +83,11 @@ def labels(given: list[Json]) -> list[str]:
 
 def _source(text: str) -> str:
     if not text or ("://" in text and not text.lower().startswith(("http://", "https://"))):
-        raise PortsideError("expected an http or https URL, a file or an object.")
+        raise PortsideError(f"{urls.quoted(text)}: expected an http or https URL, a file or an object.")
+    if "://" in text:
+        urls.parse(text)
+    if re.match(r"(?i)https://github\.com/[^/]+/[^/]+/(blob|tree)/[^?]*$", text):
+        raise PortsideError(f"{urls.quoted(text)} is a web page. Give the address behind its Raw button.")
     return text
 
 

@@ -1,18 +1,16 @@
-"""The settings for networks, node ports and the ingress, checked against each other and against the hosts."""
+"""The settings for the pod network, node ports and the ingress, checked against each other and against the hosts."""
 
 from __future__ import annotations
 
-import ipaddress
+import re
 from collections.abc import Mapping
 
-from ..module_utils._model import addresses, calico, flannel, ingress, marks, ports, traefik
+from ..module_utils._model import address_plan, addresses, calico, flannel, ingress, marks, ports, traefik
 from ..module_utils._model.values import Json
-from .inventory import Inventory, Problems
+from .inventory import Inventory
+from .problems import Problems
 from .settings import PREFIX, SETTINGS
 
-_NODE_PREFIX_LENGTHS = {4: 24, 6: 64}
-# The controller manager refuses a network with more subnets than this.
-_MOST_SUBNETS = 2**16
 _HEALTH_PORTS = {"flannel": [flannel.HEALTH_PORT], "calico": [calico.HEALTH_PORT]}
 
 
@@ -32,24 +30,25 @@ def reserved_ports(inventory: Inventory) -> list[int]:
     return sorted({*cluster["node_port_reserved"], *(needed - set(public_ports(cluster)))})
 
 
-def check(inventory: Inventory, problems: Problems, warnings: list[str]) -> None:
-    _check_networks(inventory, problems)
-    _check_ports(inventory.cluster, problems, warnings)
-    cluster = inventory.cluster
+def check(inventory: Inventory) -> None:
+    cluster, problems = inventory.cluster, inventory.problems
+    _check_cni(cluster, problems)
+    _check_ports(cluster, problems)
     own = {name.removeprefix("ingress_"): value for name, value in cluster.items() if name.startswith("ingress_")}
     with problems.catching():
         ingress.settings({**own, "version": cluster["versions"]["traefik"]}, f"{PREFIX}ingress_")
     if cluster["ingress"] == "none":
         unused = [name for name in own if own[name] != SETTINGS[f"ingress_{name}"].default]
-        warnings += [f"{PREFIX}ingress_{name} is not used, as {PREFIX}ingress is none." for name in unused]
+        for name in unused:
+            problems.warn(f"{PREFIX}ingress_{name} is not used, as {PREFIX}ingress is none.")
     elif own["gateway_api"] and own["redirect_https"] and not own["default_certificate"]:
-        warnings.append(f"HTTPRoutes are redirected to HTTPS, where they need {PREFIX}ingress_default_certificate.")
+        problems.warn(f"HTTPRoutes are redirected to HTTPS, where they need {PREFIX}ingress_default_certificate.")
 
 
 def check_hosts(inventory: Inventory, facts: Mapping[str, Json], problems: Problems) -> None:
     cluster, first = inventory.cluster, facts[inventory.control_plane]
     node_addresses = [address for own in facts.values() for address in own["addresses"]]
-    for problem in addresses.clashes(cluster["pod_cidr"], cluster["service_cidr"], node_addresses, PREFIX):
+    for problem in address_plan.holding(cluster["pod_cidr"], cluster["service_cidr"], node_addresses, PREFIX):
         problems.add(problem)
     for host, own in facts.items():
         for address, network in zip(own["addresses"], own["networks"]):
@@ -77,36 +76,25 @@ def _ingress_node_ports(cluster: Json) -> list[int]:
     return public_ports(cluster) if cluster["ingress_mode"] == traefik.NODE_PORT else []
 
 
-def _check_networks(inventory: Inventory, problems: Problems) -> None:
-    cluster, count = inventory.cluster, len(inventory.hosts)
-    for problem in addresses.clashes(cluster["pod_cidr"], cluster["service_cidr"], [], PREFIX):
-        problems.add(problem)
-    has_own_size = "node-cidr-mask-size" in str([cluster["cluster_config"], cluster["controller_manager_args"]])
-    for family, cidr in () if has_own_size else addresses.by_family(cluster["pod_cidr"]).items():
-        length = _NODE_PREFIX_LENGTHS[family]
-        subnets = 2 ** (length - ipaddress.ip_network(cidr).prefixlen)
-        if subnets < count:
-            problems.add(f"{PREFIX}pod_cidr {cidr} has no /{length} for each of {count} nodes. Widen it.")
-        elif subnets > _MOST_SUBNETS:
-            problems.add(f"{PREFIX}pod_cidr {cidr} is wider than Kubernetes takes. Use at most a /{length - 16}.")
-    families = list(addresses.by_family(cluster["service_cidr"]))
-    if cluster["cni"] == "flannel" and families == [6, 4]:
-        problems.add(f"flannel finds its interface by the node's IPv4 address. Put IPv4 first in {PREFIX}service_cidr.")
-    for host, own in inventory.hosts.items():
-        if set(addresses.by_family(own["node_address"])) - set(families):
-            problems.add(f"{PREFIX}node_address has an address family that {PREFIX}service_cidr does not have.", host)
+def _check_cni(cluster: Json, problems: Problems) -> None:
+    if cluster["cni"] == "flannel" and list(addresses.by_family(cluster["service_cidr"])) == [6, 4]:
+        problems.add(
+            f"{PREFIX}cni flannel finds its interface by the IPv4 address. Put IPv4 first in {PREFIX}service_cidr."
+        )
     if cluster["cni"] == "manifests" and not cluster["cni_manifests"]:
         problems.add(f'{PREFIX}cni is "manifests", and {PREFIX}cni_manifests is empty. List them, or choose none.')
     if cluster["cni"] != "manifests" and cluster["cni_manifests"]:
         problems.add(f'{PREFIX}cni_manifests would be ignored. Set {PREFIX}cni to "manifests", or remove them.')
 
 
-def _check_ports(cluster: Json, problems: Problems, warnings: list[str]) -> None:
+def _check_ports(cluster: Json, problems: Problems) -> None:
     allowed = cluster["node_port_range"]
     if shortage := ports.source_port_shortage(allowed, ports.WIDEST_SOURCE_PORTS):
         problems.add(f"{PREFIX}node_port_range: even at its widest, {shortage}")
     elif shortage := ports.source_port_shortage(allowed, ports.USUAL_SOURCE_PORTS):
-        warnings.append(f"{PREFIX}node_port_range: site.yml will refuse a host with Linux's default, as {shortage}")
+        problems.warn(f"{PREFIX}node_port_range: site.yml will refuse a host with Linux's default, as {shortage}")
+    if pair := re.fullmatch(r"([0-9]+),([0-9]{5})", allowed):
+        problems.warn(f"{PREFIX}node_port_range {allowed} allows only these two ports. A range is {pair[1]}-{pair[2]}.")
     usable = ports.port_set(allowed) - {*cluster["node_port_reserved"], *ports.CLUSTER_PORTS, *ports.POD_NETWORK_PORTS}
     if not usable:
         problems.add(f"{PREFIX}node_port_range {allowed} has no port that is not reserved. Widen it.")

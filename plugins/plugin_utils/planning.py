@@ -8,8 +8,15 @@ from collections.abc import Mapping
 from ..module_utils._model import addresses, containerd_config, kubeadm_config, no_proxy, ports, versions
 from ..module_utils._model.values import Json
 from . import effective, fetching, networking, settings
-from .inventory import Inventory, Problems
+from .inventory import Inventory
+from .problems import Problems
 from .settings import PREFIX
+
+
+def beyond_this_release(inventory: Inventory) -> str | None:
+    if len(inventory.control_planes) > 1 or inventory.cluster["control_plane_vip"]:
+        return f"site.yml of this release builds one control plane, with no {PREFIX}control_plane_vip."
+    return None
 
 
 def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) -> Json:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,7 @@ from ..module_utils._model import (
     ingress_args,
     intent,
     kubeadm_config,
+    kubelet_rules,
     marks,
     mirrors,
     no_proxy,
@@ -26,7 +28,7 @@ from ..module_utils._model import (
     values,
     versions,
 )
-from ..module_utils._model.errors import MASK, PortsideError, suggestion
+from ..module_utils._model.errors import MASK, PortsideError, redact, suggestion
 from ..module_utils._model.values import Json, one_of
 from . import manifests
 
@@ -41,17 +43,34 @@ class Setting:
     per_host: bool = False
     # How a value that can hold a secret is printed.
     mask: Callable[[Any], Any] | None = None
+    # Its numbers are numbers. In all others, 1.30 and 0123 are text that YAML mistook.
+    has_numbers: bool = False
+    # Any text may be meant, "none" too.
+    is_literal: bool = False
+
+    def is_unset(self, raw: object) -> bool:
+        """INI and -e have no null, so people write these."""
+        if not isinstance(raw, str):
+            return raw in (None, [], {}, [None], [""])
+        nothing = ("",) if self.is_literal else ("", "''", '""', "~", "null", "[]", "{}")
+        is_a_choice = self.is_literal or "`none`" in self.description
+        return raw.strip().lower() in (nothing if is_a_choice else (*nothing, "none"))
 
     def value(self, raw: object) -> Any:
-        """An empty value is how people unset a variable with -e or in INI, so it means the default."""
-        return self.default if raw is None or (isinstance(raw, str) and not raw.strip()) else self.parse(raw)
+        return self.default if self.is_unset(raw) else self.parse(raw)
 
     def shown(self, value: Any) -> Any:
         return self.mask(value) if self.mask and value else value
 
 
-def _networks(value: object) -> list[str]:
-    return sorted({addresses.network(word) for word in values.words(value)})
+def _document(kind: str, description: str) -> Setting:
+    return Setting(
+        lambda value: kubeadm_config.document(kind, values.mapping(value)), {}, description, has_numbers=True
+    )
+
+
+def _manifests(description: str) -> Setting:
+    return Setting(manifests.entries, [], description, mask=manifests.labels, has_numbers=True)
 
 
 def _keys_only(tree: Json) -> Json:
@@ -75,10 +94,12 @@ _CLUSTER = kubeadm_config.DEFAULTS
 SETTINGS = {
     "http_proxy": Setting(proxy.url_or_empty, "", "The proxy for `http://` URLs", True, urls.public),
     "https_proxy": Setting(proxy.url_or_empty, "", "The proxy for `https://` URLs and image pulls", True, urls.public),
-    "proxy_username": Setting(proxy.username, "", "Raw, not encoded", True),
-    "proxy_password": Setting(values.password, "", "Raw, not encoded", True, lambda _: MASK),
+    "proxy_username": Setting(proxy.username, "", "Raw, not encoded", True, is_literal=True),
+    "proxy_password": Setting(values.password, "", "Raw, not encoded", True, lambda _: MASK, is_literal=True),
     "no_proxy": Setting(no_proxy.normalise, [], "Reached directly, beside what the cluster needs", True),
-    "node_cidrs": Setting(_networks, [], "Networks that hold nodes now or later; by default the nodes' own subnets"),
+    "node_cidrs": Setting(
+        addresses.networks, [], "Networks that hold nodes now or later; by default the nodes' own subnets"
+    ),
     "ca_certificates": Setting(certificates.normalise, [], "PEM texts to trust: a proxy's CA, a mirror's", True),
     "proxy_components": Setting(
         components.names, [], "Pods that get the proxy: `apiserver`, `controller_manager`, `scheduler`"
@@ -94,9 +115,15 @@ SETTINGS = {
     "versions": Setting(versions.components, versions.DEFAULTS, "Other versions, by component"),
     "checksums": Setting(versions.checksums, {}, "SHA-256 digests that you pin, by component", True),
     "containerd": Setting(one_of("upstream", "package"), "upstream", "Or `package`, the distribution's", True),
-    "containerd_config": Setting(values.mapping, {}, "Merged into containerd's configuration", True, _keys_only),
-    "swap": Setting(one_of("disable", "allow", "fail"), "disable", "Or `allow`, or `fail` on a host that swaps"),
-    "node_name": Setting(addresses.dns_name, None, "By default the host name", True),
+    "containerd_config": Setting(
+        values.mapping, {}, "Merged into containerd's configuration", True, _keys_only, has_numbers=True
+    ),
+    "swap": Setting(
+        one_of("disable", "allow", "fail", off="disable", on="allow"),
+        "disable",
+        "Or `allow`, or `fail` on a host that swaps",
+    ),
+    "node_name": Setting(addresses.node_name, None, "By default the host name", True),
     "node_address": Setting(
         addresses.node_address, None, "An address or a CIDR, for each family; by default the default route's", True
     ),
@@ -110,32 +137,39 @@ SETTINGS = {
     "service_cidr": Setting(
         addresses.cluster_cidr, _CLUSTER["service_cidr"], "The same families. The first is the primary one"
     ),
-    "cluster_name": Setting(values.text, _CLUSTER["cluster_name"], "The name in the kubeconfig"),
-    "cluster_domain": Setting(addresses.dns_name, _CLUSTER["cluster_domain"], "The DNS domain of Services"),
+    "cluster_name": Setting(values.line, _CLUSTER["cluster_name"], "The name in the kubeconfig", is_literal=True),
+    "cluster_domain": Setting(addresses.cluster_domain, _CLUSTER["cluster_domain"], "The DNS domain of Services"),
     "cert_sans": Setting(addresses.certificate_names, [], "Further names for the API server's certificate"),
     "control_plane_endpoint": Setting(
-        addresses.endpoint, None, "`HOST[:PORT]`; by default the control plane's address"
+        addresses.endpoint, None, "`HOST[:PORT]`; by default the floating address, or the one control plane's"
+    ),
+    "control_plane_vip": Setting(
+        addresses.floating_address, None, "A free address for several control planes to share"
     ),
     "cni": Setting(
-        one_of("flannel", "calico", "bridge", "manifests", "none"),
+        one_of("flannel", "calico", "bridge", "manifests", "none", off="none"),
         "flannel",
         "Or `calico`, `bridge`, `manifests`, `none`",
     ),
-    "cni_manifests": Setting(manifests.entries, [], "The pod network for `manifests`", mask=manifests.labels),
+    "cni_manifests": _manifests("The pod network for `manifests`"),
     "apiserver_args": _flags(components.APISERVER, "Flag name to value, or to a list for a repeated flag"),
     "apiserver_args_exclusive": Setting(values.boolean, False, "Also remove flags that somebody added by hand"),
     "controller_manager_args": _flags(components.CONTROLLER_MANAGER, "The same for the controller manager"),
     "scheduler_args": _flags(components.SCHEDULER, "The same for the scheduler"),
     "etcd_args": _flags(components.ETCD, "The same for etcd"),
     "control_plane_files": Setting(
-        pod_files.supplied, [], "Files for flags to name: `dest`, `src` or `content`, `mode`", mask=_without_content
+        pod_files.supplied,
+        [],
+        "Files for flags to name: `dest`, `src` or `content`, `mode`",
+        mask=_without_content,
+        has_numbers=True,
     ),
     "apiserver_volumes": Setting(
         pod_files.volumes, [], "Further mounts: `name`, `hostPath`, `mountPath`, `readOnly`, `pathType`"
     ),
-    "cluster_config": Setting(values.mapping, {}, "Merged into kubeadm's ClusterConfiguration"),
-    "kubelet_config": Setting(values.mapping, {}, "Merged into the KubeletConfiguration"),
-    "kube_proxy_config": Setting(values.mapping, {}, "Merged into the KubeProxyConfiguration"),
+    "cluster_config": _document(kubeadm_config.CLUSTER, "Merged into kubeadm's ClusterConfiguration"),
+    "kubelet_config": _document(kubeadm_config.KUBELET, "Merged into the KubeletConfiguration"),
+    "kube_proxy_config": _document(kubeadm_config.KUBE_PROXY, "Merged into the KubeProxyConfiguration"),
     "corefile": Setting(values.verbatim, None, "CoreDNS's configuration; by default kubeadm's"),
     "encrypt_secrets": Setting(values.boolean, False, "Encrypt Secrets in etcd"),
     "on_override": Setting(overrides.on_override, "error", "Or `warn`, for a value that would not take effect"),
@@ -144,7 +178,7 @@ SETTINGS = {
         ports.node_ports, ports.DEFAULT_RANGE, "A range, or a list such as `80,443,30000-32767`"
     ),
     "node_port_reserved": Setting(ports.port_list, [], "Ports and ranges that no Service may get"),
-    "ingress": Setting(one_of("traefik", "none"), "traefik", "Or `none`"),
+    "ingress": Setting(one_of("traefik", "none", off="none", on="traefik"), "traefik", "Or `none`"),
     "ingress_mode": Setting(one_of("host_port", "node_port"), "host_port", "Or `node_port`"),
     "ingress_http_port": Setting(ports.public_port, 80, "The public HTTP port"),
     "ingress_https_port": Setting(ports.public_port, 443, "The public HTTPS port"),
@@ -156,22 +190,50 @@ SETTINGS = {
     "ingress_default_certificate": Setting(
         key_pair.checked, None, "`{cert, key}` as PEM, or `namespace/secret`", mask=_without_key
     ),
-    "manifests": Setting(
-        manifests.entries, [], "URLs, files, folders or inline objects to apply", mask=manifests.labels
-    ),
-    "artifacts_dir": Setting(values.text, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
+    "manifests": _manifests("URLs, files, folders or inline objects to apply"),
+    "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
     "confirm": Setting(values.boolean, False, "Needed by `reset.yml`"),
-    "validate_output": Setting(values.text, None, "A file for the effective settings, as JSON"),
+    "validate_output": Setting(values.line, None, "A file for the effective settings, as JSON"),
 }
+_OPTION = re.compile(r"(?<![\w./\"'-])({})(?![\w\"=])".format("|".join(name for name in SETTINGS if "_" in name)))
+_SECRET_KEY = re.compile(r"(?i)(password|secret|token|hmacencoded|apikey|staticPodURLHeader)$")
 
 
 def known(variable: str) -> str:
     name = variable.removeprefix(PREFIX)
     if name not in SETTINGS:
         hint = suggestion(name, SETTINGS).replace("mean ", f"mean {PREFIX}")
-        raise PortsideError(f"this release has no such setting.{hint}")
+        raise PortsideError(f"this release has no such setting.{hint or ' Remove it, or give it another prefix.'}")
     return name
 
 
 def shown(given: Json) -> Json:
     return {name: SETTINGS[name].shown(value) for name, value in given.items()}
+
+
+def printable(given: Json) -> Json:
+    """`shown` keeps what the roles pass on. This also masks what looks like a secret in flags and documents."""
+
+    def masked(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            label = str(value.get("name", "")) if "value" in value else ""
+            is_header = key in kubelet_rules.MASKED
+            return {
+                name: masked(key if is_header else label if name == "value" else name, item)
+                for name, item in value.items()
+            }
+        if isinstance(value, list):
+            return [masked(key, item) for item in value]
+        if isinstance(value, str) and value not in ("", "true", "false"):
+            return MASK if _SECRET_KEY.search(key) else redact(value)
+        return value
+
+    return {
+        name: masked("", value) if name.endswith(("_args", "_config")) else value
+        for name, value in shown(given).items()
+    }
+
+
+def prefixed(message: str) -> str:
+    """A rule that the modules share names their options, and here those are variables."""
+    return _OPTION.sub(rf"{PREFIX}\g<0>", message)

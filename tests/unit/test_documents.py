@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import documents, objects
+from ansible_collections.portside.k8s.plugins.module_utils._model import documents, limits, objects
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
@@ -13,13 +13,15 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
         ("[" * 101 + "]" * 101, "nests deeper than 100"),
         ("[" * 100_000, "nest"),
         ('{"a":' * 100_000, "nests deeper"),
-        ("#" * (documents.MAX_BYTES + 1), "larger than 32 MiB"),
-        ("a: &a [*a]", "not valid YAML"),
+        ("#" * (limits.MAX_BYTES + 1), "larger than 32 MiB"),
+        ("a: &a [*a]", "contains itself"),
+        (f"a: &a {'x' * 2**20}\nb: [{'*a, ' * 100_000}]", "larger than 32 MiB"),
+        ("a: !!bool maybe", "not valid YAML"),
         ("a: b\npassword: hunter: 2", "not valid YAML at line 2"),
         ("a:\n\tb: c", "line 2.*a tab in its indentation"),
         ("apiVersion: v1\nkind: Secret\nmetadata: {}", "object 1 has no metadata.name"),
     ],
-    ids=["aliases", "depth", "yaml-depth", "json-depth", "size", "cycle", "syntax", "tab", "nameless"],
+    ids=["aliases", "depth", "yaml-depth", "json-depth", "size", "cycle", "long", "tag", "syntax", "tab", "nameless"],
 )
 def test_bad_text_is_refused_without_being_quoted(text, message):
     with pytest.raises(PortsideError, match=message) as caught:

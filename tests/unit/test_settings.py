@@ -57,8 +57,9 @@ def plan(facts=None, in_play=("cp1", "w1"), **given_settings):
         known |= {"addresses": [known["address"]], "networks": [known["network"]], "listeners": {}}
         known |= {"cni_file": None, "cluster_cni": None, "source_ports": {"source_range": "32768-60999"}}
     found = {host: {**known, **(facts or {}).get(host, {})} for host, known in found.items()}
-    inventory = Inventory("cp1", cluster, {"cp1": own, "w1": own}, set(given_settings), {2222})
+    inventory = Inventory(["cp1"], cluster, {"cp1": own, "w1": own}, set(given_settings), {2222})
     effective.check(inventory)
+    inventory.problems.raise_any()
     return planning.plan(inventory, found, list(in_play))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from pathlib import Path
 
-from .._model import documents, objects
+from .._model import documents, limits, objects
 from .._model.errors import PortsideError, about
 from .._model.values import Json
 
@@ -15,17 +15,17 @@ _SUFFIXES = (".json", ".yaml", ".yml")
 def read(name: str, recursive: bool = False, digest: str | None = None) -> list[Json]:
     top = Path(name).expanduser()
     if not top.is_dir():
-        return parse(name, _content(top, documents.MAX_BYTES), digest)
+        return parse(name, _content(top, limits.MAX_BYTES), digest)
     if digest:
         raise PortsideError(f"{name} is a folder, and a checksum is that of one file.")
     paths = sorted(path for path in top.glob("**/*" if recursive else "*") if path.suffix in _SUFFIXES)
-    found, room = [], documents.MAX_BYTES
+    found, room = [], limits.MAX_BYTES
     for path in filter(Path.is_file, paths):
         if path.stem == "kustomization":
             raise PortsideError(f"{path} is for kustomize. Apply the output of `kubectl kustomize {path.parent}`.")
         content = _content(path, room)
         if (room := room - len(content)) < 0:
-            raise PortsideError(f"{name}: its files are larger than {documents.MAX_BYTES // 2**20} MiB. Split it.")
+            raise PortsideError(f"{name}: its files are larger than {limits.MAX_BYTES // 2**20} MiB. Split it.")
         found += parse(str(path), content)
     if not paths:
         raise PortsideError(f"{name}: the folder has no file that ends in {', '.join(_SUFFIXES)}.")

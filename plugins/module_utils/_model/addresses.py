@@ -5,12 +5,13 @@ from __future__ import annotations
 import ipaddress
 import re
 from collections.abc import Iterable
-from urllib.parse import urlsplit
 
-from . import values
-from .errors import PortsideError
+from . import urls, values
+from .errors import PortsideError, each
 
 API_PORT = 6443
+# After the last colon of an IPv6 address, these are more likely a port.
+_USUAL_PORTS = ("443", "6443", "8443")
 _LABEL = r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
 
 
@@ -27,18 +28,71 @@ def within(address: str, networks: Iterable[str]) -> bool:
 
 
 def dns_name(value: object) -> str:
-    name = values.text(value).lower().removesuffix(".")
+    name = values.word(value).lower().removesuffix(".")
     if len(name) > 253 or not re.fullmatch(rf"{_LABEL}(\.{_LABEL})*", name):
-        raise PortsideError(f'"{name}" is not a name that Kubernetes accepts. Use letters, digits, "-" and ".".')
+        near = re.sub(r"[_ ]", "-", name).strip("-.")
+        fix = f"Write {near}." if near != name and re.fullmatch(rf"{_LABEL}(\.{_LABEL})*", near[:254]) else ""
+        raise PortsideError(
+            f'"{name}" is not a name that Kubernetes accepts. Use letters, digits, "-" and ".", '
+            f"with at most 63 characters between dots. {fix}".rstrip()
+        )
     return name
+
+
+def node_name(value: object) -> str:
+    name = dns_name(value)
+    if len(name) > 63:
+        raise PortsideError(
+            f'"{name}" is longer than the 63 characters that a node\'s hostname label holds. Shorten it.'
+        )
+    return name
+
+
+def cluster_domain(value: object) -> str:
+    return dns_name(values.word(value).removeprefix("."))
+
+
+def check_not_mistyped(name: str) -> None:
+    """A resolver would look these up as names, and time out."""
+    if not as_address(name) and (re.fullmatch(r"[0-9.]+", name) or re.search(r"\.[0-9]{4,5}$", name)):
+        raise PortsideError(
+            f'"{name}" is neither a name nor an address. An address has four numbers up to 255 with no leading zero, '
+            "and a port follows a colon."
+        )
+
+
+def host(value: object) -> str:
+    written = values.word(value)
+    if (address := as_address(written.strip("[]"))) and "%" not in written:
+        return str(address)
+    check_not_mistyped(written)
+    return dns_name(written)
 
 
 def network(value: object) -> str:
     written = values.text(value)
     try:
-        return str(ipaddress.ip_network(written, strict=False))
+        if "%" not in written:
+            return str(ipaddress.ip_network(written.replace("]/", "/").removeprefix("["), strict=False))
     except ValueError:
-        raise PortsideError(f'"{written}" is not a CIDR. Write it like 192.0.2.0/24.') from None
+        pass
+    raise PortsideError(f'"{written}" is not a CIDR. Write it like 192.0.2.0/24 or 2001:db8::/64.')
+
+
+def networks(value: object) -> list[str]:
+    return sorted(set(each(network, _cidr_words(value))))
+
+
+def _cidr_words(value: object) -> list[str]:
+    return " ".join(values.words(value)).replace(" /", "/").replace("/ ", "/").split()
+
+
+def check_usable(written: str) -> None:
+    """Of an address or a CIDR that nodes, pods or Services are to have."""
+    block = ipaddress.ip_network(written)
+    kinds = {"loopback": block.is_loopback, "multicast": block.is_multicast, "unspecified": block.is_unspecified}
+    for kind in (kind for kind, holds in kinds.items() if holds):
+        raise PortsideError(f'"{written}" is {kind}, which other nodes cannot reach. Choose a private network.')
 
 
 def family(address_or_cidr: str) -> int:
@@ -47,7 +101,7 @@ def family(address_or_cidr: str) -> int:
 
 def by_family(joined: str | None) -> dict[int, str]:
     """Of one address or CIDR, or of two with a comma between them. The first is the primary one."""
-    return {family(each): each for each in (joined or "").split(",") if each}
+    return {family(part): part for part in (joined or "").split(",") if part}
 
 
 def cluster_cidr(value: object) -> str:
@@ -55,31 +109,12 @@ def cluster_cidr(value: object) -> str:
         if "/" not in written:
             raise PortsideError(f'"{written}" has no prefix length. Write it like 10.244.0.0/16.')
         cidr = network(written)
-        if as_address(written.partition("/")[0]) != as_address(cidr.partition("/")[0]):
+        if as_address(written.partition("/")[0].strip("[]")) != as_address(cidr.partition("/")[0]):
             raise PortsideError(f'"{written}" does not start at its network\'s first address. Write {cidr}.')
+        check_usable(cidr)
         return cidr
 
-    return _one_of_each_family([one(word) for word in values.words(value)], "CIDR")
-
-
-def clashes(pod_cidr: str, service_cidr: str, node_addresses: list[str], prefix: str = "") -> list[str]:
-    problems = []
-    pods, services = by_family(pod_cidr), by_family(service_cidr)
-    if set(pods) != set(services):
-        problems.append(
-            f"{prefix}pod_cidr {pod_cidr} and {prefix}service_cidr {service_cidr} have different address families. "
-            "Give both an IPv4 CIDR, an IPv6 one, or one of each."
-        )
-    for own, other in ((pods[each], services[each]) for each in pods if each in services):
-        if ipaddress.ip_network(own).overlaps(ipaddress.ip_network(other)):
-            problems.append(f"{prefix}pod_cidr {own} overlaps {prefix}service_cidr {other}. Move one of them.")
-    for name, cidrs in (("pod_cidr", pods), ("service_cidr", services)):
-        for cidr in cidrs.values():
-            if taken := [address for address in node_addresses if within(address, [cidr])]:
-                problems.append(
-                    f"{prefix}{name} {cidr} contains the node address {taken[0]}. Choose an unused network."
-                )
-    return problems
+    return _one_of_each_family(each(one, _cidr_words(value)), "CIDR")
 
 
 def node_address(value: object) -> str:
@@ -88,44 +123,81 @@ def node_address(value: object) -> str:
     def one(written: str) -> str:
         address = as_address(written.partition("/")[0].strip("[]"))
         if address is None or "%" in written:
-            raise PortsideError(f'"{written}" is neither an address nor a CIDR to choose one from.')
-        return network(written) if "/" in written else str(address)
+            raise PortsideError(
+                f'"{written}" is neither an address nor a CIDR to choose one from. '
+                "Write it like 192.0.2.11 or 192.0.2.0/24, not as the name of a host or an interface."
+            )
+        found = network(written) if "/" in written else str(address)
+        check_usable(found)
+        return found
 
-    return _one_of_each_family([one(word) for word in values.words(value)], "address")
+    return _one_of_each_family(each(one, _cidr_words(value)), "address")
+
+
+def floating_address(value: object) -> str:
+    """keepalived's own files give it with a prefix length, which the interface has anyway."""
+    written = values.word(value)
+    address = as_address(written.partition("/")[0].strip("[]"))
+    if address is None or "%" in written:
+        raise PortsideError(
+            f'"{urls.public(written)}" is not an address. Write it like 192.0.2.100, with no port; '
+            "a name for it belongs in control_plane_endpoint."
+        )
+    if "/" in written and is_edge(str(address), network(written)):
+        raise PortsideError(f'"{written}" is a network\'s first or last address. Choose a free one between them.')
+    check_usable(str(address))
+    return str(address)
+
+
+def is_edge(address: str, cidr: str) -> bool:
+    block = ipaddress.ip_network(cidr)
+    return block.num_addresses > 2 and as_address(address) in (block[0], block[-1])
 
 
 def _one_of_each_family(found: list[str], kind: str) -> str:
+    found = list(dict.fromkeys(found))
     joined = ",".join(found)
     if not found or len(by_family(joined)) != len(found):
-        raise PortsideError(f'"{joined}" is neither one {kind}, nor an IPv4 and an IPv6 one.')
+        raise PortsideError(f'"{joined}" is neither one {kind}, nor an IPv4 and an IPv6 one. Give one of each family.')
     return joined
 
 
 def certificate_names(value: object) -> list[str]:
-    def one(name: str) -> str:
-        if as_address(name):
-            return name
-        return f"*.{dns_name(name[2:])}" if name.startswith("*.") else dns_name(name)
+    def one(written: str) -> str:
+        name = re.sub(r"(?i)^(DNS|IP):(?![0-9]+$)", "", written)  # as OpenSSL writes them
+        if name.startswith("*."):
+            return f"*.{dns_name(name[2:])}"
+        is_endpoint = ":" in name and not as_address(name.strip("[]"))
+        return split_host_port(endpoint(name))[0] if is_endpoint else host(name)
 
-    return sorted({one(name) for name in values.words(value)})
+    return sorted(set(each(one, values.words(value))))
 
 
 def endpoint(value: object) -> str:
-    written = values.text(value)
-    try:
-        parts = urlsplit(written if "://" in written else f"https://{written}")
-        port = API_PORT if parts.port is None else parts.port
-        if parts.scheme != "https" or not parts.hostname or parts.path.strip("/") or parts.username or not port:
-            raise ValueError
-    except ValueError:
-        raise PortsideError(f'"{written}" is not of the form HOST or HOST:PORT.') from None
-    return join_host_port(parts.hostname if as_address(parts.hostname) else dns_name(parts.hostname), port)
+    written = values.word(value)
+    if ":" in written and as_address(written):
+        start, _, end = written.rpartition(":")
+        if end in _USUAL_PORTS and as_address(start):
+            raise PortsideError(f'"{written}" may or may not end in a port. Write [{start}]:{end} or [{written}].')
+        return join_host_port(host(written), API_PORT)
+    scheme, credentials, location = urls.split_typed(written)
+    match = re.fullmatch(r"(\[[0-9A-Fa-f.]*:[^]]*\]|[^][:/?#\s]+)(?::([0-9]{1,5}))?/*", location)
+    port = int(match[2] or API_PORT) if match else 0
+    if scheme not in ("", "https") or credentials or not match or not 0 < port < 2**16:
+        raise PortsideError(
+            f'"{urls.public(written)}" is not of the form HOST or HOST:PORT. '
+            "Write it like api.example.com:6443 or [2001:db8::1]:6443."
+        )
+    name = host(match[1])
+    if name in ("0.0.0.0", "::"):
+        raise PortsideError(f'"{written}" is where a server listens, not where it is reached. Give its address.')
+    return join_host_port(name, port)
 
 
-def join_host_port(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+def join_host_port(name: str, port: int) -> str:
+    return f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
 
 
 def split_host_port(host_port: str) -> tuple[str, int]:
-    host, _, port = host_port.rpartition(":")
-    return host.strip("[]"), int(port)
+    name, _, port = host_port.rpartition(":")
+    return name.strip("[]"), int(port)

@@ -7,9 +7,11 @@ import hashlib
 import re
 import ssl
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain
 
 from . import values
-from .errors import PortsideError, about
+from .errors import PortsideError, about, each
 
 MAX_LENGTH = 2**21
 _BEGIN = "-----BEGIN CERTIFICATE-----"
@@ -18,11 +20,23 @@ _BLOCK = re.compile(rf"{_BEGIN}([^-]*)-----END CERTIFICATE-----")
 
 def normalise(value: object) -> list[str]:
     """One certificate for each text. A bundle is split, and what stands between its certificates is dropped."""
-    found = []
-    for number, item in enumerate(value if isinstance(value, list) else [value], start=1):
-        with about(f"entry {number}"):
-            found += _split("" if item is None else values.text(item))
-    return list(dict.fromkeys(found))
+
+    def one(entry: tuple[int, object]) -> list[str]:
+        with about(f"entry {entry[0]}"):
+            return _split(pem_text(entry[1]))
+
+    return list(dict.fromkeys(chain(*each(one, enumerate(values.items(value), start=1)))))
+
+
+def pem_text(value: object) -> str:
+    """Also from base64, as a kubeconfig or a Secret has it, and from a list of its lines."""
+    text = "\n".join(map(values.word, values.items(value)))
+    if len(text) > MAX_LENGTH:
+        raise PortsideError(f"it is larger than {MAX_LENGTH // 2**20} MiB.")
+    if text.startswith("LS0tLS1CRUdJTi"):  # "-----BEGIN"
+        with suppress(ValueError):
+            return base64.b64decode(text).decode()
+    return text
 
 
 def fingerprint(pem: str) -> str:
@@ -36,13 +50,11 @@ def revision(pems: Iterable[str]) -> str:
 
 
 def _split(text: str) -> list[str]:
-    if len(text) > MAX_LENGTH:
-        raise PortsideError(f"it is larger than {MAX_LENGTH // 2**20} MiB.")
     if "PRIVATE KEY" in text:
         raise PortsideError("it holds a private key. Give the certificate alone.")
     bodies = _BLOCK.findall(text)
     if len(bodies) != text.count(_BEGIN):
-        raise PortsideError("a certificate lacks its END line.")
+        raise PortsideError("a certificate lacks its END line. Copy it again, whole, as one text.")
     if not bodies and text not in ("", "[]"):
         raise PortsideError(
             f"it has no {_BEGIN} line. Give the PEM text and not a file's name, as in "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from . import values
+from . import errors, values
 
 
 @dataclass(frozen=True)
@@ -39,4 +39,4 @@ def names(value: object) -> list[str]:
         for spelling in (*each.section, each.program, each.program.removeprefix("kube-"), f"kube_{each.name}")
     }
     known = values.one_of(*(each.name for each in PROXIED))
-    return sorted({known(spellings.get(word.lower(), word)) for word in values.words(value)})
+    return sorted(set(errors.each(known, (spellings.get(word.lower(), word) for word in values.words(value)))))

@@ -10,12 +10,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from . import limits
 from .errors import PortsideError
-from .values import Json
 
-MAX_BYTES = 32 * 2**20
-MAX_DEPTH = 100
-MAX_NODES = 2_000_000
 # Causes that the parser's message does not name, and that an editor does not show.
 _PASTED = {r"(?m)^ *\t": "a tab in its indentation", "\u00a0": "a no-break space", r"(?m)^```": "a Markdown fence"}
 
@@ -27,11 +24,12 @@ def decode(data: bytes) -> str:
         raise PortsideError("the text is not UTF-8. Save it as UTF-8.") from None
 
 
-def read(value: object) -> list[Json]:
+def read(value: object) -> list[dict[str, Any]]:
     """The documents in a text, a mapping, or a list of either."""
+    limits.check(value)
     found: list[Any] = []
     for item in value if isinstance(value, list) else [value]:
-        for document in _parse(item) if isinstance(item, str) else [item]:
+        for document in parse(item) if isinstance(item, str) else [item]:
             found += document if isinstance(document, list) else [document]
     if not all(document is None or isinstance(document, dict) for document in found):
         raise PortsideError("expected YAML or JSON mappings, but found other text.")
@@ -50,23 +48,24 @@ def _yaml() -> Any:
     return yaml
 
 
-def _parse(text: str) -> list[Any]:
-    if len(text) > MAX_BYTES:
-        raise PortsideError(f"the text is larger than {MAX_BYTES // 2**20} MiB. Split it.")
+def parse(text: str) -> list[Any]:
+    limits.check_size(length=len(text))
     if text.lstrip().startswith(("{", "[")):
         try:
             # YAML takes neither tabs nor surrogate pairs.
             text = "\n---\n".join(json.dumps(document, ensure_ascii=False) for document in _json_stream(text))
         except RecursionError:
-            raise PortsideError(f"the text nests deeper than {MAX_DEPTH} levels.") from None
+            limits.check_size(depth=limits.MAX_DEPTH + 1)
         except ValueError:
             pass  # YAML may start with a brace too
     yaml = _yaml()
     loader = _loader(yaml)
     try:
         _check_size(yaml, yaml.parse(text, Loader=loader))
-        return list(json.loads(json.dumps(list(yaml.load_all(text, Loader=loader)))))
-    except (yaml.YAMLError, TypeError, ValueError) as error:
+        loaded = list(yaml.load_all(text, Loader=loader))
+        limits.check(loaded[0] if len(loaded) == 1 else loaded)
+        return list(json.loads(json.dumps(loaded)))
+    except (yaml.YAMLError, TypeError, ValueError, LookupError, AttributeError) as error:  # the last two: bad !!tags
         # The error's own text quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else ""
@@ -108,7 +107,4 @@ def _check_size(yaml: Any, events: Any) -> None:
             anchor, start = opened.pop()
             anchored[anchor] = total - start
         total += anchored.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        if len(opened) > MAX_DEPTH:
-            raise PortsideError(f"the text nests deeper than {MAX_DEPTH} levels.")
-        if total > MAX_NODES:
-            raise PortsideError(f"the text expands to more than {MAX_NODES} values. Split it.")
+        limits.check_size(total, depth=len(opened))

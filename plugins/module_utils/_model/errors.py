@@ -52,8 +52,17 @@ def each(parse: Callable[[T], U], items: Iterable[T]) -> list[U]:
     return found
 
 
+@contextmanager
+def collecting(problems: list[str]) -> Iterator[None]:
+    """Go on after an error, so that `refuse` can report it with the next."""
+    try:
+        yield
+    except PortsideError as error:
+        problems += error.args
+
+
 def refuse(problems: Iterable[str]) -> None:
-    if listed := list(problems):
+    if listed := list(dict.fromkeys(problems)):
         raise PortsideError(*listed)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from . import addresses, encryption
 from .components import APISERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, Component
-from .errors import PortsideError
+from .errors import PortsideError, refuse
 from .flags import NODE_PORT_RANGE, Flags
 
 Values = list[str]
@@ -234,8 +234,12 @@ def aliases(component: Component) -> dict[str, str]:
 
 
 def check(component: Component, given: Flags) -> Flags:
-    for name, reason in _matches(REFUSED, component, {}, given):
-        raise PortsideError(f"{name}: cannot be set like this: {reason}.")
+    refused = dict(reversed(list(_matches(REFUSED, component, {}, given))))
+    refuse(
+        f'{name}: cannot be set like this, to "{given[name][-1]}": {refused[name]}.'
+        for name in given
+        if name in refused
+    )
     return given
 
 

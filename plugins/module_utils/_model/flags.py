@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from . import ports, values
-from .errors import PortsideError, about
+from . import documents, ports, values
+from .errors import PortsideError, about, each
 from .values import Json
 
 Flags = dict[str, list[str]]
@@ -14,26 +16,86 @@ Flags = dict[str, list[str]]
 NODE_PORT_RANGE = "service-node-port-range"
 # With a watch open, the server otherwise ignores SIGTERM until the kubelet kills it 30 s later.
 DEFAULTS: Flags = {"shutdown-watch-termination-grace-period": ["2s"]}
+# Lists of key=value, and lists of any kind, in which the components take a space for part of an item.
+_KEYED = ("feature-gates", "runtime-config")
+_LISTED = ("authorization-mode", "controllers", "tls-cipher-suites", "cipher-suites", "etcd-servers")
 
 
 def normalise(value: object) -> Flags:
+    """A mapping, a command line, or a list of flags as a manifest or kubeadm's extraArgs has them."""
     found: Flags = {}
-    for key, given in values.mapping(value).items():
+
+    def add(pair: tuple[object, object, bool]) -> None:
+        key, given, may_repeat = pair
         name = flag_name(key)
-        if name in found:
+        if name in found and not may_repeat:
             raise PortsideError(f'"{name}" is given twice. Give one list of values for a repeated flag.')
         with about(name):
-            found[name] = [_value(item) for item in (given if isinstance(given, list) and given else [given])]
-            if name == NODE_PORT_RANGE:
-                found[name] = [ports.port_range(given)]
+            listed = given if isinstance(given, list) and given else [given]
+            parsed = [ports.port_range(given)] if name == NODE_PORT_RANGE else [_tidy(name, item) for item in listed]
+            found.setdefault(name, []).extend(parsed)
+
+    each(add, _pairs(value))
     return found
 
 
 def flag_name(key: object) -> str:
-    name = str(key).strip().lstrip("-").replace("_", "-")  # Kubernetes reads "_" as "-" too
+    name = values.word(str(key)).lstrip("-").replace("_", "-")  # Kubernetes reads "_" as "-" too
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
-        raise PortsideError(f'"{key}" is not a flag name. Write it like audit-log-maxage: 14.')
+        raise PortsideError(f'"{key}" is not a flag name. Write it in lower case, like audit-log-maxage: 14.')
     return name
+
+
+def command_words(written: str) -> list[Any] | None:
+    """The flags of a text that is a command line or a list of flags, each as one word. None for any other text."""
+    if written.startswith("["):
+        return values.items(documents.parse(written))
+    line = values.without_bullets(written)
+    if not values.word(line).lstrip("'\"").startswith("-"):
+        return None
+    try:
+        words = shlex.split(re.sub(r"\\\r?\n", " ", line))
+    except ValueError:
+        raise PortsideError("a quote in it is not closed. Give a mapping, like audit-log-maxage: 14.") from None
+    found: list[str] = []
+    for word in words:
+        if values.word(word).startswith("-"):
+            found.append(word)
+        elif not found or "=" in found[-1]:
+            raise PortsideError(f'"{word}" belongs to no flag. Put a value that has spaces in quotes.')
+        else:
+            found[-1] += f"={word}"
+    return found
+
+
+def _pairs(value: object) -> Iterator[tuple[object, object, bool]]:
+    """Each name and value, and whether that form repeats a flag by repeating its name."""
+    listed = command_words(values.text(value)) if isinstance(value, str) else None
+    if listed is None and not isinstance(value, list):
+        listed = [values.mapping(value)]
+    for item in values.items(value if listed is None else listed):
+        if isinstance(item, str):
+            name, separator, given = re.findall(r"(?s)^([^=:\s]*)(=|: | |)(.*)", values.text(item))[0]
+            yield name if separator else name + given, values.text(given) if separator else True, True
+        elif isinstance(value, list) and isinstance(item, dict) and set(item) == {"name", "value"}:
+            yield item["name"], item["value"], True
+        else:
+            yield from ((key, given, isinstance(value, list)) for key, given in values.mapping(item).items())
+
+
+def _tidy(name: str, item: object) -> str:
+    if isinstance(item, dict) and name in _KEYED:
+        item = ",".join(f"{key}={_tidy('', inner)}" for key, inner in item.items())
+    written = _value(item)
+    if "\0" in written:
+        raise PortsideError("it has a NUL character, which no command line can hold. Remove it.")
+    if name in _LISTED or name.endswith("-admission-plugins"):
+        return ",".join(values.words(written))
+    # Only text of these kinds is sure to mean nothing by a space at its end.
+    bare = written.strip()
+    if bare in ("True", "False"):
+        return bare.lower()
+    return bare if re.fullmatch(r"true|false|[0-9][0-9a-z.]*|(/|https?://)\S*", bare) else written
 
 
 def with_range(flags: Flags, node_port_range: str | None) -> Flags:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from . import values, versions
-from .errors import PortsideError, about, suggestion
+from . import urls, values, versions
+from .errors import PortsideError, about, each, suggestion
 from .mirrors import DOCKER_HUB
 from .values import Json
 
@@ -44,10 +44,13 @@ class Image:
 
 
 def parse(value: object) -> Image:
-    match = _REFERENCE.fullmatch(values.text(value))
+    written = values.word(value)
+    match = _REFERENCE.fullmatch(written)
     if not match:
+        shown = written if re.fullmatch(r"[^@]*@sha256:\w*", written) else urls.public(written)
         raise PortsideError(
-            "expected an image reference, like registry.example.com/team/name:tag, with no scheme or credentials."
+            f'"{shown}": expected an image reference, like registry.example.com/team/name:tag, '
+            "in lower case and with no scheme or credentials."
         )
     registry = (match["registry"] or DOCKER_HUB).lower()
     path = f"library/{match['path']}" if registry == DOCKER_HUB and "/" not in match["path"] else match["path"]
@@ -59,16 +62,20 @@ def reference(value: object) -> str:
 
 
 def normalise(value: object) -> dict[str, str]:
-    found = {}
-    for key, given in values.mapping(value).items():
+    found: dict[str, str] = {}
+
+    def add(pair: tuple[object, object]) -> None:
+        key, given = pair
         name = str(key).strip().lower().replace("-", "_")
         name = f"kube_{name}" if f"kube_{name}" in KUBERNETES else name
         if name not in COMPONENTS:
             raise PortsideError(f'"{key}" is not one of {", ".join(COMPONENTS)}.{suggestion(name, COMPONENTS)}')
         with about(name):
             if name in found:
-                raise PortsideError("it is given twice.")
+                raise PortsideError("it is given twice. Keep one.")
             found[name] = reference(given)
+
+    each(add, values.mapping(value).items())
     return found
 
 

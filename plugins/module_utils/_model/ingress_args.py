@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from . import flags, values
-from .errors import PortsideError, about
+from .errors import PortsideError, about, each
 from .flags import Flags
 
 _PREFIX = "portside_ingress_"
@@ -31,14 +31,18 @@ _STATUS_ADDRESSES = ("providers.kubernetesingress.ingressendpoint.", "providers.
 def normalise(value: object) -> Flags:
     """A mapping, also a nested one, or a list of --name=value."""
     found: Flags = {}
-    for written, given in _pairs(value):
-        name = written.strip().lstrip("-")
+
+    def add(pair: tuple[str, object]) -> None:
+        written, given = pair
+        name = values.word(written).lstrip("-")
         if not re.fullmatch(r"[A-Za-z][^\s=]*", name) or not name.isprintable():
             raise PortsideError(f'"{written}" is not a flag name. Write it like log.level: DEBUG.')
         with about(name):
             _check(name.lower().replace("_", "-"))
             found.setdefault(name, []).extend(map(_text, given if isinstance(given, list) else [given]))
-    return found
+
+    each(add, _pairs(value))
+    return {name: listed for name, listed in found.items() if listed}
 
 
 def command_line(own: dict[str, str], extra: Flags) -> list[str]:
@@ -51,21 +55,19 @@ def command_line(own: dict[str, str], extra: Flags) -> list[str]:
 
 
 def _pairs(value: object) -> Iterator[tuple[str, object]]:
-    words = [value] if isinstance(value, str) and value.lstrip().startswith("-") else value
-    if not isinstance(words, list):
-        for path, given in values.leaves(_switched_on(values.mapping(value))):
-            yield ".".join(map(str, path)), given
-        return
-    for word in map(values.verbatim, words):
-        if word is value and re.search(r"\s--\w", word):
-            raise PortsideError("it is one text with several flags. Give a mapping, or a list with one flag each.")
-        name, equals, given = word.partition("=")
-        yield name, given if equals else True
+    if isinstance(value, str) and not re.fullmatch(r"\s*--?[^\s=]+=((?!\s--\w).)*", value, re.DOTALL):
+        value = flags.command_words(value.strip()) or values.mapping(value)
+    for item in values.items(value):
+        if isinstance(item, dict):
+            yield from ((".".join(map(str, path)), given) for path, given in values.leaves(_switched_on(item)))
+        else:
+            name, equals, given = values.verbatim(item).rstrip("\r\n").partition("=")
+            yield name, given if equals else True
 
 
 def _switched_on(tree: values.Json) -> values.Json:
     """In Traefik's own YAML, `accessLog: {}` turns the access log on."""
-    return {key: (_switched_on(each) or True) if isinstance(each, dict) else each for key, each in tree.items()}
+    return {key: (_switched_on(part) or True) if isinstance(part, dict) else part for key, part in tree.items()}
 
 
 def _check(name: str) -> None:

@@ -21,7 +21,7 @@ from . import (
     values,
 )
 from .components import APISERVER, ETCD, Component
-from .errors import PortsideError, about
+from .errors import PortsideError, about, collecting, refuse
 from .flags import Flags
 from .kubeadm_config import CLUSTER, INIT_FIELDS, Configuration
 from .values import Json, dig, option
@@ -58,8 +58,7 @@ class Intent:
         return wanted(self.pods[component]["flags"])
 
     def warnings(self) -> list[str]:
-        of_flags = [text for each in components.ALL for text in flag_rules.warnings(each, self.flags(each))]
-        return of_flags + kubelet_rules.warnings(self.configuration.tree)
+        return warnings({each: self.flags(each) for each in components.ALL}, self.configuration.tree)
 
     def revision(self) -> str:
         """Changes with whatever a check on the node judges, but for the files' content, which may be secret."""
@@ -70,32 +69,48 @@ class Intent:
 
 
 def read(options: Mapping[str, Any]) -> Intent:
-    given = {each: option(options, each.args_option, flags_for(each)) for each in components.ALL}
-    options = {**options, **implied({each: found or {} for each, found in given.items()}, options)}
-    configuration = kubeadm_config.declare(options, INIT_FIELDS)
-    kubelet_rules.check(configuration.tree)
+    problems: list[str] = []
+    given: dict[Component, Flags | None] = dict.fromkeys(components.ALL)
+    for each in components.ALL:
+        with collecting(problems):
+            given[each] = option(options, each.args_option, flags_for(each))
+    with collecting(problems):
+        options = {**options, **implied({each: found or {} for each, found in given.items()}, options)}
+    configuration, node_ports = Configuration({}, INIT_FIELDS), PortWish()
+    with collecting(problems):
+        configuration = kubeadm_config.declare(options, INIT_FIELDS)
+        kubelet_rules.check(configuration.tree)
     has_config = options.get("config") is not None
-    pods = {each: _written(configuration.tree, each, has_config) for each in components.ALL}
+    pods = {each: _written({}, each, False) for each in components.ALL}
     for each, found in given.items():
-        if found is not None:
-            # kubeadm makes those flags from the setting that they stand for.
-            own = set(flag_rules.aliases(each)) - {flags.NODE_PORT_RANGE}
-            _add(pods[each]["flags"], each.args_option, {name: found[name] for name in found if name not in own}, each)
-    node_ports = port_wish(options)
-    if node_ports.allowed:
-        _add(pods[APISERVER]["flags"], "node_port_range", flags.with_range({}, node_ports.allowed), APISERVER)
-    if (volumes := option(options, "apiserver_volumes", pod_files.volumes)) is not None:
-        _add(pods[APISERVER]["volumes"], "apiserver_volumes", _named(volumes), APISERVER)
-
+        with collecting(problems):
+            pods[each] = _written(configuration.tree, each, has_config)
+            if found is not None:
+                # kubeadm makes those flags from the setting that they stand for.
+                own = set(flag_rules.aliases(each)) - {flags.NODE_PORT_RANGE}
+                _add(pods[each]["flags"], each.args_option, {key: found[key] for key in found if key not in own}, each)
+    with collecting(problems):
+        node_ports = port_wish(options)
+        if node_ports.allowed and not problems:
+            _add(pods[APISERVER]["flags"], "node_port_range", flags.with_range({}, node_ports.allowed), APISERVER)
+    with collecting(problems):
+        if (volumes := option(options, "apiserver_volumes", pod_files.volumes)) is not None:
+            _add(pods[APISERVER]["volumes"], "apiserver_volumes", _named(volumes), APISERVER)
     if wanted(pods[ETCD]["flags"]) and dig(configuration.tree, CLUSTER, "etcd", "external"):
-        raise PortsideError("etcd_args cannot reach an external etcd. Set its flags where it runs.")
+        problems.append("etcd_args cannot reach an external etcd. Set its flags where it runs.")
     if options.get("encrypt_secrets") and encryption.FLAG in wanted(pods[APISERVER]["flags"]):
-        raise PortsideError(f"encrypt_secrets and the flag {encryption.FLAG} do the same job. Keep one.")
+        problems.append(f"encrypt_secrets and the flag {encryption.FLAG} in apiserver_args do the same job. Keep one.")
+    refuse(problems)
     names = dict.fromkeys(configuration.get("cert_sans") or [], True)
     source = "cert_sans" if options.get("cert_sans") is not None else "config" if has_config else None
     files = option(options, "control_plane_files", pod_files.supplied)
     switches = list(map(options.get, _SWITCHES))
     return Intent(configuration, pods, {source: names} if source else {}, files, has_config, switches, node_ports)
+
+
+def warnings(listed: Mapping[Component, Flags], tree: Json) -> list[str]:
+    of_flags = [text for each, given in listed.items() for text in flag_rules.warnings(each, given)]
+    return of_flags + kubelet_rules.warnings(tree)
 
 
 def port_wish(options: Mapping[str, Any]) -> PortWish:
@@ -123,7 +138,10 @@ def implied(given: Mapping[Component, Flags], options: Mapping[str, Any]) -> Jso
                 with about(f"{component.args_option}: {name}"):
                     value = parse(listed[name][-1])
                 if (other := found.get(setting) or option(options, setting, parse) or value) != value:
-                    raise PortsideError(f"{setting} is {other}, but the flag {name} is {value}. Keep one of them.")
+                    raise PortsideError(
+                        f"{setting} is {other}, but the flag {name} is {value} in {component.args_option}. "
+                        "Keep one of them."
+                    )
                 found[setting] = value
     return found
 

@@ -14,21 +14,15 @@ _KEY = re.compile(r"-----BEGIN ((?:[A-Z]+ )?PRIVATE KEY)-----((?:[^-]|-(?!-))*)-
 def normalise(value: object) -> str | dict[str, str]:
     if isinstance(value, str) and (match := re.fullmatch(r"\s*([\w.-]{1,63})/([\w.-]{1,253})\s*", value)):
         return "/".join(map(addresses.dns_name, match.groups()))
-    given = values.mapping(value) if not isinstance(value, str) or value.lstrip().startswith("{") else {}
+    given = values.mapping(value) if not isinstance(value, str) or re.match(r"\s*(\{|cert:|key:)", value) else {}
     if set(given) != {"cert", "key"}:
         raise PortsideError("expected namespace/secret, or a mapping with the PEM texts cert and key.")
     with about("cert"):
-        chain = certificates.normalise(_KEY.sub("", _bounded(given["cert"])))
+        chain = certificates.normalise(_KEY.sub("", certificates.pem_text(given["cert"])))
         if not chain:
             raise PortsideError("there is no certificate in it.")
     with about("key"):
-        return {"cert": "".join(chain), "key": _key(_bounded(given["key"]))}
-
-
-def _bounded(value: object) -> str:
-    if len(text := values.text(value)) > certificates.MAX_LENGTH:
-        raise PortsideError(f"it is larger than {certificates.MAX_LENGTH // 2**20} MiB.")
-    return text
+        return {"cert": "".join(chain), "key": _key(certificates.pem_text(given["key"]))}
 
 
 def _key(text: str) -> str:

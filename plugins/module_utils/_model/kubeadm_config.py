@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from . import addresses, documents, field_names, flags, legacy_config, values, versions
-from .errors import MASK, PortsideError, about, redact, suggestion
+from .errors import MASK, PortsideError, about, each, redact, refuse, suggestion
 from .values import Json, dig, merged, nest, option
 
 INIT, JOIN, CLUSTER = "InitConfiguration", "JoinConfiguration", "ClusterConfiguration"
@@ -31,7 +33,7 @@ Fields = Mapping[str, tuple[tuple[str, ...], Callable[[Any], Any]]]
 
 
 def token(value: object) -> str:
-    written = values.text(value)
+    written = re.sub(r"^--token[= ]+", "", values.word(value))
     if not re.fullmatch(r"[a-z0-9]{6}\.[a-z0-9]{16}", written):
         raise PortsideError(
             "a token is 6 and 16 lower-case letters or digits around a dot. Try `kubeadm token generate`."
@@ -40,7 +42,11 @@ def token(value: object) -> str:
 
 
 def ca_hashes(value: object) -> list[str]:
-    return [f"sha256:{versions.sha256(word)}" for word in values.words(value)]
+    """Also as `kubeadm token create` and `openssl dgst` print them."""
+    words = [
+        word.rpartition("=")[2] for word in values.words(value) if word not in ("--discovery-token-ca-cert-hash", "\\")
+    ]
+    return [f"sha256:{digest}" for digest in dict.fromkeys(each(versions.sha256, filter(None, words)))]
 
 
 # Each option, with its place in kubeadm's documents.
@@ -48,11 +54,11 @@ INIT_FIELDS: Fields = {
     "kubernetes_version": ((CLUSTER, "kubernetesVersion"), lambda value: f"v{versions.kubernetes(value)}"),
     "pod_cidr": ((CLUSTER, "networking", "podSubnet"), addresses.cluster_cidr),
     "service_cidr": ((CLUSTER, "networking", "serviceSubnet"), addresses.cluster_cidr),
-    "cluster_domain": ((CLUSTER, "networking", "dnsDomain"), addresses.dns_name),
-    "cluster_name": ((CLUSTER, "clusterName"), values.text),
+    "cluster_domain": ((CLUSTER, "networking", "dnsDomain"), addresses.cluster_domain),
+    "cluster_name": ((CLUSTER, "clusterName"), values.line),
     "cert_sans": ((CLUSTER, "apiServer", "certSANs"), addresses.certificate_names),
     "control_plane_endpoint": ((CLUSTER, "controlPlaneEndpoint"), addresses.endpoint),
-    "node_name": ((INIT, "nodeRegistration", "name"), addresses.dns_name),
+    "node_name": ((INIT, "nodeRegistration", "name"), addresses.node_name),
     "node_address": ((INIT, "localAPIEndpoint", "advertiseAddress"), addresses.node_address),
     "corefile": (("Corefile",), values.verbatim),
 }
@@ -60,7 +66,7 @@ JOIN_FIELDS: Fields = {
     "endpoint": ((JOIN, "discovery", "bootstrapToken", "apiServerEndpoint"), addresses.endpoint),
     "token": ((JOIN, "discovery", "bootstrapToken", "token"), token),
     "ca_cert_hashes": ((JOIN, "discovery", "bootstrapToken", "caCertHashes"), ca_hashes),
-    "node_name": ((JOIN, "nodeRegistration", "name"), addresses.dns_name),
+    "node_name": ((JOIN, "nodeRegistration", "name"), addresses.node_name),
 }
 # These steer one run of kubeadm or can change later, so they say nothing lasting about a cluster.
 _NOT_FIXED = re.compile(
@@ -110,7 +116,9 @@ def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
     kinds = (JOIN,) if fields is JOIN_FIELDS else (INIT, CLUSTER, KUBELET, KUBE_PROXY)
     with about("config"):
         tree = _by_kind(documents.read(options.get("config") or []), kinds)
-    for name, (path, parse) in fields.items():
+
+    def one(name: str) -> Json:
+        path, parse = fields[name]
         place = ".".join(path)
         for parent in (path[:length] for length in range(1, len(path))):
             if not isinstance(dig(tree, *parent, default={}), dict):
@@ -122,9 +130,9 @@ def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
         if given and written and given != written:
             shown = "" if name == "token" else f" ({given} and {written})"
             raise PortsideError(f"{name} and {place} differ{shown}. Set only {name}.")
-        if given is not None or written is not None:
-            tree = merged(tree, nest(path, written or given))
-    return Configuration(tree, fields)
+        return {} if given is None and written is None else nest(path, written or given)
+
+    return Configuration(reduce(merged, each(one, fields), tree), fields)
 
 
 def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefix: str = "") -> list[str]:
@@ -134,6 +142,9 @@ def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefi
     problems = []
     for path in (*wanted, *removed):
         old, new = current.get(path), wanted.get(path)
+        if path in names and old:
+            with suppress(PortsideError):  # the cluster may have it in another spelling
+                old = INIT_FIELDS[names[path]][1](old)
         if old != new and not (path in names and not old and not new):
             shown = f" from {json.dumps(old)} to {json.dumps(new)}"
             subject = prefix + names[path] if path in names else path
@@ -165,8 +176,8 @@ def without_secrets(message: str, tree: Json) -> str:
     return redact(message)
 
 
-def body(document: Json) -> Json:
-    return {key: value for key, value in document.items() if key not in ("apiVersion", "kind")}
+def body(given: Json) -> Json:
+    return {key: value for key, value in given.items() if key not in ("apiVersion", "kind")}
 
 
 def _registered(tree: Json, kind: str, address: str) -> Json:
@@ -178,20 +189,28 @@ def _registered(tree: Json, kind: str, address: str) -> Json:
     return merged(tree, nest(path, flags.to_extra_args({"node-ip": [address], **kubelet})))
 
 
+def document(kind: str, given: Json) -> Json:
+    """One document of a known kind, checked without kubeadm."""
+    if given.get("kind", kind) != kind:
+        advice = legacy_config.advice(given) or "Move it."
+        raise PortsideError(f"its kind is {json.dumps(given['kind'])}, and only {kind} belongs here. {advice}")
+    modern = legacy_config.advice({**given, "kind": kind})
+    if given.get("apiVersion", API_VERSIONS[kind]) != API_VERSIONS[kind]:
+        advice = modern or "`kubeadm config migrate` converts older ones."
+        raise PortsideError(f"{kind} must be {API_VERSIONS[kind]}, not {given['apiVersion']}. {advice}")
+    if modern:
+        raise PortsideError(f"{kind} has fields in an old form. {modern}")
+    refuse(field_names.misspelt(kind, body(given)))
+    return given
+
+
 def _by_kind(given: Iterable[Json], kinds: tuple[str, ...]) -> Json:
-    tree: Json = {}
-    for document in given:
-        kind = document.get("kind")
-        modern = legacy_config.advice(document)
+    def one(found: Json) -> Json:
+        kind = found.get("kind")
         if kind not in kinds:
+            modern = legacy_config.advice(found)
             hint = f" {modern}" if modern else suggestion(str(kind), kinds)
             raise PortsideError(f"a document's kind is {json.dumps(kind)}, not one of {', '.join(kinds)}.{hint}")
-        if document.get("apiVersion", API_VERSIONS[kind]) != API_VERSIONS[kind]:
-            advice = modern or "`kubeadm config migrate` converts older ones."
-            raise PortsideError(f"{kind} must be {API_VERSIONS[kind]}, not {document['apiVersion']}. {advice}")
-        if modern:
-            raise PortsideError(f"{kind} has fields in an old form. {modern}")
-        if mistakes := field_names.misspelt(kind, body(document)):
-            raise PortsideError("\n".join(mistakes))
-        tree = merged(tree, {kind: body(document)})
-    return tree
+        return {kind: body(document(kind, found))}
+
+    return reduce(merged, each(one, given), {})

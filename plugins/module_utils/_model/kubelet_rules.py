@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import overrides
-from .errors import MASK, PortsideError
+from .errors import MASK, refuse
 from .kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
 from .values import Json, dig
 
@@ -22,9 +22,11 @@ _NEEDED = {
 
 
 def check(tree: Json) -> None:
-    for name, (needed, reason) in _NEEDED.items():
-        if dig(tree, KUBELET, name, default=needed) != needed:
-            raise PortsideError(f"{KUBELET}.{name} cannot be changed, as {reason}. Remove it.")
+    refuse(
+        f"{KUBELET}.{name} cannot be changed, as {reason}. Remove it."
+        for name, (needed, reason) in _NEEDED.items()
+        if dig(tree, KUBELET, name, default=needed) != needed
+    )
 
 
 def shown(document: Json) -> Json:

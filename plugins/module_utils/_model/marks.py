@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from . import values
-from .errors import PortsideError, about, suggestion
+from . import documents, values
+from .errors import PortsideError, about, each, suggestion
 from .values import Json
 
 CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
@@ -20,20 +20,25 @@ _TAINT_FIELDS = ("key", "value", "effect")
 
 def labels(value: object) -> dict[str, str]:
     found: dict[str, str] = {}
-    for entry in _entries(value):
-        for written, given in (entry if isinstance(entry, Mapping) else _split_label(entry)).items():
-            key = _key(written)
-            with about(key):
-                text = _value(given)
-                if found.setdefault(key, text) != text:
-                    raise PortsideError(f'it is given twice, as "{found[key]}" and "{text}". Keep one.')
+
+    def add(pair: tuple[object, object]) -> None:
+        key = _key(pair[0])
+        with about(key):
+            text = _value(pair[1])
+            if found.setdefault(key, text) != text:
+                raise PortsideError(f'it is given twice, as "{found[key]}" and "{text}". Keep one.')
+
+    each(
+        lambda entry: each(add, (entry if isinstance(entry, Mapping) else _split_label(entry)).items()), _entries(value)
+    )
     return found
 
 
 def taints(value: object) -> list[Json]:
     found: dict[str, Json] = {}
-    for entry in _entries(value):
-        taint = _taint(entry if isinstance(entry, Mapping) else _split_taint(entry))
+    for taint in each(
+        lambda entry: _taint(entry if isinstance(entry, Mapping) else _split_taint(entry)), _entries(value)
+    ):
         if taint_name(taint) in found:
             raise PortsideError(f"{taint_name(taint)} is given twice. A node has one taint for each key and effect.")
         found[taint_name(taint)] = taint
@@ -47,18 +52,20 @@ def taint_name(taint: Json) -> str:
 
 def _entries(value: object) -> list[str | Mapping[Any, object]]:
     found: list[str | Mapping[Any, object]] = []
-    for item in value if isinstance(value, (list, tuple)) else [value]:
+    for item in values.items(value):
         if isinstance(item, Mapping):
-            found += [item] if item else []
+            found.append(item)
         elif isinstance(item, str):
             # INI and -e leave a list or a mapping as text.
             inner = item.strip().removeprefix("[").removesuffix("]").strip()
             mappings = re.findall(r"\{[^{}]*\}", inner)
             if mappings and not re.sub(r"\{[^{}]*\}|[\s,]", "", inner):
-                found += [each for each in map(values.mapping, mappings) if each]
+                found += filter(None, map(values.mapping, mappings))
+            elif re.match(r"(- )?[^\s:=]+: ", inner):
+                found += _entries([part for part in documents.parse(inner) if part != inner] or values.words(inner))
             else:
                 found += values.words(inner)
-        elif item is not None:
+        else:
             raise PortsideError("expected a mapping, text, or a list of either.")
     return found
 
@@ -117,6 +124,6 @@ def _text(given: object) -> str:
     if isinstance(given, (dict, list, tuple)):
         raise PortsideError("expected one value, not a list or a mapping.")
     try:
-        return "" if given is None else str(given).strip()
+        return "" if given is None else values.word(str(given))
     except ValueError:  # Python refuses to print thousands of digits
         raise PortsideError("the number is too long.") from None

@@ -1,6 +1,6 @@
 """Mirrors of download sites and of registries.
 
-A mirror's normal form is one URL with its credentials percent-encoded inside. No error here repeats one.
+A mirror's normal form is one URL with its credentials percent-encoded inside. No error here repeats those.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ import re
 from collections.abc import Mapping
 
 from . import urls, values
-from .errors import PortsideError, about, suggestion
+from .errors import PortsideError, about, each, suggestion
 from .no_proxy import LOOPBACK
 from .units import HEADER
 
@@ -25,26 +25,34 @@ _SITE = r"(?:[A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:]+\])(?::[0-9]+)?"
 
 def for_downloads(value: object) -> dict[str, str]:
     found: dict[str, str] = {}
-    for key, given in _table(value).items():
+
+    def add(pair: tuple[object, object]) -> None:
+        key, given = pair
         prefix = urls.public(_url(key))
         with about(prefix):
             if prefix in found:
-                raise PortsideError("it is given twice.")
-            if isinstance(given, list):
-                raise PortsideError("a prefix has one replacement, not a list.")
-            found[prefix] = _mirror(given)
+                raise PortsideError("it is given twice. Keep one.")
+            if len(listed := values.items(given)) != 1:
+                raise PortsideError("a prefix has one replacement, not a list. Give one URL.")
+            found[prefix] = _mirror(listed[0])
+
+    each(add, values.mapping(value).items())
     return found
 
 
 def for_registries(value: object) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for key, given in _table(value).items():
+
+    def add(pair: tuple[object, object]) -> None:
+        key, given = pair
         registry = _registry(key)
         with about(registry):
             listed = given if isinstance(given, list) else [given] if isinstance(given, dict) else _several(given)
-            found[registry] = [*found.get(registry, []), *map(_mirror, listed)]
+            found[registry] = [*found.get(registry, []), *each(_mirror, listed)]
             if len(set(map(urls.public, found[registry]))) < len(found[registry]):
-                raise PortsideError("a mirror is given twice.")
+                raise PortsideError("a mirror is given twice. Keep one.")
+
+    each(add, values.mapping(value).items())
     return {registry: listed for registry, listed in found.items() if listed}
 
 
@@ -89,10 +97,6 @@ def hosts_file(listed: list[str]) -> str:
 
 def _has_api_root(url: str) -> bool:
     return "v2" in urls.parse(url).path.split("/")
-
-
-def _table(value: object) -> values.Json:
-    return {} if value in ("", []) else values.mapping(value)
 
 
 def _several(value: object) -> list[str]:
@@ -140,5 +144,7 @@ def _url(value: object) -> str:
         or not re.fullmatch(r"[A-Za-z0-9._~%/:+=-]*", path)
         or (port and not 0 < int(port[:6]) < 2**16)
     ):
-        raise PortsideError("expected a URL of the form https://HOST[:PORT][/PATH].")
+        raise PortsideError(
+            f"{urls.quoted(values.text(value))}: expected a URL of the form https://HOST[:PORT][/PATH]."
+        )
     return f"{scheme}://{credentials}{credentials and '@'}{site.lower()}{slash}{path}"

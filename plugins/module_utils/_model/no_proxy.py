@@ -5,14 +5,17 @@ from __future__ import annotations
 import ipaddress
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from . import addresses, ports, values
 from .addresses import as_address
-from .errors import PortsideError
+from .errors import PortsideError, each
 
 LOOPBACK = ("localhost", "127.0.0.1")
 # Linux refuses to start a program with a NAME=value above 128 KiB, its final zero byte included.
 MAX_LENGTH = 2**17 - len("NO_PROXY=\0")
+# A list that is far too long is refused after so many words, not after all.
+_BATCH = 5000
 _NAME = re.compile(r"\.?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 _PARTIAL_ADDRESS = re.compile(r"([0-9]{1,3}(?:\.[0-9]{1,3}){0,2})(?:\.|\.?\*(?:\.\*)*)?")
 _MAPPED = ipaddress.IPv6Network("::ffff:0:0/96")
@@ -20,7 +23,11 @@ _MAPPED = ipaddress.IPv6Network("::ffff:0:0/96")
 
 def normalise(value: object) -> list[str]:
     words = " ".join(values.words(value)).lower().replace(" - ", "-").split()
-    return fitting(entry for word in words for entry in _entries(word))
+    distinct = list(dict.fromkeys(words))
+    found: list[str] = []
+    for start in range(0, len(distinct), _BATCH):
+        found = fitting(chain(found, *each(_entries, distinct[start : start + _BATCH])))
+    return found
 
 
 def fitting(entries: Iterable[str]) -> list[str]:
@@ -96,10 +103,12 @@ def _entries(word: str) -> list[str]:
         raise PortsideError('an entry has "@" in it. Give host names alone, without credentials.')
     if "://" in word:
         raise PortsideError(f'"{word}" is a URL, which matches nothing. Write {word.split("/")[2]}.')
+    if word.startswith("no_proxy="):
+        raise PortsideError(f'"{word}" is an assignment. Leave out "no_proxy=".')
     if "%" in word:  # ipaddress would take it for an IPv6 zone, which no reader knows
         return [_name(word)]
     if "/" in word:
-        return [_network(addresses.network(word.replace("]/", "/").removeprefix("[")))]
+        return [_network(addresses.network(word))]
     first, dash, last = word.partition("-")
     if dash and as_address(first) and (as_address(last) or not re.search("[a-z]", last)):
         return _cover(word, first, last)

@@ -52,7 +52,7 @@ def judged(found: Iterable[Json], policy: str, prefix: str = "") -> list[str]:
     """The warnings, unless the policy makes them an error."""
     sentences = list(map(sentence, found))
     if sentences and policy == "error":
-        raise PortsideError("\n".join([*sentences, f"Remove the value, or set {prefix}on_override: warn."]))
+        raise PortsideError(*(f"{each} Remove the value, or set {prefix}on_override: warn." for each in sentences))
     return sentences
 
 

@@ -42,7 +42,7 @@ def supplied(value: object) -> list[Json]:
                 raise PortsideError("this collection keeps its own state there. Choose another path.")
             if (given.get("src") is None) == (given.get("content") is None):
                 raise PortsideError("give either src, a file on the controller, or content.")
-            source, parse = ("content", _content) if given.get("src") is None else ("src", values.text)
+            source, parse = ("content", _content) if given.get("src") is None else ("src", values.line)
             mode = values.option(given, "mode", _mode) or "0600"
             found[dest] = {"dest": dest, source: values.required(given, source, parse), "mode": mode}
     return list(found.values())
@@ -54,8 +54,9 @@ def volumes(value: object) -> list[Json]:
     for given in _entries(value, ("name", "hostPath", "mountPath", "readOnly", "pathType")):
         name = values.required(given, "name", addresses.dns_name)
         volume = {"mountPath": given.get("hostPath"), **given, "name": name}
-        if not all(str(volume.get(key)).startswith("/") for key in ("hostPath", "mountPath")):
+        if not all(str(volume.get(key)).strip().startswith("/") for key in ("hostPath", "mountPath")):
             raise PortsideError(f"{name} needs an absolute hostPath and mountPath.")
+        volume.update({key: values.required(volume, key, values.line) for key in ("hostPath", "mountPath")})
         if "." in name or len(name) > 63:
             raise PortsideError(f"{name}: a volume's name has no dot and at most 63 characters.")
         if any(other["name"] == name or other["mountPath"] == volume["mountPath"] for other in found):
@@ -127,8 +128,8 @@ def _mount_of(pod: Json, path: str) -> Json | None:
 
 
 def _entries(value: object, keys: tuple[str, ...]) -> Iterator[Json]:
-    is_text_of_a_list = isinstance(value, str) and value.lstrip().startswith("[")  # as INI and -e leave one
-    for item in documents.read(value) if is_text_of_a_list else value if isinstance(value, list) else [value]:
+    is_text_of_a_list = isinstance(value, str) and value.lstrip().startswith(("[", "- "))  # as INI, -e and Vault do
+    for item in documents.read(value) if is_text_of_a_list else values.items(value):
         given = values.mapping(item)
         for key in map(str, given):
             if key not in keys:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from . import values
-from .errors import PortsideError
+from .errors import PortsideError, each
 
 DEFAULT_RANGE = "30000-32767"
 # kube-proxy takes a node port on 127.0.0.1 too, so the ports that listen only there count.
@@ -27,9 +27,9 @@ USUAL_SOURCE_PORTS, WIDEST_SOURCE_PORTS = "32768-60999", "1024-65535"
 
 
 def port(value: object) -> int:
-    written = values.text(value)
+    written = values.text(value).lower().removeprefix(":").removesuffix("/tcp")
     if not re.fullmatch(r"[0-9]{1,5}", written) or not 1 <= int(written) <= 65535:
-        raise PortsideError(f'"{written}" is not a port from 1 to 65535.')
+        raise PortsideError(f'"{written}" is not a port from 1 to 65535. Write one number, like 8080.')
     return int(written)
 
 
@@ -41,11 +41,12 @@ def public_port(value: object) -> int:
 
 
 def port_set(value: object) -> set[int]:
-    items = value if isinstance(value, (list, tuple)) else [value]
-    joined = [re.sub(r" ?([-+]) ?", r"\1", " ".join(values.text(item).split())) for item in items if item is not None]
+    lines = (" ".join(values.without_bullets(values.word(item)).lower().split()) for item in values.items(value))
+    # Ranges as iptables, shells and people write them.
+    joined = [re.sub(r" ?\+ ?", "+", re.sub(r" ?(-|:|\.\.|to) ?", "-", line)) for line in lines]
     found: set[int] = set()
     reached = 0
-    for low, high in sorted(map(_span, values.words(joined))):
+    for low, high in sorted(each(_span, values.words(joined))):
         found.update(range(max(low, reached + 1), high + 1))
         reached = max(reached, high)
     return found
@@ -58,7 +59,7 @@ def port_list(value: object) -> list[int]:
 def node_ports(value: object) -> str:
     """A range, or a list of ports and ranges."""
     found = port_set(value)
-    if len(found) < 2 and "-" not in str(value):
+    if not found or (len(found) < 2 and "-" not in str(value)):
         raise PortsideError(f'"{text(found)}" is not a range. Write it like {DEFAULT_RANGE} or 80,443,{DEFAULT_RANGE}.')
     return text(found) if len(found) > 1 else enclosing(text(found))
 
@@ -95,7 +96,7 @@ def source_port_shortage(written: str, source_range: str, reserved_by_others: st
 
 
 def _span(word: str) -> tuple[int, int]:
-    match = re.fullmatch(r"([0-9]+)(?:([-+])([0-9]{1,6}))?", word)
+    match = re.fullmatch(r"([0-9]+)(?:([-+])([0-9]{1,6}))?(?:/tcp|/udp)?", word)
     if not match:
         raise PortsideError(f'"{word}" is not a range or a port. Write it like {DEFAULT_RANGE} or 443.')
     low = port(match[1])

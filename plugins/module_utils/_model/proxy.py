@@ -1,6 +1,6 @@
 """A node's proxy settings: parsing, merging with the stored ones, and choosing the proxy for a URL.
 
-No error here repeats a URL, which may hold a password in any position.
+An error here repeats a URL only if it is well-formed, as any other may hold a password in any position.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from . import addresses, certificates, mirrors, no_proxy, no_proxy_readers, urls, values
 from .errors import MASK, PortsideError, about
@@ -22,6 +22,9 @@ OPTION_NAMES = (
 )
 VARIABLES = tuple(
     spelling for name in ("http_proxy", "https_proxy", "no_proxy", "all_proxy") for spelling in (name.upper(), name)
+)
+_LOCATION = re.compile(
+    r"(?:\[([0-9a-f.]*:[0-9a-f:.]*)\]|([a-z0-9_][a-z0-9_-]*(?:\.[a-z0-9_-]+)*\.?))(?::([0-9]{1,5}))?/*"
 )
 _USE_THE_PARAMETER = "Leave the credentials out of the URL and give them raw, in proxy_username and proxy_password."
 
@@ -72,23 +75,29 @@ def masked(value: str) -> str:
 
 
 def parse(value: object) -> Proxy:
-    scheme, credentials, location = urls.split_typed(values.text(value))
+    written = values.text(value)
+    if re.match(r"(?i)(export +)?(https?(_proxy)?|proxy) *=", written):
+        raise PortsideError("it is an assignment. Give the URL alone, as http://HOST:PORT.")
+    scheme, credentials, location = urls.split_typed(written)
     if scheme not in ("", "http"):
         raise PortsideError(
-            "the URL must start with http://, also for HTTPS traffic, which is tunnelled through it. "
+            f"{urls.quoted(written)} must start with http://, also for HTTPS traffic, which is tunnelled through it. "
             "Proxies that speak TLS or SOCKS themselves are not supported."
         )
     if urls.is_ambiguous(credentials):
         raise PortsideError(f"the credentials hold a raw @ # ? / % or space, which is ambiguous. {_USE_THE_PARAMETER}")
+    if re.search(r"(?i)\.pac\b|wpad\.dat", location.partition("/")[2]):
+        raise PortsideError(f"{urls.quoted(written)} is a PAC file. Give the PROXY that it names, as http://HOST:PORT.")
     username, _, password = credentials.partition(":")
+    match = _LOCATION.fullmatch(location.lower())
+    port = int(match[3] or SCHEMES["http"]) if match else 0
+    if not match or not 0 < port < 2**16 or (match[1] and not addresses.as_address(match[1])):
+        raise PortsideError(f"{urls.quoted(written)} is not of the form http://HOST:PORT, or http://[IPV6]:PORT.")
+    addresses.check_not_mistyped(match[1] or match[2])
     try:
-        parts = urlsplit(f"//{location.removesuffix('/')}")
-        host, port = parts.hostname or "", SCHEMES["http"] if parts.port is None else parts.port
-        if parts.netloc != location.removesuffix("/") or not port or not re.fullmatch(r"[a-z0-9_.:-]+", host):
-            raise ValueError
-        return Proxy(host, port, unquote(username, errors="strict"), unquote(password, errors="strict"))
+        return Proxy(match[1] or match[2], port, unquote(username, errors="strict"), unquote(password, errors="strict"))
     except ValueError:
-        raise PortsideError("the value is not of the form http://HOST:PORT.") from None
+        raise PortsideError(f"the credentials' percent signs do not encode UTF-8. {_USE_THE_PARAMETER}") from None
 
 
 def url_or_empty(value: object) -> str:
@@ -102,6 +111,10 @@ def url_or_empty(value: object) -> str:
 
 def username(value: object) -> str:
     name = values.text(value)
+    if not name.isprintable():
+        raise PortsideError(
+            'it has a control character, as YAML makes of "CORP\\tom" in double quotes. Use single quotes.'
+        )
     if ":" in name:
         raise PortsideError('a user name cannot hold ":". Give the password in proxy_password.')
     return name

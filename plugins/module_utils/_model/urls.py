@@ -50,6 +50,12 @@ def public(url: str) -> str:
     return f"{scheme}{separator}{rest.partition('?')[0]}"
 
 
+def quoted(written: str) -> str:
+    """For a message. Only a value of this shape is sure to have no password outside its credentials."""
+    is_clear = re.fullmatch(r"\w+://([^@/]*@)?[\w.-]+(:[0-9]+)?(/[\w./-]*)?", written)
+    return f'"{public(written)}"' if is_clear else "the value"
+
+
 def with_credentials(url: str, username: str, password: str) -> str:
     return url.replace("://", f"://{quote(username, safe='')}:{quote(password, safe='')}@", 1) if username else url
 

@@ -5,16 +5,24 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from ansible.module_utils.common.validation import check_type_bool, check_type_dict
 
+from . import documents, limits
 from .errors import PortsideError, about, suggestion
 
 Json = dict[str, Any]
 # Paths, each with its new value, or with None to remove it.
 Edits = Iterable[tuple[Sequence[str], Any]]
 T = TypeVar("T")
+
+# What word processors, chats and wikis do to text.
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+_DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-")
+_QUOTES = "'\"`\u2018\u2019\u201c\u201d\u201e"
+_BULLET = re.compile(r"(?m)^[ \t]*- ")
 
 
 def option(options: Mapping[str, Any], name: str, parse: Callable[[Any], T]) -> T | None:
@@ -30,13 +38,34 @@ def required(options: Mapping[str, Any], name: str, parse: Callable[[Any], T]) -
 
 
 def verbatim(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, (str, int)):
+    if isinstance(value, bool):
+        raise PortsideError("expected text, not true or false, as YAML reads yes, no, on and off. Put it in quotes.")
+    if not isinstance(value, (str, int)):
         raise PortsideError(f"expected text, not {_kind(value)}. Put the value in quotes.")
+    if isinstance(value, str) and value.lstrip().startswith("$ANSIBLE_VAULT;"):
+        raise PortsideError("it is still encrypted. Write !vault | in front of it, in a YAML file.")
     return str(value)
 
 
 def text(value: object) -> str:
-    return verbatim(value).strip()
+    """One value, without the list, the quotes and the invisible characters that came along with it."""
+    if isinstance(value, list) and len(value) > 1:
+        raise PortsideError(f"expected one value, not a list of {len(value)}. Keep one, or put it in quotes.")
+    written = verbatim(value[0] if isinstance(value, list) and value else value).translate(_INVISIBLE).strip()
+    quoted = re.fullmatch(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]", written)
+    return quoted[1].strip() if quoted else written
+
+
+def word(value: object) -> str:
+    """Text that is a name or a number, in which a dash can only be a hyphen."""
+    return text(value).translate(_DASHES)
+
+
+def line(value: object) -> str:
+    written = text(value)
+    if not written.isprintable():
+        raise PortsideError(f"{written!r} has a line end or a control character inside. Write it on one line.")
+    return written
 
 
 def password(value: object) -> str:
@@ -46,44 +75,77 @@ def password(value: object) -> str:
 
 def boolean(value: object) -> bool:
     try:
-        return bool(check_type_bool(value))
-    except TypeError:
-        raise PortsideError(f"{value!r} is neither true nor false.") from None
+        return bool(check_type_bool(value if isinstance(value, (bool, float)) else text(value)))
+    except (TypeError, PortsideError):
+        raise PortsideError(f"{value!r} is neither true nor false. Write one of those.") from None
 
 
-def one_of(*choices: str) -> Callable[[object], str]:
+def one_of(*choices: str, off: str = "", on: str = "") -> Callable[[object], str]:
+    """`off` and `on` are the choices that false and true stand for."""
+    spellings = {choice.replace("_", ""): choice for choice in choices}
+    spellings.update(dict.fromkeys(("false", "no", "off"), off), **dict.fromkeys(("true", "yes", "on"), on))
+
     def parse(value: object) -> str:
-        word = str(value).strip().lower()
-        if word not in choices:
-            raise PortsideError(f'"{value}" is not one of {", ".join(choices)}.{suggestion(word, choices)}')
-        return word
+        written = word(value) if isinstance(value, (str, list)) else str(value)
+        if not (choice := spellings.get(re.sub("[-_ ]", "", written.lower()))):
+            raise PortsideError(f'"{written}" is not one of {", ".join(choices)}.{suggestion(written, choices)}')
+        return choice
 
     return parse
 
 
+def items(value: object) -> list[Any]:
+    """The entries of a list, of the lists that templates leave inside it, or one entry alone."""
+    if isinstance(value, (list, tuple)):
+        return [inner for item in value for inner in items(item)]
+    return [] if value in (None, {}) else [value]
+
+
 def words(value: object) -> list[str]:
-    """A list, or a string that separates its items by commas, semicolons or white space."""
+    """A list, or a string that separates its items by commas, semicolons, bars or white space."""
     found = []
-    for item in value if isinstance(value, (list, tuple)) else [value]:
-        joined = "" if item is None else text(item)
+    for item in items(value):
+        joined = without_bullets(word(item))
         bracketed = (
-            joined.startswith("[") and joined.endswith("]") and (":" not in joined or re.search("[,'\"]", joined))
+            joined.startswith("[") and joined.endswith("]") and (":" not in joined or re.search("[,'\"/]", joined))
         )
         if bracketed and not re.match(r"\[[0-9a-fA-F.]*:[0-9a-fA-F:.]*\]", joined):
             joined = joined[1:-1]  # INI and -e leave [a,b] as a string
-        found += [word.strip("'\"") for word in re.split(r"[\s,;]+", joined)]
-    return [word for word in found if word]
+        found += [each.strip(_QUOTES) for each in re.split(r"[\s,;|]+", joined)]
+    return [each for each in found if each]
+
+
+def without_bullets(written: str) -> str:
+    """A YAML list that arrived as text, as from a vault."""
+    return _BULLET.sub("", written) if written.startswith("- ") else written
 
 
 def mapping(value: object) -> Json:
-    try:
-        return dict(check_type_dict(value))
-    except (TypeError, ValueError):
-        raise PortsideError(f"expected a mapping of names to values, not {_kind(value)}.") from None
+    """Also as text in YAML, JSON, Python or key=value form, and as a list of such mappings."""
+    limits.check(value)
+    found: Json = {}
+    for item in items(value):
+        for part in items(_read_mapping(text(item)) if isinstance(item, str) else item):
+            if not isinstance(part, dict):
+                raise PortsideError(f"expected a mapping of names to values, not {_kind(part)}. Write {{name: value}}.")
+            if twice := [key for key in part if found.get(key, part[key]) != part[key]]:
+                raise PortsideError(f"{twice[0]} is given twice, with different values. Keep one.")
+            found.update(part)
+    return found
+
+
+def _read_mapping(written: str) -> object:
+    is_pairs = re.match(r"[^\s:={]+=", written)
+    if is_pairs or written.startswith("{"):
+        with suppress(TypeError, ValueError, RecursionError, MemoryError):
+            found = json.loads(json.dumps(check_type_dict(re.sub(r"\s", " ", written) if is_pairs else written)))
+            limits.check(found)
+            return found
+    return documents.parse(written)
 
 
 def duration(value: object) -> str:
-    written = text(value)
+    written = text(value).lower().replace(" ", "")
     if written == "0":
         return "0s"
     if not re.fullmatch(r"([0-9]+[hms])+", written):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from . import values
-from .errors import PortsideError, about, suggestion
+from .errors import PortsideError, about, each, suggestion
 from .units import BIN, CNI_BIN
 
 DEFAULTS = {
@@ -41,9 +41,9 @@ class Download:
 
 def version(value: object) -> str:
     if isinstance(value, float):
-        raise PortsideError(f"{value} was read as a number. Write the full version, with three parts.")
-    written = values.text(value)
-    if not re.fullmatch(r"[vV]?[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.]+)?", written):
+        raise PortsideError(f"{value} was read as a number. Write the full version, with three parts, like 1.36.1.")
+    written = values.word(value)
+    if not re.fullmatch(r"[vV]?[0-9]{1,9}\.[0-9]{1,9}\.[0-9]{1,9}(-[0-9A-Za-z.]+)?", written):
         raise PortsideError(f'"{written}" is not a full version. Write all three parts, like 1.36.1.')
     return written.lstrip("vV")
 
@@ -51,25 +51,31 @@ def version(value: object) -> str:
 def kubernetes(value: object) -> str:
     full = version(value)
     if _minor(full) not in PAUSE:
-        raise PortsideError(f"{full} is outside the minors that this release knows: {', '.join(PAUSE)}.")
+        raise PortsideError(f"{full} is outside the minors that this release knows. Choose one of {', '.join(PAUSE)}.")
+    if re.search(r"-[0-9]", full):
+        raise PortsideError(f'"{full}" is the version of a package. Write {full.partition("-")[0]}.')
+    if re.search(r"\.0[0-9]", full):
+        raise PortsideError(f'"{full}" has a leading zero, and no release does. Leave it out.')
     return full
 
 
 def components(value: object) -> dict[str, str]:
-    chosen = _by_component(value, tuple(DEFAULTS))
-    return {**DEFAULTS, **{name: values.required(chosen, name, version) for name in chosen}}
+    return {**DEFAULTS, **_by_component(value, tuple(DEFAULTS), version)}
 
 
 def checksums(value: object) -> dict[str, str]:
-    pinned = _by_component(value, PINNABLE)
-    return {name: values.required(pinned, name, sha256) for name in pinned}
+    return _by_component(value, PINNABLE, sha256)
 
 
 def sha256(value: object) -> str:
-    digest = str(value).strip().lower().removeprefix("sha256:")
-    if not re.fullmatch(r"[0-9a-f]{64}", digest):
-        raise PortsideError(f'"{value}" is not a SHA-256 checksum of 64 hex digits.')
-    return digest
+    """Bare, with its algorithm in front, or as a line of sha256sum or of openssl."""
+    written = values.text(value) if isinstance(value, (str, list)) else str(value)
+    match = re.fullmatch(
+        r"(?:sha-?256[:= ] *|(?:sha2?-?256 ?)?\(\S*\) ?= *)?([0-9a-f]{64})(?: +\*?\S{1,60})?", written.lower()
+    )
+    if not match:
+        raise PortsideError(f'"{written}" is not a SHA-256 checksum. Give its 64 hex digits.')
+    return match[1]
 
 
 def pause_image(kubernetes_version: str, repository: str) -> str:
@@ -123,9 +129,17 @@ def _minor(full: str) -> str:
     return ".".join(full.split(".")[:2])
 
 
-def _by_component(value: object, known: tuple[str, ...]) -> values.Json:
+def _by_component(value: object, known: tuple[str, ...], parse: Callable[[object], str]) -> dict[str, str]:
     given = values.mapping(value)
-    for name in given:
+
+    def one(key: str) -> tuple[str, str]:
+        name = str(key).strip().lower().replace("-", "_")
         if name not in known:
-            raise PortsideError(f'"{name}" is not one of {", ".join(known)}.{suggestion(str(name), known)}')
-    return given
+            hint = " Set kubernetes_version." if name.startswith(("kube", "k8s")) and "kubeadm" not in known else ""
+            raise PortsideError(f'"{key}" is not one of {", ".join(known)}.{hint or suggestion(name, known)}')
+        return name, values.required(given, key, parse)
+
+    found = each(one, given)
+    if len(set(found)) > len(dict(found)):
+        raise PortsideError("a component is given twice, in two spellings. Keep one.")
+    return dict(found)

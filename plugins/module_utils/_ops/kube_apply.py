@@ -8,7 +8,7 @@ from functools import partial
 
 from .._host import commands, manifest_files, web
 from .._host.kubectl import APPLY, Kubectl, parse
-from .._model import documents, objects, service_ports, urls, versions
+from .._model import limits, objects, service_ports, urls, versions
 from .._model.errors import PortsideError, about
 from .._model.objects import DEFINITION
 from .._model.outcomes import Failure
@@ -66,7 +66,7 @@ def load(source: str, settings: ProxySettings, digest: str | None = None, recurs
     source = source.strip()
     if "://" not in source:
         return manifest_files.read(source, recursive, digest)
-    return manifest_files.parse(urls.public(source), web.fetch(source, settings, documents.MAX_BYTES), digest)
+    return manifest_files.parse(urls.public(source), web.fetch(source, settings, limits.MAX_BYTES), digest)
 
 
 def load_release(title: str, source: str, options: Options) -> list[Json]:

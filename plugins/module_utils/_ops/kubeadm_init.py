@@ -7,9 +7,10 @@ from functools import partial
 
 from .._host import kubeadm, network, state
 from .._host.kubectl import ADMIN_KUBECONFIG, Kubectl
-from .._model import addresses, intent, kubeadm_config, kubelet_rules, values
+from .._model import address_plan, addresses, intent, kubeadm_config, kubelet_rules, values
 from .._model import pod_proxy as pod_model
-from .._model.errors import PortsideError
+from .._model.components import CONTROLLER_MANAGER
+from .._model.errors import PortsideError, refuse
 from .._model.intent import Intent
 from .._model.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT, INIT, INIT_FIELDS, Configuration
 from .._model.values import Json, dig, nest, option
@@ -50,6 +51,9 @@ def plan(options: Options) -> Plan:
 
 def _build(result: Plan, asked: Intent, options: Options, interface: network.Interface, token: Json) -> None:
     complete = _with_defaults(asked.configuration, interface.address)
+    cidrs = complete.get("pod_cidr"), complete.get("service_cidr")
+    own = [each.address for each in interface.both]
+    refuse([*address_plan.problems(*cidrs, asked.flags(CONTROLLER_MANAGER), 1), *address_plan.holding(*cidrs, own)])
     proxied = _converge_proxy(result, complete, options, interface, built_by_us=True)
     for component, settings in proxied.items():
         pod_model.check_declared(complete.tree[CLUSTER], component, settings)
@@ -99,10 +103,7 @@ def _with_defaults(asked: Configuration, address: str) -> Configuration:
     defaults = {**kubeadm_config.DEFAULTS, "control_plane_endpoint": addresses.join_host_port(address, port)}
     if asked.get("kubernetes_version") is None:
         defaults["kubernetes_version"] = kubeadm.version()  # left unset, kubeadm would ask the internet
-    complete = asked.with_defaults(defaults)
-    if problems := addresses.clashes(complete.get("pod_cidr"), complete.get("service_cidr"), [address]):
-        raise PortsideError(problems[0])
-    return complete
+    return asked.with_defaults(defaults)
 
 
 def _check_running(live: Json, asked: Configuration, has_config: bool) -> Configuration:

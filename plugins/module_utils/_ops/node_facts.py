@@ -15,7 +15,7 @@ from .plan import Options, Plan
 
 def plan(options: Options) -> Plan:
     name, interface = identity(
-        option(options, "node_name", addresses.dns_name),
+        option(options, "node_name", addresses.node_name),
         option(options, "node_address", addresses.node_address),
         option(options, "service_cidr", addresses.cluster_cidr),
     )
@@ -79,7 +79,7 @@ def identity(name: str | None, address: str | None, service_cidr: str | None = N
             f"node_address cannot change from {own_address} to {address} in a running cluster. Reset the node."
         )
     with about("this host's name cannot serve as node_name"):
-        name = name or addresses.dns_name(own_name)
+        name = name or addresses.node_name(own_name)
     return name, network.node_interface(own_address or address, () if member else [*addresses.by_family(service_cidr)])
 
 

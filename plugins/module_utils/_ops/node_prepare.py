@@ -38,7 +38,7 @@ def plan(options: Options) -> Plan:
     if registries:
         containerd_config.check_hosts_folder(extra)
     name, interface = node_facts.identity(
-        option(options, "node_name", addresses.dns_name), option(options, "node_address", addresses.node_address)
+        option(options, "node_name", addresses.node_name), option(options, "node_address", addresses.node_address)
     )
     for package in options["extra_packages"]:
         if not re.fullmatch(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]", package):

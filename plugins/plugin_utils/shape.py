@@ -1,0 +1,119 @@
+"""The inventory's files, groups and variable names: mistakes that would make Ansible leave something out."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+
+from ..module_utils._model import documents, limits
+from ..module_utils._model.errors import PortsideError, suggestion
+from .problems import Problems, some
+from .settings import PREFIX, SETTINGS
+
+CONTROL_PLANE, WORKERS = "control_plane", "workers"
+Groups = Mapping[str, list[str]]
+# What kubespray, k3s and tutorials call them.
+_OTHER_NAMES = {
+    CONTROL_PLANE: r"(kube|k8s)?(master|controlplane|controller|server|cp)s?",
+    WORKERS: r"(kube|k8s)?(worker|node|agent|minion)s?(nodes?)?",
+}
+# Other installers read these, so they tend to be pasted along.
+_UNPREFIXED = ("http_proxy", "https_proxy", "no_proxy", "kubernetes_version", "pod_cidr", "service_cidr")
+
+
+def nodes(groups: Groups) -> list[str]:
+    return list(dict.fromkeys([*groups.get(CONTROL_PLANE, []), *groups.get(WORKERS, [])]))
+
+
+def unparsed(given: list[str], parsed: list[str], with_hosts: set[str | None], groups: Groups) -> list[str]:
+    """Ansible only warns, and keeps the part of a file that came before the mistake. A folder may hold other files."""
+    files = [path for path in given if os.path.isfile(path) and os.path.getsize(path)]
+    if not groups.get(CONTROL_PLANE):
+        files += [path for path in given if not os.path.exists(path) and path != "/etc/ansible/hosts"]
+    return sorted({*files, *filter(None, with_hosts)} - set(parsed))
+
+
+def check_sources(paths: Iterable[str], problems: Problems) -> None:
+    for path in map(Path, paths):
+        cause = "Correct the line that its warning above names."
+        try:
+            with path.open("rb") as file:
+                content = file.read(limits.MAX_BYTES)
+            if documents.decode(content).encode() != content:
+                cause = "It starts with a byte order mark. Save it as UTF-8 without BOM."
+        except PortsideError as error:
+            cause = f"It cannot be decoded: {error}"
+        except OSError as error:
+            cause = f"{error.strerror}. Correct the path after -i."
+        problems.add(f"Ansible could not read the inventory {path}. {cause}")
+
+
+def check_groups(groups: Groups, problems: Problems) -> None:
+    planes, members = groups.get(CONTROL_PLANE, []), set(nodes(groups))
+    if not planes:
+        has = ", ".join(sorted(set(groups) - {"all", "ungrouped"})) or "none; is -i missing?"
+        problems.add(f"The group {CONTROL_PLANE} is missing or empty. Put a host in it. The inventory's groups: {has}")
+    elif len(planes) % 2 == 0:
+        problems.warn(
+            f"The group {CONTROL_PLANE} has an even number of hosts, {len(planes)}. etcd needs a majority for its "
+            f"quorum, so they survive no more failures than {len(planes) - 1} would. Use an odd number."
+        )
+    for host in sorted(set(planes) & set(groups.get(WORKERS, []))):
+        problems.add(
+            f"it is in both {CONTROL_PLANE} and {WORKERS}. Keep it in one; "
+            "a cluster with no workers runs workloads on its control planes.",
+            host,
+        )
+    for group, hosts in groups.items():
+        outside = [host for host in hosts if host not in members]
+        if outside and (meant := _meant_group(group)):
+            is_sure = not planes or (meant not in groups and suggestion(group, [meant]))
+            report = problems.add if is_sure else problems.warn
+            report(f"The group {group} is not used, so {some(outside)} will not join. Did you mean {meant}?")
+    for host in groups.get("all", []):
+        if host.startswith(PREFIX) and ("=" in host or host.removeprefix(PREFIX) in SETTINGS):
+            name = host.partition("=")[0]
+            problems.add(f"{name} is read as a host. Put it under [all:vars], or under vars: in YAML.")
+    if strays := [host for host in groups.get("ungrouped", []) if not host.startswith((PREFIX, "localhost", "127."))]:
+        problems.warn(f"{some(strays)}: in neither {CONTROL_PLANE} nor {WORKERS}, and so no part of the cluster.")
+
+
+def check_variable_files(folders: Iterable[str], groups: Groups, problems: Problems) -> None:
+    """Ansible skips a file that is named after no group or host."""
+    for kind, known in (("group_vars", {*groups}), ("host_vars", {*groups.get("all", []), "localhost"})):
+        for path in sorted(path for folder in folders for path in Path(folder, kind).glob("[!.]*")):
+            name = re.sub(r"\.(ya?ml|json)$", "", path.name)
+            if name not in known and path.is_file() and PREFIX.encode() in path.read_bytes():
+                hint = suggestion(name, known) if len(known) < 1000 else ""
+                problems.warn(f"{path} is not read, as the inventory has no {kind.removesuffix('_vars')} {name}.{hint}")
+
+
+def check_names(variables: Iterable[str], host: str, problems: Problems) -> None:
+    """Variables that were meant as settings, but lack the exact prefix."""
+    present = set(variables)
+    for variable in filter(_meant_setting, variables):
+        if (meant := f"{PREFIX}{_meant_setting(variable)}") not in present:
+            report = problems.warn if variable.lower() in _UNPREFIXED else problems.add
+            report(f"{ascii(variable)[1:-1]} is no setting, and would be ignored. Did you mean {meant}?", host)
+
+
+def _meant_group(group: str) -> str | None:
+    bare = re.sub("[^a-z]", "", group.lower())
+    for name, others in _OTHER_NAMES.items():
+        if re.fullmatch(others, bare) or suggestion(group, [name]):
+            return name
+    return None
+
+
+@cache
+def _meant_setting(variable: str) -> str | None:
+    if variable.lower() in _UNPREFIXED:
+        return variable.lower()
+    head, _, rest = re.sub(r"[-.]", "_", variable.lower()).partition("_")
+    rest = rest.removeprefix("k8s_").lstrip("_")
+    is_near = rest in SETTINGS and difflib.get_close_matches(head, [PREFIX[:-1]], cutoff=0.85)
+    return rest if is_near and not variable.startswith(PREFIX) else None
