@@ -1,4 +1,4 @@
-"""The table of field names and the advice on old documents, judged by kubeadm itself."""
+"""The tables of field names and types, and the advice on old documents, judged by kubeadm itself."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import subprocess
 import pytest
 import yaml
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import field_names, legacy_config
+from ansible_collections.portside.k8s.plugins.module_utils._model import field_names, field_types, legacy_config
 
 V1BETA4 = "kubeadm.k8s.io/v1beta4"
 TOKEN = "abcdef.0123456789abcdef"
@@ -23,6 +23,22 @@ LISTS = """bootstrapTokens taints registerWithTaints extraArgs kubeletExtraArgs 
 
 # A duration cannot be null.
 DURATIONS = r"^Kube(?!.*(MaxPod|Soft)Grace).*(Period|Timeout|Frequency|TTL|GCAge|Interval|Wait|CriticalPods)$"
+# No other type that a field might have takes the same sample.
+SAMPLES = {
+    "integer": 1,
+    "number": 0.5,
+    "boolean": True,
+    "duration": "1s",
+    "duration or nanoseconds": 1,
+    "words": ["x"],
+    "integers": [1],
+    "labels by name": {"a": "x"},
+    "durations by name": {"a": "1s"},
+    "booleans by name": {"a": True},
+    "quantities by name": {"a": 1},
+    "headers": {"a": ["x"]},
+    "any": None,
+}
 
 
 def kubeadm(*arguments, text=""):
@@ -47,6 +63,15 @@ def every_field(place):
     return [body] if place.split(".")[-1] in LISTS.split() else body
 
 
+def typed(place):
+    name = place.split(".")[-1]
+    if place not in field_names.FIELDS:
+        return TOKEN if name == "token" else SAMPLES.get(field_types.TYPES.get(name), "x")
+    names = [each for each in field_names.FIELDS[place] if not field_types.UNTOUCHED.search(f"{place}.{each}")]
+    body = {each: typed(f"{place}.{each}") for each in names}
+    return [body] if name in LISTS.split() else body
+
+
 def accepted(old):
     """The advised documents, once kubeadm has taken them."""
     text = legacy_config.advice(yaml.safe_load(old)).removeprefix("Write it like this:\n").split("\n\n")[0]
@@ -66,6 +91,14 @@ def test_kubeadm_knows_every_name_in_the_table(kind):
     assert set(unknown) - field_names.LATER == {"zzz"}
 
 
+@pytest.mark.parametrize("kind", HEADS)
+def test_kubeadm_takes_every_type_in_the_table(kind):
+    body = typed(kind)
+    assert field_types.coerced(kind, body) == body
+    # kubeadm reports unknown fields only once it has decoded the rest.
+    assert 'unknown field "zzz"' in complaint(kind, {**body, "zzz": None})
+
+
 @pytest.mark.parametrize(
     "command", ["init-defaults --component-configs=KubeletConfiguration,KubeProxyConfiguration", "join-defaults"]
 )
@@ -81,6 +114,7 @@ def test_the_table_has_every_field_of_kubeadms_defaults(command):
     assert printed
     for document in printed:
         check(document["kind"], document)
+        assert json.dumps(field_types.coerced(document["kind"], document)) == json.dumps(document)
         assert field_names.misspelt(document.pop("kind"), document) == []
 
 
