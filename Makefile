@@ -34,7 +34,7 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/ansible-lint
 
-bench: lab-requirements setup ## Time site.yml against the same cluster built by hand, a long no_proxy and a port list
+bench: lab-requirements setup ## Time site.yml against a cluster built by hand, large inventories, a long no_proxy and a port list
 	$(BIN)/python -m tests.bench.run
 
 clean: ## Remove the running lab; its downloads stay

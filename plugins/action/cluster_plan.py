@@ -22,10 +22,10 @@ class ActionModule(ControllerAction):
             raise PortsideError(f"{', '.join(strangers)}: in this play, but in neither control_plane nor workers.")
 
         def facts_of(host: str) -> Json:
-            found = task_vars["hostvars"][host]["ansible_facts"].get("k8s_node")
-            if found is None:
+            known = task_vars["hostvars"][host]["ansible_facts"]
+            if "machine" not in (found := known.get("k8s_node") or {}):
                 raise PortsideError(f"{host} has no facts. Run portside.k8s.node_facts on it first.")
-            return dict(json.loads(json.dumps(found)))
+            return dict(json.loads(json.dumps({**found, "unreachable": known.get("k8s_unreachable", [])})))
 
         built = facts_of(inventory.control_plane)["role"] == "control_plane"
         surveyed = dict.fromkeys([inventory.control_plane, *in_play] if built else inventory.hosts)

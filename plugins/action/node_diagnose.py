@@ -16,7 +16,7 @@ _PASSED_ON = (
 
 class ActionModule(SealingAction):
     def arguments(self, task_vars: Json) -> Json:
-        given = inventory.read_host(task_vars, self._templar)
+        given = inventory.read_host(task_vars, inventory.Reader(self._templar, self._loader))
         is_control_plane = shape.CONTROL_PLANE in task_vars["group_names"]
         wanted = {
             **{name: given[name] for name in _PASSED_ON},

@@ -16,6 +16,9 @@ options:
     type: list
     elements: str
     required: true
+  host:
+    description: Read another host's inventory variables instead.
+    type: str
 """
 
 EXAMPLES = r"""
@@ -35,6 +38,7 @@ from functools import partial
 from typing import Any, cast
 
 from ansible.errors import AnsibleError
+from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.lookup import LookupBase
 from ansible.template import Templar
 
@@ -46,13 +50,17 @@ from ..plugin_utils.settings import PREFIX
 
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[Any]:
+        available = variables or {}
+        if "host" in kwargs:
+            other = available["hostvars"][kwargs["host"]]
+            available = {PREFIX + name: other[PREFIX + name] for name in terms if PREFIX + name in other}
         try:
-            return [self._value(name, variables or {}) for name in terms]
+            return [self._value(name, available) for name in terms]
         except PortsideError as error:
             raise AnsibleError(message_of(error)) from None
 
     def _value(self, name: str, variables: dict[str, Any]) -> Any:
-        value = Reader(cast(Templar, self._templar)).value(variables, name)
+        value = Reader(cast(Templar, self._templar), cast(DataLoader, self._loader)).value(variables, name)
         with about(PREFIX + name):
             if name == "control_plane_files":
                 return local_files.with_content(value, partial(local_files.locate, variables=variables))

@@ -10,7 +10,8 @@ version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Runs on the controller after M(portside.k8s.node_facts); use C(run_once). It changes nothing.
-  - Refuses clashing addresses and names, hosts of another cluster, and changes that a running cluster cannot take.
+  - Refuses machines that cannot be nodes, clones, clashing addresses and names, hosts of another cluster, changes that
+    a running cluster cannot take, and what M(portside.k8s.node_peers) has found. It reports all problems at once.
 extends_documentation_fragment:
   - portside.k8s.options
 """

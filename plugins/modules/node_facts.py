@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: node_facts
-short_description: Report a host's node name, address and cluster membership
+short_description: Report a host's node name, address, cluster membership and machine
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -18,6 +18,10 @@ options:
   control_plane_endpoint:
     description: An endpoint whose name is resolved on the host.
     type: str
+  report_problems:
+    description: Do not fail over the node's name or address, but leave that to M(portside.k8s.cluster_plan).
+    type: bool
+    default: false
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.node
@@ -52,6 +56,7 @@ from ..module_utils._ops import node_facts
 OPTIONS = {
     "service_cidr": {"type": "raw"},
     "control_plane_endpoint": {"type": "str"},
+    "report_problems": {"type": "bool", "default": False},
     **NODE_OPTIONS,
 }
 

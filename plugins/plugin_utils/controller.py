@@ -53,6 +53,6 @@ class ControllerAction(ActionBase):
         )
         shape.check_sources(unparsed, problems)
         shape.check_variable_files({os.path.dirname(path) for path in used if path}, groups, problems)
-        found = inventory.read(groups, variables_of, self._templar, problems)
+        found = inventory.read(groups, variables_of, inventory.Reader(self._templar, self._loader), problems)
         effective.check(found)
         return found

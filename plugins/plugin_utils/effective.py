@@ -13,6 +13,7 @@ from ..module_utils._model import (
     intent,
     kubeadm_config,
     kubelet_rules,
+    lifecycle,
     no_proxy,
     overrides,
     pod_proxy,
@@ -38,22 +39,30 @@ _WAY_OUT = (
 def check(inventory: Inventory) -> None:
     """Add what contradicts itself to the inventory's problems."""
     cluster, problems = inventory.cluster, inventory.problems
+    # A version that could not be read has a stand-in, which must not be held against the other settings.
+    unknown = {"kubernetes_version": None} if problems.is_unread("kubernetes_version") else {}
     listed = {each: cluster[each.args_option] for each in components.ALL}
-    with _as_variables(problems):
-        _follow_flags(inventory)
-    with _as_variables(problems):
-        asked = request(cluster)
-        listed = {each: asked.flags(each) for each in components.ALL}
     tree = {kind: kubeadm_config.body(cluster[name]) for name, kind in DOCUMENTS.items()}
+    with _as_variables(problems):
+        _follow_flags(inventory, unknown)
+    with _as_variables(problems):
+        asked = request(cluster, unknown)
+        listed, tree = {each: asked.flags(each) for each in components.ALL}, asked.configuration.tree
+    if cluster["swap"] == "allow" and cluster["kubelet_config"].get("failSwapOn"):
+        problems.add(f"{PREFIX}swap is allow, and {PREFIX}kubelet_config has failSwapOn: true. Remove that field.")
     with _as_variables(problems):
         for warning in intent.warnings(listed, tree):
             problems.warn(_named(warning))
         known = kubelet_rules.known_overrides({**tree, "Corefile": cluster["corefile"]})
         for warning in overrides.judged(known, cluster["on_override"], PREFIX):
             problems.warn(_named(warning))
-    if not problems.is_unread("kubernetes_version"):
+    if not unknown:
         with problems.catching():
             fetching.pulled(cluster, is_control_plane=True)
+        is_upstream = any(own["containerd"] == "upstream" for own in inventory.hosts.values())
+        old = lifecycle.containerd_warning(cluster["kubernetes_version"], cluster["versions"]["containerd"])
+        if old and is_upstream:
+            problems.warn(f"{PREFIX}versions: {old}")
     addressing.check(inventory, listed[components.CONTROLLER_MANAGER])
     networking.check(inventory)
     _check_hosts(inventory)
@@ -108,14 +117,14 @@ def _check_hosts(inventory: Inventory) -> None:
         problems.warn(f"The proxy's credentials are not used without {PREFIX}http_proxy or {PREFIX}https_proxy.")
 
 
-def _follow_flags(inventory: Inventory) -> None:
+def _follow_flags(inventory: Inventory, unknown: Json) -> None:
     """A flag that stands for a setting takes the place of that setting's default."""
     cluster = inventory.cluster
     chosen = {name: value for name, value in cluster.items() if name in inventory.given}
     cluster.update(intent.implied({each: cluster[each.args_option] for each in components.ALL}, chosen))
     if "node_port_range" not in chosen:
         cluster["node_port_range"] = networking.default_range(cluster)
-        written = request({**cluster, "node_port_range": None}).flags(APISERVER)
+        written = request({**cluster, "node_port_range": None}, unknown).flags(APISERVER)
         cluster["node_port_range"] = written.get(flags.NODE_PORT_RANGE, [cluster["node_port_range"]])[0]
 
 

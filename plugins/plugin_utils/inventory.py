@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
 from ..module_utils._model import ports, versions
@@ -55,8 +56,8 @@ class _Reading:
 
 
 class Reader:
-    def __init__(self, templar: Templar) -> None:
-        self._resolver = Resolver(templar)
+    def __init__(self, templar: Templar, loader: DataLoader) -> None:
+        self._resolver = Resolver(templar, loader)
         # By where a value comes from, and by what it is: hosts share most, and some are costly to parse.
         self._readings: dict[Hashable, _Reading] = {}
         self._parsed: dict[tuple[str, str], Any] = {}
@@ -141,21 +142,21 @@ class Reader:
         )
 
 
-def read_host(available: Json, templar: Templar) -> Json:
+def read_host(available: Json, reader: Reader) -> Json:
     """Every setting, the cluster's too, as one host's variables have it."""
     problems = Problems()
-    parsed, _ = Reader(templar).settings(available["inventory_hostname"], available, problems)
+    parsed, _ = reader.settings(available["inventory_hostname"], available, problems)
     problems.raise_any()
     return parsed
 
 
-def read(groups: shape.Groups, variables_of: Callable[[str], Json], templar: Templar, problems: Problems) -> Inventory:
+def read(groups: shape.Groups, variables_of: Callable[[str], Json], reader: Reader, problems: Problems) -> Inventory:
     shape.check_groups(groups, problems)
     # Without a control plane there is no telling which hosts were meant.
     names = shape.nodes(groups) if groups.get(shape.CONTROL_PLANE) else groups["all"]
     if not names:
         problems.raise_any()
-    reader, parsed, unread, routes = Reader(templar), {}, {}, {}
+    parsed, unread, routes = {}, {}, {}
     for host in names:
         available = variables_of(host)
         shape.check_names([each for each in available if isinstance(each, str)], host, problems)

@@ -54,7 +54,7 @@ def check_hosts(inventory: Inventory, facts: Mapping[str, Json], problems: Probl
         for address, network in zip(own["addresses"], own["networks"]):
             if cluster["node_cidrs"] and not addresses.within(address, cluster["node_cidrs"]):
                 problems.add(f"{PREFIX}node_cidrs does not hold its network {network}. Add it.", host)
-            if cluster["cni"] == "bridge" and not addresses.within(address, first["networks"]):
+            if cluster["cni"] == "bridge" and first["networks"] and not addresses.within(address, first["networks"]):
                 wanted = " and ".join(first["networks"])
                 problems.add(f'{PREFIX}cni "bridge" needs every node in {wanted}. Choose flannel.', host)
         if running := _other_cni(cluster["cni"], own, first["cluster_cni"]):

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from ..module_utils._model import addresses, containerd_config, kubeadm_config, no_proxy, ports, versions
 from ..module_utils._model.values import Json
-from . import effective, fetching, networking, settings
+from . import effective, fetching, host_checks, networking, settings
 from .inventory import Inventory
 from .problems import Problems
 from .settings import PREFIX
@@ -22,14 +22,17 @@ def beyond_this_release(inventory: Inventory) -> str | None:
 def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) -> Json:
     """`facts` has every host of the play and the control plane; before the cluster is built, every host."""
     first = facts[inventory.control_plane]
+    problems = Problems()
+    host_checks.check(inventory, facts, in_play, problems)
+    _check_membership(inventory, facts, in_play, problems)
+    _check_nodes(inventory, facts, problems)
+    networking.check_hosts(inventory, facts, problems)
+    if first["problems"]:
+        problems.raise_any()
     endpoint = inventory.cluster["control_plane_endpoint"] or addresses.join_host_port(
         first["address"], addresses.API_PORT
     )
     cluster = {**inventory.cluster, "control_plane_endpoint": endpoint}
-    problems = Problems()
-    _check_membership(inventory, facts, in_play, problems)
-    _check_nodes(inventory, facts, problems)
-    networking.check_hosts(inventory, facts, problems)
     reserved = networking.reserved_ports(inventory)
     own_options = {"node_name": first["name"], "node_address": first["address"], "node_port_reserved": reserved}
     asked = effective.request(cluster, own_options)
@@ -52,6 +55,7 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
     is_changed = first["settings_revision"] != asked.revision() or bool(cluster["control_plane_files"])
     own_taints = inventory.hosts[inventory.control_plane]["node_taints"]
     return {
+        "warnings": problems.warnings.lines(),
         "cluster": settings.shown(cluster),
         "hosts": hosts,
         "control_plane": inventory.control_plane,
@@ -120,7 +124,7 @@ def _check_nodes(inventory: Inventory, facts: Mapping[str, Json], problems: Prob
     owners: dict[tuple[str, str], str] = {}
     for host, own in facts.items():
         for key in ("name", "address"):
-            if (owner := owners.setdefault((key, own[key]), host)) != host:
+            if own[key] and (owner := owners.setdefault((key, own[key]), host)) != host:
                 problems.add(f"its {key} {own[key]} is also that of {owner}. Set {PREFIX}node_{key}.", host)
         if cluster["swap"] == "fail" and own["swap"]:
             problems.add(

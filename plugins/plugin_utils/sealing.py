@@ -8,12 +8,16 @@ one no_log option, which occurs nowhere else.
 from __future__ import annotations
 
 import json
+from functools import partial
 from typing import Any
 
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._model.errors import PortsideError, message_of
-from ..module_utils._model.values import Json
+from ..module_utils._model.values import Json, required
+from .as_typed import Sources
+from .settings import SETTINGS
+from .variables import plain
 
 SENSITIVE = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "ca_certificates", "token"),
@@ -21,13 +25,17 @@ SENSITIVE = (
     *("config", "containerd_config", "control_plane_files", "definition", "src", "sources", "default_certificate"),
 )
 PLACEHOLDER = "(sealed)"
+_TEXTS = {*(name for name, setting in SETTINGS.items() if not setting.has_numbers), "args", "extra_args", "token"}
 
 
 class SealingAction(ActionBase):
     _supports_async = True
 
     def arguments(self, task_vars: Json) -> Json:
-        return dict(self._task.args)
+        """YAML reads the password 0123 as 83, so text is taken as it was typed."""
+        given, sources = dict(self._task.args), Sources(self._loader)
+        texts = [name for name in given if name in _TEXTS and given[name] is not None]
+        return {**given, **{name: required(given, name, partial(plain, sources=sources)) for name in texts}}
 
     def run(self, tmp: str | None = None, task_vars: Json | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)

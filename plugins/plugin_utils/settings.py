@@ -57,7 +57,8 @@ class Setting:
         return raw.strip().lower() in (nothing if is_a_choice else (*nothing, "none"))
 
     def value(self, raw: object) -> Any:
-        return self.default if self.is_unset(raw) else self.parse(raw)
+        parsed = "" if self.is_unset(raw) else self.parse(raw)
+        return self.default if parsed == "" else parsed
 
     def shown(self, value: Any) -> Any:
         return self.mask(value) if self.mask and value else value

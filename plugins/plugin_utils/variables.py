@@ -11,6 +11,7 @@ from typing import Any
 
 import jinja2
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable, AnsibleValueOmittedError
+from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
 from ..module_utils._model import limits
@@ -64,9 +65,9 @@ class _Survey:
 class Resolver:
     """Hosts share most values, and a template that reads every host must not run once for each."""
 
-    def __init__(self, templar: Templar) -> None:
+    def __init__(self, templar: Templar, loader: DataLoader) -> None:
         self._templar = templar
-        self.sources = Sources(templar._loader)
+        self.sources = Sources(loader)
         self._surveys: dict[int, _Survey] = {}
 
     def identity(self, available: Mapping[str, Any], name: str) -> Hashable | None:
@@ -128,7 +129,7 @@ def _survey(available: Mapping[str, Any], name: str) -> _Survey:
 
 
 def _names_in(template: str) -> set[str]:
-    with suppress(jinja2.TemplateError, RecursionError):
+    with suppress(jinja2.TemplateError, RecursionError, ValueError):
         return {node.name for node in jinja2.Environment().parse(template).find_all(jinja2.nodes.Name)}
     return {"vars"}
 

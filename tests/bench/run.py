@@ -1,4 +1,4 @@
-"""`make bench`: site.yml against the same cluster built by hand, a long no_proxy, and a long port list."""
+"""`make bench`: site.yml against the same cluster built by hand, large inventories, a long no_proxy and a port list."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import timeit
 from collections.abc import Callable
 from pathlib import Path
 
-from tests.bench import port_list
+from tests.bench import port_list, validation
 from tests.lab import images, lab, layout, pki
 from tests.lab.shell import LabError, run, say, write
 
@@ -79,10 +79,16 @@ def main() -> None:
     measured = {"no_proxy": (seconds_to_normalise(5000), seconds_to_normalise(500)), "build": build()}
     figures = port_list.measure()
     measured["port_list_start"] = (figures["start_with"], figures["start_without"])
+    costs = validation.measure()
+    measured["validate_500"] = (costs["validate_500"], costs["empty_500"])
+    measured["validate_5000"] = (costs["validate_5000"], costs["validate_500"])
     results = {name: {"ours": ours, "baseline": baseline} for name, (ours, baseline) in measured.items()}
+    for name in ("validate_500", "validate_5000"):
+        results[name]["mib"] = costs[f"{name}_mib"]
     write(RESULTS, json.dumps(results, indent=2) + "\n")
     for name, (ours, baseline) in measured.items():
         print(f"{name}: {ours:.3g} s against {baseline:.3g} s, {ours / baseline:.2f} times")
+    print(f"validate_500: {costs['validate_500_mib']:.0f} MiB")
     print("port_list:", ", ".join(f"{name} {figure:.3g}" for name, figure in figures.items()))
 
 

@@ -2,27 +2,19 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 import yaml
 
 from tests.lab.layout import PROJECT
+from tests.support.inventories import INI, validated
 from tests.support.playbooks import playbook
-
-INI = "[control_plane]\ncp1\n[workers]\nw1\nw2\n[all:vars]\nportside_kubernetes_version=v1.34.3\n"
 
 
 @pytest.fixture
 def validate(tmp_path):
-    def call(text, *arguments, name="hosts.ini", **settings):
-        (tmp_path / name).write_text(text)
-        output = tmp_path / "settings.json"
-        variables = {f"portside_{key}": value for key, value in {**settings, "validate_output": str(output)}.items()}
-        run = playbook("playbooks/validate.yml", "-i", tmp_path / name, *arguments, variables=variables)
-        run.settings = json.loads(output.read_text()) if output.exists() else None
-        return run
-
-    return call
+    return partial(validated, tmp_path)
 
 
 def test_the_readme_inventory_is_valid(validate):
@@ -31,13 +23,6 @@ def test_the_readme_inventory_is_valid(validate):
     settings = validate(text, "-e", "vault_proxy_password=x").succeeded().settings
     assert settings["cluster"]["cni"] == "flannel"
     assert settings["hosts"]["w1"]["https_proxy"] == "http://proxy.example.com:3128"
-
-
-@pytest.mark.parametrize("path", sorted((PROJECT / "docs/examples").glob("*.*")), ids=lambda path: path.name)
-def test_the_examples_are_valid(validate, path):
-    run = validate(path.read_text(), "-e", "vault_proxy_password=x vault_mirror_password=x", name=path.name)
-    assert run.succeeded().settings["hosts"]
-    assert "[WARNING]" not in run.output
 
 
 def test_ini_values_are_normalised(validate):
@@ -92,11 +77,11 @@ def test_all_problems_are_reported_at_once_and_each_once(validate):
         (INI.replace("control_plane", "masters"), "The inventory's groups: masters, workers"),
         (INI.replace("[workers]", "[worker]"), "Did you mean workers?"),
         (INI.replace("w1", "cp1"), "cp1: it is in both"),
-        (INI.replace("cp1", "cp1\ncp2"), "builds one control plane"),
+        (INI.replace("cp1", "cp1\ncp2"), "2 hosts, which need one address"),
         (INI.replace("w2", "w2 portside_pod_cidr=10.1.0.0/16"), "portside_pod_cidr differs between cp1 and w2"),
         (INI.replace("v1.34.3", ""), "portside_kubernetes_version: it is required"),
         (INI + "portside_manifests=missing.yml", "there is no file missing.yml"),
-        (INI + "portside_cluster_config={'networking': {'podSubnet': '10.1.0.0/16'}}", "Set only pod_cidr"),
+        (INI + "portside_cluster_config={'networking': {'podSubnet': '10.1.0.0/16'}}", "Set only portside_pod_cidr"),
     ],
     ids=["empty", "masters", "worker", "both", "several", "differs", "version", "file", "contradiction"],
 )

@@ -27,7 +27,7 @@ def test_flags_are_normalised():
         ({"advertise-address": "192.0.2.1"}, "Set node_address"),
         ({"anonymous-auth": False}, "breaks the server's probes"),
         ({"service-node-port-range": "80,30000-32767"}, "takes one range"),
-        (["--v=1"], "expected a mapping"),
+        ([5], "expected a mapping"),
     ],
 )
 def test_bad_flags_are_refused(written, message):

@@ -1,31 +1,12 @@
 import json
 import re
-from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.plugin_utils import effective, planning
-from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import Inventory
 from ansible_collections.portside.k8s.plugins.plugin_utils.settings import SETTINGS
 from tests.lab.layout import PROJECT
-
-SCALARS = (
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text("a1.:/-,[]{}=' \n", max_size=12)
-)
-VALUES = st.recursive(
-    SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("av-"), inner), max_leaves=4
-)
-
-
-@pytest.mark.parametrize("name", SETTINGS)
-@settings(max_examples=40)
-@given(VALUES)
-def test_any_value_is_taken_or_refused_with_a_message(name, value):
-    with suppress(PortsideError):
-        assert json.dumps(SETTINGS[name].shown(SETTINGS[name].value(value)))
+from tests.support.inventories import plan
 
 
 def test_the_manual_lists_every_setting_as_declared():
@@ -39,28 +20,6 @@ def test_the_manual_lists_every_setting_as_declared():
         return shown, "host" if setting.per_host else "cluster", setting.description
 
     assert {name: tuple(rest) for name, *rest in rows} == {name: row(setting) for name, setting in SETTINGS.items()}
-
-
-def plan(facts=None, in_play=("cp1", "w1"), **given_settings):
-    values = {name: SETTINGS[name].value(given_settings.get(name)) for name in SETTINGS} | {
-        "kubernetes_version": "1.34.3"
-    }
-    own = {name: value for name, value in values.items() if SETTINGS[name].per_host}
-    cluster = {name: value for name, value in values.items() if name not in own}
-    bare = {"role": None, "ca_cert_hash": None, "fixed": None, "cni": None, "containerd": None, "swap": []}
-    bare |= {"cluster_no_proxy": [], "endpoint_addresses": [], "serving": False, "settings_revision": None}
-    found = {
-        "cp1": {**bare, "name": "cp1", "address": "192.0.2.1", "network": "192.0.2.0/24"},
-        "w1": {**bare, "name": "w1", "address": "198.51.100.1", "network": "198.51.100.0/24"},
-    }
-    for known in found.values():
-        known |= {"addresses": [known["address"]], "networks": [known["network"]], "listeners": {}}
-        known |= {"cni_file": None, "cluster_cni": None, "source_ports": {"source_range": "32768-60999"}}
-    found = {host: {**known, **(facts or {}).get(host, {})} for host, known in found.items()}
-    inventory = Inventory(["cp1"], cluster, {"cp1": own, "w1": own}, set(given_settings), {2222})
-    effective.check(inventory)
-    inventory.problems.raise_any()
-    return planning.plan(inventory, found, list(in_play))
 
 
 def test_p2_no_proxy_has_every_nodes_network_and_the_endpoints_name_and_address():

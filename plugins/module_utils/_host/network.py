@@ -7,12 +7,18 @@ import json
 import re
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from .._model import addresses, packet_rules
 from .._model.errors import PortsideError
 from .._model.values import Json
 from . import commands
+
+# IP_RECVERR and IPV6_RECVERR, which older Pythons have no names for.
+_KEEP_ICMP_ERRORS, _KEEP_ICMP6_ERRORS = (socket.IPPROTO_IP, 11), (socket.IPPROTO_IPV6, 25)
+# Seconds: time to send a lost packet again twice.
+_PATIENCE = 4
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,31 @@ def why_closed(host: str, port: int) -> str | None:
     except OSError as error:
         return str(error)
     return None
+
+
+def why_unreachable(address: str, port: int) -> str | None:
+    """A host answers for a closed port with a reset. A firewall is silent, or answers with ICMP."""
+    is_ipv6 = addresses.family(address) == 6
+    with socket.socket(socket.AF_INET6 if is_ipv6 else socket.AF_INET) as probe:
+        probe.setsockopt(*(_KEEP_ICMP6_ERRORS if is_ipv6 else _KEEP_ICMP_ERRORS), 1)
+        probe.settimeout(_PATIENCE)
+        try:
+            probe.connect((address, port))
+        except ConnectionRefusedError:
+            probe.setblocking(False)
+            with suppress(OSError):
+                probe.recv(1, socket.MSG_ERRQUEUE)
+                return "a firewall rejects the connection"
+        except OSError as error:
+            return error.strerror or f"no answer in {_PATIENCE} s"
+    return None
+
+
+def mac(interface: str) -> str:
+    """Empty for a tunnel, whose address is the same everywhere."""
+    link = json.loads(commands.run("ip", "-json", "-details", "link", "show", "dev", interface).stdout)[0]
+    is_own = link.get("link_type") == "ether" and link.get("linkinfo", {}).get("info_kind") != "ipvlan"
+    return str(link["address"]) if is_own else ""
 
 
 def interfaces(family: int) -> list[Interface]:

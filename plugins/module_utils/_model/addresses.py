@@ -179,7 +179,7 @@ def endpoint(value: object) -> str:
         start, _, end = written.rpartition(":")
         if end in _USUAL_PORTS and as_address(start):
             raise PortsideError(f'"{written}" may or may not end in a port. Write [{start}]:{end} or [{written}].')
-        return join_host_port(host(written), API_PORT)
+        written = f"[{written}]"
     scheme, credentials, location = urls.split_typed(written)
     match = re.fullmatch(r"(\[[0-9A-Fa-f.]*:[^]]*\]|[^][:/?#\s]+)(?::([0-9]{1,5}))?/*", location)
     port = int(match[2] or API_PORT) if match else 0

@@ -10,11 +10,13 @@ from typing import Any
 
 from . import (
     components,
+    contradictions,
     encryption,
     flag_rules,
     flags,
     kubeadm_config,
     kubelet_rules,
+    lifecycle,
     placeholders,
     pod_files,
     ports,
@@ -100,6 +102,11 @@ def read(options: Mapping[str, Any]) -> Intent:
         problems.append("etcd_args cannot reach an external etcd. Set its flags where it runs.")
     if options.get("encrypt_secrets") and encryption.FLAG in wanted(pods[APISERVER]["flags"]):
         problems.append(f"encrypt_secrets and the flag {encryption.FLAG} in apiserver_args do the same job. Keep one.")
+    listed = {each: wanted(pods[each]["flags"]) for each in components.ALL}
+    problems += contradictions.problems(listed[APISERVER], configuration.tree)
+    if version := configuration.get("kubernetes_version"):
+        with collecting(problems):
+            lifecycle.check(version, listed, configuration.tree)
     refuse(problems)
     names = dict.fromkeys(configuration.get("cert_sans") or [], True)
     source = "cert_sans" if options.get("cert_sans") is not None else "config" if has_config else None
@@ -110,7 +117,9 @@ def read(options: Mapping[str, Any]) -> Intent:
 
 def warnings(listed: Mapping[Component, Flags], tree: Json) -> list[str]:
     of_flags = [text for each, given in listed.items() for text in flag_rules.warnings(each, given)]
-    return of_flags + kubelet_rules.warnings(tree)
+    version = dig(tree, CLUSTER, "kubernetesVersion")
+    of_version = lifecycle.warnings(version, listed, tree) if version else []
+    return [*of_flags, *kubelet_rules.warnings(tree), *contradictions.warnings(listed[APISERVER], tree), *of_version]
 
 
 def port_wish(options: Mapping[str, Any]) -> PortWish:

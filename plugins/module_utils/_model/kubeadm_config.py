@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from . import addresses, documents, field_names, flags, legacy_config, values, versions
-from .errors import MASK, PortsideError, about, each, redact, refuse, suggestion
+from . import addresses, documents, field_names, field_types, flags, legacy_config, values, versions
+from .errors import MASK, PortsideError, about, collecting, each, redact, refuse, suggestion
 from .values import Json, dig, merged, nest, option
 
 INIT, JOIN, CLUSTER = "InitConfiguration", "JoinConfiguration", "ClusterConfiguration"
@@ -200,7 +200,10 @@ def document(kind: str, given: Json) -> Json:
         raise PortsideError(f"{kind} must be {API_VERSIONS[kind]}, not {given['apiVersion']}. {advice}")
     if modern:
         raise PortsideError(f"{kind} has fields in an old form. {modern}")
-    refuse(field_names.misspelt(kind, body(given)))
+    problems = field_names.misspelt(kind, body(given))
+    with collecting(problems):
+        given = {**given, **field_types.coerced(kind, body(given))}
+    refuse(problems)
     return given
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import overrides
 from .errors import MASK, refuse
-from .kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
+from .kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
 from .values import Json, dig
 
 # It may hold a credential, so /configz masks it too.
@@ -34,7 +34,7 @@ def shown(document: Json) -> Json:
 
 
 def warnings(tree: Json) -> list[str]:
-    return [
+    return _of_preflight(tree) + [
         f"{KUBELET}.{path} weakens the cluster: {effect}."
         for path, is_weak, effect in _WEAK
         if is_weak(dig(tree, KUBELET, *path.split(".")))
@@ -56,3 +56,12 @@ def known_overrides(tree: Json) -> list[Json]:
         if tree.get(key) and dig(tree, CLUSTER, add_on, "disabled"):
             found.append(overrides.entry(key, "its value", None, f"{CLUSTER}.{add_on}.disabled is set"))
     return found
+
+
+def _of_preflight(tree: Json) -> list[str]:
+    return [
+        f"{kind}.nodeRegistration.ignorePreflightErrors: all hides every reason why this host cannot be a node. "
+        "Name the one check that does not apply."
+        for kind in (INIT, JOIN)
+        if "all" in [str(name).lower() for name in dig(tree, kind, "nodeRegistration", "ignorePreflightErrors") or []]
+    ]

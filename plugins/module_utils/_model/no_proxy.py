@@ -18,6 +18,7 @@ MAX_LENGTH = 2**17 - len("NO_PROXY=\0")
 _BATCH = 5000
 _NAME = re.compile(r"\.?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 _PARTIAL_ADDRESS = re.compile(r"([0-9]{1,3}(?:\.[0-9]{1,3}){0,2})(?:\.|\.?\*(?:\.\*)*)?")
+_DIGITS = re.compile(r"[0-9.-]+")
 _MAPPED = ipaddress.IPv6Network("::ffff:0:0/96")
 
 
@@ -53,7 +54,9 @@ def combine(*lists: Iterable[str]) -> list[str]:
 def for_cluster(*, domain: str | None, networks: Iterable[str | None], hosts: Iterable[str | None]) -> list[str]:
     """What must never go to a proxy. Webhooks are called as NAME.NAMESPACE.svc, without the cluster's domain."""
     domains = [".svc", f".{domain}" if domain else None]
-    return normalise([entry for entry in (*LOOPBACK, *networks, *domains, *hosts) if entry])
+    # A node may be named 01, which is nobody's way to it, and which `normalise` takes for part of an address.
+    names = [name for name in (*domains, *hosts) if name and (as_address(name) or not _DIGITS.fullmatch(name))]
+    return normalise([entry for entry in (*LOOPBACK, *networks, *names) if entry])
 
 
 def networks_in(entries: Iterable[str]) -> list[str]:
@@ -160,7 +163,7 @@ def _name(word: str) -> str:
                 f'"{word}" matches nothing in containerd or the kubelet. Write {meant}/{8 * len(octets)}.'
             )
     name = _ascii((word[1:] if word.startswith("*.") else word).removesuffix("."))
-    if not _NAME.fullmatch(name) or re.fullmatch(r"[0-9.-]+", name):
+    if not _NAME.fullmatch(name) or _DIGITS.fullmatch(name):
         raise PortsideError(
             f'"{word}" is not a host name, a domain, an address, a CIDR or a range. '
             "Write it like host.example.com, .example.com, 192.0.2.0/24 or 192.0.2.10-192.0.2.50."

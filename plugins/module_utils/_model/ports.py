@@ -42,8 +42,8 @@ def public_port(value: object) -> int:
 
 def port_set(value: object) -> set[int]:
     lines = (" ".join(values.without_bullets(values.word(item)).lower().split()) for item in values.items(value))
-    # Ranges as iptables, shells and people write them.
-    joined = [re.sub(r" ?\+ ?", "+", re.sub(r" ?(-|:|\.\.|to) ?", "-", line)) for line in lines]
+    # Ranges as shells and people write them.
+    joined = [re.sub(r" ?\+ ?", "+", re.sub(r" ?(-|\.\.|to) ?", "-", line)) for line in lines]
     found: set[int] = set()
     reached = 0
     for low, high in sorted(each(_span, values.words(joined))):
@@ -97,6 +97,10 @@ def source_port_shortage(written: str, source_range: str, reserved_by_others: st
 
 def _span(word: str) -> tuple[int, int]:
     match = re.fullmatch(r"([0-9]+)(?:([-+])([0-9]{1,6}))?(?:/tcp|/udp)?", word)
+    if pair := re.fullmatch(r"([0-9]+):([0-9]+)", word):  # a range to iptables, and a mapping to Docker
+        raise PortsideError(
+            f'"{word}" is not a range. Write {pair[1]}-{pair[2]}, or {pair[1]},{pair[2]} for two ports.'
+        )
     if not match:
         raise PortsideError(f'"{word}" is not a range or a port. Write it like {DEFAULT_RANGE} or 443.')
     low = port(match[1])

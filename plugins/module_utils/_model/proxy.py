@@ -87,7 +87,7 @@ def parse(value: object) -> Proxy:
     if urls.is_ambiguous(credentials):
         raise PortsideError(f"the credentials hold a raw @ # ? / % or space, which is ambiguous. {_USE_THE_PARAMETER}")
     if re.search(r"(?i)\.pac\b|wpad\.dat", location.partition("/")[2]):
-        raise PortsideError(f"{urls.quoted(written)} is a PAC file. Give the PROXY that it names, as http://HOST:PORT.")
+        raise PortsideError("it is the URL of a PAC file. Give the PROXY that it names, as http://HOST:PORT.")
     username, _, password = credentials.partition(":")
     match = _LOCATION.fullmatch(location.lower())
     port = int(match[3] or SCHEMES["http"]) if match else 0

@@ -6,9 +6,9 @@ from functools import partial
 
 from .._host import kubeadm
 from .._host.kubectl import Kubectl
-from .._model import flag_rules, flags, intent, pod_files, proxy, values
+from .._model import contradictions, flag_rules, flags, intent, pod_files, proxy, values
 from .._model.components import APISERVER
-from .._model.errors import PortsideError
+from .._model.errors import PortsideError, refuse
 from .._model.static_pod import Request
 from .._model.values import option
 from . import control_plane, encrypt_secrets, pod_change, pod_proxy, port_range, transaction
@@ -32,6 +32,7 @@ def plan(options: Options) -> Plan:
         request = Request({}, names, remove_volumes={volume["name"] for volume in volumes})
     else:
         given = option(options, "args", intent.flags_for(APISERVER)) or {}
+        refuse(contradictions.problems(given, {}))
         wish = intent.port_wish(options)
         wanted = flags.with_range(given, wish.allowed)
         request = Request(wanted, exclusive=options["exclusive"], volumes=volumes)

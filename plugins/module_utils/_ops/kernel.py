@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 from functools import partial
-from pathlib import Path
 
-from .._host import commands, files, systemd
+from .._host import commands, files, machine, systemd
 from .._model import units
 from .._model.errors import PortsideError
 from .plan import Plan
@@ -22,7 +21,7 @@ SWAP_MASK = "/etc/systemd/portside-no-swap"
 def converge(result: Plan, ipv6_interfaces: list[str]) -> None:
     result.file(MODULES_FILE, units.HEADER + "".join(f"{name}\n" for name in units.KERNEL_MODULES))
     for name in units.KERNEL_MODULES:
-        if not _is_loaded(name):
+        if not machine.is_loaded(name):
             result.change(f"load the kernel module {name}", partial(commands.run, "modprobe", name))
     sysctls = {**units.SYSCTLS, **_for_ipv6(ipv6_interfaces)}
     result.file(SYSCTL_FILE, units.HEADER + "".join(f"{name} = {value}\n" for name, value in sysctls.items()))
@@ -72,10 +71,3 @@ def allow_swap(result: Plan) -> None:
 def _mask_swap() -> None:
     files.write(SWAP_MASK, "")
     SWAP_TARGET.symlink_to(SWAP_MASK)
-
-
-def _is_loaded(name: str) -> bool:
-    """Built-in code is not listed as a module, so ask for what it provides."""
-    if name == "overlay":
-        return "overlay" in (files.read("/proc/filesystems") or "").split()
-    return Path("/proc/sys/net/bridge").exists()

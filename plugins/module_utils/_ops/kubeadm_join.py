@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from .._host import commands, files, kubeadm, network, state, systemd
 from .._host.kubectl import Kubectl
-from .._model import addresses, kubeadm_config
+from .._model import addresses, kubeadm_config, kubelet_rules, lifecycle
 from .._model.errors import PortsideError, redact
 from .._model.kubeadm_config import JOIN, JOIN_FIELDS, Configuration
 from .._model.proxy import ProxySettings
@@ -28,7 +28,7 @@ def plan(options: Options) -> Plan:
     if role and asked.get("ca_cert_hashes") and kubeadm.ca_hash() not in asked.get("ca_cert_hashes"):
         raise PortsideError(f"this host belongs to another cluster, at {kubeadm.endpoint()}. Reset it first.")
 
-    result = Plan(result={"node_name": name, "kubeadm_warnings": []})
+    result = Plan(result={"node_name": name, "kubeadm_warnings": []}, warnings=kubelet_rules.warnings(asked.tree))
 
     def cluster_entries(settings: ProxySettings) -> list[str]:
         networking = _networking() if kubeadm.is_member() else {}
@@ -59,6 +59,7 @@ def _plan_join(result: Plan, asked: Configuration, address: str) -> None:
     if missing or not commands.find("kubeadm"):
         result.not_checked.append("the kubeadm configuration: kubeadm or the join credentials are not there yet")
     else:
+        lifecycle.check(kubeadm.version(), {}, tree)
         kubeadm.validate(tree)
 
     def join() -> None:

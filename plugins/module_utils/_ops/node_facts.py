@@ -2,32 +2,53 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import suppress
 
-from .._host import claims, cni_files, commands, kubeadm, network, processes, state
+from .._host import claims, cni_files, commands, kubeadm, machine, network, processes, state
 from .._host.kubectl import Kubectl
 from .._model import addresses, kubeadm_config
-from .._model.errors import PortsideError, about
+from .._model.errors import PortsideError, about, collecting, refuse
 from .._model.values import Json, option
 from . import add_on, containerd, kernel, node_proxy, source_ports
 from .plan import Options, Plan
 
+_NODE_ROWS = (
+    '{range .items[*]}{.metadata.name},{.status.conditions[?(@.type=="Ready")].status},'
+    '{.status.nodeInfo.machineID},{.status.addresses[*].address}{"\\n"}{end}'
+)
+
 
 def plan(options: Options) -> Plan:
-    name, interface = identity(
-        option(options, "node_name", addresses.node_name),
-        option(options, "node_address", addresses.node_address),
-        option(options, "service_cidr", addresses.cluster_cidr),
-    )
+    now, problems = time.time(), list[str]()
+    name, interface = "", None
+    with collecting(problems):
+        name = _name(option(options, "node_name", addresses.node_name))
+    with collecting(problems):
+        address = option(options, "node_address", addresses.node_address)
+        interface = _interface(address, option(options, "service_cidr", addresses.cluster_cidr))
+    if not options["report_problems"]:
+        refuse(problems)
+    own = interface.both if interface else []
+    every = [each for family in (4, 6) for each in network.interfaces(family)]
     endpoint = option(options, "control_plane_endpoint", addresses.endpoint)
-    families = list(addresses.by_family(interface.node_ip))
+    families = [addresses.family(each.address) for each in own]
     serving = bool(processes.named("kube-apiserver") and commands.find("kubeadm") and commands.find("kubectl"))
+    answers = serving and _answers(kubectl := Kubectl())
     facts = {
+        "problems": problems,
+        "time": now,
+        "machine": machine.facts(),
         "name": name,
-        "address": interface.address,
-        "network": interface.network,
-        "addresses": [each.address for each in interface.both],
-        "networks": [each.network for each in interface.both],
+        "address": own[0].address if own else "",
+        "network": own[0].network if own else "",
+        "mac": network.mac(own[0].name) if own else "",
+        "addresses": [each.address for each in own],
+        "networks": [each.network for each in own],
+        "all_addresses": [each.address for each in every],
+        "other_networks": [[each.name, each.network] for each in every if each.name not in {one.name for one in own}],
+        "is_joining": state.load(state.JOIN) is not None,
+        "ready_nodes": _ready_nodes(kubectl) if answers else [],
         "role": role(),
         "ca_cert_hash": kubeadm.ca_hash() if kubeadm.is_member() else None,
         "fixed": fixed(),
@@ -35,7 +56,7 @@ def plan(options: Options) -> Plan:
         "serving": serving,
         "cni": cni_files.known(),
         "cni_file": next((path.name for path in cni_files.paths()), None),
-        "cluster_cni": _cluster_cni() if serving else None,
+        "cluster_cni": _cluster_cni(kubectl) if answers else None,
         "containerd": containerd.origin(),
         "swap": kernel.swap_devices(),
         "listeners": {str(each.port): each.program for each in network.listeners()},
@@ -46,13 +67,24 @@ def plan(options: Options) -> Plan:
     return Plan(result={"ansible_facts": {"k8s_node": facts}})
 
 
-def _cluster_cni() -> str | None:
+def _answers(kubectl: Kubectl) -> bool:
+    return kubectl.has_cluster and not kubectl.why_not_ready()
+
+
+def _cluster_cni(kubectl: Kubectl) -> str | None:
     """The pod network that we applied to the cluster: "" for none, None if the cluster does not say."""
-    kubectl = Kubectl()
     with suppress(PortsideError):
-        if not kubectl.why_not_ready():
-            return add_on.recorded(kubectl, add_on.CNI)["name"] or ""
+        return add_on.recorded(kubectl, add_on.CNI)["name"] or ""
     return None
+
+
+def _ready_nodes(kubectl: Kubectl) -> list[Json]:
+    rows = kubectl.run("get", "nodes", f"--output=jsonpath={_NODE_ROWS}", check=False).stdout.splitlines()
+    return [
+        {"name": name, "machine_id": machine_id, "addresses": listed.split()}
+        for name, ready, machine_id, listed in (row.split(",") for row in rows)
+        if ready == "True"
+    ]
 
 
 def role() -> str | None:
@@ -67,10 +99,19 @@ def role() -> str | None:
 
 def identity(name: str | None, address: str | None, service_cidr: str | None = None) -> tuple[str, network.Interface]:
     """The node's name and interface, for the families of the Services. A member keeps those that it registered with."""
-    member = kubeadm.is_member()
-    own_name, own_address = kubeadm.node_name(), kubeadm.kubelet_flag("node-ip")
-    if member and name and name != own_name:
-        raise PortsideError(f"node_name cannot change from {own_name} to {name} in a running cluster. Reset the node.")
+    return _name(name), _interface(address, service_cidr)
+
+
+def _name(name: str | None) -> str:
+    own = kubeadm.node_name()
+    if kubeadm.is_member() and name and name != own:
+        raise PortsideError(f"node_name cannot change from {own} to {name} in a running cluster. Reset the node.")
+    with about("this host's name cannot serve as node_name"):
+        return name or addresses.node_name(own)
+
+
+def _interface(address: str | None, service_cidr: str | None) -> network.Interface:
+    own_address = kubeadm.kubelet_flag("node-ip")
     own = addresses.by_family(own_address)
     if own and not all(
         addresses.within(own.get(key, ""), [each]) for key, each in addresses.by_family(address).items()
@@ -78,9 +119,8 @@ def identity(name: str | None, address: str | None, service_cidr: str | None = N
         raise PortsideError(
             f"node_address cannot change from {own_address} to {address} in a running cluster. Reset the node."
         )
-    with about("this host's name cannot serve as node_name"):
-        name = name or addresses.node_name(own_name)
-    return name, network.node_interface(own_address or address, () if member else [*addresses.by_family(service_cidr)])
+    families = () if kubeadm.is_member() else [*addresses.by_family(service_cidr)]
+    return network.node_interface(own_address or address, families)
 
 
 def _apiserver_version() -> str | None:

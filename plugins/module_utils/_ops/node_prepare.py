@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import platform
 import re
 from collections.abc import Mapping
@@ -10,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import IO
 
-from .._host import apt, commands, files, kubeadm, programs, systemd
-from .._model import addresses, containerd_config, images, mirrors, ports, units, urls, values, versions
-from .._model.errors import PortsideError, about
+from .._host import apt, commands, files, kubeadm, machine, programs, systemd
+from .._model import addresses, containerd_config, host_rules, images, mirrors, ports, units, urls, values, versions
+from .._model.errors import PortsideError, about, refuse
 from .._model.proxy import ProxySettings
-from .._model.values import option
+from .._model.values import Json, option
 from .._model.versions import Download
 from . import containerd, kernel, node_facts, node_proxy, registry_mirrors, source_ports
 from .plan import Options, Plan
@@ -43,9 +42,10 @@ def plan(options: Options) -> Plan:
     for package in options["extra_packages"]:
         if not re.fullmatch(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]", package):
             raise PortsideError(f'extra_packages: "{package}" is not the name of a package.')
-    _check_host(version, options["containerd"])
+    host = machine.facts()
+    _check_host(host, version, options["containerd"])
 
-    result = Plan()
+    result = Plan(warnings=[*host_rules.cgroup_version(host, version)])
     for component in () if upstream else _PACKAGED:
         if component in pinned or chosen[component] != versions.DEFAULTS[component]:
             result.warnings.append(
@@ -86,13 +86,11 @@ def from_upstream(downloads: list[Download], containerd_origin: str) -> list[Dow
     return [each for each in downloads if containerd_origin == "upstream" or each.component not in _PACKAGED]
 
 
-def _check_host(version: str, containerd_origin: str) -> None:
-    if not apt.is_present() or not os.path.isdir("/run/systemd/system"):
-        raise PortsideError("this host lacks apt or systemd. This release prepares Debian and Ubuntu hosts only.")
+def _check_host(host: Json, version: str, containerd_origin: str) -> None:
+    with about("this host"):
+        refuse(host_rules.system(host))
     if problem := containerd_config.conflict(containerd.origin(), containerd_origin):
         raise PortsideError(problem)
-    if os.path.exists("/usr/bin/kubelet"):
-        raise PortsideError("/usr/bin/kubelet is installed, and its unit would override ours. Remove that package.")
     if kubeadm.is_member() and commands.find("kubelet"):
         running = commands.run("kubelet", "--version").stdout.split()[-1]
         if running != f"v{version}":

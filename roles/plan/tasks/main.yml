@@ -5,6 +5,7 @@
     node_address: "{{ lookup('portside.k8s.setting', 'node_address') }}"
     service_cidr: "{{ lookup('portside.k8s.setting', 'service_cidr') }}"
     control_plane_endpoint: "{{ lookup('portside.k8s.setting', 'control_plane_endpoint') }}"
+    report_problems: true
 
 - name: Read a control plane that --limit leaves out
   portside.k8s.node_facts:
@@ -16,14 +17,20 @@
 # A cluster is built only when no host of the inventory belongs to one.
 - name: Read the workers that --limit leaves out of a first build
   portside.k8s.node_facts:
+    node_name: "{{ lookup('portside.k8s.setting', 'node_name', host=item) }}"
+    node_address: "{{ lookup('portside.k8s.setting', 'node_address', host=item) }}"
     service_cidr: "{{ lookup('portside.k8s.setting', 'service_cidr') }}"
+    report_problems: true
   delegate_to: "{{ item }}"
   delegate_facts: true
   run_once: true
   loop: "{{ groups.workers | default([]) | difference(ansible_play_hosts) }}"
   when: hostvars[groups.control_plane[0]].ansible_facts.k8s_node.role != 'control_plane'
 
-- name: Check the settings against the hosts
+- name: Try the connections to and from new nodes
+  portside.k8s.node_peers:
+
+- name: Check the hosts, and the settings against them
   portside.k8s.cluster_plan:
   run_once: true
   register: k8s_plan

@@ -1,0 +1,49 @@
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils._model import addresses
+from ..module_utils._model.values import Json
+from ..plugin_utils import shape
+
+# Every pair of a large cluster would cost more than the build.
+_NEIGHBOURS = 10
+_KUBELET_PORT = 10250
+
+
+class ActionModule(ActionBase):
+    def run(self, tmp: str | None = None, task_vars: Json | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        variables = task_vars or {}
+        result: Json = {"changed": False, "unreachable_peers": []}
+        if peers := _peers(variables):
+            result = dict(self._execute_module(module_args={"peers": peers}, task_vars=task_vars))
+        return {**result, "ansible_facts": {"k8s_unreachable": result.get("unreachable_peers", [])}}
+
+
+def _peers(variables: Json) -> list[Json]:
+    host, groups = variables["inventory_hostname"], variables["groups"]
+    planes, workers = groups.get(shape.CONTROL_PLANE, []), groups.get(shape.WORKERS, [])
+
+    def facts(name: str) -> Json:
+        return dict(variables["hostvars"][name]["ansible_facts"].get("k8s_node") or {})
+
+    def at(names: list[str], port: int, is_needed: bool, only_new: bool = False) -> list[Json]:
+        return [
+            {"name": str(name), "address": str(address), "port": port, "is_needed": is_needed}
+            for name, own in zip(names, map(facts, names))
+            for address in (() if only_new and own.get("role") else own.get("addresses", [])[:1])
+        ]
+
+    if host in planes:
+        in_play = set(variables["ansible_play_hosts"])
+        return at([name for name in workers if name in in_play], _KUBELET_PORT, is_needed=True, only_new=True)
+    if host not in workers or facts(host).get("role"):
+        return []
+    place = workers.index(host)
+    following = [*workers[place + 1 :], *workers[:place]][:_NEIGHBOURS]
+    return at(planes, addresses.API_PORT, is_needed=True) + at(following, _KUBELET_PORT, is_needed=False)

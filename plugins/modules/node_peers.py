@@ -1,0 +1,50 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: node_peers
+short_description: Find out whether new nodes and the other nodes reach each other
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Run it on every node, after M(portside.k8s.node_facts). M(portside.k8s.cluster_plan) judges what it finds.
+  - A new worker tries the API server's port and the kubelet's port of the next workers in the inventory.
+    A control plane tries the kubelet's port of each new worker. Other hosts are not contacted.
+  - Nothing has to listen yet, as a host that says that its port is closed was reached. It changes nothing.
+options:
+  peers:
+    description: Filled in by the action, from the hosts' facts.
+    type: list
+    elements: dict
+    default: []
+extends_documentation_fragment:
+  - portside.k8s.options
+"""
+
+EXAMPLES = r"""
+- name: Try the connections between the nodes
+  portside.k8s.node_peers:
+"""
+
+RETURN = r"""
+unreachable_peers:
+  description: Each connection that failed, with the peer's C(name), C(address) and C(port), and the C(reason).
+  returned: success
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._module import run_module
+from ..module_utils._ops import node_peers
+
+OPTIONS = {"peers": {"type": "list", "elements": "dict", "default": []}}
+
+
+def main() -> None:
+    run_module(OPTIONS, node_peers.plan)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""Inventories through validate.yml, and through the same code in this process."""
+
+import json
+
+from ansible.parsing.dataloader import DataLoader
+from ansible.template import Templar
+
+from ansible_collections.portside.k8s.plugins.module_utils._model import values
+from ansible_collections.portside.k8s.plugins.plugin_utils import effective, inventory, planning, report
+from ansible_collections.portside.k8s.plugins.plugin_utils.problems import Problems
+from tests.support.playbooks import playbook
+
+INI = "[control_plane]\ncp1\n[workers]\nw1\nw2\n[all:vars]\nportside_kubernetes_version=v1.34.3\n"
+MACHINE = {
+    "system": "Debian 13",
+    "families": ["debian"],
+    "has_apt": True,
+    "has_systemd": True,
+    "product_uuid": "",
+    "architecture": "x86_64",
+    "kernel": "6.12.0",
+    "kernel_modules": ["overlay", "br_netfilter", "vxlan"],
+    "cgroup_version": 2,
+    "cgroup_controllers": ["cpu", "cpuset", "memory", "pids"],
+    "has_packaged_kubelet": False,
+    "cores": 2,
+    "memory": 2**31,
+    "disks": {
+        folder: {"free": 2**33, "total": 2**34}
+        for folder in ("/var/lib/containerd", "/var/lib/kubelet", "/usr/local/bin")
+    },
+}
+
+
+def validated(folder, text, *arguments, name="hosts.ini", **settings):
+    (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    output = folder / "settings.json"
+    output.unlink(missing_ok=True)
+    variables = {f"portside_{key}": value for key, value in {**settings, "validate_output": str(output)}.items()}
+    run = playbook("playbooks/validate.yml", "-i", folder / name, *arguments, variables=variables)
+    run.settings = json.loads(output.read_text()) if output.exists() else None
+    return run
+
+
+def read(hosts=None, **settings):
+    """cp* are control planes, and each host has the `settings` unless `hosts` gives it its own."""
+    hosts = {"cp1": {}, "w1": {}, **(hosts or {})}
+    planes = [name for name in hosts if name.startswith("cp")]
+    groups = {"all": list(hosts), "control_plane": planes, "workers": [name for name in hosts if name not in planes]}
+
+    def variables_of(host):
+        given = {"kubernetes_version": "1.34.3", **settings, **hosts[host]}
+        return {key if key.startswith("ansible_") else f"portside_{key}": value for key, value in given.items()}
+
+    found = inventory.read(groups, variables_of, inventory.Reader(Templar(), DataLoader()), Problems(groups))
+    effective.check(found)
+    return found
+
+
+def effective_settings(hosts=None, **settings):
+    """The cluster's and w1's, as validate.yml reports them."""
+    found = read(hosts, **settings)
+    found.problems.raise_any()
+    printed = report.complete(found)
+    return {**printed["cluster"], **printed["hosts"]["w1"]}
+
+
+def plan(facts=None, in_play=("cp1", "w1"), **settings):
+    """What site.yml makes of two sound, bare hosts. `facts` has what differs, by host."""
+    bare = {"role": None, "ca_cert_hash": None, "fixed": None, "cni": None, "containerd": None, "swap": []}
+    bare |= {"cluster_no_proxy": [], "endpoint_addresses": [], "serving": False, "settings_revision": None}
+    bare |= {"cni_file": None, "cluster_cni": None, "source_ports": {"source_range": "32768-60999"}, "listeners": {}}
+    bare |= {"problems": [], "unreachable": [], "other_networks": [], "ready_nodes": [], "is_joining": False}
+    found = {}
+    for host, subnet in {"cp1": "192.0.2", "w1": "198.51.100"}.items():
+        address, network = f"{subnet}.1", f"{subnet}.0/24"
+        own = {"name": host, "address": address, "network": network, "addresses": [address], "networks": [network]}
+        own |= {"all_addresses": [address], "mac": "", "clock": [-1, 1], "machine": {**MACHINE, "machine_id": host}}
+        found[host] = values.merged({**bare, **own}, (facts or {}).get(host, {}))
+    checked = read(ansible_port=2222, **settings)
+    checked.problems.raise_any()
+    return planning.plan(checked, found, list(in_play))
