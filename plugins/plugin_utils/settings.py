@@ -58,7 +58,7 @@ class Setting:
 
     def value(self, raw: object) -> Any:
         parsed = "" if self.is_unset(raw) else self.parse(raw)
-        return self.default if parsed == "" else parsed
+        return self.default if isinstance(parsed, str) and self.is_unset(parsed) else parsed
 
     def shown(self, value: Any) -> Any:
         return self.mask(value) if self.mask and value else value

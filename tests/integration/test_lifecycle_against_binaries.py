@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import lifecycle
-from ansible_collections.portside.k8s.plugins.module_utils._model.lifecycle import API, KUBELET, MANAGER, SCHEDULER
+from ansible_collections.portside.k8s.plugins.module_utils._model import flag_names, version_facts
+from ansible_collections.portside.k8s.plugins.module_utils._model.version_facts import API, KUBELET, MANAGER, SCHEDULER
 from tests.lab import layout, programs
 
 MINOR = int(layout.KUBERNETES.split(".")[1])
@@ -24,8 +24,8 @@ def said(program, *arguments, text=""):
 def claims(scope):
     """Each name, and whether the table says that this version has it."""
     return {
-        name: (fact.minor > MINOR) == isinstance(fact, lifecycle.Gone)
-        for (where, name), fact in lifecycle.BY_NAME.items()
+        name: (fact.minor > MINOR) == isinstance(fact, version_facts.Gone)
+        for (where, name), fact in version_facts.BY_NAME.items()
         if where == scope and name not in SHORT_LIVED
     }
 
@@ -48,17 +48,24 @@ def test_flags(program):
     assert {name: has(name) for name in claims(program)} == claims(program)
 
 
+@pytest.mark.parametrize("program", [API, MANAGER, SCHEDULER])
+def test_no_flag_of_the_program_is_taken_for_a_slip(program):
+    listed = re.findall(r"(?m)^ {2,6}(?:-\w, )?--([a-z0-9-]+)", said(program, "--help"))
+    assert len(listed) > 40
+    assert set(listed) <= flag_names.KNOWN[program]
+
+
 def test_admission_plugins():
     known = re.findall(r"\w+", re.search("--enable-admission-plugins strings.*", said(API, "--help"))[0])
-    assert {name: name in known for name in claims(lifecycle.PLUGINS)} == claims(lifecycle.PLUGINS)
+    assert {name: name in known for name in claims(version_facts.PLUGINS)} == claims(version_facts.PLUGINS)
 
 
 def test_removed_gates(gates):
-    assert {name: name in gates for name in claims(lifecycle.GATES)} == claims(lifecycle.GATES)
+    assert {name: name in gates for name in claims(version_facts.GATES)} == claims(version_facts.GATES)
 
 
 def test_locked_gates(gates):
-    present = {name: lock for name, lock in lifecycle.LOCKED.items() if name in gates}
+    present = {name: lock for name, lock in version_facts.LOCKED.items() if name in gates}
     opposite = ",".join(f"{name}={not value}" for name, (_, value) in present.items())
     refused = re.findall(r"cannot set feature gate (\w+)", said(API, f"--feature-gates={opposite}", "--version"))
     assert refused
@@ -67,7 +74,7 @@ def test_locked_gates(gates):
 
 def test_kubeadms_gates():
     known = re.findall(r"(\w+)=true\|false", said("kubeadm", "init", "--help"))
-    assert {name: name in known for name in claims(lifecycle.KUBEADM_GATES)} == claims(lifecycle.KUBEADM_GATES)
+    assert {name: name in known for name in claims(version_facts.KUBEADM_GATES)} == claims(version_facts.KUBEADM_GATES)
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_exclusive_keeps_the_range_and_our_default():
         ({"config": {"kind": "KubeletConfiguration", "staticPodPath": "/pods"}}, "staticPodPath cannot be changed"),
         ({"config": {"kind": "ClusterConfiguration", "clusterName": "a"}, "cluster_name": "b"}, "differ"),
         ({"node_port_range": "80-90", "apiserver_args": {"service-node-port-range": "80-91"}}, "Keep one"),
-        ({"config": {"kind": "ClusterConfiguration", "apiServer": ["--v=1"]}}, "apiServer must be a mapping"),
+        ({"config": {"kind": "ClusterConfiguration", "apiServer": ["--v=1"]}}, "apiServer: expected a mapping"),
         ({"pod_cidr": "10.244.0.1/16"}, "Write 10.244.0.0/16"),
     ],
 )

@@ -56,6 +56,8 @@ REFUSED = {
         ({"node_port_range": "30000:32767"}, "Write 30000-32767"),
         ({"node_port_range": "32767-30000"}, "Write 30000-32767"),
         ({"pod_cidr": "10.244.1.0/16"}, "Write 10.244.0.0/16"),
+        ({"apiserver_args": {"audit-log-maxag": 14}}, "Did you mean audit-log-maxage?"),
+        ({"scheduler_args": "--porfiling=false"}, "Did you mean profiling?"),
         ({"checksums": {"runc": "abc"}}, "64 hex digits"),
         ({"ca_certificates": "files/ca.crt"}, "not a file's name"),
         ({"node_address": "eth0"}, "not as the name of a host or an interface"),
@@ -136,6 +138,10 @@ def test_what_may_work_is_a_warning(given, words):
     [warning] = problems.warnings.lines()
     assert words in warning
     assert not problems.lines()
+
+
+def test_a_flag_that_a_later_version_may_have_is_left_to_its_binary():
+    assert not read(controller_manager_args={"concurrent-pod-syncs": 5}, kubernetes_version="1.37.0").problems.lines()
 
 
 def test_a_node_may_be_named_by_a_number():

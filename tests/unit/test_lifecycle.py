@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import field_names, lifecycle, values
+from ansible_collections.portside.k8s.plugins.module_utils._model import field_names, lifecycle, values, version_facts
 from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER, ETCD, SCHEDULER
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 
@@ -99,8 +99,8 @@ def test_what_changes_with_1_35():
 
 
 def test_the_table_dates_each_name_once_and_every_later_field():
-    assert len(lifecycle.BY_NAME) == sum(len(fact.scopes) * len(fact.names.split()) for fact in lifecycle.FACTS)
-    assert {name.rpartition(".")[2] for (_, name), fact in lifecycle.BY_NAME.items() if fact.minor > 34} >= (
+    assert len(version_facts.BY_NAME) == sum(len(fact.scopes) * len(fact.names.split()) for fact in version_facts.FACTS)
+    assert {name.rpartition(".")[2] for (_, name), fact in version_facts.BY_NAME.items() if fact.minor > 34} >= (
         field_names.LATER
     )
 

@@ -11,6 +11,7 @@ def test_the_kubelets_get_other_paths_to_the_clusters_ca():
 
 def test_c4_a_misspelt_flag_is_refused_before_kubeadm_starts():
     site(scheduler_args={"profilng": False}).failed_with("unknown flag: --profilng. Did you mean profiling?")
+    site(scheduler_args={"profile": False}).failed_with("kube-scheduler refuses its flags: unknown flag: --profile.")
     assert on("cp1", "find /etc/kubernetes -name '*.yaml' -o -name ca.crt") == ""
 
 

@@ -21,6 +21,7 @@ from . import (
     pod_files,
     ports,
     values,
+    versions,
 )
 from .components import APISERVER, ETCD, Component
 from .errors import PortsideError, about, collecting, refuse
@@ -104,8 +105,9 @@ def read(options: Mapping[str, Any]) -> Intent:
         problems.append(f"encrypt_secrets and the flag {encryption.FLAG} in apiserver_args do the same job. Keep one.")
     listed = {each: wanted(pods[each]["flags"]) for each in components.ALL}
     problems += contradictions.problems(listed[APISERVER], configuration.tree)
-    if version := configuration.get("kubernetes_version"):
-        with collecting(problems):
+    with collecting(problems):
+        version = option(options, "kubernetes_version", versions.kubernetes) or configuration.get("kubernetes_version")
+        if version:
             lifecycle.check(version, listed, configuration.tree)
     refuse(problems)
     names = dict.fromkeys(configuration.get("cert_sans") or [], True)

@@ -120,9 +120,6 @@ def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
     def one(name: str) -> Json:
         path, parse = fields[name]
         place = ".".join(path)
-        for parent in (path[:length] for length in range(1, len(path))):
-            if not isinstance(dig(tree, *parent, default={}), dict):
-                raise PortsideError(f"{'.'.join(parent)} must be a mapping.")
         raw = dig(tree, *path)
         with about(place):
             written = None if raw is None else parse(raw)
