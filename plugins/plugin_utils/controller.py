@@ -52,6 +52,7 @@ class ControllerAction(ActionBase):
             task_vars["ansible_inventory_sources"], manager._inventory._inventory.processed_sources, used, groups
         )
         shape.check_sources(unparsed, problems)
+        problems.raise_any()  # whatever else seems to be missing may be in those files
         shape.check_variable_files({os.path.dirname(path) for path in used if path}, groups, problems)
         found = inventory.read(groups, variables_of, inventory.Reader(self._templar, self._loader), problems)
         effective.check(found)

@@ -32,7 +32,7 @@ from .settings import PREFIX
 DOCUMENTS = {"cluster_config": CLUSTER, "kubelet_config": KUBELET, "kube_proxy_config": KUBE_PROXY}
 _WAY_OUT = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "no_proxy"),
-    *("registry_mirrors", "containerd_config"),
+    *("registry_mirrors", "containerd", "containerd_config"),
 )
 
 
@@ -105,6 +105,10 @@ def _check_hosts(inventory: Inventory) -> None:
                 containerd_config.check_hosts_folder(own["containerd_config"])
         with found.catching(f"{PREFIX}containerd_config: "):
             containerd_config.render(own["containerd_config"])
+        release = cluster["versions"]["containerd"] if own["containerd"] == "upstream" else None
+        driver = cluster["kubelet_config"].get("cgroupDriver") or "systemd"
+        for warning in containerd_config.mismatches(release, own["containerd_config"], driver):
+            found.warn(settings.prefixed(warning))
         for has, lacks, effect in (
             ("http", "https", "Downloads and image pulls"),
             ("https", "http", "Package installs"),

@@ -23,6 +23,7 @@ _OTHER_NAMES = {
 }
 # Other installers read these, so they tend to be pasted along.
 _UNPREFIXED = ("http_proxy", "https_proxy", "no_proxy", "kubernetes_version", "pod_cidr", "service_cidr")
+_YAML = (".yml", ".yaml", ".json")
 
 
 def nodes(groups: Groups) -> list[str]:
@@ -43,8 +44,12 @@ def check_sources(paths: Iterable[str], problems: Problems) -> None:
         try:
             with path.open("rb") as file:
                 content = file.read(limits.MAX_BYTES)
-            if documents.decode(content).encode() != content:
+            if (text := documents.decode(content)).encode() != content and path.suffix not in _YAML:
                 cause = "It starts with a byte order mark. Save it as UTF-8 without BOM."
+            elif path.suffix.lower() in _YAML and path.suffix not in _YAML:
+                cause = f"Give it the extension {path.suffix.lower()}, in lower case."
+            else:
+                cause += documents.unseen_causes(text)
         except PortsideError as error:
             cause = f"It cannot be decoded: {error}"
         except OSError as error:

@@ -22,7 +22,18 @@ WORDS = [
 MARKS = [*" \n\r\t,;:=/-.*@#%[]{}'\"\\\0\u00a0\u2013", "--", ": ", "- ", "{{", "://"]
 KEYS = [
     *("name", "value", "key", "effect", "dest", "content", "mode", "hostPath", "url", "cert", "kind", "apiVersion"),
-    *("metadata", "runc", "etcd", "local", "docker.io", "feature-gates", "node-cidr-mask-size", "cluster-cidr", "v"),
+    *(
+        "metadata",
+        "runc",
+        "plugins",
+        "etcd",
+        "local",
+        "docker.io",
+        "feature-gates",
+        "node-cidr-mask-size",
+        "cluster-cidr",
+        "v",
+    ),
     *("networking", "podSubnet", "apiServer", "extraArgs", "certSANs", "maxPods", "featureGates", "clusterDNS"),
 ]
 TEXTS = st.lists(st.sampled_from(WORDS) | st.sampled_from(MARKS), max_size=4).map("".join) | st.sampled_from(WORDS)

@@ -96,6 +96,7 @@ REFUSED = {
         ({"kubelet_config": {"clusterDomain": "other.local"}}, "Set only portside_cluster_domain"),
         ({"kubelet_config": {"imageGCHighThresholdPercent": 70}}, "is 80, which must be below"),
         ({"kubelet_config": {"evictionSoft": {"memory.available": "1Gi"}}}, "evictionSoftGracePeriod does not"),
+        ({"kube_proxy_config": {"nodePortAddresses": "primary,192.0.2.0/24"}}, '"primary" beside CIDRs'),
         ({"swap": "allow", "kubelet_config": {"failSwapOn": True}}, "failSwapOn"),
     ],
     "versions": [
@@ -110,6 +111,8 @@ WARNED = [
     ({"hosts": {"cp2": {}}, "control_plane_endpoint": "api.example.com"}, "even number of hosts, 2"),
     ({"hosts": {"w1": {"ansible_host": "10.96.0.9"}}}, "w1: its ansible_host 10.96.0.9 is in portside_service_cidr"),
     ({"apiserver_args": {"oidc-issuer-url": "https://id.example.com"}}, "does not start without oidc-client-id"),
+    ({"kubelet_config": {"cgroupDriver": "cgroupfs"}}, "SystemdCgroup in portside_containerd_config is true"),
+    ({"containerd_config": {"plugins": {"io.containerd.grpc.v1.cri": {"sandbox_image": "p"}}}}, "another layout"),
     ({"kubelet_config": {"clusterDNS": "10.233.0.3"}}, "is not CoreDNS"),
     ({"kube_proxy_config": {"clusterCIDR": "192.168.0.0/16"}}, "is not portside_pod_cidr"),
     ({"kube_proxy_config": {"mode": "ipvs"}, "kubernetes_version": "1.35.0"}, "ipvs"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 
 from .errors import PortsideError
 from .mirrors import HOSTS_FOLDER
@@ -12,6 +13,8 @@ from .values import Json, leaves, merged
 
 _HOSTS = {"config_path": HOSTS_FOLDER}
 _RUNC = {"runtimes": {"runc": {"runtime_type": "io.containerd.runc.v2", "options": {"SystemdCgroup": True}}}}
+_OLD_LAYOUT = re.compile(r"plugins\.io\.containerd\.grpc\.v1\.cri\.(containerd|registry|cni|sandbox_image)\b")
+_NEW_LAYOUT = re.compile(r"plugins\.io\.containerd\.cri\.v1\.")
 
 
 def build(containerd_version: str, pause_image: str, extra: Json) -> Json:
@@ -46,6 +49,27 @@ def ignored(extra: Json, dump: str) -> list[str]:
         elif " = " in line:
             known.add(table + _path(line.partition(" = ")[0]))
     return [dotted(path) for path, _ in leaves(extra) if path not in known]
+
+
+def mismatches(containerd_version: str | None, extra: Json, cgroup_driver: str) -> Iterator[str]:
+    """What can be told without containerd. The version of a distribution's package is not known."""
+    given = dict(leaves(extra))
+    is_old = containerd_version and containerd_version.startswith("1.")
+    foreign = _NEW_LAYOUT if is_old else _OLD_LAYOUT
+    for path in given if containerd_version and "version" not in extra else ():
+        if foreign.match(".".join(path)):
+            yield (
+                f"containerd_config: containerd {containerd_version} has another layout, and will refuse "
+                f"{dotted(path)}. `containerd config default` shows its own."
+            )
+    is_systemd = next(
+        (value for path, value in given.items() if path[-3:] == ("runc", "options", "SystemdCgroup")), True
+    )
+    if is_systemd != (cgroup_driver == "systemd"):
+        yield (
+            f"cgroupDriver in kubelet_config is {cgroup_driver}, and SystemdCgroup in containerd_config is "
+            f"{json.dumps(is_systemd)}. Pods keep restarting where the two disagree. Remove both."
+        )
 
 
 def has_registry_settings(extra: Json) -> bool:

@@ -37,6 +37,9 @@ def problems(apiserver: Flags, tree: Json) -> Iterator[str]:
     for plugin in sorted(enabled & disabled):
         yield f"apiserver_args: {plugin} is in enable-admission-plugins and in disable-admission-plugins. Keep one."
     yield from (f"{KUBELET}: {problem}" for problem in _of_kubelet(tree.get(KUBELET) or {}))
+    listed = dig(tree, KUBE_PROXY, "nodePortAddresses", default=[])
+    if "primary" in listed and len(listed) > 1:
+        yield f'{KUBE_PROXY}: nodePortAddresses has "primary" beside CIDRs. Keep one or the other.'
     own, domain = dig(tree, KUBELET, "clusterDomain"), dig(tree, CLUSTER, "networking", "dnsDomain")
     if own and domain and own.lower().rstrip(".") != domain and not tree.get("Corefile"):
         yield (

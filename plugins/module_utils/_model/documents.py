@@ -69,8 +69,11 @@ def parse(text: str) -> list[Any]:
         # The error's own text quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else ""
-        pasted = "".join(f" It has {name}." for pattern, name in _PASTED.items() if re.search(pattern, text))
-        raise PortsideError(f"the text is not valid YAML{where}.{pasted}") from None
+        raise PortsideError(f"the text is not valid YAML{where}.{unseen_causes(text)}") from None
+
+
+def unseen_causes(text: str) -> str:
+    return "".join(f" It has {name}." for pattern, name in _PASTED.items() if re.search(pattern, text))
 
 
 def _json_stream(text: str) -> Iterator[Any]:

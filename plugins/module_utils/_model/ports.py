@@ -97,10 +97,9 @@ def source_port_shortage(written: str, source_range: str, reserved_by_others: st
 
 def _span(word: str) -> tuple[int, int]:
     match = re.fullmatch(r"([0-9]+)(?:([-+])([0-9]{1,6}))?(?:/tcp|/udp)?", word)
-    if pair := re.fullmatch(r"([0-9]+):([0-9]+)", word):  # a range to iptables, and a mapping to Docker
-        raise PortsideError(
-            f'"{word}" is not a range. Write {pair[1]}-{pair[2]}, or {pair[1]},{pair[2]} for two ports.'
-        )
+    if re.fullmatch(r"[0-9]+:[0-9]+", word):  # a range to iptables, and a mapping to Docker
+        low, high = sorted(map(port, word.split(":")))
+        raise PortsideError(f'"{word}" is not a range. Write {low}-{high}, or {low},{high} for two ports.')
     if not match:
         raise PortsideError(f'"{word}" is not a range or a port. Write it like {DEFAULT_RANGE} or 443.')
     low = port(match[1])
