@@ -37,6 +37,11 @@ NORMALISED = {
         ("checksums", [{"runc": f"sha256:{DIGEST.upper()}"}, {"runc": f"{DIGEST}  runc.amd64"}], {"runc": DIGEST}),
         ("node_taints", ["gpu=yes:NoSchedule", ["gpu=yes:noschedule"], TAINT], [TAINT]),
         ("pod_cidr", ["10.8.0.0/16 ", "10.8.0.0 / 16", "10.8.0.0/255.255.0.0", ["10.8.0.0/16"]], "10.8.0.0/16"),
+        (
+            "download_mirrors",
+            ["https://dl.k8s.io=https://m.org/", {"dl.k8s.io": "m.org"}],
+            {"https://dl.k8s.io": "https://m.org"},
+        ),
         ("ingress_mode", ["NodePort", "node-port"], "node_port"),
     ],
 }

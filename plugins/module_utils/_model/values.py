@@ -135,7 +135,7 @@ def mapping(value: object) -> Json:
 
 
 def _read_mapping(written: str) -> object:
-    is_pairs = re.match(r"[^\s:={]+=", written)
+    is_pairs = re.match(r"[^\s={]+=", written)
     if is_pairs or written.startswith("{"):
         with suppress(TypeError, ValueError, RecursionError, MemoryError):
             found = json.loads(json.dumps(check_type_dict(re.sub(r"\s", " ", written) if is_pairs else written)))
