@@ -18,6 +18,7 @@ _KUBELET_PORT = 10250
 class ActionModule(ActionBase):
     def run(self, tmp: str | None = None, task_vars: Json | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
+        ActionBase.validate_argument_spec(self, {})
         variables = task_vars or {}
         result: Json = {"changed": False, "unreachable_peers": []}
         if peers := _peers(variables):

@@ -15,7 +15,7 @@ description:
   - Nothing has to listen yet, as a host that says that its port is closed was reached. It changes nothing.
 options:
   peers:
-    description: Filled in by the action, from the hosts' facts.
+    description: Not for playbooks. The action makes it from the hosts' facts.
     type: list
     elements: dict
     default: []

@@ -25,7 +25,10 @@ SENSITIVE = (
     *("config", "containerd_config", "control_plane_files", "definition", "src", "sources", "default_certificate"),
 )
 PLACEHOLDER = "(sealed)"
-_TEXTS = {*(name for name, setting in SETTINGS.items() if not setting.has_numbers), "args", "extra_args", "token"}
+_TEXTS = {
+    *(name for name, setting in SETTINGS.items() if not setting.has_numbers),
+    *("args", "extra_args", "labels", "node_selector", "nodes", "token"),
+}
 
 
 class SealingAction(ActionBase):

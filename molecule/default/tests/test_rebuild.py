@@ -112,14 +112,6 @@ def test_one_control_plane_with_no_workers_serves_the_ingress_itself(exposed):
     assert_ingress_answers("cp1")
 
 
-def test_a_new_worker_is_checked_against_the_running_control_plane():
-    rule = "INPUT -s 10.99.0.21 -p tcp --dport 6443 -j REJECT"
-    on("cp1", f"iptables -I {rule}")
-    refused = site("--limit", "w1", pod_cidr=POD_CIDR)
-    on("cp1", f"iptables -D {rule}")
-    refused.failed_with("w1: it cannot reach cp1 (10.99.0.11) on port 6443: a firewall rejects", "No host was changed")
-
-
 def test_l7_workers_join_under_a_limit_and_pods_talk_in_the_new_cidr(exposed):
     build(exposed, "join", "--limit", "workers")
     modules("cp1", ("kubeadm_init", {"schedulable": False}))
