@@ -143,6 +143,8 @@ def _check_endpoint(inventory: Inventory, taken: dict[str, str]) -> None:
             )
         return
     host = addresses.split_host_port(cluster["control_plane_endpoint"])[0]
+    if len(inventory.hosts) > 1 and (host == "localhost" or within(host, ["127.0.0.0/8", "::1/128"])):
+        problems.warn(f"{_ENDPOINT} is {host}, so each node needs a load balancer of its own there. Is that meant?")
     if not as_address(host):
         return
     # It works until a pod or a Service is dealt that address, and a cluster that has got so far cannot change either.
@@ -152,6 +154,8 @@ def _check_endpoint(inventory: Inventory, taken: dict[str, str]) -> None:
     if cluster["control_plane_vip"] not in (None, host):
         problems.add(f"{_ENDPOINT} is {host}, but {_VIP} is {cluster['control_plane_vip']}. Keep one, or use a name.")
     owners = _owners(inventory, host)
+    if owners and owners[0] in inventory.hosts and set(owners).isdisjoint(inventory.control_planes):
+        problems.warn(f"{_ENDPOINT} {host} is the worker {owners[0]}, which needs a load balancer then. Is that meant?")
     if count > 1 and set(owners) & set(inventory.control_planes):
         problems.warn(f"{_ENDPOINT} {host} is {owners[0]} itself, so the API fails with that host. Use {_VIP}.")
 

@@ -48,11 +48,12 @@ class ControllerAction(ActionBase):
         members = set(shape.nodes(groups)) if groups.get(shape.CONTROL_PLANE) else set(groups["all"])
         problems = Problems({name: members.intersection(hosts) for name, hosts in groups.items()})
         used = {host.vars.get("inventory_file") for host in manager._inventory.hosts.values()}
-        unparsed = shape.unparsed(
-            task_vars["ansible_inventory_sources"], manager._inventory._inventory.processed_sources, used, groups
-        )
+        parsed = manager._inventory._inventory.processed_sources
+        unparsed = shape.unparsed(task_vars["ansible_inventory_sources"], parsed, used, groups)
         shape.check_sources(unparsed, problems)
         problems.raise_any()  # whatever else seems to be missing may be in those files
+        shape.check_indentation(map(str, parsed), problems)
+        shape.check_extra_variables(map(str, manager.extra_vars), problems)
         shape.check_variable_files({os.path.dirname(path) for path in used if path}, groups, problems)
         found = inventory.read(groups, variables_of, inventory.Reader(self._templar, self._loader), problems)
         effective.check(found)

@@ -108,6 +108,8 @@ class Reader:
         return self._readings[identity]
 
     def _read(self, available: Json, variable: str) -> _Reading:
+        if cut := re.match(r"(\w+)(:|\s)", variable):  # the rest may be the start of a secret
+            return _Reading(problems=(f"{cut[1]}: in INI, write {cut[1]}=VALUE, with no colon.",))
         raw = None
         warnings: list[str] = []
         try:
@@ -122,7 +124,8 @@ class Reader:
             return _Reading(self._parsed[key], not setting.is_unset(raw), warnings=said)
         except PortsideError as error:
             written = json.dumps(raw, ensure_ascii=False)
-            is_shown = raw is not None and not setting.mask and len(written) <= _LONGEST_VALUE
+            may_be_secret = raw is None or setting.mask or variable.endswith(("_args", "_config"))
+            is_shown = not may_be_secret and len(written) <= _LONGEST_VALUE
             said = tuple(each + (f" It is {written}." if is_shown and '"' not in each else "") for each in error.args)
             return _Reading(problems=tuple(f"{variable}: {settings.prefixed(each)}" for each in (*said, *warnings)))
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from ipaddress import ip_network
 
-from ..module_utils._model import address_plan, addresses, calico, flannel, ingress, marks, ports, traefik
+from ..module_utils._model import address_plan, addresses, calico, flannel, ingress, marks, placeholders, ports, traefik
 from ..module_utils._model.values import Json
 from .inventory import Inventory
 from .problems import Problems
@@ -95,6 +96,14 @@ def _check_ports(cluster: Json, problems: Problems) -> None:
         problems.warn(f"{PREFIX}node_port_range: site.yml will refuse a host with Linux's default, as {shortage}")
     if pair := re.fullmatch(r"([0-9]+),([0-9]{5})", allowed):
         problems.warn(f"{PREFIX}node_port_range {allowed} allows only these two ports. A range is {pair[1]}-{pair[2]}.")
+    for cidr in addresses.by_family(cluster["service_cidr"]).values() if "," in allowed else ():
+        # Two addresses are never dealt, and the API server and CoreDNS have one each.
+        count = len(placeholders.services(placeholders.to_hold(allowed, set(cluster["node_port_reserved"]))))
+        if ip_network(cidr).num_addresses - 4 < count:
+            problems.add(
+                f"{PREFIX}node_port_range {allowed} needs {count} placeholder Services, and {PREFIX}service_cidr "
+                f"{cidr} has too few addresses for them. Widen that, or give one plain range."
+            )
     usable = ports.port_set(allowed) - {*cluster["node_port_reserved"], *ports.CLUSTER_PORTS, *ports.POD_NETWORK_PORTS}
     if not usable:
         problems.add(f"{PREFIX}node_port_range {allowed} has no port that is not reserved. Widen it.")

@@ -12,9 +12,9 @@ from ..module_utils._model import (
     addresses,
     certificates,
     components,
+    flags,
     images,
     ingress_args,
-    intent,
     kubeadm_config,
     kubelet_rules,
     marks,
@@ -65,9 +65,7 @@ class Setting:
 
 
 def _document(kind: str, description: str) -> Setting:
-    return Setting(
-        lambda value: kubeadm_config.document(kind, values.mapping(value)), {}, description, has_numbers=True
-    )
+    return Setting(lambda value: kubeadm_config.document(kind, values.mapping(value)), {}, description)
 
 
 def _manifests(description: str) -> Setting:
@@ -84,10 +82,6 @@ def _without_content(entries: list[Json]) -> list[Json]:
 
 def _without_key(certificate: str | Json) -> str | Json:
     return certificate if isinstance(certificate, str) else {**certificate, "key": MASK}
-
-
-def _flags(component: components.Component, description: str) -> Setting:
-    return Setting(intent.flags_for(component), {}, description)
 
 
 _CLUSTER = kubeadm_config.DEFAULTS
@@ -153,11 +147,11 @@ SETTINGS = {
         "Or `calico`, `bridge`, `manifests`, `none`",
     ),
     "cni_manifests": _manifests("The pod network for `manifests`"),
-    "apiserver_args": _flags(components.APISERVER, "Flag name to value, or to a list for a repeated flag"),
+    "apiserver_args": Setting(flags.normalise, {}, "Flag name to value, or to a list for a repeated flag"),
     "apiserver_args_exclusive": Setting(values.boolean, False, "Also remove flags that somebody added by hand"),
-    "controller_manager_args": _flags(components.CONTROLLER_MANAGER, "The same for the controller manager"),
-    "scheduler_args": _flags(components.SCHEDULER, "The same for the scheduler"),
-    "etcd_args": _flags(components.ETCD, "The same for etcd"),
+    "controller_manager_args": Setting(flags.normalise, {}, "The same for the controller manager"),
+    "scheduler_args": Setting(flags.normalise, {}, "The same for the scheduler"),
+    "etcd_args": Setting(flags.normalise, {}, "The same for etcd"),
     "control_plane_files": Setting(
         pod_files.supplied,
         [],
@@ -171,7 +165,7 @@ SETTINGS = {
     "cluster_config": _document(kubeadm_config.CLUSTER, "Merged into kubeadm's ClusterConfiguration"),
     "kubelet_config": _document(kubeadm_config.KUBELET, "Merged into the KubeletConfiguration"),
     "kube_proxy_config": _document(kubeadm_config.KUBE_PROXY, "Merged into the KubeProxyConfiguration"),
-    "corefile": Setting(values.verbatim, None, "CoreDNS's configuration; by default kubeadm's"),
+    "corefile": Setting(kubeadm_config.corefile, None, "CoreDNS's configuration; by default kubeadm's"),
     "encrypt_secrets": Setting(values.boolean, False, "Encrypt Secrets in etcd"),
     "on_override": Setting(overrides.on_override, "error", "Or `warn`, for a value that would not take effect"),
     "allow_irreversible": Setting(values.boolean, False, "Allow a change that can lose data, such as dropping a key"),
@@ -197,7 +191,9 @@ SETTINGS = {
     "validate_output": Setting(values.line, None, "A file for the effective settings, as JSON"),
 }
 _OPTION = re.compile(r"(?<![\w./\"'-])({})(?![\w\"=])".format("|".join(name for name in SETTINGS if "_" in name)))
-_SECRET_KEY = re.compile(r"(?i)(password|secret|token|hmacencoded|apikey|staticPodURLHeader)$")
+_SECRET_KEY = re.compile(
+    r"(?i)(password|secret|token|hmacencoded|authorization|(api|access|secret)_?key|staticPodURLHeader)$"
+)
 
 
 def known(variable: str) -> str:

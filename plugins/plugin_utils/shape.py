@@ -6,8 +6,12 @@ import difflib
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+
+import yaml
+from ansible.module_utils.common.yaml import SafeLoader  # type: ignore[attr-defined]
 
 from ..module_utils._model import documents, limits
 from ..module_utils._model.errors import PortsideError, suggestion
@@ -23,6 +27,8 @@ _OTHER_NAMES = {
 }
 # Other installers read these, so they tend to be pasted along.
 _UNPREFIXED = ("http_proxy", "https_proxy", "no_proxy", "kubernetes_version", "pod_cidr", "service_cidr")
+# A dynamic inventory's configuration sets variables under this key.
+_COMPOSED = "compose"
 _YAML = (".yml", ".yaml", ".json")
 
 
@@ -57,6 +63,46 @@ def check_sources(paths: Iterable[str], problems: Problems) -> None:
         problems.add(f"Ansible could not read the inventory {path}. {cause}")
 
 
+def check_indentation(paths: Iterable[str], problems: Problems) -> None:
+    """In YAML, Ansible skips a host or a variable that stands directly under its group."""
+
+    seen: set[yaml.Node] = set()
+
+    def entries(node: yaml.Node | None) -> list[tuple[str, yaml.Node]]:
+        # An alias may lead back to a node, any number of times.
+        if not isinstance(node, yaml.MappingNode) or node in seen:
+            return []
+        seen.add(node)
+        return [(str(key.value), inner) for key, inner in node.value]
+
+    for path in paths:
+        with suppress(OSError, yaml.YAMLError), open(path, "rb") as file:
+            waiting = entries(yaml.compose(file, SafeLoader)) if path.endswith(_YAML) else []
+            while waiting:
+                group, body = waiting.pop()
+                for key, inner in entries(body):
+                    if key == "children":
+                        waiting += entries(inner)
+                    elif key not in ("hosts", "vars", "<<") and (
+                        group in (CONTROL_PLANE, WORKERS) or (key.startswith(PREFIX) and group != _COMPOSED)
+                    ):
+                        problems.add(
+                            f"{path}: {key} stands directly under {group}, where Ansible skips it. "
+                            "Put a host under hosts: and a variable under vars:."
+                        )
+
+
+def check_extra_variables(names: Iterable[str], problems: Problems) -> None:
+    """Ansible splits -e NAME=VALUE at each space, and files what is left under names of its own."""
+    listed = list(names)
+    has_rest = any(name == "_raw_params" or name.startswith("-") for name in listed)
+    if has_rest and (given := [name for name in listed if name.startswith(PREFIX)]):
+        problems.add(
+            f"-e: Ansible has cut a value at a space, perhaps that of {some(given)}. "
+            "Quote it twice, as in -e \"NAME='a, b'\"."
+        )
+
+
 def check_groups(groups: Groups, problems: Problems) -> None:
     planes, members = groups.get(CONTROL_PLANE, []), set(nodes(groups))
     if not planes:
@@ -88,11 +134,18 @@ def check_groups(groups: Groups, problems: Problems) -> None:
 
 
 def check_variable_files(folders: Iterable[str], groups: Groups, problems: Problems) -> None:
-    """Ansible skips a file that is named after no group or host."""
+    """Ansible skips a file that is named after no group or host, and reads one file or folder for each."""
     for kind, known in (("group_vars", {*groups}), ("host_vars", {*groups.get("all", []), "localhost"})):
         for path in sorted(path for folder in folders for path in Path(folder, kind).glob("[!.]*")):
             name = re.sub(r"\.(ya?ml|json)$", "", path.name)
-            if name not in known and path.is_file() and PREFIX.encode() in path.read_bytes():
+            first = (
+                next(filter(Path.exists, (path.with_name(name + end) for end in ("", *_YAML))), path) if name else path
+            )
+            if (name in known and first == path) or not path.is_file() or PREFIX.encode() not in path.read_bytes():
+                continue
+            if name in known:
+                problems.warn(f"{path} is not read, as Ansible stops at {first}. Move its variables there.")
+            else:
                 hint = suggestion(name, known) if len(known) < 1000 else ""
                 problems.warn(f"{path} is not read, as the inventory has no {kind.removesuffix('_vars')} {name}.{hint}")
 

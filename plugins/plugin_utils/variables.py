@@ -146,4 +146,6 @@ def _undefined(said: str) -> str:
 def _unreadable(said: str) -> str:
     if re.search(r"(?i)decrypt|vault secret", said):
         return "Ansible cannot decrypt it. Give the right vault password, as with --ask-vault-pass."
+    if re.search(r"lookup plugin '(ansible\.builtin\.)?(file|template)' failed", said):
+        return "Ansible cannot read the file that it looks up. A path starts at the playbook: use inventory_dir."
     return "Ansible cannot template it. Mark text with {{, {% or {# as !unsafe, or correct the template."

@@ -33,6 +33,8 @@ SAMPLES = {
     "words": ["x"],
     "integers": [1],
     "labels by name": {"a": "x"},
+    "amount": "1Mi",
+    "amounts by name": {"a": "1Mi"},
     "durations by name": {"a": "1s"},
     "booleans by name": {"a": True},
     "quantities by name": {"a": 1},

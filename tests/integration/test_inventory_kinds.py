@@ -16,10 +16,14 @@ YAML = "control_plane: {hosts: {cp1: }}\nall:\n  vars:\n    portside_kubernetes_
 TAKEN = {
     "yaml": (
         YAML + "    portside_node_labels: {build: 1.30, zip: 0123, gpu: on}\n    portside_ingress: no\n"
-        "    portside_cert_sans:\n    portside_node_port_reserved: 80 - 90\n",
+        "    portside_cert_sans:\n    portside_node_port_reserved: 80 - 90\n"
+        "    portside_kubelet_config: {maxPods: 0110, memoryThrottlingFactor: 0.50}\n",
         (),
         {"node_labels": {"build": "1.30", "zip": "0123", "gpu": "true"}, "ingress": "none", "cert_sans": []}
-        | {"node_port_reserved": list(range(80, 91))},
+        | {
+            "node_port_reserved": list(range(80, 91)),
+            "kubelet_config": {"maxPods": 110, "memoryThrottlingFactor": 0.5},
+        },
     ),
     "ini": (
         INI + "portside_node_port_reserved=81,82\nportside_encrypt_secrets=false\nportside_cni=calico  # for now\n"
@@ -51,6 +55,16 @@ REFUSED = {
         ("--limit", "cp1"),
         ["w1: it is in both", "even number of hosts", "portside_swap differs", "Did you mean portside_cni?"],
     ),
+    "cut values": (
+        INI + "portside_https_proxy: http://u:a=@p:1\nportside_ca_certificates={{ lookup('file', 'no.crt') }}\n",
+        ("-e", "portside_no_proxy=a.org, hunter2"),
+        ["write portside_https_proxy=VALUE", "cannot read the file", "cut a value at a space"],
+    ),
+    "indentation": (
+        YAML + "  portside_cni: calico\nworkers:\n  w1:\n",
+        (),
+        ["w1 stands directly under workers", "portside_cni stands directly under all"],
+    ),
     "contradiction and version": (
         INI + "portside_ingress_https_port=80\nportside_apiserver_args=--insecure-port=0\n",
         (),
@@ -68,7 +82,17 @@ def test_values_are_normalised(tmp_path, text, arguments, expected):
 
 @pytest.mark.parametrize(("text", "arguments", "phrases"), REFUSED.values(), ids=REFUSED)
 def test_mistakes_are_refused_together(tmp_path, text, arguments, phrases):
-    validated(tmp_path, text, *arguments).failed_with(*phrases, "No host was changed")
+    run = validated(tmp_path, text, *arguments, name="hosts.ini" if text.startswith("[") else "hosts.yml")
+    assert "hunter2" not in run.failed_with(*phrases, "No host was changed").output
+
+
+def test_a_variable_file_that_ansible_passes_over_is_named(tmp_path):
+    (tmp_path / "group_vars/all").mkdir(parents=True)
+    for name in ("all.yml", "worker.yml", "all/more.yml"):
+        (tmp_path / "group_vars" / name).write_text("portside_swap: allow")
+    text = validated(tmp_path, INI).succeeded().text
+    assert "all.yml is not read, as Ansible stops at" in text
+    assert "worker.yml is not read, as the inventory has no group worker. Did you mean workers?" in text
 
 
 def test_vaulted_values_are_text_with_a_line_end(tmp_path):

@@ -52,7 +52,15 @@ def test_flags(program):
 def test_no_flag_of_the_program_is_taken_for_a_slip(program):
     listed = re.findall(r"(?m)^ {2,6}(?:-\w, )?--([a-z0-9-]+)", said(program, "--help"))
     assert len(listed) > 40
-    assert set(listed) <= flag_names.KNOWN[program]
+    assert set(listed) <= set(flag_names.KNOWN[program])
+
+
+@pytest.mark.parametrize("program", [API, MANAGER, SCHEDULER])
+def test_each_flag_has_the_type_that_the_help_gives(program):
+    marks = {"": "?", "duration": "~", "int": "#", "int32": "#", "int64": "#", "uint": "#", "uint32": "#"}
+    typed = re.findall(r"(?m)^ {2,6}(?:-\w, )?--([a-z0-9-]+)(\S*(?: \S+)?)(?:  |$)", said(program, "--help"))
+    assert len(typed) > 40
+    assert {name: marks.get(kind.strip(), "") for name, kind in typed}.items() <= flag_names.KNOWN[program].items()
 
 
 def test_admission_plugins():

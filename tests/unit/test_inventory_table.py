@@ -34,6 +34,7 @@ NORMALISED = {
         ("node_port_range", ["80-32767", "80 - 32767", "80..32767", "80\u201332767", "80+32687"], "80-32767"),
         ("node_port_range", [[443, 80, "30000-32767"], "80, 443,30000-32767,"], "80,443,30000-32767"),
         ("scheduler_args", [{"--v": 2}, "--v=2", "--v 2", ["--v=2"], [{"name": "v", "value": "2"}]], {"v": ["2"]}),
+        ("etcd_args", ["--a=1,b --c=2", "--a=1,b, --c=2", "--a=1,b,--c=2"], {"a": ["1,b"], "c": ["2"]}),
         ("checksums", [{"runc": f"sha256:{DIGEST.upper()}"}, {"runc": f"{DIGEST}  runc.amd64"}], {"runc": DIGEST}),
         ("node_taints", ["gpu=yes:NoSchedule", ["gpu=yes:noschedule"], TAINT], [TAINT]),
         ("pod_cidr", ["10.8.0.0/16 ", "10.8.0.0 / 16", "10.8.0.0/255.255.0.0", ["10.8.0.0/16"]], "10.8.0.0/16"),
@@ -63,6 +64,16 @@ REFUSED = {
         ({"pod_cidr": "10.244.1.0/16"}, "Write 10.244.0.0/16"),
         ({"apiserver_args": {"audit-log-maxag": 14}}, "Did you mean audit-log-maxage?"),
         ({"scheduler_args": "--porfiling=false"}, "Did you mean profiling?"),
+        ({"apiserver_args": {"profiling": "flase"}}, 'profiling: "flase" is neither true nor false'),
+        ({"controller_manager_args": {"cluster-signing-duration": "365d"}}, "there are no days"),
+        ({"apiserver_args": {"audit-log-maxage": "30d"}}, "not a whole number"),
+        ({"kubelet_config": {"evictionHard": {"memory.available": "100MB"}}}, "Write it like 500Mi"),
+        ({"cluster_config": {"networking.podSubnet": "10.1.0.0/16"}}, "each part of a path as a mapping"),
+        ({"kubelet_config": {"noSuchField": 1}}, 'unknown field "noSuchField"'),
+        ({"images": {"traefik": "v3.7.1"}}, "only a tag"),
+        ({"http_proxy": "false"}, "is not a proxy"),
+        ({"no_proxy": "a.org - b.org"}, '"-" is not a host name'),
+        ({"corefile": "/etc/Corefile"}, "lookup('file'"),
         ({"checksums": {"runc": "abc"}}, "64 hex digits"),
         ({"ca_certificates": "files/ca.crt"}, "not a file's name"),
         ({"node_address": "eth0"}, "not as the name of a host or an interface"),
@@ -73,6 +84,7 @@ REFUSED = {
         ({"service_cidr": "10.0.0.0/11"}, "too large"),
         ({"service_cidr": "fd00::/112"}, "different address families"),
         ({"node_address": "fd00::/64"}, "address family that portside_service_cidr does not have"),
+        ({"service_cidr": "10.96.0.0/26", "node_port_range": "80,30000-32767"}, "needs 120 placeholder Services"),
         ({"node_cidrs": "192.0.2.1/32"}, "too few addresses for 2 nodes"),
         ({"hosts": {"w1": {"node_address": "10.244.0.9"}}}, "w1: portside_node_address 10.244.0.9 overlaps"),
         ({"hosts": {"w1": {"ansible_host": "192.0.2.9"}}, "control_plane_vip": "192.0.2.9"}, "is taken"),
@@ -118,6 +130,8 @@ WARNED = [
     ({"apiserver_args": {"oidc-issuer-url": "https://id.example.com"}}, "does not start without oidc-client-id"),
     ({"kubelet_config": {"cgroupDriver": "cgroupfs"}}, "SystemdCgroup in portside_containerd_config is true"),
     ({"containerd_config": {"plugins": {"io.containerd.grpc.v1.cri": {"sandbox_image": "p"}}}}, "another layout"),
+    ({"control_plane_endpoint": "localhost"}, "a load balancer of its own"),
+    ({"kubelet_config": {"noSuchField": 1}, "kubernetes_version": "1.37.0"}, "unless it is new"),
     ({"kubelet_config": {"clusterDNS": "10.233.0.3"}}, "is not CoreDNS"),
     ({"kube_proxy_config": {"clusterCIDR": "192.168.0.0/16"}}, "is not portside_pod_cidr"),
     ({"kube_proxy_config": {"mode": "ipvs"}, "kubernetes_version": "1.35.0"}, "ipvs"),
@@ -165,7 +179,18 @@ def test_a_problem_of_500_hosts_is_one_line_and_500_of_a_kind_are_six():
 
 
 def test_every_mistake_is_reported_beside_all_others():
-    given = {"cni": "x", "no_proxy": "10.*,*.*", "pod_cidr": "10.96.0.0/16", "apiserver_args": "--insecure-port=0"}
+    given = {
+        "cni": "x",
+        "no_proxy": "10.*,*.*",
+        "pod_cidr": "10.96.0.0/16",
+        "apiserver_args": "--insecure-port=0 --help",
+    }
     text = "\n".join(read({"w1": {"node_name": "_"}}, **given).problems.lines())
-    for words in ('cni: "x"', '"10.*"', '"*.*"', "overlaps", "insecure-port", "w1: portside_node_name"):
+    for words in ('cni: "x"', '"10.*"', '"*.*"', "overlaps", "insecure-port", "help: cannot", "w1: portside_node_name"):
         assert words in text
+
+
+def test_a_secret_beside_a_mistake_is_not_printed():
+    arguments = {"providers.redis.password": "hunter2", "entrypoints.web.address": ":81"}
+    [problem] = read(ingress_extra_args=arguments).problems.lines()
+    assert "hunter2" not in problem

@@ -151,7 +151,7 @@ def test_removing_them_removes_their_effect_and_leaves_other_peoples_marks():
     ("setting", "words"),
     [
         ({"corefile": COREFILE.replace("errors", "erors")}, "erors"),
-        ({"kube_proxy_config": {"conntrack": {"maxPerCore": 0}, "mode": "tables"}}, "tables"),
+        ({"kube_proxy_config": {"conntrack": {"maxPerCore": 0}, "iptables": {"masqueradeBit": 99}}}, "MasqueradeBit"),
     ],
 )
 def test_an_add_on_that_fails_is_rolled_back(setting, words):

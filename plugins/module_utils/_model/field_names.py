@@ -116,6 +116,7 @@ def _places(path: str) -> Iterator[tuple[str, list[str]]]:
 
 FIELDS = {path: names for kind in KINDS for path, names in _places(kind)}
 LATER = {name[1:] for names in _SHAPES.values() for name in names.split() if name.startswith("+")}
+COMPLETE_UP_TO = 34
 _SURE, _LIKELY = 0.9, 0.7
 
 
@@ -123,6 +124,21 @@ def misspelt(kind: str, body: Json) -> list[str]:
     """One sentence for each sure mistake. Other unknown keys are left to kubeadm, as a later version may have them."""
     found = _mistakes(body, kind, "", "")
     return [f'{kind}: unknown field "{written}". Did you mean {meant}?' for written, meant in found]
+
+
+def unknown(place: str, value: object, written: str = "") -> Iterator[tuple[str, str]]:
+    """The path of each key that is not listed, and what to do about it."""
+    for index, entry in enumerate(value) if isinstance(value, list) else ():
+        yield from unknown(place, entry, f"{written}[{index}]")
+    for key, inner in value.items() if isinstance(value, dict) and place in FIELDS else ():
+        path = f"{written}.{key}".removeprefix(".")
+        if key in FIELDS[place]:
+            yield from unknown(f"{place}.{key}", inner, path)
+        elif "." in str(key):
+            yield path, "Write each part of a path as a mapping of its own."
+        else:
+            guess = _guess(place.partition(".")[0], path)
+            yield path, f"Did you mean {guess}?" if guess else "Remove it."
 
 
 def with_suggestions(message: str) -> str:

@@ -44,8 +44,9 @@ _NAMES = {
         tlsCipherSuites preloadedImagesVerificationAllowlist clusterDNS enforceNodeAllocatable allowedUnsafeSysctls
         nodePortAddresses excludeCIDRs""",
     "integers": "tlsCurvePreferences",
-    "labels by name": """cpuManagerPolicyOptions topologyManagerPolicyOptions qosReserved evictionHard evictionSoft
-        evictionMinimumReclaim systemReserved kubeReserved defaultPodSysctls""",
+    "labels by name": "cpuManagerPolicyOptions topologyManagerPolicyOptions qosReserved defaultPodSysctls",
+    "amounts by name": "evictionHard evictionSoft evictionMinimumReclaim systemReserved kubeReserved",
+    "amount": "containerLogMaxSize",
     "durations by name": "evictionSoftGracePeriod",
     "booleans by name": "featureGates",
     "quantities by name": "limits",
@@ -118,7 +119,9 @@ def _spelt(value: object, expected: str) -> str:
 
 
 def _integer(value: object) -> int:
-    written = _spelt(value, "a whole number")
+    written = _spelt(value, "a whole number").replace("_", "")
+    if re.fullmatch("0x[0-9a-fA-F]{1,15}", written):
+        return int(written, 16)
     if not (match := re.fullmatch(r"([-+]?[0-9]{1,19})(\.0*)?", written)):
         raise PortsideError(f'"{written}" is not a whole number. Write only digits, with no unit.')
     return int(match[1])
@@ -174,6 +177,13 @@ def _label(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else _text(value)
 
 
+def _amount(value: object) -> str:
+    written = _text(value)
+    if written and not re.fullmatch(rf"[-+]?{_DECIMAL}([eE][-+]?[0-9]+|[numkMGTPE%]|[KMGTPE]i)?", written):
+        raise PortsideError(f'"{written}" is not a quantity. Write it like 500Mi, 2Gi or 250m, or like 10% of a limit.')
+    return written
+
+
 def _list_of(convert: Convert, split: Callable[[str], list[str]] = values.words) -> Convert:
     def parse(value: object) -> list[Any]:
         if isinstance(value, dict):
@@ -197,6 +207,7 @@ _PLAIN: dict[str, Convert] = {
     "text": _text,
     "version": _version,
     "label": _label,
+    "amount": _amount,
     "prose": _prose,
     "words": _list_of(_text),
     "integers": _list_of(_integer),
@@ -204,6 +215,7 @@ _PLAIN: dict[str, Convert] = {
 }
 _BY_NAME: dict[str, Convert] = {
     "labels by name": _label,
+    "amounts by name": _amount,
     "durations by name": _duration,
     "booleans by name": _boolean,
     "quantities by name": _same,

@@ -53,6 +53,8 @@ def command_words(written: str) -> list[Any] | None:
     line = values.without_bullets(written)
     if not values.word(line).lstrip("'\"").startswith("-"):
         return None
+    if not re.search("['\"]", line):
+        line = re.sub(r",\s*(?=--\w)", " ", line)
     try:
         words = shlex.split(re.sub(r"\\\r?\n", " ", line))
     except ValueError:

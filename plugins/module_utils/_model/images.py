@@ -52,6 +52,8 @@ def parse(value: object) -> Image:
             f'"{shown}": expected an image reference, like registry.example.com/team/name:tag, '
             "in lower case and with no scheme or credentials."
         )
+    if re.fullmatch(r"v?[0-9]+(\.[0-9]+)+", written):
+        raise PortsideError(f'"{written}" is only a tag. Write it like registry.example.com/team/name:{written}.')
     registry = (match["registry"] or DOCKER_HUB).lower()
     path = f"library/{match['path']}" if registry == DOCKER_HUB and "/" not in match["path"] else match["path"]
     return Image(registry, path, match["tag"] or "", match["digest"] or "")

@@ -76,7 +76,9 @@ def read(options: Mapping[str, Any]) -> Intent:
     given: dict[Component, Flags | None] = dict.fromkeys(components.ALL)
     for each in components.ALL:
         with collecting(problems):
-            given[each] = option(options, each.args_option, flags_for(each))
+            given[each] = option(options, each.args_option, flags.normalise)
+            with about(each.args_option):
+                flag_rules.check(each, given[each] or {})
     with collecting(problems):
         options = {**options, **implied({each: found or {} for each, found in given.items()}, options)}
     configuration, node_ports = Configuration({}, INIT_FIELDS), PortWish()

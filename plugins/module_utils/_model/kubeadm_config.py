@@ -49,6 +49,16 @@ def ca_hashes(value: object) -> list[str]:
     return [f"sha256:{digest}" for digest in dict.fromkeys(each(versions.sha256, filter(None, words)))]
 
 
+def corefile(value: object) -> str:
+    written = values.verbatim(value)
+    if written.strip() and ("{" not in written or ("\\n" in written and "\n" not in written.strip())):
+        raise PortsideError(
+            "it is not a Corefile, with a block like .:53 { ... } on several lines. "
+            "For a file, write \"{{ lookup('file', 'Corefile') }}\"."
+        )
+    return written
+
+
 # Each option, with its place in kubeadm's documents.
 INIT_FIELDS: Fields = {
     "kubernetes_version": ((CLUSTER, "kubernetesVersion"), lambda value: f"v{versions.kubernetes(value)}"),
@@ -60,7 +70,7 @@ INIT_FIELDS: Fields = {
     "control_plane_endpoint": ((CLUSTER, "controlPlaneEndpoint"), addresses.endpoint),
     "node_name": ((INIT, "nodeRegistration", "name"), addresses.node_name),
     "node_address": ((INIT, "localAPIEndpoint", "advertiseAddress"), addresses.node_address),
-    "corefile": (("Corefile",), values.verbatim),
+    "corefile": (("Corefile",), corefile),
 }
 JOIN_FIELDS: Fields = {
     "endpoint": ((JOIN, "discovery", "bootstrapToken", "apiServerEndpoint"), addresses.endpoint),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from . import components, flag_names, values
+from . import components, field_names, flag_names, values
 from .components import Component
 from .errors import PortsideError, refuse, suggestion
 from .flags import Flags
@@ -40,9 +40,12 @@ def check(version: str, listed: Mapping[Component, Flags], tree: Json) -> None:
 
 
 def warnings(version: str, listed: Mapping[Component, Flags], tree: Json) -> list[str]:
+    found = []
     if _minor(version) >= 35 and _mode(tree) == "ipvs":
-        return [f'{KUBE_PROXY}.mode: "ipvs" is deprecated since Kubernetes 1.35. Move to nftables, or to iptables.']
-    return []
+        found.append(f'{KUBE_PROXY}.mode: "ipvs" is deprecated since Kubernetes 1.35. Move to nftables or iptables.')
+    if _minor(version) > field_names.COMPLETE_UP_TO:
+        found += [f"{problem} kubeadm will refuse it, unless it is new." for problem in _unknown_fields(tree)]
+    return found
 
 
 def needs_cgroup_v2(version: str) -> bool:
@@ -71,6 +74,7 @@ def _problems(minor: int, listed: Mapping[Component, Flags], tree: Json) -> Iter
     for (kind, path), fact in BY_NAME.items():
         if kind in (CLUSTER, KUBELET_CONFIG, KUBE_PROXY) and dig(tree, kind, *path.split(".")) is not None:
             yield from _judged(minor, fact, f"{kind}.{path}: this field")
+    yield from _unknown_fields(tree) if minor <= field_names.COMPLETE_UP_TO else ()
     for name in _mapping(dig(tree, CLUSTER, "featureGates")):
         yield from _judged(minor, BY_NAME.get((KUBEADM_GATES, name)), f"{CLUSTER}.featureGates: {name}")
     for kind in (KUBELET_CONFIG, KUBE_PROXY):
@@ -80,6 +84,13 @@ def _problems(minor: int, listed: Mapping[Component, Flags], tree: Json) -> Iter
         yield f'{KUBE_PROXY}.mode: "userspace" was removed in Kubernetes 1.26. {choose}'
     elif mode not in ("", *_MODES):
         yield f'{KUBE_PROXY}.mode: "{mode}" is not a mode of kube-proxy on Linux. {choose}{suggestion(mode, _MODES)}'
+
+
+def _unknown_fields(tree: Json) -> Iterator[str]:
+    for kind in field_names.KINDS:
+        for path, hint in field_names.unknown(kind, tree.get(kind)):
+            if (kind, path) not in BY_NAME:
+                yield f'{kind}: unknown field "{path}". {hint}'
 
 
 def _flag_sets(listed: Mapping[Component, Flags], tree: Json) -> Iterator[tuple[str, str, Flags]]:
@@ -100,6 +111,7 @@ def _flag_problems(minor: int, subject: str, program: str, given: Flags) -> Iter
         yield from _judged(minor, BY_NAME.get((program, name)), f"{subject}: {shown}")
         if (program, name) not in BY_NAME and (meant := flag_names.meant(program, name)):
             yield f"{subject}: unknown flag: --{name}. Did you mean {meant}?"
+        yield from (f"{subject}: {name}: {cause}" for cause in flag_names.misfits(program, name, written))
         items = [item.strip() for value in written for item in value.split(",")]
         if program == API and name in ("enable-admission-plugins", "disable-admission-plugins", "admission-control"):
             for item in items:

@@ -90,7 +90,8 @@ def _split_taint(word: str) -> Mapping[Any, object]:
 def _taint(given: Mapping[Any, object]) -> Json:
     for name in map(_text, given):
         if name not in _TAINT_FIELDS:
-            raise PortsideError(f'"{name}" is not one of {", ".join(_TAINT_FIELDS)}.{suggestion(name, _TAINT_FIELDS)}')
+            fix = suggestion(name, _TAINT_FIELDS) or " As text, a taint has no space: key=value:NoSchedule."
+            raise PortsideError(f'"{name}" is not one of {", ".join(_TAINT_FIELDS)}.{fix}')
     fields = {_text(name): value for name, value in given.items()}
     key = _key(fields.get("key"))
     with about(key):

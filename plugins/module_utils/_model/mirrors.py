@@ -108,7 +108,8 @@ def _registry(key: object) -> str:
     name = re.sub(r"^https?://", "", values.text(key).lower()).removesuffix("/")
     name = _ALIASES.get(name, name)
     if name != ANY_REGISTRY and not (re.fullmatch(_SITE, name) and re.search(r"[.:]|^localhost$", name)):
-        raise PortsideError(f'"{urls.public(name)}" is not a registry. Write it like docker.io or HOST:PORT, or "*".')
+        cause = "has credentials, which belong to a mirror" if "@" in name else "is not a registry"
+        raise PortsideError(f'"{urls.public(name)}" {cause}. Write it like docker.io or HOST:PORT, or "*".')
     return name
 
 

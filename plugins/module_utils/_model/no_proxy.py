@@ -23,7 +23,8 @@ _MAPPED = ipaddress.IPv6Network("::ffff:0:0/96")
 
 
 def normalise(value: object) -> list[str]:
-    words = " ".join(values.words(value)).lower().replace(" - ", "-").split()
+    joined = " ".join(values.words(value)).lower().replace(" / ", "/")
+    words = re.sub(r"(?<=[0-9a-f:]) - (?=[0-9]|[0-9a-f]*:)", "-", joined).split()
     distinct = list(dict.fromkeys(words))
     found: list[str] = []
     for start in range(0, len(distinct), _BATCH):

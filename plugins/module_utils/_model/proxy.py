@@ -78,6 +78,8 @@ def parse(value: object) -> Proxy:
     written = values.text(value)
     if re.match(r"(?i)(export +)?(https?(_proxy)?|proxy) *=", written):
         raise PortsideError("it is an assignment. Give the URL alone, as http://HOST:PORT.")
+    if written.lower() in ("direct", "false", "no", "off", "true", "yes", "on"):
+        raise PortsideError(f'"{written}" is not a proxy. Write http://HOST:PORT, or "" for none.')
     scheme, credentials, location = urls.split_typed(written)
     if scheme not in ("", "http"):
         raise PortsideError(
