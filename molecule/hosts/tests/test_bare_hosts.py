@@ -51,5 +51,6 @@ def test_another_system_is_refused_by_the_playbook_and_by_the_module():
 
 
 def test_a_module_alone_takes_a_number_as_it_was_typed(tmp_path):
-    (tmp_path / "play.yml").write_text("- {hosts: w1, tasks: [portside.k8s.node_prepare: {kubernetes_version: 1.30}]}")
+    task = "portside.k8s.node_prepare: {kubernetes_version: 1.30}"
+    (tmp_path / "play.yml").write_text(f"- {{hosts: w1, become: true, tasks: [{task}]}}")
     run(tmp_path / "play.yml").failed_with("1.30", "is not a full version")
