@@ -143,3 +143,9 @@ def test_bad_files_are_refused(entry, message):
 @pytest.mark.parametrize("mode", ["0640", "640", 640, 0o640])
 def test_a_mode_as_yaml_leaves_it(mode):
     assert pod_files.supplied({"dest": "/a", "content": "", "mode": mode})[0]["mode"] == "0640"
+
+
+@pytest.mark.parametrize("name", ["audit-policy-file", "etcd-cafile", "etcd-certfile", "etcd-keyfile"])
+def test_a_flag_names_a_file_by_its_last_word(name):
+    given = {name: ["/srv/a"], "profile": ["false"]}
+    assert list(pod_files.named_by(given, strict=given)) == [(name, "/srv/a")]

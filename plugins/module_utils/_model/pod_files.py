@@ -22,7 +22,7 @@ _KUBEADMS = re.compile(
     r"ca|sa|apiserver(-etcd-client|-kubelet-client)?|front-proxy-(ca|client)|etcd/(ca|server|peer|healthcheck-client)"
     r")\.(crt|key|pub))"
 )
-_NAMES_A_FILE = re.compile(r"((?<!pro)file|kubeconfig|certificate|certificate-authority|client-key|cert-key)$")
+_NAMES_A_FILE = re.compile(r"(\b(ca|cert|key)?file|kubeconfig|certificate|certificate-authority|client-key|cert-key)$")
 # In a kubeconfig or an admission configuration.
 _REFERENCE = re.compile(
     r"""\b(?:certificate-authority|client-certificate|client-key|tokenFile|kubeConfigFile|path|caBundle|clientKey"""
