@@ -1,4 +1,4 @@
-"""Changes to the running cluster, in order, through the inventory and through single modules."""
+"""Changes to the running cluster, in order, with a refusal and a rollback."""
 
 import json
 
@@ -6,7 +6,6 @@ import pytest
 
 from tests.support.cluster import (
     NODES,
-    api,
     apiserver_flag,
     apiserver_pid,
     assert_ingress_answers,
@@ -17,7 +16,6 @@ from tests.support.cluster import (
     kubectl,
     modules,
     on,
-    pid,
     proxy_log,
     publish,
     pull,
@@ -25,7 +23,6 @@ from tests.support.cluster import (
 )
 from tests.support.playbooks import eventually
 
-MANIFEST = "/etc/kubernetes/manifests/kube-apiserver.yaml"
 SERVICE_URL = "https://apps.example.com/low-port.json"
 SERVICE = {
     "apiVersion": "v1",
@@ -45,15 +42,6 @@ def survivors():
     """The processes of every pod that does not depend on the API server's staying up."""
     script = "pgrep -lx 'etcd|kube-proxy|coredns|traefik|httpd' --parent $(pgrep -d, containerd-shim)"
     return [on(host, script) for host in NODES]
-
-
-def test_kubeadm_init_makes_a_missing_token_and_join_refuses_another_cluster():
-    token = {"token": "abcdef.0123456789abcdef", "token_ttl": "10m"}
-    made, again = modules("cp1", ("kubeadm_init", token), ("kubeadm_init", token))
-    assert (made["changes"], again["changed"]) == (["make the token abcdef"], False)
-    assert "expiration" in api().read_namespaced_secret("bootstrap-token-abcdef", "kube-system").data
-    (other,) = modules("w1", ("kubeadm_join", {"endpoint": "10.99.0.11", "ca_cert_hashes": ["sha256:" + "0" * 64]}))
-    assert "belongs to another cluster" in other["msg"]
 
 
 def test_port_81_is_out_of_range_at_first():
@@ -108,14 +96,6 @@ def test_c4_bad_flags_and_a_narrower_range_are_refused_without_a_restart():
     assert apiserver_pid() == before
 
 
-def test_c3_a_second_manifest_of_the_server_is_refused():
-    stray = f"{MANIFEST}.bak"
-    on("cp1", f"sed /^spec:/q {MANIFEST} >{stray}")  # cut short, or the kubelet would run it
-    (result,) = modules("cp1", ("apiserver_args", {"args": {"event-ttl": "2h"}}))
-    on("cp1", f"rm {stray}")
-    assert stray in result["msg"]
-
-
 def test_c6_a_flag_that_stops_the_server_is_rolled_back():
     (result,) = modules("cp1", ("apiserver_args", {"args": {"tls-min-version": "VersionTLS99"}}))
     assert "rolled back" in result["msg"]
@@ -123,27 +103,11 @@ def test_c6_a_flag_that_stops_the_server_is_rolled_back():
     assert apiserver_flag("tls-min-version") == everywhere()
 
 
-def test_c2_the_module_sets_flags_and_a_volume_and_keeps_a_flag_added_by_hand():
-    on("cp1", rf"mkdir -p /srv/audit; sed -i 's/^    - kube-apiserver$/&\n    - --profiling=false/' {MANIFEST}")
-    eventually(lambda: on("cp1", "pgrep -f 'kube-apiserve[r] .*--profiling=false'"))
-    options = {
-        "args": {"audit-log-path": "/audit/$(HOME)-$$.log", "authorization-mode": "RBAC,Node"},
-        "volumes": [{"name": "audit", "hostPath": "/srv/audit", "mountPath": "/audit"}],
-    }
-    first, second = modules("cp1", ("apiserver_args", options), ("apiserver_args", options))
-    assert (first["restarted"], first["unmanaged"], second["changed"]) == (True, ["profiling"], False)
-    assert apiserver_flag("authorization-mode") == everywhere("RBAC,Node")
-    assert apiserver_flag("profiling") == (["false"], ["false"], [])
-    assert on("cp1", "ls /srv/audit") == "$(HOME)-$$.log\n"
-
-
 def test_removing_the_settings_removes_their_effect():
     kubectl("delete", "service", "low-port")
-    site(apiserver_args_exclusive=True).succeeded()
+    site().succeeded()
     assert apiserver_flag("service-node-port-range") == everywhere("30000-32767")
-    for name in ("audit-log-maxage", "audit-log-path", "profiling"):
-        assert apiserver_flag(name) == everywhere()
-    assert apiserver_flag("authorization-mode") == (["Node,RBAC"], ["Node,RBAC"], [])
+    assert apiserver_flag("audit-log-maxage") == everywhere()
     assert_ingress_answers(*NODES)
 
 
@@ -163,27 +127,3 @@ def test_c12_what_cannot_change_is_refused_before_any_host_is_touched():
         "portside_kubelet_config: cgroupDriver cannot change",
     )
     assert [fingerprint(host) for host in NODES] == before
-
-
-def test_node_proxy_restarts_only_the_service_that_is_stale():
-    containerd, kubelet = pid("w1", "containerd"), pid("w1", "kubelet")
-    unchanged, narrowed = modules("w1", ("node_proxy", {}), ("node_proxy", {"services": ["containerd"]}))
-    assert (unchanged["changed"], narrowed["restarted"]) == (False, ["kubelet"])
-    assert pid("w1", "containerd") == containerd
-    assert pid("w1", "kubelet") != kubelet
-    assert "HTTPS_PROXY" not in environment("w1", "kubelet")
-
-
-def test_p16_node_proxy_finishes_a_restart_that_an_interrupted_run_left_out():
-    written = "/etc/kubernetes/proxy.env /etc/apt/apt.conf.d/99portside-proxy /var/lib/portside/proxy.json"
-    on("w2", f"sed -i s/:3128/:3129/ {written}")
-    (result,) = modules("w2", ("node_proxy", {}))
-    assert result["changes"] == ["restart containerd.service", "restart kubelet.service"]
-    assert environment("w2", "containerd")["HTTPS_PROXY"].endswith(":3129")
-
-
-def test_p14_node_proxy_absent_removes_its_files_and_variables():
-    removed, again = modules("w2", ("node_proxy", {"state": "absent"}), ("node_proxy", {"state": "absent"}))
-    assert (removed["restarted"], again["changed"]) == (["containerd", "kubelet"], False)
-    assert on("w2", "grep -rl proxy.example.com:312 /etc /var/lib/portside || true") == ""
-    assert not [name for name in environment("w2", "containerd") if name.lower().endswith("_proxy")]

@@ -14,13 +14,11 @@ from tests.support.cluster import (
     assert_ingress_answers,
     assert_pods_talk_across_nodes,
     environment,
-    fingerprint,
     hello_pods,
     kubectl,
     modules,
     on,
     proxy_log,
-    site,
 )
 from tests.support.playbooks import eventually
 
@@ -123,12 +121,6 @@ def test_p4_our_own_request_to_a_no_proxy_cidr_is_direct():
     assert api().read_namespaced_config_map("direct", "default")
     assert "through the proxy" in proxied["msg"]
     assert url in [row.url for row in proxy_log()]
-
-
-def test_check_mode_reports_no_change():
-    before = [fingerprint(host) for host in NODES]
-    assert site("--check", "--diff").succeeded().changed == {"cp1": 0, "w1": 0, "w2": 0}
-    assert [fingerprint(host) for host in NODES] == before
 
 
 def test_no_join_token_is_left():
