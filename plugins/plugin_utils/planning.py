@@ -72,6 +72,7 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
             facts[host]["name"]: {"labels": hosts[host]["node_labels"], "taints": hosts[host]["node_taints"]}
             for host in in_play
         },
+        "node_networks": networks,
         "reserved_ports": ports.text(reserved),
         # Reset needs nft to remove what kube-proxy leaves.
         "packages": ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else [],

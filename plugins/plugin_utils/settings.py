@@ -109,7 +109,12 @@ SETTINGS = {
     "kubernetes_version": Setting(versions.kubernetes, None, "Required. The full version, with or without `v`"),
     "versions": Setting(versions.components, versions.DEFAULTS, "Other versions, by component"),
     "checksums": Setting(versions.checksums, {}, "SHA-256 digests that you pin, by component", True),
-    "containerd": Setting(one_of("upstream", "package"), "upstream", "Or `package`, the distribution's", True),
+    "containerd": Setting(
+        one_of("upstream", "package", "existing"),
+        "upstream",
+        "Or `package`, the distribution's, or `existing`, the host's own",
+        True,
+    ),
     "containerd_config": Setting(
         values.mapping, {}, "Merged into containerd's configuration", True, _keys_only, has_numbers=True
     ),
@@ -117,6 +122,9 @@ SETTINGS = {
         one_of("disable", "allow", "fail", off="disable", on="allow"),
         "disable",
         "Or `allow`, or `fail` on a host that swaps",
+    ),
+    "firewall": Setting(
+        one_of("open", "ignore", off="ignore", on="open"), "open", "Open our ports in ufw or firewalld, or `ignore`"
     ),
     "node_name": Setting(addresses.node_name, None, "By default the host name", True),
     "node_address": Setting(

@@ -42,6 +42,7 @@ def _parser() -> argparse.ArgumentParser:
     add("proxy-log", help="print squid's access log")
     add("stop", help="power a host off; its disk stays").add_argument("name")
     add("start", help="power a host on").add_argument("name")
+    add("remove", help="remove a node with its disk, so that `up` makes a blank one").add_argument("name")
     add("down", help="remove every host, namespace and mount; keep the downloads")
     add("doctor", help="say why this machine cannot run the lab, if it cannot")
     add("tools", help="install the programs that tests run as plain processes")
@@ -72,6 +73,8 @@ def _dispatch(arguments: argparse.Namespace) -> None:
             lab.stop(arguments.name)
         case "start":
             lab.start(arguments.name)
+        case "remove":
+            lab.remove(arguments.name)
         case "down":
             lab.down()
         case "doctor":

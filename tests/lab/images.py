@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .layout import KUBERNETES, TRAEFIK
+from .layout import TRAEFIK
 from .programs import CONDA, LIBRARIES, TOOLS, debian_version
 from .shell import run
 
@@ -32,35 +32,18 @@ def etcd_tag() -> str:
     return f"{debian_version('etcd-server')}-0"
 
 
-def write_registries(sites: Path) -> None:
+def write_registries(sites: Path, releases: dict[str, Path]) -> None:
+    """`releases` has each version of Kubernetes with the folder that it is installed in."""
+    found = [*_common(), *(image for release in releases.items() for image in _of_kubernetes(*release))]
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda image: _write(sites, image), _images()))
+        list(pool.map(lambda image: _write(sites, image), {image.reference: image for image in found}.values()))
 
 
-def _images() -> list[Image]:
-    listed = run(CONDA / "bin/kubeadm", "config", "images", "list", "--kubernetes-version", KUBERNETES).split()
-    wanted = {reference.rpartition("/")[2].partition(":")[0]: reference for reference in listed}
-    iptables = [f"{family}{verb}" for family in ("iptables", "ip6tables") for verb in ("", "-save", "-restore")]
+def _common() -> list[Image]:
     applets = run("chroot", TOOLS, "busybox", "--list").split()
     return [
         Image(f"{DOCKER_HUB}/traefik:v{TRAEFIK}", _conda_program("traefik"), ["traefik"]),
-        Image(wanted["pause"], {"pause": TOOLS / "usr/bin/catatonit"}, ["/pause", "-P"]),
-        Image(wanted["coredns"], {"coredns": CONDA / "bin/coredns"}, ["/coredns"]),
         Image(f"registry.k8s.io/etcd:{etcd_tag()}", _debian("/usr/bin/etcd", "/usr/bin/etcdctl", "/usr/bin/etcdutl")),
-        *(
-            Image(wanted[name], _conda_program(name))
-            for name in ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
-        ),
-        Image(
-            wanted["kube-proxy"],
-            {
-                **_conda_program("kube-proxy"),
-                **_debian("/usr/sbin/xtables-nft-multi", "/usr/sbin/nft", "/usr/sbin/conntrack"),
-                **_debian(*(f"/{path.relative_to(TOOLS)}" for path in (TOOLS / LIBRARIES / "xtables").iterdir())),
-                "etc/protocols": TOOLS / "etc/protocols",
-            },
-            links={f"usr/sbin/{name}": "xtables-nft-multi" for name in iptables},
-        ),
         Image(
             f"{DOCKER_HUB}/busybox:latest",
             _debian("/usr/bin/busybox"),
@@ -69,9 +52,33 @@ def _images() -> list[Image]:
     ]
 
 
-def _conda_program(name: str) -> dict[str, Path]:
+def _of_kubernetes(version: str, installed: Path) -> list[Image]:
+    listed = run(installed / "bin/kubeadm", "config", "images", "list", "--kubernetes-version", version).split()
+    wanted = {reference.rpartition("/")[2].partition(":")[0]: reference for reference in listed}
+    iptables = [f"{family}{verb}" for family in ("iptables", "ip6tables") for verb in ("", "-save", "-restore")]
+    return [
+        Image(wanted["pause"], {"pause": TOOLS / "usr/bin/catatonit"}, ["/pause", "-P"]),
+        Image(wanted["coredns"], {"coredns": CONDA / "bin/coredns"}, ["/coredns"]),
+        *(
+            Image(wanted[name], _conda_program(name, installed))
+            for name in ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
+        ),
+        Image(
+            wanted["kube-proxy"],
+            {
+                **_conda_program("kube-proxy", installed),
+                **_debian("/usr/sbin/xtables-nft-multi", "/usr/sbin/nft", "/usr/sbin/conntrack"),
+                **_debian(*(f"/{path.relative_to(TOOLS)}" for path in (TOOLS / LIBRARIES / "xtables").iterdir())),
+                "etc/protocols": TOOLS / "etc/protocols",
+            },
+            links={f"usr/sbin/{name}": "xtables-nft-multi" for name in iptables},
+        ),
+    ]
+
+
+def _conda_program(name: str, installed: Path = CONDA) -> dict[str, Path]:
     loader = "ld-linux-x86-64.so.2"
-    return {f"lib64/{loader}": TOOLS / LIBRARIES / loader, f"usr/local/bin/{name}": CONDA / "bin" / name}
+    return {f"lib64/{loader}": TOOLS / LIBRARIES / loader, f"usr/local/bin/{name}": installed / "bin" / name}
 
 
 def _debian(*programs: str) -> dict[str, Path]:

@@ -63,6 +63,13 @@ def stop(name: str) -> None:
         host.existing(name).stop()
 
 
+def remove(name: str) -> None:
+    layout.node_address(name)
+    with exclusive():
+        host.existing(name).remove()
+        inventory.refresh()
+
+
 def down() -> None:
     if not layout.RUN.exists() and not network.namespace(network.SWITCH).exists():
         return

@@ -22,6 +22,8 @@ INVENTORY = RUN / "inventory/hosts.yml"
 
 SUITES = {"debian12": "bookworm", "debian13": "trixie"}
 KUBERNETES = "1.34.3"
+# Served too, so that there is a cluster to upgrade.
+OLDER_KUBERNETES = "1.33.4"
 TRAEFIK = "3.7.1"
 RUNC = "1.4.1"
 CNI_PLUGINS = "1.3.0"

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import shlex
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from . import machine
-from .layout import CACHE, CNI_PLUGINS, COREDNS, KUBERNETES, PROJECT, RUNC, TRAEFIK, VENV_BIN
+from .layout import CACHE, CNI_PLUGINS, COREDNS, KUBERNETES, OLDER_KUBERNETES, PROJECT, RUNC, TRAEFIK, VENV_BIN
 from .shell import LabError, cached, run, write
 
 CONDA = CACHE / "conda"
@@ -33,7 +35,7 @@ NODE_PACKAGES = ("python3", "openssh-server", "sudo", "kmod")
 # Not on a bare node, but on the package mirror behind the proxy.
 MIRRORED_PACKAGES = (
     *("containerd", "runc", "containernetworking-plugins", "iptables", "nftables", "conntrack"),
-    *("python3-yaml", "keepalived", "haproxy"),
+    *("python3-yaml", "keepalived", "haproxy", "ufw", "firewalld"),
 )
 WRAPPED = {
     "etcd": "usr/bin/etcd",
@@ -77,14 +79,19 @@ def node_tree(suite: str) -> Path:
     return cached(CACHE / suite, (BOOT_PACKAGES, NODE_PACKAGES, MIRRORED_PACKAGES), build)
 
 
+def older_kubernetes() -> Path:
+    packages = [f"kubernetes-{part}={OLDER_KUBERNETES}" for part in ("server", "node", "client")]
+    return cached(CACHE / "conda-older", packages, partial(_install_conda, packages=packages))
+
+
 def debian_version(package: str) -> str:
     """The upstream version of a package in the tools tree: 1.7.24 for 1.7.24~ds1-6."""
     full = run("dpkg-query", f"--admindir={TOOLS}/var/lib/dpkg", "--show", "--showformat=${Version}", package)
     return full.replace("~", "-").replace("+", "-").partition("-")[0]
 
 
-def _install_conda(folder: Path) -> None:
-    run(VENV_BIN / "python", Path(__file__).with_name("conda.py"), folder, *CONDA_PACKAGES, timeout=900)
+def _install_conda(folder: Path, packages: Sequence[str] = CONDA_PACKAGES) -> None:
+    run(VENV_BIN / "python", Path(__file__).with_name("conda.py"), folder, *packages, timeout=900)
 
 
 def _bootstrap(folder: Path, suite: str, packages: tuple[str, ...], *options: str) -> None:

@@ -8,8 +8,8 @@ import tarfile
 from pathlib import Path
 
 from . import images
-from .layout import CACHE, CNI_PLUGINS, KUBERNETES, RUNC
-from .programs import CONDA, CONDA_PACKAGES, TOOLS, debian_version
+from .layout import CACHE, CNI_PLUGINS, KUBERNETES, OLDER_KUBERNETES, RUNC
+from .programs import CONDA, CONDA_PACKAGES, TOOLS, debian_version, older_kubernetes
 from .shell import cached
 
 SITES = CACHE / "sites"
@@ -17,7 +17,11 @@ SITES = CACHE / "sites"
 
 def build() -> None:
     sources = [Path(path).read_text() for path in (__file__, images.__file__)]
-    cached(SITES, (sources, CONDA_PACKAGES, debian_version("containerd"), images.etcd_tag()), _write_sites)
+    cached(
+        SITES,
+        (sources, CONDA_PACKAGES, OLDER_KUBERNETES, debian_version("containerd"), images.etcd_tag()),
+        _write_sites,
+    )
 
 
 def _write_sites(sites: Path) -> None:
@@ -26,11 +30,13 @@ def _write_sites(sites: Path) -> None:
         folder.mkdir(parents=True)
         return folder
 
-    kubernetes = sites / f"dl.k8s.io/release/v{KUBERNETES}/bin/linux/amd64"
-    kubernetes.mkdir(parents=True)
-    for name in ("kubeadm", "kubelet", "kubectl"):
-        shutil.copy(CONDA / "bin" / name, kubernetes)
-        (kubernetes / f"{name}.sha256").write_text(_sha256(kubernetes / name))
+    releases = {KUBERNETES: CONDA, OLDER_KUBERNETES: older_kubernetes()}
+    for version, installed in releases.items():
+        kubernetes = sites / f"dl.k8s.io/release/v{version}/bin/linux/amd64"
+        kubernetes.mkdir(parents=True)
+        for name in ("kubeadm", "kubelet", "kubectl"):
+            shutil.copy(installed / "bin" / name, kubernetes)
+            (kubernetes / f"{name}.sha256").write_text(_sha256(kubernetes / name))
 
     runc = release("opencontainers/runc", RUNC) / "runc.amd64"
     shutil.copy(CONDA / "bin/runc", runc)
@@ -47,7 +53,7 @@ def _write_sites(sites: Path) -> None:
     _pack(archive, {f"./{plugin.name}": plugin for plugin in sorted((CONDA / "lib/cni").iterdir())})
     _write_checksum(archive, f"{archive.name}.sha256")
 
-    images.write_registries(sites)
+    images.write_registries(sites, releases)
 
 
 def _pack(path: Path, members: dict[str, Path]) -> None:
