@@ -1,5 +1,4 @@
 ---
-# validate.yml checks this inventory. site.yml builds one control plane only, and refuses it.
 control_plane:
   hosts:
     cp1: {ansible_host: 192.0.2.11}

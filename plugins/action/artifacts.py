@@ -37,6 +37,8 @@ class ActionModule(ControllerAction):
         folder, result = Path(options["path"]), Plan()
         if options["state"] == "absent":
             _plan_removal(result, folder)
+        elif "removed" in options["plan"]:
+            _plan_departure(result, folder, options["plan"]["removed"])
         elif options["node_ports"] is not None:
             _plan_description(result, folder, options["plan"], options["node_ports"])
         else:
@@ -59,7 +61,7 @@ def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None
     # A folder that holds somebody's other files keeps its mode and its .gitignore.
     if not folder.exists():
         result.change(f"make {folder}", lambda: folder.mkdir(mode=0o700, parents=True))
-    elif files.mode(folder) != 0o700 and all(path.name in NAMES for path in folder.iterdir()):
+    elif files.mode(folder) != 0o700 and all(path.name in (*NAMES, "backups", "bundles") for path in folder.iterdir()):
         result.change(f"make {folder} private", lambda: folder.chmod(0o700))
     ignored = files.read(folder / ".gitignore")
     if ignored is None:
@@ -71,6 +73,8 @@ def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None
         result.file(folder / "admin.conf", kubeconfig, 0o600)
     else:
         result.not_checked.append("admin.conf: there is no cluster yet")
+    if "hosts" not in plan:
+        return
     _plan_description(result, folder, plan)
     own = plan["hosts"][plan["control_plane"]]
     proxies = ProxySettings().updated(
@@ -94,6 +98,13 @@ def _plan_description(result: Plan, folder: Path, plan: Json, node_ports: list[J
         "node_ports": previous.get("node_ports", []) if node_ports is None else node_ports,
     }
     result.file(folder / "cluster.json", pretty(description), 0o600)
+
+
+def _plan_departure(result: Plan, folder: Path, names: list[str]) -> None:
+    with suppress(ValueError, KeyError):
+        description = json.loads(files.read(folder / "cluster.json") or "{}")
+        nodes = {host: node for host, node in description["nodes"].items() if node["name"] not in names}
+        result.file(folder / "cluster.json", pretty({**description, "nodes": nodes}), 0o600)
 
 
 def _plan_removal(result: Plan, folder: Path) -> None:

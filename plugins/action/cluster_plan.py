@@ -3,30 +3,54 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 
 from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json
-from ..plugin_utils import planning
+from ..plugin_utils import operating, planning, restoring, upgrading
 from ..plugin_utils.controller import ControllerAction
+from ..plugin_utils.inventory import Inventory
+from ..plugin_utils.membership import Facts
+
+OPTIONS: Json = {
+    "purpose": {"type": "str", "choices": ["site", "upgrade", "restore", "remove", "operate"], "default": "site"},
+    "silent": {"type": "list", "elements": "str", "default": []},
+    "backup": {"type": "dict"},
+}
+_PLANNERS: dict[str, Callable[[Inventory, Facts, list[str]], Json]] = {
+    "site": planning.plan,
+    "remove": operating.plan_removal,
+    "operate": operating.plan,
+}
 
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: Json) -> Json:
-        self.options({})
+        options = self.options(OPTIONS, required_if=[("purpose", "restore", ["backup"])])
         inventory = self.read_inventory(task_vars)
         inventory.problems.raise_any()
-        if limit := planning.beyond_this_release(inventory):
-            raise PortsideError(f"{limit} No host was changed.")
         in_play = list(map(str, task_vars["ansible_play_hosts"]))
         if strangers := sorted(set(in_play) - set(inventory.hosts)):
             raise PortsideError(f"{', '.join(strangers)}: in this play, but in neither control_plane nor workers.")
+        silent = {*options["silent"], *task_vars["ansible_play_hosts_all"]} - set(in_play)
 
         def facts_of(host: str) -> Json:
             known = task_vars["hostvars"][host]["ansible_facts"]
-            if "machine" not in (found := known.get("k8s_node") or {}):
+            if "answers" not in (found := known.get("k8s_node") or {}):
                 raise PortsideError(f"{host} has no facts. Run portside.k8s.node_facts on it first.")
             return dict(json.loads(json.dumps({**found, "unreachable": known.get("k8s_unreachable", [])})))
 
-        built = facts_of(inventory.control_plane)["role"] == "control_plane"
-        surveyed = dict.fromkeys([inventory.control_plane, *in_play] if built else inventory.hosts)
-        return planning.plan(inventory, {host: facts_of(host) for host in surveyed}, in_play)
+        facts = {
+            host: facts_of(host) for host in dict.fromkeys([*inventory.control_planes, *in_play]) if host not in silent
+        }
+        if options["purpose"] == "site" and not any(
+            facts.get(host, {}).get("role") == "control_plane" for host in inventory.control_planes
+        ):
+            facts = {host: facts.get(host) or facts_of(host) for host in inventory.hosts if host not in silent}
+
+        if options["purpose"] == "upgrade":
+            upgrade = upgrading.plan(inventory, facts, in_play)
+            return {**planning.plan(inventory, facts, in_play, is_upgrade=True), "upgrade": upgrade}
+        if options["purpose"] == "restore":
+            return restoring.plan(inventory, facts, in_play, options["backup"])
+        return _PLANNERS[options["purpose"]](inventory, facts, in_play)

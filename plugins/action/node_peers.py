@@ -12,7 +12,7 @@ from ..plugin_utils import shape
 
 # Every pair of a large cluster would cost more than the build.
 _NEIGHBOURS = 10
-_KUBELET_PORT = 10250
+_KUBELET_PORT, _ETCD_PEER_PORT = 10250, 2380
 
 
 class ActionModule(ActionBase):
@@ -42,7 +42,12 @@ def _peers(variables: Json) -> list[Json]:
 
     if host in planes:
         in_play = set(variables["ansible_play_hosts"])
-        return at([name for name in workers if name in in_play], _KUBELET_PORT, is_needed=True, only_new=True)
+        others = [] if facts(host).get("role") else [name for name in planes if name != host]
+        return [
+            *at([name for name in workers if name in in_play], _KUBELET_PORT, is_needed=True, only_new=True),
+            *at(others, addresses.API_PORT, is_needed=True),
+            *at(others, _ETCD_PEER_PORT, is_needed=True),
+        ]
     if host not in workers or facts(host).get("role"):
         return []
     place = workers.index(host)

@@ -6,7 +6,7 @@ from ansible.utils.display import Display
 
 from ..module_utils._model.errors import PortsideError, redact
 from ..module_utils._model.values import Json, pretty
-from ..plugin_utils import local_files, planning, report
+from ..plugin_utils import local_files, report
 from ..plugin_utils.controller import ControllerAction
 
 OPTIONS: Json = {"confirm": {"type": "str"}, "per_host": {"type": "bool", "default": True}}
@@ -21,8 +21,6 @@ class ActionModule(ControllerAction):
         inventory.problems.raise_any()
         if options["confirm"] and not inventory.cluster["confirm"]:
             raise PortsideError(f"{options['confirm']} To go ahead, add -e portside_confirm=true.")
-        if limit := planning.beyond_this_release(inventory):
-            Display().display(f"The inventory is valid, but {limit}")
         if output := inventory.cluster["validate_output"]:
             try:
                 local_files.expanded(output).write_text(pretty(report.complete(inventory)))

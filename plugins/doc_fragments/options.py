@@ -89,6 +89,14 @@ options:
     default: false
 """
 
+    CHECKPOINT = r"""
+options:
+  checkpoint:
+    description: Keep the way back for each finished change, until M(portside.k8s.node_rollback) takes or forgets it.
+    type: bool
+    default: false
+"""
+
     NODE_PORTS = r"""
 options:
   node_port_range:

@@ -33,6 +33,7 @@ OVERRIDE_OPTIONS: Json = {"on_override": {"type": "str", "choices": ["error", "w
 CHANGE_OPTIONS: Json = {**OVERRIDE_OPTIONS, "allow_irreversible": {"type": "bool", "default": False}}
 NODE_PORT_OPTIONS: Json = {"node_port_range": {"type": "raw"}, "node_port_reserved": {"type": "raw"}}
 TOLERATION_OPTIONS: Json = {"tolerations": {"type": "list", "elements": "dict", "default": []}}
+CHECKPOINT_OPTIONS: Json = {"checkpoint": {"type": "bool", "default": False}}
 NODE_OPTIONS: Json = {"node_name": {"type": "str"}, "node_address": {"type": "str"}}
 KUBECONFIG_OPTIONS: Json = {"kubeconfig": {"type": "path", "default": ADMIN_KUBECONFIG}}
 WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 300}}

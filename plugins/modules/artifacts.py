@@ -21,7 +21,7 @@ options:
     choices: [present, absent]
     default: present
   plan:
-    description: The result of M(portside.k8s.cluster_plan). Needed with O(state=present).
+    description: The result of M(portside.k8s.cluster_plan), for O(state=present). It decides what is written.
     type: dict
   node_ports:
     description: As M(portside.k8s.cluster_verify) returns them. With this option, only C(cluster.json) is written.

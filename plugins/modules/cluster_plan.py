@@ -12,6 +12,20 @@ description:
   - Runs on the controller after M(portside.k8s.node_facts); use C(run_once). It changes nothing.
   - Refuses machines that cannot be nodes, clones, clashing addresses and names, hosts of another cluster, changes that
     a running cluster cannot take, and what M(portside.k8s.node_peers) has found. It reports all problems at once.
+options:
+  purpose:
+    description: The playbook to plan for. V(operate) only finds a control plane, for a backup or for certificates.
+    type: str
+    choices: [site, upgrade, restore, remove, operate]
+    default: site
+  silent:
+    description: Hosts outside the play that did not answer.
+    type: list
+    elements: str
+    default: []
+  backup:
+    description: What M(portside.k8s.backup_info) returned. Needed with O(purpose=restore).
+    type: dict
 extends_documentation_fragment:
   - portside.k8s.options
 """

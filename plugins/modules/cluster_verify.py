@@ -24,6 +24,10 @@ options:
   https_port:
     description: The port to ask over HTTPS, if any. Its certificate is not checked.
     type: int
+  spread_dns:
+    description: If CoreDNS's pods all run on one node, have one of them made again, which moves it.
+    type: bool
+    default: false
   require_network:
     description: With V(false), a cluster that has no pod network yet gives a warning and is not checked.
     type: bool
@@ -77,6 +81,7 @@ OPTIONS = {
     "nodes": {"type": "list", "elements": "str", "default": []},
     "http_port": {"type": "int"},
     "https_port": {"type": "int"},
+    "spread_dns": {"type": "bool", "default": False},
     "require_network": {"type": "bool", "default": True},
     "wait_timeout": {"type": "int", "default": 300},
     "kubelet_config": {"type": "dict"},

@@ -17,6 +17,12 @@ options:
     type: str
     choices: [present, absent]
     default: present
+  control_plane:
+    description:
+      - Also upload the cluster's CAs, encrypted, and return what a control plane needs to join.
+      - They go when the token does. A cluster holds one upload, so this outdates an earlier RV(certificate_key).
+    type: bool
+    default: false
   ttl:
     description: How long the token lasts.
     type: str
@@ -59,6 +65,14 @@ ca_cert_hashes:
   returned: when O(state=present)
   type: list
   elements: str
+certificate_key:
+  description: The key to the uploaded CAs. Null in check mode.
+  returned: with O(control_plane)
+  type: str
+handover:
+  description: This control plane's files, encryption key and records, as one secret text. Null in check mode.
+  returned: with O(control_plane)
+  type: str
 changes:
   description: What was changed, or would be in check mode, one sentence each.
   returned: success
@@ -71,6 +85,7 @@ from ..module_utils._ops import tokens
 
 OPTIONS = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "control_plane": {"type": "bool", "default": False},
     "ttl": {"type": "str", "default": "15m"},
     "token_id": {"type": "str", "no_log": False},
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: kubeadm_init
-short_description: Build the first control plane with kubeadm
+short_description: Build the first control plane with kubeadm, or change any running one
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -109,6 +109,7 @@ extends_documentation_fragment:
   - portside.k8s.options.exposure
   - portside.k8s.options.override
   - portside.k8s.options.irreversible
+  - portside.k8s.options.checkpoint
 """
 
 EXAMPLES = r"""
@@ -168,6 +169,7 @@ changes:
 
 from ..module_utils._module import (
     CHANGE_OPTIONS,
+    CHECKPOINT_OPTIONS,
     EXPOSURE_OPTIONS,
     NODE_OPTIONS,
     NODE_PORT_OPTIONS,
@@ -204,6 +206,7 @@ OPTIONS = {
     **PROXY_OPTIONS,
     **EXPOSURE_OPTIONS,
     **CHANGE_OPTIONS,
+    **CHECKPOINT_OPTIONS,
 }
 
 

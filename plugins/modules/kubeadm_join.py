@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: kubeadm_join
-short_description: Join a host to a cluster as a worker
+short_description: Join a host to a cluster, as a worker or a further control plane
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -24,6 +24,19 @@ options:
     description: Hashes of the cluster CA's public key, with or without C(sha256:).
     type: list
     elements: str
+  control_plane:
+    description:
+      - Join as a control plane, with an etcd member. Join those one at a time.
+      - Defaults to whether O(certificate_key) or C(controlPlane) in O(config) is given.
+    type: bool
+  certificate_key:
+    description: The key to the uploaded CAs, as M(portside.k8s.join_credentials) returns it.
+    type: str
+  handover:
+    description:
+      - As M(portside.k8s.join_credentials) returns it. Without it, the files that flags name and the key
+        that encrypts Secrets must be on the host already, and C(site.yml) takes the node for somebody else's.
+    type: str
   config:
     description: A JoinConfiguration, as YAML text or a mapping. It is read only when the host joins.
     type: raw
@@ -65,6 +78,9 @@ OPTIONS = {
     "endpoint": {"type": "str"},
     "token": {"type": "str", "no_log": True},
     "ca_cert_hashes": {"type": "list", "elements": "str"},
+    "control_plane": {"type": "bool"},
+    "certificate_key": {"type": "str", "no_log": True},
+    "handover": {"type": "str", "no_log": True},
     "config": {"type": "raw"},
     **NODE_OPTIONS,
     **PROXY_OPTIONS,

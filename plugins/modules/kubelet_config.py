@@ -23,6 +23,7 @@ options:
     required: true
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.checkpoint
 """
 
 EXAMPLES = r"""
@@ -44,10 +45,10 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import CHECKPOINT_OPTIONS, run_module
 from ..module_utils._ops import kubelet_config
 
-OPTIONS = {"config": {"type": "dict", "required": True}}
+OPTIONS = {"config": {"type": "dict", "required": True}, **CHECKPOINT_OPTIONS}
 
 
 def main() -> None:

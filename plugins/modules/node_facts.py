@@ -18,6 +18,9 @@ options:
   control_plane_endpoint:
     description: An endpoint whose name is resolved on the host.
     type: str
+  control_plane_vip:
+    description: A floating address. A host that does not hold it yet finds out whether another answers there.
+    type: str
   report_problems:
     description: Do not fail over the node's name or address, but leave that to M(portside.k8s.cluster_plan).
     type: bool
@@ -56,6 +59,7 @@ from ..module_utils._ops import node_facts
 OPTIONS = {
     "service_cidr": {"type": "raw"},
     "control_plane_endpoint": {"type": "str"},
+    "control_plane_vip": {"type": "str"},
     "report_problems": {"type": "bool", "default": False},
     **NODE_OPTIONS,
 }

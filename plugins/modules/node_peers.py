@@ -11,7 +11,7 @@ author: Portside maintainers (!UNKNOWN)
 description:
   - Run it on every node, after M(portside.k8s.node_facts). M(portside.k8s.cluster_plan) judges what it finds.
   - A new worker tries the API server's port and the kubelet's port of the next workers in the inventory.
-    A control plane tries the kubelet's port of each new worker. Other hosts are not contacted.
+    A control plane tries the kubelet's port of each new worker, and a new one the API and etcd ports of the others.
   - Nothing has to listen yet, as a host that says that its port is closed was reached. It changes nothing.
 options:
   peers:

@@ -136,6 +136,6 @@ def _takes_public_ports(inventory: Inventory, host: str, own: Json) -> bool:
         "kubernetes.io/os": "linux",
         **inventory.hosts[host]["node_labels"],
     }
-    labels.update({marks.CONTROL_PLANE: ""} if host == inventory.control_plane else {})
+    labels.update({marks.CONTROL_PLANE: ""} if host in inventory.control_planes else {})
     selector: Json = inventory.cluster["ingress_node_selector"]
     return inventory.cluster["ingress_mode"] == traefik.NODE_PORT or selector.items() <= labels.items()

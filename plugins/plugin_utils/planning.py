@@ -3,71 +3,96 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from dataclasses import replace
 
-from ..module_utils._model import addresses, containerd_config, kubeadm_config, no_proxy, ports, versions
+from ..module_utils._model import (
+    addresses,
+    containerd_config,
+    floating,
+    kubeadm_config,
+    no_proxy,
+    ports,
+    upgrades,
+    versions,
+)
+from ..module_utils._model.intent import Intent
 from ..module_utils._model.values import Json
-from . import effective, fetching, host_checks, networking, settings
+from . import availability, effective, fetching, host_checks, membership, networking, settings, upgrading
 from .inventory import Inventory
-from .problems import Problems
+from .membership import Facts
+from .problems import Problems, some
 from .settings import PREFIX
 
 
-def beyond_this_release(inventory: Inventory) -> str | None:
-    if len(inventory.control_planes) > 1 or inventory.cluster["control_plane_vip"]:
-        return f"site.yml of this release builds one control plane, with no {PREFIX}control_plane_vip."
-    return None
-
-
-def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) -> Json:
-    """`facts` has every host of the play and the control plane; before the cluster is built, every host."""
-    first = facts[inventory.control_plane]
-    problems = Problems()
+def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: bool = False) -> Json:
+    """`facts` has the hosts of the play and the control planes that answer; before the cluster is built, every host."""
+    roster = membership.roster(inventory, facts, in_play)
+    first, problems = facts[roster.acting], Problems()
+    inventory = replace(inventory, control_planes=list(dict.fromkeys([roster.acting, *inventory.control_planes])))
     host_checks.check(inventory, facts, in_play, problems)
-    _check_membership(inventory, facts, in_play, problems)
+    membership.check(inventory, facts, in_play, roster, problems)
     _check_nodes(inventory, facts, problems)
     networking.check_hosts(inventory, facts, problems)
+    availability.check_floating(inventory, facts, roster, problems)
+    _check_certificates(facts, problems)
     if first["problems"]:
         problems.raise_any()
-    endpoint = inventory.cluster["control_plane_endpoint"] or addresses.join_host_port(
-        first["address"], addresses.API_PORT
-    )
-    cluster = {**inventory.cluster, "control_plane_endpoint": endpoint}
+
+    cluster = {**inventory.cluster, "control_plane_endpoint": availability.endpoint(inventory.cluster, first)}
+    moving = availability.moving(inventory, facts, in_play, roster, problems)
     reserved = networking.reserved_ports(inventory)
-    own_options = {"node_name": first["name"], "node_address": first["address"], "node_port_reserved": reserved}
-    asked = effective.request(cluster, own_options)
-    _check_fixed(asked.configuration.fixed(), first, problems)
+    # Several API servers take their key in stages, apart from the other settings.
+    shared = {"encrypt_secrets": None} if availability.has_several_servers(facts, roster) else {}
+
+    def request(host: str) -> Intent:
+        own = {"node_name": facts[host]["name"], "node_address": facts[host]["address"], "node_port_reserved": reserved}
+        return effective.request(cluster, {**own, **shared})
+
+    for host in (host for host in roster.members if not facts[host]["problems"]):
+        _check_fixed(request(host).configuration.fixed(), facts[host], problems, host in moving, is_upgrade)
+    if not is_upgrade:
+        upgrading.check_finished(cluster, facts, in_play, roster, problems)
+    joining = [host for host in in_play if facts[host]["role"] is None and host != roster.acting]
+    new_planes = sorted(
+        (host for host in joining if host in inventory.control_planes), key=lambda host: not facts[host]["is_joining"]
+    )
+    dead_members = membership.members_in_the_way(facts, new_planes, roster, problems)
+    encryption = availability.encryption(cluster, facts, in_play, roster, problems)
     problems.raise_any()
 
     networks = cluster["node_cidrs"] or sorted({network for own in facts.values() for network in own["networks"]})
-    hosts = {}
-    for host, own in facts.items():
-        given = {**inventory.hosts[host], "node_name": own["name"], "node_address": ",".join(own["addresses"])}
-        needed = effective.cluster_no_proxy(cluster, given, networks, [first["address"], *own["endpoint_addresses"]])
-        if len(facts) < len(inventory.hosts):  # under --limit, what is stored stands for the nodes that we do not see
-            needed = no_proxy.combine(own["cluster_no_proxy"], needed)
-        with problems.catching(f"{PREFIX}no_proxy: ", host):
-            no_proxy.fitting([*given["no_proxy"], *needed])
-        hosts[host] = {**settings.shown(given), "cluster_no_proxy": needed, "joins": own["role"] is None}
+    hosts = {host: _host(inventory, cluster, facts, host, networks, problems) for host in facts}
     problems.raise_any()
-    joining = any(hosts[host]["joins"] for host in in_play if host != inventory.control_plane)
-    built = first["role"] == "control_plane"
-    is_changed = first["settings_revision"] != asked.revision() or bool(cluster["control_plane_files"])
-    own_taints = inventory.hosts[inventory.control_plane]["node_taints"]
+
+    # One whose change was interrupted may be down, so it has its turn before another is taken down.
+    turns = sorted(
+        (host for host in roster.members if host in in_play), key=lambda host: not facts[host]["is_interrupted"]
+    )
+    outdated = [host for host in roster.members if facts[host]["settings_revision"] != request(host).revision()]
+    if set(outdated) & set(turns) and (left_out := [host for host in outdated if host not in turns]):
+        problems.warn(f"--limit leaves out {some(left_out)}, which keeps its old settings until a run includes it.")
+    # What only a control plane can refuse is tried there first. A play without one learns the kubelet's fields so.
+    rehearsals = {host: host for host in turns if host in outdated or cluster["control_plane_files"]}
+    rehearsals = rehearsals if turns or not roster.is_built else {in_play[0]: roster.acting}
     return {
         "warnings": problems.warnings.lines(),
         "cluster": settings.shown(cluster),
         "hosts": hosts,
-        "control_plane": inventory.control_plane,
+        "control_plane": roster.acting,
+        "control_planes": turns if roster.is_built else [roster.acting],
         "inventory_hosts": list(inventory.hosts),
         "node_names": [facts[host]["name"] for host in in_play],
-        "built": built,
-        "joining": joining,
+        "built": roster.is_built,
+        "joining": len(joining) > len(new_planes),
+        "joining_control_planes": new_planes,
+        "former_selves": membership.former_selves(facts, joining, first),
+        "dead_members": dead_members,
+        "moving": moving,
+        "encrypts_alone": not shared,
+        "encryption": encryption,
         # A new node's subnet needs a route on every other node, also on those that --limit leaves out.
-        "also_route": sorted(set(inventory.hosts) - set(in_play)) if joining else [],
-        # What only the control plane can refuse is tried there first. A play without it learns the kubelet's fields so.
-        "rehearse": built and first["serving"] and (is_changed or inventory.control_plane not in in_play),
-        "schedulable": len(inventory.hosts) == 1 and kubeadm_config.CONTROL_PLANE_TAINT not in own_taints,
+        "also_route": sorted(set(inventory.hosts) - set(in_play) - set(roster.silent)) if joining else [],
+        "rehearsals": {host: on for host, on in rehearsals.items() if facts[on]["serving"] and not is_upgrade},
         "marks": {
             facts[host]["name"]: {"labels": hosts[host]["node_labels"], "taints": hosts[host]["node_taints"]}
             for host in in_play
@@ -76,11 +101,37 @@ def plan(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str]) ->
         "reserved_ports": ports.text(reserved),
         # Reset needs nft to remove what kube-proxy leaves.
         "packages": ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else [],
-        "ingress_stages": _ingress_stages(cluster, built),
+        "ingress_stages": _ingress_stages(cluster, roster.is_built),
         "tolerations": _tolerations(inventory),
-        "kubelet_config": asked.configuration.tree.get(kubeadm_config.KUBELET, {}),
+        "kubelet_config": request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {}),
         "kubeadm_documents": effective.kubeadm_documents(cluster),
         "image_repository": fetching.cluster_config(cluster).get("imageRepository", versions.DEFAULT_IMAGE_REPOSITORY),
+    }
+
+
+def _host(
+    inventory: Inventory, cluster: Json, facts: Facts, host: str, networks: list[str], problems: Problems
+) -> Json:
+    own, is_control_plane = facts[host], host in inventory.control_planes
+    given = {**inventory.hosts[host], "node_name": own["name"], "node_address": ",".join(own["addresses"])}
+    # A control plane's address that is stored stays when that host goes, as any change here restarts services.
+    stored = [
+        entry for entry in own["cluster_no_proxy"] if addresses.as_address(entry) and addresses.within(entry, networks)
+    ]
+    needed = effective.cluster_no_proxy(cluster, given, networks, [*stored, *own["endpoint_addresses"]])
+    if len(facts) < len(inventory.hosts) or set(needed) == set(own["cluster_no_proxy"]):
+        needed = no_proxy.combine(
+            own["cluster_no_proxy"], needed
+        )  # what is stored stands for the nodes that we do not see
+    with problems.catching(f"{PREFIX}no_proxy: ", host):
+        no_proxy.fitting([*given["no_proxy"], *needed])
+    has_workers = len(inventory.hosts) > len(inventory.control_planes)
+    return {
+        **settings.shown(given),
+        "cluster_no_proxy": needed,
+        "joins": own["role"] is None,
+        "schedulable": not has_workers and kubeadm_config.CONTROL_PLANE_TAINT not in given["node_taints"],
+        "packages": list(floating.PACKAGES) if is_control_plane and cluster["control_plane_vip"] else [],
     }
 
 
@@ -102,25 +153,21 @@ def _tolerations(inventory: Inventory) -> list[Json]:
     return [{"key": key, "operator": "Exists", "effect": "NoExecute"} for key in sorted(keys)]
 
 
-def _check_membership(inventory: Inventory, facts: Mapping[str, Json], in_play: list[str], problems: Problems) -> None:
-    name = inventory.control_plane
-    first = facts[name]
-    if first["role"] == "worker":
-        problems.add("it is a worker of a cluster, and cannot become a control plane. Reset it first.", name)
-    elif first["role"] != "control_plane" and name not in in_play:
-        problems.add("the cluster is not built yet, and --limit leaves its control plane out. Include it.", name)
-    elif first["role"] == "control_plane" and first["fixed"] is None:
-        problems.add("it runs a cluster that this collection did not build. Use the modules on it, not site.yml.", name)
+def _check_certificates(facts: Facts, problems: Problems) -> None:
+    """A kubelet renews its own, however short its life."""
     for host, own in facts.items():
-        if host == name or own["role"] is None:
-            continue
-        if own["role"] != "worker":
-            problems.add("it is a control plane, but listed among the workers. Move it, or reset it.", host)
-        elif own["ca_cert_hash"] != first["ca_cert_hash"]:
-            problems.add(f"it belongs to a cluster that {name} does not run. Correct the inventory, or reset it.", host)
+        due = [each for each in own["expiring"] if each["days_left"] < 0 or each["name"] != "kubelet.conf"]
+        if due:
+            first = min(due, key=lambda each: each["expires"])
+            is_over = first["days_left"] < 0
+            (problems.add if is_over and not own["answers"] and own["role"] != "worker" else problems.warn)(
+                f"the certificate {first['name']} {'expired' if is_over else 'expires'} at {first['expires']}"
+                f"{f', and {len(due) - 1} more within 30 days' if due[1:] else ''}. Run certificates.yml.",
+                host,
+            )
 
 
-def _check_nodes(inventory: Inventory, facts: Mapping[str, Json], problems: Problems) -> None:
+def _check_nodes(inventory: Inventory, facts: Facts, problems: Problems) -> None:
     cluster = inventory.cluster
     owners: dict[tuple[str, str], str] = {}
     for host, own in facts.items():
@@ -135,15 +182,27 @@ def _check_nodes(inventory: Inventory, facts: Mapping[str, Json], problems: Prob
             problems.add(PREFIX + conflict, host)
 
 
-def _check_fixed(wanted: Json, first: Json, problems: Problems) -> None:
+def _check_fixed(wanted: Json, own: Json, problems: Problems, is_moving: bool, is_upgrade: bool) -> None:
     """kubeadm_init would refuse these too, but only after the nodes had new proxy settings and programs."""
-    if first["fixed"] is None:
+
+    def compared(fixed: Json) -> Json:
+        free = (availability.ENDPOINT_PATH,) if is_moving else ()
+        return {
+            path: value
+            for path, value in fixed.items()
+            if path not in free and not (is_upgrade and upgrades.is_upgradable(path))
+        }
+
+    if own["fixed"] is None:
         return
     names = {kind: name for name, kind in effective.DOCUMENTS.items()}
-    removable = [path for path in first["fixed"] if path.partition(".")[0] in names]
-    for problem in kubeadm_config.refused_changes(wanted, first["fixed"], removable, PREFIX):
+    removable = [path for path in compared(own["fixed"]) if path.partition(".")[0] in names]
+    for problem in kubeadm_config.refused_changes(compared(wanted), own["fixed"], removable, PREFIX):
         kind, _, rest = problem.partition(".")
         if re.match(r"\S*\bimage(Repository|Tag) ", rest):
-            problems.add(f"{PREFIX}images or {PREFIX}cluster_config: {rest} {PREFIX}registry_mirrors can change.")
+            problems.add(
+                f"{PREFIX}images or {PREFIX}cluster_config: {rest} "
+                f"upgrade.yml can change it, and {PREFIX}registry_mirrors can change at any time."
+            )
         else:
             problems.add(f"{PREFIX}{names[kind]}: {rest}" if kind in names else problem)

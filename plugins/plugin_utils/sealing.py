@@ -21,7 +21,7 @@ from .variables import plain
 
 SENSITIVE = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "ca_certificates", "token"),
-    *("download_mirrors", "registry_mirrors", "check_urls", "wanted"),
+    *("download_mirrors", "registry_mirrors", "check_urls", "wanted", "certificate_key", "handover", "key_file"),
     *("config", "containerd_config", "control_plane_files", "definition", "src", "sources", "default_certificate"),
 )
 PLACEHOLDER = "(sealed)"

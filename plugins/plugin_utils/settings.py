@@ -24,6 +24,7 @@ from ..module_utils._model import (
     pod_files,
     ports,
     proxy,
+    upgrades,
     urls,
     values,
     versions,
@@ -195,7 +196,14 @@ SETTINGS = {
     ),
     "manifests": _manifests("URLs, files, folders or inline objects to apply"),
     "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
-    "confirm": Setting(values.boolean, False, "Needed by `reset.yml`"),
+    "confirm": Setting(values.boolean, False, "Needed by `reset.yml`, `restore.yml` and `remove_node.yml`"),
+    "remove_nodes": Setting(values.words, None, "The nodes for `remove_node.yml`, by host or node name"),
+    "snapshot": Setting(values.line, None, "The archive that `backup.yml` writes and `restore.yml` reads"),
+    "serial": Setting(upgrades.serial, "20%", "Workers that are upgraded at once: a number or a share"),
+    "drain_timeout": Setting(upgrades.seconds, 300, "Seconds for a node's pods to leave it"),
+    "support_bundle": Setting(
+        values.line, None, "Where `diagnose.yml` writes its archive; by default in the artifacts"
+    ),
     "validate_output": Setting(values.line, None, "A file for the effective settings, as JSON"),
 }
 _OPTION = re.compile(r"(?<![\w./\"'-])({})(?![\w\"=])".format("|".join(name for name in SETTINGS if "_" in name)))

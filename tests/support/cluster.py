@@ -47,9 +47,11 @@ def api():
     return kubernetes.client.CoreV1Api(kubernetes.config.new_client_from_config(str(KUBECONFIG)))
 
 
-def run(name, *arguments, inventory=layout.INVENTORY, **settings):
+def run(name, *arguments, inventory=layout.INVENTORY, kill_when=None, **settings):
     variables = {f"portside_{key}": value for key, value in settings.items()}
-    return playbooks.playbook(name, "-i", inventory, "-i", SCENARIO, *arguments, variables=variables)
+    return playbooks.playbook(
+        name, "-i", inventory, "-i", SCENARIO, *arguments, variables=variables, kill_when=kill_when
+    )
 
 
 def site(*arguments, **settings):
@@ -182,7 +184,7 @@ def assert_ingress_answers(*hosts):
 
     for host in hosts:
         for scheme in ("http", "https"):
-            playbooks.eventually(lambda url=f"{scheme}://{NODES[host]}/": answers(url))
+            playbooks.eventually(lambda url=f"{scheme}://{layout.address(host)}/": answers(url))
 
 
 def fingerprint(host):

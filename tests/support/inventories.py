@@ -71,6 +71,9 @@ def plan(facts=None, in_play=("cp1", "w1"), **settings):
     bare |= {"cluster_no_proxy": [], "endpoint_addresses": [], "serving": False, "settings_revision": None}
     bare |= {"cni_file": None, "cluster_cni": None, "source_ports": {"source_range": "32768-60999"}, "listeners": {}}
     bare |= {"problems": [], "unreachable": [], "other_networks": [], "ready_nodes": [], "is_joining": False}
+    bare |= {"answers": False, "nodes": [], "etcd_members": [], "endpoint": None, "member_since": None, "expiring": []}
+    bare |= {"kubelet_version": None, "upgrading_to": None, "is_interrupted": False, "encryption": None}
+    bare |= {"has_vip": False, "vip_answers": False}
     found = {}
     for host, subnet in {"cp1": "192.0.2", "w1": "198.51.100"}.items():
         address, network = f"{subnet}.1", f"{subnet}.0/24"

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from tests.lab.layout import PROJECT, VENV_BIN
 
+DEADLINE = 1800
+
 
 @dataclass
 class Run:
@@ -39,7 +41,8 @@ class Run:
         return self
 
 
-def playbook(name, *arguments, variables=None, environment=None, cwd=PROJECT):
+def playbook(name, *arguments, variables=None, environment=None, cwd=PROJECT, kill_when=None):
+    """`kill_when` is asked while the playbook runs, and may end it as `kill -9` would."""
     # Molecule's own Ansible settings must not shape the runs under test.
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("ANSIBLE_")}
     settings = {
@@ -48,21 +51,29 @@ def playbook(name, *arguments, variables=None, environment=None, cwd=PROJECT):
         "MOLECULE_PROJECT_DIRECTORY": str(PROJECT),
         "PATH": f"{VENV_BIN}:{os.environ['PATH']}",
     }
-    with tempfile.NamedTemporaryFile("w", suffix=".json") as extra:  # a file keeps secrets out of the process list
+    # A file keeps secrets out of the process list.
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as extra, tempfile.TemporaryFile("w+") as output:
         json.dump(variables or {}, extra)
         extra.flush()
         started = time.monotonic()
-        done = subprocess.run(
+        with subprocess.Popen(
             [VENV_BIN / "ansible-playbook", name, "-e", f"@{extra.name}", *arguments],
             cwd=cwd,
             env={**inherited, **settings, **(environment or {})},
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
+            stdout=output,
             stderr=subprocess.STDOUT,
-            text=True,
-            timeout=600,
-        )
-    return Run(done.returncode == 0, done.stdout, time.monotonic() - started)
+        ) as child:
+            try:
+                while kill_when and child.poll() is None and time.monotonic() - started < DEADLINE:
+                    if kill_when():
+                        child.kill()
+                    time.sleep(0.2)
+                child.wait(DEADLINE)
+            finally:
+                child.kill()
+        output.seek(0)
+        return Run(child.returncode == 0, output.read(), time.monotonic() - started)
 
 
 def tasks(play, steps, *arguments, environment=None):

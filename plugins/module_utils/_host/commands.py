@@ -15,6 +15,7 @@ from .._model.units import BIN
 
 _SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 _SOURCES = {"ip": "The package iproute2", "ss": "The package iproute2", "systemctl": "systemd"}
+_SOURCES.update({name: f"The package {name}" for name in ("keepalived", "curl")})
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,13 @@ def run(tree: Json, *arguments: str, timeout: float = 120, watch: Callable[[], N
     return [line.strip() for line in said.splitlines() if re.match(r"\s*\[WARNING|W[0-9]{4} ", line)]
 
 
-def _call(tree: Json, *arguments: str, **keywords: Any) -> commands.Result:
+def printed(tree: Json, *arguments: str) -> str:
+    return _call(tree, *arguments).stdout
+
+
+def _call(tree: Json, *arguments: str, program: str = "kubeadm", **keywords: Any) -> commands.Result:
     with files.private(kubeadm_config.render(tree)) as path:
-        done = commands.run("kubeadm", *arguments, f"--config={path}", check=False, **keywords)
+        done = commands.run(program, *arguments, f"--config={path}", check=False, **keywords)
     if not done.ok:
         said = field_names.with_suggestions(kubeadm_config.without_secrets(done.tail(25), tree))
         lines = [line for line in said.splitlines() if not re.search(r"--v=5|--ignore-preflight-errors", line)]
@@ -46,9 +50,15 @@ def _call(tree: Json, *arguments: str, **keywords: Any) -> commands.Result:
     return done
 
 
-def validate(tree: Json) -> None:
+def validate(tree: Json, program: str = "kubeadm") -> None:
     """init and join would drop an unknown field with only a warning."""
-    run(tree, "config", "validate")
+    _call(tree, "config", "validate", program=program, timeout=120)
+
+
+def images(tree: Json, program: str = "kubeadm") -> dict[str, str]:
+    """What kubeadm would run, by each image's own name."""
+    listed = _call(tree, "config", "images", "list", program=program).stdout.split()
+    return {reference.partition("@")[0].rpartition("/")[2].partition(":")[0]: reference for reference in listed}
 
 
 def render_pod(component: Component, tree: Json) -> Json:

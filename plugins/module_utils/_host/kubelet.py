@@ -33,7 +33,7 @@ def configz(kubectl: Kubectl, node: str) -> Json:
 
 def _troubles() -> dict[str, str] | None:
     """This node's bad conditions with their messages, or None where the cluster cannot be asked."""
-    node = _own("node")
+    node = own("node")
     if node is None:
         return None
     conditions = dig(node, "status", "conditions", default=[])
@@ -83,11 +83,11 @@ def last_words() -> str:
 
 
 def _renewal() -> str | None:
-    renewed: str | None = dig(_own("lease", "--namespace=kube-node-lease"), "spec", "renewTime")
+    renewed: str | None = dig(own("lease", "--namespace=kube-node-lease"), "spec", "renewTime")
     return renewed
 
 
-def _own(kind: str, *arguments: str) -> Json | None:
+def own(kind: str, *arguments: str) -> Json | None:
     if not kubeadm.is_member() or not commands.find("kubectl"):
         return None
     query = ("get", kind, kubeadm.node_name(), *arguments, "--output=json", "--request-timeout=3s")

@@ -11,6 +11,7 @@ from .kubectl import Kubectl
 
 FORMAT = 1
 NODE_PORTS, SERVICE_PORTS, ADD_ONS = "portside-node-ports", "portside-service-ports", "portside-add-ons"
+REMOVED_NODES = "portside-removed-nodes"
 
 
 def load(kubectl: Kubectl, name: str) -> Json:

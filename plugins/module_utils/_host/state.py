@@ -21,6 +21,10 @@ JOIN = "join"
 TRUST = "trust"
 POD_PROXY = "pod-proxy"
 SOURCE_PORTS = "source-ports"
+CHECKPOINT = "checkpoint"
+UPGRADE = "upgrade"
+RESTORE = "restore"
+RENEWAL = "renewal"
 
 
 def change_of(component: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import hashlib
 import json
 import secrets
 
@@ -38,6 +39,11 @@ def all_keys(text: str) -> set[tuple[str, ...]]:
         }
     except (PortsideError, LookupError, TypeError, AttributeError):  # a parser's error could quote a key
         raise PortsideError("its file is not an EncryptionConfiguration with resources, providers and keys.") from None
+
+
+def fingerprints(text: str) -> list[str]:
+    """The keys are random, so their digests tell nothing."""
+    return sorted(hashlib.sha256(" ".join(key).encode()).hexdigest()[:16] for key in all_keys(text))
 
 
 def render(keys: list[Json], writing: bool) -> str:

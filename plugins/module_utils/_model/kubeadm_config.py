@@ -41,6 +41,13 @@ def token(value: object) -> str:
     return written
 
 
+def certificate_key(value: object) -> str:
+    written = re.sub(r"^--certificate-key[= ]+", "", values.word(value))
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", written):
+        raise PortsideError("a certificate key is 64 hex digits. join_credentials makes one, with control_plane: true.")
+    return written
+
+
 def ca_hashes(value: object) -> list[str]:
     """Also as `kubeadm token create` and `openssl dgst` print them."""
     words = [
@@ -76,8 +83,14 @@ JOIN_FIELDS: Fields = {
     "endpoint": ((JOIN, "discovery", "bootstrapToken", "apiServerEndpoint"), addresses.endpoint),
     "token": ((JOIN, "discovery", "bootstrapToken", "token"), token),
     "ca_cert_hashes": ((JOIN, "discovery", "bootstrapToken", "caCertHashes"), ca_hashes),
+    "certificate_key": ((JOIN, "controlPlane", "certificateKey"), certificate_key),
     "node_name": ((JOIN, "nodeRegistration", "name"), addresses.node_name),
 }
+_FIXES = {
+    "kubernetes_version": "Run upgrade.yml to get there, or set it back.",
+    "control_plane_endpoint": "Set it back. To move all the same, run backup.yml, change it, and run restore.yml.",
+}
+
 # These steer one run of kubeadm or can change later, so they say nothing lasting about a cluster.
 _NOT_FIXED = re.compile(
     rf"""(
@@ -135,7 +148,7 @@ def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
             written = None if raw is None else parse(raw)
         given = option(options, name, parse)
         if given and written and given != written:
-            shown = "" if name == "token" else f" ({given} and {written})"
+            shown = "" if name in ("token", "certificate_key") else f" ({given} and {written})"
             raise PortsideError(f"{name} and {place} differ{shown}. Set only {name}.")
         return {} if given is None and written is None else nest(path, written or given)
 
@@ -155,7 +168,8 @@ def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefi
         if old != new and not (path in names and not old and not new):
             shown = f" from {json.dumps(old)} to {json.dumps(new)}"
             subject = prefix + names[path] if path in names else path
-            problems.append(f"{subject} cannot change{shown} on a running cluster. Set it back, or reset the cluster.")
+            fix = _FIXES.get(names.get(path, ""), "Set it back, or reset the cluster.")
+            problems.append(f"{subject} cannot change{shown} on a running cluster. {fix}")
     return problems
 
 

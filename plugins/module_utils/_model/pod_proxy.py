@@ -70,6 +70,17 @@ def applied(pod: Json, settings: ProxySettings, keep: Iterable[str] = ()) -> Jso
     return result
 
 
+def as_patch(pod: Json) -> Json | None:
+    """What `applied` has put into this pod, as a strategic merge patch."""
+    container = container_of(pod)
+    ours = {
+        "env": [each for each in container.get("env") or [] if proxy.is_variable(each["name"]) or each == _CA_VARIABLE],
+        "volumeMounts": [each for each in container.get("volumeMounts") or [] if each["name"] == _VOLUME],
+    }
+    volumes = [each for each in pod["spec"].get("volumes") or [] if each["name"] == _VOLUME]
+    return {"spec": {"containers": [{"name": container["name"], **ours}], "volumes": volumes}} if ours["env"] else None
+
+
 def shown(pod: Json) -> Json:
     result = copy.deepcopy(pod)
     for entry in container_of(result).get("env") or []:

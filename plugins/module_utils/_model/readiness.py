@@ -27,10 +27,13 @@ def condition(item: Json, name: str) -> Json:
     return next((entry for entry in dig(item, "status", "conditions", default=[]) if entry["type"] == name), {})
 
 
-def pending(item: Json) -> str | None:
-    """What the object still waits for, or None when it is ready. Raises if it never will be."""
+def pending(item: Json, silent_nodes: int = 0) -> str | None:
+    """What the object still waits for, or None when it is ready. Raises if it never will be.
+
+    A workload may lack one pod for each of the `silent_nodes`, but not all.
+    """
     if group_kind(item) in _CONTROLLERS:
-        return _rollout(item)
+        return _rollout(item, silent_nodes)
     phase = dig(item, "status", "phase")
     if phase == "Failed" or condition(item, "Failed").get("status") == "True":
         raise PortsideError(f"{label(item)} failed. {condition(item, 'Failed').get('message', '')}".strip())
@@ -61,12 +64,16 @@ def lacks_network(node: Json) -> bool:
     return "NetworkPluginNotReady" in dig(condition(node, "Ready"), "message", default="")
 
 
+def is_silent(node: Json) -> bool:
+    return condition(node, "Ready").get("status") == "Unknown"
+
+
 def check_reporting(nodes: Iterable[Json], daemon: str) -> None:
     for node in nodes:
-        if condition(node, "Ready").get("status") == "Unknown":
+        if is_silent(node):
             raise PortsideError(
                 f"{daemon} changes node by node, and would stall at {node['metadata']['name']}, which has stopped "
-                "reporting. Repair or delete that node first."
+                "reporting. Repair that node first, or take it out with remove_node.yml."
             )
 
 
@@ -133,7 +140,7 @@ def _waiting(pod: Json) -> list[tuple[str, Json]]:
     return [(entry["name"], entry["state"]["waiting"]) for entry in _statuses(pod) if dig(entry, "state", "waiting")]
 
 
-def _rollout(item: Json) -> str | None:
+def _rollout(item: Json, silent_nodes: int) -> str | None:
     status = item.get("status") or {}
     if status.get("observedGeneration", 0) < item["metadata"]["generation"]:
         return "its controller has not seen it yet"
@@ -147,6 +154,7 @@ def _rollout(item: Json) -> str | None:
     if item["kind"] == "ReplicaSet" or strategy.get("type") == "OnDelete":
         updated = wanted  # nothing replaces their old pods
     updated += dig(strategy, "rollingUpdate", "partition", default=0)
-    if updated >= wanted and available >= wanted and total <= wanted:
+    needed = max(wanted - silent_nodes, min(wanted, 1))
+    if updated >= needed and available >= needed and total <= wanted + silent_nodes:
         return None
     return f"of {wanted} pods, {min(updated, wanted)} are up to date and {available} available"

@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from .._host import cni_files, commands, web
+from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
-from .._model import addresses, health, ingress, readiness, service_ports, traefik
+from .._model import addresses, health, ingress, objects, readiness, service_ports, traefik
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
-from . import cluster_kubelets, waiting
+from . import add_on_config, cluster_kubelets, waiting
 from .plan import Options, Plan
 
 # Ready pods answer at once, but kube-proxy may lag.
@@ -42,6 +43,8 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
     controller = next(iter(kubectl.get("daemonset", traefik.NAME, f"--namespace={traefik.NAMESPACE}")), {})
     waiting.until_ready(kubectl, wanted + add_ons + ([controller] if controller else []), timeout, is_add_on=True)
 
+    if options["spread_dns"]:
+        result.replan(partial(_spread_dns, kubectl=kubectl, timeout=timeout))
     ports = {scheme: options[f"{scheme}_port"] for scheme in ("http", "https") if options[f"{scheme}_port"]}
     selector = dig(controller, "spec", "template", "spec", "nodeSelector", default={})
     serving = ingress.selected(kubectl.get("nodes"), selector) if ports else []
@@ -59,6 +62,18 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
                         + _advice(unmapped)
                     )
     result.result["verified"] = True
+
+
+def _spread_dns(result: Plan, kubectl: Kubectl, timeout: int) -> None:
+    """A new cluster starts both pods on its first node, and would lose its DNS with that one."""
+    pods = add_on_config.DNS.pods(kubectl)
+    if len(pods) > 1 and len({pod["spec"].get("nodeName") for pod in pods}) == 1:
+        result.change(
+            "move one CoreDNS pod to another node", partial(kubectl.on, [objects.reference(pods[0])], "delete")
+        )
+        result.then(
+            lambda: waiting.until_ready(kubectl, kubectl.get(add_on_config.DNS.workload, SYSTEM), timeout, True)
+        )
 
 
 def _advice(unmapped: Path | None) -> str:

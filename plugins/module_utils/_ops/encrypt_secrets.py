@@ -13,8 +13,8 @@ from .._model.encryption import FILE, FLAG
 from .._model.errors import PortsideError
 from .._model.static_pod import Request, flags_of
 from .._model.values import Json, dig
-from . import pod_change
-from .plan import Plan
+from . import cluster_facts, pod_change, transaction
+from .plan import Options, Plan
 from .pod_change import Change
 
 
@@ -63,6 +63,32 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
         result.then(partial(claims.save, claims.ENCRYPTION_PART, {"rewritten": True}))
 
 
+def plan(options: Options) -> Plan:
+    """One stage on one control plane. Each must be through on all of them before the next begins."""
+    result, kubectl, stage = Plan(result={"overrides": []}), Kubectl(), options["stage"]
+
+    def planner(inner: Plan) -> None:
+        pod_change.require_server(kubectl)
+        flag = flags_of(static_pods.read(APISERVER)[1]).get(FLAG)
+        if flag not in (None, [FILE]):
+            raise PortsideError(f"this API server has the keys in {flag[-1]}, which Secrets need. Leave it as it is.")
+        if stage == "rewrite":
+            inner.change("store every Secret again", partial(_rewrite, kubectl))
+            is_encrypting = cluster_facts.encryption_stage() in ("write", "rewrite")
+            inner.then(partial(claims.save, claims.ENCRYPTION_PART, {"rewritten": is_encrypting}))
+            return
+        inner.then(partial(claims.save, claims.ENCRYPTION_PART, {}))
+        change = Change(APISERVER, Request({}, {FLAG}), allow_irreversible=options["allow_irreversible"])
+        if stage != "drop":
+            keys = encryption.keys_of(options["key_file"] or files.read(FILE))
+            change = staged(change, keys, writing=stage == "write")
+        pod_change.converge(inner, kubectl, change)
+
+    if not transaction.recover(result, pod_change.SUBJECTS.values(), planner):
+        planner(result)
+    return result
+
+
 def _check(kubectl: Kubectl, wanted: bool | None, allow_irreversible: bool) -> None:
     if not wanted and not allow_irreversible:
         raise PortsideError(
@@ -72,7 +98,7 @@ def _check(kubectl: Kubectl, wanted: bool | None, allow_irreversible: bool) -> N
     if len(kubectl.get("pods", "--namespace=kube-system", f"--selector=component={APISERVER.program}")) > 1:
         raise PortsideError(
             "encrypt_secrets: every API server must learn the key before one writes with it, "
-            "and this release changes one control plane only."
+            "and this call changes one only. Use site.yml, or the secret_encryption module on each."
         )
 
 

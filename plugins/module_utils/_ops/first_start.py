@@ -23,6 +23,7 @@ from . import (
     encrypt_secrets,
     node_proxy,
     pod_design,
+    restored_nodes,
     source_ports,
     supplied_files,
     tokens,
@@ -111,6 +112,7 @@ def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Js
         raise PortsideError(f"{error}\nLast words of the API server or the kubelet:\n{words}") from None
     if not dig(tree, INIT, "bootstrapTokens"):
         tokens.revoke_all(Kubectl())  # kubeadm always makes one, good for a day
+    restored_nodes.settle()
     state.save(state.INIT, {"finished": True, "fixed": fixed})
     result.result["ca_cert_hashes"] = [kubeadm.ca_hash()]
 

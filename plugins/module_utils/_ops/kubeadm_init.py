@@ -32,6 +32,8 @@ def plan(options: Options) -> Plan:
     if role == "worker":
         raise PortsideError("this host is a worker of a cluster. Reset it first, or initialise another host.")
 
+    if node_facts.is_joining_control_planes():
+        raise PortsideError("this host has begun to join a cluster. Finish that with kubeadm_join, or reset it.")
     name, interface = node_facts.identity(given.get("node_name"), given.get("node_address"), given.get("service_cidr"))
     given = given.overlaid(nest(INIT_FIELDS["node_address"][0], interface.address)).with_defaults({"node_name": name})
     asked = replace(asked, configuration=given)
@@ -42,6 +44,7 @@ def plan(options: Options) -> Plan:
         result.result["ca_cert_hashes"] = []
         _build(result, asked, options, interface, token)
         return result
+    result.checkpoint = options["checkpoint"]
     result.result.update(ca_cert_hashes=[kubeadm.ca_hash()], endpoint=kubeadm.endpoint())
     update = partial(_update, asked=asked, options=options, interface=interface, token=token)
     if not transaction.recover(result, control_plane.SUBJECTS, update):

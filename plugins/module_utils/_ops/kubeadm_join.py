@@ -1,30 +1,36 @@
-"""Join this host to a cluster as a worker."""
+"""Join this host to a cluster as a worker or as a further control plane."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._host import commands, files, kubeadm, network, state, systemd
+from .._host import commands, files, kubeadm, network, state, static_pods, systemd
 from .._host.kubectl import Kubectl
 from .._model import addresses, kubeadm_config, kubelet_rules, lifecycle
+from .._model.components import APISERVER
 from .._model.errors import PortsideError, redact
 from .._model.kubeadm_config import JOIN, JOIN_FIELDS, Configuration
 from .._model.proxy import ProxySettings
-from .._model.values import Json, dig, option
-from . import node_facts, node_proxy
+from .._model.values import Json, dig, merged, nest, option
+from . import handover, node_facts, node_proxy
 from .plan import Options, Plan
 
 
 def plan(options: Options) -> Plan:
     asked = kubeadm_config.declare(options, JOIN_FIELDS)
-    if dig(asked.tree, JOIN, "controlPlane") is not None:
-        raise PortsideError("config: controlPlane is set, but this release joins workers only.")
+    is_control_plane = dig(asked.tree, JOIN, "controlPlane") is not None or bool(options["control_plane"])
+    if is_control_plane and options["control_plane"] is False:
+        raise PortsideError("control_plane is false, but a certificate key or controlPlane is given. Keep one.")
     name, interface = node_facts.identity(
         asked.get("node_name"), option(options, "node_address", addresses.node_address)
     )
     role = node_facts.role()
-    if role not in (None, "worker"):
-        raise PortsideError("this host is a control plane. Reset it before joining it as a worker.")
+    if role not in (None, "control_plane" if is_control_plane else "worker"):
+        has = {"worker": "a worker", "control_plane": "a control plane"}.get(role or "", "an unfinished control plane")
+        wanted = "a control plane" if is_control_plane else "a worker"
+        raise PortsideError(f"this host is {has}. Reset it before joining it as {wanted}.")
+    if node_facts.is_joining_control_planes() and not is_control_plane:
+        raise PortsideError("this host has begun to join as a control plane. Finish that, or use remove_node.yml.")
     if role and asked.get("ca_cert_hashes") and kubeadm.ca_hash() not in asked.get("ca_cert_hashes"):
         raise PortsideError(f"this host belongs to another cluster, at {kubeadm.endpoint()}. Reset it first.")
 
@@ -41,7 +47,13 @@ def plan(options: Options) -> Plan:
 
     store_proxy(result, node_proxy.registry_urls(None))
     if role is None:
-        _plan_join(result, asked.with_defaults({"node_name": name}), interface.node_ip)
+        given = option(options, "handover", handover.parse) if is_control_plane else None
+        if given:
+            handover.plan_files(result, given)
+        if is_control_plane:
+            own = nest((JOIN, "controlPlane", "localAPIEndpoint", "advertiseAddress"), interface.address)
+            asked = Configuration(merged(own, asked.tree), JOIN_FIELDS)
+        _plan_join(result, asked.with_defaults({"node_name": name}), interface, given)
         result.replan(store_proxy)  # only a member may read the cluster's CIDRs
     return result
 
@@ -50,8 +62,9 @@ def _networking() -> Json:
     return dict(kubeadm.cluster_configuration(Kubectl(str(kubeadm.KUBELET_KUBECONFIG))).get("networking", {}))
 
 
-def _plan_join(result: Plan, asked: Configuration, address: str) -> None:
-    tree = kubeadm_config.for_join(asked, address)
+def _plan_join(result: Plan, asked: Configuration, interface: network.Interface, given: Json | None) -> None:
+    tree = kubeadm_config.for_join(asked, interface.node_ip)
+    is_control_plane = "controlPlane" in tree[JOIN]
     # A dry run has no credentials, as making them would be a change.
     missing = (
         [] if dig(tree, JOIN, "discovery", "file") else [name for name in ("endpoint", "token") if not asked.get(name)]
@@ -68,13 +81,38 @@ def _plan_join(result: Plan, asked: Configuration, address: str) -> None:
         endpoint = asked.get("endpoint")
         if endpoint and (reason := commands.wait(lambda: network.why_closed(*addresses.split_host_port(endpoint)), 10)):
             raise PortsideError(f"endpoint: this host cannot connect to {endpoint}: {reason}.")
-        if state.load(state.JOIN) is not None:  # what our own interrupted join left would fail the preflight checks
-            systemd.stop("kubelet.service")
-            files.remove(kubeadm.FOLDER / "bootstrap-kubelet.conf")
-            files.remove(kubeadm.CA)
-        elif not kubeadm.CA.exists():
-            state.save(state.JOIN, {})
-        result.result["kubeadm_warnings"] = kubeadm.run(tree, "join", timeout=900)
+        if is_control_plane and not (asked.get("certificate_key") or kubeadm.CA.with_suffix(".key").exists()):
+            raise PortsideError("a control plane needs certificate_key. The join_credentials module makes one.")
+        result.result["kubeadm_warnings"] = (_join_control_planes if is_control_plane else _join_workers)(tree)
+        if given:
+            handover.adopt(given, asked.get("node_name"), interface.address)
         state.forget(state.JOIN)
 
     result.change("kubeadm join", join, after=redact(kubeadm_config.render(tree)))
+
+
+def _join_workers(tree: Json) -> list[str]:
+    if state.load(state.JOIN) is not None:  # what our own interrupted join left would fail the preflight checks
+        systemd.stop("kubelet.service")
+        files.remove(kubeadm.FOLDER / "bootstrap-kubelet.conf")
+        files.remove(kubeadm.CA)
+    elif not kubeadm.CA.exists():
+        state.save(state.JOIN, {})
+    return kubeadm.run(tree, "join", timeout=900)
+
+
+def _join_control_planes(tree: Json) -> list[str]:
+    """An interrupted join is continued and never wiped, as its etcd member may already count for the quorum."""
+    warnings, skipped = [], ["preflight", *dig(tree, JOIN, "skipPhases", default=[])]
+    if not node_facts.is_joining_control_planes():
+        warnings = kubeadm.run(tree, "join", "phase", "preflight", timeout=1800)
+        state.save(state.JOIN, {"control_plane": True})
+    elif kubeadm.is_member():
+        skipped += ["check-etcd", "kubelet-start", "kubelet-wait-bootstrap", "control-plane-prepare/kubeconfig"]
+        systemd.restart("kubelet.service")
+    try:
+        warnings += kubeadm.run(merged(tree, {JOIN: {"skipPhases": skipped}}), "join", timeout=900)
+    except PortsideError as error:
+        raise PortsideError(f"{error}\n{static_pods.last_words(APISERVER)}".strip()) from None
+    files.remove(kubeadm.FOLDER / "bootstrap-kubelet.conf")
+    return warnings

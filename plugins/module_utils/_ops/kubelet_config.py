@@ -27,7 +27,7 @@ def plan(options: Options) -> Plan:
     patch = values.required(options, "config", values.mapping)
     patch = kubeadm_config.declare({"config": {"kind": KUBELET, **patch}}, INIT_FIELDS).tree.get(KUBELET, {})
     kubelet_rules.check({KUBELET: patch})
-    result = Plan(result={"restarted": False})
+    result = Plan(result={"restarted": False}, checkpoint=options["checkpoint"])
     planner = partial(_patch, patch=patch)
     if not kubeadm.is_member():
         result.later("configure the kubelet", "this host has not joined a cluster", planner)

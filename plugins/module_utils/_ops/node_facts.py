@@ -5,18 +5,13 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 
-from .._host import claims, cni_files, commands, kubeadm, machine, network, processes, state
+from .._host import claims, cni_files, commands, kubeadm, machine, network, processes, state, systemd
 from .._host.kubectl import Kubectl
-from .._model import addresses, kubeadm_config
+from .._model import addresses, floating, kubeadm_config, ports
 from .._model.errors import PortsideError, about, collecting, refuse
 from .._model.values import Json, option
-from . import add_on, containerd, kernel, node_proxy, source_ports
+from . import add_on, cluster_facts, containerd, kernel, node_proxy, source_ports
 from .plan import Options, Plan
-
-_NODE_ROWS = (
-    '{range .items[*]}{.metadata.name},{.status.conditions[?(@.type=="Ready")].status},'
-    '{.status.nodeInfo.machineID},{.status.addresses[*].address}{"\\n"}{end}'
-)
 
 
 def plan(options: Options) -> Plan:
@@ -35,7 +30,10 @@ def plan(options: Options) -> Plan:
     families = [addresses.family(each.address) for each in own]
     serving = bool(processes.named("kube-apiserver") and commands.find("kubeadm") and commands.find("kubectl"))
     answers = serving and _answers(kubectl := Kubectl())
+    resumed = ports.CLUSTER_PROGRAMS if is_joining_control_planes() else ()
+    vip = option(options, "control_plane_vip", addresses.floating_address)
     facts = {
+        **cluster_facts.gather(kubectl if answers else None),
         "problems": problems,
         "time": now,
         "machine": machine.facts(),
@@ -48,9 +46,12 @@ def plan(options: Options) -> Plan:
         "all_addresses": [each.address for each in every],
         "other_networks": [[each.name, each.network] for each in every if each.name not in {one.name for one in own}],
         "is_joining": state.load(state.JOIN) is not None,
-        "ready_nodes": _ready_nodes(kubectl) if answers else [],
+        "has_vip": has_floating_address(),
+        "vip_answers": bool(
+            vip and not has_floating_address() and not network.why_unreachable(vip, addresses.API_PORT)
+        ),
         "role": role(),
-        "ca_cert_hash": kubeadm.ca_hash() if kubeadm.is_member() else None,
+        "ca_cert_hash": kubeadm.ca_hash() if role() or is_joining_control_planes() else None,
         "fixed": fixed(),
         "settings_revision": claims.load(claims.SETTINGS_PART).get("revision"),
         "serving": serving,
@@ -59,7 +60,7 @@ def plan(options: Options) -> Plan:
         "cluster_cni": _cluster_cni(kubectl) if answers else None,
         "containerd": containerd.origin(),
         "swap": kernel.swap_devices(),
-        "listeners": {str(each.port): each.program for each in network.listeners()},
+        "listeners": {str(each.port): each.program for each in network.listeners() if each.program not in resumed},
         "source_ports": source_ports.facts(),
         "cluster_no_proxy": node_proxy.stored().cluster_no_proxy,
         "endpoint_addresses": network.resolve(addresses.split_host_port(endpoint)[0], families) if endpoint else [],
@@ -78,23 +79,22 @@ def _cluster_cni(kubectl: Kubectl) -> str | None:
     return None
 
 
-def _ready_nodes(kubectl: Kubectl) -> list[Json]:
-    rows = kubectl.run("get", "nodes", f"--output=jsonpath={_NODE_ROWS}", check=False).stdout.splitlines()
-    return [
-        {"name": name, "machine_id": machine_id, "addresses": listed.split()}
-        for name, ready, machine_id, listed in (row.split(",") for row in rows)
-        if ready == "True"
-    ]
-
-
 def role() -> str | None:
     """What the node is in its cluster. A control plane whose `kubeadm init` was cut short is "initialising"."""
     record = state.load(state.INIT)
     if record and not record["finished"]:
         return "initialising"
-    if not kubeadm.is_member():
+    if not kubeadm.is_member() or is_joining_control_planes():
         return None
     return "control_plane" if record or kubeadm.APISERVER_MANIFEST.exists() else "worker"
+
+
+def is_joining_control_planes() -> bool:
+    return bool((state.load(state.JOIN) or {}).get("control_plane"))
+
+
+def has_floating_address() -> bool:
+    return (systemd.UNITS / floating.UNIT).exists()
 
 
 def identity(name: str | None, address: str | None, service_cidr: str | None = None) -> tuple[str, network.Interface]:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Set
 from functools import partial
 
-from .._host import commands, records
+from .._host import commands, kubeadm, records
 from .._host.kubectl import APPLY, Kubectl, parse
 from .._model import objects, placeholders, ports, service_ports, traefik
 from .._model.errors import PortsideError
+from .._model.flags import NODE_PORT_RANGE
 from .._model.placeholders import NAMESPACE
+from .._model.static_pod import flags_of
 from .._model.values import Json
 from .plan import Plan
 
@@ -51,6 +53,13 @@ def converge(
         # A starting server spends 2 ms on each port outside its range, and gives up after a minute.
         current = _plan_placeholders(result, kubectl, _placeholders(services), staying) if held - staying else None
         change_server()
+    ranges = served_ranges(kubectl)
+    ranges.pop(kubeadm.node_name(), None)
+    if lagging := [name for name, served in ranges.items() if served != ports.enclosing(rules["range"])]:
+        # Servers with different ranges overwrite each other's record of the ports in use, so the last one goes on.
+        result.not_checked.append(f"the node ports' placeholders: they wait for the API server of {', '.join(lagging)}")
+        result.then(partial(_await_own_pod, kubectl, ports.enclosing(rules["range"])))
+        return
     if records.load(kubectl, records.NODE_PORTS) != rules:
         result.then(partial(records.update, kubectl, records.NODE_PORTS, rules))
     _plan_placeholders(result, kubectl, _placeholders(services) if current is None else current, wanted)
@@ -58,6 +67,24 @@ def converge(
         result.change("remove the admission policy of an unfinished change of the node ports", lift_guard)
     elif is_guarded:
         result.then(lift_guard)
+
+
+def served_ranges(kubectl: Kubectl) -> dict[str, str]:
+    """Each control plane's range, by its API server's pod."""
+    pods = kubectl.get("pods", "--namespace=kube-system", "--selector=component=kube-apiserver,tier=control-plane")
+    return {pod["spec"]["nodeName"]: range_of(pod) for pod in pods}
+
+
+def range_of(pod: Json) -> str:
+    return ports.port_range(flags_of(pod).get(NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[-1])
+
+
+def _await_own_pod(kubectl: Kubectl, wanted: str) -> None:
+    def obstacle() -> str | None:
+        return None if served_ranges(kubectl).get(kubeadm.node_name()) == wanted else "it lags"
+
+    if commands.wait(obstacle, 180, interval=1):
+        raise PortsideError("the kubelet does not report the new API server's pod. See `journalctl -u kubelet`.")
 
 
 def hold_for_ingress(result: Plan, kubectl: Kubectl, host_ports: Set[int]) -> None:

@@ -26,6 +26,8 @@ class Plan:
     result: Json = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
+    # Whether each finished change is kept on record, so that a failure on another node can undo it.
+    checkpoint: bool = False
 
     def change(self, summary: str, action: Action | None = None, before: str = "", after: str = "") -> None:
         """A change, with the step that makes it unless a later step makes several at once."""
@@ -49,7 +51,7 @@ class Plan:
 
     def replan(self, planner: Callable[[Plan], None]) -> None:
         def step() -> None:
-            inner = Plan(result=self.result, warnings=self.warnings)
+            inner = Plan(result=self.result, warnings=self.warnings, checkpoint=self.checkpoint)
             planner(inner)
             inner.execute()
             self.changes += inner.changes

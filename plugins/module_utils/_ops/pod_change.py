@@ -71,7 +71,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     if new_pod == pod and (edited or is_stale):
         new_pod = static_pod.with_next_revision(pod)
     if new_pod != pod:
-        pod_checks.before_restart(kubectl, component, pod, made, change.supplied, change.allow_irreversible)
+        pod_checks.before_restart(component, pod, made, change.supplied, change.allow_irreversible)
         if not change.allow_irreversible:
             pod_checks.keeps_keys(pod, old["files"], made.pod, change.supplied)
         before, after = (redact(documents.dump(proxy_model.shown(each))) for each in (pod, new_pod))

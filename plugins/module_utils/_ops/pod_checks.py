@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from .._host import expiry, flag_check, kubeadm
-from .._host.kubectl import Kubectl
-from .._model import encryption, flag_rules, pod_files, readiness
-from .._model.components import APISERVER, ETCD, Component
+from .._host import etcd, expiry, flag_check, kubeadm
+from .._model import encryption, flag_rules, pod_files
+from .._model.components import APISERVER, Component
 from .._model.errors import PortsideError, about
 from .._model.static_pod import container_of, flags_of
 from .._model.values import Json
@@ -13,16 +12,14 @@ from . import pod_design
 from .pod_design import Design, Supplied
 
 
-def before_restart(
-    kubectl: Kubectl, component: Component, pod: Json, made: Design, supplied: Supplied, allow_irreversible: bool
-) -> None:
+def before_restart(component: Component, pod: Json, made: Design, supplied: Supplied, allow_irreversible: bool) -> None:
     old, new = flags_of(pod), flags_of(made.pod)
     flag_rules.check_change(component, old, new, allow_irreversible)
     if new != old:
         flag_check.check(component, new, container_of(pod)["image"])
     if component == APISERVER:
         _check_client_ca(made, supplied)
-    _check_other_members(kubectl)
+    etcd.require_health(but=kubeadm.node_name())
 
 
 def keeps_keys(pod: Json, working: Supplied, new_pod: Json, supplied: Supplied) -> None:
@@ -45,14 +42,4 @@ def _check_client_ca(made: Design, supplied: Supplied) -> None:
             raise PortsideError(
                 f"client-ca-file: {source} lacks the cluster's CA, so no kubelet or administrator could log in. "
                 f"Append {kubeadm.CA} to it."
-            )
-
-
-def _check_other_members(kubectl: Kubectl) -> None:
-    own = f"{ETCD.program}-{kubeadm.node_name()}"
-    for member in kubectl.get("pods", "--namespace=kube-system", "--selector=component=etcd,tier=control-plane"):
-        if member["metadata"]["name"] != own and readiness.pending(member):
-            raise PortsideError(
-                f"{member['metadata']['name']} is not Ready, and a control plane changes only while every etcd member "
-                "is healthy. Repair or remove that member first."
             )

@@ -33,12 +33,13 @@ class Design:
 
 def design(component: Component, tree: Json, pod: Json | None, request: Request, supplied: Supplied) -> Design:
     """`pod` is None before the cluster is built."""
-    previous = kubeadm.render_pod(component, tree)
+    stored_pod = kubeadm.render_pod(component, tree)
+    previous = _as_it_runs(component, tree, pod, request, stored_pod) if pod else stored_pod
 
     def attempt(asked: Request) -> Design:
         configuration = static_pod.configured(tree[CLUSTER], component, asked)
         is_same = configuration == tree[CLUSTER]
-        generated = previous if is_same else kubeadm.render_pod(component, {**tree, CLUSTER: configuration})
+        generated = stored_pod if is_same else kubeadm.render_pod(component, {**tree, CLUSTER: configuration})
         made = flags_of(generated)
         lost = [name for name in static_pod.differing(asked.flags, made) if name in asked.flags]
         honoured = {name: given for name, given in asked.flags.items() if name not in lost}
@@ -71,6 +72,16 @@ def design(component: Component, tree: Json, pod: Json | None, request: Request,
 def content(path: str, supplied: Supplied) -> str:
     file = supplied.get(path) or supplied.get(os.path.realpath(path))
     return str(file["text"]) if file else files.read(path) or ""
+
+
+def _as_it_runs(component: Component, tree: Json, pod: Json, request: Request, stored_pod: Json) -> Json:
+    """kubeadm's pod before the change. Another control plane may have put the change into the ConfigMap already."""
+    own, asked = flags_of(pod), {*request.flags, *request.remove}
+    lagging = asked.intersection(static_pod.differing(own, flags_of(stored_pod)))
+    if not lagging:
+        return stored_pod
+    back = Request({name: own[name] for name in lagging if name in own}, lagging - set(own))
+    return kubeadm.render_pod(component, {**tree, CLUSTER: static_pod.configured(tree[CLUSTER], component, back)})
 
 
 def _automatic(volumes: list[Json] | None) -> set[str]:

@@ -10,18 +10,15 @@ from .._model import ports, service_ports
 from .._model.components import APISERVER
 from .._model.flags import NODE_PORT_RANGE
 from .._model.intent import PortWish
-from .._model.static_pod import Request, flags_of
+from .._model.static_pod import Request
 from . import node_ports, source_ports
 from .plan import Plan
-
-# As the kernel shortens their names.
-_CLUSTER_PROGRAMS = ("etcd", "kubelet", "kube-proxy", "kube-apiserver", "kube-controller", "kube-scheduler")
 
 
 def converge(result: Plan, kubectl: Kubectl, wish: PortWish, request: Request, server: Callable[[], None]) -> None:
     """`server` plans the API server's change. A range that nobody has asked us about is left as it is."""
     stored = records.load(kubectl, records.NODE_PORTS)
-    old = ports.port_range(flags_of(static_pods.read(APISERVER)[1]).get(NODE_PORT_RANGE, [ports.DEFAULT_RANGE])[-1])
+    old = node_ports.range_of(static_pods.read(APISERVER)[1])
     flag = ports.DEFAULT_RANGE if NODE_PORT_RANGE in request.remove else None
     allowed = wish.allowed or request.flags.get(NODE_PORT_RANGE, [flag])[-1]
     if not (allowed or stored or wish.reserved):
@@ -42,7 +39,7 @@ def _cluster_ports(kubectl: Kubectl) -> set[int]:
     moved = {
         each.port
         for each in network.listeners()
-        if each.program in _CLUSTER_PROGRAMS or (each.program == "sshd" and not each.is_local)
+        if each.program in ports.CLUSTER_PROGRAMS or (each.program == "sshd" and not each.is_local)
     }
     if moved - set(ports.CLUSTER_PORTS):  # kube-proxy also listens for the health checks of Services
         moved -= {each["node_port"] for each in service_ports.listed(kubectl.services()) if each["health_check"]}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import json
 import re
 import secrets
 import string
@@ -13,9 +14,11 @@ from .._host.kubectl import Kubectl
 from .._model import kubeadm_config, values
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
+from . import handover
 from .plan import Options, Plan
 
 _SYSTEM = "--namespace=kube-system"
+_CERTIFICATES = "kubeadm-certs"
 
 
 def plan(options: Options) -> Plan:
@@ -24,17 +27,21 @@ def plan(options: Options) -> Plan:
     if options["state"] == "absent":
         token_id = values.required(options, "token_id", _token_id)
         if _secret(kubectl, token_id):
-            result.change(f"revoke the token {token_id}", partial(_revoke, kubectl, token_id))
+            result.change(f"revoke the token {token_id}", partial(_withdraw, kubectl, token_id))
         return result
 
     ttl = values.required(options, "ttl", values.duration)
     result.result.update(endpoint=kubeadm.endpoint(), ca_cert_hashes=[], token=None, token_id=None)
+    if options["control_plane"]:
+        result.result.update(certificate_key=None, handover=None)
 
     def issue() -> None:
         kubectl.require_cluster()
         token = generate()
         _create(kubectl, token, ttl)
         result.result.update(ca_cert_hashes=[kubeadm.ca_hash()], token=token, token_id=token.partition(".")[0])
+        if options["control_plane"]:
+            result.result.update(handover=handover.collect(), certificate_key=_upload(kubectl, token.partition(".")[0]))
 
     result.change(f"make a join token that lasts {ttl}", issue)
     return result
@@ -73,6 +80,32 @@ def _create(kubectl: Kubectl, token: str, ttl: str) -> None:
     # A join that comes too early is told that its token is invalid.
     if commands.wait(unsigned, timeout=120, interval=0.3):
         raise PortsideError("the controller manager has not signed the new token in 120 s. Is it running?")
+
+
+def _upload(kubectl: Kubectl, token_id: str) -> str:
+    """Put the CAs into the cluster, encrypted, for as long as that token lasts. Returns their key."""
+    key = secrets.token_hex(32)
+    tree = values.merged(
+        kubeadm.local_tree(kubeadm.cluster_configuration(kubectl)), {kubeadm_config.INIT: {"certificateKey": key}}
+    )
+    kubeadm.run(tree, "init", "phase", "upload-certs", "--upload-certs")
+    kubeadms, token = _owners(kubectl), (_secret(kubectl, token_id) or {})["metadata"]
+    owner = {"apiVersion": "v1", "kind": "Secret", "name": token["name"], "uid": token["uid"]}
+    patch = json.dumps({"metadata": {"ownerReferences": [owner]}})
+    kubectl.run("patch", "secret", _CERTIFICATES, _SYSTEM, "--type=merge", f"--patch={patch}")
+    kubectl.run("delete", "secret", *kubeadms, _SYSTEM, "--ignore-not-found")
+    return key
+
+
+def _owners(kubectl: Kubectl) -> list[str]:
+    query = ("get", "secret", _CERTIFICATES, _SYSTEM, "--ignore-not-found")
+    return kubectl.run(*query, "--output=jsonpath={.metadata.ownerReferences[*].name}").stdout.split()
+
+
+def _withdraw(kubectl: Kubectl, token_id: str) -> None:
+    if f"bootstrap-token-{token_id}" in _owners(kubectl):
+        kubectl.run("delete", "secret", _CERTIFICATES, _SYSTEM, "--ignore-not-found")
+    _revoke(kubectl, token_id)
 
 
 def _secret(kubectl: Kubectl, token_id: str) -> Json | None:

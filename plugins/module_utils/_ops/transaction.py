@@ -31,6 +31,21 @@ class Subject:
 def plan(result: Plan, subject: Subject, old: State, new: State, one_way: bool = False) -> None:
     """With `one_way`, the new state may write what the old one cannot read, so a killed run is finished, not undone."""
     result.then(partial(_run, subject, {**old, **({"new": new} if one_way else {})}, new))
+    if result.checkpoint:
+        supplied = claims.load(claims.FILES_PART)
+        entry = {"subject": subject.name, "old": old, "new": new, "one_way": one_way, "supplied": supplied}
+        result.then(lambda: state.save(state.CHECKPOINT, {"changes": [*finished(), entry]}))
+
+
+def finished() -> list[Json]:
+    """The changes since the checkpoint, oldest first."""
+    return list((state.load(state.CHECKPOINT) or {}).get("changes", []))
+
+
+def revert(subject: Subject, old: State) -> list[str]:
+    """Undo a change that had finished."""
+    state.save(state.change_of(subject.name), old)
+    return _undo(subject, old)
 
 
 def settle(result: Plan, subject: Subject, new: State) -> None:

@@ -19,7 +19,8 @@ _HOPELESS_SECONDS = 120
 def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bool = False) -> None:
     """A user's pod may crash until its database is up. An add-on's that keeps failing ends the wait."""
     remaining = [item for item in items if readiness.is_awaited(item)]
-    next_pod_check = time.monotonic() + _SECONDS_BETWEEN_POD_CHECKS
+    started = time.monotonic()
+    next_pod_check = started + _SECONDS_BETWEEN_POD_CHECKS
     first_seen: dict[str, float] = {}
 
     def check_pods(item: Json) -> None:
@@ -30,6 +31,10 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
             if time.monotonic() - first_seen.setdefault(problem, time.monotonic()) > _HOPELESS_SECONDS:
                 raise PortsideError(f"{objects.label(item)} does not get ready: {problem}")
 
+    def is_slow() -> bool:
+        """Only then is it worth asking whether a dead node holds the add-on up."""
+        return is_add_on and time.monotonic() - started > _SECONDS_BETWEEN_POD_CHECKS
+
     def obstacle() -> str | None:
         nonlocal remaining, next_pod_check
         answer = kubectl.lookup(remaining, check=False)
@@ -39,7 +44,14 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
         # A finished Job may be cleaned up before we see it.
         pairs = [(item, twin) for item, twin in zip(remaining, live) if twin or item["kind"] != "Job"]
         remaining = [twin or item for item, twin in pairs]  # the next line raises for one that has failed
-        reasons = [(twin or item, readiness.pending(twin) if twin else "it does not exist") for item, twin in pairs]
+        silent = (
+            sum(map(readiness.is_silent, parse(kubectl.run("get", "nodes", "--output=json", check=False))))
+            if is_slow()
+            else 0
+        )
+        reasons = [
+            (twin or item, readiness.pending(twin, silent) if twin else "it does not exist") for item, twin in pairs
+        ]
         remaining = [item for item, reason in reasons if reason]
         if time.monotonic() > next_pod_check:
             next_pod_check = time.monotonic() + _SECONDS_BETWEEN_POD_CHECKS

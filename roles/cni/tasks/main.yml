@@ -55,3 +55,4 @@
       delegate_to: "{{ item }}"
       run_once: true
       loop: "{{ k8s_plan.also_route }}"
+      ignore_unreachable: true

@@ -1,18 +1,35 @@
 ---
+# The run goes on without a host that does not answer, and ends as failed for that host.
 - name: Read the hosts
   portside.k8s.node_facts:
     node_name: "{{ lookup('portside.k8s.setting', 'node_name') }}"
     node_address: "{{ lookup('portside.k8s.setting', 'node_address') }}"
     service_cidr: "{{ lookup('portside.k8s.setting', 'service_cidr') }}"
     control_plane_endpoint: "{{ lookup('portside.k8s.setting', 'control_plane_endpoint') }}"
+    control_plane_vip: "{{ lookup('portside.k8s.setting', 'control_plane_vip') if 'control_plane' in group_names else omit }}"
     report_problems: true
+  any_errors_fatal: false
+  # A dead host is no failure where it is the one to remove, or where another can stand in for it.
+  ignore_unreachable: "{{ k8s_spares_the_dead | default(false) }}"
+  register: k8s_read
 
-- name: Read a control plane that --limit leaves out
+- name: Go on without the dead
+  ansible.builtin.meta: end_host
+  when: k8s_read is unreachable
+
+- name: Read the control planes that --limit leaves out
   portside.k8s.node_facts:
+    node_name: "{{ lookup('portside.k8s.setting', 'node_name', host=item) }}"
+    node_address: "{{ lookup('portside.k8s.setting', 'node_address', host=item) }}"
+    service_cidr: "{{ lookup('portside.k8s.setting', 'service_cidr') }}"
+    control_plane_endpoint: "{{ lookup('portside.k8s.setting', 'control_plane_endpoint') }}"
+    report_problems: true
   delegate_to: "{{ item }}"
   delegate_facts: true
   run_once: true
-  loop: "{{ groups.control_plane | default([]) | difference(ansible_play_hosts) }}"
+  loop: "{{ groups.control_plane | default([]) | difference(ansible_play_hosts_all) }}"
+  ignore_unreachable: true
+  register: k8s_left_out
 
 # A cluster is built only when no host of the inventory belongs to one.
 - name: Read the workers that --limit leaves out of a first build
@@ -24,14 +41,20 @@
   delegate_to: "{{ item }}"
   delegate_facts: true
   run_once: true
-  loop: "{{ groups.workers | default([]) | difference(ansible_play_hosts) }}"
-  when: hostvars[groups.control_plane[0]].ansible_facts.k8s_node.role != 'control_plane'
+  loop: "{{ groups.workers | default([]) | difference(ansible_play_hosts_all) }}"
+  when: >-
+    'control_plane' not in groups.control_plane | map('extract', hostvars, 'ansible_facts')
+    | map(attribute='k8s_node.role', default='')
 
 - name: Try the connections to and from new nodes
   portside.k8s.node_peers:
+  when: k8s_purpose | default('site') not in ['operate', 'remove']
 
 - name: Check the hosts, and the settings against them
   portside.k8s.cluster_plan:
+    purpose: "{{ k8s_purpose | default('site') }}"
+    silent: "{{ k8s_left_out.results | selectattr('unreachable', 'defined') | map(attribute='item') }}"
+    backup: "{{ k8s_backup.backup | default(omit) }}"
   run_once: true
   register: k8s_plan
 
@@ -39,8 +62,7 @@
   ansible.builtin.import_tasks: ../../control_plane/tasks/kubeadm_init.yml
   vars:
     k8s_rehearsal: true
-  delegate_to: "{{ k8s_plan.control_plane }}"
-  run_once: true
+    k8s_target: "{{ k8s_plan.rehearsals[inventory_hostname] | default(inventory_hostname) }}"
   check_mode: true
   diff: false
-  when: k8s_plan.rehearse
+  when: inventory_hostname in k8s_plan.rehearsals | default({})

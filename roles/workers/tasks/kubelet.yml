@@ -2,6 +2,7 @@
 - name: Configure the kubelet
   portside.k8s.kubelet_config:
     config: "{{ k8s_kubelet_patch }}"
+    checkpoint: "{{ k8s_checkpoint | default(false) }}"
   check_mode: "{{ ansible_check_mode or k8s_asking }}"
   diff: "{{ ansible_diff_mode and not k8s_asking }}"
   changed_when: k8s_kubelet.changes | default([]) | length > 0 and not k8s_asking

@@ -17,7 +17,7 @@
         ca_cert_hashes: "{{ k8s_join.ca_cert_hashes }}"
         node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
         node_address: "{{ k8s_plan.hosts[inventory_hostname].node_address }}"
-      when: inventory_hostname != k8s_plan.control_plane and k8s_plan.hosts[inventory_hostname].joins
+      when: 'control_plane' not in group_names and k8s_plan.hosts[inventory_hostname].joins
 
   always:
     - name: Revoke the join credentials
@@ -34,25 +34,6 @@
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
 
-- name: Bring the workers' kubelets into line
-  vars:
-    # From the rehearsal, where --limit leaves the control plane out.
-    k8s_kubelet_patch: >-
-      {{ hostvars[k8s_plan.control_plane].k8s_init.kubelet_patch | default(k8s_init.kubelet_patch) | default(none) }}
-  when:
-    - k8s_plan.built
-    - inventory_hostname != k8s_plan.control_plane
-    - k8s_kubelet_patch is mapping
-  block:
-    - name: Ask what they would change
-      ansible.builtin.import_tasks: kubelet.yml
-      vars:
-        k8s_asking: true
-
-    # Includes that differ in their item run one after the other, and the first failure ends the play.
-    - name: Change them one by one
-      ansible.builtin.include_tasks: kubelet.yml
-      vars:
-        k8s_asking: false
-      loop: "{{ [inventory_hostname] }}"
-      when: k8s_kubelet.changes | length > 0
+- name: Bring the workers' kubelets into line, in a play without the control_plane role
+  ansible.builtin.include_tasks: kubelets.yml
+  when: k8s_plan.built and 'portside.k8s.control_plane' not in ansible_play_role_names

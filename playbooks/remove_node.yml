@@ -1,0 +1,19 @@
+---
+- name: Check the inventory
+  ansible.builtin.import_playbook: validate.yml
+  vars:
+    k8s_settings_verbosity: 1
+    k8s_confirm: This takes the nodes out of the cluster, and deletes what is on them.
+
+- name: Remove nodes
+  hosts: "{{ ['control_plane', 'workers'] | select('in', groups) }}"
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  strategy: linear
+  vars_files: [vars/connection.yml]
+  vars:
+    k8s_purpose: remove
+    k8s_spares_the_dead: true
+  roles:
+    - portside.k8s.removal

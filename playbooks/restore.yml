@@ -1,0 +1,41 @@
+---
+- name: Check the inventory
+  ansible.builtin.import_playbook: validate.yml
+  vars:
+    k8s_settings_verbosity: 1
+    k8s_confirm: This replaces all the cluster's data with the backup's.
+
+- name: Check the backup
+  hosts: all:localhost
+  gather_facts: false
+  any_errors_fatal: true
+  strategy: linear
+  tasks:
+    - name: Ask for its name  # noqa: run-once[task]
+      ansible.builtin.fail:
+        msg: Name the backup to restore, with -e portside_snapshot=FILE.
+      run_once: true
+      when: k8s_validated.settings.cluster.snapshot is none
+
+    - name: Check it against its checksums  # noqa: run-once[task]
+      portside.k8s.backup_info:
+        src: "{{ k8s_validated.settings.cluster.snapshot }}"
+      run_once: true
+      register: k8s_backup
+
+- name: Put the backup in place
+  hosts: "{{ ['control_plane', 'workers'] | select('in', groups) }}"
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  strategy: linear
+  vars_files: [vars/connection.yml]
+  vars:
+    k8s_purpose: restore
+  roles:
+    - portside.k8s.proxy
+    - portside.k8s.restore
+
+- name: Build the cluster on the restored data
+  ansible.builtin.import_playbook: site.yml
+  when: not ansible_check_mode

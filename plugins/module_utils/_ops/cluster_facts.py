@@ -1,0 +1,81 @@
+"""What a member knows of its cluster and of its own part in it. Needs only the standard library."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+
+from .._host import claims, etcd, expiry, files, kubeadm, programs, state
+from .._host.kubectl import Kubectl
+from .._model import encryption, health, marks
+from .._model.errors import PortsideError
+from .._model.values import Json, dig
+
+_NODE_ROWS = (
+    '{range .items[*]}{.metadata.name},{.status.conditions[?(@.type=="Ready")].status},'
+    '{.status.nodeInfo.machineID},{.status.nodeInfo.kubeletVersion},{.status.addresses[*].address}{"\\n"}{end}'
+)
+
+
+def gather(kubectl: Kubectl | None) -> Json:
+    """`kubectl` is None unless this is a control plane whose cluster answers."""
+    is_member, nodes = kubeadm.is_member(), _nodes(kubectl) if kubectl else []
+    return {
+        "answers": kubectl is not None,
+        "nodes": nodes,
+        "ready_nodes": [node for node in nodes if node["is_ready"]],
+        "etcd_members": _etcd_members(),
+        "endpoint": kubeadm.endpoint(),
+        "member_since": kubeadm.CA.stat().st_mtime if is_member and kubeadm.CA.exists() else None,
+        "kubelet_version": dig(programs.installed(), "kubelet", "version"),
+        "upgrading_to": (state.load(state.UPGRADE) or {}).get("version"),
+        "is_interrupted": any(state.FOLDER.glob(state.path_of(state.change_of("*")).name)),
+        "has_checkpoint": state.path_of(state.CHECKPOINT).exists(),
+        "encryption": encryption_stage(),
+        "expiring": [each for each in certificates() if each["days_left"] < health.WARNING_DAYS] if is_member else [],
+    }
+
+
+def certificates() -> list[Json]:
+    found = []
+    for name, path in expiry.local_files().items():
+        with suppress(PortsideError):  # verify.yml reports what cannot be read
+            found.append(health.certificate(name, str(path), expiry.of(expiry.read(path)), time.time()))
+    return found
+
+
+def encryption_stage() -> str | None:
+    """How far this API server has come with our key."""
+    text = files.read(encryption.FILE)
+    if text is None or kubeadm.manifest_value("kube-apiserver", rf"--{encryption.FLAG}=(\S+)") != encryption.FILE:
+        return None
+    with suppress(PortsideError):  # a damaged file is for the change to report, or to repair
+        if text != encryption.render(encryption.keys_of(text), writing=True):
+            return "read"
+    return "rewrite" if claims.load(claims.ENCRYPTION_PART).get("rewritten") else "write"
+
+
+def _nodes(kubectl: Kubectl) -> list[Json]:
+    def listed(*arguments: str) -> list[str]:
+        return kubectl.run("get", "nodes", *arguments, check=False).stdout.splitlines()
+
+    planes = listed(f"--selector={marks.CONTROL_PLANE}", "--output=name")
+    return [
+        {
+            "name": name,
+            "is_ready": ready == "True",
+            "is_control_plane": f"node/{name}" in planes,
+            "machine_id": machine_id,
+            "version": version.removeprefix("v"),
+            "addresses": addresses.split(),
+        }
+        for name, ready, machine_id, version, addresses in (
+            row.split(",") for row in listed(f"--output=jsonpath={_NODE_ROWS}")
+        )
+    ]
+
+
+def _etcd_members() -> list[Json]:
+    with suppress(PortsideError):
+        return etcd.members() if etcd.is_local() else []
+    return []

@@ -1,0 +1,98 @@
+"""`kubeadm upgrade` on one node, with the pods' proxy carried over, and again after an interruption."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .._host import commands, config_maps, etcd, files, kubeadm, state, static_pods
+from .._host.kubectl import Kubectl
+from .._model import components, pod_proxy
+from .._model.errors import PortsideError
+from .._model.kubeadm_config import INIT
+from .._model.static_pod import container_of
+from .._model.values import Json, dig
+from . import pod_change, upgrade_checks
+
+_BACKUPS = kubeadm.FOLDER / "tmp"
+
+
+def is_control_plane() -> bool:
+    return kubeadm.APISERVER_MANIFEST.exists() or bool(dig(state.load(state.UPGRADE), "manifests"))
+
+
+def pod_versions() -> set[str | None]:
+    return {kubeadm.manifest_value(each.program, r"image: \S+:v([0-9][^@\s]*)") for each in components.PROXIED}
+
+
+def put_manifests_back() -> None:
+    """kubeadm moves a manifest away before it moves the new one in."""
+    for name, text in dig(state.load(state.UPGRADE), "manifests", default={}).items():
+        if not (kubeadm.MANIFESTS / name).exists():
+            files.write(kubeadm.MANIFESTS / name, text, 0o600)
+
+
+def run(version: str, wanted: Json, program: str) -> None:
+    if is_control_plane():
+        _upgrade_control_plane(version, wanted, program)
+    else:
+        _call(program, "node")
+    state.save(state.UPGRADE, {"version": version, "is_applied": True})
+
+
+def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
+    kubectl, earlier, versions = Kubectl(), set(_BACKUPS.glob("kubeadm-*")), pod_versions()
+    pod_change.require_server(kubectl)
+    etcd.require_health()
+    configuration, record = kubeadm.cluster_configuration(kubectl), state.load(state.UPGRADE) or {}
+    is_first = record.get("is_first") or configuration["kubernetesVersion"] != f"v{version}"
+    paths = map(static_pods.manifest_path, upgrade_checks.pods())
+    manifests = {path.name: files.read(path) for path in paths}
+    state.save(state.UPGRADE, {"version": version, "is_first": is_first, "manifests": manifests})
+    config_maps.edit(kubectl, config_maps.CLUSTER, upgrade_checks.edits(wanted))
+    unstable = ["--allow-experimental-upgrades"] if "-" in version else []
+    try:
+        with _patches() as folder:
+            _call(
+                program,
+                *(["apply", f"v{version}", "--yes", *unstable] if is_first else ["node"]),
+                f"--patches={folder}",
+            )
+    except PortsideError:
+        if not record and pod_versions() == versions:  # kubeadm has gone back, so site.yml may run at the old version
+            undo = [(path, dig(configuration, *path)) for path, _ in upgrade_checks.edits(wanted)]
+            config_maps.edit(kubectl, config_maps.CLUSTER, undo)
+            state.forget(state.UPGRADE)
+        raise
+    for component in components.PROXIED:
+        static_pods.end_back_off(component)
+    if own := state.load(state.INIT):
+        fixed = {path: value for path, value in own["fixed"].items() if path not in upgrade_checks.recorded()}
+        state.save(state.INIT, {**own, "fixed": {**fixed, **wanted}})
+    for path in set(_BACKUPS.glob("kubeadm-*")) - earlier:  # a whole copy of etcd, at each upgrade
+        files.remove(path)
+
+
+def _call(program: str, *arguments: str) -> None:
+    done = commands.run(program, "upgrade", *arguments, check=False, timeout=1800)
+    if not done.ok:
+        said = [line for line in done.tail(25).splitlines() if not re.search(r"--v=5|--ignore-preflight-errors", line)]
+        raise PortsideError(f"`kubeadm upgrade {arguments[0]}` failed:\n" + "\n".join(said))
+
+
+@contextmanager
+def _patches() -> Iterator[str]:
+    """The proxy is not in kubeadm's ConfigMap, so it travels as a patch, after those of the first build."""
+    with tempfile.TemporaryDirectory(prefix="portside-") as folder:
+        if theirs := dig(state.load(state.INIT), "fixed", f"{INIT}.patches.directory"):
+            shutil.copytree(theirs, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        for component, pod in upgrade_checks.pods().items():
+            if patch := pod_proxy.as_patch(pod):
+                name = container_of(pod)["name"]
+                Path(folder, f"{name}zz-{component.name}+strategic.json").write_text(json.dumps(patch))
+        yield folder

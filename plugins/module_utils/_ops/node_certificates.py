@@ -1,0 +1,154 @@
+"""Report a node's certificates, and renew them, with no help from a cluster that they may have stopped."""
+
+from __future__ import annotations
+
+import base64
+import time
+from functools import partial
+from pathlib import Path
+
+from .._host import commands, etcd, expiry, files, kubeadm, kubelet, state, static_pods, systemd
+from .._host.kubectl import Kubectl
+from .._model import components, documents, health, kubeadm_config, static_pod
+from .._model.components import ETCD
+from .._model.errors import PortsideError
+from .._model.kubeadm_config import CLUSTER
+from .._model.values import Json, dig, option
+from . import cluster_facts, pod_change
+from .plan import Options, Plan
+
+_CAS = ("ca", "etcd-ca", "front-proxy-ca")
+_KUBELET = "kubelet.conf"
+_KUBELET_PEM = Path("/var/lib/kubelet/pki/kubelet-client-current.pem")
+_BOOTSTRAP = kubeadm.FOLDER / "bootstrap-kubelet.conf"
+# A second run within this time finishes the first, and renews nothing again.
+_FRESH_SECONDS = 24 * 3600
+
+
+def plan(options: Options) -> Plan:
+    if not kubeadm.is_member():
+        raise PortsideError("this host is in no cluster, so it has no certificates.")
+    result = Plan()
+    _describe(result)
+    found = {each["name"]: each for each in result.result["certificates"]}
+    stage, is_control_plane = options["stage"], kubeadm.APISERVER_MANIFEST.exists()
+    if stage == "renew" and is_control_plane:
+        _plan_renewal(result, found)
+    elif stage == "restart" and is_control_plane:
+        _plan_restarts(result)
+    elif stage == "rejoin" and result.result["kubelet_expired"]:
+        result.change(
+            "have the cluster certify the kubelet again",
+            partial(_bootstrap, option(options, "token", kubeadm_config.token)),
+        )
+    result.then(partial(_describe, result))
+    return result
+
+
+def _describe(result: Plan) -> None:
+    found = cluster_facts.certificates()
+    result.result.update(
+        certificates=found,
+        report=[
+            f"{each['name']}: {'EXPIRED' if each['days_left'] < 0 else 'expires'} at {each['expires']}"
+            for each in found
+        ],
+        kubelet_expired=any(each["name"] == _KUBELET and each["days_left"] < 0 for each in found),
+    )
+
+
+def _plan_renewal(result: Plan, found: dict[str, Json]) -> None:
+    for name in (name for name in _CAS if name in found):
+        if found[name]["days_left"] < 0:
+            raise PortsideError(
+                f"the CA {found[name]['path']} has expired, and kubeadm renews no CA. Build a new cluster."
+            )
+        if found[name]["days_left"] < 365:
+            result.warnings.append(f"The CA {name} expires at {found[name]['expires']}, and nothing here renews a CA.")
+    if not kubeadm.CA.with_suffix(".key").exists():
+        raise PortsideError("the CA's key is not on this host. Have your CA issue the certificates.")
+    leaves = [each for name, each in found.items() if name not in (*_CAS, _KUBELET)]
+    is_fresh = 0 <= time.time() - dig(state.load(state.RENEWAL), "time", default=0) < _FRESH_SECONDS
+    if not is_fresh or any(each["days_left"] < health.WARNING_DAYS for each in leaves):
+        result.change("renew the control plane's certificates and kubeconfigs", _renew)
+        result.not_checked.append(
+            "the restarts of the API server, the controller manager and the scheduler that follow"
+        )
+    if result.result["kubelet_expired"]:
+        result.change("issue the kubelet's certificate again", _issue_for_kubelet)
+
+
+def _tree() -> Json:
+    """Without the cluster, what we built it with."""
+    kubectl = Kubectl()
+    if not kubectl.why_not_ready():
+        return kubeadm.local_tree(kubeadm.cluster_configuration(kubectl))
+    fixed = dig(state.load(state.INIT), "fixed", default={})
+    names = ("certificateValidityPeriod", "encryptionAlgorithm", "controlPlaneEndpoint")
+    known = {name: fixed[f"{CLUSTER}.{name}"] for name in names if f"{CLUSTER}.{name}" in fixed}
+    return kubeadm.local_tree({**known, "kubernetesVersion": kubeadm.version()})
+
+
+def _renew() -> None:
+    waiting = [each.name for each in components.PROXIED]
+    state.save(state.RENEWAL, {"time": 0, "waiting": waiting})
+    kubeadm.run(_tree(), "certs", "renew", "all", timeout=300)
+    state.save(state.RENEWAL, {"time": time.time(), "waiting": waiting})
+
+
+def _issue_for_kubelet() -> None:
+    """Without one the kubelet exits at its start, and so runs no API server that could certify it."""
+    identity = ("--org=system:nodes", f"--client-name=system:node:{kubeadm.node_name()}")
+    user = documents.read(kubeadm.printed(_tree(), "kubeconfig", "user", *identity))[0]["users"][0]["user"]
+    pem = "".join(base64.b64decode(user[f"client-{part}-data"]).decode() for part in ("certificate", "key"))
+    issued = _KUBELET_PEM.with_name(f"kubelet-client-{time.strftime('%Y-%m-%d-%H-%M-%S')}.pem")
+    files.write(issued, pem, 0o600)
+    files.remove(_KUBELET_PEM)
+    _KUBELET_PEM.symlink_to(issued)
+    _write_kubeconfig(
+        kubeadm.KUBELET_KUBECONFIG, {"client-certificate": str(_KUBELET_PEM), "client-key": str(_KUBELET_PEM)}
+    )
+    systemd.restart(kubelet.UNIT)
+
+
+def _plan_restarts(result: Plan) -> None:
+    """etcd reads its certificates for each connection, so no member has to stop."""
+    record = state.load(state.RENEWAL) or {"waiting": []}
+    waiting = [each for each in components.PROXIED if each.name in record["waiting"]]
+    if waiting and etcd.is_local():
+        result.then(partial(static_pods.end_back_off, ETCD))
+    for done, component in enumerate(waiting, start=1):
+        result.change(f"restart the {component.title}", partial(_restart, component))
+        result.then(partial(state.save, state.RENEWAL, {**record, "waiting": [each.name for each in waiting[done:]]}))
+    if waiting:
+        result.then(lambda: pod_change.require_server(Kubectl()))
+
+
+def _restart(component: components.Component) -> None:
+    pod = static_pod.with_next_revision(static_pods.read(component)[1], "portside.k8s/starts")
+    static_pods.replace(component, documents.dump(pod), trusted=False, duties=())
+
+
+def _bootstrap(token: str | None) -> None:
+    if token is None:
+        raise PortsideError(
+            "the kubelet's certificate has expired, and a new one needs token. join_credentials makes one."
+        )
+
+    def obstacle() -> str | None:
+        is_valid = expiry.of(expiry.read(kubeadm.KUBELET_KUBECONFIG)) > time.time()
+        return None if is_valid else kubelet.last_words() or "it says nothing"
+
+    _write_kubeconfig(_BOOTSTRAP, {"token": token})
+    try:
+        systemd.restart(kubelet.UNIT)
+        if reason := commands.wait(obstacle, 180, interval=1):
+            raise PortsideError(f"the kubelet has no new certificate after 180 s: {reason}")
+    finally:
+        files.remove(_BOOTSTRAP)
+
+
+def _write_kubeconfig(path: Path, user: Json) -> None:
+    """The kubelet's, with other credentials."""
+    own = documents.read(files.read(kubeadm.KUBELET_KUBECONFIG) or "")[0]
+    files.write(path, documents.dump({**own, "users": [{**own["users"][0], "user": user}]}), 0o600)

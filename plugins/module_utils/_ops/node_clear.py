@@ -1,0 +1,32 @@
+"""Take a node out of its cluster so that it can join again: its programs, images and proxy stay."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from .._host import claims, files, kubeadm, state, systemd
+from .._model import bridge
+from . import floating_address, node_facts, node_reset
+from .plan import Plan
+
+
+def plan(result: Plan) -> None:
+    floating_address.remove(result)
+    if not (node_facts.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS)):
+        result.then(_forget)
+        return
+    result.change("kubeadm reset", node_reset._kubeadm_reset)
+    result.then(partial(systemd.stop, bridge.UNIT))
+    node_reset._plan_network(result)
+    for path in node_reset._CLUSTER_PATHS:
+        node_reset._plan_removal(result, path)
+    result.then(_forget)
+
+
+def _forget() -> None:
+    """The files of control_plane_files stay, and so does the record of what they replaced."""
+    for path in (*state.FOLDER.glob("applied-*.json"), *state.FOLDER.glob(f"{state.change_of('*')}.json")):
+        if path != state.path_of(f"applied-{claims.FILES_PART}"):
+            files.remove(path)
+    for name in (state.CHECKPOINT, state.UPGRADE, state.RESTORE, state.RENEWAL, state.JOIN, state.INIT):
+        state.forget(name)

@@ -1,0 +1,55 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cluster_backup
+short_description: Back up etcd, the CAs and the encryption keys to the controller
+version_added: 0.1.0
+author: Portside maintainers (!UNKNOWN)
+description:
+  - Runs on a control plane, and leaves nothing there. The archive has mode 0600, and is checked once it has arrived.
+  - B(Whoever has the archive has the cluster), and all its Secrets.
+options:
+  dest:
+    description:
+      - A file on the controller. A backup that is there already gets its time added to its name.
+      - In a folder, or a path that ends in C(/), the archive gets a name with the time.
+    type: path
+    required: true
+extends_documentation_fragment:
+  - portside.k8s.options
+"""
+
+EXAMPLES = r"""
+- name: Back up
+  portside.k8s.cluster_backup:
+    dest: backups/
+  run_once: true
+"""
+
+RETURN = r"""
+path:
+  description: The archive.
+  returned: success
+  type: str
+changes:
+  description: What was changed, or would be in check mode, one sentence each.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from ..module_utils._module import run_module
+from ..module_utils._ops import cluster_backup
+
+OPTIONS = {"dest": {"type": "path", "required": True}}
+
+
+def main() -> None:
+    run_module(OPTIONS, cluster_backup.plan, locks=True)
+
+
+if __name__ == "__main__":
+    main()
