@@ -5,12 +5,13 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: node_prepare
-short_description: Make a Debian or Ubuntu host ready for kubeadm
+short_description: Make a Debian, Ubuntu or RHEL-family host ready for kubeadm
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Installs base packages, containerd, runc, the CNI plugins, kubeadm, kubelet and kubectl, and the kubelet's unit.
   - Sets kernel modules, sysctls and swap, and adds the node's name to C(/etc/hosts) if it is not there.
+  - Can open the cluster's ports in an active ufw or firewalld.
   - Every download is checked before any is installed.
   - Proxy options hold for this task alone. M(portside.k8s.node_proxy) stores them.
   - Needs nothing but Python's standard library.
@@ -20,9 +21,11 @@ options:
     type: str
     required: true
   containerd:
-    description: Upstream's release, or the distribution's package.
+    description:
+      - Upstream's release, the distribution's package, or the one that the host has.
+      - V(existing) changes only those of its settings that Kubernetes needs, and backs its file up.
     type: str
-    choices: [upstream, package]
+    choices: [upstream, package, existing]
     default: upstream
   containerd_config:
     description: Merged into containerd's configuration. A key that containerd would ignore is an error.
@@ -52,7 +55,7 @@ options:
       - If omitted, that list stays as it is.
     type: raw
   extra_packages:
-    description: Packages to install beside the base ones.
+    description: Packages to install beside the base ones. Their names are those of the host's distribution.
     type: list
     elements: str
     default: []
@@ -61,6 +64,50 @@ options:
     type: str
     choices: [disable, allow, fail]
     default: disable
+  firewall:
+    description:
+      - V(open) adds what O(firewall_for) needs, and O(node_port_range), to an active ufw or firewalld, for good.
+        What we added earlier and is no longer needed goes.
+      - With V(ignore), or if omitted, the firewall stays as it is.
+    type: str
+    choices: [open, ignore]
+  firewall_for:
+    description: The node and its cluster. Needed with O(firewall=open).
+    type: dict
+    suboptions:
+      node_networks:
+        description: The CIDRs that may reach the kubelet, etcd and the pod network's tunnels.
+        type: raw
+        required: true
+      exclusive:
+        description: With V(false), the networks of earlier runs stay beside these.
+        type: bool
+        default: true
+      pod_cidr:
+        description: The pods' network, or an IPv4 and an IPv6 one.
+        type: raw
+        required: true
+      cni:
+        description: V(flannel), V(calico) or V(bridge). Any other gets the ports of both flannel and Calico.
+        type: str
+        default: flannel
+      control_plane:
+        description: Also open the API server and etcd.
+        type: bool
+        default: false
+      control_plane_vip:
+        description: The floating address. With it, a control plane admits VRRP.
+        type: str
+      public_ports:
+        description: TCP ports to open to everyone, such as those of the ingress.
+        type: raw
+      reserved_ports:
+        description: Ports in O(node_port_range) that stay closed.
+        type: raw
+      kubelet_port:
+        description: The port that the kubelet serves on.
+        type: int
+        default: 10250
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.node
@@ -82,13 +129,24 @@ changes:
   elements: str
 """
 
-from ..module_utils._model import versions
+from ..module_utils._model import openings, versions
 from ..module_utils._module import DOWNLOAD_OPTIONS, NODE_OPTIONS, run_module
 from ..module_utils._ops import node_prepare
 
+FIREWALL_OPTIONS = {
+    "node_networks": {"type": "raw", "required": True},
+    "exclusive": {"type": "bool", "default": True},
+    "pod_cidr": {"type": "raw", "required": True},
+    "cni": {"type": "str", "default": "flannel"},
+    "control_plane": {"type": "bool", "default": False},
+    "control_plane_vip": {"type": "str"},
+    "public_ports": {"type": "raw"},
+    "reserved_ports": {"type": "raw"},
+    "kubelet_port": {"type": "int", "default": openings.KUBELET_PORT},
+}
 OPTIONS = {
     "kubernetes_version": {"type": "str", "required": True},
-    "containerd": {"type": "str", "choices": ["upstream", "package"], "default": "upstream"},
+    "containerd": {"type": "str", "choices": ["upstream", "package", "existing"], "default": "upstream"},
     "containerd_config": {"type": "raw"},
     "versions": {"type": "dict"},
     "checksums": {"type": "dict"},
@@ -98,6 +156,8 @@ OPTIONS = {
     "node_port_range": {"type": "raw"},
     "extra_packages": {"type": "list", "elements": "str", "default": []},
     "swap": {"type": "str", "choices": ["disable", "allow", "fail"], "default": "disable"},
+    "firewall": {"type": "str", "choices": ["open", "ignore"]},
+    "firewall_for": {"type": "dict", "options": FIREWALL_OPTIONS},
     **NODE_OPTIONS,
     **DOWNLOAD_OPTIONS,
 }

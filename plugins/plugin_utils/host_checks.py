@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 
-from ..module_utils._model import address_plan, host_rules
+from ..module_utils._model import address_plan, addresses, host_rules
 from ..module_utils._model.values import Json, dig
 from .inventory import Inventory
 from .problems import Problems, some
@@ -32,7 +32,7 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Prob
         own = facts[host]
         if own["role"] is None:
             _check_machine(inventory, host, own, problems)
-        _check_connections(own, host, problems)
+        _check_connections(_still_blocked(inventory, facts, in_play, own), host, problems)
     _check_clones(facts, problems)
     _check_absent_nodes(facts, facts[inventory.control_plane], problems)
     _check_clocks(inventory, facts, problems)
@@ -61,10 +61,28 @@ def _check_machine(inventory: Inventory, host: str, own: Json, problems: Problem
                 )
 
 
-def _check_connections(own: Json, host: str, problems: Problems) -> None:
+def _still_blocked(inventory: Inventory, facts: Facts, in_play: list[str], own: Json) -> list[Json]:
+    """The failed connections, without those to a firewall that this run opens."""
+    found = []
+    for each in own["unreachable"]:
+        machine = dig(facts.get(each["name"]), "machine", default={})
+        if not (firewalls := machine.get("firewalls")):
+            found.append(each)
+            continue
+        # The API server's port is open to everyone after our first run. The others follow the nodes' networks.
+        was_opened = machine["is_firewall_opened"] and each["port"] == addresses.API_PORT
+        if inventory.cluster["firewall"] == "ignore":
+            reason = f'{each["reason"]} ({firewalls[0]} is active there, and {PREFIX}firewall is "ignore")'
+            found.append({**each, "reason": reason})
+        elif was_opened or each["name"] not in in_play:
+            found.append(each)
+    return found
+
+
+def _check_connections(unreachable: list[Json], host: str, problems: Problems) -> None:
     """A firewall may keep workers from each other's kubelets on purpose, and still pass their pods' traffic."""
     peers: dict[tuple[int, str, bool], list[str]] = defaultdict(list)
-    for each in own["unreachable"]:
+    for each in unreachable:
         peers[each["port"], each["reason"], each["is_needed"]].append(f"{each['name']} ({each['address']})")
     for (port, reason, is_needed), names in peers.items():
         (problems.add if is_needed else problems.warn)(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .._model import host_rules
 from .._model.values import Json
-from . import apt, files
+from . import apt, dnf, files, firewalls, state
 
 _CGROUP2_CONTROLLERS = "/sys/fs/cgroup/cgroup.controllers"
 # What firmware reports when its maker has set no UUID.
@@ -27,6 +27,9 @@ def facts() -> Json:
         "system": release.get("PRETTY_NAME") or release.get("ID") or platform.system(),
         "families": f"{release.get('ID', '')} {release.get('ID_LIKE', '')}".split(),
         "has_apt": apt.is_present(),
+        "has_dnf": dnf.is_present(),
+        "firewalls": firewalls.active(),
+        "is_firewall_opened": os.path.exists(state.path_of(firewalls.RECORD)),
         "has_systemd": os.path.isdir("/run/systemd/system"),
         "has_packaged_kubelet": os.path.exists("/usr/bin/kubelet"),
         "architecture": platform.machine(),

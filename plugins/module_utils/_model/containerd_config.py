@@ -11,6 +11,8 @@ from .mirrors import HOSTS_FOLDER
 from .units import CNI_BIN, HEADER
 from .values import Json, leaves, merged
 
+CONFIGURATION = "/etc/containerd/config.toml"
+SOCKET = "/run/containerd/containerd.sock"
 _HOSTS = {"config_path": HOSTS_FOLDER}
 _RUNC = {"runtimes": {"runc": {"runtime_type": "io.containerd.runc.v2", "options": {"SystemdCgroup": True}}}}
 _OLD_LAYOUT = re.compile(r"plugins\.io\.containerd\.grpc\.v1\.cri\.(containerd|registry|cni|sandbox_image)\b")
@@ -108,8 +110,13 @@ def _value(value: object, path: tuple[str, ...]) -> str:
 
 def conflict(installed: str | None, wanted: str) -> str | None:
     """Why containerd cannot come from `wanted` on a host that has it from `installed`."""
-    if installed in (None, wanted):
-        return None
-    if installed == "package":
-        return 'containerd is "upstream", but the host has a containerd of its own. Choose "package", or remove it.'
-    return 'containerd cannot change from "upstream" to "package". Set it back, or reset the node.'
+    if (installed, wanted) == (None, "existing"):
+        return 'containerd is "existing", but the host has none. Install it, or choose "upstream" or "package".'
+    if installed == "package" and wanted == "upstream":
+        return (
+            'containerd is "upstream", but the host has a containerd of its own. '
+            'Choose "package", or "existing" to keep its settings, or remove it.'
+        )
+    if installed == "upstream" and wanted != "upstream":
+        return f'containerd cannot change from "upstream" to "{wanted}". Set it back, or reset the node.'
+    return None

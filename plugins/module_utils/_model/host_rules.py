@@ -23,6 +23,8 @@ _CONTROLLERS = {
 # The kubelet, containerd and the node's own pods need about 300 MiB, and the kubelet evicts below 100 more.
 _WORKER_MIB = 400
 _NFTABLES_KERNEL = (5, 13)
+# ID or ID_LIKE in /etc/os-release, with the package manager that it must have.
+_FAMILIES = {"debian": "has_apt", "ubuntu": "has_apt", "rhel": "has_dnf", "centos": "has_dnf", "fedora": "has_dnf"}
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ class Needs:
 
 def system(machine: Json) -> Iterator[str]:
     """Whatever the node's role and settings."""
-    if not machine["has_apt"] or not {"debian", "ubuntu"} & set(machine["families"] or ["debian"]):
-        yield f"it runs {machine['system']}, and this release prepares only Debian and Ubuntu. Use one of those."
+    if not any(machine.get(_FAMILIES.get(name, "")) for name in machine["families"] or ["debian"]):
+        yield f"it runs {machine['system']}, and we prepare only Debian, Ubuntu and the RHEL family. Use one of them."
     if not machine["has_systemd"]:
         yield "systemd is not running, and containerd and the kubelet are its services. Boot the host with systemd."
     if machine["architecture"] not in versions.ARCHITECTURES:

@@ -62,3 +62,8 @@ RestartSec=2
 [Install]
 WantedBy=multi-user.target
 """
+
+SWAP_OFF_FIRST = f"""\
+{HEADER}[Service]
+ExecStartPre=/bin/sh -c 'if grep -q ^/ /proc/swaps; then swapoff --all; fi'
+"""

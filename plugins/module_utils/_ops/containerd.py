@@ -4,23 +4,34 @@ from __future__ import annotations
 
 import hashlib
 import re
+from dataclasses import dataclass
 from functools import partial
 
-from .._host import commands, files, kubelet, programs, systemd
-from .._model import containerd_config, units
+from .._host import commands, cri, files, kubelet, programs, systemd
+from .._model import containerd_adoption, containerd_config, units
 from .._model.errors import PortsideError, about, redact
 from .._model.values import Json
 from . import transaction
 from .plan import Plan
 
 UNIT = "containerd.service"
-CONFIGURATION = "/etc/containerd/config.toml"
+CONFIGURATION = containerd_config.CONFIGURATION
 REVISION_DROP_IN = systemd.UNITS / f"{UNIT}.d/portside-revision.conf"
 _REVISION = "PORTSIDE_REVISION"
 
 
+@dataclass(frozen=True)
+class Wanted:
+    version: str
+    configuration: Json
+    extra: Json
+    reinstalled: bool = False
+    # Where the user's files have a say too: the cgroup driver that the daemon must report.
+    uses_systemd: bool | None = None
+
+
 def origin() -> str | None:
-    """Where the installed containerd came from, in the words of the setting."""
+    """Where the installed containerd came from, in the words of the setting. "package" is any but ours."""
     if "containerd" in programs.installed():
         return "upstream"
     return "package" if commands.find("containerd") else None
@@ -40,14 +51,28 @@ def image_names() -> set[str]:
 
 
 def converge(result: Plan, version: str, pause_image: str, extra: Json, reinstalled: bool = False) -> None:
+    run_with(result, Wanted(version, containerd_config.build(version, pause_image, extra), extra, reinstalled))
+
+
+def run_with(result: Plan, wanted: Wanted) -> None:
     with about("containerd_config"):
-        text = containerd_config.render(containerd_config.build(version, pause_image, extra))
-    planner = partial(_converge, version=version, text=text, extra=extra, reinstalled=reinstalled)
+        text = containerd_config.render(wanted.configuration)
+    planner = partial(_converge, asked=wanted, text=text)
     if not transaction.recover(result, [_SUBJECT], planner):
         planner(result)
 
 
-def _converge(result: Plan, version: str, text: str, extra: Json, reinstalled: bool) -> None:
+def dump(text: str, subject: str) -> str:
+    """Every setting that containerd would have with that file."""
+    with files.private(text) as path:
+        dumped = commands.run("containerd", "--config", path, "config", "dump", check=False)
+    if not dumped.ok:
+        raise PortsideError(f"{subject}: containerd refuses it: {dumped.tail(3)}")
+    return dumped.stdout
+
+
+def _converge(result: Plan, asked: Wanted, text: str) -> None:
+    version, extra, reinstalled = asked.version, asked.extra, asked.reinstalled
     old, running = files.read(CONFIGURATION), systemd.environment(UNIT)
     if old != text:
         if reinstalled:
@@ -70,16 +95,20 @@ def _converge(result: Plan, version: str, text: str, extra: Json, reinstalled: b
     if running and old not in (None, text) and not reinstalled:
         result.change(f"write {CONFIGURATION}", None, redact(old or ""), redact(text))
         result.change(f"restart {UNIT}")
-        new = {"files": wanted, "tolerated": kubelet.known_troubles() if systemd.is_active(kubelet.UNIT) else None}
+        tolerated = kubelet.known_troubles() if systemd.is_active(kubelet.UNIT) else None
+        new = {"files": wanted, "tolerated": tolerated, "uses_systemd": asked.uses_systemd}
         transaction.plan(result, _SUBJECT, {"files": transaction.on_disk(wanted)}, new)
         return
     rewritten, _ = (result.file(path, file["text"], file["mode"]) for path, file in wanted.items())
-    if reinstalled or rewritten or (running or {}).get(_REVISION) != revision:
-        result.change(f"{'restart' if running else 'start'} {UNIT}", _restart)
+    if reinstalled or rewritten or (running or {}).get(_REVISION) != revision or _departure(asked.uses_systemd):
+        result.change(f"{'restart' if running else 'start'} {UNIT}", partial(_restart, asked.uses_systemd))
 
 
 def _activate(wanted: transaction.State, trusted: bool) -> None:
-    _restart()
+    if trusted and not units.is_ours(files.read(CONFIGURATION)):
+        systemd.restart(UNIT)  # the user's own file is back, which may well disable CRI
+        return
+    _restart(wanted.get("uses_systemd"))
     if wanted.get("tolerated") is not None:
         kubelet.await_well(wanted["tolerated"], trusted)
 
@@ -88,21 +117,32 @@ _SUBJECT = transaction.Subject("containerd", "containerd configuration", _activa
 
 
 def _validate(text: str, extra: Json) -> None:
-    with files.private(text) as path:
-        dump = commands.run("containerd", "--config", path, "config", "dump", check=False)
-    if not dump.ok:
-        raise PortsideError(f"containerd_config: containerd refuses it: {dump.tail(3)}")
-    if ignored := containerd_config.ignored(extra, dump.stdout):
+    if ignored := containerd_config.ignored(extra, dump(text, "containerd_config")):
         raise PortsideError(
             f"containerd_config: containerd {installed_version()} would ignore {', '.join(ignored)}. "
             "`containerd config default` lists the keys that it knows."
         )
 
 
-def _restart() -> None:
+def _departure(uses_systemd: bool | None) -> str | None:
+    if uses_systemd is None:
+        return None
+    if (running := cri.configuration()) is None:
+        return f"does not answer CRI at {containerd_config.SOCKET}"
+    if containerd_adoption.uses_systemd(running) != uses_systemd:
+        return f"runs with SystemdCgroup = {str(not uses_systemd).lower()}"
+    return None
+
+
+def _restart(uses_systemd: bool | None) -> None:
     systemd.restart(UNIT)
     # containerd starts happily with a plugin that failed to load.
     plugins = commands.run("ctr", "plugins", "ls").stdout
     if not re.search(r"(?m)^io\.containerd\.grpc\.v1\s+cri\s.*\bok\s*$", plugins):
         errors = [line for line in systemd.journal(UNIT, 200).splitlines() if re.search(r"failed to load.*cri", line)]
         raise PortsideError(f"containerd runs without its CRI plugin. Check containerd_config. {' '.join(errors[-1:])}")
+    if departure := commands.wait(partial(_departure, uses_systemd), timeout=30, interval=0.2):
+        raise PortsideError(
+            f"containerd {departure}, although {CONFIGURATION} says otherwise. "
+            f"Remove the flag or the file that overrides it; `systemctl cat {UNIT}` shows how it starts."
+        )

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 
 from .._host import commands, files, machine, systemd
 from .._model import units
@@ -16,6 +18,8 @@ SYSCTL_FILE = "/etc/sysctl.d/99-zz-portside.conf"
 SWAP_TARGET = systemd.UNITS / "swap.target"
 # Masking by a link to a file of ours shows later that the mask is ours. systemd takes an empty file as a mask.
 SWAP_MASK = "/etc/systemd/portside-no-swap"
+# These call swapon themselves.
+_SWAP_SERVICES = ("zramswap.service", "zram-config.service", "dphys-swapfile.service")
 
 
 def converge(result: Plan, ipv6_interfaces: list[str]) -> None:
@@ -47,7 +51,7 @@ def swap_devices() -> list[str]:
 
 
 def converge_swap(result: Plan, policy: str) -> None:
-    """fstab, swap units and zram all hang on swap.target, so masking it holds for each and edits none."""
+    """Nothing of the user's is edited, so "allow" and a reset bring their swap back at the next boot."""
     active = ", ".join(swap_devices())
     if policy == "fail" and active:
         raise PortsideError(
@@ -56,18 +60,43 @@ def converge_swap(result: Plan, policy: str) -> None:
     if policy != "disable":
         allow_swap(result)
         return
-    if not os.path.lexists(SWAP_TARGET):
-        result.change("keep swap off after a reboot", _mask_swap)
+    drop_ins = _swap_drop_ins([unit for unit in _SWAP_SERVICES if _is_installed(unit)])
+    if not os.path.lexists(SWAP_TARGET) or any(files.read(path) != text for path, text in drop_ins.items()):
+        result.change("keep swap off after a reboot", partial(_keep_swap_off, drop_ins))
     if active:
         result.change(f"turn off swap on {active}", partial(commands.run, "swapoff", "--all", timeout=600))
 
 
 def allow_swap(result: Plan) -> None:
+    drop_ins = [path for path in _swap_drop_ins(_SWAP_SERVICES) if path.exists()]
+    for path in drop_ins:
+        result.remove(path)
+        result.then(partial(files.prune, path.parent))
     if SWAP_TARGET.is_symlink() and os.readlink(SWAP_TARGET) == SWAP_MASK:
         result.remove(SWAP_TARGET)
-        result.remove(SWAP_MASK)
+    if result.remove(SWAP_MASK) or drop_ins:
+        result.then(systemd.reload)
 
 
-def _mask_swap() -> None:
+def _swap_drop_ins(services: Iterable[str]) -> dict[Path, str]:
+    """The mask on swap.target stops only what that target pulls in: fstab and zram-generator.
+
+    swap.d applies to every swap unit, whichever target wants it. What a script turns on is caught before the kubelet.
+    """
+    never = f"{units.HEADER}[Unit]\nConditionPathExists=!{SWAP_MASK}\n"
+    texts = {**dict.fromkeys(["swap", *services], never), "kubelet.service": units.SWAP_OFF_FIRST}
+    return {SWAP_TARGET.parent / f"{name}.d/portside-no-swap.conf": text for name, text in texts.items()}
+
+
+def _is_installed(unit: str) -> bool:
+    folders = (SWAP_TARGET.parent, Path("/usr/lib/systemd/system"), Path("/lib/systemd/system"))
+    return any((folder / unit).exists() for folder in folders)
+
+
+def _keep_swap_off(drop_ins: dict[Path, str]) -> None:
     files.write(SWAP_MASK, "")
-    SWAP_TARGET.symlink_to(SWAP_MASK)
+    if not os.path.lexists(SWAP_TARGET):
+        SWAP_TARGET.symlink_to(SWAP_MASK)
+    for path, text in drop_ins.items():
+        files.write(path, text)
+    systemd.reload()

@@ -9,13 +9,23 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import IO
 
-from .._host import apt, commands, files, kubeadm, machine, programs, systemd
+from .._host import commands, files, kubeadm, machine, network, packages, programs, systemd
 from .._model import addresses, containerd_config, host_rules, images, mirrors, ports, units, urls, values, versions
 from .._model.errors import PortsideError, about, refuse
 from .._model.proxy import ProxySettings
 from .._model.values import Json, option
 from .._model.versions import Download
-from . import containerd, kernel, node_facts, node_proxy, registry_mirrors, source_ports
+from . import (
+    containerd,
+    existing_containerd,
+    firewall,
+    kernel,
+    node_facts,
+    node_proxy,
+    registry_mirrors,
+    selinux,
+    source_ports,
+)
 from .plan import Options, Plan
 
 BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl", "python3-yaml")
@@ -42,26 +52,31 @@ def plan(options: Options) -> Plan:
     for package in options["extra_packages"]:
         if not re.fullmatch(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]", package):
             raise PortsideError(f'extra_packages: "{package}" is not the name of a package.')
+    node_ports = option(options, "node_port_range", ports.node_ports)
+    behind_firewall = firewall.node_of(options["firewall_for"], node_ports) if options["firewall"] == "open" else None
     host = machine.facts()
     _check_host(host, version, options["containerd"])
 
     result = Plan(warnings=[*host_rules.cgroup_version(host, version)])
     for component in () if upstream else _PACKAGED:
         if component in pinned or chosen[component] != versions.DEFAULTS[component]:
-            result.warnings.append(
-                f"{component} comes from the distribution, so versions and checksums do not apply to it."
-            )
+            source = "the host" if options["containerd"] == "existing" else "the distribution"
+            result.warnings.append(f"{component} comes from {source}, so versions and checksums do not apply to it.")
     needs_package = not upstream and containerd.origin() is None
-    packages = apt.missing([*BASE_PACKAGES, *options["extra_packages"]]) + (["containerd"] if needs_package else [])
+    missing = packages.missing([*BASE_PACKAGES, *selinux.packages(), *options["extra_packages"]])
+    missing += ["containerd"] if needs_package else []
     downloads = [
         download
         for download in from_upstream(versions.downloads(version, chosen, platform.machine()), options["containerd"])
         if not programs.is_current(download, pinned)
     ]
-    _plan_installs(result, packages, downloads, pinned, node_proxy.for_one_call(options))
-    _plan_hosts_entry(result, name, interface.address)
+    _plan_hosts_entry(result, name, interface.address)  # first, as package scripts look the host's name up too
+    _plan_installs(result, missing, downloads, pinned, node_proxy.for_one_call(options))
+    selinux.converge(result, bool(missing or downloads))
+    if behind_firewall:
+        firewall.converge(result, behind_firewall)
     kernel.converge(result, [each.name for each in interface.both if addresses.family(each.address) == 6])
-    if node_ports := option(options, "node_port_range", ports.node_ports):
+    if node_ports:
         source_ports.converge(result, node_ports)
     kernel.converge_swap(result, options["swap"])
     if registries is not None:
@@ -74,6 +89,8 @@ def plan(options: Options) -> Plan:
         result.file(systemd.UNITS / containerd.UNIT, units.CONTAINERD)
         reinstalled = any(download.component == "containerd" for download in downloads)
         containerd.converge(result, chosen["containerd"], pause_image, extra, reinstalled)
+    elif options["containerd"] == "existing":
+        existing_containerd.converge(result, pause_image, bool(options["pause_image"]), extra, bool(registries))
     elif needs_package:
         result.later("configure containerd", "its version is not known before it is installed", configure_packaged)
     else:
@@ -101,28 +118,26 @@ def _check_host(host: Json, version: str, containerd_origin: str) -> None:
 
 
 def _plan_installs(
-    result: Plan, packages: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings
+    result: Plan, missing: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings
 ) -> None:
-    if packages:
-        result.change(f"install the packages {', '.join(packages)}")
+    if missing:
+        result.change(f"install the packages {', '.join(missing)}")
     for download in downloads:
         source = urls.public(settings.mirrored(download.url))
         result.change(f"install {download.component} {download.version} from {source}")
     if downloads:
         result.not_checked.append("whether the downloads exist and match their checksums")
-    if packages or downloads:
-        result.then(partial(_install, packages, downloads, pinned, settings))
+    if missing or downloads:
+        result.then(partial(_install, missing, downloads, pinned, settings))
 
 
-def _install(
-    packages: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings
-) -> None:
+def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings) -> None:
     # Before requests run side by side, so that a wrong password is tried once.
     first = [settings.mirrored(download.checksum_url) for download in downloads]
-    node_proxy.try_proxies(settings, [*first, *(apt.release_urls() if packages and settings.active else [])])
-    if "ca-certificates" in packages:  # no download works without them
-        apt.install(packages, settings)
-        packages = []
+    node_proxy.try_proxies(settings, [*first, *(packages.index_urls() if missing and settings.active else [])])
+    if "ca-certificates" in missing:  # no download works without them
+        packages.install(missing, settings)
+        missing = []
     # Before anything is installed, so that a wrong version costs nothing.
     digests = {download: programs.expected_digest(download, pinned, settings) for download in downloads}
 
@@ -132,7 +147,7 @@ def _install(
         return programs.fetch(download, digests[download], source, settings)
 
     with ThreadPoolExecutor(max_workers=4) as pool:
-        installing = pool.submit(apt.install, packages, settings) if packages else None
+        installing = pool.submit(packages.install, missing, settings) if missing else None
         fetched = list(pool.map(fetch, downloads))
         programs.claim(downloads)
         for download, paths in zip(downloads, pool.map(programs.unpack, downloads, fetched)):
@@ -148,12 +163,15 @@ def hosts_without_ours() -> str:
 
 
 def _plan_hosts_entry(result: Plan, name: str, address: str) -> None:
-    """Behind a proxy, DNS often times out on the node's own name, and kubeadm and sudo stall on it."""
+    """Behind a proxy, DNS often times out. kubeadm then stalls on the node's name, and sudo on the host's."""
     theirs = hosts_without_ours()
-    if name in re.sub(r"#.*", "", theirs).lower().split():
+    known = re.sub(r"#.*", "", theirs).lower().split()
+    names = [each for each in dict.fromkeys([name, network.host_name()]) if each not in known]
+    entry = " ".join([address, *names, HOSTS_MARK])
+    if not names:
         result.edit(HOSTS, theirs)
-    elif f"{address} {name} {HOSTS_MARK}" not in (files.read(HOSTS) or "").splitlines():
-        result.edit(HOSTS, f"{theirs.rstrip()}\n{address} {name} {HOSTS_MARK}\n")
+    elif entry not in (files.read(HOSTS) or "").splitlines():
+        result.edit(HOSTS, f"{theirs.rstrip()}\n{entry}\n")
 
 
 def _plan_kubelet(result: Plan) -> None:

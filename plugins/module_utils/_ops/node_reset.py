@@ -8,7 +8,17 @@ from functools import partial
 from .._host import cni_files, commands, files, kubeadm, lock, network, programs, state, systemd
 from .._model import bridge, pod_proxy, units
 from .._model.units import CNI_FOLDER
-from . import containerd, kernel, node_facts, node_prepare, node_proxy, registry_mirrors, source_ports, supplied_files
+from . import (
+    containerd,
+    firewall,
+    kernel,
+    node_facts,
+    node_prepare,
+    node_proxy,
+    registry_mirrors,
+    source_ports,
+    supplied_files,
+)
 from .plan import Options, Plan
 
 _LINKS = (bridge.INTERFACE, "flannel.1", "flannel-v6.1", "vxlan.calico", "vxlan-v6.calico")
@@ -40,6 +50,7 @@ def plan(options: Options) -> Plan:
 
     _plan_services(result, "containerd" in installed)
     _plan_network(result)
+    firewall.remove(result)
     for path in _CLUSTER_PATHS:
         _plan_removal(result, path)
     if "containerd" in installed:

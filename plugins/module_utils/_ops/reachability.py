@@ -6,14 +6,14 @@ import platform
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from .._host import apt, kubeadm, programs, trust
+from .._host import kubeadm, packages, programs, trust
 from .._host.probe import Finding, Prober
 from .._model import images, mirrors, needs, outcomes, urls, versions
 from .._model.errors import PortsideError
 from .._model.needs import SITE, Need
 from .._model.proxy import ProxySettings
 from .._model.values import Json
-from . import containerd, node_prepare, node_proxy, registry_mirrors
+from . import containerd, existing_containerd, node_prepare, node_proxy, registry_mirrors
 from .plan import Plan
 
 
@@ -72,21 +72,22 @@ def _downloads(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]
 
 def _packages(settings: ProxySettings, quick: bool) -> list[Need]:
     """One dead repository need not stop apt. Where we set no proxy, it may have one of its own."""
-    sources = apt.release_urls() if apt.is_present() and (settings.active or not quick) else []
+    sources = packages.index_urls() if settings.active or not quick else []
     if quick and sources:
-        return [Need("apt", tuple(sources), SITE, pending=bool(apt.missing(node_prepare.BASE_PACKAGES)))]
+        return [Need("apt", tuple(sources), SITE, pending=bool(packages.missing(node_prepare.BASE_PACKAGES)))]
     return [Need("apt", (url,), SITE) for url in sources]
 
 
 def _images(wanted: Json, new_node: bool) -> list[Need]:
     registries = wanted["registry_mirrors"]
     present = containerd.image_names() if new_node else set()
+    configured = wanted["has_registry_config"] or (
+        wanted["containerd"] == "existing" and existing_containerd.has_own_mirrors()
+    )
     found = []
     for reference in wanted["images"]:
         registry = images.parse(reference).registry
-        elsewhere = wanted["has_registry_config"] or (
-            registry not in registries and registry_mirrors.is_foreign(registry)
-        )
+        elsewhere = configured or (registry not in registries and registry_mirrors.is_foreign(registry))
         found.append(needs.for_image(reference, registries, new_node and reference not in present and not elsewhere))
     used = {images.parse(reference).registry for reference in wanted["images"]}
     for registry in sorted(set(registries) - used):

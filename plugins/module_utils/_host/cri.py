@@ -1,0 +1,77 @@
+"""What the running containerd tells the kubelet about itself.
+
+A node has neither crictl nor a gRPC library, and one call needs little of HTTP/2: three frames out, the data frames in.
+"""
+
+from __future__ import annotations
+
+import json
+import socket
+import struct
+from collections.abc import Iterator
+
+from .._model.containerd_config import SOCKET
+from .._model.values import Json
+
+_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+_DATA, _HEADERS, _RESET, _SETTINGS, _GO_AWAY = 0, 1, 3, 4, 7
+_END_STREAM, _END_HEADERS = 1, 4
+_STATUS_CALL = {
+    ":method": "POST",
+    ":scheme": "http",
+    ":path": "/runtime.v1.RuntimeService/Status",
+    ":authority": "localhost",
+    "content-type": "application/grpc",
+    "te": "trailers",
+}
+_VERBOSE = b"\x08\x01"
+_INFO_FIELD = 2
+
+
+def configuration(path: str = SOCKET) -> Json | None:
+    """The CRI plugin's settings, or None where it does not answer."""
+    try:
+        answer = _status(path)
+    except OSError:
+        return None
+    entries = [dict(_fields(content)) for number, content in _fields(answer) if number == _INFO_FIELD]
+    return next((dict(json.loads(entry[2])) for entry in entries if entry.get(1) == b"config"), None)
+
+
+def _status(path: str) -> bytes:
+    headers = "".join(f"\0{chr(len(name))}{name}{chr(len(value))}{value}" for name, value in _STATUS_CALL.items())
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(10)
+        connection.connect(path)
+        connection.sendall(
+            _PREFACE
+            + _frame(_SETTINGS, 0, 0, b"")
+            + _frame(_HEADERS, _END_HEADERS, 1, headers.encode())
+            + _frame(_DATA, _END_STREAM, 1, struct.pack(">BI", 0, len(_VERBOSE)) + _VERBOSE)
+        )
+        body = b""
+        with connection.makefile("rb") as incoming:
+            while len(head := incoming.read(9)) == 9:
+                kind, flags, payload = head[3], head[4], incoming.read(int.from_bytes(head[:3], "big"))
+                body += payload if kind == _DATA else b""
+                if kind in (_RESET, _GO_AWAY) or (kind in (_DATA, _HEADERS) and flags & _END_STREAM):
+                    break
+    return body[5:]  # after gRPC's flag and length
+
+
+def _frame(kind: int, flags: int, stream: int, payload: bytes) -> bytes:
+    return len(payload).to_bytes(3, "big") + struct.pack(">BBI", kind, flags, stream) + payload
+
+
+def _fields(message: bytes) -> Iterator[tuple[int, bytes]]:
+    """Of a protobuf message whose fields all have a length, as strings and messages do."""
+    while message:
+        tag, message = _varint(message)
+        length, message = _varint(message)
+        yield tag >> 3, message[:length]
+        message = message[length:]
+
+
+def _varint(data: bytes) -> tuple[int, bytes]:
+    size = next((place for place, byte in enumerate(data, 1) if byte < 0x80), len(data))
+    return sum((byte & 0x7F) << (7 * place) for place, byte in enumerate(data[:size])), data[size:]

@@ -1,0 +1,49 @@
+"""ufw and firewalld: whether they filter, and what they hold."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .._model import firewalld_policies, ufw_rules
+from . import commands, files
+
+UFW, FIREWALLD = "ufw", "firewalld"
+UFW_FOLDER = Path("/etc/ufw")
+POLICIES = Path("/etc/firewalld/policies")
+RECORD = "firewall"
+
+
+def active() -> list[str]:
+    questions = {UFW: ("ufw", "status", "Status: active"), FIREWALLD: ("firewall-cmd", "--state", "running")}
+    return [
+        name
+        for name, (program, question, answer) in questions.items()
+        if commands.find(program) and answer in commands.run(program, question, check=False).stdout.splitlines()
+    ]
+
+
+def stored_ufw_rules() -> list[ufw_rules.Rule]:
+    texts = [files.read(UFW_FOLDER / name) or "" for name in ("user.rules", "user6.rules")]
+    return ufw_rules.stored("\n".join(texts))
+
+
+def policy_file(name: str) -> Path:
+    return POLICIES / f"{name}.xml"
+
+
+def rich_rules(policy: str) -> set[str]:
+    """Those in effect. A policy that the daemon does not know has none."""
+    listing = commands.run("firewall-cmd", f"--policy={policy}", "--list-rich-rules", check=False).stdout
+    return {line for line in listing.splitlines() if line.startswith("rule ")}
+
+
+def reload_firewalld() -> None:
+    """Only a reload brings a policy in. It drops what was added to a zone without --permanent, which may be SSH."""
+    before = _zone_settings()
+    commands.run("firewall-cmd", "--reload", timeout=120)
+    for zone, option in sorted(before - _zone_settings()):
+        commands.run("firewall-cmd", f"--zone={zone}", option)
+
+
+def _zone_settings() -> set[tuple[str, str]]:
+    return firewalld_policies.zone_settings(commands.run("firewall-cmd", "--list-all-zones").stdout)

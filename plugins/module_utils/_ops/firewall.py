@@ -1,0 +1,110 @@
+"""The cluster's openings in an active ufw or firewalld, now and after a reload or a reboot."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from .._host import commands, firewalls, state
+from .._model import addresses, firewalld_policies, openings, ports, ufw_rules, values
+from .._model.errors import PortsideError, about
+from .._model.openings import Opening
+from .._model.values import Json, option
+from .plan import Plan
+
+_WAY_OUT = 'Or open the ports yourself, and set firewall to "ignore".'
+
+
+def node_of(given: Json | None, node_ports: str | None) -> openings.Node:
+    if given is None:
+        raise PortsideError('firewall is "open", and firewall_for does not say what to open. Give it.')
+    with about("firewall_for"):
+        networks = values.required(given, "node_networks", addresses.networks)
+        if not given["exclusive"]:
+            networks = sorted({*networks, *(state.load(firewalls.RECORD) or {}).get("node_networks", [])})
+        floating = option(given, "control_plane_vip", addresses.floating_address)
+        return openings.Node(
+            networks,
+            values.required(given, "pod_cidr", addresses.cluster_cidr),
+            given["cni"],
+            given["control_plane"],
+            floating,
+            frozenset(ports.port_set(given["public_ports"])),
+            node_ports or ports.DEFAULT_RANGE,
+            frozenset(ports.port_set(given["reserved_ports"])),
+            values.required(given, "kubelet_port", ports.port),
+        )
+
+
+def converge(result: Plan, node: openings.Node) -> None:
+    active, wanted = firewalls.active(), openings.needed(node)
+    if firewalls.UFW in active:
+        _converge_ufw(result, ufw_rules.expressible(wanted))
+    if firewalls.FIREWALLD in active:
+        _converge_firewalld(result, wanted)
+    record = {"node_networks": node.node_networks}
+    if active and state.load(firewalls.RECORD) != record:
+        result.change("remember the nodes' networks", partial(state.save, firewalls.RECORD, record))
+
+
+def remove(result: Plan) -> None:
+    """Also from a firewall that has been switched off since."""
+    if commands.find("ufw"):
+        _converge_ufw(result, [])
+    for path in map(firewalls.policy_file, firewalld_policies.NAMES):
+        result.remove(path)
+        result.remove(f"{path}.old")  # firewalld's copy, after an edit through firewall-cmd
+    if firewalls.FIREWALLD in firewalls.active() and any(map(firewalls.rich_rules, firewalld_policies.NAMES)):
+        result.change("reload firewalld", firewalls.reload_firewalld)
+
+
+def _converge_ufw(result: Plan, wanted: list[Opening]) -> None:
+    """ufw holds one rule for each match, so adding ours would replace the user's. Theirs is left to serve."""
+    stored = {rule.opening: rule for rule in firewalls.stored_ufw_rules()}
+    missing = [each for each in wanted if each not in stored]
+    for each in wanted:
+        if each in stored and not stored[each].allows:
+            raise PortsideError(
+                f"firewall: a rule of ufw denies {each}, which the cluster needs. "
+                f"Delete it; `ufw status numbered` lists it. {_WAY_OUT}"
+            )
+    for each in missing:
+        result.change(f"ufw: allow {each}", partial(_ufw, ufw_rules.adding(each)))
+    for each, rule in stored.items():
+        if rule.is_ours and rule.allows and each not in wanted:
+            result.change(f"ufw: no longer allow {each}", partial(_ufw, ufw_rules.deleting(each)))
+
+    def verify() -> None:
+        now = {rule.opening for rule in firewalls.stored_ufw_rules()}
+        if lacking := [each for each in missing if each not in now]:
+            raise PortsideError(f"firewall: ufw did not keep the rule for {lacking[0]}. Check ufw. {_WAY_OUT}")
+
+    result.then(verify)
+
+
+def _ufw(arguments: list[str]) -> None:
+    done = commands.run("ufw", *arguments, check=False)
+    if not done.ok:
+        raise PortsideError(f"firewall: `ufw {' '.join(arguments)}` failed: {done.tail(3)}\nRepair ufw. {_WAY_OUT}")
+
+
+def _converge_firewalld(result: Plan, wanted: list[Opening]) -> None:
+    policies = firewalld_policies.by_policy(wanted)
+
+    def stale() -> list[str]:
+        rules = {name: set(map(firewalld_policies.rich_rule, own)) for name, own in policies.items()}
+        return [name for name in rules if firewalls.rich_rules(name) != rules[name]]
+
+    def reload() -> None:
+        with about("firewall"):
+            firewalls.reload_firewalld()
+        if names := stale():
+            raise PortsideError(
+                f"firewall: firewalld did not load the policy {names[0]}. It must be 0.9 or later; "
+                f"`firewall-cmd --check-config` may say more. {_WAY_OUT}"
+            )
+
+    for name, own in policies.items():
+        result.file(firewalls.policy_file(name), firewalld_policies.document(name, own))
+    # Judged by the daemon, so that a run which died before its reload is finished.
+    if stale():
+        result.change("reload firewalld", reload)
