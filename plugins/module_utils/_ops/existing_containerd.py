@@ -50,6 +50,4 @@ def _check_service(version: str) -> None:
         raise PortsideError(f"{containerd.UNIT} is {found}. Install or unmask that unit.")
     named = re.search(r" (?:--?config|-c)[ =](\S+)", systemd.show(containerd.UNIT, "ExecStart"))
     if named and named[1] != CONFIGURATION:
-        raise PortsideError(
-            f"{containerd.UNIT} reads {named[1]}. Move it to {CONFIGURATION}, and drop the flag."
-        )
+        raise PortsideError(f"{containerd.UNIT} reads {named[1]}. Move it to {CONFIGURATION}, and drop the flag.")

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import IO
 
-from .._host import commands, files, kubeadm, machine, network, packages, programs, systemd
+from .._host import commands, kubeadm, machine, packages, programs, systemd
 from .._model import addresses, containerd_config, host_rules, images, mirrors, ports, units, urls, values, versions
 from .._model.errors import PortsideError, about, refuse
 from .._model.proxy import ProxySettings
@@ -19,6 +19,7 @@ from . import (
     containerd,
     existing_containerd,
     firewall,
+    hosts_entry,
     kernel,
     node_facts,
     node_proxy,
@@ -30,8 +31,6 @@ from .plan import Options, Plan
 
 BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl", "python3-yaml")
 KUBELET = "kubelet.service"
-HOSTS = "/etc/hosts"
-HOSTS_MARK = "# portside.k8s"
 _PACKAGED = ("containerd", "runc")
 
 
@@ -70,7 +69,7 @@ def plan(options: Options) -> Plan:
         for download in from_upstream(versions.downloads(version, chosen, platform.machine()), options["containerd"])
         if not programs.is_current(download, pinned)
     ]
-    _plan_hosts_entry(result, name, interface.address)  # first, as package scripts look the host's name up too
+    hosts_entry.converge(result, name, interface.address)  # first, as package scripts look the host's name up too
     _plan_installs(result, missing, downloads, pinned, node_proxy.for_one_call(options))
     selinux.converge(result, bool(missing or downloads))
     if behind_firewall:
@@ -156,22 +155,6 @@ def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str,
             installing.result()
     if any(download.component == "runc" for download in downloads):
         commands.run("runc", "--version")  # one that cannot run would otherwise show as a time-out of kubeadm
-
-
-def hosts_without_ours() -> str:
-    return re.sub(rf"(?m)^.*{re.escape(HOSTS_MARK)}\n", "", files.read(HOSTS) or "")
-
-
-def _plan_hosts_entry(result: Plan, name: str, address: str) -> None:
-    """Behind a proxy, DNS often times out. kubeadm then stalls on the node's name, and sudo on the host's."""
-    theirs = hosts_without_ours()
-    known = re.sub(r"#.*", "", theirs).lower().split()
-    names = [each for each in dict.fromkeys([name, network.host_name()]) if each not in known]
-    entry = " ".join([address, *names, HOSTS_MARK])
-    if not names:
-        result.edit(HOSTS, theirs)
-    elif entry not in (files.read(HOSTS) or "").splitlines():
-        result.edit(HOSTS, f"{theirs.rstrip()}\n{entry}\n")
 
 
 def _plan_kubelet(result: Plan) -> None:

@@ -11,6 +11,7 @@ from .._model.units import CNI_FOLDER
 from . import (
     containerd,
     firewall,
+    hosts_entry,
     kernel,
     node_facts,
     node_prepare,
@@ -45,6 +46,7 @@ def plan(options: Options) -> Plan:
     if node_facts.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS):
         result.change("kubeadm reset", _kubeadm_reset)
     elif not state.FOLDER.exists():
+        hosts_entry.remove(result)
         result.then(lock.remove)
         return result  # neither a member nor prepared by us
 
@@ -63,7 +65,7 @@ def plan(options: Options) -> Plan:
     result.remove(kernel.SYSCTL_FILE)
     source_ports.remove(result)
     kernel.allow_swap(result)
-    result.edit(node_prepare.HOSTS, node_prepare.hosts_without_ours())
+    hosts_entry.remove(result)
 
     result.change("remove the proxy settings")
     result.replan(node_proxy.remove)  # only now is it known which services still run
