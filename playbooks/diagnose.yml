@@ -12,13 +12,15 @@
   vars_files: [vars/connection.yml]
   tasks:
     # A node that is down or broken is a line of the report, and must not hide the others.
-    - name: Ask for every URL that the inventory needs
+    - name: Ask for every URL that the inventory needs, and collect the logs
       portside.k8s.node_diagnose:
+        bundle: true
       register: k8s_diagnosis
       ignore_unreachable: true
       failed_when: false
 
-    - name: Report  # noqa: run-once[task]
+    - name: Report, and write the support bundle  # noqa: run-once[task]
       portside.k8s.diagnosis:
         registered: k8s_diagnosis
+        bundle: true
       run_once: true

@@ -2,17 +2,38 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from ansible.utils.display import Display
 
+from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json
-from ..plugin_utils import diagnosis
+from ..module_utils._ops.plan import Plan
+from ..plugin_utils import bundle, diagnosis, local_files
 from ..plugin_utils.controller import ControllerAction
+from ..plugin_utils.settings import PREFIX
+
+OPTIONS: Json = {"registered": {"type": "str", "required": True}, "bundle": {"type": "bool", "default": False}}
 
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: Json) -> Json:
-        name = self.options({"registered": {"type": "str", "required": True}})["registered"]
+        options = self.options(OPTIONS)
+        name = options["registered"]
         nothing = {"msg": f"it has no variable {name}"}
         results = {host: task_vars["hostvars"][host].get(name, nothing) for host in task_vars["ansible_play_hosts_all"]}
         Display().display(diagnosis.text(results))
-        return {"problems": diagnosis.count_problems(results)}
+        written = self._write_bundle(task_vars, results) if options["bundle"] else {}
+        return {"problems": diagnosis.count_problems(results), **written}
+
+    def _write_bundle(self, task_vars: Json, results: Json) -> Json:
+        inventory, plan = self.read_inventory(task_vars), Plan()
+        chosen = inventory.cluster.get("support_bundle")
+        artifacts, texts = Path(inventory.cluster["artifacts_dir"]), bundle.contents(inventory, results)
+        path = bundle.plan_writing(plan, artifacts, local_files.expanded(chosen).absolute() if chosen else None, texts)
+        try:
+            result = plan.carry_out(bool(self._task.check_mode), bool(self._task.diff))
+        except OSError as error:
+            raise PortsideError(f"{path}: {error.strerror}. Set {PREFIX}support_bundle to another file.") from None
+        Display().display(f"The support bundle {'would be' if self._task.check_mode else 'is'} in {path}")
+        return {**result, "bundle": str(path)}

@@ -16,6 +16,12 @@ options:
     description: The variable in which each host of the play has the result of M(portside.k8s.node_diagnose).
     type: str
     required: true
+  bundle:
+    description:
+      - Also write the support bundle, from what O(portside.k8s.node_diagnose#module:bundle) made the nodes return.
+      - It goes to C(portside_support_bundle), or to C(bundles/) in C(portside_artifacts_dir).
+    type: bool
+    default: false
 extends_documentation_fragment:
   - portside.k8s.options
 """
@@ -32,4 +38,8 @@ problems:
   description: How many requests failed, processes differ and nodes could not be asked.
   returned: success
   type: int
+bundle:
+  description: The path of the archive on the controller.
+  returned: with O(bundle)
+  type: str
 """

@@ -20,6 +20,10 @@ options:
       - The task then fails on what would stop that run, and returns no report.
     type: bool
     default: false
+  bundle:
+    description: Also return the node's logs, configuration and state, without secrets, for the support bundle.
+    type: bool
+    default: false
   cluster_no_proxy:
     description: What the cluster must reach directly. By default the settings and the node decide.
     type: raw
@@ -63,6 +67,10 @@ differences:
   type: list
   elements: dict
   sample: [{where: containerd, difference: "NO_PROXY, no_proxy: lacks .svc"}]
+bundle:
+  description: Each file's name in the bundle, with its text. Where the rest fails, C(msg) says why.
+  returned: with O(bundle)
+  type: dict
 no_proxy_limits:
   description: Where curl or the host's package manager cannot follow the user's C(no_proxy), one sentence each.
   returned: unless O(quick)
@@ -75,6 +83,7 @@ from ..module_utils._ops import node_diagnose
 
 OPTIONS = {
     "quick": {"type": "bool", "default": False},
+    "bundle": {"type": "bool", "default": False},
     "cluster_no_proxy": {"type": "raw"},
     "wanted": {"type": "raw"},
     **SEALED_OPTIONS,

@@ -8,14 +8,26 @@ from .._host import files, kubeadm, processes, state, static_pods, systemd
 from .._host.kubectl import Kubectl
 from .._model import pod_proxy as pod_model
 from .._model import proxy_files
-from .._model.errors import PortsideError
+from .._model.errors import PortsideError, message_of
 from .._model.proxy import ProxySettings
 from .._model.values import Json
-from . import node_facts, node_proxy, package_proxy, pod_proxy, reachability
+from . import node_bundle, node_facts, node_proxy, package_proxy, pod_proxy, reachability
 from .plan import Options, Plan
 
 
 def plan(options: Options) -> Plan:
+    if not options["bundle"]:
+        return _asked(options)
+    collected = node_bundle.collect(options["wanted"]["bundle_bytes"])
+    try:
+        result = _asked(options)
+    except PortsideError as error:  # a node that cannot be asked is the one whose logs matter most
+        result = Plan(result={"msg": message_of(error)})
+    result.result["bundle"] = collected
+    return result
+
+
+def _asked(options: Options) -> Plan:
     wanted = options["wanted"]
     settings = ProxySettings().updated(wanted).updated({"cluster_no_proxy": options["cluster_no_proxy"]})
     result = Plan()

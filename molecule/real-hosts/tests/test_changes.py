@@ -1,0 +1,72 @@
+"""The firewalls follow the settings, and a reset gives the hosts back as they were."""
+
+from pathlib import Path
+
+from tests.support.cluster import ARTIFACTS, NODES, command, curl, modules, on, run, site
+from tests.support.playbooks import eventually
+
+DOCKERS = (Path(__file__).parents[1] / "files/docker.toml").read_text()
+NODE = {"node_networks": "10.99.0.0/24", "pod_cidr": "10.244.0.0/16", "control_plane": True}
+LISTEN = """
+import socket
+s = socket.socket(socket.AF_INET, socket.SOCK_RAW, 112)
+s.setsockopt(socket.IPPROTO_IP, socket.IP_ADD_MEMBERSHIP, socket.inet_aton("224.0.0.18") + socket.inet_aton("{}"))
+s.recv(100)
+open("/run/heard-vrrp", "w")
+"""
+ADVERTISE = """
+import socket
+s = socket.socket(socket.AF_INET, socket.SOCK_RAW, 112)
+s.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, socket.inet_aton("10.99.0.2"))
+s.sendto(bytes(20), ("224.0.0.18", 0))
+"""
+
+
+def rules(host):
+    return on(host, "ufw show added" if host == "cp1" else "firewall-cmd --policy=portside-in --list-rich-rules")
+
+
+def test_another_public_port_replaces_the_old_one_and_a_lost_rule_comes_back():
+    on("cp1", "ufw delete allow proto tcp from 10.99.0.0/24 to any port 10250")
+    site(ingress_http_port=8000).succeeded()
+    for host, address in NODES.items():
+        assert eventually(lambda url=f"http://{address}:8000/": curl(url)).startswith("Hello from")
+        assert "8000" in rules(host)
+        assert not {"80/tcp", 'port="80"'} & set(rules(host).split())
+    assert "10250" in rules("cp1")
+
+
+def test_vrrp_passes_once_there_is_a_floating_address():
+    def hears(host):
+        command("python", "-c", ADVERTISE)
+        return on(host, "sleep 0.3; ls /run").count("heard-vrrp")
+
+    for host, containerd in (("cp1", "upstream"), ("w2", "existing")):
+        on(host, "cat >/run/listen.py; systemd-run python3 /run/listen.py; sleep 1", stdin=LISTEN.format(NODES[host]))
+        assert not hears(host)
+        options = {
+            "kubernetes_version": "{{ portside_kubernetes_version }}",
+            "versions": "{{ portside_versions }}",
+            "containerd": containerd,
+            "containerd_config": "{{ portside_containerd_config }}",
+            "firewall": "open",
+            "firewall_for": {**NODE, "control_plane_vip": "10.99.0.100"},
+        }
+        first, second = modules(host, ("node_prepare", options), ("node_prepare", options))
+        assert (first["changed"], second["changes"]) == (True, [])
+        assert hears(host)
+
+
+def test_a_reset_takes_back_ours_and_leaves_theirs():
+    bundles = sorted((ARTIFACTS / "bundles").iterdir())
+    run("playbooks/reset.yml", confirm=True).succeeded()
+    assert rules("cp1").splitlines()[1:] == ["ufw allow 22/tcp", "ufw allow 443/tcp comment 'mine'"]
+    for host in ("w1", "w2"):
+        assert "portside" not in on(host, "firewall-cmd --get-policies; nft list ruleset")
+        assert on(host, "systemctl is-active containerd") == "active\n"
+    assert on("w1", "cat /etc/containerd/config.toml") == DOCKERS
+    assert " cri " not in on("w1", "ctr plugins ls")
+    for host in NODES:
+        assert on(host, "find /etc -name '*portside*'; grep portside /etc/hosts || true") == ""
+    assert on("w2", "systemctl start zramswap; ls /run/zram-is-on") == "/run/zram-is-on\n"
+    assert sorted((ARTIFACTS / "bundles").iterdir()) == bundles

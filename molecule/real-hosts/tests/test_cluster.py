@@ -1,0 +1,139 @@
+"""The cluster on those hosts: through their firewalls, after a reload, and after a power cut."""
+
+import json
+import socket
+import tomllib
+import uuid
+
+import pytest
+
+from tests.support.cluster import NODES, api, assert_ingress_answers, curl, flag, hello_pods, kubectl, labctl, on
+from tests.support.playbooks import eventually
+
+NAMES = {"cp1": "cp1", "w1": "w1", "w2": "second-worker"}
+STRANGER = "198.51.100.2"
+CRI = "io.containerd.grpc.v1.cri"
+
+
+def connects(address, port, source=""):
+    try:
+        socket.create_connection((address, port), timeout=1.5, source_address=(source, 0)).close()
+    except OSError:
+        return False
+    return True
+
+
+def assert_traffic_flows():
+    assert_ingress_answers(*NODES)
+    for address in NODES.values():
+        assert eventually(lambda url=f"http://{address}:30080/": curl(url)).startswith("Hello from")
+    targets = [f"{pod.status.pod_ip}:8080" for pod in hello_pods()]
+    assert len(targets) == 2
+    script = "; ".join(f"wget -T 5 -qO- http://{each}" for each in [*targets, "hello.default.svc.cluster.local."])
+    run = uuid.uuid4().hex[:6]
+    for node in NAMES.values():
+        placed = f"--overrides={json.dumps({'spec': {'nodeName': node}})}"
+        options = ("--image=busybox:latest", "--restart=OnFailure", f"--labels=run={run}", placed)
+        kubectl("run", f"{node}-{run}", *options, "--", "sh", "-ec", script)
+    kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=90s", "pod", f"--selector=run={run}")
+    for host, node in NAMES.items():
+        assert kubectl("logs", f"{node}-{run}").count("Hello from") == 3  # which also asks the node's kubelet
+        for target in targets:
+            assert on(host, f"curl -fsS --max-time 5 http://{target}").startswith("Hello from")
+
+
+def test_debian_12_runs_beside_13():
+    systems = {node.metadata.name: node.status.node_info.os_image for node in api().list_node().items}
+    assert {name: system.split()[2] for name, system in systems.items()} == {
+        "cp1": "13",
+        "w1": "12",
+        "second-worker": "13",
+    }
+
+
+def test_l4_one_setting_moves_everything_off_the_default_route():
+    assert "dev nat0" in on("cp1", "ip route show default")
+    assert flag("kube-apiserver", "advertise-address")[0] == ["10.99.0.11"]
+    assert flag("etcd", "listen-peer-urls")[0] == ["https://10.99.0.11:2380"]
+    assert flag("etcd", "advertise-client-urls")[0] == ["https://10.99.0.11:2379"]
+    assert [node.status.addresses[0].address for node in api().list_node().items] == [
+        "10.99.0.11",
+        "10.99.0.22",
+        "10.99.0.21",
+    ]
+
+
+def test_l5_the_hosts_containerd_runs_pods_under_systemd_and_keeps_its_settings():
+    assert on("w1", "readlink /proc/$(pgrep -x containerd)/exe") == "/usr/bin/containerd\n"
+    for host in ("w1", "w2"):
+        assert ".scope" in on(host, "systemctl list-units 'cri-containerd-*'")
+    dumped = tomllib.loads(on("w1", "containerd config dump"))["plugins"][CRI]
+    assert dumped["max_concurrent_downloads"] == 7
+    assert dumped["registry"]["configs"]["private.example.com"]["auth"]["username"] == "puller"
+    assert on("w1", "ls /var/lib/containerd/elsewhere/io.containerd.content.v1.content/blobs/sha256")
+    assert "containerd_" in on("w1", "curl -fsS http://127.0.0.1:1338/v1/metrics")
+
+
+def test_l8_each_name_of_a_host_resolves_without_dns():
+    assert on("w2", "timeout 2 getent ahostsv4 w2 second-worker").split().count("10.99.0.22") == 6
+
+
+def test_pods_services_and_ports_work_through_the_firewalls():
+    assert_traffic_flows()
+
+
+@pytest.fixture
+def stranger():
+    """A second address of the controller, outside the nodes' network."""
+    labctl("run", "ip", "address", "add", f"{STRANGER}/32", "dev", "eth0")
+    for host in NODES:
+        on(host, f"ip route add {STRANGER} dev eth0")
+    yield STRANGER
+    labctl("run", "ip", "address", "delete", f"{STRANGER}/32", "dev", "eth0")
+
+
+def test_only_nodes_reach_etcd_and_the_kubelets(stranger):
+    private = [(NODES["cp1"], 2379), (NODES["cp1"], 2380), *((address, 10250) for address in NODES.values())]
+    public = [(NODES["cp1"], 6443), *((address, port) for address in NODES.values() for port in (80, 443, 30080))]
+    assert [each for each in private if not connects(*each)] == []
+    assert [each for each in private if connects(*each, stranger)] == []
+    assert [each for each in public if not connects(*each, stranger)] == []
+
+
+def test_what_the_user_opened_stays_theirs():
+    assert "ufw allow 443/tcp comment 'mine'" in on("cp1", "ufw show added")
+    for host in ("w1", "w2"):
+        assert on(host, "firewall-cmd --list-ports; firewall-cmd --permanent --list-ports").split() == ["7000/tcp"]
+
+
+def test_a_reload_of_the_firewalls_changes_nothing():
+    on("cp1", "ufw reload")
+    for host in ("w1", "w2"):
+        on(host, "firewall-cmd --reload")
+    assert_traffic_flows()
+
+
+def test_the_app_answers_after_a_power_cut_with_no_playbook_run():
+    for verb in ("stop", "start"):
+        for host in NODES:
+            labctl(verb, host)
+    for address in NODES.values():
+        eventually(lambda url=f"http://{address}/": curl(url), 240)
+    eventually(lambda: kubectl("wait", "--for=condition=Ready", "--timeout=5s", "pod", "--selector=app=hello"), 120)
+    assert_traffic_flows()
+    assert "Status: active" in on("cp1", "ufw status")
+    assert [on(host, "firewall-cmd --state") for host in ("w1", "w2")] == ["running\n"] * 2
+
+
+def test_l6_no_kind_of_swap_starts_at_boot():
+    """systemd starts no swap unit in a container, so for those the witness is the condition that it has loaded."""
+    assert on("w2", "systemctl show --property=LoadState --value swap.target") == "masked\n"
+    assert "ConditionPathExists=!/etc/systemd/portside-no-swap" in on("w2", "systemctl cat extra.swap")
+    assert on(
+        "w2", "systemctl is-enabled zramswap; ls /etc/systemd/portside-no-swap /run/zram-is-on || true"
+    ).split() == [
+        "enabled",
+        "/etc/systemd/portside-no-swap",
+    ]
+    assert "/proc/swaps" in on("w2", "systemctl show --property=ExecStartPre kubelet")
+    assert "/swapfile none swap sw 0 0" in on("w2", "cat /etc/fstab").splitlines()

@@ -1,0 +1,38 @@
+"""The secrets that this node holds, so that they can be masked wherever a log repeats them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from .._model import containerd_config, encryption, mirrors, proxy_files, scrubbing
+from .._model.errors import PortsideError
+from . import claims, files, state
+
+_LARGEST = 2**20
+
+
+def values() -> set[str]:
+    found: set[str] = set()
+    for path in state.FOLDER.glob("*.json"):
+        with suppress(ValueError):
+            found.update(scrubbing.secrets_in(json.loads(_text(path))))
+    found.update(
+        scrubbing.secrets_in([_text(Path(path)) for path in (proxy_files.ENVIRONMENT_FILE, "/etc/environment")])
+    )
+    for path in _with_secrets():
+        found.update(scrubbing.secrets_in_file(_text(path)))
+    return found
+
+
+def _with_secrets() -> Iterator[Path]:
+    yield from map(Path, (containerd_config.CONFIGURATION, encryption.FILE))
+    yield from Path(mirrors.HOSTS_FOLDER).glob("*/hosts.toml")
+    with suppress(PortsideError):  # a damaged record may be what the bundle is for
+        yield from map(Path, claims.load(claims.FILES_PART))
+
+
+def _text(path: Path) -> str:
+    return (files.read(path) or "") if path.is_file() and path.stat().st_size <= _LARGEST else ""
