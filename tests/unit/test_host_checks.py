@@ -7,6 +7,9 @@ V1 = {"cgroup_version": 1, "cgroup_controllers": ["cpu", "cpuacct", "cpuset", "d
 NEARLY_FULL = {"disks": {"/var/lib/containerd": {"free": 2**33, "total": 2**37}}}
 MEMBER = {"role": "worker"}
 BLOCKED = {"name": "cp1", "address": "192.0.2.1", "port": 6443, "reason": "no answer", "is_needed": True}
+UFW = {"machine": {"firewalls": ["ufw"], "is_firewall_opened": False}}
+OPENED = {"machine": {"firewalls": ["ufw"], "is_firewall_opened": True}}
+RPM = {"has_apt": False, "has_dnf": True}
 RUNNING = {"name": "w9", "machine_id": "w1", "addresses": ["192.0.2.9"]}
 
 
@@ -35,6 +38,11 @@ def machine(host, **facts):
         ({"cp1": {"listeners": {"2379": "etcd"}}}, {}, "port 2379 is in use by etcd"),
         ({"w1": {"listeners": {"10250": ""}}}, {}, "port 10250 is in use by another program"),
         ({"w1": {"unreachable": [BLOCKED]}}, {}, "w1: it cannot reach cp1 (192.0.2.1) on port 6443: no answer"),
+        ({"w1": {"unreachable": [BLOCKED]}, "cp1": UFW}, {"firewall": "ignore"}, "ufw is active there"),
+        ({"w1": {"unreachable": [BLOCKED]}, "cp1": OPENED}, {}, "w1: it cannot reach cp1"),
+        ({"w1": {"unreachable": [BLOCKED], **UFW}}, {}, "w1: it cannot reach cp1"),
+        (machine("w1", system="SLES", families=["sles", "suse"], **RPM), {}, "w1: it runs SLES"),
+        ({}, {"containerd": "existing"}, 'portside_containerd is "existing", but the host has none'),
         (machine("w1", machine_id="cp1"), {}, "w1: its /etc/machine-id cp1 is also that of cp1"),
         (machine("w1", product_uuid="u") | machine("cp1", product_uuid="u"), {}, "product UUID u"),
         ({"cp1": {"ready_nodes": [RUNNING]}}, {}, "also that of the running node w9"),
@@ -57,6 +65,9 @@ def test_a_host_that_cannot_be_a_node_is_refused(facts, settings, words):
         ({"w1": {"listeners": {"10250": "kubelet"}, "is_joining": True}}, {}, None),
         ({"w1": {**MEMBER, "listeners": {"10250": "kubelet"}, "machine": NEARLY_FULL}}, {}, None),
         ({"cp1": {"ready_nodes": [{**RUNNING, "addresses": ["198.51.100.1"]}]}}, {}, None),
+        (machine("w1", families=["rocky", "rhel", "centos", "fedora"], **RPM), {}, None),
+        (machine("w1", families=["ubuntu", "debian"]), {}, None),
+        ({"w1": {"unreachable": [BLOCKED]}, "cp1": UFW}, {}, None),
         ({"w1": {"clock": [-600, 600]}}, {}, None),
         ({"w1": {"clock": [61, 62]}}, {}, "w1: its clock is 60 s ahead of that of cp1"),
         ({"w1": {"clock": [900, 901]}, "cp1": {"clock": [900, 901]}}, {}, "ahead of that of the controller"),

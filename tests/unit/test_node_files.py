@@ -94,6 +94,27 @@ def test_the_plans_for_a_host_that_swaps(monkeypatch, tmp_path):
         changes("fail")
 
 
+def test_l6_every_kind_of_swap_is_kept_off_and_allowed_again(monkeypatch, tmp_path):
+    monkeypatch.setattr(kernel, "swap_devices", list)
+    monkeypatch.setattr(kernel, "SWAP_TARGET", tmp_path / "swap.target")
+    monkeypatch.setattr(kernel, "SWAP_MASK", str(tmp_path / "mask"))
+    monkeypatch.setattr(kernel.systemd, "reload", lambda: None)
+    (tmp_path / "zramswap.service").touch()
+
+    def converge(policy):
+        kernel.converge_swap(plan := Plan(), policy)
+        plan.execute()
+        return plan.changes
+
+    assert [converge("disable"), converge("disable")] == [["keep swap off after a reboot"], []]
+    assert (tmp_path / "swap.target").read_text() == ""
+    for name in ("swap", "zramswap.service"):
+        assert f"ConditionPathExists=!{tmp_path}/mask\n" in (tmp_path / f"{name}.d/portside-no-swap.conf").read_text()
+    assert "swapoff --all" in (tmp_path / "kubelet.service.d/portside-no-swap.conf").read_text()
+    converge("allow")
+    assert [path.name for path in tmp_path.iterdir()] == ["zramswap.service"]
+
+
 @pytest.mark.parametrize(("text", "message"), [('{"format": 2}', "later release"), ("{", "damaged"), ("{}", "damaged")])
 def test_a_record_that_we_cannot_read_is_named(monkeypatch, tmp_path, text, message):
     monkeypatch.setattr(state, "FOLDER", tmp_path)

@@ -62,7 +62,7 @@ def test_a_reset_takes_back_ours_and_leaves_theirs():
     run("playbooks/reset.yml", confirm=True).succeeded()
     assert rules("cp1").splitlines()[1:] == ["ufw allow 22/tcp", "ufw allow 443/tcp comment 'mine'"]
     for host in ("w1", "w2"):
-        assert "portside" not in on(host, "firewall-cmd --get-policies; nft list ruleset")
+        assert "portside" not in on(host, "firewall-cmd --get-policies; firewall-cmd --get-zones")
         assert on(host, "systemctl is-active containerd") == "active\n"
     assert on("w1", "cat /etc/containerd/config.toml") == DOCKERS
     assert " cri " not in on("w1", "ctr plugins ls")

@@ -10,6 +10,7 @@ from . import commands, files
 UFW, FIREWALLD = "ufw", "firewalld"
 UFW_FOLDER = Path("/etc/ufw")
 POLICIES = Path("/etc/firewalld/policies")
+ZONE_FILE = Path(f"/etc/firewalld/zones/{firewalld_policies.ZONE}.xml")
 RECORD = "firewall"
 
 
@@ -37,13 +38,20 @@ def rich_rules(policy: str) -> set[str]:
     return {line for line in listing.splitlines() if line.startswith("rule ")}
 
 
+def zones_by_source(*options: str) -> dict[str, str]:
+    return firewalld_policies.zones_by_source(_zone_settings(*options))
+
+
 def reload_firewalld() -> None:
     """Only a reload brings a policy in. It drops what was added to a zone without --permanent, which may be SSH."""
     before = _zone_settings()
     commands.run("firewall-cmd", "--reload", timeout=120)
-    for zone, option in sorted(before - _zone_settings()):
-        commands.run("firewall-cmd", f"--zone={zone}", option)
+    after = _zone_settings()
+    bound = {f"--add-source={source}" for source in firewalld_policies.zones_by_source(after)}
+    for zone, option in sorted(before - after):
+        if zone != firewalld_policies.ZONE and option not in bound:
+            commands.run("firewall-cmd", f"--zone={zone}", option)
 
 
-def _zone_settings() -> set[tuple[str, str]]:
-    return firewalld_policies.zone_settings(commands.run("firewall-cmd", "--list-all-zones").stdout)
+def _zone_settings(*options: str) -> set[tuple[str, str]]:
+    return firewalld_policies.zone_settings(commands.run("firewall-cmd", *options, "--list-all-zones").stdout)

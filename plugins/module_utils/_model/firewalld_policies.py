@@ -11,6 +11,9 @@ from .units import HEADER
 
 INCOMING, FORWARDED = "portside-in", "portside-pods"
 NAMES = (INCOMING, FORWARDED)
+# firewalld 2 asks no policy about traffic that stays within the default zone, so the pods get a zone of their own.
+ZONE = "portside"
+_HEAD = ('<?xml version="1.0" encoding="utf-8"?>', f"<!-- {HEADER.strip('# ').strip()} -->")
 # Above 0, a policy comes after the rules of a zone and before its target: what the user rejects stays rejected.
 _PRIORITY = 100
 _ZONE_OPTIONS = {
@@ -30,8 +33,7 @@ def by_policy(openings: Iterable[Opening]) -> dict[str, list[Opening]]:
 
 def document(name: str, openings: Iterable[Opening]) -> str:
     lines = [
-        '<?xml version="1.0" encoding="utf-8"?>',
-        f"<!-- {HEADER.strip('# ').strip()} -->",
+        *_HEAD,
         f'<policy priority="{_PRIORITY}" target="CONTINUE">',
         '  <ingress-zone name="ANY"/>',
         f'  <egress-zone name="{"ANY" if name == FORWARDED else "HOST"}"/>',
@@ -40,6 +42,11 @@ def document(name: str, openings: Iterable[Opening]) -> str:
         parts = "".join(f"<{part}/>" for part in _parts(each))
         lines.append(f'  <rule family="ipv{each.family}">{parts}<accept/></rule>')
     return "\n".join([*lines, "</policy>\n"])
+
+
+def zone_document(sources: Iterable[str]) -> str:
+    lines = [f"  <source address={quoteattr(source)}/>" for source in sorted(sources)]
+    return "\n".join([*_HEAD, '<zone target="ACCEPT">', *lines, "</zone>\n"])
 
 
 def rich_rule(opening: Opening) -> str:
@@ -59,6 +66,10 @@ def zone_settings(listing: str) -> set[tuple[str, str]]:
         found |= {(zone, f"--add-rich-rule={rule}") for rule in re.findall(r"(?m)^\t(rule .*)$", body)}
         found |= {(zone, f"--add-forward-port={port}") for port in re.findall(r"(?m)^\t(port=.*)$", body)}
     return found
+
+
+def zones_by_source(settings: Iterable[tuple[str, str]]) -> dict[str, str]:
+    return {option.partition("=")[2]: zone for zone, option in settings if option.startswith("--add-source=")}
 
 
 def _parts(opening: Opening) -> list[str]:

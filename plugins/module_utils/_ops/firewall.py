@@ -7,6 +7,7 @@ from functools import partial
 from .._host import commands, firewalls, state
 from .._model import addresses, firewalld_policies, openings, ports, ufw_rules, values
 from .._model.errors import PortsideError, about
+from .._model.firewalld_policies import ZONE
 from .._model.openings import Opening
 from .._model.values import Json, option
 from .plan import Plan
@@ -40,7 +41,7 @@ def converge(result: Plan, node: openings.Node) -> None:
     if firewalls.UFW in active:
         _converge_ufw(result, ufw_rules.expressible(wanted))
     if firewalls.FIREWALLD in active:
-        _converge_firewalld(result, wanted)
+        _converge_firewalld(result, wanted, set(node.pod_cidr.split(",")))
     record = {"node_networks": node.node_networks}
     if active and state.load(firewalls.RECORD) != record:
         result.change("remember the nodes' networks", partial(state.save, firewalls.RECORD, record))
@@ -50,7 +51,7 @@ def remove(result: Plan) -> None:
     """Also from a firewall that has been switched off since."""
     if commands.find("ufw"):
         _converge_ufw(result, [])
-    for path in map(firewalls.policy_file, firewalld_policies.NAMES):
+    for path in (firewalls.ZONE_FILE, *map(firewalls.policy_file, firewalld_policies.NAMES)):
         result.remove(path)
         result.remove(f"{path}.old")  # firewalld's copy, after an edit through firewall-cmd
     if firewalls.FIREWALLD in firewalls.active() and any(map(firewalls.rich_rules, firewalld_policies.NAMES)):
@@ -87,24 +88,28 @@ def _ufw(arguments: list[str]) -> None:
         raise PortsideError(f"firewall: `ufw {' '.join(arguments)}` failed: {done.tail(3)}\nRepair ufw. {_WAY_OUT}")
 
 
-def _converge_firewalld(result: Plan, wanted: list[Opening]) -> None:
+def _converge_firewalld(result: Plan, wanted: list[Opening], pod_cidrs: set[str]) -> None:
     policies = firewalld_policies.by_policy(wanted)
+    rules = {name: set(map(firewalld_policies.rich_rule, own)) for name, own in policies.items()}
 
-    def stale() -> list[str]:
-        rules = {name: set(map(firewalld_policies.rich_rule, own)) for name, own in policies.items()}
-        return [name for name in rules if firewalls.rich_rules(name) != rules[name]]
+    def is_in_effect() -> bool:
+        is_bound = pod_cidrs <= set(firewalls.zones_by_source())
+        return is_bound and all(firewalls.rich_rules(name) == rules[name] for name in rules)
 
     def reload() -> None:
         with about("firewall"):
             firewalls.reload_firewalld()
-        if names := stale():
+        if not is_in_effect():
             raise PortsideError(
-                f"firewall: firewalld did not load the policy {names[0]}. It must be 0.9 or later; "
+                "firewall: firewalld did not load our zone and policies. It must be 0.9 or later; "
                 f"`firewall-cmd --check-config` may say more. {_WAY_OUT}"
             )
 
+    # A source can be in only one zone, and the user may have put the pods in one of theirs.
+    taken = {source for source, zone in firewalls.zones_by_source("--permanent").items() if zone != ZONE}
+    result.file(firewalls.ZONE_FILE, firewalld_policies.zone_document(pod_cidrs - taken))
     for name, own in policies.items():
         result.file(firewalls.policy_file(name), firewalld_policies.document(name, own))
     # Judged by the daemon, so that a run which died before its reload is finished.
-    if stale():
+    if not is_in_effect():
         result.change("reload firewalld", reload)

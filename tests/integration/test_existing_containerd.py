@@ -1,0 +1,43 @@
+"""What the real containerd makes of a file that we have adopted. No daemon starts."""
+
+import subprocess
+import tomllib
+
+from ansible_collections.portside.k8s.plugins.module_utils._model import containerd_adoption, containerd_config, toml
+from tests.lab.programs import LIBRARIES, TOOLS
+
+CRI = "io.containerd.grpc.v1.cri"
+UNVERSIONED = f'[plugins."{CRI}".containerd.runtimes.runc.options]\nSystemdCgroup = true\n'
+
+
+def dump(folder, text):
+    (folder / "config.toml").write_text(text)
+    loader = [TOOLS / LIBRARIES / "ld-linux-x86-64.so.2", "--library-path", TOOLS / LIBRARIES]
+    command = [*loader, TOOLS / "usr/bin/containerd", "--config", folder / "config.toml", "config", "dump"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert toml.read(printed) == tomllib.loads(printed)
+    return tomllib.loads(printed)
+
+
+def adopt(folder, text):
+    wanted = containerd_adoption.adopted(toml.read(text), "1.7.24", "pause:1", False, {})
+    dumped = dump(folder, containerd_config.render(wanted))
+    return dumped, list(containerd_adoption.problems(wanted, dumped, needs_hosts_folder=True))
+
+
+def uses_systemd(dumped):
+    return dumped["plugins"][CRI]["containerd"]["runtimes"]["runc"]["options"]["SystemdCgroup"]
+
+
+def test_l5_systemd_cgroup_in_an_unversioned_file_takes_effect(tmp_path):
+    assert not uses_systemd(dump(tmp_path, UNVERSIONED))
+    dumped, problems = adopt(tmp_path, f'disabled_plugins = ["cri"]\n{UNVERSIONED}')
+    assert (uses_systemd(dumped), dumped["disabled_plugins"], problems) == (True, [], [])
+
+
+def test_an_import_that_replaces_the_cri_section_is_refused(tmp_path):
+    (tmp_path / "gpu.toml").write_text(f'version = 2\n[plugins."{CRI}"]\nenable_cdi = true\n')
+    dumped, problems = adopt(tmp_path, f'version = 2\nimports = ["{tmp_path}/gpu.toml"]\n')
+    assert not uses_systemd(dumped)
+    assert "needs SystemdCgroup = true" in problems[0]
+    assert f"{tmp_path}/gpu.toml" in problems[0]

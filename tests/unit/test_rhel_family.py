@@ -1,0 +1,81 @@
+"""What we ask of rpm, dnf and restorecon. No such host is at hand, so their answers are made up here."""
+
+from pathlib import Path
+
+import pytest
+
+from ansible_collections.portside.k8s.plugins.module_utils._host import apt, commands, dnf, kubeadm, packages, programs
+from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._ops import selinux
+from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
+
+PROXY = ProxySettings().updated(
+    {"https_proxy": "http://proxy.example.com:3128", "proxy_username": "svc", "proxy_password": "p@ss"}
+)
+
+
+@pytest.fixture
+def answer(monkeypatch, tmp_path):
+    (tmp_path / "dnf.conf").write_text("[main]\ngpgcheck=1\n")
+    monkeypatch.setattr(dnf, "CONFIGURATION", tmp_path / "dnf.conf")
+    monkeypatch.setattr(dnf, "REPOSITORIES", tmp_path)
+    monkeypatch.setattr(apt, "is_present", lambda: False)
+    return lambda reply: monkeypatch.setattr(commands, "run", lambda *words, **_: commands.Result(*reply(words)))
+
+
+def test_packages_have_their_rpm_names(answer):
+    answer(lambda words: (words == ("rpm", "--query", "--whatprovides", "curl"), "", ""))
+    assert packages.missing(["python3-yaml", "libseccomp2", "curl", "keepalived"]) == [
+        "python3-pyyaml",
+        "libseccomp",
+        "keepalived",
+    ]
+
+
+def test_the_proxy_of_one_call_reaches_dnf_in_a_file_that_does_not_stay(answer):
+    seen = {}
+
+    def reply(words):
+        path = Path(next(word for word in words if word.startswith("--config=")).partition("=")[2])
+        seen.update(words=words, path=path, text=path.read_text())
+        return True, "", ""
+
+    answer(reply)
+    packages.install(["kmod"], PROXY)
+    assert "gpgcheck=1\n" in seen["text"]
+    assert "proxy=http://svc:p%40ss@proxy.example.com:3128\n" in seen["text"]
+    assert seen["words"][-2:] == ("install", "kmod")
+    assert "svc" not in " ".join(seen["words"])
+    assert not seen["path"].exists()
+    assert dnf.CONFIGURATION.read_text() == "[main]\ngpgcheck=1\n"
+
+
+@pytest.mark.parametrize(
+    ("said", "words"),
+    [
+        ("Received HTTP code 407 from proxy after CONNECT", "rejects proxy_username and proxy_password"),
+        ("CONNECT tunnel failed, response 407", "rejects proxy_username and proxy_password"),
+        ("Unable to find a match: containerd", r"(?s)through the proxy http://proxy\.example\.com:3128.*EPEL"),
+    ],
+)
+def test_a_failure_of_dnf_names_its_fix(answer, said, words):
+    answer(lambda _: (False, "", said))
+    with pytest.raises(PortsideError, match=words):
+        packages.install(["containerd"], PROXY)
+
+
+@pytest.mark.parametrize(
+    ("mode", "relabelled", "changes", "warnings"), [(None, "x", 0, 0), ("0", "", 0, 0), ("1", "Would relabel", 1, 1)]
+)
+def test_selinux_gets_labels_and_keeps_its_mode(answer, monkeypatch, tmp_path, mode, relabelled, changes, warnings):
+    if mode:
+        (tmp_path / "enforce").write_text(mode)
+    monkeypatch.setattr(selinux, "ENFORCE", tmp_path / "enforce")
+    monkeypatch.setattr(commands, "find", lambda program: program)
+    monkeypatch.setattr(kubeadm, "is_member", lambda: False)
+    monkeypatch.setattr(programs, "installed", lambda: {"runc": {"files": {"/usr/local/bin/runc": []}}})
+    answer(lambda words: (True, relabelled if words[-2:] == ("-n", "/usr/local/bin/runc") else "", ""))
+    selinux.converge(plan := Plan(), is_installing=False)
+    assert (len(plan.changes), len(plan.warnings)) == (changes, warnings)
+    assert ("container-selinux" in selinux.packages()) == bool(mode)
