@@ -12,6 +12,7 @@ from ..module_utils._model import documents, proxy, proxy_files
 from ..module_utils._model.proxy import ProxySettings
 from ..module_utils._model.values import Json, option, pretty
 from ..module_utils._ops.plan import Plan
+from ..plugin_utils import bundle
 from ..plugin_utils.controller import ControllerAction
 
 OPTIONS: Json = {
@@ -111,4 +112,5 @@ def _plan_removal(result: Plan, folder: Path) -> None:
     for name in NAMES:
         if name != ".gitignore" or files.read(folder / name) == GITIGNORE:
             result.remove(folder / name)
+    bundle.plan_tidying(result, folder)
     result.then(lambda: files.prune(folder))

@@ -81,10 +81,11 @@ def encryption(cluster: Json, facts: Facts, in_play: list[str], found: Roster, p
     if left and not cluster["encrypt_secrets"] and not cluster["allow_irreversible"]:
         problems.add(
             f"{PREFIX}encrypt_secrets is off, but this cluster encrypts its Secrets. Turning that off stores them "
-            f"readable in etcd and its backups, and drops the key. Set it back, or set {PREFIX}allow_irreversible: true."
+            f"readable in etcd and its backups, and drops the key. "
+            f"Set it back, or set {PREFIX}allow_irreversible: true."
         )
     present = {facts[host]["name"] for host in found.members if host in in_play}
     planes = [node["name"] for node in facts[found.acting]["nodes"] if node["is_control_plane"]]
     if left and (absent := sorted({*planes, *(facts[host]["name"] for host in found.members)} - present)):
-        problems.add(f"{PREFIX}encrypt_secrets changes on all API servers, which needs {some(absent)} in this run.")
+        problems.add(f"{PREFIX}encrypt_secrets changes all API servers, so it needs {some(absent)} in this run.")
     return {"source": source, "is_new": stages[source] is None, "steps": left} if left else None

@@ -118,6 +118,7 @@ def _host(
     stored = [
         entry for entry in own["cluster_no_proxy"] if addresses.as_address(entry) and addresses.within(entry, networks)
     ]
+    stored = stored if own["cluster_no_proxy"] else [facts[inventory.control_plane]["address"]]
     needed = effective.cluster_no_proxy(cluster, given, networks, [*stored, *own["endpoint_addresses"]])
     if len(facts) < len(inventory.hosts) or set(needed) == set(own["cluster_no_proxy"]):
         needed = no_proxy.combine(

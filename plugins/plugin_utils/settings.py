@@ -197,7 +197,9 @@ SETTINGS = {
     "manifests": _manifests("URLs, files, folders or inline objects to apply"),
     "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
     "confirm": Setting(values.boolean, False, "Needed by `reset.yml`, `restore.yml` and `remove_node.yml`"),
-    "remove_nodes": Setting(values.words, None, "The nodes for `remove_node.yml`, by host or node name"),
+    "remove_nodes": Setting(
+        lambda value: values.words(value) or None, None, "The nodes for `remove_node.yml`, by host or node name"
+    ),
     "snapshot": Setting(values.line, None, "The archive that `backup.yml` writes and `restore.yml` reads"),
     "serial": Setting(upgrades.serial, "20%", "Workers that are upgraded at once: a number or a share"),
     "drain_timeout": Setting(upgrades.seconds, 300, "Seconds for a node's pods to leave it"),

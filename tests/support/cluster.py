@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -184,7 +185,7 @@ def assert_ingress_answers(*hosts):
 
     for host in hosts:
         for scheme in ("http", "https"):
-            playbooks.eventually(lambda url=f"{scheme}://{layout.address(host)}/": answers(url))
+            playbooks.eventually(partial(answers, f"{scheme}://{layout.address(host)}/"))
 
 
 def fingerprint(host):

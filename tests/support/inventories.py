@@ -65,8 +65,8 @@ def effective_settings(hosts=None, **settings):
     return {**printed["cluster"], **printed["hosts"]["w1"]}
 
 
-def plan(facts=None, in_play=("cp1", "w1"), **settings):
-    """What site.yml makes of two sound, bare hosts. `facts` has what differs, by host."""
+def host_facts(host, address, differing):
+    """Those of a sound, bare host."""
     bare = {"role": None, "ca_cert_hash": None, "fixed": None, "cni": None, "containerd": None, "swap": []}
     bare |= {"cluster_no_proxy": [], "endpoint_addresses": [], "serving": False, "settings_revision": None}
     bare |= {"cni_file": None, "cluster_cni": None, "source_ports": {"source_range": "32768-60999"}, "listeners": {}}
@@ -74,12 +74,16 @@ def plan(facts=None, in_play=("cp1", "w1"), **settings):
     bare |= {"answers": False, "nodes": [], "etcd_members": [], "endpoint": None, "member_since": None, "expiring": []}
     bare |= {"kubelet_version": None, "upgrading_to": None, "is_interrupted": False, "encryption": None}
     bare |= {"has_vip": False, "vip_answers": False}
-    found = {}
-    for host, subnet in {"cp1": "192.0.2", "w1": "198.51.100"}.items():
-        address, network = f"{subnet}.1", f"{subnet}.0/24"
-        own = {"name": host, "address": address, "network": network, "addresses": [address], "networks": [network]}
-        own |= {"all_addresses": [address], "mac": "", "clock": [-1, 1], "machine": {**MACHINE, "machine_id": host}}
-        found[host] = values.merged({**bare, **own}, (facts or {}).get(host, {}))
+    network = f"{address.rpartition('.')[0]}.0/24"
+    own = {"name": host, "address": address, "network": network, "addresses": [address], "networks": [network]}
+    own |= {"all_addresses": [address], "mac": "", "clock": [-1, 1], "machine": {**MACHINE, "machine_id": host}}
+    return values.merged({**bare, **own}, differing)
+
+
+def plan(facts=None, in_play=("cp1", "w1"), **settings):
+    """What site.yml makes of two sound, bare hosts. `facts` has what differs, by host."""
+    addresses = {"cp1": "192.0.2.1", "w1": "198.51.100.1"}
+    found = {host: host_facts(host, address, (facts or {}).get(host, {})) for host, address in addresses.items()}
     checked = read(ansible_port=2222, **settings)
     checked.problems.raise_any()
     return planning.plan(checked, found, list(in_play))

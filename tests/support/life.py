@@ -80,7 +80,8 @@ def nodes():
 
 
 def etcdctl(host, words):
-    login = "--cacert=/etc/kubernetes/pki/etcd/ca.crt --cert=/etc/kubernetes/pki/etcd/peer.crt --key=/etc/kubernetes/pki/etcd/peer.key"
+    folder = "/etc/kubernetes/pki/etcd"
+    login = f"--cacert={folder}/ca.crt --cert={folder}/peer.crt --key={folder}/peer.key"
     return on(host, f"nsenter --mount --target $(pgrep -x etcd) /usr/bin/etcdctl {login} {words}")
 
 

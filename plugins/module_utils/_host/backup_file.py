@@ -10,7 +10,7 @@ import os
 import shutil
 import tarfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -27,8 +27,9 @@ _KEYS = ("created", "kubernetes_version", "pod_cidr", "service_cidr", "cluster_d
 _NEEDED = (SNAPSHOT, *(f"{FILES}/etc/kubernetes/pki/{name}" for name in ("ca.crt", "sa.key", "etcd/ca.crt")))
 
 
-def write(path: Path, description: Json, snapshot: Path, paths: Iterable[str]) -> None:
-    members = {SNAPSHOT: snapshot, **{f"{FILES}{each}": Path(each) for each in sorted(paths)}}
+def write(path: Path, description: Json, snapshot: Path, sources: Mapping[str, Path]) -> None:
+    """`sources` has each file by the path that a restore gives it."""
+    members = {SNAPSHOT: snapshot, **{FILES + each: sources[each] for each in sorted(sources)}}
     checksums = {}
     for name, source in members.items():
         with source.open("rb") as file:

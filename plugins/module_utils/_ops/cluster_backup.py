@@ -50,5 +50,5 @@ def _write(path: Path, description: Json, paths: list[str]) -> None:
     """The archive goes to whoever owns its folder, who then fetches it."""
     with tempfile.NamedTemporaryFile(dir="/var/lib", prefix=".portside-") as snapshot:
         etcd.save_snapshot(Path(snapshot.name))
-        backup_file.write(path, description, Path(snapshot.name), paths)
+        backup_file.write(path, description, Path(snapshot.name), {each: Path(each) for each in paths})
     os.chown(path, path.parent.stat().st_uid, -1)

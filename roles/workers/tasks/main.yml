@@ -17,7 +17,7 @@
         ca_cert_hashes: "{{ k8s_join.ca_cert_hashes }}"
         node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
         node_address: "{{ k8s_plan.hosts[inventory_hostname].node_address }}"
-      when: 'control_plane' not in group_names and k8s_plan.hosts[inventory_hostname].joins
+      when: k8s_plan.hosts[inventory_hostname].joins and 'control_plane' not in group_names
 
   always:
     - name: Revoke the join credentials
