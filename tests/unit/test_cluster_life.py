@@ -1,5 +1,7 @@
 """The plans for a cluster of three control planes and two workers."""
 
+from itertools import pairwise
+
 import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._model import quorum, upgrades
@@ -175,7 +177,7 @@ def test_a_learner_counts_for_no_quorum():
 
 def test_versions_are_ordered_as_kubernetes_orders_them():
     ordered = ["1.33.9", "1.33.10", "1.34.0-alpha.2", "1.34.0-rc.2", "1.34.0-rc.10", "v1.34.0", "1.34.1+build"]
-    assert sorted(ordered[::-1], key=upgrades.order) == ordered
+    assert all(upgrades.order(old) < upgrades.order(new) for old, new in pairwise(ordered))
 
 
 @pytest.mark.parametrize(
