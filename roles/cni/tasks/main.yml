@@ -47,12 +47,13 @@
         pod_cidr: "{{ k8s_plan.cluster.pod_cidr }}"
         nodes: "{{ k8s_nodes.nodes }}"
 
+    # With run_once, a host that does not answer would end the play, even where that is ignored.
     - name: Route to new nodes from those that --limit leaves out
       portside.k8s.cni_bridge:
         pod_cidr: "{{ k8s_plan.cluster.pod_cidr }}"
         nodes: "{{ k8s_nodes.nodes }}"
         only_members: true
       delegate_to: "{{ item }}"
-      run_once: true
-      loop: "{{ k8s_plan.also_route }}"
+      loop: "{{ k8s_plan.also_route if inventory_hostname == ansible_play_hosts[0] else [] }}"
+      any_errors_fatal: false
       ignore_unreachable: true

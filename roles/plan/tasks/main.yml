@@ -14,9 +14,10 @@
   register: k8s_read
 
 - name: Go on without the dead
-  ansible.builtin.meta: end_host
+  ansible.builtin.include_tasks: leave_out.yml
   when: k8s_read is unreachable
 
+# With run_once, a host that does not answer would end the play, even where that is ignored.
 - name: Read the control planes that --limit leaves out
   portside.k8s.node_facts:
     node_name: "{{ lookup('portside.k8s.setting', 'node_name', host=item) }}"
@@ -26,9 +27,12 @@
     report_problems: true
   delegate_to: "{{ item }}"
   delegate_facts: true
-  run_once: true
-  loop: "{{ groups.control_plane | default([]) | difference(ansible_play_hosts_all) }}"
+  loop: "{{ groups.control_plane | difference(ansible_play_hosts_all) if k8s_is_first else [] }}"
+  vars:
+    k8s_is_first: "{{ inventory_hostname == ansible_play_hosts[0] }}"
+  any_errors_fatal: false
   ignore_unreachable: true
+  ignore_errors: true
   register: k8s_left_out
 
 # A cluster is built only when no host of the inventory belongs to one.
@@ -53,7 +57,7 @@
 - name: Check the hosts, and the settings against them
   portside.k8s.cluster_plan:
     purpose: "{{ k8s_purpose | default('site') }}"
-    silent: "{{ k8s_left_out.results | selectattr('unreachable', 'defined') | map(attribute='item') }}"
+    silent: "{{ k8s_left_out.results | selectattr('ansible_facts.k8s_node', 'undefined') | map(attribute='item') }}"
     backup: "{{ k8s_backup.backup | default(omit) }}"
   run_once: true
   register: k8s_plan
