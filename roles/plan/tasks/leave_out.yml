@@ -1,0 +1,3 @@
+---
+- name: Leave the host out
+  ansible.builtin.meta: end_host
