@@ -111,6 +111,13 @@ def test_a_reload_of_the_firewalls_changes_nothing():
     for host in ("w1", "w2"):
         on(host, "firewall-cmd --reload")
     assert_traffic_flows()
+    assert "MASQUERADE" in on("w1", "iptables-save | grep portside-bridge")
+
+
+def test_the_ingress_outlives_a_restart_of_a_firewalld_that_flushes_iptables():
+    on("w1", "iptables -N WITNESS; systemctl restart firewalld")
+    assert_ingress_answers("w1")
+    assert "WITNESS" not in on("w1", "iptables-save")
 
 
 def test_the_app_answers_after_a_power_cut_with_no_playbook_run():

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from .._host import commands, firewalls, state
-from .._model import addresses, firewalld_policies, openings, ports, ufw_rules, values
+from .._host import commands, files, firewalls, state, systemd
+from .._model import addresses, firewalld_policies, openings, ports, rule_keeper, ufw_rules, values
 from .._model.errors import PortsideError, about
 from .._model.firewalld_policies import ZONE
 from .._model.openings import Opening
@@ -41,6 +41,7 @@ def converge(result: Plan, node: openings.Node) -> None:
     if firewalls.UFW in active:
         _converge_ufw(result, ufw_rules.expressible(wanted))
     if firewalls.FIREWALLD in active:
+        _converge_keeper(result)
         _converge_firewalld(result, wanted, set(node.pod_cidr.split(",")))
     record = {"node_networks": node.node_networks}
     if active and state.load(firewalls.RECORD) != record:
@@ -51,6 +52,12 @@ def remove(result: Plan) -> None:
     """Also from a firewall that has been switched off since."""
     if commands.find("ufw"):
         _converge_ufw(result, [])
+    if (unit := systemd.UNITS / rule_keeper.UNIT).exists():
+        stop = partial(commands.run, "systemctl", "disable", "--now", rule_keeper.UNIT)
+        result.change(f"stop and disable {rule_keeper.UNIT}", stop)
+        result.remove(unit)
+        result.then(partial(files.prune, systemd.UNITS / "firewalld.service.wants"))
+    result.remove(rule_keeper.PROGRAM)
     for path in (firewalls.ZONE_FILE, *map(firewalls.policy_file, firewalld_policies.NAMES)):
         result.remove(path)
         result.remove(f"{path}.old")  # firewalld's copy, after an edit through firewall-cmd
@@ -113,3 +120,12 @@ def _converge_firewalld(result: Plan, wanted: list[Opening], pod_cidrs: set[str]
     # Judged by the daemon, so that a run which died before its reload is finished.
     if not is_in_effect():
         result.change("reload firewalld", reload)
+
+
+def _converge_keeper(result: Plan) -> None:
+    program = result.file(rule_keeper.PROGRAM, rule_keeper.PROGRAM_TEXT, 0o755)
+    unit = result.file(systemd.UNITS / rule_keeper.UNIT, rule_keeper.UNIT_TEXT)
+    if not systemd.is_enabled(rule_keeper.UNIT):
+        result.change(f"enable {rule_keeper.UNIT}", partial(systemd.enable, rule_keeper.UNIT))
+    if program or unit or not systemd.is_active(rule_keeper.UNIT):
+        result.change(f"start {rule_keeper.UNIT}", partial(systemd.restart, rule_keeper.UNIT))
