@@ -47,12 +47,15 @@ def map_ports(pod):
             plugin.update(name=network["name"], cniVersion=network["cniVersion"], prevResult=pod["result"])
             plugin.update(runtimeConfig=dict(portMappings=pod["capabilityArgs"]["portMappings"]))
             environment = dict(os.environ, CNI_PATH="{CNI_BIN}", **call)
-            subprocess.run(["{CNI_BIN}/portmap"], input=json.dumps(plugin), text=True, env=environment, timeout=60)
+            given = dict(input=json.dumps(plugin), env=environment, stdout=subprocess.PIPE, text=True, timeout=60)
+            done = subprocess.run(["{CNI_BIN}/portmap"], **given)
+            print("host ports of", pod["containerId"], done.stdout if done.returncode else "restored", flush=True)
 
 
 def repair():
     if not os.path.exists("/run/containerd/containerd.sock"):
         return
+    output("firewall-cmd", "--state")  # it answers only when it has finished flushing
     rules = output("iptables-save") + output("ip6tables-save")
     if "{bridge.RULE_COMMENT}" not in rules:
         output("systemctl", "--no-block", "try-restart", "{bridge.UNIT}")
