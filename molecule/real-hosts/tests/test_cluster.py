@@ -103,7 +103,8 @@ def test_only_nodes_reach_etcd_and_the_kubelets(stranger):
 def test_what_the_user_opened_stays_theirs():
     assert "ufw allow 443/tcp comment 'mine'" in on("cp1", "ufw show added")
     for host in ("w1", "w2"):
-        assert on(host, "firewall-cmd --list-ports; firewall-cmd --permanent --list-ports").split() == ["7000/tcp"]
+        listing = "firewall-cmd --zone=public --list-ports"
+        assert on(host, f"{listing}; {listing} --permanent").split() == ["7000/tcp"]
 
 
 def test_a_reload_of_the_firewalls_changes_nothing():
