@@ -28,7 +28,7 @@ class ActionModule(ControllerAction):
 
     def _write_bundle(self, task_vars: Json, results: Json) -> Json:
         inventory, plan = self.read_inventory(task_vars), Plan()
-        chosen = inventory.cluster.get("support_bundle")
+        chosen = inventory.cluster["support_bundle"]
         artifacts, texts = Path(inventory.cluster["artifacts_dir"]), bundle.contents(inventory, results)
         path = bundle.plan_writing(plan, artifacts, local_files.expanded(chosen).absolute() if chosen else None, texts)
         try:

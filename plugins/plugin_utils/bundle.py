@@ -29,17 +29,17 @@ def room_of_each(node_count: int) -> int:
 
 def contents(inventory: Inventory, results: Mapping[str, Json]) -> dict[str, str]:
     """The nodes have masked what they know. The inventory may know more, such as a password that is not stored yet."""
+    scrub = scrubbing.Scrubber(_secrets_of(inventory))
     found = {
-        "report.txt": diagnosis.text(results) + "\n",
-        "settings.json": pretty(scrubbing.document(report.summary(inventory))),
+        "report.txt": scrub(diagnosis.text(results)) + "\n",
+        "settings.json": pretty(scrub.within(scrubbing.document(report.summary(inventory)))),
     }
     for host, result in results.items():
         for name, text in result.get("bundle", {}).items():
             # No name that a node gives may lead out of the folder that the archive is unpacked in.
             parts = [part for part in str(name).split("/") if part.strip(".")]
-            found["/".join(["nodes", quote(host, safe=""), *parts])] = str(text)
-    scrub = scrubbing.Scrubber(_secrets_of(inventory))
-    return {name: scrub(text) for name, text in found.items()}
+            found["/".join(["nodes", quote(host, safe=""), *parts])] = scrub(str(text))
+    return found
 
 
 def plan_writing(result: Plan, artifacts: Path, chosen: Path | None, texts: Mapping[str, str]) -> Path:

@@ -35,6 +35,7 @@ def test_a_known_password_goes_in_any_encoding(signs, user):
     [
         "http://user:hidden@proxy:3128",
         "join with abcdef.hidden0123456789",
+        "kubeadm join --certificate-key hidden",
         "--oidc-client-secret=hidden --v=2",
         '{"password": "it is hidden", "user": "a"}',
         r"config=\"{\"password\":\"hidden\"}",
@@ -92,6 +93,7 @@ def test_the_inventorys_secrets_go_from_what_a_node_returns():
     texts = bundle.contents(inventory, {"w1": {"msg": "broken", "bundle": said}})
     assert texts["nodes/w1/a.log"] == "******** ******** ******** ********."
     assert "hidden" not in texts["settings.json"]
+    assert json.loads(texts["settings.json"])["every_host"]["proxy_password"] == "********"
     assert "w1: broken" in texts["report.txt"]
 
 

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from tests.support.cluster import ARTIFACTS, NODES, command, curl, modules, on, run, site
+from tests.support.cluster import ARTIFACTS, NODES, PROXY_URL, command, curl, kubectl, modules, on, run, site
 from tests.support.playbooks import eventually
 
 DOCKERS = (Path(__file__).parents[1] / "files/docker.toml").read_text()
 NODE = {"node_networks": "10.99.0.0/24", "pod_cidr": "10.244.0.0/16", "control_plane": True}
+RELEASE = {"kubernetes_version": "{{ portside_kubernetes_version }}", "versions": "{{ portside_versions }}"}
 LISTEN = """
 import socket
 s = socket.socket(socket.AF_INET, socket.SOCK_RAW, 112)
@@ -26,12 +27,15 @@ def rules(host):
     return on(host, "ufw show added" if host == "cp1" else "firewall-cmd --policy=portside-in --list-rich-rules")
 
 
-def test_another_public_port_replaces_the_old_one_and_a_lost_rule_comes_back():
+def test_other_ports_replace_the_old_ones_and_a_lost_rule_comes_back():
     on("cp1", "ufw delete allow proto tcp from 10.99.0.0/24 to any port 10250")
-    site(ingress_http_port=8000).succeeded()
+    site(ingress_http_port=8000, node_port_range="10000-32767").succeeded()
+    kubectl("patch", "service", "hello-outside", "--patch", '{"spec": {"ports": [{"port": 80, "nodePort": 12345}]}}')
     for host, address in NODES.items():
-        assert eventually(lambda url=f"http://{address}:8000/": curl(url)).startswith("Hello from")
+        for port in (8000, 12345):
+            assert eventually(lambda url=f"http://{address}:{port}/": curl(url)).startswith("Hello from")
         assert "8000" in rules(host)
+        assert "10000" not in rules(host)
         assert not {"80/tcp", 'port="80"'} & set(rules(host).split())
     assert "10250" in rules("cp1")
 
@@ -45,8 +49,7 @@ def test_vrrp_passes_once_there_is_a_floating_address():
         on(host, "cat >/run/listen.py; systemd-run python3 /run/listen.py; sleep 1", stdin=LISTEN.format(NODES[host]))
         assert not hears(host)
         options = {
-            "kubernetes_version": "{{ portside_kubernetes_version }}",
-            "versions": "{{ portside_versions }}",
+            **RELEASE,
             "containerd": containerd,
             "containerd_config": "{{ portside_containerd_config }}",
             "firewall": "open",
@@ -70,3 +73,13 @@ def test_a_reset_takes_back_ours_and_leaves_theirs():
         assert on(host, "find /etc -name '*portside*'; grep portside /etc/hosts || true") == ""
     assert on("w2", "systemctl start zramswap; ls /run/zram-is-on") == "/run/zram-is-on\n"
     assert sorted((ARTIFACTS / "bundles").iterdir()) == bundles
+
+
+def test_l5_a_configuration_that_the_daemon_cannot_run_leaves_the_users_own():
+    broken = {"plugins": {"io.containerd.grpc.v1.cri": {"containerd": {"snapshotter": "unheard-of"}}}}
+    proxy = {"https_proxy": PROXY_URL, "http_proxy": PROXY_URL}
+    [result] = modules(
+        "w1", ("node_prepare", {**RELEASE, **proxy, "containerd": "existing", "containerd_config": broken})
+    )
+    assert "The change was rolled back" in result["msg"]
+    assert on("w1", "cat /etc/containerd/config.toml; systemctl is-active containerd") == f"{DOCKERS}active\n"

@@ -26,6 +26,7 @@ _SHAPES = (
     r"(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|\Z)",
     r"()\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*",
     r"\b(Basic |Bearer )[\w+/.~-]{8,}=*",
+    rf"(--[\w-]*{_NAME} )[^-\s]\S*",
     # The kubelet prints a container that it cannot start, with its environment.
     r"(&Container\{Name:[^,]*,).*",
     r"(https?://[^\s?\"]*\?)[^\s\"]*(?i:sig|key|token|credential)[^\s\"]*",
@@ -82,6 +83,14 @@ class Scrubber:
         known = sorted({each for each in secrets if each.strip("* ")}, key=len, reverse=True)
         self._spellings = [_spellings(each) for each in known if len(each) >= _SHORT or not each.isalpha()]
         self._encoded = {core for each in [*known, "PRIVATE KEY-----"] for core in _base64_cores(each)}
+
+    def within(self, tree: Any) -> Any:
+        """Text by text, so that the document stays valid."""
+        if isinstance(tree, dict):
+            return {key: self.within(value) for key, value in tree.items()}
+        if isinstance(tree, list):
+            return list(map(self.within, tree))
+        return self(tree) if isinstance(tree, str) else tree
 
     def __call__(self, text: str) -> str:
         for pattern in self._spellings:

@@ -89,7 +89,7 @@ def _output(program: str, *arguments: str) -> str:
 
 def _state() -> Iterator[Source]:
     yield "state/machine.json", lambda: pretty(machine.facts())
-    yield "state/cri.json", lambda: pretty(scrubbing.document(cri.configuration()))
+    yield "state/cri.txt", lambda: pretty(scrubbing.document(cri.configuration()))
     for name, command in _COMMANDS.items():
         yield f"state/{name}.txt", partial(_output, *command)
     if kubeadm.APISERVER_MANIFEST.exists():
