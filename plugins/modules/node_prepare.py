@@ -110,6 +110,7 @@ options:
         default: 10250
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.checkpoint
   - portside.k8s.options.node
   - portside.k8s.options.proxy
   - portside.k8s.options.mirrors
@@ -130,7 +131,7 @@ changes:
 """
 
 from ..module_utils._model import openings, versions
-from ..module_utils._module import DOWNLOAD_OPTIONS, NODE_OPTIONS, run_module
+from ..module_utils._module import CHECKPOINT_OPTIONS, DOWNLOAD_OPTIONS, NODE_OPTIONS, run_module
 from ..module_utils._ops import node_prepare
 
 FIREWALL_OPTIONS = {
@@ -158,6 +159,7 @@ OPTIONS = {
     "swap": {"type": "str", "choices": ["disable", "allow", "fail"], "default": "disable"},
     "firewall": {"type": "str", "choices": ["open", "ignore"]},
     "firewall_for": {"type": "dict", "options": FIREWALL_OPTIONS},
+    **CHECKPOINT_OPTIONS,
     **NODE_OPTIONS,
     **DOWNLOAD_OPTIONS,
 }

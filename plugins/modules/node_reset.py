@@ -12,6 +12,13 @@ description:
   - Runs C(kubeadm reset), B(which deletes a control plane's etcd data).
   - Removes CNI interfaces, routes and packet-filter rules, our programs and units, and the proxy settings.
   - Distribution packages stay, and so do kernel modules and sysctl values until the next boot.
+options:
+  leave_etcd:
+    description:
+      - Takes a control plane's member out of etcd first, for a cluster that lives on without it.
+      - It is refused where that would cost etcd its quorum. Run it on one host at a time.
+    type: bool
+    default: false
 extends_documentation_fragment:
   - portside.k8s.options
 """
@@ -32,7 +39,7 @@ changes:
 from ..module_utils._module import run_module
 from ..module_utils._ops import node_reset
 
-OPTIONS: dict[str, object] = {}
+OPTIONS = {"leave_etcd": {"type": "bool", "default": False}}
 
 
 def main() -> None:

@@ -58,7 +58,7 @@ def run_with(result: Plan, wanted: Wanted) -> None:
     with about("containerd_config"):
         text = containerd_config.render(wanted.configuration)
     planner = partial(_converge, asked=wanted, text=text)
-    if not transaction.recover(result, [_SUBJECT], planner):
+    if not transaction.recover(result, [SUBJECT], planner):
         planner(result)
 
 
@@ -97,7 +97,7 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
         result.change(f"restart {UNIT}")
         tolerated = kubelet.known_troubles() if systemd.is_active(kubelet.UNIT) else None
         new = {"files": wanted, "tolerated": tolerated, "uses_systemd": asked.uses_systemd}
-        transaction.plan(result, _SUBJECT, {"files": transaction.on_disk(wanted)}, new)
+        transaction.plan(result, SUBJECT, {"files": transaction.on_disk(wanted)}, new)
         return
     rewritten, _ = (result.file(path, file["text"], file["mode"]) for path, file in wanted.items())
     if reinstalled or rewritten or (running or {}).get(_REVISION) != revision or _departure(asked.uses_systemd):
@@ -113,7 +113,7 @@ def _activate(wanted: transaction.State, trusted: bool) -> None:
         kubelet.await_well(wanted["tolerated"], trusted)
 
 
-_SUBJECT = transaction.Subject("containerd", "containerd configuration", _activate)
+SUBJECT = transaction.Subject("containerd", "containerd configuration", _activate)
 
 
 def _validate(text: str, extra: Json) -> None:

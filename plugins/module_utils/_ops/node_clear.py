@@ -15,11 +15,11 @@ def plan(result: Plan) -> None:
     if not (node_facts.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS)):
         result.then(_forget)
         return
-    result.change("kubeadm reset", node_reset._kubeadm_reset)
+    result.change("kubeadm reset", node_reset.kubeadm_reset)
     result.then(partial(systemd.stop, bridge.UNIT))
-    node_reset._plan_network(result)
-    for path in node_reset._CLUSTER_PATHS:
-        node_reset._plan_removal(result, path)
+    node_reset.plan_network(result)
+    for path in node_reset.CLUSTER_PATHS:
+        node_reset.plan_removal(result, path)
     result.then(_forget)
 
 

@@ -56,7 +56,7 @@ def plan(options: Options) -> Plan:
     host = machine.facts()
     _check_host(host, version, options["containerd"])
 
-    result = Plan(warnings=[*host_rules.cgroup_version(host, version)])
+    result = Plan(warnings=[*host_rules.cgroup_version(host, version)], checkpoint=options["checkpoint"])
     for component in () if upstream else _PACKAGED:
         if component in pinned or chosen[component] != versions.DEFAULTS[component]:
             source = "the host" if options["containerd"] == "existing" else "the distribution"
@@ -112,7 +112,7 @@ def _check_host(host: Json, version: str, containerd_origin: str) -> None:
         if running != f"v{version}":
             raise PortsideError(
                 f"kubernetes_version cannot change from {running} to v{version} in a running cluster. "
-                "Set it back, or reset the node."
+                "Run upgrade.yml, or set it back."
             )
 
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from .._host import cni_files, commands, files, kubeadm, lock, network, programs, state, systemd
-from .._model import bridge, pod_proxy, units
+from .._host import cni_files, commands, etcd, files, kubeadm, lock, network, programs, state, systemd
+from .._model import bridge, pod_proxy, quorum, units
+from .._model.errors import PortsideError
 from .._model.units import CNI_FOLDER
 from . import (
     containerd,
     firewall,
+    floating_address,
     hosts_entry,
     kernel,
     node_facts,
@@ -23,7 +25,7 @@ from . import (
 from .plan import Options, Plan
 
 _LINKS = (bridge.INTERFACE, "flannel.1", "flannel-v6.1", "vxlan.calico", "vxlan-v6.calico")
-_CLUSTER_PATHS = (
+CLUSTER_PATHS = (
     *(f"{CNI_FOLDER}/{name}" for name in (*cni_files.NAMES.values(), "calico-kubeconfig")),
     *(f"{units.CNI_BIN}/{name}" for name in ("flannel", "calico", "calico-ipam")),
     *("/var/lib/calico", "/var/log/calico"),
@@ -43,21 +45,24 @@ def plan(options: Options) -> Plan:
     """The record of what is ours goes last, so that an interrupted reset can be run again."""
     result = Plan()
     installed = programs.installed()
+    floating_address.remove(result)
+    if options["leave_etcd"] and etcd.is_local():
+        _leave_etcd(result)
     if node_facts.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS):
-        result.change("kubeadm reset", _kubeadm_reset)
+        result.change("kubeadm reset", kubeadm_reset)
     elif not state.FOLDER.exists():
         hosts_entry.remove(result)
         result.then(lock.remove)
         return result  # neither a member nor prepared by us
 
     _plan_services(result, "containerd" in installed)
-    _plan_network(result)
+    plan_network(result)
     firewall.remove(result)
-    for path in _CLUSTER_PATHS:
-        _plan_removal(result, path)
+    for path in CLUSTER_PATHS:
+        plan_removal(result, path)
     if "containerd" in installed:
         for path in ("/run/containerd", "/var/lib/containerd", "/opt/containerd"):
-            _plan_removal(result, path)
+            plan_removal(result, path)
     for path in sorted(path for record in installed.values() for path in record["files"]):
         result.remove(path)
     supplied_files.drop(result, [])
@@ -76,7 +81,22 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _kubeadm_reset() -> None:
+def _leave_etcd(result: Plan) -> None:
+    """A member that only stops still counts against the quorum of the others."""
+    name = kubeadm.node_name()
+    try:
+        members = etcd.members()
+    except PortsideError:
+        members = []
+    if not quorum.is_kept(members):
+        result.warnings.append(f"etcd cannot serve, so {name} may stay its member. remove_node.yml takes it out.")
+    elif len(members) > 1:
+        quorum.check_removal(members, [name])
+        for member in (each for each in members if each["name"] == name):
+            result.change(f"remove the etcd member {name}", partial(etcd.remove, member))
+
+
+def kubeadm_reset() -> None:
     if commands.find("containerd") and not systemd.is_active(containerd.UNIT):
         systemd.restart(containerd.UNIT)  # kubeadm stops the containers through it
     # With a kubeconfig, kubeadm would first wait for an API server that is being reset too.
@@ -94,7 +114,7 @@ def _plan_services(result: Plan, own_containerd: bool) -> None:
         result.change(f"restart {containerd.UNIT}", partial(systemd.restart, containerd.UNIT))
 
 
-def _plan_network(result: Plan) -> None:
+def plan_network(result: Plan) -> None:
     for name in _LINKS:
         if name in network.links():
             result.change(f"remove the interface {name}", partial(network.delete_link, name))
@@ -108,7 +128,7 @@ def _plan_network(result: Plan) -> None:
     result.then(network.remove_cluster_rules)
 
 
-def _plan_removal(result: Plan, path: str) -> None:
+def plan_removal(result: Plan, path: str) -> None:
     def remove() -> None:
         # A volume that is still mounted holds somebody's data. If it does not let go, we stop.
         for point in files.mounts_below(path):

@@ -13,7 +13,7 @@ from .._model.values import Json
 from . import add_on_config, containerd, control_plane, node_ports, pod_proxy, transaction
 from .plan import Options, Plan
 
-_SUBJECTS = {each.name: each for each in (*control_plane.SUBJECTS, containerd._SUBJECT)}
+_SUBJECTS = {each.name: each for each in (*control_plane.SUBJECTS, containerd.SUBJECT)}
 _PODS = {each.name: each for each in components.ALL}
 _PLACES = {each.part: each.place for each in (add_on_config.PROXY, add_on_config.DNS)}
 

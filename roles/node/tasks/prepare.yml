@@ -5,7 +5,7 @@
     versions: "{{ k8s_plan.cluster.versions }}"
     swap: "{{ k8s_plan.cluster.swap }}"
     node_port_range: "{{ k8s_plan.cluster.node_port_range }}"
-    extra_packages: "{{ k8s_plan.packages }}"
+    extra_packages: "{{ k8s_plan.packages + k8s_plan.hosts[inventory_hostname].packages }}"
     image_repository: "{{ k8s_plan.image_repository }}"
     pause_image: "{{ k8s_plan.cluster.images.pause | default(omit) }}"
     registry_mirrors: "{{ lookup('portside.k8s.setting', 'registry_mirrors') }}"
@@ -14,6 +14,7 @@
     containerd_config: "{{ lookup('portside.k8s.setting', 'containerd_config') }}"
     node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
     node_address: "{{ k8s_plan.hosts[inventory_hostname].node_address }}"
+    checkpoint: "{{ k8s_checkpoint | default(false) }}"
     firewall: "{{ k8s_plan.cluster.firewall }}"
     firewall_for:
       node_networks: "{{ k8s_plan.node_networks }}"
