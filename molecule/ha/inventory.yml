@@ -9,6 +9,9 @@ all:
     portside_apiserver_args: {audit-policy-file: /etc/audit-policy/policy.yml}
     portside_control_plane_files:
       - dest: /etc/audit-policy/policy.yml
-        content: "{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: None}]}"
+        content: |
+          apiVersion: audit.k8s.io/v1
+          kind: Policy
+          rules: [{level: None}]
     portside_manifests:
       - "{{ lookup('ansible.builtin.env', 'MOLECULE_PROJECT_DIRECTORY') }}/tests/lab/demo-app.yml"
