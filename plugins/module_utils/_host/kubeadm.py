@@ -22,6 +22,7 @@ FOLDER = Path("/etc/kubernetes")
 MANIFESTS = FOLDER / "manifests"
 APISERVER_MANIFEST = MANIFESTS / "kube-apiserver.yaml"
 KUBELET_KUBECONFIG = FOLDER / "kubelet.conf"
+KUBELET_CERTIFICATE = Path("/var/lib/kubelet/pki/kubelet-client-current.pem")
 CA = FOLDER / "pki/ca.crt"
 _KUBELET_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
 

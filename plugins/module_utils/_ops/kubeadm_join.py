@@ -37,7 +37,7 @@ def plan(options: Options) -> Plan:
     result = Plan(result={"node_name": name, "kubeadm_warnings": []}, warnings=kubelet_rules.warnings(asked.tree))
 
     def cluster_entries(settings: ProxySettings) -> list[str]:
-        networking = _networking() if kubeadm.is_member() else {}
+        networking = _networking() if node_facts.role() else {}
         cidrs = (networking.get("podSubnet"), networking.get("serviceSubnet"))
         endpoint = kubeadm.endpoint() or asked.get("endpoint")
         return node_proxy.cluster_entries(settings, name, interface, endpoint, cidrs, networking.get("dnsDomain"))
@@ -107,9 +107,14 @@ def _join_control_planes(tree: Json) -> list[str]:
     if not node_facts.is_joining_control_planes():
         warnings = kubeadm.run(tree, "join", "phase", "preflight", timeout=1800)
         state.save(state.JOIN, {"control_plane": True})
-    elif kubeadm.is_member():
+    elif kubeadm.KUBELET_CERTIFICATE.exists():
         skipped += ["check-etcd", "kubelet-start", "kubelet-wait-bootstrap", "control-plane-prepare/kubeconfig"]
         systemd.restart("kubelet.service")
+    else:
+        # The kubelet writes its kubeconfig before it has a certificate, and the token that it asks with may be gone.
+        skipped += ["check-etcd"]
+        systemd.stop("kubelet.service")
+        files.remove(kubeadm.KUBELET_KUBECONFIG)
     try:
         warnings += kubeadm.run(merged(tree, {JOIN: {"skipPhases": skipped}}), "join", timeout=900)
     except PortsideError as error:

@@ -19,7 +19,6 @@ from .plan import Options, Plan
 
 _CAS = ("ca", "etcd-ca", "front-proxy-ca")
 _KUBELET = "kubelet.conf"
-_KUBELET_PEM = Path("/var/lib/kubelet/pki/kubelet-client-current.pem")
 _BOOTSTRAP = kubeadm.FOLDER / "bootstrap-kubelet.conf"
 # A second run within this time finishes the first, and renews nothing again.
 _FRESH_SECONDS = 24 * 3600
@@ -101,12 +100,13 @@ def _issue_for_kubelet() -> None:
     identity = ("--org=system:nodes", f"--client-name=system:node:{kubeadm.node_name()}")
     user = documents.read(kubeadm.printed(_tree(), "kubeconfig", "user", *identity))[0]["users"][0]["user"]
     pem = "".join(base64.b64decode(user[f"client-{part}-data"]).decode() for part in ("certificate", "key"))
-    issued = _KUBELET_PEM.with_name(f"kubelet-client-{time.strftime('%Y-%m-%d-%H-%M-%S')}.pem")
+    issued = kubeadm.KUBELET_CERTIFICATE.with_name(f"kubelet-client-{time.strftime('%Y-%m-%d-%H-%M-%S')}.pem")
     files.write(issued, pem, 0o600)
-    files.remove(_KUBELET_PEM)
-    _KUBELET_PEM.symlink_to(issued)
+    files.remove(kubeadm.KUBELET_CERTIFICATE)
+    kubeadm.KUBELET_CERTIFICATE.symlink_to(issued)
     _write_kubeconfig(
-        kubeadm.KUBELET_KUBECONFIG, {"client-certificate": str(_KUBELET_PEM), "client-key": str(_KUBELET_PEM)}
+        kubeadm.KUBELET_KUBECONFIG,
+        {"client-certificate": str(kubeadm.KUBELET_CERTIFICATE), "client-key": str(kubeadm.KUBELET_CERTIFICATE)},
     )
     systemd.restart(kubelet.UNIT)
 
