@@ -19,13 +19,16 @@ def configuration(address: str, interface: str) -> str:
     """All priorities are equal, so the address stays where it is until that server is no longer ready.
 
     With no server ready, one host still holds it, which `kubeadm init` needs. It is the same on every control plane
-    and names no peer, so that none changes when another comes or goes.
+    and names no peer, so that none changes when another comes or goes. Two may then take the address in the same
+    instant, and the loser's announcement may be the last, so the winner repeats its own a second later.
     """
     floating = ipaddress.ip_address(address)
     return f"""\
 {HEADER}global_defs {{
   vrrp_version 3
   vrrp_priority -20
+  vrrp_garp_master_delay 1
+  vrrp_garp_lower_prio_delay 1
   vrrp_garp_master_refresh 10
   script_user root
   enable_script_security
