@@ -55,7 +55,8 @@ def design(component: Component, tree: Json, pod: Json | None, request: Request,
     needed, inputs = _files_of(component, draft, request, supplied)
     mounted = _automatic(dig(draft.pod, "spec", "volumes"))
     stored = _automatic(dig(draft.configuration, *component.section, "extraVolumes"))
-    if not mounted == stored == (names := _automatic(needed)):
+    names = _automatic(needed)
+    if not mounted == stored == names:
         unused = (mounted | stored) - names
         draft = attempt(
             replace(request, volumes=[*request.volumes, *needed], remove_volumes=request.remove_volumes | unused)
