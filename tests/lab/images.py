@@ -57,7 +57,12 @@ def _of_kubernetes(version: str, installed: Path) -> list[Image]:
     wanted = {reference.rpartition("/")[2].partition(":")[0]: reference for reference in listed}
     iptables = [f"{family}{verb}" for family in ("iptables", "ip6tables") for verb in ("", "-save", "-restore")]
     return [
-        Image(wanted["pause"], {"pause": TOOLS / "usr/bin/catatonit"}, ["/pause", "-P"]),
+        # Before an upgrade, kubeadm runs the pause image with -v, and expects it to end.
+        Image(
+            wanted["pause"],
+            {"pause": TOOLS / "usr/bin/catatonit", **_debian("/usr/bin/busybox")},
+            ["/usr/bin/busybox", "sh", "-c", '[ "$0" = -v ] || exec /pause -P'],
+        ),
         Image(wanted["coredns"], {"coredns": CONDA / "bin/coredns"}, ["/coredns"]),
         *(
             Image(wanted[name], _conda_program(name, installed))
