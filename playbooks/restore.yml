@@ -38,4 +38,5 @@
 
 - name: Build the cluster on the restored data
   ansible.builtin.import_playbook: site.yml
-  when: not ansible_check_mode
+  vars:
+    k8s_except: "{{ ['!all'] if ansible_check_mode else [] }}"

@@ -5,7 +5,7 @@
     k8s_settings_verbosity: 1
 
 - name: Build or update the cluster
-  hosts: "{{ ['control_plane', 'workers'] | select('in', groups) }}"
+  hosts: "{{ ['control_plane', 'workers'] | select('in', groups) + k8s_except | default([]) }}"
   gather_facts: false
   become: true
   any_errors_fatal: true

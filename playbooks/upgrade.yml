@@ -20,4 +20,5 @@
 # A dry run has upgraded nothing, and site.yml would refuse the new version.
 - name: Bring the add-ons and all other settings into line
   ansible.builtin.import_playbook: site.yml
-  when: not ansible_check_mode
+  vars:
+    k8s_except: "{{ ['!all'] if ansible_check_mode else [] }}"
