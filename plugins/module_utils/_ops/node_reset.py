@@ -101,6 +101,7 @@ def kubeadm_reset() -> None:
         systemd.restart(containerd.UNIT)  # kubeadm stops the containers through it
     # With a kubeconfig, kubeadm would first wait for an API server that is being reset too.
     commands.run("kubeadm", "reset", "--force", "--kubeconfig=/nonexistent", timeout=600)
+    systemd.stop("kubepods.slice")  # kubeadm leaves the cgroup of each pod
 
 
 def _plan_services(result: Plan, own_containerd: bool) -> None:
