@@ -21,8 +21,8 @@ demo: lab-requirements setup ## Build a cluster in the lab, with an app on ports
 test: lab-requirements check ## make check, then the default Molecule scenario in the lab
 	trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test
 
-test-all: export PORTSIDE_FULL_SIZE := 1
-test-all: lab-requirements check ## make check with the full-size port list, then every Molecule scenario
+test-all: export PORTSIDE_TEST_ALL := 1
+test-all: lab-requirements check ## make check, then every Molecule scenario, both with their slow tests
 	trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test --all
 
 check: setup lint ## Lint, types, unit and integration tests

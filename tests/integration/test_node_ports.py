@@ -1,6 +1,5 @@
 """Placeholders, against a real API server with a wide range. It has no controllers, so a thread ends namespaces."""
 
-import os
 import threading
 from contextlib import contextmanager, suppress
 
@@ -13,6 +12,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.errors import 
 from ansible_collections.portside.k8s.plugins.module_utils._ops import node_ports
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 from tests.support import servers
+from tests.support.marks import slow
 from tests.support.playbooks import eventually
 
 OURS = "portside-node-ports"
@@ -141,7 +141,7 @@ def test_placeholders_go_before_the_range_narrows_and_return_if_that_fails(clust
     assert not cluster.converge("80,300-400")["changed"]
 
 
-@pytest.mark.skipif(not os.environ.get("PORTSIDE_FULL_SIZE"), reason="holds 29,919 ports; `make test-all` runs it")
+@slow
 def test_n11_at_full_size(tmp_path, ca):
     with serving(tmp_path, ca, "80-32767") as cluster:
         cluster.converge("80,30000-32767")

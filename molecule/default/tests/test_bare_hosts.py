@@ -1,6 +1,7 @@
 """Before the build: a dry run, and mistakes that must fail quickly. The build that follows is the corrected run."""
 
 from tests.support.cluster import ARTIFACTS, NODES, fingerprint, on, proxy_log, site
+from tests.support.marks import slow
 
 RUNC = "https://github.com/opencontainers/runc/releases/download/v1.4.1/runc.amd64"
 
@@ -31,14 +32,17 @@ def test_p18_a_wrong_password_is_tried_once_and_stored_nowhere():
     assert fingerprints() == before
 
 
+@slow
 def test_p18_an_unreachable_proxy_is_named():
     site(https_proxy="http://proxy.example.com:9").failed_with("http://proxy.example.com:9", "the proxy is unreachable")
 
 
+@slow
 def test_the_default_service_cidr_is_refused_where_it_holds_the_nodes():
     site(service_cidr="10.96.0.0/12").failed_with("portside_service_cidr 10.96.0.0/12 contains the node address")
 
 
+@slow
 def test_a_missing_version_is_named_before_anything_is_installed():
     site(kubernetes_version="1.34.99").failed_with("kubernetes_version: kubeadm 1.34.99 is not published", "404")
     assert on("cp1", "ls /usr/local/bin; command -v iptables || true") == "kubectl-proxied\n"

@@ -21,6 +21,7 @@ from tests.support.cluster import (
     pull,
     site,
 )
+from tests.support.marks import slow
 from tests.support.playbooks import eventually
 
 SERVICE_URL = "https://apps.example.com/low-port.json"
@@ -49,6 +50,7 @@ def test_port_81_is_out_of_range_at_first():
         kubectl("create", "-f", "-", stdin=json.dumps(SERVICE))
 
 
+@slow
 def test_check_mode_shows_the_change_and_makes_none():
     before = fingerprint("cp1"), apiserver_pid()
     run = site("--check", "--diff", **CHANGED).succeeded()
@@ -86,6 +88,7 @@ def test_p8_credentials_in_the_url_authenticate_our_requests_and_containerd():
     eventually(logged)
 
 
+@slow
 def test_c4_bad_flags_and_a_narrower_range_are_refused_without_a_restart():
     before = apiserver_pid()
     typo, narrow = modules(
@@ -103,6 +106,7 @@ def test_c6_a_flag_that_stops_the_server_is_rolled_back():
     assert apiserver_flag("tls-min-version") == everywhere()
 
 
+@slow
 def test_removing_the_settings_removes_their_effect():
     kubectl("delete", "service", "low-port")
     site().succeeded()
@@ -111,6 +115,7 @@ def test_removing_the_settings_removes_their_effect():
     assert_ingress_answers(*NODES)
 
 
+@slow
 def test_c12_what_cannot_change_is_refused_before_any_host_is_touched():
     before = [fingerprint(host) for host in NODES]
     site(

@@ -25,6 +25,7 @@ from tests.support.cluster import (
     run,
     site,
 )
+from tests.support.marks import slow
 from tests.support.playbooks import eventually
 
 POD_CIDR = "10.200.0.0/16"
@@ -90,6 +91,7 @@ def test_l7_reset_leaves_no_interface_route_rule_process_or_file():
     assert not ARTIFACTS.exists()
 
 
+@slow
 def test_a_second_reset_changes_nothing():
     assert run("playbooks/reset.yml", confirm=True).succeeded().changed == {"cp1": 0, "w1": 0, "w2": 0}
 
@@ -155,6 +157,7 @@ def test_no_token_key_or_secret_value_is_printed(exposed):
         assert "inline-secret-value" not in text, name
 
 
+@slow
 def test_a_worker_serves_again_after_a_power_cycle():
     labctl("stop", "w1")
     labctl("start", "w1")
