@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
-from .._host import claims, files, kubeadm, state, systemd
+from .._host import claims, files, state, systemd
 from .._model import bridge
-from . import floating_address, node_facts, node_reset
+from . import floating_address, node_reset
 from .plan import Plan
 
 
 def plan(result: Plan) -> None:
     floating_address.remove(result)
-    if not (node_facts.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS)):
+    if not node_reset.has_run_kubeadm():
         result.then(_forget)
         return
     result.change("kubeadm reset", node_reset.kubeadm_reset)

@@ -48,7 +48,7 @@ def plan(options: Options) -> Plan:
     floating_address.remove(result)
     if options["leave_etcd"] and etcd.is_local():
         _leave_etcd(result)
-    if node_facts.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS):
+    if has_run_kubeadm():
         result.change("kubeadm reset", kubeadm_reset)
     elif not state.FOLDER.exists():
         hosts_entry.remove(result)
@@ -79,6 +79,10 @@ def plan(options: Options) -> Plan:
     result.then(lock.remove)
     result.then(result.result.clear)
     return result
+
+
+def has_run_kubeadm() -> bool:
+    return bool(node_facts.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS))
 
 
 def _leave_etcd(result: Plan) -> None:

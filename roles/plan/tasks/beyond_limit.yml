@@ -14,6 +14,7 @@
     k8s_is_first: "{{ inventory_hostname == ansible_play_hosts[0] }}"
   any_errors_fatal: false
   ignore_unreachable: true
+  # A broken sudo or Python fails before any module runs. The error is shown, and the plan counts the host as silent.
   ignore_errors: true
   register: k8s_left_out
 
