@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import claims, state
+from ansible_collections.portside.k8s.plugins.module_utils._host import claims, state, static_pods
 from ansible_collections.portside.k8s.plugins.module_utils._model import (
     flag_rules,
     flags,
@@ -13,7 +13,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model import (
 )
 from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER, CONTROLLER_MANAGER, ETCD
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import transaction
+from ansible_collections.portside.k8s.plugins.module_utils._ops import first_start, transaction
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
 # As commit d0c9b42 wrote it.
@@ -149,3 +149,12 @@ def test_a_mode_as_yaml_leaves_it(mode):
 def test_a_flag_names_a_file_by_its_last_word(name):
     given = {name: ["/srv/a"], "profile": ["false"]}
     assert list(pod_files.named_by(given, strict=given)) == [(name, "/srv/a")]
+
+
+def test_a_failed_first_start_quotes_the_servers_last_words_once(monkeypatch):
+    monkeypatch.setattr(static_pods, "last_words", lambda component: "Error: no such version")
+    crashing = "the API server keeps exiting with: Error: no such version"
+    assert first_start._with_last_words(crashing) == crashing
+    assert first_start._with_last_words("`kubeadm init` failed:") == (
+        "`kubeadm init` failed:\nLast words of the API server or the kubelet:\nError: no such version"
+    )

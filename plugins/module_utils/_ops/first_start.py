@@ -108,13 +108,19 @@ def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Js
     try:
         warnings += kubeadm.run(merged(tree, skipping), "init", timeout=900, watch=_crash_watch())
     except PortsideError as error:
-        words = static_pods.last_words(APISERVER) or kubelet.last_words()
-        raise PortsideError(f"{error}\nLast words of the API server or the kubelet:\n{words}") from None
+        raise PortsideError(_with_last_words(str(error))) from None
     if not dig(tree, INIT, "bootstrapTokens"):
         tokens.revoke_all(Kubectl())  # kubeadm always makes one, good for a day
     restored_nodes.settle()
     state.save(state.INIT, {"finished": True, "fixed": fixed})
     result.result["ca_cert_hashes"] = [kubeadm.ca_hash()]
+
+
+def _with_last_words(message: str) -> str:
+    words = static_pods.last_words(APISERVER) or kubelet.last_words()
+    if words and words in message:  # the crash watch has quoted them
+        return message
+    return f"{message}\nLast words of the API server or the kubelet:\n{words}"
 
 
 def _crash_watch() -> Callable[[], None]:
