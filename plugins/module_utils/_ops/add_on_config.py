@@ -112,7 +112,7 @@ def _activate(add_on: AddOn, wanted: State, trusted: bool) -> None:
 
     def obstacle() -> str | None:
         for pod in () if trusted else filter(_has_crashed, new_pods()):
-            raise PortsideError(f"{pod['metadata']['name']} exits with: {_last_words(kubectl, pod)}")
+            raise PortsideError(f"{pod['metadata']['name']} exits with: {_crash_log(kubectl, pod)}")
         return readiness.pending(kubectl.get(add_on.workload, SYSTEM)[0])
 
     seconds = ROLLOUT_SECONDS + SECONDS_PER_POD * len(add_on.pods(kubectl))
@@ -126,14 +126,13 @@ def _has_crashed(pod: Json) -> bool:
     return any(status["restartCount"] or dig(status, "state", "terminated") for status in statuses)
 
 
-def _last_words(kubectl: Kubectl, pod: Json) -> str:
+def _crash_log(kubectl: Kubectl, pod: Json) -> str:
     """Between two starts, neither container's log may be there."""
-    logs = partial(kubectl.run, "logs", pod["metadata"]["name"], SYSTEM, "--tail=3", check=False)
+    log = partial(evidence.log, kubectl, pod["metadata"]["name"], SYSTEM, "--tail=3")
     said: list[str] = []
 
     def obstacle() -> str | None:
-        texts = (logs("--previous").stdout.strip(), logs().stdout.strip())
-        said.extend(text for text in texts if text and not text.startswith("unable to retrieve container logs"))
+        said.extend(filter(None, (log("--previous"), log())))
         return None if said else "nothing in its log"
 
     return commands.wait(obstacle, 15, interval=1) or said[0]

@@ -25,16 +25,21 @@ def about(kubectl: Kubectl, items: Iterable[Json]) -> list[str]:
         lines += [*readiness.troubles(pods), *readiness.warnings(item, pods, events)[-_EVENTS:]]
         for pod in pods:
             for container in readiness.started_and_unready(pod):
-                if said := last_words(kubectl, pod, container):
+                if said := _last_words(kubectl, pod, container):
                     lines.append(f"Last log lines of {label(pod)}, container {container}:\n{said}")
     return lines
 
 
-def last_words(kubectl: Kubectl, pod: Json, container: str) -> str:
+def log(kubectl: Kubectl, *arguments: str, timeout: float = 120) -> str:
+    """Empty for a container that is gone, of which the kubelet prints its own complaint as if it were the log."""
+    said = kubectl.run("logs", *arguments, check=False, timeout=timeout).stdout.strip()
+    return "" if said.startswith("unable to retrieve container logs") else said
+
+
+def _last_words(kubectl: Kubectl, pod: Json, container: str) -> str:
     place = (pod["metadata"]["name"], f"--namespace={pod['metadata']['namespace']}", f"--container={container}")
     for which in ("--previous=false", "--previous"):
-        said = kubectl.run("logs", *place, which, f"--tail={_LOG_LINES}", check=False, timeout=15).stdout.strip()
-        if said and not said.startswith("unable to retrieve container logs"):
+        if said := log(kubectl, *place, which, f"--tail={_LOG_LINES}", timeout=15):
             return "\n".join(line[:500] for line in said.splitlines())
     return ""
 
