@@ -8,13 +8,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from .._model import documents, flags, floating, pod_proxy, proxy
+from .._model import documents, flags, pod_proxy, proxy
 from .._model.components import APISERVER, ETCD, Component
 from .._model.errors import PortsideError, about
 from .._model.static_pod import flags_of, with_next_revision
 from .._model.values import Json, dig
-from . import commands, files, kubeadm, pod_health, processes, systemd
-from .kubectl import Kubectl
+from . import commands, files, keepalived, kubeadm, pod_health, processes
 
 START_SECONDS = 180
 STEADY_SECONDS = 5
@@ -65,18 +64,11 @@ def replace(component: Component, manifest: str, trusted: bool, duties: Iterable
     A crash ends the wait, unless the manifest is `trusted` because it has run before.
     """
     if component in (APISERVER, ETCD) and not trusted:
-        pass_address_on()
+        keepalived.pass_address_on()
     start = _Start(component, documents.read(manifest)[0], trusted, duties)
     files.write(manifest_path(component), manifest, 0o600)
     if reason := commands.wait_steady(start.obstacle, START_SECONDS, STEADY_SECONDS):
         raise PortsideError(f"it is not ready after {START_SECONDS} s: {reason}\n{last_words(component)}".strip())
-
-
-def pass_address_on() -> None:
-    """A keepalived that stops tells the others, which is quicker than their noticing that this server is down."""
-    if (systemd.UNITS / floating.UNIT).exists() and systemd.is_active(floating.UNIT):
-        systemd.restart(floating.UNIT)
-        commands.wait(Kubectl().why_not_ready, 10)
 
 
 def end_back_off(component: Component) -> None:

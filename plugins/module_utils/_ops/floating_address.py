@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from .._host import commands, files, network, systemd
+from .._host.keepalived import has_floating_address
 from .._model import addresses, floating
 from .._model.errors import PortsideError
 from .._model.floating import CHECK, CONFIGURATION, UNIT
@@ -40,7 +41,7 @@ def plan(options: Options) -> Plan:
 
 def remove(result: Plan) -> None:
     """On its way out, keepalived hands the address over."""
-    if node_facts.has_floating_address():
+    if has_floating_address():
         result.change(f"stop and disable {UNIT}", partial(commands.run, "systemctl", "disable", "--now", UNIT))
     if any([result.remove(path) for path in (CONFIGURATION, CHECK, systemd.UNITS / UNIT)]):  # noqa: C419
         result.then(partial(files.prune, Path(CHECK).parent))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .._host import commands, config_maps, etcd, files, kubeadm, state, static_pods
+from .._host import commands, config_maps, etcd, files, keepalived, kubeadm, state, static_pods
 from .._host.kubectl import Kubectl
 from .._model import components, pod_proxy
 from .._model.errors import PortsideError
@@ -55,7 +55,7 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
     manifests = {path.name: files.read(path) for path in paths}
     state.save(state.UPGRADE, {"version": version, "is_first": is_first, "manifests": manifests})
     config_maps.edit(kubectl, config_maps.CLUSTER, upgrade_checks.edits(wanted))
-    static_pods.pass_address_on()
+    keepalived.pass_address_on()
     unstable = ["--allow-experimental-upgrades"] if "-" in version else []
     try:
         with _patches() as folder:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 
-from .._host import claims, cni_files, commands, kubeadm, machine, network, processes, state, systemd
+from .._host import claims, cni_files, commands, kubeadm, machine, network, processes, state
+from .._host.keepalived import has_floating_address
 from .._host.kubectl import Kubectl
-from .._model import addresses, floating, kubeadm_config, ports
+from .._model import addresses, kubeadm_config, ports
 from .._model.errors import PortsideError, about, collecting, refuse
 from .._model.values import Json, option
 from . import add_on, cluster_facts, containerd, kernel, node_proxy, source_ports
@@ -91,10 +92,6 @@ def role() -> str | None:
 
 def is_joining_control_planes() -> bool:
     return bool((state.load(state.JOIN) or {}).get("control_plane"))
-
-
-def has_floating_address() -> bool:
-    return (systemd.UNITS / floating.UNIT).exists()
 
 
 def identity(name: str | None, address: str | None, service_cidr: str | None = None) -> tuple[str, network.Interface]:
