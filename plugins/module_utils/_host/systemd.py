@@ -36,6 +36,10 @@ def enable(unit: str) -> None:
     commands.run("systemctl", "enable", unit)
 
 
+def stop_and_disable(unit: str) -> None:
+    commands.run("systemctl", "disable", "--now", unit)
+
+
 def restart(unit: str) -> None:
     """Restart with the unit's files as they are now, also where an interrupted run wrote them."""
     reload()

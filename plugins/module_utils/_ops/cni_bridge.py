@@ -9,6 +9,7 @@ from .._model import addresses, bridge, values
 from .._model.errors import PortsideError
 from .._model.units import CNI_FOLDER
 from .._model.values import Json, required
+from . import services
 from .plan import Options, Plan
 
 
@@ -49,8 +50,7 @@ def plan(options: Options) -> Plan:
     unit_changed = result.file(systemd.UNITS / bridge.UNIT, unit)
     for stale in sorted(set(network.routes(bridge.ROUTE_PROTOCOL)) - set(routes)):
         result.change(f"remove the route to {stale}", partial(network.delete_route, stale, bridge.ROUTE_PROTOCOL))
-    if not systemd.is_enabled(bridge.UNIT):
-        result.change(f"enable {bridge.UNIT}", partial(systemd.enable, bridge.UNIT))
+    services.enable(result, bridge.UNIT)
     if unit_changed or not is_in_effect():
         result.change("set the routes and packet rules", start)
     # Last, because pods start as soon as this file is there.

@@ -11,7 +11,7 @@ from .._host import commands, cri, files, kubelet, programs, systemd
 from .._model import containerd_adoption, containerd_config, units
 from .._model.errors import PortsideError, about, redact
 from .._model.values import Json
-from . import transaction
+from . import services, transaction
 from .plan import Plan
 
 UNIT = "containerd.service"
@@ -90,8 +90,7 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
             "mode": 0o644,
         },
     }
-    if not systemd.is_enabled(UNIT):
-        result.change(f"enable {UNIT}", partial(systemd.enable, UNIT))
+    services.enable(result, UNIT)
     if running and old not in (None, text) and not reinstalled:
         result.change(f"write {CONFIGURATION}", None, redact(old or ""), redact(text))
         result.change(f"restart {UNIT}")

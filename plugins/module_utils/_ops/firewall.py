@@ -10,6 +10,7 @@ from .._model.errors import PortsideError, about
 from .._model.firewalld_policies import ZONE
 from .._model.openings import Opening
 from .._model.values import Json, option
+from . import services
 from .plan import Plan
 
 _WAY_OUT = 'Or open the ports yourself, and set firewall to "ignore".'
@@ -53,8 +54,7 @@ def remove(result: Plan) -> None:
     if commands.find("ufw"):
         _converge_ufw(result, [])
     if (unit := systemd.UNITS / rule_keeper.UNIT).exists():
-        stop = partial(commands.run, "systemctl", "disable", "--now", rule_keeper.UNIT)
-        result.change(f"stop and disable {rule_keeper.UNIT}", stop)
+        services.stop_and_disable(result, rule_keeper.UNIT)
         result.remove(unit)
         result.then(partial(files.prune, systemd.UNITS / "firewalld.service.wants"))
     result.remove(rule_keeper.PROGRAM)
@@ -125,7 +125,6 @@ def _converge_firewalld(result: Plan, wanted: list[Opening], pod_cidrs: set[str]
 def _converge_keeper(result: Plan) -> None:
     program = result.file(rule_keeper.PROGRAM, rule_keeper.PROGRAM_TEXT, 0o755)
     unit = result.file(systemd.UNITS / rule_keeper.UNIT, rule_keeper.UNIT_TEXT)
-    if not systemd.is_enabled(rule_keeper.UNIT):
-        result.change(f"enable {rule_keeper.UNIT}", partial(systemd.enable, rule_keeper.UNIT))
+    services.enable(result, rule_keeper.UNIT)
     if program or unit or not systemd.is_active(rule_keeper.UNIT):
         result.change(f"start {rule_keeper.UNIT}", partial(systemd.restart, rule_keeper.UNIT))

@@ -12,7 +12,7 @@ from .._model import addresses, floating
 from .._model.errors import PortsideError
 from .._model.floating import CHECK, CONFIGURATION, UNIT
 from .._model.values import option, required
-from . import node_facts
+from . import node_facts, services
 from .plan import Options, Plan
 
 _CLAIM_SECONDS = 20
@@ -42,7 +42,7 @@ def plan(options: Options) -> Plan:
 def remove(result: Plan) -> None:
     """On its way out, keepalived hands the address over."""
     if has_floating_address():
-        result.change(f"stop and disable {UNIT}", partial(commands.run, "systemctl", "disable", "--now", UNIT))
+        services.stop_and_disable(result, UNIT)
     if any([result.remove(path) for path in (CONFIGURATION, CHECK, systemd.UNITS / UNIT)]):  # noqa: C419
         result.then(partial(files.prune, Path(CHECK).parent))
         result.then(systemd.reload)
@@ -56,8 +56,7 @@ def _converge(result: Plan, address: str, link: str, own_address: str) -> None:
         (str(systemd.UNITS / UNIT), floating.unit(keepalived), 0o644),
     )
     rewritten = [result.file(*file) for file in wanted]
-    if not systemd.is_enabled(UNIT):
-        result.change(f"enable {UNIT}", partial(systemd.enable, UNIT))
+    services.enable(result, UNIT)
     if any(rewritten) or not _runs_with([path for path, *_ in wanted]):
         result.change(f"start {UNIT}", partial(_start, address))
 

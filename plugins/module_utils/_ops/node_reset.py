@@ -19,6 +19,7 @@ from . import (
     node_prepare,
     node_proxy,
     registry_mirrors,
+    services,
     source_ports,
     supplied_files,
 )
@@ -111,7 +112,7 @@ def kubeadm_reset() -> None:
 def _plan_services(result: Plan, own_containerd: bool) -> None:
     for unit in (node_prepare.KUBELET, bridge.UNIT, *([containerd.UNIT] if own_containerd else [])):
         if units.is_ours(files.read(systemd.UNITS / unit)):
-            result.change(f"stop and disable {unit}", partial(commands.run, "systemctl", "disable", "--now", unit))
+            services.stop_and_disable(result, unit)
             result.remove(systemd.UNITS / unit)
     result.remove(containerd.REVISION_DROP_IN)
     registry_mirrors.converge(result, {})

@@ -1,0 +1,17 @@
+"""Whether a systemd unit starts at boot."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from .._host import systemd
+from .plan import Plan
+
+
+def enable(result: Plan, unit: str) -> None:
+    if not systemd.is_enabled(unit):
+        result.change(f"enable {unit}", partial(systemd.enable, unit))
+
+
+def stop_and_disable(result: Plan, unit: str) -> None:
+    result.change(f"stop and disable {unit}", partial(systemd.stop_and_disable, unit))
