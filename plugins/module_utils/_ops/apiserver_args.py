@@ -47,8 +47,8 @@ def plan(options: Options) -> Plan:
     planner = partial(_converge, change=change, wish=wish)
     if not kubeadm.APISERVER_MANIFEST.exists():
         result.later("change the API server", "there is none on this host", planner)
-    elif not transaction.recover(result, control_plane.SUBJECTS, planner):
-        planner(result)
+    else:
+        transaction.after_recovery(result, control_plane.SUBJECTS, planner)
     result.then(pod_proxy.remove_unused_ca_files)
     return result
 

@@ -28,8 +28,8 @@ def plan(options: Options) -> Plan:
         _plan_kubelet(result, endpoint)
     elif role != "control_plane":
         raise PortsideError("this host is in no cluster. A new one gets its endpoint from kubeadm_init.")
-    elif not transaction.recover(result, [cert_sans.SUBJECT], partial(_plan_control_plane, endpoint=endpoint)):
-        _plan_control_plane(result, endpoint)
+    else:
+        transaction.after_recovery(result, [cert_sans.SUBJECT], partial(_plan_control_plane, endpoint=endpoint))
     return result
 
 

@@ -58,8 +58,7 @@ def run_with(result: Plan, wanted: Wanted) -> None:
     with about("containerd_config"):
         text = containerd_config.render(wanted.configuration)
     planner = partial(_converge, asked=wanted, text=text)
-    if not transaction.recover(result, [SUBJECT], planner):
-        planner(result)
+    transaction.after_recovery(result, [SUBJECT], planner)
 
 
 def dump(text: str, subject: str) -> str:

@@ -84,8 +84,7 @@ def plan(options: Options) -> Plan:
             change = staged(change, keys, writing=stage == "write")
         pod_change.converge(inner, kubectl, change)
 
-    if not transaction.recover(result, pod_change.SUBJECTS.values(), planner):
-        planner(result)
+    transaction.after_recovery(result, pod_change.SUBJECTS.values(), planner)
     return result
 
 

@@ -31,8 +31,8 @@ def plan(options: Options) -> Plan:
     planner = partial(_patch, patch=patch)
     if not kubeadm.is_member():
         result.later("configure the kubelet", "this host has not joined a cluster", planner)
-    elif not transaction.recover(result, [SUBJECT], planner):
-        planner(result)
+    else:
+        transaction.after_recovery(result, [SUBJECT], planner)
     return result
 
 

@@ -97,8 +97,8 @@ def _fetch(result: Plan, target: _Target, options: Options) -> None:
     if dig(state.load(state.UPGRADE), "manifests"):
         result.then(kubeadm_upgrade.put_manifests_back)
         result.replan(check)
-    elif not transaction.recover(result, control_plane.SUBJECTS, check):
-        check(result)
+    else:
+        transaction.after_recovery(result, control_plane.SUBJECTS, check)
 
     settings = node_proxy.for_one_call(options)
     missing = [each for each in target.downloads if not staging.find(each, target.pinned)]

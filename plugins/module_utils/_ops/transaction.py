@@ -17,6 +17,8 @@ from .plan import Plan
 #   files      path to {text, mode}, written first
 #   stored     {place, edits} of a ConfigMap, written once the subject runs
 #   claims     what is ours in that part, written last
+#   watched    in an old state, those of its files that the user edits, and of which an undo keeps a copy
+#   new        in the record of a one-way change, the state to finish with
 State = Json
 
 
@@ -69,6 +71,12 @@ def stored(
 def on_disk(paths: Iterable[str]) -> Json:
     found = {path: files.read(path) for path in paths}
     return {path: {"text": text, "mode": files.mode(path)} for path, text in found.items() if text is not None}
+
+
+def after_recovery(result: Plan, subjects: Iterable[Subject], planner: Callable[[Plan], None]) -> None:
+    """Plan at once, or where a killed run left a change, once that is dealt with."""
+    if not recover(result, subjects, planner):
+        planner(result)
 
 
 def recover(result: Plan, subjects: Iterable[Subject], again: Callable[[Plan], None]) -> bool:
