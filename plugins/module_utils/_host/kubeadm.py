@@ -22,9 +22,10 @@ FOLDER = Path("/etc/kubernetes")
 MANIFESTS = FOLDER / "manifests"
 APISERVER_MANIFEST = MANIFESTS / "kube-apiserver.yaml"
 KUBELET_KUBECONFIG = FOLDER / "kubelet.conf"
+BOOTSTRAP_KUBECONFIG = FOLDER / "bootstrap-kubelet.conf"
 KUBELET_CERTIFICATE = Path("/var/lib/kubelet/pki/kubelet-client-current.pem")
 CA = FOLDER / "pki/ca.crt"
-_KUBELET_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
+KUBELET_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
 
 
 def version() -> str:
@@ -41,19 +42,15 @@ def printed(tree: Json, *arguments: str) -> str:
     return _call(tree, *arguments).stdout
 
 
-def _call(tree: Json, *arguments: str, program: str = "kubeadm", **keywords: Any) -> commands.Result:
-    with files.private(kubeadm_config.render(tree)) as path:
-        done = commands.run(program, *arguments, f"--config={path}", check=False, **keywords)
-    if not done.ok:
-        said = field_names.with_suggestions(kubeadm_config.without_secrets(done.tail(25), tree))
-        lines = [line for line in said.splitlines() if not re.search(r"--v=5|--ignore-preflight-errors", line)]
-        raise PortsideError(f"`kubeadm {' '.join(arguments)}` failed:\n" + "\n".join(lines))
-    return done
-
-
 def validate(tree: Json, program: str = "kubeadm") -> None:
     """init and join would drop an unknown field with only a warning."""
     _call(tree, "config", "validate", program=program, timeout=120)
+
+
+def upgrade(program: str, verb: str, *arguments: str) -> None:
+    done = commands.run(program, "upgrade", verb, *arguments, check=False, timeout=1800)
+    if not done.ok:
+        raise _failure(f"upgrade {verb}", done.tail(25))
 
 
 def images(tree: Json, program: str = "kubeadm") -> dict[str, str]:
@@ -74,25 +71,23 @@ def render_kubelet(tree: Json) -> Json:
 
 def render_add_on(tree: Json, place: config_maps.Place) -> str:
     """What kubeadm would put into an add-on's ConfigMap."""
-    printed = _call(tree, "init", "phase", "addon", place.name, "--print-manifest").stdout
-    return str(next(item["data"][place.key] for item in documents.read(printed) if item["kind"] == "ConfigMap"))
+    manifest = printed(tree, "init", "phase", "addon", place.name, "--print-manifest")
+    return str(next(item["data"][place.key] for item in documents.read(manifest) if item["kind"] == "ConfigMap"))
 
 
 def local_tree(configuration: Json) -> Json:
     """The documents for this control plane. Without its name, address and port, kubeadm would guess them."""
-    own = static_pod.flags_of(documents.read(files.read(APISERVER_MANIFEST) or "")[0])
+    own = static_pod.flags_of(apiserver_pod())
     local = {"advertiseAddress": own["advertise-address"][-1], "bindPort": int(own["secure-port"][-1])}
     return {CLUSTER: configuration, INIT: {"localAPIEndpoint": local, "nodeRegistration": {"name": node_name()}}}
 
 
+def apiserver_pod() -> Json:
+    return documents.read(files.read(APISERVER_MANIFEST) or "")[0]
+
+
 def node_name() -> str:
     return kubelet_flag("hostname-override") or network.host_name()
-
-
-def _dry_run(tree: Json, phase: tuple[str, ...], name: str) -> Json:
-    with tempfile.TemporaryDirectory(prefix="portside-") as folder:
-        _call(tree, "init", "phase", *phase, "--dry-run", environment={"KUBEADM_INIT_DRYRUN_DIR": folder})
-        return documents.read(next(Path(folder).rglob(name)).read_text(encoding="utf-8"))[0]
 
 
 def cluster_configuration(kubectl: Kubectl) -> Json:
@@ -105,8 +100,8 @@ def is_member() -> bool:
 
 def kubelet_flag(name: str) -> str | None:
     """A flag that kubeadm gave the kubelet of this member."""
-    words = re.findall(r'--[^\s"]+', files.read(_KUBELET_FLAGS) or "") if is_member() else []
-    return next(iter(flags.from_command(words).get(name, [])), None)
+    given = flags.from_environment_file(files.read(KUBELET_FLAGS) or "") if is_member() else {}
+    return next(iter(given.get(name, [])), None)
 
 
 def manifest_value(component: str, pattern: str) -> str | None:
@@ -122,9 +117,35 @@ def endpoint() -> str | None:
     return match[1] if match else None
 
 
+def has_ca_key() -> bool:
+    return CA.with_suffix(".key").exists()
+
+
 def ca_hash() -> str | None:
     """The hash of the cluster CA's public key, which is how kubeadm names a cluster."""
     if not CA.exists():
         return None
     pem = commands.run("openssl", "x509", "-noout", "-pubkey", "-in", str(CA)).stdout
     return "sha256:" + hashlib.sha256(base64.b64decode(pem.split("-----")[2])).hexdigest()
+
+
+def _call(tree: Json, *arguments: str, program: str = "kubeadm", **keywords: Any) -> commands.Result:
+    with files.private(kubeadm_config.render(tree)) as path:
+        done = commands.run(program, *arguments, f"--config={path}", check=False, **keywords)
+    if not done.ok:
+        raise _failure(
+            " ".join(arguments), field_names.with_suggestions(kubeadm_config.without_secrets(done.tail(25), tree))
+        )
+    return done
+
+
+def _dry_run(tree: Json, phase: tuple[str, ...], name: str) -> Json:
+    with tempfile.TemporaryDirectory(prefix="portside-") as folder:
+        _call(tree, "init", "phase", *phase, "--dry-run", environment={"KUBEADM_INIT_DRYRUN_DIR": folder})
+        return documents.read(next(Path(folder).rglob(name)).read_text(encoding="utf-8"))[0]
+
+
+def _failure(command: str, said: str) -> PortsideError:
+    """Without kubeadm's advice on flags of its own, which our user cannot pass."""
+    lines = [line for line in said.splitlines() if not re.search(r"--v=5|--ignore-preflight-errors", line)]
+    return PortsideError(f"`kubeadm {command}` failed:\n" + "\n".join(lines))

@@ -9,7 +9,7 @@ from .._model.components import APISERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, 
 from .._model.errors import PortsideError
 from .._model.static_pod import container_of, flags_of
 from .._model.values import Json, dig
-from . import kubeadm, web
+from . import kubeadm, kubelet, web
 from .kubectl import Kubectl
 
 _CLUSTER_INFO = "/api/v1/namespaces/kube-public/configmaps/cluster-info"
@@ -74,7 +74,7 @@ def _why_no_joins(server: str) -> str | None:
 
 
 def _why_no_kubelets(server: str) -> str | None:
-    reason = _why_refused(Kubectl(str(kubeadm.KUBELET_KUBECONFIG)), server, "")
+    reason = _why_refused(kubelet.own_kubectl(), server, "")
     return reason and f"this node's kubelet is turned away: {reason}"
 
 

@@ -127,6 +127,11 @@ def from_command(command: Iterable[str]) -> Flags:
     return _collect((name, value) for name, value, _ in _split(command))
 
 
+def from_environment_file(text: str) -> Flags:
+    """The flags in a variable such as KUBELET_EXTRA_ARGS."""
+    return from_command(re.findall(r'--[^\s"]+', text))
+
+
 def in_command(command: list[str], wanted: Flags) -> list[str]:
     """A pod's command with exactly the wanted flags. Flags that stay keep their place and spelling."""
     current = from_command(map(unescape, command))

@@ -39,7 +39,7 @@ def plan(options: Options) -> Plan:
         "encryption_keys": encryption.fingerprints(files.read(keys[0]) or "") if keys else [],
     }
     paths = {*map(str, kubeadm.CA.parent.rglob("*")), *keys, *handover.inputs()}
-    if not kubeadm.CA.with_suffix(".key").exists():
+    if not kubeadm.has_ca_key():
         result.warnings.append("The CA's key is not on this host, so the backup lacks it, and a restore needs it.")
     write = partial(_write, Path(options["dest"]), description, list(filter(os.path.isfile, paths)))
     result.change("back up etcd, the CAs and the encryption keys", write)

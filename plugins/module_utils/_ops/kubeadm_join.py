@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._host import commands, files, kubeadm, network, state, static_pods, systemd
-from .._host.kubectl import Kubectl
+from .._host import commands, files, kubeadm, kubelet, network, state, static_pods, systemd
 from .._model import addresses, kubeadm_config, kubelet_rules, lifecycle
 from .._model.components import APISERVER
 from .._model.errors import PortsideError, redact
@@ -59,7 +58,7 @@ def plan(options: Options) -> Plan:
 
 
 def _networking() -> Json:
-    return dict(kubeadm.cluster_configuration(Kubectl(str(kubeadm.KUBELET_KUBECONFIG))).get("networking", {}))
+    return dict(kubeadm.cluster_configuration(kubelet.own_kubectl()).get("networking", {}))
 
 
 def _plan_join(result: Plan, asked: Configuration, interface: network.Interface, given: Json | None) -> None:
@@ -81,7 +80,7 @@ def _plan_join(result: Plan, asked: Configuration, interface: network.Interface,
         endpoint = asked.get("endpoint")
         if endpoint and (reason := commands.wait(lambda: network.why_closed(*addresses.split_host_port(endpoint)), 10)):
             raise PortsideError(f"endpoint: this host cannot connect to {endpoint}: {reason}.")
-        if is_control_plane and not (asked.get("certificate_key") or kubeadm.CA.with_suffix(".key").exists()):
+        if is_control_plane and not (asked.get("certificate_key") or kubeadm.has_ca_key()):
             raise PortsideError("a control plane needs certificate_key. The join_credentials module makes one.")
         result.result["kubeadm_warnings"] = (_join_control_planes if is_control_plane else _join_workers)(tree)
         if given:
@@ -93,8 +92,8 @@ def _plan_join(result: Plan, asked: Configuration, interface: network.Interface,
 
 def _join_workers(tree: Json) -> list[str]:
     if state.load(state.JOIN) is not None:  # what our own interrupted join left would fail the preflight checks
-        systemd.stop("kubelet.service")
-        files.remove(kubeadm.FOLDER / "bootstrap-kubelet.conf")
+        systemd.stop(kubelet.UNIT)
+        files.remove(kubeadm.BOOTSTRAP_KUBECONFIG)
         files.remove(kubeadm.CA)
     elif not kubeadm.CA.exists():
         state.save(state.JOIN, {})
@@ -109,15 +108,15 @@ def _join_control_planes(tree: Json) -> list[str]:
         state.save(state.JOIN, {"control_plane": True})
     elif kubeadm.KUBELET_CERTIFICATE.exists():
         skipped += ["check-etcd", "kubelet-start", "kubelet-wait-bootstrap", "control-plane-prepare/kubeconfig"]
-        systemd.restart("kubelet.service")
+        systemd.restart(kubelet.UNIT)
     else:
         # The kubelet writes its kubeconfig before it has a certificate, and the token that it asks with may be gone.
         skipped += ["check-etcd"]
-        systemd.stop("kubelet.service")
+        systemd.stop(kubelet.UNIT)
         files.remove(kubeadm.KUBELET_KUBECONFIG)
     try:
         warnings += kubeadm.run(merged(tree, {JOIN: {"skipPhases": skipped}}), "join", timeout=900)
     except PortsideError as error:
         raise PortsideError(f"{error}\n{static_pods.last_words(APISERVER)}".strip()) from None
-    files.remove(kubeadm.FOLDER / "bootstrap-kubelet.conf")
+    files.remove(kubeadm.BOOTSTRAP_KUBECONFIG)
     return warnings

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .._host import commands, config_maps, etcd, files, keepalived, kubeadm, state, static_pods
+from .._host import config_maps, etcd, files, keepalived, kubeadm, state, static_pods
 from .._host.kubectl import Kubectl
 from .._model import components, pod_proxy
 from .._model.errors import PortsideError
@@ -41,7 +40,7 @@ def run(version: str, wanted: Json, program: str) -> None:
     if is_control_plane():
         _upgrade_control_plane(version, wanted, program)
     else:
-        _call(program, "node")
+        kubeadm.upgrade(program, "node")
     state.save(state.UPGRADE, {"version": version, "is_applied": True})
 
 
@@ -57,13 +56,10 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
     config_maps.edit(kubectl, config_maps.CLUSTER, upgrade_checks.edits(wanted))
     keepalived.pass_address_on()
     unstable = ["--allow-experimental-upgrades"] if "-" in version else []
+    arguments = ["apply", f"v{version}", "--yes", *unstable] if is_first else ["node"]
     try:
         with _patches() as folder:
-            _call(
-                program,
-                *(["apply", f"v{version}", "--yes", *unstable] if is_first else ["node"]),
-                f"--patches={folder}",
-            )
+            kubeadm.upgrade(program, *arguments, f"--patches={folder}")
     except PortsideError:
         if not record and pod_versions() == versions:  # kubeadm has gone back, so site.yml may run at the old version
             undo = [(path, dig(configuration, *path)) for path, _ in upgrade_checks.edits(wanted)]
@@ -77,13 +73,6 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
         state.save(state.INIT, {**own, "fixed": {**fixed, **wanted}})
     for path in set(_BACKUPS.glob("kubeadm-*")) - earlier:  # a whole copy of etcd, at each upgrade
         files.remove(path)
-
-
-def _call(program: str, *arguments: str) -> None:
-    done = commands.run(program, "upgrade", *arguments, check=False, timeout=1800)
-    if not done.ok:
-        said = [line for line in done.tail(25).splitlines() if not re.search(r"--v=5|--ignore-preflight-errors", line)]
-        raise PortsideError(f"`kubeadm upgrade {arguments[0]}` failed:\n" + "\n".join(said))
 
 
 @contextmanager

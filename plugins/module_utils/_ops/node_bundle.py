@@ -43,7 +43,7 @@ _COMMANDS = {
 }
 _PLAIN_FILES = (
     *("/etc/os-release", "/etc/hosts", "/etc/resolv.conf", "/proc/swaps", "/proc/meminfo", "/proc/loadavg"),
-    *("/var/lib/kubelet/kubeadm-flags.env", proxy_files.ENVIRONMENT_FILE, str(state.path_of(state.PROGRAMS))),
+    *(kubeadm.KUBELET_FLAGS, proxy_files.ENVIRONMENT_FILE, str(state.path_of(state.PROGRAMS))),
 )
 _TABLES = ("nodes", "pods", "services", "endpointslices", "deployments", "daemonsets", "ingresses", "events")
 _CONFIG_MAPS = ("kubeadm-config", "kubelet-config", "kube-proxy", "coredns")

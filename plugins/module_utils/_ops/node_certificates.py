@@ -19,7 +19,6 @@ from .plan import Options, Plan
 
 _CAS = ("ca", "etcd-ca", "front-proxy-ca")
 _KUBELET = "kubelet.conf"
-_BOOTSTRAP = kubeadm.FOLDER / "bootstrap-kubelet.conf"
 # A second run within this time finishes the first, and renews nothing again.
 _FRESH_SECONDS = 24 * 3600
 
@@ -64,7 +63,7 @@ def _plan_renewal(result: Plan, found: dict[str, Json]) -> None:
             )
         if found[name]["days_left"] < 365:
             result.warnings.append(f"The CA {name} expires at {found[name]['expires']}, and nothing here renews a CA.")
-    if not kubeadm.CA.with_suffix(".key").exists():
+    if not kubeadm.has_ca_key():
         raise PortsideError("the CA's key is not on this host. Have your CA issue the certificates.")
     leaves = [each for name, each in found.items() if name not in (*_CAS, _KUBELET)]
     is_fresh = 0 <= time.time() - dig(state.load(state.RENEWAL), "time", default=0) < _FRESH_SECONDS
@@ -139,13 +138,13 @@ def _bootstrap(token: str | None) -> None:
         is_valid = expiry.of(expiry.read(kubeadm.KUBELET_KUBECONFIG)) > time.time()
         return None if is_valid else kubelet.last_words() or "it says nothing"
 
-    _write_kubeconfig(_BOOTSTRAP, {"token": token})
+    _write_kubeconfig(kubeadm.BOOTSTRAP_KUBECONFIG, {"token": token})
     try:
         systemd.restart(kubelet.UNIT)
         if reason := commands.wait(obstacle, 180, interval=1):
             raise PortsideError(f"the kubelet has no new certificate after 180 s: {reason}")
     finally:
-        files.remove(_BOOTSTRAP)
+        files.remove(kubeadm.BOOTSTRAP_KUBECONFIG)
 
 
 def _write_kubeconfig(path: Path, user: Json) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from .._host import commands, files, kubeadm, network, state, systemd
+from .._host import commands, files, kubeadm, kubelet, network, state, systemd
 from .._host.probe import Prober
 from .._model import addresses, mirrors, no_proxy, proxy, proxy_files, values, versions
 from .._model.errors import PortsideError
@@ -77,7 +77,7 @@ def own_cluster_entries(settings: ProxySettings) -> list[str]:
         kubeadm.manifest_value("kube-controller-manager", rf"--{flag}=(\S+)")
         for flag in ("cluster-cidr", "service-cluster-ip-range")
     ]
-    domain = re.search(r"(?m)^clusterDomain: (\S+)", files.read("/var/lib/kubelet/config.yaml") or "")
+    domain = re.search(r"(?m)^clusterDomain: (\S+)", files.read(kubelet.CONFIGURATION) or "")
     name = kubeadm.node_name()
     interface = network.node_interface(kubeadm.kubelet_flag("node-ip"))
     return cluster_entries(settings, name, interface, kubeadm.endpoint(), cidrs, domain[1] if domain else None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from .._host import cni_files, commands, etcd, files, kubeadm, lock, network, programs, state, systemd
+from .._host import cni_files, commands, etcd, files, kubeadm, kubelet, lock, network, programs, state, systemd
 from .._model import bridge, pod_proxy, quorum, units
 from .._model.errors import PortsideError
 from .._model.units import CNI_FOLDER
@@ -16,7 +16,6 @@ from . import (
     hosts_entry,
     kernel,
     node_facts,
-    node_prepare,
     node_proxy,
     registry_mirrors,
     services,
@@ -110,7 +109,7 @@ def kubeadm_reset() -> None:
 
 
 def _plan_services(result: Plan, own_containerd: bool) -> None:
-    for unit in (node_prepare.KUBELET, bridge.UNIT, *([containerd.UNIT] if own_containerd else [])):
+    for unit in (kubelet.UNIT, bridge.UNIT, *([containerd.UNIT] if own_containerd else [])):
         if units.is_ours(files.read(systemd.UNITS / unit)):
             services.stop_and_disable(result, unit)
             result.remove(systemd.UNITS / unit)

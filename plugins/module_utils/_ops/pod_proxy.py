@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .._host import files, kubeadm, state
 from .._host.kubectl import Kubectl
-from .._model import components, documents, health, no_proxy, objects, pod_proxy, proxy, urls
+from .._model import components, health, no_proxy, objects, pod_proxy, proxy, urls
 from .._model.components import Component
 from .._model.errors import about
 from .._model.proxy import ProxySettings
@@ -69,7 +69,7 @@ def completed(kubectl: Kubectl, settings: ProxySettings) -> ProxySettings:
     if not settings.active:
         return settings
     settings = node_proxy.with_cluster(settings, node_proxy.own_cluster_entries(settings))
-    pod = documents.read(files.read(kubeadm.APISERVER_MANIFEST) or "")[0]
+    pod = kubeadm.apiserver_pod()
     hosts = [urls.parse(url).host for given in flags_of(pod).get("etcd-servers", []) for url in given.split(",")]
     for node in kubectl.get("nodes"):
         hosts += health.internal_addresses(node)

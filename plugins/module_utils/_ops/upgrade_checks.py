@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from .._host import config_maps, etcd, files, flag_check, kubeadm, kubelet, state, static_pods
 from .._host.kubectl import Kubectl
 from .._model import components, drift, flags, kubeadm_config, lifecycle, overrides, upgrades, values
@@ -48,7 +46,7 @@ def target_configuration(kubectl: Kubectl, wanted: Json) -> Json:
 def check_names(version: str, kubectl: Kubectl, wanted: Json) -> None:
     """Without the new programs, by what each minor is known to have dropped."""
     configuration = target_configuration(kubectl, wanted)
-    own = flags.from_command(re.findall(r'--[^\s"]+', files.read("/etc/default/kubelet") or ""))
+    own = flags.from_environment_file(files.read("/etc/default/kubelet") or "")
     tree = {
         CLUSTER: {"featureGates": configuration.get("featureGates")},
         KUBELET: {"featureGates": config_maps.document(kubectl, config_maps.KUBELET).get("featureGates")},
