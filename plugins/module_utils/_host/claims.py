@@ -5,23 +5,37 @@ from __future__ import annotations
 from .._model import components, flags
 from .._model.kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
 from .._model.values import Json
-from . import state
+from . import files, state
 
 KUBELET_PART, KUBE_PROXY_PART, COREDNS_PART = "kubelet", "kube-proxy", "coredns"
 CERTIFICATE_PART, FILES_PART, ENCRYPTION_PART, SETTINGS_PART = "certificate", "files", "encryption", "settings"
 
 
 def load(part: str) -> Json:
-    stored = state.load(f"applied-{part}")
+    stored = state.load(_name(part))
     return _from_init_record(part) if stored is None else stored
 
 
 def save(part: str, record: Json) -> None:
-    if tidy(record) != load(part):
-        state.save(f"applied-{part}", tidy(record))
+    if _tidy(record) != load(part):
+        state.save(_name(part), _tidy(record))
 
 
-def tidy(record: Json) -> Json:
+def forget(part: str) -> None:
+    state.forget(_name(part))
+
+
+def forget_all(but: str) -> None:
+    for path in list(state.FOLDER.glob(state.path_of(_name("*")).name)):
+        if path != state.path_of(_name(but)):
+            files.remove(path)
+
+
+def _name(part: str) -> str:
+    return f"applied-{part}"
+
+
+def _tidy(record: Json) -> Json:
     return {key: value for key, value in record.items() if value}
 
 
@@ -45,4 +59,4 @@ def _from_init_record(part: str) -> Json:
         dotted = [path.removeprefix(f"{kind}.") for path in fixed if path.startswith(f"{kind}.")]
         # Only the keys of the eviction mappings, such as nodefs.available, hold a dot themselves.
         found["paths"] = sorted(path.split(".", 1 if path.startswith("eviction") else -1) for path in dotted)
-    return tidy(found)
+    return _tidy(found)

@@ -24,6 +24,10 @@ def installed() -> dict[str, Json]:
     return state.load(state.PROGRAMS) or {}
 
 
+def installed_files() -> list[str]:
+    return sorted(path for record in installed().values() for path in record["files"])
+
+
 def is_current(download: Download, pinned: Mapping[str, str]) -> bool:
     """Sizes and times stand in for hashing 300 MB on every run."""
     record = installed().get(download.component, {})

@@ -35,6 +35,14 @@ def path_of(name: str) -> Path:
     return FOLDER / f"{name}.json"
 
 
+def unfinished_changes() -> list[Path]:
+    return list(FOLDER.glob(path_of(change_of("*")).name))
+
+
+def make_folder() -> None:
+    FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
 def load(name: str) -> Json | None:
     path = path_of(name)
     text = files.read(path)
@@ -51,7 +59,7 @@ def load(name: str) -> Json | None:
 
 
 def save(name: str, record: Json) -> None:
-    FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_folder()
     files.write(path_of(name), pretty({"format": FORMAT, **record}), 0o600)
 
 
@@ -71,7 +79,7 @@ def backup_of(path: str | Path) -> Path:
 
 
 def back_up(path: str | Path) -> None:
-    FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_folder()
     backup_of(path).parent.mkdir(parents=True, exist_ok=True)
     shutil.copy2(path, backup_of(path))
 

@@ -51,7 +51,7 @@ def plan(options: Options) -> Plan:
 def _unpack(archive: Path, tree: Json, name: str, address: str) -> None:
     backup_file.verify(archive)
     files.remove(_FOLDER)
-    state.FOLDER.mkdir(mode=0o700, exist_ok=True)
+    state.make_folder()
     backup_file.unpack(archive, _FOLDER)
     kubeadm.run(tree, "config", "images", "pull", timeout=1800)
     image, peer = kubeadm.images(tree)["etcd"], f"https://{addresses.join_host_port(address, 2380)}"

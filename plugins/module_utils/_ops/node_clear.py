@@ -25,8 +25,8 @@ def plan(result: Plan) -> None:
 
 def _forget() -> None:
     """The files of control_plane_files stay, and so does the record of what they replaced."""
-    for path in (*state.FOLDER.glob("applied-*.json"), *state.FOLDER.glob(f"{state.change_of('*')}.json")):
-        if path != state.path_of(f"applied-{claims.FILES_PART}"):
-            files.remove(path)
+    claims.forget_all(but=claims.FILES_PART)
+    for path in state.unfinished_changes():
+        files.remove(path)
     for name in (state.CHECKPOINT, state.UPGRADE, state.RESTORE, state.RENEWAL, state.JOIN, state.INIT):
         state.forget(name)

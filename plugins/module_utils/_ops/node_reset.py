@@ -44,7 +44,7 @@ _FOLDERS_IF_EMPTY = (
 def plan(options: Options) -> Plan:
     """The record of what is ours goes last, so that an interrupted reset can be run again."""
     result = Plan()
-    installed = programs.installed()
+    own_containerd = "containerd" in programs.installed()
     floating_address.remove(result)
     if options["leave_etcd"] and etcd.is_local():
         _leave_etcd(result)
@@ -55,15 +55,15 @@ def plan(options: Options) -> Plan:
         result.then(lock.remove)
         return result  # neither a member nor prepared by us
 
-    _plan_services(result, "containerd" in installed)
+    _plan_services(result, own_containerd)
     plan_network(result)
     firewall.remove(result)
     for path in CLUSTER_PATHS:
         plan_removal(result, path)
-    if "containerd" in installed:
+    if own_containerd:
         for path in ("/run/containerd", "/var/lib/containerd", "/opt/containerd"):
             plan_removal(result, path)
-    for path in sorted(path for record in installed.values() for path in record["files"]):
+    for path in programs.installed_files():
         result.remove(path)
     supplied_files.drop(result, [])
     result.remove(kernel.MODULES_FILE)

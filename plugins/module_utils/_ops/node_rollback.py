@@ -36,7 +36,7 @@ def _undo(result: Plan, entry: Json) -> None:
     if reason := _why_it_stays(entry):
         result.warnings.append(f"The {subject.title} keeps its new settings, as {reason}.")
         return
-    result.then(partial(state.forget, f"applied-{claims.SETTINGS_PART}"))
+    result.then(partial(claims.forget, claims.SETTINGS_PART))
     result.then(lambda: claims.save(claims.FILES_PART, {**entry["supplied"], **claims.load(claims.FILES_PART)}))
     result.change(
         f"give the {subject.title} its old settings back",

@@ -88,8 +88,7 @@ def applied(result: Plan, component: Component, pod: Json, settings: ProxySettin
 
 def remove_unused_ca_files() -> None:
     """The record of an unfinished change holds a manifest too."""
-    holders = [*kubeadm.MANIFESTS.glob("*.yaml"), *state.FOLDER.glob(f"{state.change_of('*')}.json")]
-    holders.append(state.path_of(state.CHECKPOINT))
+    holders = [*kubeadm.MANIFESTS.glob("*.yaml"), *state.unfinished_changes(), state.path_of(state.CHECKPOINT)]
     for path in Path(pod_proxy.CA_FOLDER).glob("*.crt"):
         if not any(str(path) in (files.read(holder) or "") for holder in holders):
             files.remove(path)

@@ -35,5 +35,5 @@ def _is_on() -> bool:
 
 def _restorecon(*options: str) -> str:
     """Returns a line for each file whose label was wrong."""
-    paths = sorted(path for record in programs.installed().values() for path in record["files"])
+    paths = programs.installed_files()
     return commands.run("restorecon", "-i", "-v", *options, *paths).stdout.strip() if paths else ""
