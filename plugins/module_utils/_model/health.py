@@ -18,7 +18,7 @@ _PORTS_IN_REPORT = 20
 def node(item: Json) -> Json:
     return {
         "name": item["metadata"]["name"],
-        "ready": readiness.condition(item, "Ready").get("status") == "True",
+        "ready": readiness.is_ready(item),
         "control_plane": marks.CONTROL_PLANE in dig(item, "metadata", "labels", default={}),
         "schedulable": not dig(item, "spec", "unschedulable"),
         "address": next(iter(internal_addresses(item)), None),
@@ -41,7 +41,7 @@ def node_problems(nodes: Iterable[Json]) -> list[str]:
     return [
         f"{objects.label(item)} is not Ready. {readiness.condition(item, 'Ready').get('message', '')}".strip()
         for item in nodes
-        if not node(item)["ready"]
+        if not readiness.is_ready(item)
     ]
 
 
@@ -53,7 +53,7 @@ def pod_problems(control_planes: Iterable[str], pods: dict[str, Json]) -> list[s
             pod = pods.get(f"{component.program}-{name}")
             if pod is None:
                 found.append(f"The {component.title} on {name} has no pod.")
-            elif readiness.condition(pod, "Ready").get("status") != "True":
+            elif not readiness.is_ready(pod):
                 found.append(" ".join([f"The {component.title} on {name} is not ready.", *readiness.troubles([pod])]))
     return found
 

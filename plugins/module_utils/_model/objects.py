@@ -39,6 +39,10 @@ def distinct(items: Iterable[Json]) -> list[Json]:
     return list({identity(item): item for item in items}.values())
 
 
+def by_name(items: Iterable[Json]) -> dict[str, Json]:
+    return {item["metadata"]["name"]: item for item in items}
+
+
 def for_apply(item: Json) -> Json:
     """Without the server's own notes, which an export has and server-side apply refuses."""
     return {**item, "metadata": {key: value for key, value in item["metadata"].items() if key not in _VOLATILE}}

@@ -27,6 +27,10 @@ def condition(item: Json, name: str) -> Json:
     return next((entry for entry in dig(item, "status", "conditions", default=[]) if entry["type"] == name), {})
 
 
+def is_ready(node_or_pod: Json) -> bool:
+    return condition(node_or_pod, "Ready").get("status") == "True"
+
+
 def pending(item: Json, silent_nodes: int = 0) -> str | None:
     """What the object still waits for, or None when it is ready. Raises if it never will be.
 
@@ -79,7 +83,7 @@ def check_reporting(nodes: Iterable[Json], daemon: str) -> None:
 
 def unready(pods: Iterable[Json]) -> list[Json]:
     """The newest first, as older ones may be of an earlier version."""
-    found = [pod for pod in pods if condition(pod, "Ready").get("status") != "True"]
+    found = [pod for pod in pods if not is_ready(pod)]
     found = [pod for pod in found if dig(pod, "status", "phase") != "Succeeded"]
     return sorted(found, key=lambda pod: pod["metadata"]["creationTimestamp"], reverse=True)
 

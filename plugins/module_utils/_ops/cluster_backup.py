@@ -8,7 +8,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from .._host import backup_file, etcd, files, kubeadm, static_pods
+from .._host import backup_file, etcd, files, kubeadm, node_objects, static_pods
 from .._host.kubectl import Kubectl
 from .._model import encryption, pod_files
 from .._model.components import APISERVER
@@ -34,7 +34,7 @@ def plan(options: Options) -> Plan:
         "kubernetes_version": stored.get("kubernetes_version").removeprefix("v"),
         "created": time.time(),
         "ca_cert_hash": kubeadm.ca_hash(),
-        "nodes": kubectl.run("get", "nodes", "--output=jsonpath={.items[*].metadata.name}").stdout.split(),
+        "nodes": node_objects.names(kubectl),
         "encryption_file": keys[0] if keys else None,
         "encryption_keys": encryption.fingerprints(files.read(keys[0]) or "") if keys else [],
     }

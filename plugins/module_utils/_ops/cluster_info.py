@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from .._host import expiry, kubeadm, records, static_pods
+from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
 from .._model import components, drift, health, ports, service_ports, urls
 from .._model.values import Json
@@ -57,10 +58,10 @@ def _ask_server(survey: Survey, info: Json) -> None:
         survey.control_planes = [node["name"] for node in info["nodes"] if node["control_plane"]]
         survey.problems += health.node_problems(survey.nodes.values())
     with survey.reading("the control plane's pods", vital=True):
-        survey.pods = survey.get("pods", "--namespace=kube-system", "--selector=tier=control-plane")
+        survey.pods = survey.get("pods", SYSTEM, "--selector=tier=control-plane")
         survey.problems += health.pod_problems(survey.control_planes, survey.pods)
     with survey.reading("kube-proxy and CoreDNS", vital=True):
-        add_ons = survey.list_of("daemonset/kube-proxy", "deployment/coredns", "--namespace=kube-system")
+        add_ons = survey.list_of("daemonset/kube-proxy", "deployment/coredns", SYSTEM)
         survey.problems += health.add_on_problems(add_ons)
     with survey.reading("the node ports"):
         services = survey.list_of("services", "--all-namespaces")

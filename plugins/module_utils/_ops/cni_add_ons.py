@@ -88,7 +88,7 @@ def _refuse_other_network(kubectl: Kubectl, old: list[Json], new: list[Json]) ->
     """Manifests that share no workload with the running ones are another network, not a later version."""
 
     def workloads(items: list[Json]) -> dict[str, Json]:
-        return {item["metadata"]["name"]: item for item in items if item["kind"] in ("DaemonSet", "Deployment")}
+        return objects.by_name(item for item in items if item["kind"] in ("DaemonSet", "Deployment"))
 
     if workloads(old) and not set(workloads(old)) & set(workloads(new)):
         for item in kube_apply.observe(kubectl, list(workloads(old).values()))[0]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from concurrent.futures import ThreadPoolExecutor
 
 from .._host import files, kubeadm, kubelet, processes, static_pods
+from .._host.config_maps import SYSTEM
 from .._model import components, documents, drift, flags, ports, readiness, static_pod
 from .._model.components import APISERVER, ETCD, Component
 from .._model.errors import PortsideError
@@ -34,7 +35,7 @@ def of_control_planes(survey: Survey) -> list[Json]:
 
 
 def of_kubelets(survey: Survey) -> list[Json]:
-    stored = survey.get("configmap", "kubelet-config", "--namespace=kube-system")
+    stored = survey.get("configmap", "kubelet-config", SYSTEM)
     wanted = documents.read(dig(stored, "kubelet-config", "data", "kubelet", default=""))
     if not wanted:
         raise PortsideError("the cluster has no ConfigMap kube-system/kubelet-config.")
@@ -48,7 +49,7 @@ def of_kubelets(survey: Survey) -> list[Json]:
 
 
 def _configz(survey: Survey, name: str) -> Json:
-    if readiness.condition(survey.nodes[name], "Ready").get("status") == "Unknown":
+    if readiness.is_silent(survey.nodes[name]):
         raise PortsideError("it has stopped reporting.")  # asking would only wait for the deadline
     return kubelet.configz(survey.kubectl, name)
 

@@ -6,7 +6,7 @@ import json
 import time
 from functools import partial
 
-from .._host import commands
+from .._host import commands, node_objects
 from .._host.kubectl import Kubectl
 from .._model import addresses, objects, readiness
 from .._model.errors import PortsideError
@@ -21,7 +21,7 @@ _REPLACEMENT_SECONDS = 90
 def plan(options: Options) -> Plan:
     kubectl, result = Kubectl(options["kubeconfig"]), Plan()
     name = required(options, "node_name", addresses.node_name)
-    nodes = {node["metadata"]["name"]: node for node in kubectl.get("nodes")}
+    nodes = node_objects.by_name(kubectl)
     if name not in nodes:
         raise PortsideError(f"node_name: the cluster has no node {name}.")
     if options["state"] == "open":
@@ -101,7 +101,7 @@ def _is_last_to_serve(kubectl: Kubectl, pod: Json) -> bool:
         readiness.condition(each, "PodScheduled").get("status") == "False" for each in replicas
     ):
         return False
-    ready = [each for each in replicas if readiness.condition(each, "Ready").get("status") == "True"]
+    ready = [each for each in replicas if readiness.is_ready(each)]
     closed = kubectl.run("get", "nodes", "--field-selector=spec.unschedulable=true", "--output=name").stdout.split()
     # Nodes that are drained side by side agree on the one that stays.
     is_first = pod["metadata"]["name"] == min((each["metadata"]["name"] for each in ready), default=None)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from .._host import claims, files, static_pods
+from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
 from .._model import encryption
 from .._model.components import APISERVER
@@ -94,7 +95,7 @@ def _check(kubectl: Kubectl, wanted: bool | None, allow_irreversible: bool) -> N
             "encrypt_secrets is off, but this cluster encrypts its Secrets. Turning that off stores them readable in "
             "etcd and its backups, and drops the key. Set it back, or set allow_irreversible: true."
         )
-    if len(kubectl.get("pods", "--namespace=kube-system", f"--selector=component={APISERVER.program}")) > 1:
+    if len(kubectl.get("pods", SYSTEM, f"--selector=component={APISERVER.program}")) > 1:
         raise PortsideError(
             "encrypt_secrets: every API server must learn the key before one writes with it, "
             "and this call changes one only. Use site.yml, or the secret_encryption module on each."

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from .._host import records
+from .._host.config_maps import SYSTEM
 from .._host.kubectl import APPLY, Kubectl, parse
 from .._model import objects, service_ports
 from .._model.errors import PortsideError
@@ -142,7 +143,7 @@ class KeptPorts:
         return self._holders.get(number)
 
     def _record(self) -> Json:
-        may_read = self._kubectl.run("auth", "can-i", "get", "configmaps", "--namespace=kube-system", check=False).ok
+        may_read = self._kubectl.run("auth", "can-i", "get", "configmaps", SYSTEM, check=False).ok
         return records.load(self._kubectl, records.SERVICE_PORTS) if may_read else {}
 
     def _with_namespace(self, item: Json) -> Json:

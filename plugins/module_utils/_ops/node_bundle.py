@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from .._host import commands, cri, files, kubeadm, kubelet, machine, secret_files, state
+from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl, parse
 from .._model import containerd_config, documents, mirrors, proxy_files, scrubbing, toml, traefik, units
 from .._model.errors import MASK, PortsideError
@@ -155,7 +156,7 @@ def _get(kubectl: Kubectl, *arguments: str) -> list[Json]:
 
 
 def _config_map(kubectl: Kubectl, name: str) -> str:
-    found = _get(kubectl, "configmap", name, "--namespace=kube-system")
+    found = _get(kubectl, "configmap", name, SYSTEM)
     data = found[0].get("data", {}) if found else {}
     return "".join(
         f"# {key}\n{text if key == 'Corefile' else _yaml(text)}\n"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from functools import partial
 
-from .._host import commands
+from .._host import commands, node_objects
 from .._host.kubectl import Kubectl
 from .._model import marked_node, values
 from .._model.errors import PortsideError, about
@@ -20,7 +20,7 @@ def plan(options: Options) -> Plan:
     wanted = values.required(options, "nodes", marked_node.requests)
     kubectl = Kubectl(options["kubeconfig"])
     result = Plan()
-    nodes = _nodes(kubectl) if wanted and kubectl.has_cluster else {}
+    nodes = node_objects.by_name(kubectl) if wanted and kubectl.has_cluster else {}
     _mark(result, kubectl, nodes, {name: request for name, request in wanted.items() if name in nodes})
     if late := {name: request for name, request in wanted.items() if name not in nodes}:
         result.not_checked += [f"the labels and taints of {name}: it has not joined yet" for name in late]
@@ -28,15 +28,11 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _nodes(kubectl: Kubectl) -> dict[str, Json]:
-    return {node["metadata"]["name"]: node for node in kubectl.get("nodes")}
-
-
 def _await(result: Plan, kubectl: Kubectl, wanted: dict[str, Request], timeout: int) -> None:
     nodes: dict[str, Json] = {}
 
     def absent() -> str:
-        nodes.update(_nodes(kubectl))
+        nodes.update(node_objects.by_name(kubectl))
         return ", ".join(name for name in wanted if name not in nodes)
 
     if names := commands.wait(absent, timeout):

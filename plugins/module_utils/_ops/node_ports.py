@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Set
 from functools import partial
 
 from .._host import commands, kubeadm, records
+from .._host.config_maps import SYSTEM
 from .._host.kubectl import APPLY, Kubectl, parse
 from .._model import objects, placeholders, ports, service_ports, traefik
 from .._model.errors import PortsideError
@@ -71,7 +72,7 @@ def converge(
 
 def served_ranges(kubectl: Kubectl) -> dict[str, str]:
     """Each control plane's range, by its API server's pod."""
-    pods = kubectl.get("pods", "--namespace=kube-system", "--selector=component=kube-apiserver,tier=control-plane")
+    pods = kubectl.get("pods", SYSTEM, "--selector=component=kube-apiserver,tier=control-plane")
     return {pod["spec"]["nodeName"]: range_of(pod) for pod in pods}
 
 
@@ -107,7 +108,7 @@ def _reserved(rules: Json, ingress: Set[int]) -> set[int]:
 
 
 def _placeholders(services: list[Json]) -> dict[str, Json]:
-    return {each["metadata"]["name"]: each for each in services if placeholders.is_one(each)}
+    return objects.by_name(filter(placeholders.is_one, services))
 
 
 def _in_use(services: list[Json]) -> set[int]:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from .._host import commands, etcd, kubeadm, network, records
-from .._host.config_maps import SYSTEM
+from .._host import commands, etcd, kubeadm, network, node_objects, records
 from .._host.kubectl import Kubectl
 from .._model import addresses, health, quorum, readiness, values
 from .._model.errors import PortsideError, suggestion
@@ -25,7 +24,7 @@ def plan(options: Options) -> Plan:
         raise PortsideError(
             f"nodes: {kubeadm.node_name()} cannot remove itself. Run this on a control plane that stays."
         )
-    nodes = {node["metadata"]["name"]: node for node in kubectl.get("nodes")}
+    nodes = node_objects.by_name(kubectl)
     known = {*nodes, *map(quorum.label, members)}
     removed = records.load(kubectl, records.REMOVED_NODES).get("names", [])
     for name in sorted(set(names) - known - set(removed) - set(options["may_be_absent"])):
@@ -38,28 +37,14 @@ def plan(options: Options) -> Plan:
     if fresh := sorted(known.intersection(names) - set(removed)):
         result.then(partial(records.update, kubectl, records.REMOVED_NODES, {"names": [*removed, *fresh][-1000:]}))
     for name in (node["metadata"]["name"] for node in leaving):
-        result.change(f"delete the node {name}", partial(delete, kubectl, name))
+        result.change(f"delete the node {name}", partial(node_objects.delete, kubectl, name))
     # The dead first, so that the quorum holds at each step.
     for member in sorted(members, key=lambda each: each["is_healthy"]):
         if quorum.label(member) in names:
             result.change(f"remove the etcd member {quorum.label(member)}", partial(etcd.remove, member))
             result.then(partial(_await_api, kubectl))
-            result.then(partial(delete_static_pods, kubectl, quorum.label(member)))
+            result.then(partial(node_objects.delete_static_pods, kubectl, quorum.label(member)))
     return result
-
-
-def delete(kubectl: Kubectl, name: str) -> None:
-    """With its pods, which would otherwise count as running for another minute."""
-    kubectl.run("delete", "node", name, "--ignore-not-found")
-    kubectl.run(
-        "delete", "pods", "--all-namespaces", f"--field-selector=spec.nodeName={name}", "--force", "--wait=false"
-    )
-
-
-def delete_static_pods(kubectl: Kubectl, name: str) -> None:
-    """kubeadm finds etcd's members by these."""
-    chosen = ("--selector=tier=control-plane", f"--field-selector=spec.nodeName={name}")
-    kubectl.run("delete", "pods", SYSTEM, *chosen, "--force", "--wait=false")
 
 
 def _await_api(kubectl: Kubectl) -> None:
@@ -71,7 +56,7 @@ def _await_api(kubectl: Kubectl) -> None:
 def _is_alive(node: Json) -> bool:
     """A node counts as Ready for most of a minute after it dies, and its pods would never finish stopping."""
     port = values.dig(node, *_KUBELET_PORT, default=10250)
-    is_ready = readiness.condition(node, "Ready").get("status") == "True"
+    is_ready = readiness.is_ready(node)
     return is_ready and any(not network.why_closed(each, port) for each in health.internal_addresses(node))
 
 

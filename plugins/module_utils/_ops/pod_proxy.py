@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from .._host import files, kubeadm, state
+from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
 from .._model import components, health, no_proxy, objects, pod_proxy, proxy, urls
 from .._model.components import Component
@@ -21,7 +22,6 @@ from .plan import Options, Plan
 # The settings that each component must have. One that is missing is left alone.
 Wanted = Mapping[Component, ProxySettings]
 _DEFAULT: Json = {"components": [], "expose_credentials": False, "apiserver_has_its_own": False}
-_SYSTEM = "--namespace=kube-system"
 
 
 def choose(result: Plan, options: Options, settings: ProxySettings, built_by_us: bool) -> Wanted:
@@ -103,7 +103,7 @@ def _store(result: Plan, record: Json) -> None:
 
 def converge_kube_proxy(result: Plan, kubectl: Kubectl) -> None:
     """kube-proxy talks only to the API server. Its old revisions would keep a captured password readable."""
-    found = kubectl.get("daemonsets,controllerrevisions", _SYSTEM, "--selector=k8s-app=kube-proxy")
+    found = kubectl.get("daemonsets,controllerrevisions", SYSTEM, "--selector=k8s-app=kube-proxy")
     for item in sorted(found, key=lambda item: item["kind"] != "DaemonSet"):
         containers = dig(item.get("data", item), "spec", "template", "spec", "containers", default=[])
         captured = {
@@ -125,5 +125,5 @@ def _strip(kubectl: Kubectl, daemon_set: Json, captured: Mapping[str, list[str]]
         for container, names in captured.items()
     ]
     patch = json.dumps({"spec": {"template": {"spec": {"containers": containers}}}})
-    kubectl.run("patch", "daemonset", daemon_set["metadata"]["name"], _SYSTEM, f"--patch={patch}")
+    kubectl.run("patch", "daemonset", daemon_set["metadata"]["name"], SYSTEM, f"--patch={patch}")
     waiting.until_ready(kubectl, [objects.reference(daemon_set)], 300)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 
-from .._host import kubeadm, state
+from .._host import kubeadm, node_objects, state
 from .._host.kubectl import Kubectl
-from . import node_remove
 
 _GONE = {"type": "Ready", "status": "Unknown", "reason": "Restored", "message": "It has not joined since the restore."}
 
@@ -16,11 +15,11 @@ def settle() -> None:
     record, kubectl = state.load(state.RESTORE), Kubectl()
     if record is None:
         return
-    for name in kubectl.run("get", "nodes", "--output=jsonpath={.items[*].metadata.name}").stdout.split():
+    for name in node_objects.names(kubectl):
         if name not in record["nodes"]:
-            node_remove.delete(kubectl, name)
+            node_objects.delete(kubectl, name)
         elif name not in (kubeadm.node_name(), *record["kept_nodes"]):
             patch = json.dumps({"status": {"conditions": [_GONE], "addresses": None}})
             kubectl.run("patch", "node", name, "--subresource=status", "--type=merge", f"--patch={patch}")
-            node_remove.delete_static_pods(kubectl, name)
+            node_objects.delete_static_pods(kubectl, name)
     state.forget(state.RESTORE)

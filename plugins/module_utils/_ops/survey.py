@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from .._host.kubectl import Kubectl
+from .._model import objects
 from .._model.errors import PortsideError
 from .._model.values import Json
 
@@ -26,7 +27,7 @@ class Survey:
     not_checked: list[str] = field(default_factory=list)
 
     def get(self, *arguments: str) -> dict[str, Json]:
-        return {item["metadata"]["name"]: item for item in self.list_of(*arguments)}
+        return objects.by_name(self.list_of(*arguments))
 
     def list_of(self, *arguments: str) -> list[Json]:
         return self.kubectl.get(*arguments, "--request-timeout=30s")
