@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from ..module_utils._model import addresses
-from ..module_utils._model.kubeadm_config import INIT_FIELDS
+from ..module_utils._model.kubeadm_config import fixed_path
 from ..module_utils._model.values import Json
 from .inventory import Inventory
 from .membership import Facts, Roster
 from .problems import Problems, some
 from .settings import PREFIX
 
-ENDPOINT_PATH = ".".join(INIT_FIELDS["control_plane_endpoint"][0])
+ENDPOINT_PATH = fixed_path("control_plane_endpoint")
 _VIP = f"{PREFIX}control_plane_vip"
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
 
 from ..module_utils._model import address_plan, addresses, host_rules
 from ..module_utils._model.values import Json, dig
 from .inventory import Inventory
+from .membership import Facts
 from .problems import Problems, some
 from .settings import PREFIX, prefixed
 
@@ -21,7 +21,6 @@ _MARKS = {
     "product_uuid": ("product UUID", "Give the virtual machine a new UUID."),
     "mac": ("MAC address", "Give its network adapter a new one."),
 }
-Facts = Mapping[str, Json]
 
 
 def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Problems) -> None:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from ipaddress import ip_network
 
 from ..module_utils._model import address_plan, addresses, calico, flannel, ingress, marks, placeholders, ports, traefik
 from ..module_utils._model.values import Json
 from .inventory import Inventory
+from .membership import Facts
 from .problems import Problems
 from .settings import PREFIX, SETTINGS
 
@@ -46,7 +46,7 @@ def check(inventory: Inventory) -> None:
         problems.warn(f"HTTPRoutes are redirected to HTTPS, where they need {PREFIX}ingress_default_certificate.")
 
 
-def check_hosts(inventory: Inventory, facts: Mapping[str, Json], problems: Problems) -> None:
+def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
     cluster, first = inventory.cluster, facts[inventory.control_plane]
     node_addresses = [address for own in facts.values() for address in own["addresses"]]
     for problem in address_plan.holding(cluster["pod_cidr"], cluster["service_cidr"], node_addresses, PREFIX):

@@ -11,7 +11,7 @@ from pathlib import Path
 from .._model import documents, flags, pod_proxy, proxy
 from .._model.components import APISERVER, ETCD, Component
 from .._model.errors import PortsideError, about
-from .._model.static_pod import flags_of, with_next_revision
+from .._model.static_pod import STARTS, flags_of, with_next_revision
 from .._model.values import Json, dig
 from . import commands, files, keepalived, kubeadm, pod_health, processes
 
@@ -79,7 +79,7 @@ def end_back_off(component: Component) -> None:
 
     if manifest_path(component).exists() and commands.wait(obstacle, _SHORT_PAUSE_SECONDS):
         with suppress(PortsideError):  # a manifest that cannot be read is the business of its own change
-            pod = with_next_revision(read(component)[1], "portside.k8s/starts")
+            pod = with_next_revision(read(component)[1], STARTS)
             files.write(manifest_path(component), documents.dump(pod), 0o600)
             commands.wait(obstacle, 60)
 

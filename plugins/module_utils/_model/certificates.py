@@ -46,7 +46,7 @@ def fingerprint(pem: str) -> str:
 def revision(pems: Iterable[str]) -> str:
     """A short name for a set of certificates, whatever their order. Empty for none."""
     text = "".join(sorted(pems))
-    return hashlib.sha256(text.encode()).hexdigest()[:16] if text else ""
+    return values.digest(text) if text else ""
 
 
 def _split(text: str) -> list[str]:

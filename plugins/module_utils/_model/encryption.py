@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import json
 import secrets
 
 from . import documents
 from .errors import PortsideError
-from .values import Json, pretty
+from .values import Json, digest, pretty
 
 FLAG = "encryption-provider-config"
 FILE = "/etc/kubernetes/pki/portside-encryption.json"
@@ -43,7 +42,7 @@ def all_keys(text: str) -> set[tuple[str, ...]]:
 
 def fingerprints(text: str) -> list[str]:
     """The keys are random, so their digests tell nothing."""
-    return sorted(hashlib.sha256(" ".join(key).encode()).hexdigest()[:16] for key in all_keys(text))
+    return sorted(digest(" ".join(key)) for key in all_keys(text))
 
 
 def render(keys: list[Json], writing: bool) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -70,6 +70,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     spellings = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word[:200].lower(), list(spellings), n=1, cutoff=0.7)
     return f" Did you mean {spellings[close[0]]}?" if close else ""
+
+
+def not_one_of(word: str, known: Collection[str]) -> PortsideError:
+    return PortsideError(f'"{word}" is not one of {", ".join(known)}.{suggestion(word, known)}')
 
 
 def redact(text: str) -> str:

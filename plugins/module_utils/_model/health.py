@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterable
-from typing import Any
 
 from . import components, marks, objects, readiness
-from .errors import redact
 from .values import Json, dig
 
 WARNING_DAYS = 30
@@ -74,14 +72,6 @@ def expiry_sentence(found: Json) -> str:
 
 def internal_addresses(node: Json) -> list[str]:
     return [entry["address"] for entry in dig(node, "status", "addresses", default=[]) if entry["type"] == "InternalIP"]
-
-
-def redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: redacted(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return list(map(redacted, value))
-    return redact(value) if isinstance(value, str) else value
 
 
 def report(info: Json) -> list[str]:

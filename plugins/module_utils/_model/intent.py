@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -68,7 +67,7 @@ class Intent:
         entries = {each.name: self.pods[each] for each in components.ALL}
         parts = [self.configuration.tree, entries, self.switches, [file["dest"] for file in self.files or []]]
         parts.append([self.node_ports.allowed, self.node_ports.reserved])
-        return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+        return values.digest(json.dumps(parts, sort_keys=True, default=str))
 
 
 def read(options: Mapping[str, Any]) -> Intent:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from . import addresses, documents, field_names, field_types, flags, legacy_config, values, versions
+from . import addresses, documents, field_names, field_types, flags, legacy_config, marks, values, versions
 from .errors import MASK, PortsideError, about, collecting, each, redact, refuse, suggestion
 from .values import Json, dig, merged, nest, option
 
@@ -21,7 +21,8 @@ API_VERSIONS = {
     KUBELET: "kubelet.config.k8s.io/v1beta1",
     KUBE_PROXY: "kubeproxy.config.k8s.io/v1alpha1",
 }
-CONTROL_PLANE_TAINT = {"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}
+CRI_SOCKET = "unix:///var/run/containerd/containerd.sock"
+CONTROL_PLANE_TAINT = {"key": marks.CONTROL_PLANE, "effect": "NoSchedule"}
 DEFAULTS = {
     "pod_cidr": "10.244.0.0/16",
     "service_cidr": "10.96.0.0/12",
@@ -130,6 +131,11 @@ class Configuration:
         return only_fixed({".".join(map(str, path)): value for path, value in values.leaves(self.tree)})
 
 
+def fixed_path(option_name: str) -> str:
+    """The key of an option of kubeadm_init among the fixed values."""
+    return ".".join(INIT_FIELDS[option_name][0])
+
+
 def only_fixed(by_path: Json) -> Json:
     return {path: value for path, value in by_path.items() if not _NOT_FIXED.match(path)}
 
@@ -157,7 +163,7 @@ def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
 
 def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefix: str = "") -> list[str]:
     """One sentence for each fixed value that differs. Leaving a path out is a change only if it is `removable`."""
-    names = {".".join(path): name for name, (path, _) in INIT_FIELDS.items()}
+    names = {fixed_path(name): name for name in INIT_FIELDS}
     removed = [path for path in removable if path not in wanted and path not in names]
     problems = []
     for path in (*wanted, *removed):
@@ -202,7 +208,7 @@ def body(given: Json) -> Json:
 
 
 def _registered(tree: Json, kind: str, address: str) -> Json:
-    defaults = {"criSocket": "unix:///var/run/containerd/containerd.sock", "imagePullSerial": False}
+    defaults = {"criSocket": CRI_SOCKET, "imagePullSerial": False}
     tree = merged({kind: {"nodeRegistration": defaults}}, tree)
     path = (kind, "nodeRegistration", "kubeletExtraArgs")
     with about(".".join(path)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import addresses, marks, values
-from .errors import PortsideError, about, suggestion
+from .errors import PortsideError, about, not_one_of
 from .values import Json, dig
 
 OUR_LABELS, OUR_TAINTS = "portside.k8s/labels", "portside.k8s/taints"
@@ -36,7 +36,7 @@ def requests(value: object) -> dict[str, Request]:
             entry = {} if given is None else values.mapping(given)
             for key in map(str, entry):
                 if key not in _KINDS:
-                    raise PortsideError(f'"{key}" is not one of {", ".join(_KINDS)}.{suggestion(key, _KINDS)}')
+                    raise not_one_of(key, _KINDS)
             found[name] = Request(
                 values.option(entry, "labels", marks.labels), values.option(entry, "taints", marks.taints)
             )

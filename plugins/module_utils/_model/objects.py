@@ -107,7 +107,7 @@ def pair(wanted: list[Json], live: Iterable[Json]) -> list[Json | None]:
 
 def comparable(item: Json) -> Json:
     """The object without what the server changes by itself."""
-    metadata = {key: value for key, value in item["metadata"].items() if key not in _VOLATILE}
+    metadata = for_apply(item)["metadata"]
     annotations = {
         key: value for key, value in (metadata.pop("annotations", None) or {}).items() if key != _LAST_APPLIED
     }

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
 import posixpath
 import re
 from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 
 from . import addresses, documents, encryption, values
-from .errors import PortsideError, about, suggestion
+from .errors import PortsideError, about, not_one_of
 from .flags import Flags
+from .static_pod import container_of
 from .values import Json
 
 MAX_BYTES = 2**20
@@ -113,16 +113,12 @@ def is_writable(pod: Json, path: str) -> bool:
 
 def automatic(path: str, is_log_folder: bool = False) -> Json:
     kind = {"pathType": "DirectoryOrCreate"} if is_log_folder else {"pathType": "File", "readOnly": True}
-    name = AUTOMATIC + hashlib.sha256(path.encode()).hexdigest()[:10]
+    name = AUTOMATIC + values.digest(path, 10)
     return {"name": name, "hostPath": path, "mountPath": path, **kind}
 
 
 def _mount_of(pod: Json, path: str) -> Json | None:
-    mounts = [
-        each
-        for each in pod["spec"]["containers"][0].get("volumeMounts") or []
-        if not each["name"].startswith(AUTOMATIC)
-    ]
+    mounts = [each for each in container_of(pod).get("volumeMounts") or [] if not each["name"].startswith(AUTOMATIC)]
     above = [each for each in mounts if PurePosixPath(path).is_relative_to(each["mountPath"])]
     return max(above, key=lambda each: len(each["mountPath"]), default=None)
 
@@ -133,7 +129,7 @@ def _entries(value: object, keys: tuple[str, ...]) -> Iterator[Json]:
         given = values.mapping(item)
         for key in map(str, given):
             if key not in keys:
-                raise PortsideError(f'"{key}" is not one of {", ".join(keys)}.{suggestion(key, keys)}')
+                raise not_one_of(key, keys)
         yield given
 
 

@@ -58,7 +58,7 @@ def applied(pod: Json, settings: ProxySettings, keep: Iterable[str] = ()) -> Jso
     result = copy.deepcopy(pod)
     container, file = container_of(result), ca_file(settings)
     old = container.get("env") or []
-    ours = {entry["name"] for entry in old if proxy.is_variable(entry["name"]) or entry == _CA_VARIABLE}
+    ours = {entry["name"] for entry in old if _is_ours(entry)}
     volume = {"name": _VOLUME, "hostPath": {"path": file, "type": "File"}}
     mount = {"name": _VOLUME, "mountPath": f"{_MOUNTED_FOLDER}/ca.crt", "readOnly": True}
     for target, key, put, removable in (
@@ -74,7 +74,7 @@ def as_patch(pod: Json) -> Json | None:
     """What `applied` has put into this pod, as a strategic merge patch."""
     container = container_of(pod)
     ours = {
-        "env": [each for each in container.get("env") or [] if proxy.is_variable(each["name"]) or each == _CA_VARIABLE],
+        "env": [each for each in container.get("env") or [] if _is_ours(each)],
         "volumeMounts": [each for each in container.get("volumeMounts") or [] if each["name"] == _VOLUME],
     }
     volumes = [each for each in pod["spec"].get("volumes") or [] if each["name"] == _VOLUME]
@@ -87,6 +87,10 @@ def shown(pod: Json) -> Json:
         if proxy.is_variable(entry["name"]) and "value" in entry:
             entry["value"] = proxy.masked(entry["value"])
     return result
+
+
+def _is_ours(variable: Json) -> bool:
+    return proxy.is_variable(variable["name"]) or variable == _CA_VARIABLE
 
 
 def _entries(settings: ProxySettings) -> list[Json]:

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from .errors import MASK, redact
+from .values import map_texts
 
 _KEYS = "(?:api|access|secret|private|certificate)[-_]?key"
 _NAME = f"(?:pass(?:word|wd|phrase)|secret|token|authorization|credentials?|{_KEYS})"
@@ -85,12 +86,7 @@ class Scrubber:
         self._encoded = {core for each in [*known, "PRIVATE KEY-----"] for core in _base64_cores(each)}
 
     def within(self, tree: Any) -> Any:
-        """Text by text, so that the document stays valid."""
-        if isinstance(tree, dict):
-            return {key: self.within(value) for key, value in tree.items()}
-        if isinstance(tree, list):
-            return list(map(self.within, tree))
-        return self(tree) if isinstance(tree, str) else tree
+        return map_texts(self, tree)
 
     def __call__(self, text: str) -> str:
         for pattern in self._spellings:

@@ -10,7 +10,8 @@ from .components import APISERVER, Component
 from .flags import NODE_PORT_RANGE, Flags
 from .values import Json, dig, patched
 
-_FILES_REVISION = "portside.k8s/files-revision"
+# Annotations that count restarts: those for a changed file, and those for any other reason.
+_FILES_REVISION, STARTS = "portside.k8s/files-revision", "portside.k8s/starts"
 # What kubeadm derives from flags such as bind-address.
 _DERIVED = ("livenessProbe", "readinessProbe", "startupProbe", "ports")
 
@@ -54,8 +55,8 @@ def configured(configuration: Json, component: Component, request: Request) -> J
     new.update(request.flags)
     lists = {
         "extraArgs": section.get("extraArgs") if new == old else flags.to_extra_args(new),
-        "extraVolumes": by_name(section.get("extraVolumes"), request.volumes, request.remove_volumes),
-        "extraEnvs": by_name(section.get("extraEnvs"), request.envs, request.remove_envs),
+        "extraVolumes": _by_name(section.get("extraVolumes"), request.volumes, request.remove_volumes),
+        "extraEnvs": _by_name(section.get("extraEnvs"), request.envs, request.remove_envs),
     }
     differs = {key: entries for key, entries in lists.items() if (entries or []) != (section.get(key) or [])}
     return patched(configuration, [((*component.section, key), entries or None) for key, entries in differs.items()])
@@ -100,14 +101,14 @@ def with_next_revision(pod: Json, annotation: str = _FILES_REVISION) -> Json:
 def replace_named(target: Json, key: str, put: list[Json], removable: set[str]) -> None:
     """Leaves a list that needs no change as it is, as any difference restarts the pod."""
     had = target.get(key) or []
-    new = by_name(had, put, removable - {entry["name"] for entry in put})
-    if new != by_name(had, [], set()):
+    new = _by_name(had, put, removable - {entry["name"] for entry in put})
+    if new != _by_name(had, [], set()):
         target[key] = new
         if not new:
             del target[key]
 
 
-def by_name(entries: list[Json] | None, put: list[Json], remove: set[str]) -> list[Json]:
+def _by_name(entries: list[Json] | None, put: list[Json], remove: set[str]) -> list[Json]:
     named = {entry["name"]: entry for entry in (*(entries or []), *put)}
     return [entry for name, entry in named.items() if name not in remove]
 

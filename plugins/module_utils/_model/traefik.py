@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +10,7 @@ from . import images, ingress_args
 from .flags import Flags
 from .objects import containers
 from .placeholders import UNPROXIED
-from .values import Json, pretty
+from .values import Json, digest, pretty
 
 NAMESPACE = "portside-ingress"
 NAME = "traefik"
@@ -87,7 +86,7 @@ def objects(settings: Settings) -> list[Json]:
 def daemon_set(settings: Settings) -> Json:
     metadata: Json = {"labels": {**settings.labels, **LABELS}}
     if settings.certificate:  # Traefik reads the files once
-        metadata["annotations"] = {"portside.k8s/certificate": _digest(settings.certificate["cert"])}
+        metadata["annotations"] = {"portside.k8s/certificate": digest(settings.certificate["cert"])}
     # A second pod on a node would wait for the first one's host ports.
     surge = int(settings.mode == NODE_PORT)
     spec = {
@@ -95,7 +94,7 @@ def daemon_set(settings: Settings) -> Json:
         "updateStrategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": surge, "maxUnavailable": 1 - surge}},
         "template": {"metadata": metadata, "spec": _pod(settings)},
     }
-    revision = {"annotations": {REVISION: _digest(pretty([spec, settings.public]))}}
+    revision = {"annotations": {REVISION: digest(pretty([spec, settings.public]))}}
     return _object("apps/v1", "DaemonSet", NAME, {**_NAMESPACED, **revision}, spec=spec)
 
 
@@ -108,10 +107,6 @@ def trial_pod(settings: Settings, node: str) -> Json:
 
 def _object(api_version: str, kind: str, name: str, metadata: Json, **body: object) -> Json:
     return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name, **metadata}, **body}
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _permissions(settings: Settings) -> list[Json]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 from ansible.module_utils.common.validation import check_type_bool, check_type_dict
 
 from . import documents, limits
-from .errors import PortsideError, about, suggestion
+from .errors import PortsideError, about, not_one_of
 
 Json = dict[str, Any]
 # Paths, each with its new value, or with None to remove it.
@@ -88,7 +89,7 @@ def one_of(*choices: str, off: str = "", on: str = "") -> Callable[[object], str
     def parse(value: object) -> str:
         written = word(value) if isinstance(value, (str, list)) else str(value)
         if not (choice := spellings.get(re.sub("[-_ ]", "", written.lower()))):
-            raise PortsideError(f'"{written}" is not one of {", ".join(choices)}.{suggestion(written, choices)}')
+            raise not_one_of(written, choices)
         return choice
 
     return parse
@@ -191,6 +192,15 @@ def leaves(tree: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[tupl
             yield (*path, key), value
 
 
+def map_texts(change: Callable[[str], str], tree: Any) -> Any:
+    """Text by text, so that the document stays valid. Keys stay as they are."""
+    if isinstance(tree, dict):
+        return {key: map_texts(change, value) for key, value in tree.items()}
+    if isinstance(tree, list):
+        return [map_texts(change, value) for value in tree]
+    return change(tree) if isinstance(tree, str) else tree
+
+
 def dig(tree: Any, *path: str, default: Any = None) -> Any:
     for key in path:
         if not isinstance(tree, dict) or tree.get(key) is None:
@@ -205,6 +215,11 @@ def nest(path: tuple[str, ...], value: Any) -> Json:
 
 def pretty(value: object) -> str:
     return json.dumps(value, indent=2, sort_keys=True) + "\n"
+
+
+def digest(written: str, length: int = 16) -> str:
+    """A short name for a text. Stored records and annotations hold these, so its form cannot change."""
+    return hashlib.sha256(written.encode()).hexdigest()[:length]
 
 
 def _kind(value: object) -> str:

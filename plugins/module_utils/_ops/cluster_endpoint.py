@@ -11,7 +11,7 @@ from .._host import commands, config_maps, files, kubeadm, kubelet, network, sta
 from .._host.kubectl import Kubectl
 from .._model import addresses, objects, readiness
 from .._model.errors import PortsideError
-from .._model.kubeadm_config import INIT_FIELDS
+from .._model.kubeadm_config import fixed_path
 from .._model.values import dig, nest, required
 from . import cert_sans, node_facts, transaction, waiting
 from .plan import Options, Plan
@@ -57,7 +57,7 @@ def _plan_control_plane(result: Plan, endpoint: str) -> None:
     for name in ("admin.conf", "super-admin.conf"):
         _plan_kubeconfig(result, kubeadm.FOLDER / name, endpoint)
     _plan_kubelet(result, endpoint)
-    record, path = state.load(state.INIT), ".".join(INIT_FIELDS["control_plane_endpoint"][0])
+    record, path = state.load(state.INIT), fixed_path("control_plane_endpoint")
     if record and record["fixed"].get(path) != endpoint:
         result.change(
             "remember the endpoint",

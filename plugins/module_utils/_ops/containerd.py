@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +9,7 @@ from functools import partial
 from .._host import commands, cri, files, kubelet, programs, systemd
 from .._model import containerd_adoption, containerd_config, units
 from .._model.errors import PortsideError, about, redact
-from .._model.values import Json
+from .._model.values import Json, digest
 from . import services, transaction
 from .plan import Plan
 
@@ -81,7 +80,7 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
             _validate(text, extra)
         result.take_over(CONFIGURATION)
     # The daemon carries the revision that it started with, so a run that died before its restart is finished.
-    revision = hashlib.sha256(f"{version}\n{units.CONTAINERD}\n{redact(text)}".encode()).hexdigest()[:16]
+    revision = digest(f"{version}\n{units.CONTAINERD}\n{redact(text)}")
     wanted: Json = {
         CONFIGURATION: {"text": text, "mode": 0o600},  # it may hold registry credentials
         str(REVISION_DROP_IN): {

@@ -10,7 +10,7 @@ from .._model import components, documents, drift, flags, ports, readiness, stat
 from .._model.components import APISERVER, ETCD, Component
 from .._model.errors import PortsideError
 from .._model.flags import Flags
-from .._model.kubeadm_config import CLUSTER, INIT
+from .._model.kubeadm_config import CLUSTER, CRI_SOCKET, INIT
 from .._model.values import Json, dig
 from .survey import Survey
 
@@ -95,7 +95,7 @@ def _generate(survey: Survey, component: Component, node: str, apiserver: Json) 
         return None
     with survey.reading(f"the flags outside extraArgs of the {component.title} on {node}"):
         # No flag depends on the socket. Without one, kubeadm looks for it and fails where it finds two.
-        registration = {"name": node, "criSocket": "unix:///var/run/containerd/containerd.sock"}
+        registration = {"name": node, "criSocket": CRI_SOCKET}
         init = {"localAPIEndpoint": drift.local_endpoint(apiserver), "nodeRegistration": registration}
         return static_pod.flags_of(kubeadm.render_pod(component, {CLUSTER: survey.configuration, INIT: init}))
     return None

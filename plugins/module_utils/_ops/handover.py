@@ -9,7 +9,7 @@ from functools import partial
 from .._host import claims, files, state
 from .._model import components, encryption
 from .._model.errors import PortsideError
-from .._model.kubeadm_config import INIT, INIT_FIELDS
+from .._model.kubeadm_config import INIT, fixed_path
 from .._model.values import Json
 from . import node_facts, supplied_files, transaction
 from .plan import Plan
@@ -66,7 +66,5 @@ def adopt(given: Json, name: str, address: str) -> None:
         own = {"files": transaction.on_disk(record["files"])} if "files" in record else {}
         claims.save(part, {**record, **own})
     if given["fixed"]:
-        identity = {
-            ".".join(INIT_FIELDS[key][0]): value for key, value in (("node_name", name), ("node_address", address))
-        }
+        identity = {fixed_path("node_name"): name, fixed_path("node_address"): address}
         state.save(state.INIT, {"finished": True, "fixed": {**given["fixed"], **identity}})

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import time
 from functools import partial
 
@@ -10,7 +9,7 @@ from .._host import commands
 from .._host.kubectl import Kubectl, parse
 from .._model import addresses, images, objects
 from .._model.errors import PortsideError, each
-from .._model.values import Json, dig, required
+from .._model.values import Json, dig, digest, required
 from .plan import Options, Plan
 
 # The kubelet tries again after 10 s and after 20 more, which outlasts a hiccup of the proxy.
@@ -47,7 +46,7 @@ def _pod(node: str, references: list[str]) -> Json:
         "apiVersion": "v1",
         "kind": "Pod",
         "metadata": {
-            "name": f"portside-pull-{hashlib.sha256(node.encode()).hexdigest()[:10]}",
+            "name": f"portside-pull-{digest(node, 10)}",
             "namespace": "kube-system",
         },
         "spec": {

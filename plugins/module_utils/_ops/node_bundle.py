@@ -12,7 +12,7 @@ from pathlib import Path
 from .._host import commands, cri, files, kubeadm, kubelet, machine, secret_files, state
 from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl, parse
-from .._model import containerd_config, documents, mirrors, proxy_files, scrubbing, toml, traefik, units
+from .._model import components, containerd_config, documents, mirrors, proxy_files, scrubbing, toml, traefik, units
 from .._model.errors import MASK, PortsideError
 from .._model.values import Json, pretty
 
@@ -20,7 +20,7 @@ Source = tuple[str, Callable[[], str]]
 
 _MOST_OF_ONE = 256 * 2**10
 _UNITS = ("kubelet", "containerd", "keepalived", "firewalld", "portside-bridge", "portside-rule-keeper")
-_STATIC_PODS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
+_STATIC_PODS = [each.program for each in components.ALL]
 _OWN_PODS = re.compile(
     rf"kube-system_({'|'.join(_STATIC_PODS)}|kube-proxy|coredns|calico)-|(kube-flannel|{traefik.NAMESPACE})_"
 )

@@ -124,7 +124,7 @@ def _plan_restarts(result: Plan) -> None:
 
 
 def _restart(component: components.Component) -> None:
-    pod = static_pod.with_next_revision(static_pods.read(component)[1], "portside.k8s/starts")
+    pod = static_pod.with_next_revision(static_pods.read(component)[1], static_pod.STARTS)
     static_pods.replace(component, documents.dump(pod), trusted=False, duties=())
 
 
