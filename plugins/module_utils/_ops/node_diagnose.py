@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from .._host import files, kubeadm, processes, state, static_pods, systemd
+from .._host import files, kubeadm, node_bundle, processes, state, static_pods, systemd
 from .._host.kubectl import Kubectl
 from .._model import pod_proxy as pod_model
 from .._model import proxy_files
 from .._model.errors import PortsideError, message_of
 from .._model.proxy import ProxySettings
 from .._model.values import Json
-from . import node_bundle, node_facts, node_proxy, package_proxy, pod_proxy, reachability
+from . import node_facts, node_proxy, package_proxy, pod_proxy, reachability
 from .plan import Options, Plan
 
 

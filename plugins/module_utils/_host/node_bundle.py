@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from .._host import commands, cri, files, kubeadm, kubelet, machine, secret_files, state
-from .._host.config_maps import SYSTEM
-from .._host.kubectl import Kubectl, parse
 from .._model import components, containerd_config, documents, mirrors, proxy_files, scrubbing, toml, traefik, units
 from .._model.errors import MASK, PortsideError
 from .._model.values import Json, pretty
+from . import commands, cri, files, kubeadm, kubelet, machine, secret_files, state
+from .config_maps import SYSTEM
+from .kubectl import Kubectl, parse
 
 Source = tuple[str, Callable[[], str]]
 
