@@ -15,13 +15,13 @@ _UNKNOWN = re.compile(r"(?:unknown flag|not defined): -+(\S+)|unrecognized featu
 _KNOWN = re.compile(r"(?m)^\s+(?:-\w, )?--([a-z0-9-]+)|(\w+)=true\|false")
 
 
-def check(component: Component, wanted: Flags, image: str, is_running: bool = True) -> bool:
-    """Says whether there was a binary to ask. A running container spares mounting its image."""
+def check(component: Component, wanted: Flags, image: str, is_running: bool = True) -> list[str]:
+    """Returns a warning if there was no binary to ask. A running container spares mounting its image."""
     pids = filter(processes.is_the_hosts_root, processes.named(component.program) if is_running else ())
     with nullcontext(f"/proc/{pid}/root/") if (pid := next(pids, None)) else image_files.mounted(image) as root:
         if program := image_files.find(root, component.program):
             ask(component, wanted, "chroot", str(root), program)
-    return bool(program)
+    return [] if program else [f"The flags of the {component.title} were not checked: its image cannot be read."]
 
 
 def ask(component: Component, wanted: Flags, *command: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from .._model import documents, flags, pod_proxy, proxy
+from .._model import components, documents, flags, pod_proxy, proxy
 from .._model.components import APISERVER, ETCD, Component
 from .._model.errors import PortsideError, about
 from .._model.static_pod import STARTS, flags_of, with_next_revision
@@ -56,6 +56,10 @@ def read(component: Component) -> tuple[str, Json]:
         if not any(dig(each, "command") for each in dig(pod, "spec", "containers", default=[])[:1]):
             raise PortsideError("it is not a pod with a command. Repair it, or have kubeadm write it again.")
     return manifest, pod
+
+
+def read_all() -> dict[Component, Json]:
+    return {each: read(each)[1] for each in components.ALL if manifest_path(each).exists()}
 
 
 def replace(component: Component, manifest: str, trusted: bool, duties: Iterable[str]) -> None:

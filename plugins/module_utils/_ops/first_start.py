@@ -100,8 +100,7 @@ def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Js
     except PortsideError as error:
         raise PortsideError("\n".join([*obstacles, str(error)])) from None
     for component, pod in pods.items():
-        if not flag_check.check(component, static_pod.flags_of(pod), static_pod.container_of(pod)["image"]):
-            result.warnings.append(f"The flags of the {component.title} were not checked: its image cannot be read.")
+        result.warnings += flag_check.check(component, static_pod.flags_of(pod), static_pod.container_of(pod)["image"])
 
     state.save(state.INIT, {"finished": False, "fixed": fixed})
     skipping = {INIT: {"skipPhases": ["preflight", *dig(tree, INIT, "skipPhases", default=[])]}}

@@ -16,7 +16,7 @@ from .._model.errors import PortsideError
 from .._model.kubeadm_config import INIT
 from .._model.static_pod import container_of
 from .._model.values import Json, dig
-from . import pod_change, upgrade_checks
+from . import pod_change, upgrade_target
 
 _BACKUPS = kubeadm.FOLDER / "tmp"
 
@@ -50,10 +50,10 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
     etcd.require_health()
     configuration, record = kubeadm.cluster_configuration(kubectl), state.load(state.UPGRADE) or {}
     is_first = record.get("is_first") or configuration["kubernetesVersion"] != f"v{version}"
-    paths = map(static_pods.manifest_path, upgrade_checks.pods())
+    paths = map(static_pods.manifest_path, static_pods.read_all())
     manifests = {path.name: files.read(path) for path in paths}
     state.save(state.UPGRADE, {"version": version, "is_first": is_first, "manifests": manifests})
-    config_maps.edit(kubectl, config_maps.CLUSTER, upgrade_checks.edits(wanted))
+    config_maps.edit(kubectl, config_maps.CLUSTER, upgrade_target.edits(wanted))
     keepalived.pass_address_on()
     unstable = ["--allow-experimental-upgrades"] if "-" in version else []
     arguments = ["apply", f"v{version}", "--yes", *unstable] if is_first else ["node"]
@@ -62,14 +62,14 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
             kubeadm.upgrade(program, *arguments, f"--patches={folder}")
     except PortsideError:
         if not record and pod_versions() == versions:  # kubeadm has gone back, so site.yml may run at the old version
-            undo = [(path, dig(configuration, *path)) for path, _ in upgrade_checks.edits(wanted)]
+            undo = [(path, dig(configuration, *path)) for path, _ in upgrade_target.edits(wanted)]
             config_maps.edit(kubectl, config_maps.CLUSTER, undo)
             state.forget(state.UPGRADE)
         raise
     for component in components.PROXIED:
         static_pods.end_back_off(component)
     if own := state.load(state.INIT):
-        fixed = {path: value for path, value in own["fixed"].items() if path not in upgrade_checks.recorded()}
+        fixed = {path: value for path, value in own["fixed"].items() if path not in upgrade_target.recorded()}
         state.save(state.INIT, {**own, "fixed": {**fixed, **wanted}})
     for path in set(_BACKUPS.glob("kubeadm-*")) - earlier:  # a whole copy of etcd, at each upgrade
         files.remove(path)
@@ -81,7 +81,7 @@ def _patches() -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="portside-") as folder:
         if theirs := dig(state.load(state.INIT), "fixed", f"{INIT}.patches.directory"):
             shutil.copytree(theirs, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-        for component, pod in upgrade_checks.pods().items():
+        for component, pod in static_pods.read_all().items():
             if patch := pod_proxy.as_patch(pod):
                 name = container_of(pod)["name"]
                 Path(folder, f"{name}zz-{component.name}+strategic.json").write_text(json.dumps(patch))

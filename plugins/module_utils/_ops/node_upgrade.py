@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from .._host import cni_files, commands, files, kubeadm, kubelet, programs, staging, state, systemd
+from .._host.kubectl import Kubectl
 from .._model import images, kubeadm_config, readiness, versions
 from .._model.errors import PortsideError
 from .._model.kubeadm_config import CLUSTER, INIT_FIELDS
@@ -22,6 +23,7 @@ from . import (
     pod_change,
     transaction,
     upgrade_checks,
+    upgrade_target,
 )
 from .plan import Options, Plan
 
@@ -49,7 +51,7 @@ class _Target:
             return not record.get("is_applied")
         if not kubeadm_upgrade.is_control_plane():
             return bool(dig(programs.installed(), "kubelet", "version") != self.version)
-        is_named = not state.load(state.INIT) or {**upgrade_checks.recorded(), **self._version} == self.wanted
+        is_named = not state.load(state.INIT) or {**upgrade_target.recorded(), **self._version} == self.wanted
         return kubeadm_upgrade.pod_versions() != {self.version} or not is_named
 
     @property
@@ -70,8 +72,8 @@ def plan(options: Options) -> Plan:
     downloads = node_prepare.from_upstream(
         versions.downloads(version, chosen, platform.machine()), containerd.origin() or "upstream"
     )
-    asked = upgrade_checks.upgradable(kubeadm_config.declare(options, INIT_FIELDS).tree[CLUSTER])
-    wanted = asked if options["config"] is not None else {**upgrade_checks.recorded(), **asked}
+    asked = upgrade_target.upgradable(kubeadm_config.declare(options, INIT_FIELDS).tree[CLUSTER])
+    wanted = asked if options["config"] is not None else {**upgrade_target.recorded(), **asked}
     target = _Target(version, wanted, pinned, [each for each in downloads if not programs.is_current(each, pinned)])
     result = Plan(result={"pending": target.is_pending, "images": []})
     if target.is_pending:
@@ -81,7 +83,7 @@ def plan(options: Options) -> Plan:
 
 def _fetch(result: Plan, target: _Target, options: Options) -> None:
     def check(inner: Plan) -> None:
-        kubectl = upgrade_checks.cluster_client()
+        kubectl = _cluster_client()
         if kubeadm_upgrade.is_control_plane():
             pod_change.require_server(kubectl)
         elif reason := commands.wait(kubectl.why_not_ready, 3 * pod_change.DOWN_SECONDS, interval=1):
@@ -109,7 +111,7 @@ def _fetch(result: Plan, target: _Target, options: Options) -> None:
         node_proxy.try_proxies(settings, [settings.mirrored(each.checksum_url) for each in missing])
         with ThreadPoolExecutor(max_workers=4) as pool:
             list(pool.map(partial(staging.fetch, pinned=target.pinned, settings=settings), missing))
-        configuration = upgrade_checks.target_configuration(upgrade_checks.cluster_client(), target.wanted)
+        configuration = upgrade_target.configuration(_cluster_client(), target.wanted)
         own = kubeadm.images({CLUSTER: configuration}, target.kubeadm)
         for image in map(images.parse, options["images"]):
             reference = str(image) if image.tag or image.digest else own.get(image.path.rpartition("/")[2])
@@ -167,6 +169,10 @@ def _restart(result: Plan, target: _Target, options: Options) -> None:
 
     is_without_network = not cni_files.paths()
     result.change(f"restart {kubelet.UNIT}", restart)
+
+
+def _cluster_client() -> Kubectl:
+    return Kubectl() if kubeadm.APISERVER_MANIFEST.exists() else kubelet.own_kubectl()
 
 
 _STAGES = {"fetch": _fetch, "check": _check, "kubeadm": _kubeadm, "install": _install, "restart": _restart}
