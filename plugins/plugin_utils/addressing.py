@@ -52,12 +52,12 @@ def _check_room_for_pods(cluster: Json, manager_flags: Flags, problems: Problems
         )
 
 
-def _check_overlap(name: str, cidr: str, taken: dict[str, str], problems: Problems, host: str | None = None) -> None:
+def _check_overlap(name: str, cidr: str, taken: dict[str, str], problems: Problems) -> None:
     """A network that only encloses one of the cluster's may still have all its nodes outside that."""
     for network, other in taken.items():
         if address_plan.overlaps(cidr, other):
             report = problems.warn if ip_network(cidr).prefixlen < ip_network(other).prefixlen else problems.add
-            report(f"{PREFIX}{name} {cidr} overlaps {network}. Choose an unused network for that.", host)
+            report(f"{PREFIX}{name} {cidr} overlaps {network}. Choose an unused network for that.")
 
 
 def _check_node_cidrs(inventory: Inventory, taken: dict[str, str]) -> None:

@@ -19,7 +19,6 @@ from . import commands, kubeadm
 
 # A member that has just restarted needs a moment, and etcd takes no change of members for 5 s after that.
 SETTLE_SECONDS = 30
-_DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 def flag(name: str) -> str | None:
@@ -84,7 +83,7 @@ def save_snapshot(path: Path) -> None:
             digest.update(last)
             last = base64.b64decode(json.loads(line).get("result", {}).get("blob", ""))
             file.write(last)
-    if len(last) != _DIGEST_BYTES or last != digest.digest():
+    if last != digest.digest():
         raise PortsideError("etcd's snapshot ended early. Try again.")
 
 

@@ -56,7 +56,7 @@ def host_name() -> str:
     return socket.gethostname().lower()
 
 
-def resolve(host: str, families: Sequence[int] = (4,)) -> list[str]:
+def resolve(host: str, families: Sequence[int]) -> list[str]:
     try:
         found = socket.getaddrinfo(host, None, socket.AF_UNSPEC if 6 in families else socket.AF_INET)
     except OSError:

@@ -191,9 +191,9 @@ def for_join(configuration: Configuration, address: str) -> Json:
     return _registered(merged({JOIN: {"timeouts": {"discovery": "30s"}}}, configuration.tree), JOIN, address)
 
 
-def render(tree: Json, serialise: Callable[[Json], str] = values.pretty) -> str:
+def render(tree: Json) -> str:
     kinds = [kind for kind in API_VERSIONS if kind in tree]
-    return "---\n".join(serialise({"apiVersion": API_VERSIONS[kind], "kind": kind, **tree[kind]}) for kind in kinds)
+    return "---\n".join(values.pretty({"apiVersion": API_VERSIONS[kind], "kind": kind, **tree[kind]}) for kind in kinds)
 
 
 def without_secrets(message: str, tree: Json) -> str:

@@ -116,10 +116,8 @@ def comparable(item: Json) -> Json:
     return {**{key: value for key, value in item.items() if key != "status"}, "metadata": metadata}
 
 
-def shown(item: Json | None, previous: Json | None = None) -> str:
+def shown(item: Json, previous: Json | None = None) -> str:
     """The object for a diff. A Secret shows which of its keys change, and no value."""
-    if item is None:
-        return ""
     visible = copy.deepcopy(comparable(item))
     if item["kind"] == "Secret":
         for section in ("data", "stringData"):

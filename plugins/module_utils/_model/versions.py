@@ -82,10 +82,6 @@ def pause_image(kubernetes_version: str, repository: str) -> str:
     return f"{repository}/pause:{PAUSE[_minor(kubernetes_version)]}"
 
 
-def kubernetes_url(kubernetes_version: str, program: str, architecture: str = "amd64") -> str:
-    return f"https://dl.k8s.io/release/v{kubernetes_version}/bin/linux/{architecture}/{program}"
-
-
 def github_release(repository: str, release: str) -> str:
     return f"https://github.com/{repository}/releases/download/v{release}"
 
@@ -100,7 +96,7 @@ def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str) 
     arch = ARCHITECTURES[machine]
     found = []
     for name in KUBERNETES_PROGRAMS:
-        url = kubernetes_url(kubernetes_version, name, arch)
+        url = _kubernetes_url(kubernetes_version, name, arch)
         found.append(Download(name, kubernetes_version, url, f"{url}.sha256", BIN))
 
     release = chosen["containerd"]
@@ -123,6 +119,10 @@ def published_digest(listing: str, download: Download) -> str:
             return str(digest).lower()
     with about(download.checksum_url):
         raise PortsideError(f"there is no checksum for {wanted} in it. The proxy may have sent a page of its own.")
+
+
+def _kubernetes_url(kubernetes_version: str, program: str, architecture: str) -> str:
+    return f"https://dl.k8s.io/release/v{kubernetes_version}/bin/linux/{architecture}/{program}"
 
 
 def _minor(full: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import ssl
 import tempfile
 from pathlib import Path
 
@@ -26,10 +25,10 @@ def _await_served(wanted: State, trusted: bool) -> None:
 
     def obstacle() -> str | None:
         try:
-            served = ssl.PEM_cert_to_DER_cert(expiry.served(server))
+            served = expiry.served(server)
         except OSError as error:
             return str(error)
-        return None if "".join(ssl.DER_cert_to_PEM_cert(served).split()) in "".join(pem.split()) else "it has another"
+        return None if "".join(served.split()) in "".join(pem.split()) else "it has another"
 
     if reason := commands.wait(obstacle, RELOAD_SECONDS):
         raise PortsideError(f"the server does not present it after {RELOAD_SECONDS} s: {reason}")
