@@ -140,9 +140,8 @@ class Reader:
         comment = as_typed.ini_comment(line, source) if isinstance(source, str) and isinstance(raw, str) else ""
         if "#" in comment[:2] and not setting.is_literal:
             return raw.removesuffix(comment), []
-        return raw, ["in INI, a comment after it is part of it. Move that to its own line, or quote it."] * bool(
-            comment
-        )
+        warning = "in INI, a comment after it is part of it. Move that to its own line, or quote it."
+        return raw, [warning] if comment else []
 
 
 def read_host(available: Json, reader: Reader) -> Json:

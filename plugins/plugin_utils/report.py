@@ -31,10 +31,9 @@ def summary(inventory: Inventory) -> Json:
 def _cluster(inventory: Inventory) -> Json:
     cluster = dict(inventory.cluster)
     primary = next(iter(addresses.by_family(cluster["service_cidr"])))
-    address = addresses.by_family(inventory.hosts[inventory.control_plane]["node_address"]).get(primary, "")
-    if not cluster["control_plane_endpoint"] and addresses.as_address(
-        address := cluster["control_plane_vip"] or address
-    ):
+    own = addresses.by_family(inventory.hosts[inventory.control_plane]["node_address"]).get(primary, "")
+    address = cluster["control_plane_vip"] or own
+    if not cluster["control_plane_endpoint"] and addresses.as_address(address):
         cluster["control_plane_endpoint"] = addresses.join_host_port(address, addresses.API_PORT)
     return cluster
 

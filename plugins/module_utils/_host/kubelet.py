@@ -23,26 +23,20 @@ def own_kubectl() -> Kubectl:
     return Kubectl(str(kubeadm.KUBELET_KUBECONFIG))
 
 
+def own(kind: str, *arguments: str) -> Json | None:
+    if not kubeadm.is_member() or not commands.find("kubectl"):
+        return None
+    query = ("get", kind, kubeadm.node_name(), *arguments, "--output=json", "--request-timeout=3s")
+    answer = own_kubectl().run(*query, check=False)
+    return parse(answer)[0] if answer.ok else None
+
+
 def configz(kubectl: Kubectl, node: str) -> Json:
     answer = kubectl.run("get", f"--raw=/api/v1/nodes/{node}/proxy/configz", "--request-timeout=5s", timeout=15)
     try:
         return dict(json.loads(answer.stdout)["kubeletconfig"])
     except (ValueError, KeyError, TypeError):
         raise PortsideError("its /configz holds no configuration.") from None
-
-
-def _troubles() -> dict[str, str] | None:
-    """This node's bad conditions with their messages, or None where the cluster cannot be asked."""
-    node = own("node")
-    if node is None:
-        return None
-    conditions = dig(node, "status", "conditions", default=[])
-    return {
-        each["type"]: each.get("message", "")
-        for each in conditions
-        if (each["status"] != "True" if each["type"] == "Ready" else each["status"] == "True")
-        and re.search("^Ready$|Pressure$", each["type"])
-    }
 
 
 def known_troubles() -> list[str] | None:
@@ -82,14 +76,20 @@ def last_words() -> str:
     return "\n".join(fatal[-1:] or lines[-3:])
 
 
+def _troubles() -> dict[str, str] | None:
+    """This node's bad conditions with their messages, or None where the cluster cannot be asked."""
+    node = own("node")
+    if node is None:
+        return None
+    conditions = dig(node, "status", "conditions", default=[])
+    return {
+        each["type"]: each.get("message", "")
+        for each in conditions
+        if (each["status"] != "True" if each["type"] == "Ready" else each["status"] == "True")
+        and re.search("^Ready$|Pressure$", each["type"])
+    }
+
+
 def _renewal() -> str | None:
     renewed: str | None = dig(own("lease", "--namespace=kube-node-lease"), "spec", "renewTime")
     return renewed
-
-
-def own(kind: str, *arguments: str) -> Json | None:
-    if not kubeadm.is_member() or not commands.find("kubectl"):
-        return None
-    query = ("get", kind, kubeadm.node_name(), *arguments, "--output=json", "--request-timeout=3s")
-    answer = own_kubectl().run(*query, check=False)
-    return parse(answer)[0] if answer.ok else None

@@ -19,9 +19,8 @@ def named(program: str) -> dict[int, list[str]]:
 def is_the_hosts_root(pid: int) -> bool:
     """Any user or pod can give a process any name."""
     try:
-        return os.stat(f"/proc/{pid}").st_uid == 0 and os.readlink(f"/proc/{pid}/ns/net") == os.readlink(
-            "/proc/1/ns/net"
-        )
+        is_roots = os.stat(f"/proc/{pid}").st_uid == 0
+        return is_roots and os.readlink(f"/proc/{pid}/ns/net") == os.readlink("/proc/1/ns/net")
     except OSError:
         return False
 

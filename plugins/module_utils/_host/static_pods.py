@@ -62,6 +62,13 @@ def read_all() -> dict[Component, Json]:
     return {each: read(each)[1] for each in components.ALL if manifest_path(each).exists()}
 
 
+def stray_manifests(component: Component) -> list[Path]:
+    """The kubelet reads every file there, whatever its name, and the last one wins."""
+    others = [path for path in kubeadm.MANIFESTS.glob("[!.]*") if path.is_file() and path != manifest_path(component)]
+    name = rf"""(?m)^ +["']?name["']?: ["']?{component.program}["']?,?\s*$"""
+    return [path for path in others if re.search(name, files.read(path) or "")]
+
+
 def replace(component: Component, manifest: str, trusted: bool, duties: Iterable[str]) -> None:
     """Write the manifest, and wait for a new process that has its flags, is ready and stays so.
 
@@ -144,13 +151,6 @@ class _Start:
         self._refused_since = (self._refused_since or time.monotonic()) if _REFUSAL.search(reason or "") else None
         if self._refused_since and time.monotonic() - self._refused_since > _REFUSAL_SECONDS:
             raise PortsideError(f"it runs, but {reason}")
-
-
-def stray_manifests(component: Component) -> list[Path]:
-    """The kubelet reads every file there, whatever its name, and the last one wins."""
-    others = [path for path in kubeadm.MANIFESTS.glob("[!.]*") if path.is_file() and path != manifest_path(component)]
-    name = rf"""(?m)^ +["']?name["']?: ["']?{component.program}["']?,?\s*$"""
-    return [path for path in others if re.search(name, files.read(path) or "")]
 
 
 def _lines(log: Path) -> list[str]:

@@ -11,21 +11,10 @@ from . import components, field_names, flag_names, values
 from .components import Component
 from .errors import PortsideError, refuse, suggestion
 from .flags import Flags
+from .kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY
+from .kubeadm_config import KUBELET as KUBELET_CONFIG
 from .values import Json, dig
-from .version_facts import (
-    API,
-    BY_NAME,
-    CLUSTER,
-    GATES,
-    KUBE_PROXY,
-    KUBEADM_GATES,
-    KUBELET,
-    KUBELET_CONFIG,
-    LOCKED,
-    PLUGINS,
-    Added,
-    Gone,
-)
+from .version_facts import API, BY_NAME, GATES, KUBEADM_GATES, KUBELET, LOCKED, PLUGINS, Added, Gone
 
 _MODES = ("iptables", "nftables", "ipvs")
 
@@ -100,7 +89,7 @@ def _flag_sets(listed: Mapping[Component, Flags], tree: Json) -> Iterator[tuple[
         yield component.args_option, component.program, given
         rest = {name: written for name, written in _extra_args(dig(tree, *path)).items() if name not in given}
         yield ".".join(path), component.program, rest
-    for kind in ("InitConfiguration", "JoinConfiguration"):
+    for kind in (INIT, JOIN):
         path = (kind, "nodeRegistration", "kubeletExtraArgs")
         yield ".".join(path), KUBELET, _extra_args(dig(tree, *path))
 

@@ -8,12 +8,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from . import components
+from .kubeadm_config import CLUSTER, KUBE_PROXY
+from .kubeadm_config import KUBELET as KUBELET_CONFIG
 
 API, MANAGER, SCHEDULER = (each.program for each in components.PROXIED)
 KUBELET = "kubelet"
 # Besides a program's flags, a fact can be about these, or about the fields of a kind of document.
 PLUGINS, GATES, KUBEADM_GATES = "admission plugins", "feature gates", "kubeadm's feature gates"
-CLUSTER, KUBELET_CONFIG, KUBE_PROXY = "ClusterConfiguration", "KubeletConfiguration", "KubeProxyConfiguration"
 _ALL = (API, MANAGER, SCHEDULER, KUBELET)
 
 

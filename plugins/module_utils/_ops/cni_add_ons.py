@@ -43,7 +43,7 @@ def plan_manifests(options: Options) -> Plan:
         settings = node_proxy.for_one_call(options)
         if not isinstance(options["sources"], list) or not options["sources"]:
             raise PortsideError("sources: expected a list of entries, each with a src or a definition.")
-        found = [item for source in options["sources"] for item in kube_apply.read(required_entry(source), settings)]
+        found = [item for source in options["sources"] for item in kube_apply.read(_entry(source), settings)]
         if flannel.is_in(found):
             found = flannel.adapted(found, pod_cidr, tolerations=options["tolerations"])
         elif calico.is_in(found):
@@ -52,12 +52,13 @@ def plan_manifests(options: Options) -> Plan:
         data = {"POD_CIDR": pod_cidr, "SERVICE_CIDR": service_cidr}
         return [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}, *found]
 
-    def required_entry(source: object) -> Json:
-        if not isinstance(source, dict) or set(source) not in ({"src"}, {"definition"}):
-            raise PortsideError("sources: each entry has a src or a definition, and nothing else.")
-        return source
-
     return _plan(options, "manifests", wanted)
+
+
+def _entry(source: object) -> Json:
+    if not isinstance(source, dict) or set(source) not in ({"src"}, {"definition"}):
+        raise PortsideError("sources: each entry has a src or a definition, and nothing else.")
+    return source
 
 
 def _published(

@@ -62,10 +62,8 @@ def _pod(node: str, references: list[str]) -> Json:
 
 
 def _pull(kubectl: Kubectl, pod: Json, timeout: int) -> None:
-    node, remove = (
-        pod["spec"]["nodeName"],
-        partial(kubectl.on, [objects.reference(pod)], "delete", "--ignore-not-found"),
-    )
+    node = pod["spec"]["nodeName"]
+    remove = partial(kubectl.on, [objects.reference(pod)], "delete", "--ignore-not-found")
     failing_since: dict[str, float] = {}
 
     def obstacle() -> str | None:

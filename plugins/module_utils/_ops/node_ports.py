@@ -33,12 +33,13 @@ def converge(
     in_use = service_ports.holders(
         each for each in services if not placeholders.is_one(each) and service_ports.name(each) not in exempt
     )
-    is_new = ports.enclosing(rules["range"]) != old_range
+    new_range = ports.enclosing(rules["range"])
+    is_new = new_range != old_range
     _check(result, rules, in_use, ingress, is_new)
     guard = placeholders.guard(ports.port_set(rules["range"]) - _reserved(rules, ingress))
     lift_guard = partial(kubectl.on, guard[::-1], "delete", "--ignore-not-found")
     held, wanted = _held(services), _wanted(rules, ingress, services)
-    staying = held & ports.port_set(ports.enclosing(rules["range"]))
+    staying = held & ports.port_set(new_range)
     is_guarded = is_new and bool(wanted - held or held - staying)
 
     def after_rollback(_: PortsideError) -> None:
@@ -56,18 +57,18 @@ def converge(
         change_server()
     ranges = served_ranges(kubectl)
     ranges.pop(kubeadm.node_name(), None)
-    if lagging := [name for name, served in ranges.items() if served != ports.enclosing(rules["range"])]:
+    if lagging := [name for name, served in ranges.items() if served != new_range]:
         # Servers with different ranges overwrite each other's record of the ports in use, so the last one goes on.
         result.not_checked.append(f"the node ports' placeholders: they wait for the API server of {', '.join(lagging)}")
-        result.then(partial(_await_own_pod, kubectl, ports.enclosing(rules["range"])))
+        result.then(partial(_await_own_pod, kubectl, new_range))
         return
     if records.load(kubectl, records.NODE_PORTS) != rules:
         result.then(partial(records.update, kubectl, records.NODE_PORTS, rules))
     _plan_placeholders(result, kubectl, _placeholders(services) if current is None else current, wanted)
-    if not is_guarded and parse(kubectl.lookup(guard)):
-        result.change("remove the admission policy of an unfinished change of the node ports", lift_guard)
-    elif is_guarded:
+    if is_guarded:
         result.then(lift_guard)
+    elif parse(kubectl.lookup(guard)):
+        result.change("remove the admission policy of an unfinished change of the node ports", lift_guard)
 
 
 def served_ranges(kubectl: Kubectl) -> dict[str, str]:

@@ -61,8 +61,8 @@ def cluster_entries(
     domain: str | None = None,
 ) -> list[str]:
     """What this node must reach directly. Stored networks that hold the node stand for its own subnet."""
-    stored = no_proxy.networks_in(settings.cluster_no_proxy)
-    subnets = [each.network for each in interface.both if not addresses.within(each.address, stored)]
+    known = no_proxy.networks_in(settings.cluster_no_proxy)
+    subnets = [each.network for each in interface.both if not addresses.within(each.address, known)]
     hosts = [name, *(each.address for each in interface.both)]
     if endpoint and (host := addresses.split_host_port(endpoint)[0]) not in settings.cluster_no_proxy:
         hosts += [host, *network.resolve(host, list(addresses.by_family(interface.node_ip)))]
