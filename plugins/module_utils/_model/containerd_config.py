@@ -6,8 +6,10 @@ import json
 import re
 from collections.abc import Iterator
 
+from . import toml
 from .errors import PortsideError
 from .mirrors import HOSTS_FOLDER
+from .toml import dotted
 from .units import CNI_BIN, HEADER
 from .values import Json, leaves, merged
 
@@ -31,13 +33,7 @@ def build(containerd_version: str, pause_image: str, extra: Json) -> Json:
 
 
 def render(configuration: Json) -> str:
-    """Python has no TOML writer. JSON's strings, numbers and booleans are valid TOML."""
-    tables: dict[tuple[str, ...], list[str]] = {(): []}
-    for path, value in leaves(configuration):
-        tables.setdefault(path[:-1], []).append(f"{_key(path[-1])} = {_value(value, path)}\n")
-    return HEADER + "".join(
-        (f"\n[{dotted(table)}]\n" if table else "") + "".join(lines) for table, lines in sorted(tables.items())
-    )
+    return HEADER + toml.write(configuration)
 
 
 def ignored(extra: Json, dump: str) -> list[str]:
@@ -86,26 +82,8 @@ def check_hosts_folder(extra: Json) -> None:
             )
 
 
-def dotted(path: tuple[str, ...]) -> str:
-    return ".".join(map(_key, path))
-
-
 def _path(text: str) -> tuple[str, ...]:
     return tuple(part.strip("'\"") for part in re.findall(r"""'[^']*'|"[^"]*"|[^.]+""", text))
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name, ())
-
-
-def _value(value: object, path: tuple[str, ...]) -> str:
-    if value is None:
-        raise PortsideError(f"{dotted(path)} has no value, which TOML cannot express. Remove it.")
-    if isinstance(value, list):
-        return f"[{', '.join(_value(item, path) for item in value)}]"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_key(key)} = {_value(item, path)}" for key, item in value.items()) + "}"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def conflict(installed: str | None, wanted: str) -> str | None:

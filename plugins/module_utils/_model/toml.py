@@ -1,12 +1,16 @@
-"""Reading TOML, which the standard library does only from Python 3.11. Dates, which containerd has no use for, fail."""
+"""TOML, which the standard library cannot write, and reads only from Python 3.11.
+
+Dates, which containerd has no use for, fail.
+"""
 
 from __future__ import annotations
 
+import json
 import re
 from typing import Any
 
 from .errors import PortsideError
-from .values import Json
+from .values import Json, leaves
 
 _BLANK = r"(?:\s|#.*)*"
 _ESCAPES = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r", '"': '"', "\\": "\\"}
@@ -21,6 +25,34 @@ _STRINGS = (
 
 def read(text: str) -> Json:
     return _Reader(text.removeprefix("\ufeff").replace("\r\n", "\n")).document()
+
+
+def write(document: Json) -> str:
+    """JSON's strings, numbers and booleans are valid TOML."""
+    tables: dict[tuple[str, ...], list[str]] = {(): []}
+    for path, value in leaves(document):
+        tables.setdefault(path[:-1], []).append(f"{_key(path[-1])} = {_value(value, path)}\n")
+    return "".join(
+        (f"\n[{dotted(table)}]\n" if table else "") + "".join(lines) for table, lines in sorted(tables.items())
+    )
+
+
+def dotted(path: tuple[str, ...]) -> str:
+    return ".".join(map(_key, path))
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name, ())
+
+
+def _value(value: object, path: tuple[str, ...]) -> str:
+    if value is None:
+        raise PortsideError(f"{dotted(path)} has no value, which TOML cannot express. Remove it.")
+    if isinstance(value, list):
+        return f"[{', '.join(_value(item, path) for item in value)}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_key(key)} = {_value(item, path)}" for key, item in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 class _Reader:
