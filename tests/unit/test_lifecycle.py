@@ -91,7 +91,7 @@ def test_kube_proxys_mode_must_exist_unless_it_is_disabled(mode, said):
 def test_what_changes_with_1_35():
     ipvs = {PROXY: {"mode": "ipvs"}}
     assert not problems("1.35.0", **ipvs)
-    assert [len(lifecycle.warnings(version, {}, ipvs)) for version in ("1.34.9", "1.35.0")] == [0, 1]
+    assert [len(lifecycle.warnings(version, ipvs)) for version in ("1.34.9", "1.35.0")] == [0, 1]
     assert [lifecycle.needs_cgroup_v2(version) for version in ("1.34.9", "v1.35.0-rc.1")] == [False, True]
     assert "containerd 1.7.28" in lifecycle.containerd_warning("1.35.0", "1.7.28")
     assert lifecycle.containerd_warning("1.34.9", "1.7.28") is None
@@ -118,6 +118,6 @@ PATHS = f"""{KUBELET} {KUBELET}.featureGates {PROXY}.featureGates.NodeSwap {PROX
 @given(st.sampled_from(PATHS.split()), ANYTHING)
 def test_no_value_gives_a_traceback(path, value):
     tree = values.nest(tuple(path.split(".")), value)
-    lifecycle.warnings("1.35.0", {}, tree)
+    lifecycle.warnings("1.35.0", tree)
     with contextlib.suppress(PortsideError):
         lifecycle.check("1.35.0", {}, tree)

@@ -121,7 +121,7 @@ def read(options: Mapping[str, Any]) -> Intent:
 def warnings(listed: Mapping[Component, Flags], tree: Json) -> list[str]:
     of_flags = [text for each, given in listed.items() for text in flag_rules.warnings(each, given)]
     version = dig(tree, CLUSTER, "kubernetesVersion")
-    of_version = lifecycle.warnings(version, listed, tree) if version else []
+    of_version = lifecycle.warnings(version, tree) if version else []
     return [*of_flags, *kubelet_rules.warnings(tree), *contradictions.warnings(listed[APISERVER], tree), *of_version]
 
 

@@ -28,7 +28,7 @@ def check(version: str, listed: Mapping[Component, Flags], tree: Json) -> None:
     refuse(problems)
 
 
-def warnings(version: str, listed: Mapping[Component, Flags], tree: Json) -> list[str]:
+def warnings(version: str, tree: Json) -> list[str]:
     found = []
     if _minor(version) >= 35 and _mode(tree) == "ipvs":
         found.append(f'{KUBE_PROXY}.mode: "ipvs" is deprecated since Kubernetes 1.35. Move to nftables or iptables.')
