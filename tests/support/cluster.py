@@ -199,3 +199,7 @@ def fingerprint(host):
         systemctl show --property=MainPID containerd kubelet
         """,
     )
+
+
+def fingerprints(hosts):
+    return {host: fingerprint(host) for host in hosts}

@@ -1,13 +1,9 @@
 """Before the build: a dry run, and mistakes that must fail quickly. The build that follows is the corrected run."""
 
-from tests.support.cluster import ARTIFACTS, NODES, fingerprint, on, proxy_log, site
+from tests.support.cluster import ARTIFACTS, NODES, fingerprints, on, proxy_log, site
 from tests.support.marks import slow
 
 RUNC = "https://github.com/opencontainers/runc/releases/download/v1.4.1/runc.amd64"
-
-
-def fingerprints():
-    return {host: fingerprint(host) for host in NODES}
 
 
 def test_a_node_that_ignores_the_proxy_gets_nothing():
@@ -15,21 +11,21 @@ def test_a_node_that_ignores_the_proxy_gets_nothing():
 
 
 def test_check_mode_completes_and_changes_nothing():
-    before = fingerprints()
+    before = fingerprints(NODES)
     run = site("--check", "--diff").succeeded()
     assert all(run.changed[host] for host in NODES)
     assert "not checked: the kubeadm configuration" in run.text
     assert '"podSubnet": "10.244.0.0/16"' in run.text
-    assert fingerprints() == before
+    assert fingerprints(NODES) == before
     assert not ARTIFACTS.exists()
 
 
 def test_p18_a_wrong_password_is_tried_once_and_stored_nowhere():
-    before, seen = fingerprints(), len(proxy_log())
+    before, seen = fingerprints(NODES), len(proxy_log())
     run = site(proxy_password="wr0ng-secret").failed_with("407", "proxy.example.com:3128", "proxy_password")
     assert "wr0ng-secret" not in run.output
     assert sorted((row.client, row.status) for row in proxy_log()[seen:]) == [(a, "407") for a in NODES.values()]
-    assert fingerprints() == before
+    assert fingerprints(NODES) == before
 
 
 @slow

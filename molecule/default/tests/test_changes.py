@@ -13,6 +13,7 @@ from tests.support.cluster import (
     environment,
     everywhere,
     fingerprint,
+    fingerprints,
     kubectl,
     modules,
     on,
@@ -117,7 +118,7 @@ def test_removing_the_settings_removes_their_effect():
 
 @slow
 def test_c12_what_cannot_change_is_refused_before_any_host_is_touched():
-    before = [fingerprint(host) for host in NODES]
+    before = fingerprints(NODES)
     site(
         service_cidr="10.128.0.0/16",
         pod_cidr="10.200.0.0/16",
@@ -131,4 +132,4 @@ def test_c12_what_cannot_change_is_refused_before_any_host_is_touched():
         "portside_cni cannot change from bridge",
         "portside_kubelet_config: cgroupDriver cannot change",
     )
-    assert [fingerprint(host) for host in NODES] == before
+    assert fingerprints(NODES) == before

@@ -2,7 +2,7 @@
 
 import yaml
 
-from tests.support.cluster import fingerprint, kubectl, on, site
+from tests.support.cluster import fingerprints, kubectl, on, site
 from tests.support.life import etcdctl, flag_on, polling_the_api, report
 
 PLANES = ["cp1", "cp2", "cp3"]
@@ -20,9 +20,9 @@ def everywhere(name, program="kube-apiserver"):
 def test_a_file_that_one_control_plane_lacks_is_refused_before_any_changes():
     for host in PLANES[:2]:
         on(host, "touch /etc/tokens.csv")
-    before = [fingerprint(host) for host in PLANES]
+    before = fingerprints(PLANES)
     site(apiserver_args={**FLAGS, "token-auth-file": "/etc/tokens.csv"}).failed_with("this host has no such file")
-    assert [fingerprint(host) for host in PLANES] == before
+    assert fingerprints(PLANES) == before
 
 
 def test_a_bad_flag_stops_at_the_first_control_plane(capsys):

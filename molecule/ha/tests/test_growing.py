@@ -4,7 +4,15 @@ import json
 import re
 
 from tests.lab.layout import INVENTORY
-from tests.support.cluster import KUBECONFIG, assert_ingress_answers, fingerprint, kubectl, labctl, on, site
+from tests.support.cluster import (
+    KUBECONFIG,
+    assert_ingress_answers,
+    fingerprints,
+    kubectl,
+    labctl,
+    on,
+    site,
+)
 from tests.support.life import VIP, flag_on, holders, kill_module, members, nodes, processes, running
 
 PLANES = ["cp1", "cp2", "cp3"]
@@ -12,10 +20,10 @@ PLANES = ["cp1", "cp2", "cp3"]
 
 def test_an_address_that_is_taken_is_refused_and_a_dry_run_changes_nothing():
     labctl("up", "cp2", "cp3")
-    before = [fingerprint(host) for host in running()]
+    before = fingerprints(running())
     site(control_plane_vip="10.99.0.2").failed_with("portside_control_plane_vip 10.99.0.2 is taken")
     dry = site("--check", "--diff").succeeded()
-    assert [fingerprint(host) for host in running()] == before
+    assert fingerprints(running()) == before
     assert f"point /etc/kubernetes/admin.conf at {VIP}:6443" in dry.text
     assert "kubeadm join" in dry.text
 

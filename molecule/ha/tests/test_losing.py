@@ -2,7 +2,7 @@
 
 import time
 
-from tests.support.cluster import assert_ingress_answers, fingerprint, kubectl, labctl, on, run, site
+from tests.support.cluster import assert_ingress_answers, fingerprints, kubectl, labctl, on, run, site
 from tests.support.life import holders, members, nodes, polling_the_api, replace_with_blank, report, running
 from tests.support.playbooks import eventually
 
@@ -37,12 +37,12 @@ def test_a_run_goes_on_without_the_first_control_plane_but_changes_no_other():
 
 
 def test_no_removal_loses_the_quorum_or_goes_unconfirmed():
-    before = [fingerprint(host) for host in ("cp2", "cp3", "w2")]
+    before = fingerprints(("cp2", "cp3", "w2"))
     remove("cp2").failed_with("etcd would lose its quorum, as cp1 is down")
     remove("w22").failed_with("has no node w22. Did you mean w2?")
     run("playbooks/remove_node.yml", remove_nodes="w2").failed_with("portside_confirm=true")
     assert "delete the node w2" in remove("w2", "--check", "--diff").succeeded().text
-    assert [fingerprint(host) for host in ("cp2", "cp3", "w2")] == before
+    assert fingerprints(("cp2", "cp3", "w2")) == before
     assert members("cp2") == PLANES
 
 

@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-from tests.support.cluster import NODES, fingerprint, modules, on, run, site
+from tests.support.cluster import NODES, fingerprints, modules, on, run, site
 from tests.support.playbooks import eventually
 
 SLOW_CLOCK = "import time; time.time = lambda real=time.time: real() - 600\n"
-
-
-def fingerprints():
-    return {host: fingerprint(host) for host in NODES}
 
 
 def test_everything_that_is_wrong_with_the_hosts_is_reported_at_once():
@@ -21,10 +17,10 @@ def test_everything_that_is_wrong_with_the_hosts_is_reported_at_once():
     on("w1", "cat >/etc/machine-id", stdin=on("cp1", "cat /etc/machine-id"))
     on("w1", "mkdir /var/lib/kubelet; mount -t tmpfs -o size=10m small /var/lib/kubelet")
     eventually(lambda: on("cp1", "ss -Hltn | grep :6443"))
-    before = fingerprints()
+    before = fingerprints(NODES)
     refused = site(kubernetes_version="1.35.0", node_address="10.99.0.0/24")
     lost = site("--limit", "cp1,w1", node_address="10.99.0.16/28")
-    assert fingerprints() == before
+    assert fingerprints(NODES) == before
     on("cp1", f"rm {start_up}; systemctl stop squatter; ip route del 10.99.0.21")
     on("w1", "cat >/etc/machine-id; umount /var/lib/kubelet; rmdir /var/lib/kubelet", stdin=own_id)
     on("w2", f"rm {start_up}")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.cluster import diagnose, fingerprint, modules, proxy_log, restart_squid, site
+from tests.support.cluster import diagnose, fingerprints, modules, proxy_log, restart_squid, site
 
 HOSTS = ("cp1", "w1")
 PROXY = "http://proxy.example.com:3130"
@@ -11,9 +11,9 @@ KUBEADM = "https://dl.k8s.io/release/v1.34.3/bin/linux/amd64/kubeadm"
 
 @pytest.fixture(autouse=True)
 def nothing_changes():
-    before = [fingerprint(host) for host in HOSTS]
+    before = fingerprints(HOSTS)
     yield
-    assert [fingerprint(host) for host in HOSTS] == before
+    assert fingerprints(HOSTS) == before
 
 
 def test_diagnose_has_a_row_for_each_node_and_url():

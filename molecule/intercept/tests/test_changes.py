@@ -13,7 +13,7 @@ from tests.support.cluster import (
     assert_ingress_answers,
     diagnose,
     environment,
-    fingerprint,
+    fingerprints,
     holders_of,
     kubectl,
     on,
@@ -81,9 +81,9 @@ def test_p12_diagnose_shows_stale_and_captured_values_and_site_repairs_them():
 
     eventually(captured, 120)
     on("w1", "sed -i s/:3130/:3128/ /etc/kubernetes/proxy.env; systemctl restart kubelet")
-    before = [fingerprint(host) for host in HOSTS]
+    before = fingerprints(HOSTS)
     report = diagnose().output
-    assert [fingerprint(host) for host in HOSTS] == before
+    assert fingerprints(HOSTS) == before
     assert "cp1: kube-apiserver: NO_PROXY, no_proxy: lacks .svc" in report
     assert "cp1: kube-scheduler: HTTPS_PROXY: http://********@old.example.com:8080, but should not be set" in report
     assert "cp1, w1: kube-proxy: HTTPS_PROXY" in report

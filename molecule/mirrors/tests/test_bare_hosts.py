@@ -1,6 +1,6 @@
 """Take the proxy away, and try the mirrors with mistakes."""
 
-from tests.support.cluster import diagnose, fingerprint, on, site
+from tests.support.cluster import diagnose, fingerprints, on, site
 
 HOSTS = ("cp1", "w1")
 
@@ -15,8 +15,8 @@ def test_with_the_proxy_stopped_diagnose_reaches_everything_at_the_mirror():
 
 
 def test_a_wrong_password_or_an_unknown_ca_stops_the_run_before_any_change():
-    before = [fingerprint(host) for host in HOSTS]
+    before = fingerprints(HOSTS)
     wrong = site("-e", "lab_mirror_password=wr0ng")
     wrong.failed_with("https://internal.example.com/v2/registry.k8s.io/", "401", "Check the credentials")
     site(ca_certificates=[]).failed_with("https://internal.example.com/files/", "unknown CA")
-    assert [fingerprint(host) for host in HOSTS] == before
+    assert fingerprints(HOSTS) == before

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tests.support.cluster import NODES, PROXY_URL, fingerprint, on, site
+from tests.support.cluster import NODES, PROXY_URL, fingerprints, on, site
 
 DOCKERS = (Path(__file__).parents[1] / "files/docker.toml").read_text()
 APT = f"DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::http::Proxy={PROXY_URL}"
@@ -66,9 +66,9 @@ def test_l8_sudo_stalls_once_and_a_firewall_that_is_to_be_ignored_is_named():
 
 
 def test_check_mode_lists_the_openings_and_makes_none():
-    before = {host: fingerprint(host) for host in NODES}
+    before = fingerprints(NODES)
     output = site("--check", "--diff").succeeded().output
-    assert {host: fingerprint(host) for host in NODES} == before
+    assert fingerprints(NODES) == before
     assert "ufw: allow 2379-2380/tcp from 10.99.0.0/24" in output
     assert "write /etc/firewalld/policies/portside-in.xml" in output
     assert "planted-registry-password" not in output

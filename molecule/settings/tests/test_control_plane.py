@@ -13,7 +13,7 @@ from tests.support.cluster import (
     apiserver_flag,
     apiserver_pid,
     everywhere,
-    fingerprint,
+    fingerprints,
     flag,
     kubectl,
     modules,
@@ -57,9 +57,9 @@ def init(**options):
     ],
 )
 def test_c4_c5_a_refused_value_changes_nothing_anywhere(setting, words):
-    before = [fingerprint(host) for host in NODES], control_plane_pids()
+    before = fingerprints(NODES), control_plane_pids()
     site(no_proxy=["new.example.com"], **setting).failed_with(words)
-    assert ([fingerprint(host) for host in NODES], control_plane_pids()) == before
+    assert (fingerprints(NODES), control_plane_pids()) == before
 
 
 def test_an_unchanged_run_restarts_nothing():

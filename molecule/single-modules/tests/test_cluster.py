@@ -7,7 +7,7 @@ from tests.support.cluster import (
     assert_ingress_answers,
     environment,
     everywhere,
-    fingerprint,
+    fingerprints,
     modules,
     on,
     pid,
@@ -19,9 +19,9 @@ MANIFEST = "/etc/kubernetes/manifests/kube-apiserver.yaml"
 
 
 def test_check_mode_reports_no_change():
-    before = [fingerprint(host) for host in NODES]
+    before = fingerprints(NODES)
     assert site("--check", "--diff").succeeded().changed == {"cp1": 0, "w1": 0, "w2": 0}
-    assert [fingerprint(host) for host in NODES] == before
+    assert fingerprints(NODES) == before
 
 
 def test_kubeadm_init_makes_a_missing_token_and_join_refuses_another_cluster():

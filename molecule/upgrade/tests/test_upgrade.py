@@ -5,7 +5,7 @@ import json
 from tests.support.cluster import (
     ARTIFACTS,
     assert_ingress_answers,
-    fingerprint,
+    fingerprints,
     kubectl,
     on,
     pod_proxy_variables,
@@ -35,14 +35,14 @@ def cordoned():
 
 
 def test_what_cannot_work_is_refused_and_a_dry_run_changes_nothing():
-    before = [fingerprint(host) for host in HOSTS]
+    before = fingerprints(HOSTS)
     site(**NEW).failed_with("portside_kubernetes_version cannot change", "Run upgrade.yml")
     upgrade(kubernetes_version="1.35.0").failed_with("would skip a minor. Go to 1.34 first")
     upgrade(kubernetes_version="1.32.3").failed_with("cannot go back")
     upgrade("--limit", "w1").failed_with("No kubelet may be newer than an API server")
     dry = upgrade("--check", "--diff").succeeded()
     assert "kubeadm upgrade to 1.34.3" in dry.text
-    assert [fingerprint(host) for host in HOSTS] == before
+    assert fingerprints(HOSTS) == before
     assert not (ARTIFACTS / "backups").exists()
 
 
