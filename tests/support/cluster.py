@@ -32,12 +32,25 @@ def labctl(*words, stdin=""):
     return command(layout.PROJECT / "tests/lab/labctl", *words, stdin=stdin)
 
 
+def power_cycle(*hosts):
+    """All are off before the first comes back."""
+    for verb in ("stop", "start"):
+        for host in hosts:
+            labctl(verb, host)
+
+
 def on(host, script, stdin=""):
     return labctl("on", host, "sh", "-ec", script, stdin=stdin)
 
 
 def kubectl(*words, stdin=""):
     return command("kubectl", f"--kubeconfig={KUBECONFIG}", *words, stdin=stdin)
+
+
+def fetch_kubeconfig():
+    """For a cluster that site.yml has not built."""
+    KUBECONFIG.parent.mkdir(exist_ok=True)
+    KUBECONFIG.write_text(on("cp1", "cat /etc/kubernetes/admin.conf"))
 
 
 def curl(url):
@@ -57,6 +70,13 @@ def run(name, *arguments, inventory=layout.INVENTORY, kill_when=None, **settings
 
 def site(*arguments, **settings):
     return run("site.yml", *arguments, **settings)
+
+
+def inventory_without_workers(path):
+    content = json.loads(layout.INVENTORY.read_text())
+    del content["all"]["children"]["workers"]
+    path.write_text(json.dumps(content))
+    return path
 
 
 def modules(host, *steps, arguments=()):
@@ -138,6 +158,10 @@ def apiserver_flag(name):
     return flag("kube-apiserver", name)
 
 
+def flag_values(words, name):
+    return [word.partition("=")[2] for word in words if word.startswith(f"--{name}=")]
+
+
 def flag(program, name):
     """The flag's values in the process, in the manifest and in kubeadm's ConfigMap."""
     # The controller manager and the scheduler exit when the API server is away, and start again after a pause.
@@ -145,9 +169,6 @@ def flag(program, name):
     process = running.split("\0")
     pod = yaml.safe_load(on("cp1", f"cat /etc/kubernetes/manifests/{program}.yaml"))
     stored = api().read_namespaced_config_map("kubeadm-config", "kube-system").data["ClusterConfiguration"]
-
-    def among(words):
-        return [word.partition("=")[2] for word in words if word.startswith(f"--{name}=")]
 
     sections = yaml.safe_load(stored)
     keys = {
@@ -157,8 +178,8 @@ def flag(program, name):
     }
     extra = (sections["etcd"]["local"] if program == "etcd" else sections.get(keys[program], {})).get("extraArgs", [])
     return (
-        among(process),
-        among(pod["spec"]["containers"][0]["command"]),
+        flag_values(process, name),
+        flag_values(pod["spec"]["containers"][0]["command"], name),
         [e["value"] for e in extra if e["name"] == name],
     )
 

@@ -15,7 +15,7 @@ from types import SimpleNamespace
 import yaml
 
 from tests.lab import layout
-from tests.support.cluster import KUBECONFIG, kubectl, labctl, on
+from tests.support.cluster import KUBECONFIG, flag_values, kubectl, labctl, on
 
 VIP = "10.99.0.100"
 
@@ -93,7 +93,7 @@ def members(host):
 
 def flag_on(host, name, program="kube-apiserver"):
     words = on(host, f"cat /proc/$(pgrep -x {program[:15]})/cmdline").split("\0")
-    return [word.partition("=")[2] for word in words if word.startswith(f"--{name}=")]
+    return flag_values(words, name)
 
 
 def processes(hosts):

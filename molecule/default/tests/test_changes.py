@@ -9,7 +9,6 @@ from tests.support.cluster import (
     apiserver_flag,
     apiserver_pid,
     assert_ingress_answers,
-    curl,
     environment,
     everywhere,
     fingerprint,
@@ -24,6 +23,7 @@ from tests.support.cluster import (
 )
 from tests.support.marks import slow
 from tests.support.playbooks import eventually
+from tests.support.ports import assert_answers
 
 SERVICE_URL = "https://apps.example.com/low-port.json"
 SERVICE = {
@@ -72,8 +72,7 @@ def test_one_run_changes_the_range_a_flag_and_the_proxy_while_pods_keep_running(
 
 
 def test_a_service_answers_on_node_port_81():
-    for address in NODES.values():
-        assert eventually(lambda address=address: curl(f"http://{address}:81/")).startswith("Hello from")
+    assert_answers(81, *NODES)
 
 
 def test_p8_credentials_in_the_url_authenticate_our_requests_and_containerd():

@@ -18,10 +18,11 @@ from tests.support.cluster import (
     assert_pods_talk_across_nodes,
     hello_pods,
     holders_of,
+    inventory_without_workers,
     kubectl,
-    labctl,
     modules,
     on,
+    power_cycle,
     run,
     site,
 )
@@ -102,10 +103,7 @@ def test_one_control_plane_with_no_workers_serves_the_ingress_itself(exposed):
             host,
             f"printf '%s={DEAD_PROXY}\\n' HTTPS_PROXY https_proxy http_proxy ALL_PROXY Ftp_Proxy >>/etc/environment",
         )
-    alone = json.loads(INVENTORY.read_text())
-    del alone["all"]["children"]["workers"]
-    inventory = INVENTORY.with_name("alone.yml")
-    inventory.write_text(json.dumps(alone))
+    inventory = inventory_without_workers(INVENTORY.with_name("alone.yml"))
 
     result = build(exposed, "init", inventory=inventory)
     assert f"{ARTIFACTS}/admin.conf" in result.output.rpartition("Say where the kubeconfig is")[2]
@@ -159,8 +157,7 @@ def test_no_token_key_or_secret_value_is_printed(exposed):
 
 @slow
 def test_a_worker_serves_again_after_a_power_cycle():
-    labctl("stop", "w1")
-    labctl("start", "w1")
+    power_cycle("w1")
     assert "10.200.0.0/24 via 10.99.0.11" in eventually(lambda: on("w1", "ip route | grep 10.200.0.0"))
     assert_ingress_answers("w1")
     assert on("w1", "systemctl show --property=LoadState --value swap.target") == "masked\n"

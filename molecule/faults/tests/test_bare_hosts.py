@@ -3,7 +3,7 @@
 import json
 
 from tests.lab import layout
-from tests.support.cluster import KUBECONFIG, PROXY_URL, kubectl, modules, on
+from tests.support.cluster import PROXY_URL, fetch_kubeconfig, kubectl, modules, on
 from tests.support.witnesses import lab_setting
 
 PATCH = {"spec": {"containers": [{"name": "kube-apiserver", "resources": {"requests": {"cpu": "123m"}}}]}}
@@ -27,6 +27,5 @@ def test_plain_kubeadm_builds_a_cluster():
     on("cp1", "mkdir /root/patches; cat >/root/patches/kube-apiserver.json", stdin=json.dumps(PATCH))
     script = "cat >/root/kubeadm.yaml; kubeadm init --config /root/kubeadm.yaml --skip-phases=addon"
     on("cp1", script, stdin="\n---\n".join(map(json.dumps, documents)))
-    KUBECONFIG.parent.mkdir(exist_ok=True)
-    KUBECONFIG.write_text(on("cp1", "cat /etc/kubernetes/admin.conf"))
+    fetch_kubeconfig()
     assert kubectl("get", "--raw=/readyz") == "ok"

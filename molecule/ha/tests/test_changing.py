@@ -9,7 +9,7 @@ PLANES = ["cp1", "cp2", "cp3"]
 FLAGS = {"audit-policy-file": "/etc/audit-policy/policy.yml"}
 
 
-def everywhere(name, program="kube-apiserver"):
+def flag_in_each_place(name, program="kube-apiserver"):
     """The flag on each control plane, and in kubeadm's ConfigMap."""
     stored = yaml.safe_load(kubectl("get", "cm", "kubeadm-config", "-nkube-system", "-ojsonpath={.data.*}"))
     section = stored["apiServer" if program == "kube-apiserver" else "scheduler"]
@@ -30,7 +30,7 @@ def test_a_bad_flag_stops_at_the_first_control_plane(capsys):
     with polling_the_api() as client:
         site(apiserver_args={**FLAGS, "tls-min-version": "VersionTLS99"}).failed_with("rolled back")
     report(capsys, f"a bad flag: the longest gap is {client.gap:.1f} s")
-    assert everywhere("tls-min-version") == [[]] * 4
+    assert flag_in_each_place("tls-min-version") == [[]] * 4
     assert [on(host, "pgrep -x kube-apiserver") for host in PLANES][1:] == before[1:]
     assert client.gap < 5
 
@@ -44,7 +44,7 @@ def test_a_failure_on_a_later_control_plane_takes_the_earlier_ones_back():
         "rolled back", "old settings again"
     )
     assert on("cp1", "pgrep -x kube-apiserver") != first
-    assert everywhere("token-auth-file") == [[]] * 4
+    assert flag_in_each_place("token-auth-file") == [[]] * 4
     assert [on(host, "ls /var/lib/portside | grep -e change -e checkpoint || true") for host in PLANES] == [""] * 3
 
 
@@ -52,8 +52,8 @@ def test_a_flag_and_a_port_list_reach_every_control_plane(capsys):
     with polling_the_api() as client:
         site(apiserver_args={**FLAGS, "event-ttl": "2h"}, node_port_range="29900-29950,30000-32767").succeeded()
     report(capsys, f"a flag change: the longest gap is {client.gap:.1f} s")
-    assert everywhere("event-ttl") == [["2h"]] * 4
-    assert everywhere("service-node-port-range") == [["29900-32767"]] * 4
+    assert flag_in_each_place("event-ttl") == [["2h"]] * 4
+    assert flag_in_each_place("service-node-port-range") == [["29900-32767"]] * 4
     held = kubectl("get", "services", "-A", "-ojsonpath={..nodePort}").split()
     assert sorted(map(int, held)) == list(range(29951, 30000))
     assert kubectl("get", "validatingadmissionpolicies", "-oname") == ""
@@ -76,6 +76,6 @@ def test_every_api_server_learns_one_key_before_any_writes_with_it():
 def test_all_of_it_is_taken_back():
     site(allow_irreversible=True).succeeded()
     assert "k8s:enc:" not in etcdctl("cp3", "get /registry/secrets/default/old")
-    assert everywhere("encryption-provider-config") == everywhere("event-ttl") == [[]] * 4
+    assert flag_in_each_place("encryption-provider-config") == flag_in_each_place("event-ttl") == [[]] * 4
     assert kubectl("get", "services", "-A", "-ojsonpath={..nodePort}") == ""
     assert kubectl("get", "secret", "old", "-ojsonpath={.data.key}") == "dmFsdWU="

@@ -2,7 +2,7 @@
 
 import time
 
-from tests.support.cluster import assert_ingress_answers, fingerprints, kubectl, labctl, on, run, site
+from tests.support.cluster import assert_ingress_answers, fingerprints, kubectl, labctl, on, power_cycle, run, site
 from tests.support.life import holders, members, nodes, polling_the_api, replace_with_blank, report, running
 from tests.support.playbooks import eventually
 
@@ -57,9 +57,7 @@ def test_l9_a_blank_machine_replaces_the_first_control_plane():
 
 
 def test_the_app_answers_after_every_node_was_off():
-    for verb in ("stop", "start"):
-        for host in [*PLANES, "w1", "w2"]:
-            labctl(verb, host)
+    power_cycle(*PLANES, "w1", "w2")
     eventually(lambda: kubectl("get", "--raw=/readyz"), 300)
     eventually(lambda: assert_ingress_answers(*PLANES, "w1", "w2"), 300)
 

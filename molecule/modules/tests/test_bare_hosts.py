@@ -3,13 +3,12 @@
 import json
 from pathlib import Path
 
-from tests.lab.layout import INVENTORY
 from tests.support.cluster import PROXY_URL, modules, on, publish
+from tests.support.witnesses import lab_setting
 
 
 def test_node_prepare_uses_its_proxy_without_storing_it():
-    lab = json.loads(INVENTORY.read_text())["all"]["vars"]
-    options = {name: lab[f"portside_{name}"] for name in ("kubernetes_version", "versions", "containerd_config")}
+    options = {name: lab_setting(name) for name in ("kubernetes_version", "versions", "containerd_config")}
     for host in ("cp1", "w1"):
         (result,) = modules(host, ("node_prepare", {**options, "http_proxy": PROXY_URL, "https_proxy": PROXY_URL}))
         assert not result["failed"], result
@@ -18,7 +17,7 @@ def test_node_prepare_uses_its_proxy_without_storing_it():
 
 def test_the_pod_networks_manifest_is_only_behind_the_proxy():
     url = "https://apps.example.com/network.yml"
-    corefile = json.loads(INVENTORY.read_text())["all"]["vars"]["portside_corefile"]
+    corefile = lab_setting("corefile")
     corefile = corefile.replace("{{ portside_cluster_domain | default('cluster.local') }}", "cluster.local")
     metadata = {"name": "coredns", "namespace": "kube-system"}
     for_coredns = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"Corefile": corefile}}

@@ -9,11 +9,11 @@ import pytest
 
 from tests.lab.layout import PROJECT
 from tests.support.cluster import (
-    KUBECONFIG,
     PROXY_URL,
     api,
     apiserver_pid,
     environment,
+    fetch_kubeconfig,
     hello_pods,
     kubectl,
     modules,
@@ -28,8 +28,7 @@ OTHER_PROXY = "http://proxy.example.com:3129"
 
 @pytest.fixture(scope="module", autouse=True)
 def kubeconfig():
-    KUBECONFIG.parent.mkdir(exist_ok=True)
-    KUBECONFIG.write_text(on("cp1", "cat /etc/kubernetes/admin.conf"))
+    fetch_kubeconfig()
 
 
 def test_a_pod_on_the_worker_reaches_a_service_by_name():

@@ -1,13 +1,11 @@
 """One node with IPv6 alone, on a pod network from the user's manifests that maps no ports."""
 
-import json
-
 import pytest
 import yaml
 
 from tests.lab import layout
 from tests.support import cluster
-from tests.support.cluster import hello_pods
+from tests.support.cluster import hello_pods, inventory_without_workers
 from tests.support.ports import assert_answers
 
 NETWORK = layout.PROJECT / "molecule/networks/files/unmapped.yml"
@@ -21,11 +19,9 @@ SETTINGS = {
 
 @pytest.fixture
 def site(tmp_path):
-    inventory = json.loads(layout.INVENTORY.read_text())
-    del inventory["all"]["children"]["workers"]
-    (tmp_path / "hosts.yml").write_text(json.dumps(inventory))
+    inventory = inventory_without_workers(tmp_path / "hosts.yml")
     settings = {**SETTINGS, "artifacts_dir": str(cluster.ARTIFACTS)}
-    return lambda **more: cluster.site(inventory=tmp_path / "hosts.yml", **{**settings, **more})
+    return lambda **more: cluster.site(inventory=inventory, **{**settings, **more})
 
 
 def test_n7_host_ports_fail_with_the_cause(site):

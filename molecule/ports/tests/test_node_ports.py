@@ -9,9 +9,9 @@ from tests.support.cluster import (
     apiserver_pid,
     everywhere,
     kubectl,
-    labctl,
     modules,
     on,
+    power_cycle,
     run,
     site,
 )
@@ -75,8 +75,7 @@ def test_n11_a_list_holds_its_gaps_and_cluster_json_has_the_ports():
 
 
 def test_the_reserved_source_ports_outlast_a_reboot():
-    labctl("stop", "w1")
-    labctl("start", "w1")
+    power_cycle("w1")
     assert reserved("w1") == "8080,29900,30000-32767,45000"
     assert_answers(29900, "w1")
 

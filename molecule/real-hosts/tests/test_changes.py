@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tests.support.cluster import ARTIFACTS, NODES, PROXY_URL, command, curl, kubectl, modules, on, run, site
-from tests.support.playbooks import eventually
+from tests.support.cluster import ARTIFACTS, NODES, PROXY_URL, command, kubectl, modules, on, run, site
+from tests.support.ports import assert_answers
 
 DOCKERS = (Path(__file__).parents[1] / "files/docker.toml").read_text()
 NODE = {"node_networks": "10.99.0.0/24", "pod_cidr": "10.244.0.0/16", "control_plane": True}
@@ -31,9 +31,9 @@ def test_other_ports_replace_the_old_ones_and_a_lost_rule_comes_back():
     on("cp1", "ufw delete allow proto tcp from 10.99.0.0/24 to any port 10250")
     site(ingress_http_port=8000, node_port_range="10000-32767").succeeded()
     kubectl("patch", "service", "hello-outside", "--patch", '{"spec": {"ports": [{"port": 80, "nodePort": 12345}]}}')
-    for host, address in NODES.items():
+    for host in NODES:
         for port in (8000, 12345):
-            assert eventually(lambda url=f"http://{address}:{port}/": curl(url)).startswith("Hello from")
+            assert_answers(port, host)
         assert "8000" in rules(host)
         assert "10000" not in rules(host)
         assert not {"80/tcp", 'port="80"'} & set(rules(host).split())

@@ -7,8 +7,20 @@ import uuid
 
 import pytest
 
-from tests.support.cluster import NODES, api, assert_ingress_answers, curl, flag, hello_pods, kubectl, labctl, on
+from tests.support.cluster import (
+    NODES,
+    api,
+    assert_ingress_answers,
+    curl,
+    flag,
+    hello_pods,
+    kubectl,
+    labctl,
+    on,
+    power_cycle,
+)
 from tests.support.playbooks import eventually
+from tests.support.ports import assert_answers
 
 NAMES = {"cp1": "cp1", "w1": "w1", "w2": "second-worker"}
 STRANGER = "198.51.100.2"
@@ -25,8 +37,7 @@ def connects(address, port, source=""):
 
 def assert_traffic_flows():
     assert_ingress_answers(*NODES)
-    for address in NODES.values():
-        assert eventually(lambda url=f"http://{address}:30080/": curl(url)).startswith("Hello from")
+    assert_answers(30080, *NODES)
     targets = [f"{pod.status.pod_ip}:8080" for pod in hello_pods()]
     assert len(targets) == 2
     script = "; ".join(f"wget -T 5 -qO- http://{each}" for each in [*targets, "hello.default.svc.cluster.local."])
@@ -122,9 +133,7 @@ def test_the_ingress_outlives_a_restart_of_a_firewalld_that_flushes_iptables():
 
 
 def test_the_app_answers_after_a_power_cut_with_no_playbook_run():
-    for verb in ("stop", "start"):
-        for host in NODES:
-            labctl(verb, host)
+    power_cycle(*NODES)
     for address in NODES.values():
         eventually(lambda url=f"http://{address}/": curl(url), 240)
     eventually(lambda: kubectl("wait", "--for=condition=Ready", "--timeout=5s", "pod", "--selector=app=hello"), 120)

@@ -7,7 +7,16 @@ import re
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 
-from tests.support.cluster import KUBECONFIG, assert_ingress_answers, fingerprint, kubectl, labctl, on, run, site
+from tests.support.cluster import (
+    KUBECONFIG,
+    assert_ingress_answers,
+    fingerprint,
+    kubectl,
+    on,
+    power_cycle,
+    run,
+    site,
+)
 from tests.support.life import nodes
 from tests.support.playbooks import eventually
 
@@ -57,9 +66,7 @@ def test_a_cluster_that_was_off_until_all_had_expired_comes_back():
     KUBECONFIG.write_text(kubeconfig_ending(KUBECONFIG.read_text(), -1))
     for host in ("cp1", "w1"):
         rewrite(host, KUBELET, lambda text: ending(text, -1))
-    for verb in ("stop", "start"):
-        for host in ("cp1", "w1"):
-            labctl(verb, host)
+    power_cycle("cp1", "w1")
     site().failed_with("expired at", "Run certificates.yml")
 
     assert "EXPIRED" not in run("playbooks/certificates.yml").succeeded().text
