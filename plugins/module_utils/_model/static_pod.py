@@ -10,7 +10,7 @@ from .components import APISERVER, Component
 from .flags import NODE_PORT_RANGE, Flags
 from .values import Json, dig, patched
 
-# Annotations that count restarts: those for a changed file, and those for any other reason.
+# Annotations that count restarts: those within a change of the pod, and those outside one.
 _FILES_REVISION, STARTS = "portside.k8s/files-revision", "portside.k8s/starts"
 # What kubeadm derives from flags such as bind-address.
 _DERIVED = ("livenessProbe", "readinessProbe", "startupProbe", "ports")
