@@ -34,7 +34,6 @@ _raw:
   elements: raw
 """
 
-from functools import partial
 from typing import Any, cast
 
 from ansible.errors import AnsibleError
@@ -42,9 +41,8 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.lookup import LookupBase
 from ansible.template import Templar
 
-from ..module_utils._model.errors import PortsideError, about, message_of
-from ..plugin_utils import local_files, manifests
-from ..plugin_utils.inventory import Reader
+from ..module_utils._model.errors import PortsideError, message_of
+from ..plugin_utils import inventory
 from ..plugin_utils.settings import PREFIX
 
 
@@ -54,16 +52,8 @@ class LookupModule(LookupBase):
         if "host" in kwargs:
             other = available["hostvars"][kwargs["host"]]
             available = {PREFIX + name: other[PREFIX + name] for name in terms if PREFIX + name in other}
+        reader = inventory.Reader(cast(Templar, self._templar), cast(DataLoader, self._loader))
         try:
-            return [self._value(name, available) for name in terms]
+            return [inventory.for_module(available, reader, name) for name in terms]
         except PortsideError as error:
             raise AnsibleError(message_of(error)) from None
-
-    def _value(self, name: str, variables: dict[str, Any]) -> Any:
-        value = Reader(cast(Templar, self._templar), cast(DataLoader, self._loader)).value(variables, name)
-        with about(PREFIX + name):
-            if name == "control_plane_files":
-                return local_files.with_content(value, partial(local_files.locate, variables=variables))
-            if name == "cni_manifests":
-                return manifests.with_objects(manifests.located(value, variables))
-            return manifests.located(value, variables) if name == "manifests" else value

@@ -40,14 +40,18 @@ WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}, "wait_timeout":
 
 
 def run_module(
-    argument_spec: Json, planner: Callable[[Options], Plan], locks: bool = False, **constraints: Any
+    argument_spec: Json,
+    planner: Callable[[Options], Plan],
+    locks: bool | Callable[[Options], bool] = False,
+    **constraints: Any,
 ) -> None:
     module = AnsibleModule(argument_spec, supports_check_mode=True, **constraints)
     os.umask(0o022)  # pods that are not root must reach the folders that we and kubeadm make
+    options = {**module.params, **json.loads(module.params.get("sealed") or "{}")}
     try:
-        if locks and not module.check_mode:
+        if (locks(options) if callable(locks) else locks) and not module.check_mode:
             lock.take()  # before the plan, which another run's changes would outdate
-        plan = planner({**module.params, **json.loads(module.params.get("sealed") or "{}")})
+        plan = planner(options)
         result = plan.carry_out(module.check_mode, module._diff)
     except PortsideError as error:
         module.fail_json(msg=message_of(error))

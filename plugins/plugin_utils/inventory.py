@@ -15,7 +15,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
 from ..module_utils._model import ports, versions
-from ..module_utils._model.errors import PortsideError
+from ..module_utils._model.errors import PortsideError, about
 from ..module_utils._model.values import Json
 from . import as_typed, local_files, manifests, settings, shape
 from .problems import Problems
@@ -143,6 +143,17 @@ class Reader:
         return raw, ["in INI, a comment after it is part of it. Move that to its own line, or quote it."] * bool(
             comment
         )
+
+
+def for_module(available: Json, reader: Reader, name: str) -> Any:
+    """One setting, with the controller's files found."""
+    value = reader.value(available, name)
+    with about(PREFIX + name):
+        if name == "control_plane_files":
+            return local_files.with_content(value, partial(local_files.locate, variables=available))
+        if name == "cni_manifests":
+            return manifests.with_objects(manifests.located(value, available))
+        return manifests.located(value, available) if name == "manifests" else value
 
 
 def read_host(available: Json, reader: Reader) -> Json:

@@ -74,6 +74,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     # What only a control plane can refuse is tried there first. A play without one learns the kubelet's fields so.
     rehearsals = {host: host for host in turns if host in outdated or cluster["control_plane_files"]}
     rehearsals = rehearsals if turns or not roster.is_built else {in_play[0]: roster.acting}
+    is_steady = roster.is_built and roster.acting in in_play and not (joining or moving or encryption or is_upgrade)
     return {
         "warnings": problems.warnings.lines(),
         "cluster": settings.shown(cluster),
@@ -101,7 +102,8 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         "reserved_ports": ports.text(reserved),
         # Reset needs nft to remove what kube-proxy leaves.
         "packages": ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else [],
-        "ingress_stages": _ingress_stages(cluster, roster.is_built),
+        "survey": _survey(facts, in_play, roster, outdated) if is_steady else None,
+        "images": {kind: fetching.pulled(cluster, kind == "control_plane") for kind in ("control_plane", "worker")},
         "tolerations": _tolerations(inventory),
         "kubelet_config": request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {}),
         "kubeadm_documents": effective.kubeadm_documents(cluster),
@@ -133,14 +135,19 @@ def _host(
         "joins": own["role"] is None,
         "schedulable": not has_workers and kubeadm_config.CONTROL_PLANE_TAINT not in given["node_taints"],
         "packages": list(floating.PACKAGES) if is_control_plane and cluster["control_plane_vip"] else [],
+        "floats": is_control_plane and bool(cluster["control_plane_vip"] or own["has_vip"]),
     }
 
 
-def _ingress_stages(cluster: Json, built: bool) -> list[str]:
-    """A removal comes early, as the manifests may bring another controller for the same ports."""
-    if cluster["ingress"] == "none":
-        return ["early"]
-    return ["late"] if built or isinstance(cluster["ingress_default_certificate"], str) else ["early", "late"]
+def _survey(facts: Facts, in_play: list[str], roster: membership.Roster, outdated: list[str]) -> Json | None:
+    """What the tasks will give the modules if nothing changes, and the hosts that are known to need more than that."""
+    first = facts[roster.acting]
+    if not first["answers"] or any(facts[host]["is_interrupted"] or facts[host]["has_checkpoint"] for host in in_play):
+        return None
+    unsettled = [host for host in roster.members if host in outdated or not facts[host]["answers"]]
+    if first["kubelet_patch"] is None:
+        unsettled += [host for host in in_play if host not in roster.members]
+    return {"unsettled": unsettled, "kubelet_patch": first["kubelet_patch"], "nodes": first["pod_subnets"]}
 
 
 def _tolerations(inventory: Inventory) -> list[Json]:

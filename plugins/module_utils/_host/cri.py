@@ -1,4 +1,4 @@
-"""What the running containerd tells the kubelet about itself.
+"""The running containerd, asked as the kubelet asks it.
 
 A node has neither crictl nor a gRPC library, and one call needs little of HTTP/2: three frames out, the data frames in.
 """
@@ -16,14 +16,7 @@ from .._model.values import Json
 _PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 _DATA, _HEADERS, _RESET, _SETTINGS, _GO_AWAY = 0, 1, 3, 4, 7
 _END_STREAM, _END_HEADERS = 1, 4
-_STATUS_CALL = {
-    ":method": "POST",
-    ":scheme": "http",
-    ":path": "/runtime.v1.RuntimeService/Status",
-    ":authority": "localhost",
-    "content-type": "application/grpc",
-    "te": "trailers",
-}
+_PULL_SECONDS = 300
 _VERBOSE = b"\x08\x01"
 _INFO_FIELD = 2
 
@@ -31,23 +24,41 @@ _INFO_FIELD = 2
 def configuration(path: str = SOCKET) -> Json | None:
     """The CRI plugin's settings, or None where it does not answer."""
     try:
-        answer = _status(path)
+        answer = _call(path, "RuntimeService/Status", _VERBOSE, timeout=10)
     except OSError:
         return None
     entries = [dict(_fields(content)) for number, content in _fields(answer) if number == _INFO_FIELD]
     return next((dict(json.loads(entry[2])) for entry in entries if entry.get(1) == b"config"), None)
 
 
-def _status(path: str) -> bytes:
-    headers = "".join(f"\0{chr(len(name))}{name}{chr(len(value))}{value}" for name, value in _STATUS_CALL.items())
+def pull(reference: str, path: str = SOCKET) -> bool:
+    """Unlike ctr's pulls, these have the daemon's proxy, mirrors and credentials."""
+    try:
+        return bool(
+            _call(path, "ImageService/PullImage", _first_field(_first_field(reference.encode())), _PULL_SECONDS)
+        )
+    except OSError:
+        return False
+
+
+def _call(path: str, method: str, request: bytes, timeout: float) -> bytes:
+    named = {
+        ":method": "POST",
+        ":scheme": "http",
+        ":path": f"/runtime.v1.{method}",
+        ":authority": "localhost",
+        "content-type": "application/grpc",
+        "te": "trailers",
+    }
+    headers = "".join(f"\0{chr(len(name))}{name}{chr(len(value))}{value}" for name, value in named.items())
     with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(10)
+        connection.settimeout(timeout)
         connection.connect(path)
         connection.sendall(
             _PREFACE
             + _frame(_SETTINGS, 0, 0, b"")
             + _frame(_HEADERS, _END_HEADERS, 1, headers.encode())
-            + _frame(_DATA, _END_STREAM, 1, struct.pack(">BI", 0, len(_VERBOSE)) + _VERBOSE)
+            + _frame(_DATA, _END_STREAM, 1, struct.pack(">BI", 0, len(request)) + request)
         )
         body = b""
         with connection.makefile("rb") as incoming:
@@ -61,6 +72,11 @@ def _status(path: str) -> bytes:
 
 def _frame(kind: int, flags: int, stream: int, payload: bytes) -> bytes:
     return len(payload).to_bytes(3, "big") + struct.pack(">BBI", kind, flags, stream) + payload
+
+
+def _first_field(content: bytes) -> bytes:
+    """A protobuf message with that one field. Its length takes two bytes, which is enough for 16 KiB."""
+    return bytes([0x0A, len(content) & 0x7F | 0x80, len(content) >> 7]) + content
 
 
 def _fields(message: bytes) -> Iterator[tuple[int, bytes]]:

@@ -5,25 +5,22 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 
-from .._host import claims, etcd, expiry, files, kubeadm, programs, state
+from .._host import claims, etcd, expiry, files, kubeadm, nodes, programs, state
 from .._host.kubectl import Kubectl
-from .._model import encryption, health, marks
+from .._model import encryption, health
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
-
-_NODE_ROWS = (
-    '{range .items[*]}{.metadata.name},{.status.conditions[?(@.type=="Ready")].status},'
-    '{.status.nodeInfo.machineID},{.status.nodeInfo.kubeletVersion},{.status.addresses[*].address}{"\\n"}{end}'
-)
 
 
 def gather(kubectl: Kubectl | None) -> Json:
     """`kubectl` is None unless this is a control plane whose cluster answers."""
-    is_member, nodes = kubeadm.is_member(), _nodes(kubectl) if kubectl else []
+    is_member, listed = kubeadm.is_member(), nodes.listed(kubectl, check=False) if kubectl else []
     return {
         "answers": kubectl is not None,
-        "nodes": nodes,
-        "ready_nodes": [node for node in nodes if node["is_ready"]],
+        "nodes": listed,
+        "ready_nodes": [node for node in listed if node["is_ready"]],
+        "pod_subnets": nodes.pod_subnets(listed),
+        "kubelet_patch": claims.load(claims.KUBELET_PART).get("patch"),
         "etcd_members": _etcd_members(),
         "endpoint": kubeadm.endpoint(),
         "member_since": kubeadm.CA.stat().st_mtime if is_member and kubeadm.CA.exists() else None,
@@ -53,26 +50,6 @@ def encryption_stage() -> str | None:
         if text != encryption.render(encryption.keys_of(text), writing=True):
             return "read"
     return "rewrite" if claims.load(claims.ENCRYPTION_PART).get("rewritten") else "write"
-
-
-def _nodes(kubectl: Kubectl) -> list[Json]:
-    def listed(*arguments: str) -> list[str]:
-        return kubectl.run("get", "nodes", *arguments, check=False).stdout.splitlines()
-
-    planes = listed(f"--selector={marks.CONTROL_PLANE}", "--output=name")
-    return [
-        {
-            "name": name,
-            "is_ready": ready == "True",
-            "is_control_plane": f"node/{name}" in planes,
-            "machine_id": machine_id,
-            "version": version.removeprefix("v"),
-            "addresses": addresses.split(),
-        }
-        for name, ready, machine_id, version, addresses in (
-            row.split(",") for row in listed(f"--output=jsonpath={_NODE_ROWS}")
-        )
-    ]
 
 
 def _etcd_members() -> list[Json]:

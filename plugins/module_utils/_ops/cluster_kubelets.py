@@ -30,7 +30,8 @@ def converge(result: Plan, kubectl: Kubectl, tree: Json, policy: str) -> None:
     edits = owned_fields.edits(owned, generate(result, tree, policy)) if owned else []
     result.result["kubelet_patch"] = owned_fields.as_patch(edits)
     stored = config_maps.document(kubectl, config_maps.KUBELET)
-    kubelet_config.converge(result, edits, stored, values.patched(stored, edits), {**record, "paths": owned})
+    claimed = {**record, "paths": owned, "patch": result.result["kubelet_patch"]}
+    kubelet_config.converge(result, edits, stored, values.patched(stored, edits), claimed)
     result.then(partial(read_back, result, kubectl, [kubeadm.node_name()], wanted, policy))
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from .._host import commands
+from .._host import commands, nodes
 from .._host.kubectl import Kubectl
-from .._model import addresses, health
 from .._model.errors import PortsideError
-from .._model.values import Json, dig
+from .._model.values import Json
 from .plan import Options, Plan
 
 
@@ -35,11 +34,4 @@ def plan(options: Options) -> Plan:
 
 
 def _nodes(kubectl: Kubectl) -> list[Json]:
-    found = []
-    for node in kubectl.get("nodes"):
-        internal, subnets = health.internal_addresses(node), dig(node, "spec", "podCIDRs")
-        if internal and subnets:
-            one_each = list(addresses.by_family(",".join(reversed(internal))).values())[::-1]
-            first = {"address": internal[0], "pod_cidr": subnets[0]}
-            found.append({"name": node["metadata"]["name"], **first, "addresses": one_each, "pod_cidrs": subnets})
-    return found
+    return nodes.pod_subnets(nodes.listed(kubectl))

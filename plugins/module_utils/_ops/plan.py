@@ -28,6 +28,8 @@ class Plan:
     not_checked: list[str] = field(default_factory=list)
     # Whether each finished change is kept on record, so that a failure on another node can undo it.
     checkpoint: bool = False
+    # Whether a step may find further changes.
+    is_open: bool = False
 
     def change(self, summary: str, action: Action | None = None, before: str = "", after: str = "") -> None:
         """A change, with the step that makes it unless a later step makes several at once."""
@@ -57,6 +59,7 @@ class Plan:
             self.changes += inner.changes
             self.diffs += inner.diffs
 
+        self.is_open = True
         self.then(step)
 
     @contextmanager

@@ -1,7 +1,5 @@
 ---
 - name: Change one node after the other
-  vars:
-    k8s_target: "{{ inventory_hostname }}"
   block:
     - name: Turn to the first control plane
       ansible.builtin.include_tasks: kubeadm_init.yml

@@ -12,8 +12,6 @@
 
 - name: Give it what kubeadm does not
   ansible.builtin.import_tasks: kubeadm_init.yml
-  vars:
-    k8s_target: "{{ inventory_hostname }}"
   when: not ansible_check_mode
 
 - name: Let it hold the floating address

@@ -1,19 +1,23 @@
 ---
+- name: Build the first control plane{{ ', and prepare all nodes side by side' if k8s_is_site | default(false) else '' }}
+  portside.k8s.as_planned:
+    modules: "{{ k8s_modules }}"
+    pull: true
+  vars:
+    k8s_is_first: "{{ inventory_hostname == k8s_plan.control_plane }}"
+    k8s_modules: >-
+      {{ (['node_prepare'] if k8s_is_site | default(false) else [])
+         + (['control_plane_vip'] if k8s_is_first and k8s_plan.hosts[inventory_hostname].floats else [])
+         + (['kubeadm_init'] if k8s_is_first else []) }}
+  when: not k8s_plan.built and k8s_modules | length > 0
+
 - name: Float the API's address
   ansible.builtin.import_tasks: vip.yml
-  when:
-    - inventory_hostname in k8s_plan.control_planes
-    - k8s_plan.cluster.control_plane_vip is not none or ansible_facts.k8s_node.has_vip
+  when: k8s_plan.built and inventory_hostname in k8s_plan.control_planes and k8s_plan.hosts[inventory_hostname].floats
 
 - name: Move to the stable endpoint
   ansible.builtin.include_tasks: endpoint.yml
   when: k8s_plan.moving | length > 0
-
-- name: Build the first control plane
-  ansible.builtin.include_tasks: kubeadm_init.yml
-  vars:
-    k8s_target: "{{ inventory_hostname }}"
-  when: not k8s_plan.built and inventory_hostname == k8s_plan.control_plane
 
 - name: Change the running cluster
   ansible.builtin.include_tasks: change.yml

@@ -34,11 +34,25 @@
   run_once: true
   register: k8s_plan
 
+# Only site.yml knows that no other task changes a host between the survey and the roles.
+- name: Find the steps that have nothing to do
+  portside.k8s.survey:
+  register: k8s_survey
+  when: k8s_is_site | default(false) and k8s_plan.survey is not none and not ansible_check_mode
+
+- name: Note whether any step is left
+  ansible.builtin.set_fact:
+    k8s_is_settled: "{{ ansible_play_hosts | map('extract', hostvars, 'k8s_survey') | map(attribute='is_whole', default=false) is all }}"
+  run_once: true
+
 - name: Try the new settings on the control plane, before anything changes
-  ansible.builtin.import_tasks: ../../control_plane/tasks/kubeadm_init.yml
-  vars:
-    k8s_rehearsal: true
-    k8s_target: "{{ k8s_plan.rehearsals[inventory_hostname] | default(inventory_hostname) }}"
+  portside.k8s.as_planned:
+    modules: kubeadm_init
+    given:
+      is_rehearsal: true
+  delegate_to: "{{ k8s_plan.rehearsals[inventory_hostname] | default(inventory_hostname) }}"
   check_mode: true
   diff: false
-  when: inventory_hostname in k8s_plan.rehearsals | default({})
+  changed_when: false
+  register: k8s_init
+  when: inventory_hostname in k8s_plan.rehearsals | default({}) and not k8s_is_settled

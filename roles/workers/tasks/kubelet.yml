@@ -1,7 +1,9 @@
 ---
 - name: Configure the kubelet
-  portside.k8s.kubelet_config:
-    config: "{{ k8s_kubelet_patch }}"
+  portside.k8s.as_planned:
+    modules: kubelet_config
+    given:
+      config: "{{ k8s_kubelet_patch }}"
     checkpoint: "{{ k8s_checkpoint | default(false) }}"
   check_mode: "{{ ansible_check_mode or k8s_asking }}"
   diff: "{{ ansible_diff_mode and not k8s_asking }}"

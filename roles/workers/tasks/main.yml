@@ -29,8 +29,8 @@
       when: k8s_join.token_id | default(none) is not none
 
 - name: Set the nodes' labels and taints
-  portside.k8s.node_marks:
-    nodes: "{{ k8s_plan.marks }}"
+  portside.k8s.as_planned:
+    modules: node_marks
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
 

@@ -1,0 +1,49 @@
+"""Run the operation of any module that site.yml uses, by that module's name."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING
+
+from .._model.values import Json
+from . import prefetch
+from .plan import Plan
+
+# Ansible packs what it sees imported. A node compiles each file at every call, so it loads only those that it uses.
+if TYPE_CHECKING:
+    from . import (  # noqa: F401
+        cluster_nodes,
+        cluster_verify,
+        cni_add_ons,
+        cni_bridge,
+        floating_address,
+        gateway_api,
+        ingress,
+        kube_apply,
+        kubeadm_init,
+        kubelet_config,
+        node_diagnose,
+        node_facts,
+        node_marks,
+        node_prepare,
+        node_proxy,
+    )
+
+_PLANNERS = {
+    "cni_calico": ("cni_add_ons", "plan_calico"),
+    "cni_flannel": ("cni_add_ons", "plan_flannel"),
+    "cni_manifests": ("cni_add_ons", "plan_manifests"),
+    "control_plane_vip": ("floating_address", "plan"),
+    "ingress_traefik": ("ingress", "plan"),
+}
+LOCKING = ("control_plane_vip", "kubeadm_init", "kubelet_config", "node_prepare", "node_proxy")
+
+
+def plan(call: Json) -> Plan:
+    """A call has a `module`, its complete `options`, and perhaps images to `pull` meanwhile."""
+    result = Plan()
+    if call["module"]:
+        file, function = _PLANNERS.get(call["module"], (call["module"], "plan"))
+        result = getattr(importlib.import_module(f".{file}", __name__.rpartition(".")[0]), function)(call["options"])
+    prefetch.meanwhile(result, call.get("pull", []))
+    return result

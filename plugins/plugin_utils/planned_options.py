@@ -1,0 +1,219 @@
+"""The options that the plan implies for each module of site.yml."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+
+from ..module_utils._model import traefik
+from ..module_utils._model.errors import refuse
+from ..module_utils._model.values import Json
+from ..modules import (
+    cluster_nodes,
+    cluster_verify,
+    cni_bridge,
+    cni_calico,
+    cni_flannel,
+    cni_manifests,
+    control_plane_vip,
+    gateway_api,
+    ingress_traefik,
+    kube_apply,
+    kubeadm_init,
+    kubelet_config,
+    node_diagnose,
+    node_marks,
+    node_prepare,
+    node_proxy,
+)
+from . import inventory, manifests, shape, wanted
+from .variables import plain
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One host of a plan. The plan masks secrets, so those come from the variables."""
+
+    host: str
+    variables: Json
+    reader: inventory.Reader
+
+    @property
+    def plan(self) -> Json:
+        return self.variables["k8s_plan"]  # type: ignore[no-any-return]
+
+    @property
+    def cluster(self) -> Json:
+        return self.plan["cluster"]  # type: ignore[no-any-return]
+
+    @property
+    def own(self) -> Json:
+        return self.plan["hosts"][self.host]  # type: ignore[no-any-return]
+
+    @property
+    def is_control_plane(self) -> bool:
+        return self.host in self.variables["groups"][shape.CONTROL_PLANE]
+
+    def setting(self, name: str) -> Any:
+        return inventory.for_module(self.variables, self.reader, name)
+
+
+def complete(module: str, scene: Scene, given: Json, checkpoint: bool = False) -> Json:
+    """With the module's defaults, as that module would get them."""
+    declared, make = _MODULES[module]
+    options = {name: value for name, value in plain(make(scene, given)).items() if value is not None}
+    checked = ArgumentSpecValidator(declared).validate({**options, **({"checkpoint": True} if checkpoint else {})})
+    refuse(checked.error_messages)
+    return dict(checked.validated_parameters)
+
+
+def _some(source: Mapping[str, Any], *names: str) -> Json:
+    return {name: source[name] for name in names}
+
+
+def _public_ports(cluster: Json) -> Json:
+    if cluster["ingress"] == "none":
+        return {}
+    return {"http_port": cluster["ingress_http_port"], "https_port": cluster["ingress_https_port"]}
+
+
+def _node_diagnose(scene: Scene, _: Json) -> Json:
+    needs = wanted.of(inventory.read_host(scene.variables, scene.reader), scene.is_control_plane)
+    return {"quick": True, "cluster_no_proxy": scene.own["cluster_no_proxy"], "wanted": needs}
+
+
+def _node_proxy(scene: Scene, _: Json) -> Json:
+    secret = ("http_proxy", "https_proxy", "proxy_username", "proxy_password", "ca_certificates", "download_mirrors")
+    return {**_some(scene.own, "no_proxy", "cluster_no_proxy"), **{name: scene.setting(name) for name in secret}}
+
+
+def _node_prepare(scene: Scene, _: Json) -> Json:
+    plan, cluster = scene.plan, scene.cluster
+    return {
+        **_some(cluster, "kubernetes_version", "versions", "swap", "node_port_range", "firewall"),
+        **_some(scene.own, "checksums", "containerd", "node_name", "node_address"),
+        **{name: scene.setting(name) for name in ("registry_mirrors", "containerd_config")},
+        "extra_packages": [*plan["packages"], *scene.own["packages"]],
+        "image_repository": plan["image_repository"],
+        "pause_image": cluster["images"].get("pause"),
+        "firewall_for": {
+            **_some(plan, "node_networks", "reserved_ports"),
+            **_some(cluster, "pod_cidr", "cni", "control_plane_vip"),
+            # Under --limit, the plan may lack the networks of the nodes that it does not see.
+            "exclusive": bool(cluster["node_cidrs"]) or len(plan["hosts"]) == len(plan["inventory_hosts"]),
+            "control_plane": scene.is_control_plane,
+            "public_ports": list(_public_ports(cluster).values()),
+            **({"kubelet_port": cluster["kubelet_config"]["port"]} if "port" in cluster["kubelet_config"] else {}),
+        },
+    }
+
+
+def _control_plane_vip(scene: Scene, _: Json) -> Json:
+    address = scene.cluster["control_plane_vip"]
+    return {"state": "present" if address else "absent", "address": address, "node_address": scene.own["node_address"]}
+
+
+def _kubeadm_init(scene: Scene, given: Json) -> Json:
+    plan, cluster = scene.plan, scene.cluster
+    return {
+        **_some(cluster, "kubernetes_version", "pod_cidr", "service_cidr", "cluster_name", "cluster_domain"),
+        **_some(cluster, "apiserver_args", "controller_manager_args", "scheduler_args", "etcd_args"),
+        **_some(cluster, "apiserver_args_exclusive", "apiserver_volumes", "cert_sans", "node_port_range"),
+        **_some(cluster, "on_override", "allow_irreversible", "proxy_expose_credentials"),
+        **_some(scene.own, "schedulable", "node_name", "node_address"),
+        "control_plane_endpoint": None if scene.host in plan["moving"] else cluster["control_plane_endpoint"],
+        "corefile": cluster["corefile"] or "",
+        "node_port_reserved": plan["reserved_ports"],
+        # The ingress role moves it to ports that the new range has.
+        "node_port_exempt": [f"{traefik.NAMESPACE}/{traefik.NAME}"],
+        "encrypt_secrets": cluster["encrypt_secrets"] if plan["encrypts_alone"] else None,
+        "control_plane_files": scene.setting("control_plane_files"),
+        # In a rehearsal the node still has its old proxy, by which the pods must not be judged.
+        "proxy_components": [] if given.get("is_rehearsal") else cluster["proxy_components"],
+        "config": plan["kubeadm_documents"],
+    }
+
+
+def _release(scene: Scene, component: str) -> Json:
+    return {"version": scene.cluster["versions"][component], "checksum": scene.own["checksums"].get(component)}
+
+
+def _pod_network(scene: Scene) -> Json:
+    return {"pod_cidr": scene.cluster["pod_cidr"], "tolerations": scene.plan["tolerations"]}
+
+
+def _cni_flannel(scene: Scene, _: Json) -> Json:
+    images = scene.cluster["images"]
+    chosen = {"image": images.get("flannel"), "cni_plugin_image": images.get("flannel_cni_plugin")}
+    return {**_pod_network(scene), **_release(scene, "flannel"), **chosen}
+
+
+def _cni_calico(scene: Scene, _: Json) -> Json:
+    return {**_pod_network(scene), **_release(scene, "calico"), "images": scene.cluster["images"]}
+
+
+def _cni_manifests(scene: Scene, _: Json) -> Json:
+    return {**_pod_network(scene), **_some(scene.cluster, "service_cidr"), "sources": scene.setting("cni_manifests")}
+
+
+def _kube_apply(scene: Scene, given: Json) -> Json:
+    return manifests.with_objects([scene.setting("manifests")[given["entry"]]])[0]
+
+
+def _ingress_traefik(scene: Scene, _: Json) -> Json:
+    cluster = scene.cluster
+    named = (
+        "mode",
+        "http_port",
+        "https_port",
+        "redirect_https",
+        "gateway_api",
+        "extra_args",
+        "labels",
+        "node_selector",
+    )
+    return {
+        **{name: cluster[f"ingress_{name}"] for name in named},
+        "state": "absent" if cluster["ingress"] == "none" else "present",
+        "version": cluster["versions"]["traefik"],
+        "image": cluster["images"].get("traefik"),
+        "default_certificate": scene.setting("ingress_default_certificate"),
+        "tolerations": scene.plan["tolerations"],
+        # Its pods start as soon as each node has a pod network. The verify role waits for them.
+        "wait": cluster["ingress"] == "none",
+    }
+
+
+def _cluster_verify(scene: Scene, _: Json) -> Json:
+    return {
+        **_public_ports(scene.cluster),
+        "nodes": scene.plan["node_names"],
+        "spread_dns": bool(scene.plan["joining_control_planes"]),
+        "require_network": scene.cluster["cni"] != "none",
+        "kubelet_config": scene.plan["kubelet_config"],
+        "on_override": scene.cluster["on_override"],
+    }
+
+
+_MODULES: dict[str, tuple[Json, Callable[[Scene, Json], Json]]] = {
+    "node_diagnose": (node_diagnose.OPTIONS, _node_diagnose),
+    "node_proxy": (node_proxy.OPTIONS, _node_proxy),
+    "node_prepare": (node_prepare.OPTIONS, _node_prepare),
+    "control_plane_vip": (control_plane_vip.OPTIONS, _control_plane_vip),
+    "kubeadm_init": (kubeadm_init.OPTIONS, _kubeadm_init),
+    "kubelet_config": (kubelet_config.OPTIONS, lambda _, given: given),
+    "gateway_api": (gateway_api.OPTIONS, lambda scene, _: _release(scene, "gateway_api")),
+    "node_marks": (node_marks.OPTIONS, lambda scene, _: {"nodes": scene.plan["marks"]}),
+    "cni_flannel": (cni_flannel.OPTIONS, _cni_flannel),
+    "cni_calico": (cni_calico.OPTIONS, _cni_calico),
+    "cni_manifests": (cni_manifests.OPTIONS, _cni_manifests),
+    "cluster_nodes": (cluster_nodes.OPTIONS, lambda scene, _: {"expect": scene.plan["node_names"]}),
+    "cni_bridge": (cni_bridge.OPTIONS, lambda scene, given: {"pod_cidr": scene.cluster["pod_cidr"], **given}),
+    "kube_apply": (kube_apply.OPTIONS, _kube_apply),
+    "ingress_traefik": (ingress_traefik.OPTIONS, _ingress_traefik),
+    "cluster_verify": (cluster_verify.OPTIONS, _cluster_verify),
+}
+NAMES = list(_MODULES)
