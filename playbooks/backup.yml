@@ -12,7 +12,6 @@
   strategy: linear
   vars_files: [vars/connection.yml]
   vars:
-    k8s_purpose: operate
     k8s_spares_the_dead: true
   roles:
     - portside.k8s.backup

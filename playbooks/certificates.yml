@@ -11,7 +11,5 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
-  vars:
-    k8s_purpose: operate
   roles:
     - portside.k8s.certificates

@@ -12,8 +12,5 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
-  vars:
-    k8s_purpose: remove
-    k8s_spares_the_dead: true
   roles:
     - portside.k8s.removal

@@ -21,7 +21,6 @@
       portside.k8s.backup_info:
         src: "{{ k8s_validated.settings.cluster.snapshot }}"
       run_once: true
-      register: k8s_backup
 
 - name: Put the backup in place
   hosts: "{{ ['control_plane', 'workers'] | select('in', groups) }}"
@@ -30,8 +29,6 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
-  vars:
-    k8s_purpose: restore
   roles:
     - portside.k8s.proxy
     - portside.k8s.restore

@@ -11,8 +11,6 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
-  vars:
-    k8s_purpose: upgrade
   roles:
     - portside.k8s.proxy
     - portside.k8s.upgrade

@@ -29,8 +29,7 @@ class ActionModule(PlannedAction):
             else:
                 complete = planned_options.complete(module, scene, options["given"], options["checkpoint"])
                 calls.append({"module": module, "options": complete})
-        if options["pull"] and not self._task.check_mode:
-            calls += [{"module": None}] if calls[-1]["module"] == "node_prepare" else []
+        if options["pull"]:
             calls[-1]["pull"] = list(scene.plan["images"]["control_plane" if scene.is_control_plane else "worker"])
         for call in calls:
             result = _joined(result, self.send(scene, {"call": call}))

@@ -7,13 +7,13 @@ from collections.abc import Callable
 
 from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json
-from ..plugin_utils import operating, planning, restoring, upgrading
+from ..plugin_utils import operating, planning, purpose, restoring, upgrading
 from ..plugin_utils.controller import ControllerAction
 from ..plugin_utils.inventory import Inventory
 from ..plugin_utils.membership import Facts
 
 OPTIONS: Json = {
-    "purpose": {"type": "str", "choices": ["site", "upgrade", "restore", "remove", "operate"], "default": "site"},
+    "purpose": {"type": "str", "choices": ["site", "upgrade", "restore", "remove", "operate"]},
     "silent": {"type": "list", "elements": "str", "default": []},
     "backup": {"type": "dict"},
 }
@@ -26,9 +26,12 @@ _PLANNERS: dict[str, Callable[[Inventory, Facts, list[str]], Json]] = {
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: Json) -> Json:
-        options = self.options(OPTIONS, required_if=[("purpose", "restore", ["backup"])])
+        options = self.options(OPTIONS)
+        wanted = options["purpose"] or purpose.of(task_vars)
         inventory = self.read_inventory(task_vars)
         inventory.problems.raise_any()
+        if wanted in ("remove", "restore") and not (options["purpose"] or inventory.cluster["confirm"]):
+            raise PortsideError(f"A play that is to {wanted} deletes data. To go ahead, add -e portside_confirm=true.")
         in_play = list(map(str, task_vars["ansible_play_hosts"]))
         if strangers := sorted(set(in_play) - set(inventory.hosts)):
             raise PortsideError(f"{', '.join(strangers)}: in this play, but in neither control_plane nor workers.")
@@ -43,14 +46,15 @@ class ActionModule(ControllerAction):
         facts = {
             host: facts_of(host) for host in dict.fromkeys([*inventory.control_planes, *in_play]) if host not in silent
         }
-        if options["purpose"] == "site" and not any(
+        if wanted == "site" and not any(
             facts.get(host, {}).get("role") == "control_plane" for host in inventory.control_planes
         ):
             facts = {host: facts.get(host) or facts_of(host) for host in inventory.hosts if host not in silent}
 
-        if options["purpose"] == "upgrade":
+        if wanted == "upgrade":
             upgrade = upgrading.plan(inventory, facts, in_play)
             return {**planning.plan(inventory, facts, in_play, is_upgrade=True), "upgrade": upgrade}
-        if options["purpose"] == "restore":
-            return restoring.plan(inventory, facts, in_play, options["backup"])
-        return _PLANNERS[options["purpose"]](inventory, facts, in_play)
+        if wanted == "restore":
+            backup = options["backup"] or restoring.described(inventory.cluster["snapshot"])["backup"]
+            return restoring.plan(inventory, facts, in_play, backup)
+        return _PLANNERS[wanted](inventory, facts, in_play)

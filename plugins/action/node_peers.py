@@ -8,7 +8,7 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._model import addresses
 from ..module_utils._model.values import Json
-from ..plugin_utils import shape
+from ..plugin_utils import purpose, shape
 
 # Every pair of a large cluster would cost more than the build.
 _NEIGHBOURS = 10
@@ -21,7 +21,7 @@ class ActionModule(ActionBase):
         ActionBase.validate_argument_spec(self, {})
         variables = task_vars or {}
         result: Json = {"changed": False, "unreachable_peers": []}
-        if peers := _peers(variables):
+        if purpose.of(variables) not in ("operate", "remove") and (peers := _peers(variables)):
             result = dict(self._execute_module(module_args={"peers": peers}, task_vars=task_vars))
         return {**result, "ansible_facts": {"k8s_unreachable": result.get("unreachable_peers", [])}}
 

@@ -14,17 +14,18 @@ description:
     a running cluster cannot take, and what M(portside.k8s.node_peers) has found. It reports all problems at once.
 options:
   purpose:
-    description: The playbook to plan for. V(operate) only finds a control plane, for a backup or for certificates.
+    description:
+      - The playbook to plan for. V(operate) only finds a control plane, for a backup or for certificates.
+      - By default it follows from the play's roles, and is V(site) in a play without any of this collection's.
     type: str
     choices: [site, upgrade, restore, remove, operate]
-    default: site
   silent:
     description: Hosts outside the play that did not answer.
     type: list
     elements: str
     default: []
   backup:
-    description: What M(portside.k8s.backup_info) returned. Needed with O(purpose=restore).
+    description: What M(portside.k8s.backup_info) returned. By default, a restore reads C(portside_snapshot).
     type: dict
 extends_documentation_fragment:
   - portside.k8s.options

@@ -83,6 +83,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         "control_planes": turns if roster.is_built else [roster.acting],
         "inventory_hosts": list(inventory.hosts),
         "node_names": [facts[host]["name"] for host in in_play],
+        "members": [host for host in in_play if facts[host]["role"]],
         "built": roster.is_built,
         "joining": len(joining) > len(new_planes),
         "joining_control_planes": new_planes,

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ..module_utils._host import backup_file
 from ..module_utils._model import encryption, kubeadm_config, ports
 from ..module_utils._model.components import APISERVER
+from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json
-from . import availability, effective, membership, planning
+from . import availability, effective, local_files, membership, planning
 from .inventory import Inventory
 from .membership import Facts
 from .problems import Problems
@@ -20,6 +22,17 @@ _BLANK: Json = {
 }
 # What the data depends on. The rest is made anew from the inventory.
 _BOUND = ("kubernetes_version", "pod_cidr", "service_cidr", "cluster_domain")
+
+
+def described(name: str | None) -> Json:
+    """A backup on the controller, checked against its checksums."""
+    if not name:
+        raise PortsideError(f"Name the backup to restore, with -e {PREFIX}snapshot=FILE.")
+    path = local_files.expanded(name).absolute()
+    if not path.is_file():
+        raise PortsideError(f"there is no file {path} on the controller. Name an archive that backup.yml wrote.")
+    description = backup_file.verify(path)
+    return {"path": str(path), "backup": {key: value for key, value in description.items() if key != "checksums"}}
 
 
 def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -> Json:

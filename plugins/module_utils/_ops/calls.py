@@ -40,10 +40,12 @@ LOCKING = ("control_plane_vip", "kubeadm_init", "kubelet_config", "node_prepare"
 
 
 def plan(call: Json) -> Plan:
-    """A call has a `module`, its complete `options`, and perhaps images to `pull` meanwhile."""
-    result = Plan()
-    if call["module"]:
-        file, function = _PLANNERS.get(call["module"], (call["module"], "plan"))
-        result = getattr(importlib.import_module(f".{file}", __name__.rpartition(".")[0]), function)(call["options"])
-    prefetch.meanwhile(result, call.get("pull", []))
+    """A call has a `module`, its complete `options`, and perhaps images to `pull`."""
+    file, function = _PLANNERS.get(call["module"], (call["module"], "plan"))
+    result: Plan = getattr(importlib.import_module(f".{file}", __name__.rpartition(".")[0]), function)(call["options"])
+    if "pull" in call:
+        pulls = prefetch.Pulls(call["pull"], call["options"]["kubernetes_version"])
+        # node_prepare installs what pulls them.
+        result.steps.insert(len(result.steps) if call["module"] == "node_prepare" else 0, pulls.start)
+        result.then(pulls.wait)
     return result

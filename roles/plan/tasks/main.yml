@@ -23,14 +23,11 @@
 
 - name: Try the connections to and from new nodes
   portside.k8s.node_peers:
-  when: k8s_purpose | default('site') not in ['operate', 'remove']
 
 - name: Check the hosts, and the settings against them
   portside.k8s.cluster_plan:
-    purpose: "{{ k8s_purpose | default('site') }}"
     silent: >-
       {{ k8s_left_out.results | default([]) | selectattr('ansible_facts.k8s_node', 'undefined') | map(attribute='item') }}
-    backup: "{{ k8s_backup.backup | default(omit) }}"
   run_once: true
   register: k8s_plan
 

@@ -8,7 +8,7 @@
 - name: Unpack the backup, before anything is stopped
   portside.k8s.cluster_restore:
     stage: unpack
-    src: "{{ k8s_backup.path }}"
+    src: "{{ k8s_plan.cluster.snapshot }}"
     kubernetes_version: "{{ k8s_plan.cluster.kubernetes_version }}"
     config: "{{ k8s_plan.kubeadm_documents | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
     node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
