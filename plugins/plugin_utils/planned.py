@@ -33,7 +33,11 @@ class PlannedAction(ActionBase):
         except PortsideError as error:
             return {"failed": True, "msg": message_of(error)}
 
-    def send(self, scene: Scene, request: Json) -> Json:
-        """Sealed as a whole; see sealing.py."""
+    def send(self, scene: Scene, name: str, request: Json) -> Json:
+        """Sealed as a whole; see sealing.py. The node's journal has the call under that name."""
+        self._logged_name = f"portside.k8s.{name}"
         arguments = {"sealed": json.dumps(request)}
         return dict(self._execute_module("portside.k8s.as_planned", arguments, task_vars=scene.variables))
+
+    def _update_module_args(self, module_name: str, *arguments: Any, **keywords: Any) -> None:
+        super()._update_module_args(self._logged_name, *arguments, **keywords)

@@ -19,7 +19,7 @@ def is_active(unit: str) -> bool:
 
 
 def is_enabled(unit: str) -> bool:
-    return show(unit, "UnitFileState") == "enabled"
+    return commands.run("systemctl", "is-enabled", unit, check=False).stdout.strip() == "enabled"
 
 
 def environment(unit: str) -> dict[str, str] | None:
@@ -32,8 +32,9 @@ def reload() -> None:
     commands.run("systemctl", "daemon-reload")
 
 
-def enable(unit: str) -> None:
-    commands.run("systemctl", "enable", unit)
+def enable(unit: str, starts_next: bool = False) -> None:
+    """A reload takes a third of a second, and a start brings its own."""
+    commands.run("systemctl", "enable", unit, *(["--no-reload"] if starts_next else []))
 
 
 def restart(unit: str) -> None:

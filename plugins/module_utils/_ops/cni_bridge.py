@@ -50,7 +50,7 @@ def plan(options: Options) -> Plan:
     for stale in sorted(set(network.routes(bridge.ROUTE_PROTOCOL)) - set(routes)):
         result.change(f"remove the route to {stale}", partial(network.delete_route, stale, bridge.ROUTE_PROTOCOL))
     if not systemd.is_enabled(bridge.UNIT):
-        result.change(f"enable {bridge.UNIT}", partial(systemd.enable, bridge.UNIT))
+        result.change(f"enable {bridge.UNIT}", partial(systemd.enable, bridge.UNIT, starts_next=unit_changed))
     if unit_changed or not is_in_effect():
         result.change("set the routes and packet rules", start)
     # Last, because pods start as soon as this file is there.

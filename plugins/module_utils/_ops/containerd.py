@@ -91,7 +91,7 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
         },
     }
     if not systemd.is_enabled(UNIT):
-        result.change(f"enable {UNIT}", partial(systemd.enable, UNIT))
+        result.change(f"enable {UNIT}", partial(systemd.enable, UNIT, starts_next=not running))
     if running and old not in (None, text) and not reinstalled:
         result.change(f"write {CONFIGURATION}", None, redact(old or ""), redact(text))
         result.change(f"restart {UNIT}")

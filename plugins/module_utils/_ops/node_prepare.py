@@ -160,6 +160,6 @@ def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str,
 def _plan_kubelet(result: Plan) -> None:
     unit_changed = result.file(systemd.UNITS / KUBELET, units.KUBELET)
     if not systemd.is_enabled(KUBELET):
-        result.change(f"enable {KUBELET}", partial(systemd.enable, KUBELET))
+        result.change(f"enable {KUBELET}", partial(systemd.enable, KUBELET, starts_next=not kubeadm.is_member()))
     if kubeadm.is_member() and (unit_changed or not systemd.is_active(KUBELET)):
         result.change(f"restart {KUBELET}", partial(systemd.restart, KUBELET))

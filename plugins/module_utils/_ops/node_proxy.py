@@ -188,7 +188,8 @@ def _write(result: Plan, settings: ProxySettings, services: list[str]) -> None:
         )
         for unit in trusting([*services, *stored_services(), *with_drop_in])
     ]
-    if any([_plan_drop_ins(result, service) for service in everyone]):  # noqa: C419 (each must be planned)
+    edited = [service.unit for service in everyone if _plan_drop_ins(result, service)]
+    if any(systemd.show(unit, "LoadState") != "not-found" for unit in edited):
         result.then(systemd.reload)
     if not settings.active:  # only now: a unit whose EnvironmentFile is missing does not start
         result.remove(proxy_files.ENVIRONMENT_FILE)
