@@ -88,7 +88,7 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
             "mode": 0o644,
         },
     }
-    services.enable(result, UNIT)
+    services.enable(result, UNIT, starts_next=not running)
     if running and old not in (None, text) and not reinstalled:
         result.change(f"write {CONFIGURATION}", None, redact(old or ""), redact(text))
         result.change(f"restart {UNIT}")

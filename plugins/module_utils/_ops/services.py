@@ -8,9 +8,9 @@ from .._host import systemd
 from .plan import Plan
 
 
-def enable(result: Plan, unit: str) -> None:
+def enable(result: Plan, unit: str, starts_next: bool = False) -> None:
     if not systemd.is_enabled(unit):
-        result.change(f"enable {unit}", partial(systemd.enable, unit))
+        result.change(f"enable {unit}", partial(systemd.enable, unit, starts_next))
 
 
 def stop_and_disable(result: Plan, unit: str) -> None:
