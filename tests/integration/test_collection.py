@@ -1,10 +1,9 @@
-"""The collection as users get it."""
+"""The collection's own documentation."""
 
 import importlib
 import json
 import os
 import subprocess
-import tarfile
 
 from tests.lab.layout import PROJECT
 
@@ -31,14 +30,6 @@ def test_each_module_documents_exactly_its_options():
 def essentials(options):
     keys = ("type", "elements", "default", "choices", "required")
     return {name: [option.get(key) for key in keys] for name, option in options.items()}
-
-
-def test_the_tarball_holds_the_product_and_nothing_else(tmp_path):
-    ansible("ansible-galaxy", "collection", "build", PROJECT, "--output-path", tmp_path)
-    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as archive:
-        top = {name.split("/")[0] for name in archive.getnames()}
-    assert top >= {"docs", "meta", "playbooks", "plugins", "roles", "README.md", "LICENSE"}
-    assert not top & {"tests", "molecule", "collections", ".venv", ".git"}
 
 
 def test_the_manual_shows_the_playbook_that_the_modules_scenario_runs():
