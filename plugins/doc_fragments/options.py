@@ -50,6 +50,8 @@ options:
   sealed:
     description: Not for playbooks. The action plugin moves options that may hold a secret into it.
     type: str
+notes:
+  - To give the proxy options to every module that has them, set C(module_defaults) for C(group/portside.k8s.proxy).
 """
 
     MIRRORS = r"""
@@ -141,6 +143,8 @@ options:
     default: /etc/kubernetes/admin.conf
 requirements:
   - kubectl
+notes:
+  - To give O(kubeconfig) to every module that has it, set C(module_defaults) for C(group/portside.k8s.kubeconfig).
 """
 
     WAIT = r"""
