@@ -1,0 +1,183 @@
+---
+# Written by `make specs`, from plugins/plugin_utils/settings.py and tools/role_specs.py.
+argument_specs:
+  main:
+    short_description: Build or update the control plane, and fetch its kubeconfig
+    description:
+      - Build or update the control plane, and fetch its kubeconfig.
+      - Give settings in the inventory or under C(vars), as Ansible refuses a role parameter that is not listed.
+      - All settings are checked before a host changes. C(docs/settings.md) describes their forms.
+    author: Portside maintainers
+    options:
+      portside_proxy_components:
+        description:
+          - 'Pods that get the proxy: C(apiserver), C(controller_manager), C(scheduler).'
+          - It must be the same for all hosts.
+        type: raw
+      portside_proxy_expose_credentials:
+        description:
+          - Let the pods of C(portside_proxy_components) have the proxy's password.
+          - It must be the same for all hosts.
+        type: raw
+        default: false
+      portside_kubeconfig_proxy_url:
+        description:
+          - C(proxy-url) for the kubeconfig on the controller.
+          - It must be the same for all hosts.
+        type: raw
+        no_log: true
+      portside_images:
+        description:
+          - Component to image reference.
+          - It must be the same for all hosts.
+        type: raw
+      portside_kubernetes_version:
+        description:
+          - Required. The full version, with or without C(v).
+          - It must be the same for all hosts.
+        type: raw
+      portside_node_name:
+        description:
+          - By default the host name.
+          - It may differ between hosts.
+        type: raw
+      portside_node_address:
+        description:
+          - An address or a CIDR, for each family; by default the default route's.
+          - It may differ between hosts.
+        type: raw
+      portside_node_taints:
+        description:
+          - Each C(key=value:Effect) or C(key:Effect). We remove only those that we set.
+          - It may differ between hosts.
+        type: raw
+      portside_pod_cidr:
+        description:
+          - One network, or an IPv4 and an IPv6 one. Each node gets a /24 or a /64.
+          - It must be the same for all hosts.
+        type: raw
+        default: 10.244.0.0/16
+      portside_service_cidr:
+        description:
+          - The Services' networks, of the same families as the pods'. The first is the primary one.
+          - It must be the same for all hosts.
+        type: raw
+        default: 10.96.0.0/12
+      portside_cluster_name:
+        description:
+          - The name in the kubeconfig.
+          - It must be the same for all hosts.
+        type: raw
+        default: kubernetes
+      portside_cluster_domain:
+        description:
+          - The DNS domain of Services.
+          - It must be the same for all hosts.
+        type: raw
+        default: cluster.local
+      portside_cert_sans:
+        description:
+          - Further names for the API server's certificate.
+          - It must be the same for all hosts.
+        type: raw
+      portside_control_plane_endpoint:
+        description:
+          - C(HOST[:PORT]); by default the floating address, or the one control plane's.
+          - It must be the same for all hosts.
+        type: raw
+      portside_control_plane_vip:
+        description:
+          - A free address for several control planes to share.
+          - It must be the same for all hosts.
+        type: raw
+      portside_apiserver_args:
+        description:
+          - Flag name to value, or to a list for a repeated flag.
+          - It must be the same for all hosts.
+        type: raw
+      portside_apiserver_args_exclusive:
+        description:
+          - Also remove flags that somebody added by hand.
+          - It must be the same for all hosts.
+        type: raw
+        default: false
+      portside_controller_manager_args:
+        description:
+          - 'The controller manager''s flags: name to value, or to a list for a repeated flag.'
+          - It must be the same for all hosts.
+        type: raw
+      portside_scheduler_args:
+        description:
+          - 'The scheduler''s flags: name to value, or to a list for a repeated flag.'
+          - It must be the same for all hosts.
+        type: raw
+      portside_etcd_args:
+        description:
+          - 'etcd''s flags: name to value, or to a list for a repeated flag.'
+          - It must be the same for all hosts.
+        type: raw
+      portside_control_plane_files:
+        description:
+          - 'Files for flags to name: C(dest), C(src) or C(content), C(mode).'
+          - It must be the same for all hosts.
+        type: raw
+      portside_apiserver_volumes:
+        description:
+          - 'Further mounts: C(name), C(hostPath), C(mountPath), C(readOnly), C(pathType).'
+          - It must be the same for all hosts.
+        type: raw
+      portside_cluster_config:
+        description:
+          - Merged into kubeadm's ClusterConfiguration.
+          - It must be the same for all hosts.
+        type: raw
+      portside_kubelet_config:
+        description:
+          - Merged into the KubeletConfiguration.
+          - It must be the same for all hosts.
+        type: raw
+      portside_kube_proxy_config:
+        description:
+          - Merged into the KubeProxyConfiguration.
+          - It must be the same for all hosts.
+        type: raw
+      portside_corefile:
+        description:
+          - CoreDNS's configuration; by default kubeadm's.
+          - It must be the same for all hosts.
+        type: raw
+      portside_encrypt_secrets:
+        description:
+          - Encrypt Secrets in etcd.
+          - It must be the same for all hosts.
+        type: raw
+        default: false
+      portside_on_override:
+        description:
+          - C(error), or C(warn), for a value that would not take effect.
+          - It must be the same for all hosts.
+        type: raw
+        default: error
+      portside_allow_irreversible:
+        description:
+          - Allow a change that can lose data, such as dropping a key.
+          - It must be the same for all hosts.
+        type: raw
+        default: false
+      portside_node_port_range:
+        description:
+          - A range, or a list such as C(80,443,30000-32767).
+          - It must be the same for all hosts.
+        type: raw
+        default: 30000-32767
+      portside_node_port_reserved:
+        description:
+          - Ports and ranges that no Service may get.
+          - It must be the same for all hosts.
+        type: raw
+      portside_artifacts_dir:
+        description:
+          - Receives the kubeconfig; relative to the inventory's folder.
+          - It must be the same for all hosts.
+        type: raw
+        default: .portside

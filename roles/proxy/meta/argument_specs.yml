@@ -1,0 +1,104 @@
+---
+# Written by `make specs`, from plugins/plugin_utils/settings.py and tools/role_specs.py.
+argument_specs:
+  main:
+    short_description: Check each node's way out, and give it its proxy, CAs and download mirrors
+    description:
+      - Check each node's way out, and give it its proxy, CAs and download mirrors.
+      - Give settings in the inventory or under C(vars), as Ansible refuses a role parameter that is not listed.
+      - All settings are checked before a host changes. C(docs/settings.md) describes their forms.
+    author: Portside maintainers
+    options:
+      portside_http_proxy:
+        description:
+          - The proxy for C(http://) URLs.
+          - It may differ between hosts.
+        type: raw
+        no_log: true
+      portside_https_proxy:
+        description:
+          - The proxy for C(https://) URLs and image pulls.
+          - It may differ between hosts.
+        type: raw
+        no_log: true
+      portside_proxy_username:
+        description:
+          - The user name for the proxies, not encoded.
+          - It may differ between hosts.
+        type: raw
+      portside_proxy_password:
+        description:
+          - The password for the proxies, not encoded.
+          - It may differ between hosts.
+        type: raw
+        no_log: true
+      portside_no_proxy:
+        description:
+          - Reached directly, beside what the cluster needs.
+          - It may differ between hosts.
+        type: raw
+      portside_node_cidrs:
+        description:
+          - Networks that hold nodes now or later; by default the nodes' own subnets.
+          - It must be the same for all hosts.
+        type: raw
+      portside_ca_certificates:
+        description:
+          - 'PEM texts to trust: a proxy''s CA, a mirror''s.'
+          - It may differ between hosts.
+        type: raw
+      portside_download_mirrors:
+        description:
+          - URL prefix to its replacement.
+          - It may differ between hosts.
+        type: raw
+        no_log: true
+      portside_registry_mirrors:
+        description:
+          - Registry to its mirrors.
+          - It may differ between hosts.
+        type: raw
+        no_log: true
+      portside_kubernetes_version:
+        description:
+          - Required. The full version, with or without C(v).
+          - It must be the same for all hosts.
+        type: raw
+      portside_node_name:
+        description:
+          - By default the host name.
+          - It may differ between hosts.
+        type: raw
+      portside_node_address:
+        description:
+          - An address or a CIDR, for each family; by default the default route's.
+          - It may differ between hosts.
+        type: raw
+      portside_pod_cidr:
+        description:
+          - One network, or an IPv4 and an IPv6 one. Each node gets a /24 or a /64.
+          - It must be the same for all hosts.
+        type: raw
+        default: 10.244.0.0/16
+      portside_service_cidr:
+        description:
+          - The Services' networks, of the same families as the pods'. The first is the primary one.
+          - It must be the same for all hosts.
+        type: raw
+        default: 10.96.0.0/12
+      portside_cluster_domain:
+        description:
+          - The DNS domain of Services.
+          - It must be the same for all hosts.
+        type: raw
+        default: cluster.local
+      portside_control_plane_endpoint:
+        description:
+          - C(HOST[:PORT]); by default the floating address, or the one control plane's.
+          - It must be the same for all hosts.
+        type: raw
+      portside_control_plane_vip:
+        description:
+          - A free address for several control planes to share.
+          - It must be the same for all hosts.
+        type: raw

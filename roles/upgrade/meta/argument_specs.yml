@@ -1,0 +1,173 @@
+---
+# Written by `make specs`, from plugins/plugin_utils/settings.py and tools/role_specs.py.
+argument_specs:
+  main:
+    short_description: Upgrade the control planes one by one, and then the workers in batches
+    description:
+      - Upgrade the control planes one by one, and then the workers in batches.
+      - Give settings in the inventory or under C(vars), as Ansible refuses a role parameter that is not listed.
+      - All settings are checked before a host changes. C(docs/settings.md) describes their forms.
+    author: Portside maintainers
+    options:
+      portside_node_cidrs:
+        description:
+          - Networks that hold nodes now or later; by default the nodes' own subnets.
+          - It must be the same for all hosts.
+        type: raw
+      portside_registry_mirrors:
+        description:
+          - Registry to its mirrors.
+          - It may differ between hosts.
+        type: raw
+        no_log: true
+      portside_images:
+        description:
+          - Component to image reference.
+          - It must be the same for all hosts.
+        type: raw
+      portside_kubernetes_version:
+        description:
+          - Required. The full version, with or without C(v).
+          - It must be the same for all hosts.
+        type: raw
+      portside_versions:
+        description:
+          - Other versions, by component.
+          - It must be the same for all hosts.
+        type: raw
+        default:
+          containerd: 2.3.4
+          runc: 1.4.3
+          cni_plugins: 1.9.1
+          flannel: 0.28.9
+          calico: 3.32.1
+          traefik: 3.7.11
+          gateway_api: 1.5.1
+      portside_checksums:
+        description:
+          - SHA-256 digests that you pin, by component.
+          - It may differ between hosts.
+        type: raw
+      portside_containerd:
+        description:
+          - C(upstream), or C(package), the distribution's, or C(existing), the host's own.
+          - It may differ between hosts.
+        type: raw
+        default: upstream
+      portside_containerd_config:
+        description:
+          - Merged into containerd's configuration.
+          - It may differ between hosts.
+        type: raw
+      portside_swap:
+        description:
+          - C(disable), or C(allow), or C(fail) on a host that swaps.
+          - It must be the same for all hosts.
+        type: raw
+        default: disable
+      portside_firewall:
+        description:
+          - C(open) opens our ports in ufw or firewalld, and C(ignore) leaves them alone.
+          - It must be the same for all hosts.
+        type: raw
+        default: open
+      portside_node_name:
+        description:
+          - By default the host name.
+          - It may differ between hosts.
+        type: raw
+      portside_node_address:
+        description:
+          - An address or a CIDR, for each family; by default the default route's.
+          - It may differ between hosts.
+        type: raw
+      portside_pod_cidr:
+        description:
+          - One network, or an IPv4 and an IPv6 one. Each node gets a /24 or a /64.
+          - It must be the same for all hosts.
+        type: raw
+        default: 10.244.0.0/16
+      portside_control_plane_vip:
+        description:
+          - A free address for several control planes to share.
+          - It must be the same for all hosts.
+        type: raw
+      portside_cni:
+        description:
+          - C(flannel), or C(calico), C(bridge), C(manifests), C(none).
+          - It must be the same for all hosts.
+        type: raw
+        default: flannel
+      portside_cluster_config:
+        description:
+          - Merged into kubeadm's ClusterConfiguration.
+          - It must be the same for all hosts.
+        type: raw
+      portside_kubelet_config:
+        description:
+          - Merged into the KubeletConfiguration.
+          - It must be the same for all hosts.
+        type: raw
+      portside_kube_proxy_config:
+        description:
+          - Merged into the KubeProxyConfiguration.
+          - It must be the same for all hosts.
+        type: raw
+      portside_on_override:
+        description:
+          - C(error), or C(warn), for a value that would not take effect.
+          - It must be the same for all hosts.
+        type: raw
+        default: error
+      portside_node_port_range:
+        description:
+          - A range, or a list such as C(80,443,30000-32767).
+          - It must be the same for all hosts.
+        type: raw
+        default: 30000-32767
+      portside_node_port_reserved:
+        description:
+          - Ports and ranges that no Service may get.
+          - It must be the same for all hosts.
+        type: raw
+      portside_ingress:
+        description:
+          - C(traefik), or C(none).
+          - It must be the same for all hosts.
+        type: raw
+        default: traefik
+      portside_ingress_http_port:
+        description:
+          - The public HTTP port.
+          - It must be the same for all hosts.
+        type: raw
+        default: 80
+      portside_ingress_https_port:
+        description:
+          - The public HTTPS port.
+          - It must be the same for all hosts.
+        type: raw
+        default: 443
+      portside_artifacts_dir:
+        description:
+          - Receives the kubeconfig; relative to the inventory's folder.
+          - It must be the same for all hosts.
+        type: raw
+        default: .portside
+      portside_snapshot:
+        description:
+          - The archive that C(backup.yml) writes and C(restore.yml) reads.
+          - It must be the same for all hosts.
+        type: raw
+      portside_serial:
+        description:
+          - 'Workers that are upgraded at once: a number or a share.'
+          - It must be the same for all hosts.
+        type: raw
+        default: 20%
+      portside_drain_timeout:
+        description:
+          - Seconds for a node's pods to leave it.
+          - It must be the same for all hosts.
+        type: raw
+        default: 300

@@ -1,0 +1,112 @@
+"""Write each role's meta/argument_specs.yml from the declaration of the settings. `make specs` runs it."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ansible_collections.portside.k8s.plugins.plugin_utils.settings import PREFIX, SETTINGS
+
+ROLES = Path(__file__).resolve().parents[1] / "roles"
+HEADER = "---\n# Written by `make specs`, from plugins/plugin_utils/settings.py and tools/role_specs.py.\n"
+
+_NODE = "node_name node_address"
+_RELEASES = "versions checksums images"
+_INGRESS_PORTS = "ingress ingress_http_port ingress_https_port"
+_DOCUMENTS = "cluster_config kubelet_config kube_proxy_config"
+_PREPARATION = f"""
+    {_RELEASES} {_NODE} registry_mirrors containerd containerd_config swap firewall node_cidrs pod_cidr cni
+    control_plane_vip node_port_range node_port_reserved {_INGRESS_PORTS} {_DOCUMENTS}
+"""
+# The settings that shape what each role does, beside the one that all need.
+_REQUIRED = "kubernetes_version"
+USES = {
+    "backup": "snapshot artifacts_dir",
+    "certificates": "artifacts_dir kubeconfig_proxy_url",
+    "cni": f"cni cni_manifests pod_cidr service_cidr node_taints {_RELEASES}",
+    "control_plane": f"""
+        images {_NODE} node_taints pod_cidr service_cidr cluster_name cluster_domain cert_sans
+        control_plane_endpoint control_plane_vip apiserver_args apiserver_args_exclusive controller_manager_args
+        scheduler_args etcd_args control_plane_files apiserver_volumes {_DOCUMENTS} corefile encrypt_secrets
+        on_override allow_irreversible node_port_range node_port_reserved proxy_components proxy_expose_credentials
+        artifacts_dir kubeconfig_proxy_url
+    """,
+    "ingress": f"""
+        {_INGRESS_PORTS} ingress_mode ingress_redirect_https ingress_gateway_api ingress_extra_args ingress_labels
+        ingress_node_selector ingress_default_certificate node_taints {_RELEASES}
+    """,
+    "manifests": "manifests",
+    "node": _PREPARATION,
+    # No secret belongs here. Ansible quotes the line of a value that it cannot template, and this role, which
+    # refuses such a value without showing it, runs after its own validation but before that of every other role.
+    "plan": f"{_NODE} node_cidrs service_cidr control_plane_endpoint control_plane_vip",
+    "proxy": f"""
+        http_proxy https_proxy proxy_username proxy_password no_proxy ca_certificates download_mirrors
+        registry_mirrors node_cidrs pod_cidr service_cidr cluster_domain control_plane_endpoint control_plane_vip
+        {_NODE}
+    """,
+    "removal": "remove_nodes confirm drain_timeout cni pod_cidr artifacts_dir",
+    "restore": f"snapshot confirm {_PREPARATION}",
+    "upgrade": f"serial drain_timeout on_override snapshot artifacts_dir {_PREPARATION}",
+    "verify": f"{_INGRESS_PORTS} cni kubelet_config on_override artifacts_dir",
+    "workers": f"control_plane_endpoint {_NODE} node_labels node_taints kubelet_config",
+}
+# The declaration words these for a table, where they lean on the row above or on the name beside them.
+_ALONE = {
+    "proxy_username": "The user name for the proxies, not encoded",
+    "proxy_password": "The password for the proxies, not encoded",
+    "proxy_expose_credentials": "Let the pods of `portside_proxy_components` have the proxy's password",
+    "service_cidr": "The Services' networks, of the same families as the pods'. The first is the primary one",
+    "controller_manager_args": "The controller manager's flags: name to value, or to a list for a repeated flag",
+    "scheduler_args": "The scheduler's flags: name to value, or to a list for a repeated flag",
+    "etcd_args": "etcd's flags: name to value, or to a list for a repeated flag",
+    "firewall": "`open` opens our ports in ufw or firewalld, and `ignore` leaves them alone",
+    "node_taints": "Each `key=value:Effect` or `key:Effect`. We remove only those that we set",
+    "ingress_labels": "Further labels for the ingress's pods and objects",
+    "ingress_node_selector": "Labels of the nodes that the ingress runs on; by default all",
+}
+
+
+def option(name: str) -> dict[str, Any]:
+    """Raw and without choices, as Ansible would refuse forms that we take: `Calico`, `false` for `none`, `a=b`."""
+    setting = SETTINGS[name]
+    text = re.sub("^Or ", f"`{setting.default}`, or ", _ALONE.get(name, setting.description))
+    scope = "It may differ between hosts." if setting.per_host else "It must be the same for all hosts."
+    found: dict[str, Any] = {"description": [re.sub("`(.+?)`", r"C(\1)", text) + ".", scope], "type": "raw"}
+    if setting.default not in (None, "", [], {}):
+        found["default"] = setting.default
+    # Under no_log Ansible refuses a value that has a date in it, as a free-form document may.
+    if setting.mask and not setting.has_numbers:
+        found["no_log"] = True
+    return found
+
+
+def text_of(role: str) -> str:
+    summary = yaml.safe_load((ROLES / role / "meta/main.yml").read_text())["galaxy_info"]["description"]
+    names = sorted({_REQUIRED, *USES[role].split()}, key=list(SETTINGS).index)
+    entry = {
+        "short_description": summary.removesuffix("."),
+        "description": [
+            summary,
+            "Give settings in the inventory or under C(vars), as Ansible refuses a role parameter that is not listed.",
+            "All settings are checked before a host changes. C(docs/settings.md) describes their forms.",
+        ],
+        "author": "Portside maintainers",
+        "options": {PREFIX + name: option(name) for name in names},
+    }
+    return HEADER + yaml.dump({"argument_specs": {"main": entry}}, Dumper=_Indenting, sort_keys=False, width=110)
+
+
+class _Indenting(yaml.SafeDumper):
+    """ansible-lint wants a list indented below its key."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+
+if __name__ == "__main__":
+    for role in USES:
+        (ROLES / role / "meta/argument_specs.yml").write_text(text_of(role))
