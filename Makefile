@@ -1,38 +1,58 @@
-BIN := $(CURDIR)/.venv/bin
+# Which ansible-core runs everything: oldest or newest.
+CORE := oldest
+VENV.oldest := .venv
+VENV.newest := .venv/newest
+VENV := $(or $(VENV.$(CORE)),$(error CORE must be oldest or newest))
+TOOLS := $(if $(filter newest,$(CORE)),$(VENV)/tools-ready,.venv/ready)
+BIN := $(CURDIR)/$(VENV)/bin
 LABCTL := tests/lab/labctl
+export PORTSIDE_CORE := $(CORE)
 export PATH := $(BIN):$(PATH):/usr/sbin:/sbin
 # Ansible refuses to start in a locale that is not UTF-8, and ignores a world-writable folder's ansible.cfg.
 export LC_ALL := C.UTF-8
 export ANSIBLE_CONFIG := $(CURDIR)/ansible.cfg
 
+PYTEST := pytest -q --numprocesses=2 --dist=loadfile
+CONDA := .venv/bin/python tests/lab/conda.py
+PIP_NEWEST := .venv/bin/pip --python .venv/newest/bin/python install --quiet --disable-pip-version-check
+# What can tell one ansible-core from another: the tests that start a playbook or load a plugin.
+CORE_TESTS := $(patsubst %,tests/integration/test_%.py,validate filters action_groups role_arguments)
+
 .NOTPARALLEL:
-.PHONY: help setup demo test test-all check lint bench clean lab-requirements
+.PHONY: help setup demo test test-all check check-newest lint specs bench clean lab-requirements
 
 help: ## This list
-	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 20
 
-setup: .venv/ready ## Install the tools into .venv/bin
+setup: $(TOOLS) .venv/python3.9/ready ## Install the tools into .venv/bin
 	$(LABCTL) tools
 
 demo: lab-requirements setup ## Build a cluster in the lab, with an app on ports 80 and 443
 	$(BIN)/python -m tests.lab.demo
 
 # Molecule does not clean up after Ctrl-C, so the shell does.
-test: lab-requirements check ## make check, then the default Molecule scenario in the lab
+test: lab-requirements check ## make check, then the default Molecule scenario in the lab; all on the newest ansible-core with CORE=newest
 	trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test
 
 test-all: export PORTSIDE_TEST_ALL := 1
 test-all: lab-requirements check ## make check, then every Molecule scenario, both with their slow tests
 	trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test --all
 
-check: setup lint ## Lint, types, unit and integration tests
-	$(BIN)/pytest -q --numprocesses=2 --dist=loadfile
+check: setup lint $(if $(filter oldest,$(CORE)),check-newest) ## Lint, types, unit and integration tests
+	$(BIN)/$(PYTEST)
 
-lint: .venv/ready
+check-newest: setup .venv/newest/ready ## The tests that start a playbook or load a plugin, on the newest ansible-core
+	PORTSIDE_CORE=newest $(LABCTL) tools
+	PORTSIDE_CORE=newest .venv/newest/bin/$(PYTEST) $(CORE_TESTS)
+
+# Each of these keeps one core busy, so the slowest runs beside the others.
+lint: $(TOOLS)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
-	$(BIN)/ansible-lint
+	tools/sanity & sanity=$$!; $(BIN)/mypy && $(BIN)/ansible-lint; others=$$?; wait $$sanity && exit $$others
+
+specs: $(TOOLS) ## Write the roles' argument_specs.yml from the declaration of the settings
+	PYTHONPATH=collections $(BIN)/python -m tools.role_specs
 
 bench: lab-requirements setup ## Time site.yml against a cluster built by hand, large inventories, a long no_proxy and a port list
 	$(BIN)/python -m tests.bench.run
@@ -45,4 +65,23 @@ lab-requirements:
 
 .venv/ready: pyproject.toml tools/bootstrap
 	tools/bootstrap
+	@touch $@
+
+# The oldest Python on a node.
+.venv/python3.9/ready: .venv/ready
+	rm -rf $(@D)
+	$(CONDA) $(@D) python=3.9 pytest=8.4.1 hypothesis=6.138.2 pyyaml=6.0.2
+	@touch $@
+
+# A venv, as conda's own folder would put its openssl on the PATH. Most of what pip would compile is never imported.
+.venv/newest/ready: .venv/ready
+	rm -rf $(@D) .venv/python3.13
+	$(CONDA) .venv/python3.13 python=3.13
+	.venv/python3.13/bin/python -m venv --without-pip $(@D)
+	$(PIP_NEWEST) --no-compile --group newest
+	$(@D)/bin/python -m compileall -qq -j0 $(@D)/lib/python3.13/site-packages/ansible $(@D)/lib/python3.13/site-packages/jinja2
+	@touch $@
+
+.venv/newest/tools-ready: .venv/newest/ready
+	$(PIP_NEWEST) --group newest --group tools
 	@touch $@

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
 from .shell import LabError
 
 PROJECT = Path(__file__).resolve().parents[2]
-VENV_BIN = PROJECT / ".venv/bin"
+# `make CORE=newest` sets this variable.
+VENV_BIN = PROJECT / (".venv/newest/bin" if os.environ.get("PORTSIDE_CORE") == "newest" else ".venv/bin")
+NODE_PYTHON = PROJECT / ".venv/python3.9/bin/python"
 
 HOME = Path("/var/tmp/portside-lab")
 CACHE = HOME / "cache"
