@@ -7,12 +7,13 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._model import addresses
+from ..module_utils._model.openings import KUBELET_PORT
 from ..module_utils._model.values import Json
 from ..plugin_utils import purpose, shape
 
 # Every pair of a large cluster would cost more than the build.
 _NEIGHBOURS = 10
-_KUBELET_PORT, _ETCD_PEER_PORT = 10250, 2380
+_ETCD_PEER_PORT = 2380
 
 
 class ActionModule(ActionBase):
@@ -44,7 +45,7 @@ def _peers(variables: Json) -> list[Json]:
         in_play = set(variables["ansible_play_hosts"])
         others = [] if facts(host).get("role") else [name for name in planes if name != host]
         return [
-            *at([name for name in workers if name in in_play], _KUBELET_PORT, is_needed=True, only_new=True),
+            *at([name for name in workers if name in in_play], KUBELET_PORT, is_needed=True, only_new=True),
             *at(others, addresses.API_PORT, is_needed=True),
             *at(others, _ETCD_PEER_PORT, is_needed=True),
         ]
@@ -52,4 +53,4 @@ def _peers(variables: Json) -> list[Json]:
         return []
     place = workers.index(host)
     following = [*workers[place + 1 :], *workers[:place]][:_NEIGHBOURS]
-    return at(planes, addresses.API_PORT, is_needed=True) + at(following, _KUBELET_PORT, is_needed=False)
+    return at(planes, addresses.API_PORT, is_needed=True) + at(following, KUBELET_PORT, is_needed=False)

@@ -46,12 +46,14 @@ def expected_digest(download: Download, pinned: Mapping[str, str], settings: Pro
     return versions.published_digest(listing.decode(errors="replace"), download)
 
 
-def fetch(download: Download, digest: str, source: str, settings: ProxySettings) -> IO[bytes]:
+def fetch(download: Download, digest: str, pinned: Mapping[str, str], settings: ProxySettings) -> IO[bytes]:
     """A checked download, in a file without a name: a killed run leaves nothing behind."""
     file = tempfile.TemporaryFile(dir="/var/lib")  # noqa: SIM115 (the caller closes it)
     with _naming_the_version(download):
         found = web.download(download.url, settings, file)
     if found != digest:
+        published = urls.public(settings.mirrored(download.checksum_url))
+        source = f"checksums.{download.component}" if download.component in pinned else published
         raise PortsideError(
             f"checksum mismatch for {urls.public(settings.mirrored(download.url))}: it has {found}, "
             f"but {source} says {digest}. "

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from .._model import urls
 from .._model.errors import PortsideError
 from .._model.proxy import ProxySettings
 from .._model.versions import Download
@@ -22,10 +21,8 @@ def find(download: Download, pinned: Mapping[str, str]) -> Path | None:
 
 def fetch(download: Download, pinned: Mapping[str, str], settings: ProxySettings) -> None:
     digest = programs.expected_digest(download, pinned, settings)
-    published = urls.public(settings.mirrored(download.checksum_url))
-    source = f"checksums.{download.component}" if download.component in pinned else published
     path = FOLDER / f"{download.component}_{download.version}_{digest}"
-    with programs.fetch(download, digest, source, settings) as fetched, files.replacing(path, 0o700) as file:
+    with programs.fetch(download, digest, pinned, settings) as fetched, files.replacing(path, 0o700) as file:
         shutil.copyfileobj(fetched, file, 2**20)
 
 

@@ -7,13 +7,13 @@ import re
 from functools import partial
 from pathlib import Path
 
-from .._host import commands, config_maps, files, kubeadm, kubelet, network, state, systemd
+from .._host import commands, config_maps, files, kubeadm, kubelet, network, state, systemd, this_node
 from .._host.kubectl import Kubectl
 from .._model import addresses, objects, readiness
 from .._model.errors import PortsideError
 from .._model.kubeadm_config import fixed_path
 from .._model.values import dig, nest, required
-from . import cert_sans, node_facts, transaction, waiting
+from . import cert_sans, transaction, waiting
 from .plan import Options, Plan
 
 _ANSWER_SECONDS = 90
@@ -23,7 +23,7 @@ _PUBLISHED = (("kube-public", "cluster-info", "kubeconfig"), ("kube-system", "ku
 
 
 def plan(options: Options) -> Plan:
-    endpoint, role, result = required(options, "endpoint", addresses.endpoint), node_facts.role(), Plan()
+    endpoint, role, result = required(options, "endpoint", addresses.endpoint), this_node.role(), Plan()
     if role == "worker":
         _plan_kubelet(result, endpoint)
     elif role != "control_plane":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 
-from .._host import claims, etcd, expiry, files, kubeadm, nodes, programs, state
+from .._host import claims, etcd, expiry, files, kubeadm, node_objects, programs, state
 from .._host.kubectl import Kubectl
 from .._model import encryption, health
 from .._model.errors import PortsideError
@@ -14,19 +14,19 @@ from .._model.values import Json, dig
 
 def gather(kubectl: Kubectl | None) -> Json:
     """`kubectl` is None unless this is a control plane whose cluster answers."""
-    is_member, listed = kubeadm.is_member(), nodes.listed(kubectl, check=False) if kubectl else []
+    is_member, listed = kubeadm.is_member(), node_objects.listed(kubectl, check=False) if kubectl else []
     return {
         "answers": kubectl is not None,
         "nodes": listed,
         "ready_nodes": [node for node in listed if node["is_ready"]],
-        "pod_subnets": nodes.pod_subnets(listed),
+        "pod_subnets": node_objects.pod_subnets(listed),
         "kubelet_patch": claims.load(claims.KUBELET_PART).get("patch"),
         "etcd_members": _etcd_members(),
         "endpoint": kubeadm.endpoint(),
         "member_since": kubeadm.CA.stat().st_mtime if is_member and kubeadm.CA.exists() else None,
         "kubelet_version": dig(programs.installed(), "kubelet", "version"),
         "upgrading_to": (state.load(state.UPGRADE) or {}).get("version"),
-        "is_interrupted": any(state.FOLDER.glob(state.path_of(state.change_of("*")).name)),
+        "is_interrupted": bool(state.unfinished_changes()),
         "has_checkpoint": state.path_of(state.CHECKPOINT).exists(),
         "encryption": encryption_stage(),
         "expiring": [each for each in certificates() if each["days_left"] < health.WARNING_DAYS] if is_member else [],

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._host import commands, nodes
+from .._host import commands, node_objects
 from .._host.kubectl import Kubectl
 from .._model.errors import PortsideError
 from .._model.values import Json
@@ -34,4 +34,4 @@ def plan(options: Options) -> Plan:
 
 
 def _nodes(kubectl: Kubectl) -> list[Json]:
-    return nodes.pod_subnets(nodes.listed(kubectl))
+    return node_objects.pod_subnets(node_objects.listed(kubectl))

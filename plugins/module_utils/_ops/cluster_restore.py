@@ -7,12 +7,12 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from .._host import backup_file, commands, files, image_files, kubeadm, state
+from .._host import backup_file, commands, files, image_files, kubeadm, state, this_node
 from .._model import addresses, kubeadm_config
 from .._model.errors import PortsideError
 from .._model.kubeadm_config import CLUSTER, INIT_FIELDS
 from .._model.values import Json, dig, option
-from . import node_clear, node_facts
+from . import node_clear
 from .plan import Options, Plan
 
 _FOLDER = state.FOLDER / "restore"
@@ -35,7 +35,7 @@ def plan(options: Options) -> Plan:
         return result
     tree = kubeadm_config.declare(options, INIT_FIELDS).tree
     if options["stage"] == "unpack":
-        name, interface = node_facts.identity(
+        name, interface = this_node.identity(
             option(options, "node_name", addresses.node_name), option(options, "node_address", addresses.node_address)
         )
         result.not_checked.append("whether etcd accepts the snapshot")
@@ -70,7 +70,7 @@ def _unpack(archive: Path, tree: Json, name: str, address: str) -> None:
 
 
 def _install(data: Path, record: Json) -> None:
-    if node_facts.role():
+    if this_node.role():
         raise PortsideError("this host is still in a cluster. The stage clear comes first.")
     if not _DATA.exists():
         raise PortsideError("this host has no unpacked backup. The stage unpack comes first.")

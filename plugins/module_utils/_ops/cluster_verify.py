@@ -39,7 +39,7 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
         )
         return
     wanted = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}} for name in names] or nodes
-    add_ons = kubectl.get("daemonset/kube-proxy", "deployment/coredns", "--namespace=kube-system")
+    add_ons = kubectl.get("daemonset/kube-proxy", "deployment/coredns", SYSTEM)
     controller = next(iter(kubectl.get("daemonset", traefik.NAME, f"--namespace={traefik.NAMESPACE}")), {})
     waiting.until_ready(kubectl, wanted + add_ons + ([controller] if controller else []), timeout, is_add_on=True)
 

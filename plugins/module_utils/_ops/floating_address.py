@@ -6,13 +6,13 @@ import os
 from functools import partial
 from pathlib import Path
 
-from .._host import commands, files, network, systemd
+from .._host import commands, files, network, systemd, this_node
 from .._host.keepalived import has_floating_address
 from .._model import addresses, floating
 from .._model.errors import PortsideError
 from .._model.floating import CHECK, CONFIGURATION, UNIT
 from .._model.values import option, required
-from . import node_facts, services
+from . import services
 from .plan import Options, Plan
 
 _CLAIM_SECONDS = 20
@@ -24,7 +24,7 @@ def plan(options: Options) -> Plan:
         remove(result)
         return result
     address = required(options, "address", addresses.floating_address)
-    _, interface = node_facts.identity(None, option(options, "node_address", addresses.node_address))
+    _, interface = this_node.identity(None, option(options, "node_address", addresses.node_address))
     every = network.interfaces(addresses.family(address))
     beside = next(
         (each for each in every if each.address != address and addresses.within(address, [each.network])), None

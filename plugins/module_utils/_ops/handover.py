@@ -6,12 +6,12 @@ import json
 import os
 from functools import partial
 
-from .._host import claims, files, state
+from .._host import claims, files, state, this_node
 from .._model import components, encryption
 from .._model.errors import PortsideError
 from .._model.kubeadm_config import INIT, fixed_path
 from .._model.values import Json
-from . import node_facts, supplied_files, transaction
+from . import supplied_files, transaction
 from .plan import Plan
 
 _PARTS = (
@@ -27,7 +27,7 @@ def inputs() -> list[str]:
 
 
 def collect() -> str:
-    fixed = node_facts.fixed()
+    fixed = this_node.fixed()
     return json.dumps(
         {
             "fixed": fixed and {path: value for path, value in fixed.items() if not path.startswith(INIT)},

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from .._host import kubeadm, network, state
+from .._host import kubeadm, network, state, this_node
 from .._host.kubectl import ADMIN_KUBECONFIG, Kubectl
 from .._model import address_plan, addresses, intent, kubeadm_config, kubelet_rules, values
 from .._model import pod_proxy as pod_model
@@ -14,7 +14,7 @@ from .._model.errors import PortsideError, refuse
 from .._model.intent import Intent
 from .._model.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT, INIT, INIT_FIELDS, Configuration
 from .._model.values import Json, dig, nest, option
-from . import control_plane, first_start, node_facts, node_proxy, pod_change, pod_proxy, tokens, transaction
+from . import control_plane, first_start, node_proxy, pod_change, pod_proxy, tokens, transaction
 from .plan import Options, Plan
 
 
@@ -28,13 +28,13 @@ def plan(options: Options) -> Plan:
     token = {key: value for key, value in parsed.items() if value}
     if token and dig(given.tree, INIT, "bootstrapTokens"):
         raise PortsideError("token and token_ttl cannot be combined with bootstrapTokens in config. Keep one.")
-    role = node_facts.role()
+    role = this_node.role()
     if role == "worker":
         raise PortsideError("this host is a worker of a cluster. Reset it first, or initialise another host.")
 
-    if node_facts.is_joining_control_planes():
+    if this_node.is_joining_control_planes():
         raise PortsideError("this host has begun to join a cluster. Finish that with kubeadm_join, or reset it.")
-    name, interface = node_facts.identity(given.get("node_name"), given.get("node_address"), given.get("service_cidr"))
+    name, interface = this_node.identity(given.get("node_name"), given.get("node_address"), given.get("service_cidr"))
     given = given.overlaid(nest(INIT_FIELDS["node_address"][0], interface.address)).with_defaults({"node_name": name})
     asked = replace(asked, configuration=given)
     result = Plan(result={"kubeconfig": ADMIN_KUBECONFIG, "node_name": name, "kubeadm_warnings": [], "overrides": []})
@@ -47,8 +47,7 @@ def plan(options: Options) -> Plan:
     result.checkpoint = options["checkpoint"]
     result.result.update(ca_cert_hashes=[kubeadm.ca_hash()], endpoint=kubeadm.endpoint())
     update = partial(_update, asked=asked, options=options, interface=interface, token=token)
-    if not transaction.recover(result, control_plane.SUBJECTS, update):
-        update(result)
+    transaction.after_recovery(result, control_plane.SUBJECTS, update)
     return result
 
 
@@ -112,12 +111,12 @@ def _with_defaults(asked: Configuration, address: str) -> Configuration:
 def _check_running(live: Json, asked: Configuration, has_config: bool) -> Configuration:
     """Refuse what cannot change, and complete the request with the cluster's own values."""
     record = state.load(state.INIT)
-    current = {**Configuration({CLUSTER: live}, INIT_FIELDS).fixed(), **(node_facts.fixed() or {})}
+    current = {**Configuration({CLUSTER: live}, INIT_FIELDS).fixed(), **(this_node.fixed() or {})}
     wanted = asked.fixed()
     if record is None:
         unknown = [path for path in wanted if not path.startswith(CLUSTER)]
         wanted = {path: value for path, value in wanted.items() if path not in unknown}
-        identity = {".".join(INIT_FIELDS[name][0]) for name in ("node_name", "node_address")}
+        identity = {kubeadm_config.fixed_path(name) for name in ("node_name", "node_address")}
         if unchecked := sorted(set(unknown) - identity):
             raise PortsideError(f"{', '.join(unchecked)} cannot be applied to a cluster that is already running.")
     removable = kubeadm_config.only_fixed(record["fixed"]) if record and has_config else ()

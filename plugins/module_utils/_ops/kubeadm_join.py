@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._host import commands, files, kubeadm, kubelet, network, state, static_pods, systemd
+from .._host import commands, files, kubeadm, kubelet, network, state, static_pods, systemd, this_node
 from .._model import addresses, kubeadm_config, kubelet_rules, lifecycle
 from .._model.components import APISERVER
 from .._model.errors import PortsideError, redact
 from .._model.kubeadm_config import JOIN, JOIN_FIELDS, Configuration
 from .._model.proxy import ProxySettings
 from .._model.values import Json, dig, merged, nest, option
-from . import handover, node_facts, node_proxy
+from . import handover, node_proxy
 from .plan import Options, Plan
 
 
@@ -20,15 +20,15 @@ def plan(options: Options) -> Plan:
     is_control_plane = dig(asked.tree, JOIN, "controlPlane") is not None or bool(options["control_plane"])
     if is_control_plane and options["control_plane"] is False:
         raise PortsideError("control_plane is false, but a certificate key or controlPlane is given. Keep one.")
-    name, interface = node_facts.identity(
+    name, interface = this_node.identity(
         asked.get("node_name"), option(options, "node_address", addresses.node_address)
     )
-    role = node_facts.role()
+    role = this_node.role()
     if role not in (None, "control_plane" if is_control_plane else "worker"):
         has = {"worker": "a worker", "control_plane": "a control plane"}.get(role or "", "an unfinished control plane")
         wanted = "a control plane" if is_control_plane else "a worker"
         raise PortsideError(f"this host is {has}. Reset it before joining it as {wanted}.")
-    if node_facts.is_joining_control_planes() and not is_control_plane:
+    if this_node.is_joining_control_planes() and not is_control_plane:
         raise PortsideError("this host has begun to join as a control plane. Finish that, or use remove_node.yml.")
     if role and asked.get("ca_cert_hashes") and kubeadm.ca_hash() not in asked.get("ca_cert_hashes"):
         raise PortsideError(f"this host belongs to another cluster, at {kubeadm.endpoint()}. Reset it first.")
@@ -36,7 +36,7 @@ def plan(options: Options) -> Plan:
     result = Plan(result={"node_name": name, "kubeadm_warnings": []}, warnings=kubelet_rules.warnings(asked.tree))
 
     def cluster_entries(settings: ProxySettings) -> list[str]:
-        networking = _networking() if node_facts.role() else {}
+        networking = _networking() if this_node.role() else {}
         cidrs = (networking.get("podSubnet"), networking.get("serviceSubnet"))
         endpoint = kubeadm.endpoint() or asked.get("endpoint")
         return node_proxy.cluster_entries(settings, name, interface, endpoint, cidrs, networking.get("dnsDomain"))
@@ -103,7 +103,7 @@ def _join_workers(tree: Json) -> list[str]:
 def _join_control_planes(tree: Json) -> list[str]:
     """An interrupted join is continued and never wiped, as its etcd member may already count for the quorum."""
     warnings, skipped = [], ["preflight", *dig(tree, JOIN, "skipPhases", default=[])]
-    if not node_facts.is_joining_control_planes():
+    if not this_node.is_joining_control_planes():
         warnings = kubeadm.run(tree, "join", "phase", "preflight", timeout=1800)
         state.save(state.JOIN, {"control_plane": True})
     elif kubeadm.KUBELET_CERTIFICATE.exists():

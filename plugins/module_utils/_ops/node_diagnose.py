@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from .._host import files, kubeadm, node_bundle, processes, state, static_pods, systemd
+from .._host import files, kubeadm, node_bundle, processes, state, static_pods, systemd, this_node
 from .._host.kubectl import Kubectl
 from .._model import pod_proxy as pod_model
 from .._model import proxy_files
 from .._model.errors import PortsideError, message_of
 from .._model.proxy import ProxySettings
 from .._model.values import Json
-from . import node_facts, node_proxy, package_proxy, pod_proxy, reachability
+from . import node_proxy, package_proxy, pod_proxy, reachability
 from .plan import Options, Plan
 
 
@@ -32,7 +32,7 @@ def _asked(options: Options) -> Plan:
     settings = ProxySettings().updated(wanted).updated({"cluster_no_proxy": options["cluster_no_proxy"]})
     result = Plan()
     if options["cluster_no_proxy"] is None:
-        name, interface = node_facts.identity(wanted["node_name"], wanted["node_address"], wanted["service_cidr"])
+        name, interface = this_node.identity(wanted["node_name"], wanted["node_address"], wanted["service_cidr"])
         own = node_proxy.cluster_entries(settings, name, interface, wanted["control_plane_endpoint"])
         settings = node_proxy.with_cluster(settings, [*node_proxy.stored().cluster_no_proxy, *own])
     needs = reachability.needs_of(wanted, settings, options["quick"])

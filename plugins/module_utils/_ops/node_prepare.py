@@ -7,9 +7,8 @@ import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import IO
 
-from .._host import commands, kubeadm, machine, packages, programs, systemd
+from .._host import commands, kubeadm, kubelet, machine, packages, programs, systemd, this_node
 from .._model import addresses, containerd_config, host_rules, images, mirrors, ports, units, urls, values, versions
 from .._model.errors import PortsideError, about, refuse
 from .._model.proxy import ProxySettings
@@ -21,16 +20,15 @@ from . import (
     firewall,
     hosts_entry,
     kernel,
-    node_facts,
     node_proxy,
     registry_mirrors,
     selinux,
+    services,
     source_ports,
 )
 from .plan import Options, Plan
 
 BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl", "python3-yaml")
-KUBELET = "kubelet.service"
 _PACKAGED = ("containerd", "runc")
 
 
@@ -45,7 +43,7 @@ def plan(options: Options) -> Plan:
     registries = option(options, "registry_mirrors", mirrors.for_registries)
     if registries:
         containerd_config.check_hosts_folder(extra)
-    name, interface = node_facts.identity(
+    name, interface = this_node.identity(
         option(options, "node_name", addresses.node_name), option(options, "node_address", addresses.node_address)
     )
     for package in options["extra_packages"]:
@@ -140,14 +138,9 @@ def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str,
     # Before anything is installed, so that a wrong version costs nothing.
     digests = {download: programs.expected_digest(download, pinned, settings) for download in downloads}
 
-    def fetch(download: Download) -> IO[bytes]:
-        published = urls.public(settings.mirrored(download.checksum_url))
-        source = f"checksums.{download.component}" if download.component in pinned else published
-        return programs.fetch(download, digests[download], source, settings)
-
     with ThreadPoolExecutor(max_workers=4) as pool:
         installing = pool.submit(packages.install, missing, settings) if missing else None
-        fetched = list(pool.map(fetch, downloads))
+        fetched = list(pool.map(lambda each: programs.fetch(each, digests[each], pinned, settings), downloads))
         programs.claim(downloads)
         for download, paths in zip(downloads, pool.map(programs.unpack, downloads, fetched)):
             programs.remember(download, digests[download], paths)
@@ -158,8 +151,7 @@ def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str,
 
 
 def _plan_kubelet(result: Plan) -> None:
-    unit_changed = result.file(systemd.UNITS / KUBELET, units.KUBELET)
-    if not systemd.is_enabled(KUBELET):
-        result.change(f"enable {KUBELET}", partial(systemd.enable, KUBELET, starts_next=not kubeadm.is_member()))
-    if kubeadm.is_member() and (unit_changed or not systemd.is_active(KUBELET)):
-        result.change(f"restart {KUBELET}", partial(systemd.restart, KUBELET))
+    unit_changed = result.file(systemd.UNITS / kubelet.UNIT, units.KUBELET)
+    services.enable(result, kubelet.UNIT, starts_next=not kubeadm.is_member())
+    if kubeadm.is_member() and (unit_changed or not systemd.is_active(kubelet.UNIT)):
+        result.change(f"restart {kubelet.UNIT}", partial(systemd.restart, kubelet.UNIT))

@@ -5,7 +5,20 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from .._host import cni_files, commands, etcd, files, kubeadm, kubelet, lock, network, programs, state, systemd
+from .._host import (
+    cni_files,
+    commands,
+    etcd,
+    files,
+    kubeadm,
+    kubelet,
+    lock,
+    network,
+    programs,
+    state,
+    systemd,
+    this_node,
+)
 from .._model import bridge, pod_proxy, quorum, units
 from .._model.errors import PortsideError
 from .._model.units import CNI_FOLDER
@@ -15,7 +28,6 @@ from . import (
     floating_address,
     hosts_entry,
     kernel,
-    node_facts,
     node_proxy,
     registry_mirrors,
     services,
@@ -82,7 +94,7 @@ def plan(options: Options) -> Plan:
 
 
 def has_run_kubeadm() -> bool:
-    return bool(node_facts.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS))
+    return bool(this_node.role() or kubeadm.CA.exists() or files.holds_something(kubeadm.MANIFESTS))
 
 
 def _leave_etcd(result: Plan) -> None:

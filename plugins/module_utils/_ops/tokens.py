@@ -10,6 +10,7 @@ import string
 from functools import partial
 
 from .._host import commands, kubeadm
+from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
 from .._model import kubeadm_config, values
 from .._model.errors import PortsideError
@@ -17,7 +18,6 @@ from .._model.values import Json, dig
 from . import handover
 from .plan import Options, Plan
 
-_SYSTEM = "--namespace=kube-system"
 _CERTIFICATES = "kubeadm-certs"
 
 
@@ -63,7 +63,7 @@ def ensure(result: Plan, kubectl: Kubectl, token: str, ttl: str | None) -> None:
 
 
 def revoke_all(kubectl: Kubectl) -> None:
-    kubectl.run("delete", "secrets", _SYSTEM, "--field-selector=type=bootstrap.kubernetes.io/token")
+    kubectl.run("delete", "secrets", SYSTEM, "--field-selector=type=bootstrap.kubernetes.io/token")
 
 
 def _create(kubectl: Kubectl, token: str, ttl: str) -> None:
@@ -92,28 +92,28 @@ def _upload(kubectl: Kubectl, token_id: str) -> str:
     kubeadms, token = _owners(kubectl), (_secret(kubectl, token_id) or {})["metadata"]
     owner = {"apiVersion": "v1", "kind": "Secret", "name": token["name"], "uid": token["uid"]}
     patch = json.dumps({"metadata": {"ownerReferences": [owner]}})
-    kubectl.run("patch", "secret", _CERTIFICATES, _SYSTEM, "--type=merge", f"--patch={patch}")
-    kubectl.run("delete", "secret", *kubeadms, _SYSTEM, "--ignore-not-found")
+    kubectl.run("patch", "secret", _CERTIFICATES, SYSTEM, "--type=merge", f"--patch={patch}")
+    kubectl.run("delete", "secret", *kubeadms, SYSTEM, "--ignore-not-found")
     return key
 
 
 def _owners(kubectl: Kubectl) -> list[str]:
-    query = ("get", "secret", _CERTIFICATES, _SYSTEM, "--ignore-not-found")
+    query = ("get", "secret", _CERTIFICATES, SYSTEM, "--ignore-not-found")
     return kubectl.run(*query, "--output=jsonpath={.metadata.ownerReferences[*].name}").stdout.split()
 
 
 def _withdraw(kubectl: Kubectl, token_id: str) -> None:
     if f"bootstrap-token-{token_id}" in _owners(kubectl):
-        kubectl.run("delete", "secret", _CERTIFICATES, _SYSTEM, "--ignore-not-found")
+        kubectl.run("delete", "secret", _CERTIFICATES, SYSTEM, "--ignore-not-found")
     _revoke(kubectl, token_id)
 
 
 def _secret(kubectl: Kubectl, token_id: str) -> Json | None:
-    return next(iter(kubectl.get("secret", f"bootstrap-token-{token_id}", _SYSTEM)), None)
+    return next(iter(kubectl.get("secret", f"bootstrap-token-{token_id}", SYSTEM)), None)
 
 
 def _revoke(kubectl: Kubectl, token_id: str) -> None:
-    kubectl.run("delete", "secret", f"bootstrap-token-{token_id}", _SYSTEM, "--ignore-not-found")
+    kubectl.run("delete", "secret", f"bootstrap-token-{token_id}", SYSTEM, "--ignore-not-found")
 
 
 def _token_id(value: object) -> str:
