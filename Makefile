@@ -12,7 +12,6 @@ export PATH := $(BIN):$(PATH):/usr/sbin:/sbin
 export LC_ALL := C.UTF-8
 export ANSIBLE_CONFIG := $(CURDIR)/ansible.cfg
 
-PYTEST := pytest -q --numprocesses=2 --dist=loadfile
 CONDA := .venv/bin/python tests/lab/conda.py
 PIP_NEWEST := .venv/bin/pip --python .venv/newest/bin/python install --quiet --disable-pip-version-check
 # What can tell one ansible-core from another: the tests that start a playbook or load a plugin.
@@ -39,11 +38,11 @@ test-all: lab-requirements check ## make check, then every Molecule scenario, bo
 	trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test --all
 
 check: setup lint $(if $(filter oldest,$(CORE)),check-newest) ## Lint, types, unit and integration tests
-	$(BIN)/$(PYTEST)
+	$(BIN)/pytest -q --numprocesses=2 --dist=loadfile
 
 check-newest: setup .venv/newest/ready ## The tests that start a playbook or load a plugin, on the newest ansible-core
 	PORTSIDE_CORE=newest $(LABCTL) tools
-	PORTSIDE_CORE=newest .venv/newest/bin/$(PYTEST) $(CORE_TESTS)
+	PORTSIDE_CORE=newest .venv/newest/bin/pytest -q --numprocesses=2 --dist=worksteal $(CORE_TESTS)
 
 # Each of these keeps one core busy, so the slowest runs beside the others.
 lint: $(TOOLS)
