@@ -26,7 +26,7 @@
 
     # In a first build, the control_plane role does this, so that the workers need not be done before kubeadm init.
     - name: Prepare the nodes
-      ansible.builtin.import_role: {name: portside.k8s.node, rolespec_validate: false}
+      ansible.builtin.include_role: {name: portside.k8s.node, rolespec_validate: false}
       when: k8s_plan.built
 
     - name: Build or update the control planes

@@ -32,7 +32,7 @@ class ActionModule(PlannedAction):
         if options["pull"]:
             calls[-1]["pull"] = list(scene.plan["images"]["control_plane" if scene.is_control_plane else "worker"])
         for call in calls:
-            result = _joined(result, self.send(scene, call["module"], {"call": call}))
+            result = _joined(result, self.send(call["module"], {"call": call}, scene.variables))
             if result.get("failed"):
                 break
         return result

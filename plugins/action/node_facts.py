@@ -8,20 +8,23 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._model.values import Json, dig
-from ..plugin_utils import slow_sudo
+from ..modules import node_facts
+from ..plugin_utils import slow_sudo, variables
+from ..plugin_utils.sending import SendingAction
 
 
-class ActionModule(ActionBase):
+class ActionModule(SendingAction):
     _supports_async = True
 
     def run(self, tmp: str | None = None, task_vars: Json | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        return slow_sudo.cured(self, task_vars or {}, lambda: self._read(task_vars))
+        options = variables.plain(ActionBase.validate_argument_spec(self, node_facts.OPTIONS)[1])
+        return slow_sudo.cured(self, task_vars or {}, lambda: self._read(options, task_vars or {}))
 
-    def _read(self, task_vars: Json | None) -> Json:
+    def _read(self, options: Json, task_vars: Json) -> Json:
         """The host reads its clock at some time during the call, so its lead on ours is known within bounds."""
         started = time.time()
-        result = dict(self._execute_module(task_vars=task_vars, wrap_async=bool(self._task.async_val)))
+        result = self.send("node_facts", {"call": {"module": "node_facts", "options": options}}, task_vars)
         if facts := dig(result, "ansible_facts", "k8s_node"):
             facts["clock"] = [facts["time"] - time.time(), facts["time"] - started]
         return result

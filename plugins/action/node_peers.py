@@ -10,20 +10,21 @@ from ..module_utils._model import addresses
 from ..module_utils._model.openings import KUBELET_PORT
 from ..module_utils._model.values import Json
 from ..plugin_utils import purpose, shape
+from ..plugin_utils.sending import SendingAction
 
 # Every pair of a large cluster would cost more than the build.
 _NEIGHBOURS = 10
 _ETCD_PEER_PORT = 2380
 
 
-class ActionModule(ActionBase):
+class ActionModule(SendingAction):
     def run(self, tmp: str | None = None, task_vars: Json | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         ActionBase.validate_argument_spec(self, {})
         variables = task_vars or {}
         result: Json = {"changed": False, "unreachable_peers": []}
         if purpose.of(variables) not in ("operate", "remove") and (peers := _peers(variables)):
-            result = dict(self._execute_module(module_args={"peers": peers}, task_vars=task_vars))
+            result = self.send("node_peers", {"call": {"module": "node_peers", "options": {"peers": peers}}}, variables)
         return {**result, "ansible_facts": {"k8s_unreachable": result.get("unreachable_peers", [])}}
 
 

@@ -13,12 +13,6 @@ description:
   - A new worker tries the API server's port and the kubelet's port of the next workers in the inventory.
     A control plane tries the kubelet's port of each new worker, and a new one the API and etcd ports of the others.
   - Nothing has to listen yet, as a host that says that its port is closed was reached. It changes nothing.
-options:
-  peers:
-    description: Not for playbooks. The action makes it from the hosts' facts.
-    type: list
-    elements: dict
-    default: []
 extends_documentation_fragment:
   - portside.k8s.options
 """
@@ -35,16 +29,3 @@ unreachable_peers:
   type: list
   elements: dict
 """
-
-from ..module_utils._module import run_module
-from ..module_utils._ops import node_peers
-
-OPTIONS = {"peers": {"type": "list", "elements": "dict", "default": []}}
-
-
-def main() -> None:
-    run_module(OPTIONS, node_peers.plan)
-
-
-if __name__ == "__main__":
-    main()

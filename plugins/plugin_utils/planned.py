@@ -1,23 +1,18 @@
-"""The base of the actions that work from the plan.
-
-They all send the same module, as Ansible takes half a second to pack each further one.
-"""
+"""The base of the actions that work from the plan."""
 
 from __future__ import annotations
 
-import json
 from abc import abstractmethod
 from typing import Any
-
-from ansible.plugins.action import ActionBase
 
 from ..module_utils._model.errors import PortsideError, message_of
 from ..module_utils._model.values import Json
 from .inventory import Reader
 from .planned_options import Scene
+from .sending import SendingAction
 
 
-class PlannedAction(ActionBase):
+class PlannedAction(SendingAction):
     @abstractmethod
     def act(self, scene: Scene) -> Json:
         """The task's result."""
@@ -32,12 +27,3 @@ class PlannedAction(ActionBase):
             return self.act(Scene(host, variables, Reader(self._templar, self._loader)))
         except PortsideError as error:
             return {"failed": True, "msg": message_of(error)}
-
-    def send(self, scene: Scene, name: str, request: Json) -> Json:
-        """Sealed as a whole; see sealing.py. The node's journal has the call under that name."""
-        self._logged_name = f"portside.k8s.{name}"
-        arguments = {"sealed": json.dumps(request)}
-        return dict(self._execute_module("portside.k8s.as_planned", arguments, task_vars=scene.variables))
-
-    def _update_module_args(self, module_name: str, *arguments: Any, **keywords: Any) -> None:
-        super()._update_module_args(self._logged_name, *arguments, **keywords)

@@ -21,8 +21,10 @@ from ..modules import (
     control_plane_vip,
     gateway_api,
     ingress_traefik,
+    join_credentials,
     kube_apply,
     kubeadm_init,
+    kubeadm_join,
     kubelet_config,
     node_diagnose,
     node_marks,
@@ -137,6 +139,17 @@ def _kubeadm_init(scene: Scene, given: Json) -> Json:
     }
 
 
+def _kubeadm_join(scene: Scene, given: Json) -> Json:
+    """`given` is the result of join_credentials."""
+    credentials = ("token", "ca_cert_hashes", "certificate_key", "handover")
+    return {
+        **{name: given.get(name) for name in credentials},
+        **_some(scene.own, "node_name", "node_address"),
+        "endpoint": scene.cluster["control_plane_endpoint"],
+        "control_plane": scene.is_control_plane,
+    }
+
+
 def _release(scene: Scene, component: str) -> Json:
     return {"version": scene.cluster["versions"][component], "checksum": scene.own["checksums"].get(component)}
 
@@ -204,6 +217,8 @@ _MODULES: dict[str, tuple[Json, Callable[[Scene, Json], Json]]] = {
     "node_prepare": (node_prepare.OPTIONS, _node_prepare),
     "control_plane_vip": (control_plane_vip.OPTIONS, _control_plane_vip),
     "kubeadm_init": (kubeadm_init.OPTIONS, _kubeadm_init),
+    "join_credentials": (join_credentials.OPTIONS, lambda _, given: given),
+    "kubeadm_join": (kubeadm_join.OPTIONS, _kubeadm_join),
     "kubelet_config": (kubelet_config.OPTIONS, lambda _, given: given),
     "gateway_api": (gateway_api.OPTIONS, lambda scene, _: _release(scene, "gateway_api")),
     "node_marks": (node_marks.OPTIONS, lambda scene, _: {"nodes": scene.plan["marks"]}),

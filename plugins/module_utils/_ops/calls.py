@@ -6,7 +6,6 @@ import importlib
 from typing import TYPE_CHECKING
 
 from .._model.values import Json
-from . import prefetch
 from .plan import Plan
 
 # Ansible packs what it sees imported. A node compiles each file at every call, so it loads only those that it uses.
@@ -21,12 +20,15 @@ if TYPE_CHECKING:
         ingress,
         kube_apply,
         kubeadm_init,
+        kubeadm_join,
         kubelet_config,
         node_diagnose,
         node_facts,
         node_marks,
+        node_peers,
         node_prepare,
         node_proxy,
+        tokens,
     )
 
 _PLANNERS = {
@@ -35,8 +37,9 @@ _PLANNERS = {
     "cni_manifests": ("cni_add_ons", "plan_manifests"),
     "control_plane_vip": ("floating_address", "plan"),
     "ingress_traefik": ("ingress", "plan"),
+    "join_credentials": ("tokens", "plan"),
 }
-LOCKING = ("control_plane_vip", "kubeadm_init", "kubelet_config", "node_prepare", "node_proxy")
+LOCKING = ("control_plane_vip", "kubeadm_init", "kubeadm_join", "kubelet_config", "node_prepare", "node_proxy")
 
 
 def plan(call: Json) -> Plan:
@@ -44,6 +47,8 @@ def plan(call: Json) -> Plan:
     file, function = _PLANNERS.get(call["module"], (call["module"], "plan"))
     result: Plan = getattr(importlib.import_module(f".{file}", __name__.rpartition(".")[0]), function)(call["options"])
     if "pull" in call:
+        from . import prefetch
+
         pulls = prefetch.Pulls(call["pull"], call["options"]["kubernetes_version"])
         # node_prepare installs what pulls them.
         result.steps.insert(len(result.steps) if call["module"] == "node_prepare" else 0, pulls.start)

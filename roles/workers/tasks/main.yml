@@ -3,27 +3,25 @@
   when: k8s_plan.joining
   block:
     - name: Make short-lived join credentials
-      portside.k8s.join_credentials:
-        ttl: 1h
+      portside.k8s.as_planned:
+        modules: join_credentials
+        given: {ttl: 1h}
       delegate_to: "{{ k8s_plan.control_plane }}"
       run_once: true
       register: k8s_join
       no_log: true
 
     - name: Join the workers
-      portside.k8s.kubeadm_join:
-        endpoint: "{{ k8s_plan.cluster.control_plane_endpoint }}"
-        token: "{{ k8s_join.token }}"
-        ca_cert_hashes: "{{ k8s_join.ca_cert_hashes }}"
-        node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
-        node_address: "{{ k8s_plan.hosts[inventory_hostname].node_address }}"
+      portside.k8s.as_planned:
+        modules: kubeadm_join
+        given: "{{ k8s_join }}"
       when: k8s_plan.hosts[inventory_hostname].joins and 'control_plane' not in group_names
 
   always:
     - name: Revoke the join credentials
-      portside.k8s.join_credentials:
-        state: absent
-        token_id: "{{ k8s_join.token_id }}"
+      portside.k8s.as_planned:
+        modules: join_credentials
+        given: {state: absent, token_id: "{{ k8s_join.token_id }}"}
       delegate_to: "{{ k8s_plan.control_plane }}"
       run_once: true
       when: k8s_join.token_id | default(none) is not none
