@@ -10,34 +10,20 @@ from ..plugin_utils.planned import PlannedAction
 from ..plugin_utils.planned_options import Scene
 
 OPTIONS: Json = {
-    "modules": {"type": "list", "elements": "str", "choices": planned_options.NAMES, "required": True},
+    "module": {"type": "str", "choices": planned_options.NAMES, "required": True},
     "given": {"type": "dict", "default": {}},
     "checkpoint": {"type": "bool", "default": False},
     "pull": {"type": "bool", "default": False},
 }
-_GATHERED = ("changes", "diff", "not_checked", "warnings")
 
 
 class ActionModule(PlannedAction):
     def act(self, scene: Scene) -> Json:
         options = ActionBase.validate_argument_spec(self, OPTIONS)[1]
-        result: Json = {"changed": False}
-        calls = []
-        for module in options["modules"]:
-            if (found := surveying.finding(scene, module, options["given"])) is not None:
-                result.update(found)
-            else:
-                complete = planned_options.complete(module, scene, options["given"], options["checkpoint"])
-                calls.append({"module": module, "options": complete})
-        if options["pull"]:
-            calls[-1]["pull"] = list(scene.plan["images"]["control_plane" if scene.is_control_plane else "worker"])
-        for call in calls:
-            result = _joined(result, self.send(call["module"], {"call": call}, scene.variables))
-            if result.get("failed"):
-                break
-        return result
-
-
-def _joined(earlier: Json, later: Json) -> Json:
-    lists = {key: [*earlier[key], *later[key]] for key in _GATHERED if key in earlier and key in later}
-    return {**earlier, **later, **lists, "changed": earlier["changed"] or later.get("changed", False)}
+        module, given = options["module"], options["given"]
+        if (found := surveying.finding(scene, module, given)) is not None:
+            return {**found, "changed": False}
+        call = {"module": module, "options": planned_options.complete(module, scene, given, options["checkpoint"])}
+        if options["pull"] and module == "node_prepare":
+            call["pull"] = list(scene.plan["images"]["control_plane" if scene.is_control_plane else "worker"])
+        return self.send(module, {"call": call}, scene.variables)

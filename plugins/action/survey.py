@@ -10,5 +10,4 @@ from ..plugin_utils.planned_options import Scene
 
 class ActionModule(PlannedAction):
     def act(self, scene: Scene) -> Json:
-        result = self.send("survey", {"stages": surveying.stages(scene)}, scene.variables)
-        return {**result, "is_whole": result.get("is_whole") and scene.host not in scene.plan["survey"]["unsettled"]}
+        return self.send("survey", {"stages": surveying.stages(scene)}, scene.variables)

@@ -5,17 +5,16 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: as_planned
-short_description: Run other modules with the options that the plan implies
+short_description: Run another module with the options that the plan implies
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - For this collection's roles. It reads the result of M(portside.k8s.cluster_plan) from the variable C(k8s_plan).
   - Where M(portside.k8s.survey) has found that a module has nothing to do, it returns that and contacts no host.
 options:
-  modules:
-    description: The modules to run, in their order.
-    type: list
-    elements: str
+  module:
+    description: The module to run.
+    type: str
     required: true
   given:
     description: What the plan cannot know, such as the result of an earlier task.
@@ -26,7 +25,7 @@ options:
     type: bool
     default: false
   pull:
-    description: Pull the node's images once it is prepared, while the last module runs.
+    description: Also pull the node's images, once M(portside.k8s.node_prepare) has run.
     type: bool
     default: false
 extends_documentation_fragment:
@@ -36,12 +35,12 @@ extends_documentation_fragment:
 EXAMPLES = r"""
 - name: Set the proxy
   portside.k8s.as_planned:
-    modules: node_proxy
+    module: node_proxy
 """
 
 RETURN = r"""
 changes:
-  description: The changes of all the modules. Their other return values are passed on too.
+  description: The module's changes. Its other return values are passed on too.
   returned: success
   type: list
   elements: str

@@ -29,7 +29,7 @@ settled:
   type: list
   elements: dict
 is_whole:
-  description: Whether that holds for all steps of this host.
+  description: Whether that holds for every step that was surveyed.
   returned: success
   type: bool
 """

@@ -30,6 +30,7 @@ from ..modules import (
     node_marks,
     node_prepare,
     node_proxy,
+    node_rollback,
 )
 from . import inventory, manifests, shape, wanted
 from .variables import plain
@@ -215,6 +216,7 @@ _MODULES: dict[str, tuple[Json, Callable[[Scene, Json], Json]]] = {
     "node_diagnose": (node_diagnose.OPTIONS, _node_diagnose),
     "node_proxy": (node_proxy.OPTIONS, _node_proxy),
     "node_prepare": (node_prepare.OPTIONS, _node_prepare),
+    "node_rollback": (node_rollback.OPTIONS, lambda _, given: given),
     "control_plane_vip": (control_plane_vip.OPTIONS, _control_plane_vip),
     "kubeadm_init": (kubeadm_init.OPTIONS, _kubeadm_init),
     "join_credentials": (join_credentials.OPTIONS, lambda _, given: given),

@@ -72,4 +72,4 @@ def _of_cluster(scene: Scene) -> list[list[_Step]]:
         *(("kube_apply", {"entry": entry}) for entry in range(len(cluster["manifests"]))),
         ("ingress_traefik", {}),
     ]
-    return [objects, [("cluster_verify", {})]]
+    return [objects] if scene.plan["survey"]["unsettled"] else [objects, [("cluster_verify", {})]]

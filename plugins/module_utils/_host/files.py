@@ -24,7 +24,7 @@ def mode(path: str | Path) -> int:
 
 
 @contextmanager
-def replacing(path: str | Path, permissions: int) -> Iterator[IO[bytes]]:
+def replacing(path: str | Path, permissions: int, durable: bool = True) -> Iterator[IO[bytes]]:
     """The temporary name starts with a dot, which the kubelet skips among static pods."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -33,7 +33,8 @@ def replacing(path: str | Path, permissions: int) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fchmod(file.fileno(), permissions)
-            os.fsync(file.fileno())
+            if durable:
+                os.fsync(file.fileno())
             os.replace(file.name, target)
         finally:
             Path(file.name).unlink(missing_ok=True)

@@ -6,12 +6,13 @@ import json
 import os
 import tempfile
 from collections.abc import Iterable
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, lru_cache
 
-from .._model import objects
+from .._model import api_paths, objects
 from .._model.errors import PortsideError
 from .._model.values import Json
-from . import commands
+from . import api_reads, commands, files
 
 ADMIN_KUBECONFIG = "/etc/kubernetes/admin.conf"
 APPLY = ("apply", "--server-side", "--field-manager=portside", "--force-conflicts")
@@ -50,21 +51,46 @@ class Kubectl:
         stdin = "\n".join(map(json.dumps, items))
         return self.run(*arguments, "--filename=-", stdin=stdin, check=check, timeout=timeout)
 
+    def raw(self, path: str, *, server: str | None = None, seconds: int = 120, check: bool = True) -> commands.Result:
+        if (way := self._access()) and (text := api_reads.text(way, path, server)) is not None:
+            return commands.Result(True, text, "")
+        options = (f"--request-timeout={seconds}s", *([f"--server={server}"] if server else []))
+        return self.run("get", f"--raw={path}", *options, check=check, timeout=seconds + 10)
+
     def get(self, *arguments: str) -> list[Json]:
+        if (found := self._read(api_paths.of_arguments(arguments))) is not None:
+            return found
         return parse(self.run("get", *arguments, "--ignore-not-found", "--output=json"))
 
     def lookup(self, items: Iterable[Json], check: bool = True) -> commands.Result:
-        references = map(objects.reference, items)
+        references = [objects.reference(item) for item in items]
+        if references and (found := self._read(api_paths.of_objects(references))) is not None:
+            return commands.Result(True, json.dumps({"kind": "List", "items": found}), "")
         return self.on(references, "get", "--ignore-not-found", "--output=json", check=check, timeout=120)
 
     def services(self) -> list[Json]:
         """Raw, as kubectl takes seconds to print the placeholders of a long port list."""
-        listed = json.loads(self.run("get", "--raw=/api/v1/services").stdout)["items"]
+        listed = json.loads(self.raw("/api/v1/services").stdout)["items"]
         return [{"apiVersion": "v1", "kind": "Service", **each} for each in listed]
 
-    def why_not_ready(self, *arguments: str) -> str | None:
-        answer = self.run("get", "--raw=/readyz", "--request-timeout=3s", *arguments, check=False)
+    def why_not_ready(self, server: str | None = None) -> str | None:
+        answer = self.raw("/readyz", server=server, seconds=3, check=False)
         return None if answer.ok else answer.tail(1)[:300]
+
+    def _read(self, reads: list[api_paths.Read] | None) -> list[Json] | None:
+        return api_reads.found(way, reads) if reads and (way := self._access()) else None
+
+    def _access(self) -> api_reads.Access | None:
+        return _access(self.kubeconfig, files.read(self.kubeconfig)) if self.has_cluster else None
+
+
+@lru_cache
+def _access(kubeconfig: str, _content: str | None) -> api_reads.Access | None:
+    """Once for each content, as a renewal or a new endpoint rewrites the file."""
+    with suppress(PortsideError, ValueError, LookupError, TypeError, OSError):
+        view = Kubectl(kubeconfig).run("config", "view", "--minify", "--flatten", "--output=json")
+        return api_reads.access(json.loads(view.stdout))
+    return None
 
 
 def parse(result: commands.Result) -> list[Json]:

@@ -32,7 +32,7 @@ def own(kind: str, *arguments: str) -> Json | None:
 
 
 def configz(kubectl: Kubectl, node: str) -> Json:
-    answer = kubectl.run("get", f"--raw=/api/v1/nodes/{node}/proxy/configz", "--request-timeout=5s", timeout=15)
+    answer = kubectl.raw(f"/api/v1/nodes/{node}/proxy/configz", seconds=5)
     try:
         return dict(json.loads(answer.stdout)["kubeletconfig"])
     except (ValueError, KeyError, TypeError):

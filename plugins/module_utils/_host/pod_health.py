@@ -25,7 +25,7 @@ def why_not_ready(component: Component, pod: Json) -> str | None:
     if reason := _why_probes_fail(pod):
         return reason
     if component == APISERVER:
-        return Kubectl().why_not_ready(f"--server={server_url(pod)}")
+        return Kubectl().why_not_ready(server_url(pod))
     return Kubectl().why_not_ready() if component == ETCD else None
 
 
@@ -84,8 +84,7 @@ def _why_no_logs(server: str) -> str | None:
 
 
 def _why_refused(kubectl: Kubectl, server: str, below_node: str) -> str | None:
-    path = f"--raw=/api/v1/nodes/{kubeadm.node_name()}{below_node}"
-    answer = kubectl.run("get", path, f"--server={server}", "--request-timeout=3s", check=False)
+    answer = kubectl.raw(f"/api/v1/nodes/{kubeadm.node_name()}{below_node}", server=server, seconds=3, check=False)
     return None if answer.ok else answer.tail(1)[:300]
 
 

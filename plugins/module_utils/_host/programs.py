@@ -95,7 +95,8 @@ def remember(download: Download, digest: str, paths: list[str]) -> None:
 
 
 def _install(content: IO[bytes], folder: str, name: str) -> str:
-    with files.replacing(f"{folder}/{name}", 0o755) as target:
+    # A new program that a power cut truncates fails its fingerprint and comes again. One in use must not be lost.
+    with files.replacing(f"{folder}/{name}", 0o755, durable=os.path.exists(f"{folder}/{name}")) as target:
         shutil.copyfileobj(content, target, 2**20)
     return f"{folder}/{name}"
 

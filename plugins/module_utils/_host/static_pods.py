@@ -18,6 +18,8 @@ from . import commands, files, keepalived, kubeadm, pod_health, processes
 START_SECONDS = 180
 STEADY_SECONDS = 5
 _SHORT_PAUSE_SECONDS = 5
+_RETIRING_SECONDS = 8
+_KUBELET_PODS = Path("/var/lib/kubelet/pods")
 # A server that is starting refuses requests too, but only until it has read its RBAC rules.
 _REFUSAL_SECONDS = 30
 _REFUSAL = re.compile(r"answers 40[13]|Unauthorized|must be logged in|Forbidden|x509|cannot reach this node's")
@@ -76,10 +78,26 @@ def replace(component: Component, manifest: str, trusted: bool, duties: Iterable
     """
     if component in (APISERVER, ETCD) and not trusted:
         keepalived.pass_address_on()
-    start = _Start(component, documents.read(manifest)[0], trusted, duties)
+    pod = documents.read(manifest)[0]
+    start = _Start(component, pod, trusted, duties)
+    if component == APISERVER and start.old_pod:
+        _retire(component, start.old_pod, pod)
     files.write(manifest_path(component), manifest, 0o600)
     if reason := commands.wait_steady(start.obstacle, START_SECONDS, STEADY_SECONDS):
         raise PortsideError(f"it is not ready after {START_SECONDS} s: {reason}\n{last_words(component)}".strip())
+
+
+def _retire(component: Component, old_logs: Path, new_pod: Json) -> None:
+    """A pod whose predecessor is still shutting down gets its next chance only after 10 to 15 s.
+
+    So a stand-in ends the old pod and takes that pause, and the real one arrives when the way is clear. The stand-in is
+    the new pod too, so a run that is killed here leaves a server that starts.
+    """
+    folder = _KUBELET_PODS / old_logs.name.rpartition("_")[2]
+    if folder.exists():
+        stand_in = with_next_revision(new_pod, "portside.k8s/stand-in")
+        files.write(manifest_path(component), documents.dump(stand_in), 0o600)
+        commands.wait(lambda: "the old pod is still there" if folder.exists() else None, _RETIRING_SECONDS, 0.1)
 
 
 def end_back_off(component: Component) -> None:
@@ -120,15 +138,16 @@ class _Start:
         self._old_processes = set(processes.named(component.program)) if differs else set()
         self._old_logs = logs(component)
         # The old pod may restart meanwhile, as it loses its lease while the API server is away.
-        self._old_pod = self._old_logs[-1].parent if self._old_logs and differs else None
+        self.old_pod = self._old_logs[-1].parent if self._old_logs and differs else None
         self._pids: set[int] = set()
         self._first_renewal: str | None = None
         self._refused_since: float | None = None
 
     def obstacle(self) -> str | None:
-        new_logs = [log for log in logs(self._component) if log not in self._old_logs and log.parent != self._old_pod]
-        if len(new_logs) > 1 and not self._trusted:
-            raise PortsideError(f"it exits with: {_errors(_lines(new_logs[0]))}")
+        new_logs = [log for log in logs(self._component) if log not in self._old_logs and log.parent != self.old_pod]
+        of_newest_pod = [log for log in new_logs if log.parent == new_logs[-1].parent]
+        if len(of_newest_pod) > 1 and not self._trusted:
+            raise PortsideError(f"it exits with: {_errors(_lines(of_newest_pod[0]))}")
         pids = running_with(self._component, self._pod) - self._old_processes
         if pids != self._pids or not pids:
             self._pids = pids

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         node_peers,
         node_prepare,
         node_proxy,
+        node_rollback,
         tokens,
     )
 
@@ -39,7 +40,15 @@ _PLANNERS = {
     "ingress_traefik": ("ingress", "plan"),
     "join_credentials": ("tokens", "plan"),
 }
-LOCKING = ("control_plane_vip", "kubeadm_init", "kubeadm_join", "kubelet_config", "node_prepare", "node_proxy")
+LOCKING = (
+    "control_plane_vip",
+    "kubeadm_init",
+    "kubeadm_join",
+    "kubelet_config",
+    "node_prepare",
+    "node_proxy",
+    "node_rollback",
+)
 
 
 def plan(call: Json) -> Plan:
@@ -49,8 +58,5 @@ def plan(call: Json) -> Plan:
     if "pull" in call:
         from . import prefetch
 
-        pulls = prefetch.Pulls(call["pull"], call["options"]["kubernetes_version"])
-        # node_prepare installs what pulls them.
-        result.steps.insert(len(result.steps) if call["module"] == "node_prepare" else 0, pulls.start)
-        result.then(pulls.wait)
+        result.then(lambda: prefetch.pull(call["pull"], call["options"]["kubernetes_version"]))
     return result

@@ -1,7 +1,7 @@
 ---
 - name: Install the pod network
   portside.k8s.as_planned:
-    modules: cni_{{ k8s_plan.cluster.cni }}
+    module: cni_{{ k8s_plan.cluster.cni }}
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
   when: k8s_plan.cluster.cni not in ['bridge', 'none']
@@ -11,14 +11,14 @@
   block:
     - name: Read the nodes' pod subnets
       portside.k8s.as_planned:
-        modules: cluster_nodes
+        module: cluster_nodes
       delegate_to: "{{ k8s_plan.control_plane }}"
       run_once: true
       register: k8s_nodes
 
     - name: Configure the bridge and its routes
       portside.k8s.as_planned:
-        modules: cni_bridge
+        module: cni_bridge
         given:
           nodes: "{{ k8s_nodes.nodes }}"
 

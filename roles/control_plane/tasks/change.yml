@@ -19,7 +19,8 @@
       ansible.builtin.include_tasks: rollback.yml
 
 - name: Keep the changes
-  portside.k8s.node_rollback:
-    state: kept
+  portside.k8s.as_planned:
+    module: node_rollback
+    given: {state: kept}
   when: >-
     k8s_init.changed | default(false) or k8s_kubelet.changed | default(false) or ansible_facts.k8s_node.has_checkpoint

@@ -1,7 +1,7 @@
 ---
 - name: Join the control plane
   portside.k8s.as_planned:
-    modules: kubeadm_join
+    module: kubeadm_join
     given: "{{ k8s_join }}"
 
 - name: Give it what kubeadm does not

@@ -1,15 +1,7 @@
 ---
-- name: Build the first control plane{{ ', and prepare all nodes side by side' if k8s_is_site | default(false) else '' }}
-  portside.k8s.as_planned:
-    modules: "{{ k8s_modules }}"
-    pull: true
-  vars:
-    k8s_is_first: "{{ inventory_hostname == k8s_plan.control_plane }}"
-    k8s_modules: >-
-      {{ (['node_prepare'] if k8s_is_site | default(false) else [])
-         + (['control_plane_vip'] if k8s_is_first and k8s_plan.hosts[inventory_hostname].floats else [])
-         + (['kubeadm_init'] if k8s_is_first else []) }}
-  when: not k8s_plan.built and k8s_modules | length > 0
+- name: Build the first control plane
+  ansible.builtin.include_tasks: first.yml
+  when: not k8s_plan.built
 
 - name: Turn to the running cluster
   ansible.builtin.include_tasks: running.yml

@@ -1,4 +1,4 @@
 ---
 - name: Take part in holding the floating address
   portside.k8s.as_planned:
-    modules: control_plane_vip
+    module: control_plane_vip

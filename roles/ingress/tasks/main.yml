@@ -3,7 +3,7 @@
 # Traefik needs the nodes' labels and addresses, and perhaps a Secret from the manifests.
 - name: Install Gateway API
   portside.k8s.as_planned:
-    modules: gateway_api
+    module: gateway_api
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
   when:
@@ -12,7 +12,7 @@
 
 - name: Set up the ingress
   portside.k8s.as_planned:
-    modules: ingress_traefik
+    module: ingress_traefik
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
   when: k8s_stage is undefined or k8s_stage == ('early' if k8s_plan.cluster.ingress == 'none' else 'late')

@@ -2,7 +2,7 @@
 # The loop is over labels, because Ansible prints each item and an entry may hold a Secret.
 - name: Apply the manifests
   portside.k8s.as_planned:
-    modules: kube_apply
+    module: kube_apply
     given:
       entry: "{{ k8s_index }}"
   delegate_to: "{{ k8s_plan.control_plane }}"

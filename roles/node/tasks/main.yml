@@ -20,6 +20,7 @@
       ansible.builtin.include_tasks: ../../control_plane/tasks/rollback.yml
 
 - name: Keep the nodes' changes
-  portside.k8s.node_rollback:
-    state: kept
+  portside.k8s.as_planned:
+    module: node_rollback
+    given: {state: kept}
   when: k8s_prepared.changed and not k8s_plan.hosts[inventory_hostname].joins

@@ -1,7 +1,7 @@
 ---
 - name: Install packages, containerd and Kubernetes
   portside.k8s.as_planned:
-    modules: node_prepare
+    module: node_prepare
     checkpoint: "{{ k8s_checkpoint | default(false) }}"
   check_mode: "{{ ansible_check_mode or k8s_asking }}"
   diff: "{{ ansible_diff_mode and not k8s_asking }}"

@@ -39,12 +39,17 @@
 
 - name: Note whether any step is left
   ansible.builtin.set_fact:
-    k8s_is_settled: "{{ ansible_play_hosts | map('extract', hostvars, 'k8s_survey') | map(attribute='is_whole', default=false) is all }}"
+    k8s_is_settled: "{{ k8s_is_whole and not k8s_plan.survey.unsettled }}"
+    # Where it is the only step left, the change refuses what its rehearsal would.
+    k8s_rehearses: "{{ not k8s_is_whole or k8s_plan.survey.unsettled | length > 1 }}"
+  vars:
+    k8s_is_whole: >-
+      {{ ansible_play_hosts | map('extract', hostvars, 'k8s_survey') | map(attribute='is_whole', default=false) is all }}
   run_once: true
 
 - name: Try the new settings on the control plane, before anything changes
   portside.k8s.as_planned:
-    modules: kubeadm_init
+    module: kubeadm_init
     given:
       is_rehearsal: true
   delegate_to: "{{ k8s_plan.rehearsals[inventory_hostname] | default(inventory_hostname) }}"
@@ -52,4 +57,4 @@
   diff: false
   changed_when: false
   register: k8s_init
-  when: inventory_hostname in k8s_plan.rehearsals | default({}) and not k8s_is_settled
+  when: inventory_hostname in k8s_plan.rehearsals | default({}) and k8s_rehearses

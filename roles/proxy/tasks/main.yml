@@ -1,8 +1,8 @@
 ---
 - name: Check the way to what this run must fetch
   portside.k8s.as_planned:
-    modules: node_diagnose
+    module: node_diagnose
 
 - name: Set the proxy
   portside.k8s.as_planned:
-    modules: node_proxy
+    module: node_proxy

@@ -1,7 +1,7 @@
 ---
 - name: Wait for the nodes, and ask each public port
   portside.k8s.as_planned:
-    modules: cluster_verify
+    module: cluster_verify
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
   register: k8s_verified

@@ -1,7 +1,7 @@
 ---
 - name: Configure the kubelet
   portside.k8s.as_planned:
-    modules: kubelet_config
+    module: kubelet_config
     given:
       config: "{{ k8s_kubelet_patch }}"
     checkpoint: "{{ k8s_checkpoint | default(false) }}"

@@ -4,7 +4,7 @@
   block:
     - name: Make short-lived join credentials
       portside.k8s.as_planned:
-        modules: join_credentials
+        module: join_credentials
         given: {ttl: 1h}
       delegate_to: "{{ k8s_plan.control_plane }}"
       run_once: true
@@ -13,14 +13,14 @@
 
     - name: Join the workers
       portside.k8s.as_planned:
-        modules: kubeadm_join
+        module: kubeadm_join
         given: "{{ k8s_join }}"
       when: k8s_plan.hosts[inventory_hostname].joins and 'control_plane' not in group_names
 
   always:
     - name: Revoke the join credentials
       portside.k8s.as_planned:
-        modules: join_credentials
+        module: join_credentials
         given: {state: absent, token_id: "{{ k8s_join.token_id }}"}
       delegate_to: "{{ k8s_plan.control_plane }}"
       run_once: true
@@ -28,7 +28,7 @@
 
 - name: Set the nodes' labels and taints
   portside.k8s.as_planned:
-    modules: node_marks
+    module: node_marks
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
 
