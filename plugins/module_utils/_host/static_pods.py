@@ -93,7 +93,7 @@ def _retire(component: Component, old_logs: Path, new_pod: Json) -> None:
     So a stand-in ends the old pod and takes that pause, and the real one arrives when the way is clear. The stand-in is
     the new pod too, so a run that is killed here leaves a server that starts.
     """
-    folder = _KUBELET_PODS / old_logs.name.rpartition("_")[2]
+    folder = _KUBELET_PODS / old_logs.parent.name.rpartition("_")[2]
     if folder.exists():
         stand_in = with_next_revision(new_pod, "portside.k8s/stand-in")
         files.write(manifest_path(component), documents.dump(stand_in), 0o600)
