@@ -24,6 +24,6 @@ class ActionModule(PlannedAction):
         if (found := surveying.finding(scene, module, given)) is not None:
             return {**found, "changed": False}
         call = {"module": module, "options": planned_options.complete(module, scene, given, options["checkpoint"])}
-        if options["pull"] and module == "node_prepare":
-            call["pull"] = list(scene.plan["images"]["control_plane" if scene.is_control_plane else "worker"])
+        if options["pull"]:
+            call["pull"] = planned_options.images(module, scene)
         return self.send(module, {"call": call}, scene.variables)

@@ -25,7 +25,7 @@ options:
     type: bool
     default: false
   pull:
-    description: Also pull the node's images, once M(portside.k8s.node_prepare) has run.
+    description: In a first build, also pull the images that the node needs next.
     type: bool
     default: false
 extends_documentation_fragment:

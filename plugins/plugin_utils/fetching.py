@@ -30,10 +30,15 @@ def cluster_config(cluster: Json) -> Json:
 
 
 def pulled(cluster: Json, is_control_plane: bool) -> list[str]:
-    given, chosen = cluster["images"], cluster["versions"]
     of_kubeadm = images.of_kubeadm(cluster_config(cluster), cluster["kubernetes_version"])
     found = [reference for name, reference in of_kubeadm.items() if is_control_plane or name in _ON_EVERY_NODE]
-    found.append(images.chosen(given.get("pause"), of_kubeadm["pause"]))
+    found.append(images.chosen(cluster["images"].get("pause"), of_kubeadm["pause"]))
+    with about(f"{PREFIX}cluster_config: imageRepository"):
+        return list(dict.fromkeys([*map(images.reference, found), *of_add_ons(cluster)]))
+
+
+def of_add_ons(cluster: Json) -> list[str]:
+    given, chosen, found = cluster["images"], cluster["versions"], []
     if cluster["ingress"] == "traefik":
         found.append(traefik.image(chosen["traefik"], given.get("traefik")))
     if cluster["cni"] == "flannel":
@@ -41,8 +46,7 @@ def pulled(cluster: Json, is_control_plane: bool) -> list[str]:
         found.append(given.get("flannel_cni_plugin", flannel.PLUGIN_IMAGE))
     if cluster["cni"] == "calico":
         found += [images.chosen(given.get(name), own) for name, own in calico.default_images(chosen["calico"]).items()]
-    with about(f"{PREFIX}cluster_config: imageRepository"):
-        return list(dict.fromkeys(map(images.reference, found)))
+    return list(map(images.reference, found))
 
 
 def manifest_urls(cluster: Json) -> list[str]:

@@ -73,6 +73,15 @@ def complete(module: str, scene: Scene, given: Json, checkpoint: bool = False) -
     return dict(checked.validated_parameters)
 
 
+def images(module: str, scene: Scene) -> list[str]:
+    """On the first control plane, kubeadm init need not wait for those of the add-ons."""
+    found = scene.plan["images"]
+    if module == "kubeadm_init":
+        return list(found["add_ons"])
+    later = found["add_ons"] if scene.host == scene.plan["control_plane"] else []
+    return [each for each in found["control_plane" if scene.is_control_plane else "worker"] if each not in later]
+
+
 def _some(source: Mapping[str, Any], *names: str) -> Json:
     return {name: source[name] for name in names}
 

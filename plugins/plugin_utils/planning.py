@@ -104,7 +104,11 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         # Reset needs nft to remove what kube-proxy leaves.
         "packages": ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else [],
         "survey": _survey(facts, in_play, roster, outdated) if is_steady else None,
-        "images": {kind: fetching.pulled(cluster, kind == "control_plane") for kind in ("control_plane", "worker")},
+        "images": {
+            "control_plane": fetching.pulled(cluster, is_control_plane=True),
+            "worker": fetching.pulled(cluster, is_control_plane=False),
+            "add_ons": fetching.of_add_ons(cluster),
+        },
         "tolerations": _tolerations(inventory),
         "kubelet_config": request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {}),
         "kubeadm_documents": effective.kubeadm_documents(cluster),

@@ -48,7 +48,11 @@ class Kubectl:
 
     def on(self, items: Iterable[Json], *arguments: str, check: bool = True, timeout: float = 600) -> commands.Result:
         """Run a verb on objects, which travel on standard input."""
-        stdin = "\n".join(map(json.dumps, items))
+        listed = list(items)
+        # The server refuses an unknown field of these kinds by itself, and kubectl would fetch megabytes of schemas.
+        if arguments[: len(APPLY)] == APPLY and api_paths.of_objects(listed):
+            arguments += ("--validate=false",)
+        stdin = "\n".join(map(json.dumps, listed))
         return self.run(*arguments, "--filename=-", stdin=stdin, check=check, timeout=timeout)
 
     def raw(self, path: str, *, server: str | None = None, seconds: int = 120, check: bool = True) -> commands.Result:

@@ -31,6 +31,14 @@ def update(kubectl: Kubectl, name: str, changes: Json) -> None:
     """Only these keys, so that what another run writes meanwhile stays. None removes one."""
     data = {key: None if value is None else json.dumps(value) for key, value in {**changes, "format": FORMAT}.items()}
     patch = ("patch", "configmap", name, SYSTEM, "--type=merge", "--patch-file=/dev/stdin")
-    if not kubectl.run(*patch, stdin=json.dumps({"data": data}), check=False).ok:
-        kubectl.run("create", "configmap", name, SYSTEM, check=False)
+    new = {
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": name},
+        "data": {key: text for key, text in data.items() if text is not None},
+    }
+    if (
+        kubectl.get("configmap", name, SYSTEM)
+        or not kubectl.on([new], "create", SYSTEM, "--validate=false", check=False).ok
+    ):
         kubectl.run(*patch, stdin=json.dumps({"data": data}))

@@ -58,5 +58,5 @@ def plan(call: Json) -> Plan:
     if "pull" in call:
         from . import prefetch
 
-        result.then(lambda: prefetch.pull(call["pull"], call["options"]["kubernetes_version"]))
+        prefetch.add(result, call["pull"], call["options"]["kubernetes_version"], call["module"] == "kubeadm_init")
     return result

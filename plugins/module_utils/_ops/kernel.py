@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from .._host import commands, files, machine, systemd
+from .._host import commands, files, kubeadm, machine, systemd
 from .._model import units
 from .._model.errors import PortsideError
 from .plan import Plan
@@ -99,4 +99,5 @@ def _keep_swap_off(drop_ins: dict[Path, str]) -> None:
         SWAP_TARGET.symlink_to(SWAP_MASK)
     for path, text in drop_ins.items():
         files.write(path, text)
-    systemd.reload()
+    if kubeadm.is_member():  # on a new node, kubeadm reloads before it starts the kubelet
+        systemd.reload()

@@ -7,11 +7,25 @@ from concurrent.futures import ThreadPoolExecutor
 from .._host import cri, kubeadm
 from .._model import images
 from .._model.kubeadm_config import CLUSTER
+from .plan import Plan
 
 _AT_ONCE = 3
 
 
-def pull(references: list[str], kubernetes_version: str) -> None:
+def add(result: Plan, references: list[str], kubernetes_version: str, beside_last_step: bool) -> None:
+    """The last step of a first kubeadm_init is light, and mostly waits for the API server."""
+    last = Plan(steps=[result.steps.pop()] if beside_last_step else [])
+
+    def both() -> None:
+        with ThreadPoolExecutor(1) as pool:
+            pulling = pool.submit(_pull, references, kubernetes_version)
+            last.execute()
+            pulling.result()
+
+    result.then(both)
+
+
+def _pull(references: list[str], kubernetes_version: str) -> None:
     # Only kubeadm knows its tags of etcd and CoreDNS.
     known = kubeadm.images({CLUSTER: {"kubernetesVersion": f"v{kubernetes_version}"}})
     tagged = []

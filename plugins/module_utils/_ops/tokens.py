@@ -98,8 +98,8 @@ def _upload(kubectl: Kubectl, token_id: str) -> str:
 
 
 def _owners(kubectl: Kubectl) -> list[str]:
-    query = ("get", "secret", _CERTIFICATES, SYSTEM, "--ignore-not-found")
-    return kubectl.run(*query, "--output=jsonpath={.metadata.ownerReferences[*].name}").stdout.split()
+    found = kubectl.get("secret", _CERTIFICATES, SYSTEM)
+    return [owner["name"] for secret in found for owner in dig(secret, "metadata", "ownerReferences", default=[])]
 
 
 def _withdraw(kubectl: Kubectl, token_id: str) -> None:

@@ -60,7 +60,7 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
         return "; ".join(f"{objects.label(item)}: {reason}" for item, reason in reasons if reason)
 
     try:
-        if remaining and (reason := commands.wait(obstacle, timeout, interval=1)):
+        if remaining and (reason := commands.wait(obstacle, timeout, interval=0.4)):
             raise PortsideError(f"Not ready after {timeout} s: {reason}")
     except PortsideError as error:
         message = "\n".join([str(error), *evidence.about(kubectl, remaining)])

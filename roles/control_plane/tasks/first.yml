@@ -14,5 +14,5 @@
 - name: Run kubeadm init{{ ', and prepare the other nodes meanwhile' if k8s_is_site | default(false) else '' }}
   portside.k8s.as_planned:
     module: "{{ 'kubeadm_init' if inventory_hostname == k8s_plan.control_plane else 'node_prepare' }}"
-    pull: true
+    pull: "{{ k8s_is_site | default(false) }}"
   when: inventory_hostname == k8s_plan.control_plane or k8s_is_site | default(false)
