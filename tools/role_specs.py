@@ -13,6 +13,7 @@ from ansible_collections.portside.k8s.plugins.plugin_utils.settings import PREFI
 ROLES = Path(__file__).resolve().parents[1] / "roles"
 HEADER = "---\n# Written by `make specs`, from plugins/plugin_utils/settings.py and tools/role_specs.py.\n"
 
+_ONLY_CHECKED = "{type: raw, description: Only checked.}"
 _NODE = "node_name node_address"
 _RELEASES = "versions checksums images"
 _INGRESS_PORTS = "ingress ingress_http_port ingress_https_port"
@@ -71,16 +72,16 @@ _ALONE = {
 
 
 def option(name: str) -> dict[str, Any]:
-    """Raw and without choices, as Ansible would refuse forms that we take: `Calico`, `false` for `none`, `a=b`."""
+    """Raw and without choices, as Ansible would refuse forms that we take: `Calico`, `false` for `none`, `a=b`.
+
+    Without no_log, under which it would refuse the password 2024-01-01. It prints no value that passes.
+    """
     setting = SETTINGS[name]
     text = re.sub("^Or ", f"`{setting.default}`, or ", _ALONE.get(name, setting.description))
     scope = "It may differ between hosts." if setting.per_host else "It must be the same for all hosts."
     found: dict[str, Any] = {"description": [re.sub("`(.+?)`", r"C(\1)", text) + ".", scope], "type": "raw"}
     if setting.default not in (None, "", [], {}):
         found["default"] = setting.default
-    # Under no_log Ansible refuses a value that has a date in it, as a free-form document may.
-    if setting.mask and not setting.has_numbers:
-        found["no_log"] = True
     return found
 
 
@@ -91,13 +92,15 @@ def text_of(role: str) -> str:
         "short_description": summary.removesuffix("."),
         "description": [
             summary,
-            "Give settings in the inventory or under C(vars), as Ansible refuses a role parameter that is not listed.",
             "All settings are checked before a host changes. C(docs/settings.md) describes their forms.",
         ],
         "author": "Portside maintainers",
         "options": {PREFIX + name: option(name) for name in names},
     }
-    return HEADER + yaml.dump({"argument_specs": {"main": entry}}, Dumper=_Indenting, sort_keys=False, width=110)
+    text = yaml.dump({"argument_specs": {"main": entry}}, Dumper=_Indenting, sort_keys=False, width=110)
+    # Ansible refuses a role parameter that is not listed, and each role hands all settings to the plan.
+    others = [name for name in SETTINGS if name not in names and not (role == "plan" and SETTINGS[name].mask)]
+    return HEADER + text + "".join(f"      {PREFIX}{name}: {_ONLY_CHECKED}\n" for name in others)
 
 
 class _Indenting(yaml.SafeDumper):

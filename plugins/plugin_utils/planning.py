@@ -98,6 +98,8 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         "marks": {
             facts[host]["name"]: {"labels": hosts[host]["node_labels"], "taints": hosts[host]["node_taints"]}
             for host in in_play
+            # A cluster that is yet to be begun has none to remove.
+            if first["role"] or hosts[host]["node_labels"] or hosts[host]["node_taints"]
         },
         "node_networks": networks,
         "reserved_ports": ports.text(reserved),

@@ -80,6 +80,14 @@ def test_every_role_takes_values_as_people_type_them(tmp_path, inventory):
     assert not re.findall(r"WARNING\]: (?!.*portside_).*", run.output)
 
 
+def test_a_role_takes_any_setting_as_a_parameter_and_a_date_as_the_password(tmp_path):
+    (tmp_path / "password.yml").write_text("portside_proxy_password: 2024-01-01")
+    role = {"role": "portside.k8s.proxy", "portside_ingress_http_port": 8080}
+    run = validations(tmp_path, "hosts.yml", [{**play(role), "vars_files": ["password.yml"]}]).succeeded()
+    assert run.output.count("The arg spec validation passed") == 2
+    assert "2024-01-01" not in run.output
+
+
 def test_a_misspelt_role_parameter_is_refused_without_the_password_beside_it(tmp_path):
     role = {"role": "portside.k8s.proxy", "portside_proxy_password": "{{ 'hunter' ~ 2 }}", "portside_noproxy": "a.org"}
     run = validations(tmp_path, "hosts.yml", [play(role)]).failed_with("portside_noproxy. Supported parameters")

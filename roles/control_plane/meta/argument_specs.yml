@@ -5,7 +5,6 @@ argument_specs:
     short_description: Build or update the control plane, and fetch its kubeconfig
     description:
       - Build or update the control plane, and fetch its kubeconfig.
-      - Give settings in the inventory or under C(vars), as Ansible refuses a role parameter that is not listed.
       - All settings are checked before a host changes. C(docs/settings.md) describes their forms.
     author: Portside maintainers
     options:
@@ -25,7 +24,6 @@ argument_specs:
           - C(proxy-url) for the kubeconfig on the controller.
           - It must be the same for all hosts.
         type: raw
-        no_log: true
       portside_images:
         description:
           - Component to image reference.
@@ -181,3 +179,39 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: .portside
+      portside_http_proxy: {type: raw, description: Only checked.}
+      portside_https_proxy: {type: raw, description: Only checked.}
+      portside_proxy_username: {type: raw, description: Only checked.}
+      portside_proxy_password: {type: raw, description: Only checked.}
+      portside_no_proxy: {type: raw, description: Only checked.}
+      portside_node_cidrs: {type: raw, description: Only checked.}
+      portside_ca_certificates: {type: raw, description: Only checked.}
+      portside_download_mirrors: {type: raw, description: Only checked.}
+      portside_registry_mirrors: {type: raw, description: Only checked.}
+      portside_versions: {type: raw, description: Only checked.}
+      portside_checksums: {type: raw, description: Only checked.}
+      portside_containerd: {type: raw, description: Only checked.}
+      portside_containerd_config: {type: raw, description: Only checked.}
+      portside_swap: {type: raw, description: Only checked.}
+      portside_firewall: {type: raw, description: Only checked.}
+      portside_node_labels: {type: raw, description: Only checked.}
+      portside_cni: {type: raw, description: Only checked.}
+      portside_cni_manifests: {type: raw, description: Only checked.}
+      portside_ingress: {type: raw, description: Only checked.}
+      portside_ingress_mode: {type: raw, description: Only checked.}
+      portside_ingress_http_port: {type: raw, description: Only checked.}
+      portside_ingress_https_port: {type: raw, description: Only checked.}
+      portside_ingress_redirect_https: {type: raw, description: Only checked.}
+      portside_ingress_gateway_api: {type: raw, description: Only checked.}
+      portside_ingress_extra_args: {type: raw, description: Only checked.}
+      portside_ingress_labels: {type: raw, description: Only checked.}
+      portside_ingress_node_selector: {type: raw, description: Only checked.}
+      portside_ingress_default_certificate: {type: raw, description: Only checked.}
+      portside_manifests: {type: raw, description: Only checked.}
+      portside_confirm: {type: raw, description: Only checked.}
+      portside_remove_nodes: {type: raw, description: Only checked.}
+      portside_snapshot: {type: raw, description: Only checked.}
+      portside_serial: {type: raw, description: Only checked.}
+      portside_drain_timeout: {type: raw, description: Only checked.}
+      portside_support_bundle: {type: raw, description: Only checked.}
+      portside_validate_output: {type: raw, description: Only checked.}

@@ -5,7 +5,6 @@ argument_specs:
     short_description: Check each node's way out, and give it its proxy, CAs and download mirrors
     description:
       - Check each node's way out, and give it its proxy, CAs and download mirrors.
-      - Give settings in the inventory or under C(vars), as Ansible refuses a role parameter that is not listed.
       - All settings are checked before a host changes. C(docs/settings.md) describes their forms.
     author: Portside maintainers
     options:
@@ -14,13 +13,11 @@ argument_specs:
           - The proxy for C(http://) URLs.
           - It may differ between hosts.
         type: raw
-        no_log: true
       portside_https_proxy:
         description:
           - The proxy for C(https://) URLs and image pulls.
           - It may differ between hosts.
         type: raw
-        no_log: true
       portside_proxy_username:
         description:
           - The user name for the proxies, not encoded.
@@ -31,7 +28,6 @@ argument_specs:
           - The password for the proxies, not encoded.
           - It may differ between hosts.
         type: raw
-        no_log: true
       portside_no_proxy:
         description:
           - Reached directly, beside what the cluster needs.
@@ -52,13 +48,11 @@ argument_specs:
           - URL prefix to its replacement.
           - It may differ between hosts.
         type: raw
-        no_log: true
       portside_registry_mirrors:
         description:
           - Registry to its mirrors.
           - It may differ between hosts.
         type: raw
-        no_log: true
       portside_kubernetes_version:
         description:
           - Required. The full version, with or without C(v).
@@ -102,3 +96,54 @@ argument_specs:
           - A free address for several control planes to share.
           - It must be the same for all hosts.
         type: raw
+      portside_proxy_components: {type: raw, description: Only checked.}
+      portside_proxy_expose_credentials: {type: raw, description: Only checked.}
+      portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
+      portside_images: {type: raw, description: Only checked.}
+      portside_versions: {type: raw, description: Only checked.}
+      portside_checksums: {type: raw, description: Only checked.}
+      portside_containerd: {type: raw, description: Only checked.}
+      portside_containerd_config: {type: raw, description: Only checked.}
+      portside_swap: {type: raw, description: Only checked.}
+      portside_firewall: {type: raw, description: Only checked.}
+      portside_node_labels: {type: raw, description: Only checked.}
+      portside_node_taints: {type: raw, description: Only checked.}
+      portside_cluster_name: {type: raw, description: Only checked.}
+      portside_cert_sans: {type: raw, description: Only checked.}
+      portside_cni: {type: raw, description: Only checked.}
+      portside_cni_manifests: {type: raw, description: Only checked.}
+      portside_apiserver_args: {type: raw, description: Only checked.}
+      portside_apiserver_args_exclusive: {type: raw, description: Only checked.}
+      portside_controller_manager_args: {type: raw, description: Only checked.}
+      portside_scheduler_args: {type: raw, description: Only checked.}
+      portside_etcd_args: {type: raw, description: Only checked.}
+      portside_control_plane_files: {type: raw, description: Only checked.}
+      portside_apiserver_volumes: {type: raw, description: Only checked.}
+      portside_cluster_config: {type: raw, description: Only checked.}
+      portside_kubelet_config: {type: raw, description: Only checked.}
+      portside_kube_proxy_config: {type: raw, description: Only checked.}
+      portside_corefile: {type: raw, description: Only checked.}
+      portside_encrypt_secrets: {type: raw, description: Only checked.}
+      portside_on_override: {type: raw, description: Only checked.}
+      portside_allow_irreversible: {type: raw, description: Only checked.}
+      portside_node_port_range: {type: raw, description: Only checked.}
+      portside_node_port_reserved: {type: raw, description: Only checked.}
+      portside_ingress: {type: raw, description: Only checked.}
+      portside_ingress_mode: {type: raw, description: Only checked.}
+      portside_ingress_http_port: {type: raw, description: Only checked.}
+      portside_ingress_https_port: {type: raw, description: Only checked.}
+      portside_ingress_redirect_https: {type: raw, description: Only checked.}
+      portside_ingress_gateway_api: {type: raw, description: Only checked.}
+      portside_ingress_extra_args: {type: raw, description: Only checked.}
+      portside_ingress_labels: {type: raw, description: Only checked.}
+      portside_ingress_node_selector: {type: raw, description: Only checked.}
+      portside_ingress_default_certificate: {type: raw, description: Only checked.}
+      portside_manifests: {type: raw, description: Only checked.}
+      portside_artifacts_dir: {type: raw, description: Only checked.}
+      portside_confirm: {type: raw, description: Only checked.}
+      portside_remove_nodes: {type: raw, description: Only checked.}
+      portside_snapshot: {type: raw, description: Only checked.}
+      portside_serial: {type: raw, description: Only checked.}
+      portside_drain_timeout: {type: raw, description: Only checked.}
+      portside_support_bundle: {type: raw, description: Only checked.}
+      portside_validate_output: {type: raw, description: Only checked.}

@@ -31,6 +31,7 @@
     module: node_marks
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
+  when: k8s_plan.marks | length > 0
 
 - name: Bring the workers' kubelets into line, in a play without the control_plane role
   ansible.builtin.include_tasks: kubelets.yml
