@@ -7,6 +7,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -89,8 +90,10 @@ class Pipeline:
 
 
 @pytest.fixture
-def pipeline(tmp_path):
-    return Pipeline(tmp_path)
+def pipeline():
+    # Ansible puts a socket into TMPDIR, and pytest's folders are too long for that.
+    with tempfile.TemporaryDirectory() as folder:
+        yield Pipeline(Path(folder))
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,9 @@ def read(role, name):
 
 
 def options(role):
-    return yaml.safe_load(read(role, "meta/argument_specs.yml"))["argument_specs"]["main"]["options"]
+    """Those that the role uses, as against those that it only hands to the plan."""
+    listed = yaml.safe_load(read(role, "meta/argument_specs.yml"))["argument_specs"]["main"]["options"]
+    return {name: option for name, option in listed.items() if option["description"] != "Only checked."}
 
 
 @pytest.mark.parametrize("role", ROLES)

@@ -19,7 +19,9 @@ from tests.support.cluster import (
     modules,
     on,
     proxy_log,
+    site,
 )
+from tests.support.marks import slow
 from tests.support.playbooks import eventually
 
 
@@ -134,3 +136,29 @@ def test_the_artifacts_are_private_and_have_no_password():
     description = json.loads((ARTIFACTS / "cluster.json").read_text())
     assert description["control_plane_endpoint"] == "10.99.0.11:6443"
     assert {host: node["address"] for host, node in description["nodes"].items()} == NODES
+
+
+def test_the_nodes_had_their_images_before_the_pods_came():
+    pulled = [event.message for event in api().list_event_for_all_namespaces().items if event.reason == "Pulled"]
+    ours = [message for message in pulled if re.search("traefik|kube-proxy|coredns", message)]
+    assert len(ours) >= 8
+    assert all("already present" in message for message in ours), ours
+
+
+def test_an_unchanged_run_is_short():
+    run = site().succeeded()
+    assert run.changed == dict.fromkeys(NODES, 0)
+    assert len(re.findall(r"(?m)^TASK ", run.output)) <= 25
+
+
+@slow
+def test_a_run_with_the_same_settings_repairs_what_was_changed_by_hand():
+    on("w1", "ip route del 10.244.0.0/24")
+    on("w2", "systemctl stop kubelet")
+    kubectl("delete", "ingressclass", "traefik")
+    (ARTIFACTS / "admin.conf").rename(ARTIFACTS / "saved")
+    run = site().succeeded()
+    (ARTIFACTS / "saved").unlink()
+    assert run.changed == {"cp1": 2, "w1": 1, "w2": 1}
+    assert kubectl("get", "ingressclass", "-oname").split() == ["ingressclass.networking.k8s.io/traefik"]
+    assert_pods_talk_across_nodes()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.lab import memory
 from tests.lab.layout import INVENTORY
 from tests.support.cluster import (
     ARTIFACTS,
@@ -64,8 +65,9 @@ def exposed():
 
 
 def build(exposed, name, *arguments, **settings):
-    with sampled_command_lines() as lines:
+    with sampled_command_lines() as lines, memory.watching_modules() as peak:
         result = site("--diff", "-vvv", *arguments, pod_cidr=POD_CIDR, **settings).succeeded()
+    assert 20 < peak.mib <= 100
     exposed.update({f"{name} output": result.output, f"{name} processes": "\n".join(lines)})
     return result
 

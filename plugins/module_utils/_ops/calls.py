@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from .._model.values import Json
-from .plan import Plan
+from .plan import Options, Plan
 
 # Ansible packs what it sees imported. A node compiles each file at every call, so it loads only those that it uses.
 if TYPE_CHECKING:
@@ -51,10 +52,17 @@ LOCKING = (
 )
 
 
+def planner(module: str) -> Callable[[Options], Plan]:
+    file, function = _PLANNERS.get(module, (module, "plan"))
+    found: Callable[[Options], Plan] = getattr(
+        importlib.import_module(f".{file}", __name__.rpartition(".")[0]), function
+    )
+    return found
+
+
 def plan(call: Json) -> Plan:
     """A call has a `module`, its complete `options`, and perhaps images to `pull`."""
-    file, function = _PLANNERS.get(call["module"], (call["module"], "plan"))
-    result: Plan = getattr(importlib.import_module(f".{file}", __name__.rpartition(".")[0]), function)(call["options"])
+    result = planner(call["module"])(call["options"])
     if "pull" in call:
         from . import prefetch
 
