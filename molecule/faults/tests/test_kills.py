@@ -58,7 +58,7 @@ def test_a_kubelet_change_is_finished():
     assert step > 5
 
 
-@pytest.mark.parametrize(("step", "wanted"), [(11, True), (5, False)])
+@pytest.mark.parametrize(("step", "wanted"), [(13, True), (6, False)])
 def test_no_secret_is_lost_when_encryption_is_killed_between_its_stages(step, wanted):
     """Each kill comes once a server runs that writes in the new way."""
     options = {"encrypt_secrets": wanted, "allow_irreversible": True}
