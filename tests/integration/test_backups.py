@@ -1,9 +1,12 @@
 """A real etcd's snapshot, its archive, and what damage does to that."""
 
+import gzip
 import io
 import json
 import random
 import tarfile
+import zlib
+from contextlib import suppress
 
 import pytest
 
@@ -101,10 +104,17 @@ def test_a_member_that_never_started_is_named_by_its_address_and_can_be_removed(
     assert [each["name"] for each in etcd.members()] == ["one"]
 
 
+def unpacked(content):
+    with suppress(OSError, EOFError, zlib.error):
+        return gzip.decompress(content)
+
+
 def test_any_flipped_bit_or_cut_is_refused(archive, tmp_path):
     content, chance = archive.read_bytes(), random.Random(7)
     for place in [len(content) - 1, *chance.sample(range(100, len(content)), 40)]:
         for damaged in (content[:place], content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :]):
+            if unpacked(damaged) == unpacked(content):  # a bit of padding, or a reference to an equal run of bytes
+                continue
             (tmp_path / "damaged").write_bytes(damaged)
             with pytest.raises(PortsideError, match="is damaged"):
                 backup_file.verify(tmp_path / "damaged")
