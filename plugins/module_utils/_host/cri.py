@@ -9,6 +9,7 @@ import json
 import socket
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 
 from .._model.containerd_config import SOCKET
 from .._model.values import Json
@@ -31,14 +32,10 @@ def configuration(path: str = SOCKET) -> Json | None:
     return next((dict(json.loads(entry[2])) for entry in entries if entry.get(1) == b"config"), None)
 
 
-def pull(reference: str, path: str = SOCKET) -> bool:
+def try_to_pull(reference: str) -> None:
     """Unlike ctr's pulls, these have the daemon's proxy, mirrors and credentials."""
-    try:
-        return bool(
-            _call(path, "ImageService/PullImage", _first_field(_first_field(reference.encode())), _PULL_SECONDS)
-        )
-    except OSError:
-        return False
+    with suppress(OSError):
+        _call(SOCKET, "ImageService/PullImage", _first_field(_first_field(reference.encode())), _PULL_SECONDS)
 
 
 def _call(path: str, method: str, request: bytes, timeout: float) -> bytes:

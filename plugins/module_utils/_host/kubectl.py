@@ -8,11 +8,12 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 from .._model import api_paths, objects
 from .._model.errors import PortsideError
 from .._model.values import Json
-from . import api_reads, commands, files
+from . import api_reads, commands
 
 ADMIN_KUBECONFIG = "/etc/kubernetes/admin.conf"
 APPLY = ("apply", "--server-side", "--field-manager=portside", "--force-conflicts")
@@ -85,11 +86,13 @@ class Kubectl:
         return api_reads.found(way, reads) if reads and (way := self._access()) else None
 
     def _access(self) -> api_reads.Access | None:
-        return _access(self.kubeconfig, files.read(self.kubeconfig)) if self.has_cluster else None
+        with suppress(OSError):  # kubectl says why it cannot be read
+            return _access(self.kubeconfig, Path(self.kubeconfig).read_bytes())
+        return None
 
 
 @lru_cache
-def _access(kubeconfig: str, _content: str | None) -> api_reads.Access | None:
+def _access(kubeconfig: str, _content: bytes) -> api_reads.Access | None:
     """Once for each content, as a renewal or a new endpoint rewrites the file."""
     with suppress(PortsideError, ValueError, LookupError, TypeError, OSError):
         view = Kubectl(kubeconfig).run("config", "view", "--minify", "--flatten", "--output=json")

@@ -35,4 +35,4 @@ def _pull(references: list[str], kubernetes_version: str) -> None:
         elif own := known.get(image.path.rpartition("/")[2]):
             tagged.append(f"{image}:{images.parse(own).tag}")
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        list(pool.map(cri.pull, tagged))
+        list(pool.map(cri.try_to_pull, tagged))
