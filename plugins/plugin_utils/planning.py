@@ -44,7 +44,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     # Several API servers take their key in stages, apart from the other settings.
     shared = {"encrypt_secrets": None} if availability.has_several_servers(facts, roster) else {}
 
-    def request(host: str) -> Intent:
+    def request(host: str, shared: Json = shared) -> Intent:
         own = {"node_name": facts[host]["name"], "node_address": facts[host]["address"], "node_port_reserved": reserved}
         return effective.request(cluster, {**own, **shared})
 
@@ -68,7 +68,12 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     turns = sorted(
         (host for host in roster.members if host in in_play), key=lambda host: not facts[host]["is_interrupted"]
     )
-    outdated = [host for host in roster.members if facts[host]["settings_revision"] != request(host).revision()]
+    # The run that builds or grows a cluster of one server still gives the key with the other settings.
+    outdated = [
+        host
+        for host in roster.members
+        if all(facts[host]["settings_revision"] != request(host, each).revision() for each in (shared, {}))
+    ]
     if set(outdated) & set(turns) and (left_out := [host for host in outdated if host not in turns]):
         problems.warn(f"--limit leaves out {some(left_out)}, which keeps its old settings until a run includes it.")
     # What only a control plane can refuse is tried there first. A play without one learns the kubelet's fields so.

@@ -29,6 +29,10 @@ class Run:
     def changed(self):
         return {host: int(count) for host, count in re.findall(r"(?m)^(\S+) +: ok=\d+ +changed=(\d+)", self.output)}
 
+    @property
+    def task_count(self):
+        return len(re.findall(r"(?m)^TASK ", self.output))
+
     def succeeded(self):
         assert self.ok, self.output[-6000:]
         return self

@@ -148,7 +148,7 @@ def test_the_nodes_had_their_images_before_the_pods_came():
 def test_an_unchanged_run_is_short():
     run = site().succeeded()
     assert run.changed == dict.fromkeys(NODES, 0)
-    assert len(re.findall(r"(?m)^TASK ", run.output)) <= 25
+    assert run.task_count <= 25
 
 
 @slow

@@ -34,6 +34,12 @@ def cordoned():
     return kubectl("get", "nodes", "--field-selector=spec.unschedulable=true", "-oname")
 
 
+def test_the_run_after_a_build_of_several_control_planes_is_short():
+    again = site().succeeded()
+    assert again.changed == dict.fromkeys(HOSTS, 0)
+    assert again.task_count <= 25
+
+
 def test_what_cannot_work_is_refused_and_a_dry_run_changes_nothing():
     before = fingerprints(HOSTS)
     site(**NEW).failed_with("portside_kubernetes_version cannot change", "Run upgrade.yml")
