@@ -19,6 +19,8 @@ START_SECONDS = 180
 STEADY_SECONDS = 5
 _SHORT_PAUSE_SECONDS = 5
 _RETIRING_SECONDS = 8
+# The kubelet may remove a pod's folder before the pod's own worker, which looks every 0.3 s, has given up its name.
+_RELEASE_SECONDS = 0.6
 _KUBELET_PODS = Path("/var/lib/kubelet/pods")
 # A server that is starting refuses requests too, but only until it has read its RBAC rules.
 _REFUSAL_SECONDS = 30
@@ -98,6 +100,7 @@ def _retire(component: Component, old_logs: Path, new_pod: Json) -> None:
         stand_in = with_next_revision(new_pod, "portside.k8s/stand-in")
         files.write(manifest_path(component), documents.dump(stand_in), 0o600)
         commands.wait(lambda: "the old pod is still there" if folder.exists() else None, _RETIRING_SECONDS, 0.1)
+        time.sleep(_RELEASE_SECONDS)
 
 
 def end_back_off(component: Component) -> None:
