@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import signal
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -23,6 +25,11 @@ def is_the_hosts_root(pid: int) -> bool:
         return is_roots and os.readlink(f"/proc/{pid}/ns/net") == os.readlink("/proc/1/ns/net")
     except OSError:
         return False
+
+
+def ask_to_end(pid: int) -> None:
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGTERM)
 
 
 def _strings(pid: int, name: str) -> list[str]:

@@ -103,6 +103,17 @@ def _retire(component: Component, old_logs: Path, new_pod: Json) -> None:
         time.sleep(_RELEASE_SECONDS)
 
 
+def end_survivors(component: Component, earlier: Iterable[int]) -> None:
+    """End those of its earlier processes that still run. The kubelet starts a new one."""
+
+    def survivors() -> set[int]:
+        return set(filter(processes.is_the_hosts_root, processes.named(component.program))).intersection(earlier)
+
+    for pid in survivors():
+        processes.ask_to_end(pid)
+    commands.wait(lambda: "it still runs" if survivors() else None, _SHORT_PAUSE_SECONDS, 0.1)
+
+
 def end_back_off(component: Component) -> None:
     """The kubelet pauses for up to five minutes before it starts a container again, but not for a pod that differs."""
 

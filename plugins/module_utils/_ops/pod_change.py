@@ -36,7 +36,12 @@ class Change:
 
 
 def _activate(component: Component, wanted: State, trusted: bool) -> None:
+    managers = processes.named(CONTROLLER_MANAGER.program)
     static_pods.replace(component, wanted["manifest"], trusted, wanted.get("duties", []))
+    if component == APISERVER:
+        # One that outlives the server renews its watches after pauses of up to a minute. It misses the nodes'
+        # heartbeats meanwhile, and would take all their pods out of the Services.
+        static_pods.end_survivors(CONTROLLER_MANAGER, managers)
     # These exit while the API is away, and without them no Service gets endpoints and no rollout moves.
     for waiting in (CONTROLLER_MANAGER, SCHEDULER) if component in (APISERVER, ETCD) else ():
         static_pods.end_back_off(waiting)
