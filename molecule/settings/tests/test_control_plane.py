@@ -171,3 +171,15 @@ def test_encryption_goes_off_and_on_again_with_the_existing_secrets():
     assert kubectl("get", "secret", "first", "-ogo-template={{.data.key | base64decode}}") == "readable-value"
     providers = json.loads(on("cp1", "cat /etc/kubernetes/pki/portside-encryption.json"))["resources"][0]["providers"]
     assert providers[0]["secretbox"]["keys"][0]["secret"] not in done.output
+
+
+def test_restarts_in_quick_succession_have_no_node_taken_for_dead():
+    def deaths():
+        of_nodes = "--field-selector=reason=NodeNotReady,involvedObject.kind=Node"
+        return kubectl("get", "events", of_nodes, "-ojsonpath={.items[*].count}")
+
+    before = deaths()
+    for hours in (3, 4, 5):
+        site(apiserver_args={"event-ttl": f"{hours}h"}).succeeded()
+    site().succeeded()
+    assert deaths() == before

@@ -123,6 +123,8 @@ def end_back_off(component: Component) -> None:
     if manifest_path(component).exists() and commands.wait(obstacle, _SHORT_PAUSE_SECONDS):
         with suppress(PortsideError):  # a manifest that cannot be read is the business of its own change
             pod = with_next_revision(read(component)[1], STARTS)
+            for log in logs(component)[-1:]:
+                _retire(component, log.parent, pod)
             files.write(manifest_path(component), documents.dump(pod), 0o600)
             commands.wait(obstacle, 60)
 
