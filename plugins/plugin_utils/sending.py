@@ -19,7 +19,8 @@ class SendingAction(ActionBase):
     def send(self, name: str, request: Json, task_vars: Json) -> Json:
         """Sealed as a whole; see sealing.py. The node's journal has the call under that name."""
         self._logged_name = f"portside.k8s.{name}"
-        arguments, is_async = {"sealed": json.dumps(request)}, bool(self._task.async_val)
+        arguments: Json = {"sealed": json.dumps(request)}
+        is_async = bool(self._task.async_val)
         return dict(self._execute_module(_SHARED, arguments, task_vars=task_vars, wrap_async=is_async))
 
     def _update_module_args(self, module_name: str, *arguments: Any, **keywords: Any) -> None:
