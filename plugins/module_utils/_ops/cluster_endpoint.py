@@ -82,7 +82,7 @@ def _plan_kubeconfig(result: Plan, path: Path, endpoint: str) -> None:
 
 
 def _require_answer(kubectl: Kubectl, endpoint: str) -> None:
-    if reason := commands.wait(partial(kubectl.why_not_ready, f"--server=https://{endpoint}"), _ANSWER_SECONDS, 1):
+    if reason := commands.wait(partial(kubectl.why_not_ready, f"https://{endpoint}"), _ANSWER_SECONDS, 1):
         raise PortsideError(
             f"endpoint: {endpoint} does not lead to this cluster's API server: {reason}\n"
             "This node keeps the old endpoint. Point the load balancer at port 6443 of the control planes, in TCP mode."
