@@ -197,6 +197,7 @@ SETTINGS = {
     "manifests": _manifests("URLs, files, folders or inline objects to apply"),
     "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
     "confirm": Setting(values.boolean, False, "Needed by `reset.yml`, `restore.yml` and `remove_node.yml`"),
+    "also_reset": Setting(values.words, [], "Hosts that `reset.yml` clears although they belong to another cluster"),
     "remove_nodes": Setting(
         lambda value: values.words(value) or None, None, "The nodes for `remove_node.yml`, by host or node name"
     ),

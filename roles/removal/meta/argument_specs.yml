@@ -105,6 +105,7 @@ argument_specs:
       portside_ingress_node_selector: {type: raw, description: Only checked.}
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
+      portside_also_reset: {type: raw, description: Only checked.}
       portside_snapshot: {type: raw, description: Only checked.}
       portside_serial: {type: raw, description: Only checked.}
       portside_support_bundle: {type: raw, description: Only checked.}

@@ -189,6 +189,7 @@ argument_specs:
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
       portside_artifacts_dir: {type: raw, description: Only checked.}
+      portside_also_reset: {type: raw, description: Only checked.}
       portside_remove_nodes: {type: raw, description: Only checked.}
       portside_serial: {type: raw, description: Only checked.}
       portside_drain_timeout: {type: raw, description: Only checked.}
