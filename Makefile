@@ -14,11 +14,13 @@ export ANSIBLE_CONFIG := $(CURDIR)/ansible.cfg
 
 CONDA := .venv/bin/python tests/lab/conda.py
 PIP_NEWEST := .venv/bin/pip --python .venv/newest/bin/python install --quiet --disable-pip-version-check
+# Molecule does not clean up after Ctrl-C, so the shell does.
+MOLECULE_TEST := trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test
 # What can tell one ansible-core from another: the tests that start a playbook or load a plugin.
 CORE_TESTS := $(patsubst %,tests/integration/test_%.py,validate filters action_groups role_arguments)
 
 .NOTPARALLEL:
-.PHONY: help setup demo test test-all check check-newest lint specs bench clean lab-requirements
+.PHONY: help setup demo test test-life test-scenario test-all check check-newest lint specs bench clean lab-requirements
 
 help: ## This list
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 20
@@ -29,13 +31,18 @@ setup: $(TOOLS) .venv/python3.9/ready ## Install the tools into .venv/bin
 demo: lab-requirements setup ## Build a cluster in the lab, with an app on ports 80 and 443
 	$(BIN)/python -m tests.lab.demo
 
-# Molecule does not clean up after Ctrl-C, so the shell does.
 test: lab-requirements check ## make check, then the default Molecule scenario in the lab; all on the newest ansible-core with CORE=newest
-	trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test
+	$(MOLECULE_TEST)
 
-test-all: export PORTSIDE_TEST_ALL := 1
+test-life: lab-requirements setup ## One cluster's life in the lab: built by release 0.1.0, grown, upgraded, restored and reset
+	$(MOLECULE_TEST) --scenario-name life
+
+test-scenario test-all: export PORTSIDE_TEST_ALL := 1
+test-scenario: lab-requirements setup ## One Molecule scenario with its slow tests, as in SCENARIO=ha
+	$(MOLECULE_TEST) --scenario-name $(or $(SCENARIO),$(error Name a folder of molecule/, as in SCENARIO=ha))
+
 test-all: lab-requirements check ## make check, then every Molecule scenario, both with their slow tests
-	trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test --all
+	$(MOLECULE_TEST) --all
 
 check: setup lint $(if $(filter oldest,$(CORE)),check-newest) ## Lint, types, unit and integration tests
 	$(BIN)/pytest -q --numprocesses=2 --dist=loadfile

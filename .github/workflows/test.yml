@@ -8,13 +8,16 @@ permissions:
   contents: read
 jobs:
   test:
-    name: ${{ matrix.core }} ansible-core
+    name: make ${{ matrix.target }}, ${{ matrix.core }} ansible-core
     strategy:
       fail-fast: false
       matrix:
         core: [oldest, newest]
+        target: [test, test-life]
     runs-on: ubuntu-24.04
-    timeout-minutes: 40
+    timeout-minutes: 50
     steps:
       - uses: actions/checkout@v4
-      - run: sudo make test CORE=${{ matrix.core }}
+        with:
+          fetch-depth: 0  # the life test takes release 0.1.0 from the history
+      - run: sudo make ${{ matrix.target }} CORE=${{ matrix.core }}
