@@ -39,6 +39,10 @@ options:
     type: list
     elements: str
     default: []
+  control_plane:
+    description: For V(clear), that the host is to be a control plane. It is refused if another etcd has its folder.
+    type: bool
+    default: false
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.node
@@ -70,6 +74,7 @@ OPTIONS = {
     "config": {"type": "raw"},
     "nodes": {"type": "list", "elements": "str"},
     "kept_nodes": {"type": "list", "elements": "str", "default": []},
+    "control_plane": {"type": "bool", "default": False},
     **NODE_OPTIONS,
 }
 

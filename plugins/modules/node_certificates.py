@@ -19,8 +19,10 @@ options:
         It also replaces that kubelet's certificate, if it has expired.
       - V(restart) restarts the pods that still run with the old ones.
       - V(rejoin) has the cluster certify a kubelet whose certificate has expired.
+      - V(serving) has a kubelet with C(serverTLSBootstrap) ask for a new serving certificate, unless it did so within
+        a day. C(kubectl logs) fails on that node until the request is approved.
     type: str
-    choices: [report, renew, restart, rejoin]
+    choices: [report, renew, restart, rejoin, serving]
     default: report
   token:
     description: A bootstrap token, for V(rejoin).
@@ -64,7 +66,7 @@ from ..module_utils._module import SEALED_OPTIONS, run_module
 from ..module_utils._ops import node_certificates
 
 OPTIONS = {
-    "stage": {"type": "str", "choices": ["report", "renew", "restart", "rejoin"], "default": "report"},
+    "stage": {"type": "str", "choices": ["report", "renew", "restart", "rejoin", "serving"], "default": "report"},
     "token": {"type": "str", "no_log": True},
     **SEALED_OPTIONS,
 }

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from .._model import bridge, calico, flannel
 from .._model.units import CNI_FOLDER
 from . import files
 
+STATE_FOLDER = Path("/var/lib/cni")
+# Those of our bridge, flannel, Calico and containerd itself.
+_USUAL_NETWORKS = ("portside", "cbr0", "k8s-pod-network", "cni-loopback")
 NAMES = {
     "bridge": bridge.CONFIGURATION_FILE,
     "flannel": flannel.CONFIGURATION_FILE,
@@ -26,3 +31,18 @@ def known() -> str | None:
 
 def without_port_mapping() -> Path | None:
     return next((path for path in paths()[:1] if "portMappings" not in (files.read(path) or "")), None)
+
+
+def network_names() -> list[str]:
+    """The cluster's pod network, by the name in its configuration."""
+    return [name for path in paths()[:1] for name in re.findall(r'"name"\s*:\s*"([\w.-]+)"', files.read(path) or "")[:1]]
+
+
+def forget_networks(names: Iterable[str]) -> None:
+    """Remove the addresses that the plugins have dealt in these. Podman and nerdctl keep theirs in the same folder."""
+    for name in {*names, *_USUAL_NETWORKS}:
+        for path in (STATE_FOLDER / "networks" / name, *STATE_FOLDER.glob(f"results/{name}-*")):
+            files.remove(path)
+    files.remove(STATE_FOLDER / "flannel")
+    for folder in (STATE_FOLDER / "networks", STATE_FOLDER / "results", STATE_FOLDER):
+        files.prune(folder)

@@ -6,8 +6,10 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from .._model import proxy
 from .._model.errors import PortsideError
@@ -51,7 +53,6 @@ def run(
 ) -> Result:
     """`watch` is called while the child runs, and ends it by raising."""
     title = " ".join([os.path.basename(program), *[word for word in arguments if not word.startswith("-")][:3]])
-    inherited = {name: value for name, value in os.environ.items() if not proxy.is_variable(name)}
     with subprocess.Popen(
         [require(program), *arguments],
         stdin=subprocess.PIPE,
@@ -59,7 +60,7 @@ def run(
         stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
-        env={**inherited, "PATH": _search_path(), "LC_ALL": "C", "LANGUAGE": "C", **(environment or {})},
+        env={**_environment(), **(environment or {})},
     ) as child:
         try:
             output = _watched(child, watch, timeout) if watch else child.communicate(stdin, timeout)
@@ -73,6 +74,21 @@ def run(
     if check and not result.ok:
         raise PortsideError(f"`{title}` failed: {result.tail()}")
     return result
+
+
+@contextmanager
+def serving(program: str, *arguments: str, log: Path, timeout: int) -> Iterator[Callable[[], bool]]:
+    """Run a server for as long as the block lasts. The function says whether it still runs."""
+    # timeout ends it if we are killed.
+    command = [require("timeout"), "--kill-after=30", str(timeout), require(program), *arguments]
+    with (
+        log.open("wb") as output,
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=_environment()) as child,
+    ):
+        try:
+            yield lambda: child.poll() is None
+        finally:
+            child.terminate()
 
 
 def wait(obstacle: Callable[[], str | None], timeout: float, interval: float = 0.5) -> str | None:
@@ -105,6 +121,11 @@ def wait_steady(obstacle: Callable[[], str | None], timeout: float, seconds: flo
         return reason if clear_since is None or time.monotonic() - clear_since >= seconds else "it does not stay up"
 
     return wait(unsteady, timeout)
+
+
+def _environment() -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if not proxy.is_variable(name)}
+    return {**inherited, "PATH": _search_path(), "LC_ALL": "C", "LANGUAGE": "C"}
 
 
 def _search_path() -> str:

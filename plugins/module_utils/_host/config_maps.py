@@ -24,6 +24,8 @@ CLUSTER = Place("kubeadm-config", "ClusterConfiguration")
 KUBELET = Place("kubelet-config", "kubelet")
 KUBE_PROXY = Place("kube-proxy", "config.conf")
 COREDNS = Place("coredns", "Corefile")
+# Those that every kubeadm cluster has.
+OF_KUBEADM = (CLUSTER, KUBELET)
 
 
 def text(kubectl: Kubectl, place: Place) -> str | None:
@@ -57,4 +59,6 @@ def edit(kubectl: Kubectl, where: Sequence[str], edits: Edits) -> None:
 def _parse(content: str | None, place: Place) -> Json:
     for found in documents.read(content or ""):
         return found
-    raise PortsideError(f"the cluster has no ConfigMap kube-system/{place.name}, so kubeadm did not build it.")
+    raise PortsideError(
+        f"the cluster has no ConfigMap kube-system/{place.name}. If site.yml built the cluster, it writes that again."
+    )

@@ -8,9 +8,9 @@ from __future__ import annotations
 import json
 import socket
 import struct
-from collections.abc import Iterator
 from contextlib import suppress
 
+from .._model import protobuf
 from .._model.containerd_config import SOCKET
 from .._model.values import Json
 
@@ -28,8 +28,8 @@ def configuration(path: str = SOCKET) -> Json | None:
         answer = _call(path, "RuntimeService/Status", _VERBOSE, timeout=10)
     except OSError:
         return None
-    entries = [dict(_fields(content)) for number, content in _fields(answer) if number == _INFO_FIELD]
-    return next((dict(json.loads(entry[2])) for entry in entries if entry.get(1) == b"config"), None)
+    info = {protobuf.text(entry, 1): protobuf.text(entry, 2) for entry in protobuf.parts(answer, _INFO_FIELD)}
+    return dict(json.loads(info["config"])) if "config" in info else None
 
 
 def try_to_pull(reference: str) -> None:
@@ -74,17 +74,3 @@ def _frame(kind: int, flags: int, stream: int, payload: bytes) -> bytes:
 def _first_field(content: bytes) -> bytes:
     """A protobuf message with that one field. Its length takes two bytes, which is enough for 16 KiB."""
     return bytes([0x0A, len(content) & 0x7F | 0x80, len(content) >> 7]) + content
-
-
-def _fields(message: bytes) -> Iterator[tuple[int, bytes]]:
-    """Of a protobuf message whose fields all have a length, as strings and messages do."""
-    while message:
-        tag, message = _varint(message)
-        length, message = _varint(message)
-        yield tag >> 3, message[:length]
-        message = message[length:]
-
-
-def _varint(data: bytes) -> tuple[int, bytes]:
-    size = next((place for place, byte in enumerate(data, 1) if byte < 0x80), len(data))
-    return sum((byte & 0x7F) << (7 * place) for place, byte in enumerate(data[:size])), data[size:]

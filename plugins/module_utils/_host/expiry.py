@@ -12,9 +12,10 @@ from pathlib import Path
 from .._model import urls
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
-from . import commands, files, kubeadm, trust
+from . import commands, files, kubeadm, kubelet, trust
 from .kubectl import Kubectl
 
+KUBELET_SERVING = "kubelet-serving"
 _KUBECONFIGS = ("admin", "super-admin", "controller-manager", "scheduler", "kubelet")
 
 
@@ -47,6 +48,8 @@ def local_files() -> dict[str, Path]:
     found = {path.stem: path for path in sorted(pki.glob("*.crt"))}
     found.update({f"etcd-{path.stem}": path for path in sorted(pki.glob("etcd/*.crt"))})
     kubeconfigs = (kubeadm.FOLDER / f"{name}.conf" for name in _KUBECONFIGS)
+    if kubelet.has_signed_certificate() and kubelet.SERVING_CERTIFICATE.exists():
+        found[KUBELET_SERVING] = kubelet.SERVING_CERTIFICATE
     return {**found, **{path.name: path for path in kubeconfigs if path.exists()}}
 
 

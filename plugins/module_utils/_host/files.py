@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 import stat
@@ -28,7 +29,7 @@ def replacing(path: str | Path, permissions: int, durable: bool = True) -> Itera
     """The temporary name starts with a dot, which the kubelet skips among static pods."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=target.parent, prefix=f".{target.name}.", delete=False) as file:
+    with naming(target), tempfile.NamedTemporaryFile(dir=target.parent, prefix=f".{target.name}.", delete=False) as file:
         try:
             yield file
             file.flush()
@@ -47,15 +48,15 @@ def write(path: str | Path, text: str, permissions: int = 0o644) -> None:
 
 def edit(path: str | Path, text: str) -> None:
     """Rewrite somebody else's file in place, which keeps its owner, label, links and bind mounts."""
-    Path(path).write_bytes(text.encode(errors="surrogateescape"))
+    with naming(path):
+        Path(path).write_bytes(text.encode(errors="surrogateescape"))
 
 
 @contextmanager
 def private(text: str) -> Iterator[str]:
     """A file for one command to read, so that secrets stay off its command line."""
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="portside-") as file:
-        file.write(text)
-        file.flush()
+    with tempfile.NamedTemporaryFile(buffering=0, prefix="portside-") as file:
+        edit(file.name, text)
         yield file.name
 
 
@@ -73,6 +74,14 @@ def remove(path: str | Path) -> None:
     prune(target)
 
 
+def copy_with_owner(source: str | Path, target: str | Path) -> None:
+    """Also with its mode and time. A link stays a link."""
+    Path(target).parent.mkdir(parents=True, exist_ok=True)
+    Path(target).unlink(missing_ok=True)
+    shutil.copy2(source, target, follow_symlinks=False)
+    os.lchown(target, os.lstat(source).st_uid, os.lstat(source).st_gid)
+
+
 def prune(folder: str | Path) -> None:
     """Remove the folder if nobody has anything left in it."""
     with suppress(OSError):
@@ -86,5 +95,19 @@ def holds_something(path: str | Path) -> bool:
 
 def mounts_below(folder: str) -> list[str]:
     """The deepest first, as they must be unmounted."""
-    points = [line.split()[1].replace("\\040", " ") for line in (read("/proc/mounts") or "").splitlines()]
-    return sorted((point for point in points if point.startswith(f"{os.path.realpath(folder)}/")), reverse=True)
+    return sorted((point for point in mount_points() if point.startswith(f"{os.path.realpath(folder)}/")), reverse=True)
+
+
+def mount_points() -> list[str]:
+    return [line.split()[1].replace("\\040", " ") for line in (read("/proc/mounts") or "").splitlines()]
+
+
+@contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """Give an error the file's path, which that of a full disk lacks."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO):
+            error.filename = str(path)
+        raise

@@ -7,6 +7,7 @@ import hashlib
 import re
 import tempfile
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +88,20 @@ def apiserver_pod() -> Json:
 
 
 def node_name() -> str:
-    return kubelet_flag("hostname-override") or network.host_name()
+    """A member's is the name that it joined with, whatever the host is called now."""
+    return kubelet_flag(kubeadm_config.NAME_FLAG) or (is_member() and _certified_name()) or network.host_name()
+
+
+def _certified_name() -> str | None:
+    pem = files.read(KUBELET_CERTIFICATE) or ""
+    found = re.search(r"CN=system:node:([^,\s]+)", certificate_subject(pem)) if pem else None
+    return found[1] if found else None
+
+
+@lru_cache
+def certificate_subject(pem: str) -> str:
+    answer = commands.run("openssl", "x509", "-noout", "-subject", "-nameopt", "RFC2253", stdin=pem, check=False)
+    return answer.stdout.partition("=")[2].strip()
 
 
 def cluster_configuration(kubectl: Kubectl) -> Json:

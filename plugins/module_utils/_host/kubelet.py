@@ -5,14 +5,18 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+from .._model import serving_requests
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
-from . import commands, kubeadm, systemd
+from . import commands, files, kubeadm, systemd
 from .kubectl import Kubectl, parse
 
 UNIT = "kubelet.service"
 CONFIGURATION = "/var/lib/kubelet/config.yaml"
+SERVING_CERTIFICATE = Path("/var/lib/kubelet/pki/kubelet-server-current.pem")
 ASKED_AT_ONCE = 16
 SETTLE_SECONDS = 90
 # The kubelet looks at its runtime every 5 s and for pressure every 10 s, and reports every 10 s.
@@ -37,6 +41,23 @@ def configz(kubectl: Kubectl, node: str) -> Json:
         return dict(json.loads(answer.stdout)["kubeletconfig"])
     except (ValueError, KeyError, TypeError):
         raise PortsideError("its /configz holds no configuration.") from None
+
+
+def unreachable(kubectl: Kubectl, nodes: Iterable[str]) -> dict[str, str]:
+    """Each of these nodes whose kubelet does not answer the API server, with why."""
+
+    def reason(node: str) -> str:
+        answer = kubectl.raw(f"/api/v1/nodes/{node}/proxy/healthz", seconds=5, check=False)
+        return "" if answer.ok else answer.tail(1)[:300]
+
+    names = list(nodes)
+    with ThreadPoolExecutor(ASKED_AT_ONCE) as pool:
+        return {node: why for node, why in zip(names, pool.map(reason, names)) if why}
+
+
+def has_signed_certificate() -> bool:
+    """Whether this node's kubelet has the cluster sign its serving certificate."""
+    return bool(re.search(rf"(?m)^{serving_requests.FIELD}: true", files.read(CONFIGURATION) or ""))
 
 
 def known_troubles() -> list[str] | None:

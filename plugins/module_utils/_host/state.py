@@ -25,6 +25,8 @@ CHECKPOINT = "checkpoint"
 UPGRADE = "upgrade"
 RESTORE = "restore"
 RENEWAL = "renewal"
+KUBELET_RENEWAL = "kubelet-renewal"
+RESET = "reset"
 
 
 def change_of(component: str) -> str:

@@ -33,6 +33,7 @@ _KINDS = (
     Kind(_ADMISSION, "ValidatingAdmissionPolicy", "validatingadmissionpolicies", False),
     Kind(_ADMISSION, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", False),
     Kind("networking.k8s.io/v1", "IngressClass", "ingressclasses", False),
+    Kind("certificates.k8s.io/v1", "CertificateSigningRequest", "certificatesigningrequests", False),
 )
 _BY_WORD = {word: kind for kind in _KINDS for word in (kind.name.lower(), kind.plural)}
 _BY_TYPE = {(kind.api_version, kind.name): kind for kind in _KINDS}
@@ -55,6 +56,7 @@ def of_arguments(arguments: Sequence[str]) -> list[Read] | None:
     options = dict(word.partition("=")[::2] for word in arguments if word.startswith("-"))
     first, *rest = (word for word in arguments if not word.startswith("-"))
     namespace, selector = options.pop("--namespace", None), options.pop("--selector", None)
+    options.pop("--request-timeout", None)  # a direct read gives up sooner
     if "/" in first:
         named = [word.partition("/")[::2] for word in (first, *rest)]
     else:

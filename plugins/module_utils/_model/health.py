@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from . import components, marks, objects, readiness
 from .values import Json, dig
 
 WARNING_DAYS = 30
+# Another may replace it.
+CNIS_THAT_NEED_KUBE_PROXY = ("bridge", "flannel", "calico")
 _PORTS_IN_REPORT = 20
 
 
@@ -56,13 +59,42 @@ def pod_problems(control_planes: Iterable[str], pods: dict[str, Json]) -> list[s
     return found
 
 
-def add_on_problems(items: Iterable[Json]) -> list[str]:
-    return [f"{objects.label(item)} is not ready: {reason}." for item in items if (reason := readiness.pending(item))]
+def kubeadm_add_ons(configuration: Json) -> dict[str, Json]:
+    """The workload of each of kubeadm's add-ons that the ClusterConfiguration does not turn off."""
+    return {
+        name: {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name, "namespace": "kube-system"}}
+        for name, kind, section in (("kube-proxy", "DaemonSet", "proxy"), ("coredns", "Deployment", "dns"))
+        if not dig(configuration, section, "disabled")
+    }
+
+
+def companions(add_on: str) -> list[Json]:
+    """The objects beside its workload that one of kubeadm's add-ons cannot do without."""
+    named = [("ConfigMap", add_on), *([("Service", "kube-dns")] if add_on == "coredns" else [])]
+    return [{"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": "kube-system"}} for kind, name in named]
+
+
+def add_on_problems(items: Iterable[Json], spared_nodes: int = 0) -> list[str]:
+    """A workload may lack one pod for each of the `spared_nodes`."""
+    return [
+        f"{objects.label(item)} is not ready: {reason}."
+        for item in items
+        if (reason := readiness.pending(item, spared_nodes))
+    ]
 
 
 def certificate(name: str, path: str, expires: float, now: float) -> Json:
     when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(expires))
     return {"name": name, "path": path, "expires": when, "days_left": int((expires - now) // 86400)}
+
+
+def is_due(found: Json) -> bool:
+    return bool(found["days_left"] < WARNING_DAYS)
+
+
+def public_ports(options: Mapping[str, Any]) -> dict[str, int]:
+    """By scheme, from a module's http_port and https_port."""
+    return {scheme: port for scheme in ("http", "https") if (port := options.get(f"{scheme}_port"))}
 
 
 def expiry_sentence(found: Json) -> str:

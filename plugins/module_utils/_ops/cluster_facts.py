@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 
-from .._host import claims, etcd, expiry, files, kubeadm, node_objects, programs, state
+from .._host import claims, disks, etcd, expiry, files, kubeadm, kubelet, node_objects, pod_traffic, programs, state, this_node
 from .._host.kubectl import Kubectl
 from .._model import encryption, health
 from .._model.errors import PortsideError
@@ -20,6 +20,10 @@ def gather(kubectl: Kubectl | None) -> Json:
         "nodes": listed,
         "ready_nodes": [node for node in listed if node["is_ready"]],
         "pod_subnets": node_objects.pod_subnets(listed),
+        "traffic": _traffic(kubectl, listed) if kubectl and listed else None,
+        "disk_problems": [*disks.full(), *disks.unmounted()],
+        "lost_data": disks.lost_data() if this_node.role() == "control_plane" else [],
+        "has_signed_kubelet": kubelet.has_signed_certificate(),
         "kubelet_patch": claims.load(claims.KUBELET_PART).get("patch"),
         "etcd_members": _etcd_members(),
         "endpoint": kubeadm.endpoint(),
@@ -29,7 +33,7 @@ def gather(kubectl: Kubectl | None) -> Json:
         "is_interrupted": bool(state.unfinished_changes()),
         "has_checkpoint": state.path_of(state.CHECKPOINT).exists(),
         "encryption": encryption_stage(),
-        "expiring": [each for each in certificates() if each["days_left"] < health.WARNING_DAYS] if is_member else [],
+        "expiring": list(filter(health.is_due, certificates())) if is_member else [],
     }
 
 
@@ -50,6 +54,13 @@ def encryption_stage() -> str | None:
         if text != encryption.render(encryption.keys_of(text), writing=True):
             return "read"
     return "rewrite" if claims.load(claims.ENCRYPTION_PART).get("rewritten") else "write"
+
+
+def _traffic(kubectl: Kubectl, nodes: list[Json]) -> Json | None:
+    with suppress(PortsideError):  # the judgement of the cluster's health says why
+        workers = {node["name"] for node in nodes if node["is_ready"] and not node["is_control_plane"]}
+        return pod_traffic.between_workers(kubectl, workers)
+    return None
 
 
 def _etcd_members() -> list[Json]:

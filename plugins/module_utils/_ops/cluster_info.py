@@ -1,101 +1,109 @@
-"""Report a cluster's health, versions, certificates, node ports and drift. It changes nothing."""
+"""Report a cluster's health, versions, certificates, node ports and drift."""
 
 from __future__ import annotations
 
+import base64
 import json
 import time
 from pathlib import Path
 
-from .._host import expiry, kubeadm, records, static_pods
-from .._host.config_maps import SYSTEM
+from .._host import expiry, static_pods
 from .._host.kubectl import Kubectl
-from .._model import components, drift, health, ports, service_ports, urls
+from .._model import components, drift, health, ports, traefik, urls
 from .._model.errors import redact
-from .._model.values import Json, map_texts
-from . import disagreements, node_ports
+from .._model.values import Json, dig, map_texts
+from . import cluster_health, cluster_probes, disagreements
+from .cluster_reading import Reading
 from .plan import Options, Plan
-from .survey import Survey
 
 
 def plan(options: Options) -> Plan:
-    kubectl = Kubectl(options["kubeconfig"])
-    context = expiry.context(kubectl)
-    survey = Survey(kubectl, own_node=None)
-    info: Json = {"versions": {"server": None, "nodes": {}}, "nodes": [], "node_ports": [], "stray_manifests": []}
-    with survey.reading("this host's files"):
-        if expiry.is_own_ca(context["ca"]):
-            survey.own_node = kubeadm.node_name()
-            strays = (path for component in components.ALL for path in static_pods.stray_manifests(component))
-            info["stray_manifests"] = sorted(map(str, strays))
+    cluster, result = Reading(Kubectl(options["kubeconfig"])), Plan()
+    context = expiry.context(cluster.kubectl)
+    cluster.find_own_node()
+    cluster_health.read(cluster)
+    details = _details(cluster, context)
+    for found in options.get("node_findings") or []:
+        cluster.problems += found.get("problems", [])
+        cluster.not_checked += found.get("not_checked", [])
 
-    answer = kubectl.run("get", "--raw=/readyz", "--request-timeout=5s", check=False, timeout=15)
-    if answer.ok:
-        _ask_server(survey, info)
+    def summarise() -> None:
+        info = {**details, "healthy": not cluster.problems, "problems": cluster.problems}
+        info = map_texts(redact, {**info, "not_checked": list(dict.fromkeys(cluster.not_checked))})
+        result.result.update(info, report=health.report(info))
+        result.warnings[:] = [*cluster.warnings, *_warnings(info)]
+
+    def probe(may_write: bool) -> None:
+        cluster_probes.run(cluster, health.public_ports(options), may_write)
+        summarise()
+
+    if options.get("write_probes"):
+        # This stands only in check mode, where no step runs.
+        cluster.not_checked.append("a write, the kubelets, the pods' traffic, DNS and the public ports: in check mode")
+        summarise()
+        cluster.not_checked.pop()
+        result.then(lambda: probe(may_write=True))
     else:
-        survey.problems.append(health.server_problem(answer.stderr))
-        survey.not_checked.append("nodes, pods, node ports, ConfigMaps and kubelets: the API server is not ready")
-    info["disagreements"] = disagreements.of_control_planes(survey)
-    if survey.nodes:
-        with survey.reading("the kubelets"):
-            info["disagreements"] += disagreements.of_kubelets(survey)
-    certificates = info["certificates"] = _certificates(survey, context)
-    survey.problems += [health.expiry_sentence(each) for each in certificates if each["days_left"] < 0]
-
-    if (allowed := survey.port_rules.get("range")) and ports.enclosing(allowed) == survey.node_port_range:
-        survey.node_port_range = allowed
-    info.update(healthy=not survey.problems, problems=survey.problems, node_port_range=survey.node_port_range)
-    info = map_texts(redact, {**info, "not_checked": list(dict.fromkeys(survey.not_checked))})
-    return Plan(result={**info, "report": health.report(info)}, warnings=_warnings(info))
+        probe(may_write=False)
+    return result
 
 
-def _ask_server(survey: Survey, info: Json) -> None:
-    with survey.reading("the server's version"):
-        version = survey.kubectl.run("get", "--raw=/version", "--request-timeout=5s").stdout
-        info["versions"]["server"] = json.loads(version)["gitVersion"]
-    with survey.reading("the nodes", vital=True):
-        survey.nodes = survey.get("nodes")
-        info["nodes"] = list(map(health.node, survey.nodes.values()))
-        info["versions"]["nodes"] = {name: health.node_versions(node) for name, node in survey.nodes.items()}
-        survey.control_planes = [node["name"] for node in info["nodes"] if node["control_plane"]]
-        survey.problems += health.node_problems(survey.nodes.values())
-    with survey.reading("the control plane's pods", vital=True):
-        survey.pods = survey.get("pods", SYSTEM, "--selector=tier=control-plane")
-        survey.problems += health.pod_problems(survey.control_planes, survey.pods)
-    with survey.reading("kube-proxy and CoreDNS", vital=True):
-        add_ons = survey.list_of("daemonset/kube-proxy", "deployment/coredns", SYSTEM)
-        survey.problems += health.add_on_problems(add_ons)
-    with survey.reading("the node ports"):
-        services = survey.list_of("services", "--all-namespaces")
-        info["node_ports"] = service_ports.listed(services)
-        survey.port_rules = records.load(survey.kubectl, records.NODE_PORTS)
-        if survey.port_rules and (unheld := node_ports.unheld(survey.kubectl, survey.port_rules, services)):
-            survey.problems.append(
-                f"No placeholder holds the node ports {ports.text(unheld)}, so a Service can get them. Run site.yml."
-            )
-    with survey.reading("kubeadm-config"):
-        survey.configuration = kubeadm.cluster_configuration(survey.kubectl)
+def _details(cluster: Reading, context: Json) -> Json:
+    """What the report has beside the cluster's health."""
+    versions: Json = {"server": None, "nodes": {name: health.node_versions(each) for name, each in cluster.nodes.items()}}
+    strays: list[Path] = []
+    if cluster.own_node:
+        with cluster.reading("this host's manifests"):
+            strays = [path for component in components.ALL for path in static_pods.stray_manifests(component)]
+    found = disagreements.of_control_planes(cluster)
+    if cluster.is_served:
+        with cluster.reading("the server's version"):
+            versions["server"] = json.loads(cluster.kubectl.raw("/version", seconds=5).stdout)["gitVersion"]
+    if cluster.nodes:
+        with cluster.reading("the kubelets"):
+            found += disagreements.of_kubelets(cluster)
+
+    certificates = _certificates(cluster, context)
+    cluster.problems += [health.expiry_sentence(each) for each in certificates if each["days_left"] < 0]
+    allowed = cluster.port_rules.get("range")
+    is_listed = allowed and ports.enclosing(allowed) == cluster.node_port_range
+    return {
+        "versions": versions,
+        "nodes": list(map(health.node, cluster.nodes.values())),
+        "node_ports": cluster.node_ports,
+        "node_port_range": allowed if is_listed else cluster.node_port_range,
+        "stray_manifests": sorted(map(str, strays)),
+        "disagreements": found,
+        "certificates": certificates,
+    }
 
 
-def _certificates(survey: Survey, context: Json) -> list[Json]:
+def _certificates(cluster: Reading, context: Json) -> list[Json]:
     found = []
 
     def add(name: str, path: object, pem: str) -> None:
         found.append(health.certificate(name, str(path), expiry.of(pem), time.time()))
 
     local: dict[str, Path] = {}
-    if survey.own_node:
-        with survey.reading("this host's certificates"):
+    if cluster.own_node:
+        with cluster.reading("this host's certificates"):
             local = expiry.local_files()
     for name, path in local.items():
-        with survey.reading(f"the certificate in {path}"):
+        with cluster.reading(f"the certificate in {path}"):
             add(name, path, expiry.read(path))
-    if context["client"] and Path(survey.kubectl.kubeconfig) not in local.values():
-        with survey.reading("the kubeconfig's certificate"):
-            add("kubeconfig", survey.kubectl.kubeconfig, context["client"])
-    with survey.reading("the certificate that the API server presents"):
+    if context["client"] and Path(cluster.kubectl.kubeconfig) not in local.values():
+        with cluster.reading("the kubeconfig's certificate"):
+            add("kubeconfig", cluster.kubectl.kubeconfig, context["client"])
+    with cluster.reading("the certificate that the API server presents"):
         add("apiserver-served", urls.public(context["server"]), expiry.served(context))
-    if others := [name for name in survey.control_planes if name != survey.own_node]:
-        survey.not_checked.append(f"the certificate files on {', '.join(others)}: they can be read only there")
+    pod = dig(cluster_health.workload(cluster, traefik.NAME), "spec", "template", "spec", default={})
+    for name in filter(None, (dig(volume, "secret", "secretName") for volume in pod.get("volumes", []))):
+        with cluster.reading("the ingress's default certificate"):
+            for secret in cluster.list_of("secret", name, f"--namespace={traefik.NAMESPACE}"):
+                pem = base64.b64decode(dig(secret, "data", "tls.crt", default="")).decode(errors="replace")
+                add("ingress", "portside_ingress_default_certificate", pem)
+    if others := [name for name in cluster.control_planes if name != cluster.own_node]:
+        cluster.not_checked.append(f"the certificate files on {', '.join(others)}: they can be read only there")
     return found
 
 
@@ -106,9 +114,5 @@ def _warnings(info: Json) -> list[str]:
             f"{path} is a second manifest for a control-plane pod, and the kubelet may run it. Move it elsewhere."
             for path in info["stray_manifests"]
         ),
-        *(
-            health.expiry_sentence(each)
-            for each in info["certificates"]
-            if 0 <= each["days_left"] < health.WARNING_DAYS
-        ),
+        *(health.expiry_sentence(each) for each in info["certificates"] if each["days_left"] >= 0 and health.is_due(each)),
     ]

@@ -2,71 +2,89 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 from functools import partial
 from pathlib import Path
 
-from .._host import backup_file, commands, files, image_files, kubeadm, state, this_node
+from .._host import backup_data, backup_file, etcd, files, kubeadm, network, state, this_node
 from .._model import addresses, kubeadm_config
 from .._model.errors import PortsideError
 from .._model.kubeadm_config import CLUSTER, INIT_FIELDS
-from .._model.values import Json, dig, option
+from .._model.values import Json, dig, option, pretty
 from . import node_clear
 from .plan import Options, Plan
 
 _FOLDER = state.FOLDER / "restore"
-_DATA = _FOLDER / "etcd"
+_DATA, _CONTENTS = _FOLDER / "etcd", _FOLDER / "contents.json"
 _PKI = str(kubeadm.CA.parent)
 # These name the host and its endpoint, so kubeadm issues them anew.
 _LEAVES = (
     *("apiserver", "apiserver-kubelet-client", "apiserver-etcd-client", "front-proxy-client"),
     *("etcd/server", "etcd/peer", "etcd/healthcheck-client"),
 )
-# Whoever watched the old cluster holds a later revision, and must be made to list everything again.
-_NEW_HISTORY = ("--bump-revision=1000000000", "--mark-compacted")
-_IN_IMAGE = 'root=$1; mount --bind "$2" "$root/tmp" && shift 2 && exec chroot "$root" "$@"'
 
 
 def plan(options: Options) -> Plan:
-    result = Plan()
+    result, tree = Plan(), kubeadm_config.declare(options, INIT_FIELDS).tree
+    data = Path(dig(tree, CLUSTER, "etcd", "local", "dataDir", default=etcd.DEFAULT_FOLDER))
     if options["stage"] == "clear":
+        if options["control_plane"]:
+            _refuse_foreign_data(data)
         node_clear.plan(result)
-        return result
-    tree = kubeadm_config.declare(options, INIT_FIELDS).tree
-    if options["stage"] == "unpack":
-        name, interface = this_node.identity(
-            option(options, "node_name", addresses.node_name), option(options, "node_address", addresses.node_address)
-        )
+    elif options["stage"] == "unpack":
+        # The host is cleared before it uses them, so they may differ from those that it has as a member.
+        name = option(options, "node_name", addresses.node_name) or kubeadm.node_name()
+        address = option(options, "node_address", addresses.node_address) or kubeadm.kubelet_flag("node-ip")
+        peer = f"https://{addresses.join_host_port(network.node_interface(address).address, 2380)}"
         result.not_checked.append("whether etcd accepts the snapshot")
-        unpack = partial(_unpack, Path(options["src"]), {CLUSTER: tree[CLUSTER]}, name, interface.address)
-        result.change("unpack the backup, beside the running cluster", unpack)
+        with result.on_failure(give_up):
+            unpack = partial(_unpack, Path(options["src"]), {CLUSTER: tree[CLUSTER]}, name, peer)
+            result.change("unpack the backup, beside the running cluster", unpack)
     else:
-        data = Path(dig(tree, CLUSTER, "etcd", "local", "dataDir", default="/var/lib/etcd"))
         record = {"nodes": options["nodes"], "kept_nodes": options["kept_nodes"]}
         result.change("put the backup's data, CAs and keys in place", partial(_install, data, record))
     return result
 
 
-def _unpack(archive: Path, tree: Json, name: str, address: str) -> None:
+def contents() -> Json:
+    """What `backup_data.make` has found in the unpacked backup."""
+    return dict(json.loads(_CONTENTS.read_text()))
+
+
+def unpacked_files() -> Json:
+    """Those that the stage install will write, each with its text and mode."""
+    top, found = _FOLDER / backup_file.FILES, {}
+    for source in (path for path in top.rglob("*") if path.is_file()):
+        path = f"/{source.relative_to(top)}"
+        is_leaf = os.path.splitext(path)[0].removeprefix(f"{_PKI}/") in _LEAVES
+        if not is_leaf and (path.startswith(f"{_PKI}/") or not os.path.exists(path)):
+            found[path] = {"text": files.read(source) or "", "mode": files.mode(source)}
+    return found
+
+
+def give_up(error: PortsideError) -> None:
+    """For a refusal between the stages unpack and clear."""
+    files.remove(_FOLDER)
+    raise PortsideError(*error.args, "Nothing was stopped.")
+
+
+def _refuse_foreign_data(data: Path) -> None:
+    if (data / "member").exists() and node_clear.etcd_folder() != str(data):
+        raise PortsideError(
+            f"{data} holds the data of an etcd that is not this cluster's, and a control plane needs that folder. "
+            "Move it, or set etcd.local.dataDir in portside_cluster_config."
+        )
+
+
+def _unpack(archive: Path, tree: Json, name: str, peer_url: str) -> None:
     backup_file.verify(archive)
     files.remove(_FOLDER)
     state.make_folder()
     backup_file.unpack(archive, _FOLDER)
     kubeadm.run(tree, "config", "images", "pull", timeout=1800)
-    image, peer = kubeadm.images(tree)["etcd"], f"https://{addresses.join_host_port(address, 2380)}"
-    with image_files.mounted(image) as root:
-        tool = image_files.find(root, "etcdutl") or image_files.find(root, "etcdctl")
-        if not (root and tool):
-            raise PortsideError(f"{image} cannot be read, or has neither etcdutl nor etcdctl. Nothing was stopped.")
-        identity = (f"--name={name}", f"--initial-cluster={name}={peer}", f"--initial-advertise-peer-urls={peer}")
-        restore = (tool, "snapshot", "restore", f"/tmp/{backup_file.SNAPSHOT}", "--data-dir=/tmp/unfinished")
-        inside = ("unshare", "--mount", "sh", "-c", _IN_IMAGE, "sh", root, str(_FOLDER))
-        done = commands.run(*inside, *restore, *identity, *_NEW_HISTORY, check=False, timeout=1800)
-    if not done.ok:
-        files.remove(_FOLDER)
-        raise PortsideError(f"etcd refuses the backup's snapshot: {done.tail(2)}\nNothing was stopped.")
-    (_FOLDER / "unfinished").rename(_DATA)
+    files.write(_CONTENTS, pretty(backup_data.make(_FOLDER, _DATA, kubeadm.images(tree)["etcd"], name, peer_url)))
 
 
 def _install(data: Path, record: Json) -> None:
@@ -74,15 +92,13 @@ def _install(data: Path, record: Json) -> None:
         raise PortsideError("this host is still in a cluster. The stage clear comes first.")
     if not _DATA.exists():
         raise PortsideError("this host has no unpacked backup. The stage unpack comes first.")
-    unpacked = _FOLDER / backup_file.FILES
-    for source in (path for path in unpacked.rglob("*") if path.is_file()):
-        path = f"/{source.relative_to(unpacked)}"
-        is_leaf = os.path.splitext(path)[0].removeprefix(f"{_PKI}/") in _LEAVES
-        if not is_leaf and (path.startswith(f"{_PKI}/") or not os.path.exists(path)):
-            files.write(path, files.read(source) or "", files.mode(source))
-    files.remove(data)
+    _refuse_foreign_data(data)
+    # First, so that what a killed run leaves in that folder is known to be ours.
+    state.save(state.RESTORE, {**record, "etcd_folder": str(data)})
+    for path, file in unpacked_files().items():
+        files.write(path, file["text"], file["mode"])
+    files.remove(data / "member")
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     shutil.move(_DATA / "member", data / "member", copy_function=shutil.copy)
-    state.save(state.RESTORE, record)
     state.save(state.INIT, {"finished": False, "fixed": {}})
     files.remove(_FOLDER)

@@ -1,29 +1,28 @@
-"""Prove that the cluster works: its nodes are Ready, its DNS runs and its public ports answer."""
+"""Wait until a cluster is ready, and then until it passes the judgement of its health."""
 
 from __future__ import annotations
 
 from functools import partial
-from pathlib import Path
 
-from .._host import cni_files, commands, web
-from .._host.config_maps import SYSTEM
+from .._host import commands, pod_traffic
 from .._host.kubectl import Kubectl
-from .._model import addresses, health, ingress, objects, readiness, service_ports, traefik
+from .._model import health, objects, readiness, service_ports
 from .._model.errors import PortsideError
-from .._model.values import Json, dig
-from . import add_on_config, cluster_kubelets, waiting
+from .._model.values import Json
+from . import add_on, add_on_config, cluster_health, cluster_kubelets, cluster_probes, kube_apply, waiting
+from .cluster_reading import Reading
 from .plan import Options, Plan
 
-# Ready pods answer at once, but kube-proxy may lag.
-_ANSWER_SECONDS, _HOPELESS_SECONDS = 90, 10
+# Once all is Ready, kube-proxy's rules and the pods' status may still lag.
+_LAG_SECONDS = 45
 
 
 def plan(options: Options) -> Plan:
     kubectl = Kubectl(options["kubeconfig"])
-    result = Plan(result={"answers": {}, "verified": False, "overrides": [], "node_ports": []})
+    result = Plan(result={"answers": {}, "verified": False, "overrides": [], "node_ports": [], "traffic": None})
     if kubectl.has_cluster:
         result.result["node_ports"] = service_ports.listed(kubectl.services())
-    result.not_checked.append("whether the nodes are Ready and the public ports answer")
+    result.not_checked.append("whether the cluster works: its nodes, add-ons, pods' traffic, DNS and public ports")
     result.then(partial(_verify, result, kubectl, options))
     return result
 
@@ -37,31 +36,39 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
         result.warnings.append(
             "The cluster has no pod network, so its nodes are not Ready and no port was checked. Install a CNI."
         )
+        result.result["not_checked"] = ["the cluster's health: it has no pod network"]
         return
-    wanted = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}} for name in names] or nodes
-    add_ons = kubectl.get("daemonset/kube-proxy", "deployment/coredns", SYSTEM)
-    controller = next(iter(kubectl.get("daemonset", traefik.NAME, f"--namespace={traefik.NAMESPACE}")), {})
-    waiting.until_ready(kubectl, wanted + add_ons + ([controller] if controller else []), timeout, is_add_on=True)
 
+    wanted = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}} for name in names] or nodes
+    waiting.until_ready(kubectl, wanted + _add_ons(kubectl), timeout, is_add_on=True)
     if options["spread_dns"]:
         result.replan(partial(_spread_dns, kubectl=kubectl, timeout=timeout))
-    ports = {scheme: options[f"{scheme}_port"] for scheme in ("http", "https") if options[f"{scheme}_port"]}
-    selector = dig(controller, "spec", "template", "spec", "nodeSelector", default={})
-    serving = ingress.selected(kubectl.get("nodes"), selector) if ports else []
-    if ports and not serving:
-        raise ingress.no_node_matches(selector)
-    for node in (each for each in serving if not names or each["metadata"]["name"] in names):
-        for scheme, port in ports.items():
-            unmapped = cni_files.without_port_mapping() if port in traefik.host_ports(controller) else None
-            seconds = min(timeout, _HOPELESS_SECONDS if unmapped else _ANSWER_SECONDS) if controller else timeout
-            for address in health.internal_addresses(node):
-                url = f"{scheme}://{addresses.join_host_port(address, port)}/"
-                if reason := commands.wait(partial(_ask, url, result.result["answers"]), seconds):
-                    raise PortsideError(
-                        f"Port {port} of {node['metadata']['name']} does not answer after {seconds} s: {reason}\n"
-                        + _advice(unmapped)
-                    )
-    result.result["verified"] = True
+    result.then(partial(_judge, result, kubectl, options))
+
+
+def _add_ons(kubectl: Kubectl) -> list[Json]:
+    """Those that exist. The judgement names the others."""
+    recorded = [item for place in (add_on.CNI, add_on.INGRESS) for item in add_on.recorded(kubectl, place)["objects"]]
+    listed = [*health.kubeadm_add_ons({}).values(), *filter(readiness.is_awaited, recorded)]
+    return kube_apply.observe(kubectl, listed)[0]
+
+
+def _judge(result: Plan, kubectl: Kubectl, options: Options) -> None:
+    readings = []
+
+    def obstacle() -> str | None:
+        readings.append(cluster := Reading(kubectl, scope=options["nodes"]))
+        cluster.find_own_node()
+        cluster_health.read(cluster)
+        cluster_probes.run(cluster, health.public_ports(options), options["write_probes"])
+        return "\n".join(cluster.problems)
+
+    if problems := commands.wait(obstacle, min(options["wait_timeout"], _LAG_SECONDS), interval=1):
+        raise PortsideError("The cluster does not work:", problems, *readings[-1].warnings)
+    cluster = readings[-1]
+    result.warnings += cluster.warnings
+    traffic = pod_traffic.between_workers(kubectl, cluster.ready_nodes().keys() - set(cluster.control_planes))
+    result.result.update(verified=True, answers=cluster.answers, not_checked=cluster.not_checked, traffic=traffic)
 
 
 def _spread_dns(result: Plan, kubectl: Kubectl, timeout: int) -> None:
@@ -71,23 +78,4 @@ def _spread_dns(result: Plan, kubectl: Kubectl, timeout: int) -> None:
         result.change(
             "move one CoreDNS pod to another node", partial(kubectl.on, [objects.reference(pods[0])], "delete")
         )
-        result.then(
-            lambda: waiting.until_ready(kubectl, kubectl.get(add_on_config.DNS.workload, SYSTEM), timeout, True)
-        )
-
-
-def _advice(unmapped: Path | None) -> str:
-    if unmapped:
-        return (
-            f"The CNI has no port mapping, so it ignores the ingress's hostPort: {unmapped} lacks the portmap plugin. "
-            "Add that, or set portside_ingress_mode: node_port."
-        )
-    return "Check that no firewall drops it, and that the CNI there maps host ports with the portmap plugin."
-
-
-def _ask(url: str, answers: Json) -> str | None:
-    try:
-        answers[url] = web.status(url)
-    except PortsideError as error:
-        return str(error)
-    return None
+        result.then(lambda: waiting.until_ready(kubectl, _add_ons(kubectl), timeout, True))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -39,6 +40,8 @@ def plan(options: Options) -> Plan:
             "have the cluster certify the kubelet again",
             partial(_bootstrap, option(options, "token", kubeadm_config.token)),
         )
+    elif stage == "serving" and kubelet.has_signed_certificate():
+        _plan_serving(result, found)
     result.then(partial(_describe, result))
     return result
 
@@ -59,15 +62,15 @@ def _plan_renewal(result: Plan, found: dict[str, Json]) -> None:
     for name in (name for name in _CAS if name in found):
         if found[name]["days_left"] < 0:
             raise PortsideError(
-                f"the CA {found[name]['path']} has expired, and kubeadm renews no CA. Build a new cluster."
+                f"the CA {found[name]['path']} has expired, and kubeadm renews no CA. "
+                "Keep the data with backup.yml, and build a new cluster on other hosts."
             )
         if found[name]["days_left"] < 365:
             result.warnings.append(f"The CA {name} expires at {found[name]['expires']}, and nothing here renews a CA.")
     if not kubeadm.has_ca_key():
         raise PortsideError("the CA's key is not on this host. Have your CA issue the certificates.")
-    leaves = [each for name, each in found.items() if name not in (*_CAS, _KUBELET)]
-    is_fresh = 0 <= time.time() - dig(state.load(state.RENEWAL), "time", default=0) < _FRESH_SECONDS
-    if not is_fresh or any(each["days_left"] < health.WARNING_DAYS for each in leaves):
+    leaves = [each for name, each in found.items() if name not in (*_CAS, _KUBELET, expiry.KUBELET_SERVING)]
+    if not _is_fresh(state.RENEWAL) or any(map(health.is_due, leaves)):
         result.change("renew the control plane's certificates and kubeconfigs", _renew)
         result.not_checked.append(
             "the restarts of the API server, the controller manager and the scheduler that follow"
@@ -76,11 +79,29 @@ def _plan_renewal(result: Plan, found: dict[str, Json]) -> None:
         result.change("issue the kubelet's certificate again", _issue_for_kubelet)
 
 
+def _is_fresh(record: str) -> bool:
+    return bool(0 <= time.time() - dig(state.load(record), "time", default=0) < _FRESH_SECONDS)
+
+
+def _plan_serving(result: Plan, found: dict[str, Json]) -> None:
+    """A kubelet that starts without a serving certificate asks for one, which kubelet_certificates then approves."""
+
+    def ask_again() -> None:
+        files.remove(kubelet.SERVING_CERTIFICATE)
+        systemd.restart(kubelet.UNIT)
+        state.save(state.KUBELET_RENEWAL, {"time": time.time()})
+
+    current = found.get(expiry.KUBELET_SERVING)
+    if not _is_fresh(state.KUBELET_RENEWAL) or not current or current["days_left"] < 0:
+        result.change(f"restart {kubelet.UNIT}, so that it asks for a new serving certificate", ask_again)
+
+
 def _tree() -> Json:
     """Without the cluster, what we built it with."""
     kubectl = Kubectl()
-    if not kubectl.why_not_ready():
-        return kubeadm.local_tree(kubeadm.cluster_configuration(kubectl))
+    with suppress(PortsideError):  # the ConfigMap may be missing
+        if not kubectl.why_not_ready():
+            return kubeadm.local_tree(kubeadm.cluster_configuration(kubectl))
     fixed = dig(state.load(state.INIT), "fixed", default={})
     names = ("certificateValidityPeriod", "encryptionAlgorithm", "controlPlaneEndpoint")
     known = {name: fixed[f"{CLUSTER}.{name}"] for name in names if f"{CLUSTER}.{name}" in fixed}

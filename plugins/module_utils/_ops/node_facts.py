@@ -10,7 +10,7 @@ from .._host.keepalived import has_floating_address
 from .._host.kubectl import Kubectl
 from .._model import addresses, ports
 from .._model.errors import PortsideError, collecting, refuse
-from .._model.values import option
+from .._model.values import Json, option
 from . import add_on, cluster_facts, containerd, kernel, node_proxy, source_ports
 from .plan import Options, Plan
 
@@ -18,11 +18,13 @@ from .plan import Options, Plan
 def plan(options: Options) -> Plan:
     now, problems = time.time(), list[str]()
     name, interface = "", None
+    wanted_name = option(options, "node_name", addresses.node_name)
+    address = option(options, "node_address", addresses.node_address)
+    service_cidr = option(options, "service_cidr", addresses.cluster_cidr)
     with collecting(problems):
-        name = this_node.checked_name(option(options, "node_name", addresses.node_name))
+        name = this_node.checked_name(wanted_name)
     with collecting(problems):
-        address = option(options, "node_address", addresses.node_address)
-        interface = this_node.interface(address, option(options, "service_cidr", addresses.cluster_cidr))
+        interface = this_node.interface(address, service_cidr)
     if not options["report_problems"]:
         refuse(problems)
     own = interface.both if interface else []
@@ -37,13 +39,12 @@ def plan(options: Options) -> Plan:
         **cluster_facts.gather(kubectl if answers else None),
         "problems": problems,
         "time": now,
+        "registered_name": kubeadm.node_name() if kubeadm.is_member() else None,
+        "once_cleared": _as_blank_host(name or wanted_name, address, service_cidr) if problems else None,
+        "is_prepared": state.FOLDER.exists(),
         "machine": machine.facts(),
         "name": name,
-        "address": own[0].address if own else "",
-        "network": own[0].network if own else "",
-        "mac": network.mac(own[0].name) if own else "",
-        "addresses": [each.address for each in own],
-        "networks": [each.network for each in own],
+        **_described(own),
         "all_addresses": [each.address for each in every],
         "other_networks": [[each.name, each.network] for each in every if each.name not in {one.name for one in own}],
         "is_joining": state.load(state.JOIN) is not None,
@@ -67,6 +68,24 @@ def plan(options: Options) -> Plan:
         "endpoint_addresses": network.resolve(addresses.split_host_port(endpoint)[0], families) if endpoint else [],
     }
     return Plan(result={"ansible_facts": {"k8s_node": facts}})
+
+
+def _described(own: list[network.Interface]) -> Json:
+    return {
+        "address": own[0].address if own else "",
+        "network": own[0].network if own else "",
+        "mac": network.mac(own[0].name) if own else "",
+        "addresses": [each.address for each in own],
+        "networks": [each.network for each in own],
+    }
+
+
+def _as_blank_host(name: str | None, address: str | None, service_cidr: str | None) -> Json | None:
+    """The facts that differ once a member has left its cluster, and so may take another name or address."""
+    with suppress(PortsideError):
+        interface = network.node_interface(address, [*addresses.by_family(service_cidr)])
+        return {"name": name, "problems": [], **_described(interface.both)} if name and kubeadm.is_member() else None
+    return None
 
 
 def _answers(kubectl: Kubectl) -> bool:

@@ -2,29 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from .._host import expiry, kubeadm
 from .._host.kubectl import Kubectl
-from .._model import objects
+from .._model import objects, readiness
 from .._model.errors import PortsideError
 from .._model.values import Json
 
 
 @dataclass
-class Survey:
+class Reading:
     kubectl: Kubectl
     # This host's name as a node, if the kubeconfig leads to its own cluster.
-    own_node: str | None
+    own_node: str | None = None
+    # The nodes that the run answers for. Empty for all.
+    scope: Collection[str] = ()
+    is_served: bool = False
     nodes: dict[str, Json] = field(default_factory=dict)
     control_planes: list[str] = field(default_factory=list)
     pods: dict[str, Json] = field(default_factory=dict)
     configuration: Json | None = None
+    cni: str | None = None
+    # The DaemonSets and Deployments of kubeadm's add-ons and of ours.
+    add_ons: list[Json] = field(default_factory=list)
+    node_ports: list[Json] = field(default_factory=list)
     node_port_range: str | None = None
     port_rules: Json = field(default_factory=dict)
+    # Each URL of a public port that was asked, with its status.
+    answers: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
+
+    def find_own_node(self) -> None:
+        with self.reading("this host's files"):
+            if expiry.is_own_ca(expiry.context(self.kubectl)["ca"]):
+                self.own_node = kubeadm.node_name()
+
+    def ready_nodes(self) -> dict[str, Json]:
+        """Those worth trying. That the others are not Ready has been said."""
+        return {name: node for name, node in self.nodes.items() if self.covers(name) and readiness.is_ready(node)}
+
+    def covers(self, node: str) -> bool:
+        return not self.scope or node in self.scope
+
+    def problem_of(self, node: str, text: str) -> None:
+        """A node outside the run, as under --limit, does not fail it."""
+        (self.problems if self.covers(node) else self.warnings).append(text)
 
     def get(self, *arguments: str) -> dict[str, Json]:
         return objects.by_name(self.list_of(*arguments))

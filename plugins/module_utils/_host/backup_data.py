@@ -1,0 +1,61 @@
+"""Turn a backup's snapshot into etcd's data, with the programs of etcd's own image, beside whatever runs."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from .._model import stored_objects
+from .._model.errors import PortsideError
+from .._model.values import Json, dig
+from . import backup_file, commands, etcd, files, image_files, namespaces, records
+
+# Whoever watched the old cluster holds a later revision, and must be made to list everything again.
+_NEW_HISTORY = ("--bump-revision=1000000000", "--mark-compacted")
+_IN_IMAGE = 'root=$1; mount --bind "$2" "$root/tmp" && shift 2 && exec chroot "$root" "$@"'
+_UNFINISHED, _URL = "unfinished", "http://127.0.0.1:2379"
+_SECONDS = 1800
+
+
+def make(folder: Path, target: Path, image: str, name: str, peer_url: str) -> Json:
+    """`folder` has the unpacked backup. Returns the data's `size`, its `cni` and its Services' `node_ports`."""
+    with image_files.mounted(image) as root:
+        tool = image_files.find(root, "etcdutl") or image_files.find(root, "etcdctl")
+        server = image_files.find(root, "etcd")
+        if not (root and tool and server):
+            raise PortsideError(f"{image} cannot be read, or has neither etcdutl nor etcdctl.")
+        inside = ("unshare", "--mount", "sh", "-c", _IN_IMAGE, "sh", root, str(folder))
+        member = (f"--name={name}", f"--data-dir=/tmp/{_UNFINISHED}")
+        peers = (f"--initial-cluster={name}={peer_url}", f"--initial-advertise-peer-urls={peer_url}")
+        restore = (tool, "snapshot", "restore", f"/tmp/{backup_file.SNAPSHOT}", *member, *peers, *_NEW_HISTORY)
+        done = commands.run(*inside, *restore, check=False, timeout=_SECONDS)
+        if not done.ok:
+            raise PortsideError(f"etcd refuses the backup's snapshot: {done.tail(2)}")
+        # It has no TLS, so nothing else may reach it.
+        found = namespaces.run_isolated(partial(_open, [*inside, server, *member], folder / "etcd.log"))
+    shutil.move(folder / _UNFINISHED, target)
+    return found
+
+
+def _open(command: list[str], log: Path) -> Json:
+    """A snapshot keeps etcd's alarms, and with them the restored cluster would take no write."""
+    urls = (f"--listen-client-urls={_URL}", f"--advertise-client-urls={_URL}")
+    with commands.serving(*command, *urls, "--quota-backend-bytes=-1", log=log, timeout=_SECONDS) as runs:
+        _await(runs, log)
+        size = etcd.defragment(_URL)
+        etcd.end_space_alarms(_URL)
+        add_ons = etcd.values_below(f"/registry/configmaps/kube-system/{records.ADD_ONS}", _URL)
+        return {
+            "size": size,
+            "cni": dig(json.loads(stored_objects.config_map_data(add_ons).get("cni", "{}")), "name"),
+            "node_ports": stored_objects.node_ports(etcd.values_below("/registry/services/specs/", _URL)),
+        }
+
+
+def _await(runs: Callable[[], bool], log: Path) -> None:
+    if commands.wait(lambda: etcd.why_silent(_URL) if runs() else None, 300, interval=0.2) or not runs():
+        said = "\n".join((files.read(log) or "").splitlines()[-2:])
+        raise PortsideError(f"etcd does not start on the backup's data: {said}")

@@ -1,0 +1,43 @@
+"""Make kubeadm's ConfigMaps and add-ons again, where somebody has deleted them from a cluster that we built."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from .._host import cni_files, config_maps, kubeadm
+from .._host.kubectl import Kubectl
+from .._model import documents, health, objects
+from .._model.kubeadm_config import CLUSTER
+from .._model.values import Json
+from . import add_on, kube_apply
+from .plan import Plan
+
+_PHASES = {config_maps.CLUSTER: "kubeadm", config_maps.KUBELET: "kubelet"}
+
+
+def missing_config_maps(kubectl: Kubectl) -> list[config_maps.Place]:
+    return [place for place in config_maps.OF_KUBEADM if config_maps.text(kubectl, place) is None]
+
+
+def plan_config_maps(result: Plan, missing: list[config_maps.Place], tree: Json) -> None:
+    """`tree` has the documents that a first build with these settings would give kubeadm."""
+    for place in missing:
+        upload = partial(kubeadm.run, tree, "init", "phase", "upload-config", _PHASES[place])
+        result.change(f"write ConfigMap kube-system/{place.name} again", upload)
+
+
+def plan_add_ons(result: Plan, kubectl: Kubectl, tree: Json) -> bool:
+    """Only the objects that are gone. Says whether there are any."""
+    workloads = health.kubeadm_add_ons(tree[CLUSTER])
+    if (add_on.recorded(kubectl, add_on.CNI)["name"] or cni_files.known()) not in health.CNIS_THAT_NEED_KUBE_PROXY:
+        workloads.pop("kube-proxy", None)
+    missing = []
+    for name, workload in workloads.items():
+        signs = [workload, *health.companions(name)]
+        if len(kube_apply.observe(kubectl, signs)[0]) < len(signs):
+            wanted = documents.read(kubeadm.printed(tree, "init", "phase", "addon", name, "--print-manifest"))
+            live = objects.pair(wanted, kube_apply.observe(kubectl, wanted)[0])
+            missing += [item for item, twin in zip(wanted, live) if twin is None]
+    for item in missing:
+        result.change(f"make {objects.label(item)} again", partial(kubectl.on, [item], "create"))
+    return bool(missing)
