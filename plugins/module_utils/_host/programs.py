@@ -2,21 +2,34 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
 import shutil
 import tarfile
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO
 
-from .._model import urls, versions
+from .._model import units, urls, versions
 from .._model.errors import PortsideError
 from .._model.outcomes import Failure
 from .._model.proxy import ProxySettings
 from .._model.values import Json
 from .._model.versions import Download
 from . import files, state, web
+
+# The pod networks install these themselves, and a reset removes them.
+POD_NETWORK_PLUGINS = tuple(f"{units.CNI_BIN}/{name}" for name in ("flannel", "calico", "calico-ipam"))
+# What upstream's archives hold, for a dry run, which fetches none.
+_IN_ARCHIVE = {
+    "containerd": "containerd containerd-shim containerd-shim-runc-v1 containerd-shim-runc-v2 containerd-stress ctr",
+    "cni_plugins": """bandwidth bridge dhcp dummy firewall host-device host-local ipvlan loopback macvlan portmap ptp
+        sbr static tap tuning vlan vrf""",
+}
+# Downloads are unpacked side by side, and share one record.
+_RECORD_LOCK = threading.Lock()
 
 
 def installed() -> dict[str, Json]:
@@ -26,6 +39,13 @@ def installed() -> dict[str, Json]:
 
 def installed_files() -> list[str]:
     return sorted(path for record in installed().values() for path in record["files"])
+
+
+def foreign_files(download: Download) -> list[str]:
+    """Somebody else's programs that this download is known to replace."""
+    names = _IN_ARCHIVE.get(download.component, download.component).split()
+    paths = {f"{download.folder}/{name}" for name in names} - set(installed_files())
+    return sorted(filter(os.path.lexists, [*paths, *_unclaimed_network_plugins(download)]))
 
 
 def is_current(download: Download, pinned: Mapping[str, str]) -> bool:
@@ -67,17 +87,21 @@ def claim(downloads: list[Download]) -> None:
     """Record ownership first, so that the run after an interrupted one does not take them for somebody else's."""
     record = installed()
     for download in downloads:
-        record[download.component] = {"files": record.get(download.component, {}).get("files", {})}
+        for path in filter(os.path.lexists, _unclaimed_network_plugins(download)):
+            state.back_up(path, keep_link=True)
+        old = record.get(download.component, {"files": {}, "lists_all": True})
+        record[download.component] = {"files": old["files"], "lists_all": _lists_all(old)}
     state.save(state.PROGRAMS, record)
 
 
 def unpack(download: Download, file: IO[bytes]) -> list[str]:
+    """Install the download's programs. Whatever they replace of somebody else's goes into the backups first."""
     if not download.archive:
-        return [_install(file, download.folder, download.component)]
+        return [_install(file, download, download.component)]
     try:
         with tarfile.open(fileobj=file, mode="r:gz") as archive:
             return [
-                _install(content, download.folder, os.path.basename(member.name))
+                _install(content, download, os.path.basename(member.name))
                 for member in archive
                 if member.isfile() and member.mode & 0o100 and (content := archive.extractfile(member))
             ]
@@ -86,19 +110,63 @@ def unpack(download: Download, file: IO[bytes]) -> list[str]:
 
 
 def remember(download: Download, digest: str, paths: list[str]) -> None:
-    record = installed()
-    for path in set(record[download.component]["files"]) - set(paths):
-        files.remove(path)
     fingerprints = {path: _fingerprint(path) for path in paths}
-    record[download.component] = {"version": download.version, "sha256": digest, "files": fingerprints}
-    state.save(state.PROGRAMS, record)
+    _replace_entry(download.component, {"version": download.version, "sha256": digest, "files": fingerprints})
 
 
-def _install(content: IO[bytes], folder: str, name: str) -> str:
+def uninstall() -> None:
+    """Remove our programs, and put back what they replaced. The components stay on record until the reset ends."""
+    for component in installed():
+        _replace_entry(component, {"files": {}, "lists_all": True})
+
+
+def _replace_entry(component: str, entry: Json) -> None:
+    """Store a component's entry, and give up the files that it no longer has."""
+    with _RECORD_LOCK:
+        record = installed()
+        dropped = set(record[component]["files"]) - set(entry["files"])
+        for path in dropped:
+            if state.has_backup(path):
+                state.copy_back(path)
+            else:
+                files.remove(path)
+        state.save(state.PROGRAMS, {**record, component: entry})
+        # Only now, or the run after an interrupted one would remove the file that came back.
+        for path in dropped:
+            files.remove(state.backup_of(path))
+
+
+def _install(content: IO[bytes], download: Download, name: str) -> str:
+    path = f"{download.folder}/{name}"
     # A new program that a power cut truncates fails its fingerprint and comes again. One in use must not be lost.
-    with files.replacing(f"{folder}/{name}", 0o755, durable=os.path.exists(f"{folder}/{name}")) as target:
+    with files.replacing(path, 0o755, durable=os.path.exists(path)) as target:
         shutil.copyfileobj(content, target, 2**20)
-    return f"{folder}/{name}"
+        target.flush()
+        _take_over(download.component, path, target.name)
+    return path
+
+
+def _take_over(component: str, path: str, new_file: str) -> None:
+    """Back up what is at the path and record the path as ours, in that order and before our file is there."""
+    with _RECORD_LOCK:
+        if path in installed_files():
+            return
+        record = installed()
+        is_ours = not _lists_all(record[component]) and os.path.isfile(path) and filecmp.cmp(path, new_file, False)
+        if os.path.lexists(path) and not is_ours:
+            state.back_up(path, keep_link=True)
+        record[component]["files"][path] = None
+        state.save(state.PROGRAMS, record)
+
+
+def _lists_all(entry: Json) -> bool:
+    """Whether the entry names every file of ours. Release 0.1.0 named them only once all were installed."""
+    return bool("version" in entry or entry.get("lists_all"))
+
+
+def _unclaimed_network_plugins(download: Download) -> tuple[str, ...]:
+    """Before our first install, a pod network's plugin can only be somebody else's."""
+    return POD_NETWORK_PLUGINS if download.component == "cni_plugins" and "cni_plugins" not in installed() else ()
 
 
 def _fingerprint(path: str) -> list[int] | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -78,12 +79,39 @@ def backup_of(path: str | Path) -> Path:
     return BACKUPS / str(path).lstrip("/")
 
 
-def back_up(path: str | Path) -> None:
+def has_backup(path: str | Path) -> bool:
+    return os.path.lexists(backup_of(path))
+
+
+def back_up(path: str | Path, keep_link: bool = False) -> None:
+    """Copy a file into the backups. Of a symbolic link, that is the content, or with `keep_link` the link."""
     make_folder()
-    backup_of(path).parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy2(path, backup_of(path))
+    _copy(path if keep_link else os.path.realpath(path), backup_of(path))
+
+
+def copy_back(path: str | Path) -> None:
+    _copy(backup_of(path), Path(path))
 
 
 def restore(path: str | Path) -> None:
-    shutil.copy2(backup_of(path), path)
+    copy_back(path)
     backup_of(path).unlink()
+
+
+def _copy(source: str | Path, target: Path) -> None:
+    """Copy a file or a link with its owner, mode and times, whole or not at all. The target may be running."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    unfinished, found = target.with_name(f".{target.name}.portside"), os.lstat(source)
+    unfinished.unlink(missing_ok=True)
+    try:
+        if not os.path.islink(source):
+            unfinished.touch(0o600)  # it may hold a secret
+        shutil.copyfile(source, unfinished, follow_symlinks=False)
+        os.lchown(unfinished, found.st_uid, found.st_gid)  # before the mode, as it clears setuid
+        shutil.copystat(source, unfinished, follow_symlinks=False)
+        if not unfinished.is_symlink():
+            with unfinished.open("rb") as file:
+                os.fsync(file.fileno())
+        os.replace(unfinished, target)
+    finally:
+        unfinished.unlink(missing_ok=True)

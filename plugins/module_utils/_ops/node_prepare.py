@@ -7,8 +7,9 @@ import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
-from .._host import commands, kubeadm, kubelet, machine, packages, programs, systemd, this_node
+from .._host import commands, kubeadm, kubelet, machine, packages, programs, state, systemd, this_node
 from .._model import addresses, containerd_config, host_rules, images, mirrors, ports, units, urls, values, versions
 from .._model.errors import PortsideError, about, refuse
 from .._model.proxy import ProxySettings
@@ -83,7 +84,7 @@ def plan(options: Options) -> Plan:
         containerd.converge(inner, containerd.installed_version(), pause_image, extra)
 
     if upstream:
-        result.file(systemd.UNITS / containerd.UNIT, units.CONTAINERD)
+        _plan_unit(result, containerd.UNIT, units.CONTAINERD)
         reinstalled = any(download.component == "containerd" for download in downloads)
         containerd.converge(result, chosen["containerd"], pause_image, extra, reinstalled)
     elif options["containerd"] == "existing":
@@ -98,6 +99,24 @@ def plan(options: Options) -> Plan:
 
 def from_upstream(downloads: list[Download], containerd_origin: str) -> list[Download]:
     return [each for each in downloads if containerd_origin == "upstream" or each.component not in _PACKAGED]
+
+
+def name_replaced_programs(result: Plan, downloads: list[Download]) -> None:
+    """Name somebody else's programs that the downloads replace. Installing them makes the backups."""
+    for path in (path for download in downloads for path in programs.foreign_files(download)):
+        result.change(f"back up {path} to {state.backup_of(path)}")
+        _warn_of_replacement(result, path)
+
+
+def _warn_of_replacement(result: Plan, path: str | Path) -> None:
+    result.warnings.append(f"{path} is not ours. It is kept as {state.backup_of(path)}, and a reset puts it back.")
+
+
+def _plan_unit(result: Plan, unit: str, text: str) -> bool:
+    path = systemd.UNITS / unit
+    if result.take_over(path, keep_link=True):
+        _warn_of_replacement(result, path)
+    return result.file(path, text)
 
 
 def _check_host(host: Json, version: str, containerd_origin: str) -> None:
@@ -119,6 +138,7 @@ def _plan_installs(
 ) -> None:
     if missing:
         result.change(f"install the packages {', '.join(missing)}")
+    name_replaced_programs(result, downloads)
     for download in downloads:
         source = urls.public(settings.mirrored(download.url))
         result.change(f"install {download.component} {download.version} from {source}")
@@ -151,7 +171,7 @@ def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str,
 
 
 def _plan_kubelet(result: Plan) -> None:
-    unit_changed = result.file(systemd.UNITS / kubelet.UNIT, units.KUBELET)
+    unit_changed = _plan_unit(result, kubelet.UNIT, units.KUBELET)
     services.enable(result, kubelet.UNIT, starts_next=not kubeadm.is_member())
     if kubeadm.is_member() and (unit_changed or not systemd.is_active(kubelet.UNIT)):
         result.change(f"restart {kubelet.UNIT}", partial(systemd.restart, kubelet.UNIT))

@@ -103,17 +103,19 @@ class Plan:
         self.change(f"remove {path}", lambda: files.remove(path))
         return True
 
-    def take_over(self, path: str | Path) -> None:
-        """Keep somebody else's file before ours replaces it."""
+    def take_over(self, path: str | Path, keep_link: bool = False) -> bool:
+        """Keep somebody else's file before ours replaces it, and say whether there is one."""
         old = files.read(path)
-        if old is not None and not units.is_ours(old):
-            self.change(f"back up {path} to {state.backup_of(path)}", lambda: state.back_up(path))
+        if units.is_ours(old) or (old is None and not (keep_link and os.path.islink(path))):
+            return False
+        self.change(f"back up {path} to {state.backup_of(path)}", lambda: state.back_up(path, keep_link))
+        return True
 
     def give_back(self, path: str | Path) -> bool:
         """Undo a file of ours, and say whether it is one."""
         if not units.is_ours(files.read(path)):
             return False
-        if state.backup_of(path).exists():
+        if state.has_backup(path):
             self.change(f"restore {path}", lambda: state.restore(path))
         else:
             self.remove(path)
