@@ -11,6 +11,7 @@ author: Portside maintainers (!UNKNOWN)
 description:
   - Evicts pods within their disruption budgets. The last ready replica of a workload waits up to 90 s for another.
   - DaemonSets' and static pods stay. What evicted pods had in C(emptyDir) volumes is lost.
+  - A warning names each such volume, and each pod that no controller would make again. Check mode has them too.
   - A node that cannot be drained is uncordoned again. The only node of a cluster is not drained.
 options:
   node_name:

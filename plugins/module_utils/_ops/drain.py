@@ -29,6 +29,7 @@ def plan(options: Options) -> Plan:
             result.change(f"uncordon {name}", partial(_cordon, kubectl, name, False))
     elif len(nodes) == 1:
         result.warnings.append(f"{name} is the only node, so its pods have nowhere to go, and keep running.")
+        _warn_of_staying(result, name, _pods(kubectl, name, force=True))
     else:
         converge(result, kubectl, nodes[name], options["timeout"], options["force"])
     return result
@@ -40,13 +41,39 @@ def converge(result: Plan, kubectl: Kubectl, node: Json, timeout: int, force: bo
     if not dig(node, "spec", "unschedulable"):
         result.change(f"cordon {name}", partial(_cordon, kubectl, name, True))
     pods = _pods(kubectl, name, force=True)
-    if not force and (lone := [objects.label(pod) for pod in pods if not _owner(pod)]):
-        result.warnings.append(f"Nothing would make these again, so they stay on {name}: {', '.join(lone)}.")
+    if not force:
+        _warn_of_staying(result, name, pods)
     if moving := [pod for pod in pods if force or _owner(pod)]:
+        _warn_of_losses(result, name, moving)
         result.change(f"evict {len(moving)} pods from {name}")
         result.not_checked.append("whether the disruption budgets let those pods go")
     with result.on_failure(lambda _: _cordon(kubectl, name, False) if is_ours else None):
         result.then(partial(_empty, kubectl, name, timeout, force))
+
+
+def warn_of_removal(result: Plan, kubectl: Kubectl, name: str) -> None:
+    """Name what is lost with a node. That includes the pods that no drain evicts, and those of a dead node."""
+    _warn_of_losses(result, name, kubectl.get("pods", "--all-namespaces", f"--field-selector=spec.nodeName={name}"))
+
+
+def _warn_of_staying(result: Plan, name: str, pods: list[Json]) -> None:
+    result.warnings += [
+        f"{objects.label(pod)} stays on {name}, as no controller would make it again."
+        for pod in pods
+        if not _owner(pod)
+    ]
+
+
+def _warn_of_losses(result: Plan, name: str, pods: list[Json]) -> None:
+    """One warning for each loss, as Ansible prints a warning once however many tasks repeat it."""
+    for pod in pods:
+        if not _owner(pod):
+            result.warnings.append(f"{objects.label(pod)} on {name} is deleted, and no controller makes it again.")
+        result.warnings += [
+            f"{objects.label(pod)} on {name} loses the data in its emptyDir volume {volume['name']}."
+            for volume in dig(pod, "spec", "volumes", default=[])
+            if "emptyDir" in volume
+        ]
 
 
 def _cordon(kubectl: Kubectl, name: str, is_closed: bool) -> None:
