@@ -18,11 +18,13 @@ description:
 options:
   stage:
     description:
-      - V(fetch) checks the running flags by name, and downloads the programs without installing them.
+      - V(inspect) checks the running flags by name, and refuses the edits by hand that kubeadm would drop from a
+        static pod or the kubelet's configuration. Run it on all nodes first, to learn that before any of them fetches.
+      - V(fetch) does the same, and downloads the programs without installing them.
       - V(check) has the new programs judge a control plane's flags and configuration.
       - V(kubeadm) runs C(kubeadm upgrade), V(install) installs the programs, and V(restart) starts the new kubelet.
     type: str
-    choices: [fetch, check, kubeadm, install, restart]
+    choices: [inspect, fetch, check, kubeadm, install, restart]
     required: true
   kubernetes_version:
     description: The full version to upgrade to.
@@ -77,7 +79,11 @@ from ..module_utils._module import DOWNLOAD_OPTIONS, OVERRIDE_OPTIONS, run_modul
 from ..module_utils._ops import node_upgrade
 
 OPTIONS = {
-    "stage": {"type": "str", "choices": ["fetch", "check", "kubeadm", "install", "restart"], "required": True},
+    "stage": {
+        "type": "str",
+        "choices": ["inspect", "fetch", "check", "kubeadm", "install", "restart"],
+        "required": True,
+    },
     "kubernetes_version": {"type": "str", "required": True},
     "versions": {"type": "dict"},
     "checksums": {"type": "dict"},

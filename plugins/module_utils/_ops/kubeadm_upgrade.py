@@ -29,6 +29,12 @@ def pod_versions() -> set[str | None]:
     return {kubeadm.manifest_value(each.program, r"image: \S+:v([0-9][^@\s]*)") for each in components.PROXIED}
 
 
+def patches_folder() -> str | None:
+    """The folder with kubeadm's patches that this node was built with."""
+    folder: str | None = dig(state.load(state.INIT), "fixed", f"{INIT}.patches.directory")
+    return folder
+
+
 def put_manifests_back() -> None:
     """kubeadm moves a manifest away before it moves the new one in."""
     for name, text in dig(state.load(state.UPGRADE), "manifests", default={}).items():
@@ -79,7 +85,7 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
 def _patches() -> Iterator[str]:
     """The proxy is not in kubeadm's ConfigMap, so it travels as a patch, after those of the first build."""
     with tempfile.TemporaryDirectory(prefix="portside-") as folder:
-        if theirs := dig(state.load(state.INIT), "fixed", f"{INIT}.patches.directory"):
+        if theirs := patches_folder():
             shutil.copytree(theirs, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         for component, pod in static_pods.read_all().items():
             if patch := pod_proxy.as_patch(pod):

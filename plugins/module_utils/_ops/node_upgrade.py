@@ -81,7 +81,9 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _fetch(result: Plan, target: _Target, options: Options) -> None:
+def _inspect(result: Plan, target: _Target, options: Options) -> None:
+    """Refuse what the new version lacks, and what the upgrade would drop."""
+
     def check(inner: Plan) -> None:
         kubectl = _cluster_client()
         if kubeadm_upgrade.is_control_plane():
@@ -89,12 +91,9 @@ def _fetch(result: Plan, target: _Target, options: Options) -> None:
         elif reason := commands.wait(kubectl.why_not_ready, 3 * pod_change.DOWN_SECONDS, interval=1):
             raise PortsideError(f"this node cannot reach its cluster: {reason}")
         upgrade_checks.check_names(target.version, kubectl, target.wanted)
-        is_in_step = (
-            kubeadm_upgrade.is_control_plane()
-            and kubeadm.cluster_configuration(kubectl)["kubernetesVersion"] == kubeadm.version()
-        )
-        if is_in_step and not state.load(state.UPGRADE):
-            upgrade_checks.check_hand_edits(inner, kubectl, options["on_override"])
+        # Once kubeadm has begun on this node, its files are of both versions, and were compared before.
+        if target.needs_kubeadm and not state.load(state.UPGRADE):
+            upgrade_checks.check_hand_edits(inner, kubectl, target.wanted, options["on_override"])
 
     if dig(state.load(state.UPGRADE), "manifests"):
         result.then(kubeadm_upgrade.put_manifests_back)
@@ -102,6 +101,9 @@ def _fetch(result: Plan, target: _Target, options: Options) -> None:
     else:
         transaction.after_recovery(result, control_plane.SUBJECTS, check)
 
+
+def _fetch(result: Plan, target: _Target, options: Options) -> None:
+    _inspect(result, target, options)
     settings = node_proxy.for_one_call(options)
     missing = [each for each in target.downloads if not staging.find(each, target.pinned)]
     for download in missing:
@@ -144,6 +146,7 @@ def _install(result: Plan, target: _Target, options: Options) -> None:
             raise PortsideError("the stage kubeadm comes first, as no kubelet may be newer than its API server.")
 
     result.then(require_kubeadm)
+    node_prepare.name_replaced_programs(result, target.downloads)
     for download in target.downloads:
         result.change(
             f"install {download.component} {download.version}", partial(staging.install, download, target.pinned)
@@ -175,4 +178,11 @@ def _cluster_client() -> Kubectl:
     return Kubectl() if kubeadm.APISERVER_MANIFEST.exists() else kubelet.own_kubectl()
 
 
-_STAGES = {"fetch": _fetch, "check": _check, "kubeadm": _kubeadm, "install": _install, "restart": _restart}
+_STAGES = {
+    "inspect": _inspect,
+    "fetch": _fetch,
+    "check": _check,
+    "kubeadm": _kubeadm,
+    "install": _install,
+    "restart": _restart,
+}

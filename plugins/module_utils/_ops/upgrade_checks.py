@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from .._host import config_maps, etcd, files, flag_check, kubeadm, static_pods
+import os
+from contextlib import suppress
+
+from .._host import config_maps, etcd, files, flag_check, kubeadm, kubelet, static_pods
 from .._host.kubectl import Kubectl
-from .._model import drift, flags, lifecycle, overrides
+from .._model import documents, drift, flags, hand_edits, kubeadm_config, lifecycle, values
 from .._model.errors import PortsideError, collecting, refuse
-from .._model.kubeadm_config import CLUSTER, JOIN, KUBE_PROXY, KUBELET
+from .._model.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
 from .._model.static_pod import flags_of
 from .._model.values import Json
-from . import upgrade_target
+from . import kubeadm_upgrade, upgrade_target
 from .plan import Plan
 
 _ADVICE = "The running cluster has this. Change it with site.yml at the old version, and then upgrade."
@@ -30,17 +33,64 @@ def check_names(version: str, kubectl: Kubectl, wanted: Json) -> None:
         raise PortsideError(*error.args, _ADVICE) from None
 
 
-def check_hand_edits(result: Plan, kubectl: Kubectl, policy: str) -> None:
-    """kubeadm writes each manifest anew from its ConfigMap."""
-    tree, found = kubeadm.local_tree(kubeadm.cluster_configuration(kubectl)), []
+def check_hand_edits(result: Plan, kubectl: Kubectl, wanted: Json, policy: str) -> None:
+    """Refuse the edits that are lost when kubeadm writes the manifests and the kubelet's file anew."""
+    stored, version = kubeadm.cluster_configuration(kubectl), kubeadm.version()
+    patches, is_behind = kubeadm_upgrade.patches_folder(), stored["kubernetesVersion"] != version
+    if patches and not os.path.isdir(patches):
+        raise PortsideError(
+            f"{kubeadm.node_name()} was built with kubeadm's patches in {patches}, and that folder is gone. "
+            "Put it back, as the upgrade applies them again."
+        )
+    found, shared = [], config_maps.document(kubectl, config_maps.KUBELET)
+    if kubeadm_upgrade.is_control_plane():
+        trees = [_tree(each, version, patches) for each in _configurations(stored, wanted)]
+        # Where somebody has upgraded the pods by hand, the installed kubeadm cannot tell how they should be.
+        if not is_behind or kubeadm_upgrade.pod_versions() == {version.removeprefix("v")}:
+            found += _pod_edits(trees, patches)
+        if patches:
+            shared = kubeadm.render_kubelet({**trees[0], KUBELET: kubeadm_config.body(shared)})
+    for own in documents.read(files.read(kubelet.CONFIGURATION) or "")[:1]:
+        found += hand_edits.of_kubelet(kubeadm.node_name(), own, shared, is_behind)
+    if found and policy == "error":
+        raise PortsideError(*found, "To upgrade all the same and lose these, set portside_on_override: warn.")
+    result.warnings += found
+
+
+def _configurations(stored: Json, wanted: Json) -> list[Json]:
+    """The ClusterConfiguration with the images and feature gates that this node had, that it has, and that it gets.
+
+    The first control plane's upgrade stores the new ones, while the others still run with the old.
+    """
+    recorded, edits = upgrade_target.recorded(), upgrade_target.edits(wanted)
+    old = values.patched(stored, [(path, recorded.get(".".join((CLUSTER, *path)))) for path, _ in edits])
+    found = [old, stored, values.patched(stored, edits)]
+    return [each for place, each in enumerate(found) if each not in found[:place]]
+
+
+def _tree(configuration: Json, version: str, patches: str | None) -> Json:
+    tree = kubeadm.local_tree({**configuration, "kubernetesVersion": version})
+    with suppress(PortsideError):  # the upgrade goes by this annotation, and not by flags that may be edited
+        tree[INIT]["localAPIEndpoint"] = drift.local_endpoint(kubeadm.apiserver_pod())
+    return values.merged(tree, {INIT: {"patches": {"directory": patches}}} if patches else {})
+
+
+def _pod_edits(trees: list[Json], patches: str | None) -> list[str]:
+    """Each pod's edits, against the documents that explain most of it."""
+    found, node = [], kubeadm.node_name()
     for component, pod in static_pods.read_all().items():
-        generated = flags_of(kubeadm.render_pod(component, tree))
-        reason = f"it is only in the manifest, and the upgrade would drop it. Put it into {component.args_option} first"
-        for each in drift.of_flags(component, kubeadm.node_name(), generated, flags_of(pod), None, complete=True):
-            found.append(
-                overrides.entry(f"{component.args_option}.{each['name']}", each["manifest"], each["configmap"], reason)
-            )
-    result.report(found, policy)
+        outcomes, problems = [], list[str]()
+        for tree in trees:
+            with collecting(problems):  # the installed kubeadm may not know a new feature gate
+                generated = kubeadm.render_pod(component, tree)
+                outcomes.append(hand_edits.of_pod(component, node, pod, generated, tree[CLUSTER], patches))
+            if [] in outcomes:
+                break
+        if not outcomes:
+            refuse(problems)
+        fewest = min(outcomes, key=len)
+        found += fewest
+    return found
 
 
 def check_with_programs(result: Plan, wanted: Json, program: str) -> None:

@@ -1,5 +1,11 @@
 ---
-- name: Check the running flags, and fetch the programs
+- name: Check the running flags, and look for edits by hand
+  ansible.builtin.import_tasks: stage.yml
+  vars:
+    k8s_upgrade_stage: inspect
+  when: inventory_hostname in k8s_plan.upgrade.members
+
+- name: Fetch the programs
   ansible.builtin.import_tasks: stage.yml
   vars:
     k8s_upgrade_stage: fetch
