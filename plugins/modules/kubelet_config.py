@@ -13,6 +13,7 @@ description:
     If the kubelet exits, or the node becomes NotReady or comes under pressure, the old file is put back.
   - It leaves kubeadm's ConfigMap alone, and warns where the node differs from it.
     M(portside.k8s.kubeadm_init) changes the ConfigMap, and returns the patch for the other nodes.
+  - C(site.yml) takes these fields back, with a warning for each, and C(upgrade.yml) refuses to drop them.
   - Run it with C(serial=1), so that a failure stops at one node. Needs kubeadm, kubectl and PyYAML.
 options:
   config:
@@ -45,6 +46,8 @@ changes:
   elements: str
 """
 
+from functools import partial
+
 from ..module_utils._module import CHECKPOINT_OPTIONS, run_module
 from ..module_utils._ops import kubelet_config
 
@@ -52,7 +55,7 @@ OPTIONS = {"config": {"type": "dict", "required": True}, **CHECKPOINT_OPTIONS}
 
 
 def main() -> None:
-    run_module(OPTIONS, kubelet_config.plan, locks=True)
+    run_module(OPTIONS, partial(kubelet_config.plan, is_direct=True), locks=True)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,16 @@ def converge(result: Plan, kubectl: Kubectl, tree: Json, policy: str) -> None:
     result.result["kubelet_patch"] = owned_fields.as_patch(edits)
     stored = config_maps.document(kubectl, config_maps.KUBELET)
     claimed = {**record, "paths": owned, "patch": result.result["kubelet_patch"]}
-    kubelet_config.converge(result, edits, stored, values.patched(stored, edits), claimed)
+    new_stored, patched = values.patched(stored, edits), record.get("patched", [])
+    # The roles set a checkpoint, and there the inventory rules, as on a worker. A play of single modules may set
+    # fields on this node beside kubeadm_init's, and would restart the kubelet twice in each run.
+    if result.checkpoint:
+        edits = [*owned_fields.edits(patched, new_stored), *edits]
+        claimed.update(patched=[], own=[])
+    elif patched:
+        result.is_open = True  # so that site.yml does not end early, before the call that has the checkpoint
+    kubelet_config.warn_of_lost_fields(result, patched, edits)
+    kubelet_config.converge(result, edits, stored, new_stored, claimed, unreported=patched)
     result.then(partial(read_back, result, kubectl, [kubeadm.node_name()], wanted, policy))
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from .._host import claims, config_maps, files, kubeadm, kubelet, systemd
-from .._model import documents, drift, kubeadm_config, kubelet_rules, overrides, owned_fields, values
+from .._model import documents, drift, hand_edits, kubeadm_config, kubelet_rules, overrides, owned_fields, values
 from .._model.errors import PortsideError, redact
 from .._model.kubeadm_config import CLUSTER, INIT_FIELDS, KUBELET, Configuration
 from .._model.values import Edits, Json
@@ -23,12 +24,13 @@ def _restart(wanted: State, trusted: bool) -> None:
 SUBJECT = Subject(claims.KUBELET_PART, "kubelet configuration", _restart)
 
 
-def plan(options: Options) -> Plan:
+def plan(options: Options, is_direct: bool = False) -> Plan:
+    """A direct call is the user's own task. Any other brings the cluster's fields to this node."""
     patch = values.required(options, "config", values.mapping)
     patch = kubeadm_config.declare({"config": {"kind": KUBELET, **patch}}, INIT_FIELDS).tree.get(KUBELET, {})
     kubelet_rules.check({KUBELET: patch})
     result = Plan(result={"restarted": False}, checkpoint=options["checkpoint"])
-    planner = partial(_patch, patch=patch)
+    planner = partial(_patch, patch=patch, is_direct=is_direct)
     if not kubeadm.is_member():
         result.later("configure the kubelet", "this host has not joined a cluster", planner)
     else:
@@ -36,7 +38,7 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _patch(result: Plan, patch: Json) -> None:
+def _patch(result: Plan, patch: Json, is_direct: bool) -> None:
     """A field that an earlier patch set and this one lacks goes back to the cluster's value."""
     if not kubeadm.is_member():
         raise PortsideError("this host is in no cluster, so its kubelet has no configuration. Join it first.")
@@ -45,20 +47,35 @@ def _patch(result: Plan, patch: Json) -> None:
     owned = owned_fields.paths(patch)
     dropped = [path for path in record.get("patched", []) if path not in owned]
     edits = [*owned_fields.edits(dropped, stored), *owned_fields.edits(owned, patch)]
-    if converge(result, edits, stored, stored, {**record, "patched": owned}):
+    warn_of_lost_fields(result, dropped if is_direct else [*dropped, *record.get("own", [])], edits)
+    claimed = {**record, "patched": owned, "own": owned if is_direct else []}
+    if converge(result, edits, stored, stored, claimed):
         kubeadm.validate({CLUSTER: kubeadm.cluster_configuration(kubectl), KUBELET: patch})
         result.result["restarted"] = True
 
 
-def converge(result: Plan, edits: Edits, stored: Json, new_stored: Json, owned: Json) -> bool:
+def warn_of_lost_fields(result: Plan, paths: Iterable[Sequence[str]], edits: Edits) -> None:
+    """Name those of these fields, which the module set on this node, that the edits change."""
+    old, node = _read(), kubeadm.node_name()
+    new = values.patched(old, edits)
+    for path in sorted(set(map(tuple, paths))):
+        before, after = values.dig(old, *path), values.dig(new, *path)
+        if before != after and (None in (before, after) or not overrides.same(before, after)):
+            fate = "is removed" if after is None else f"becomes {hand_edits.shown(path, after)}"
+            result.warnings.append(
+                f"The kubelet's {'.'.join(path)} on {node} {fate}. The kubelet_config module had made it "
+                f"{hand_edits.shown(path, before)} there. To keep that, set it in portside_kubelet_config."
+            )
+
+
+def converge(
+    result: Plan, edits: Edits, stored: Json, new_stored: Json, owned: Json, unreported: Iterable[Sequence[str]] = ()
+) -> bool:
     """Says whether the kubelet restarts. The ConfigMap goes from `stored` to `new_stored` once it runs."""
-    path = kubelet.CONFIGURATION
-    old = next(iter(documents.read(files.read(path) or "")), None)
-    if old is None:
-        raise PortsideError(f"{path} is missing or empty. `kubeadm upgrade node phase kubelet-config` writes it.")
+    path, old = kubelet.CONFIGURATION, _read()
     new = values.patched(old, edits)
     _check_fixed(old, new)
-    _report_hand_edits(result, new_stored, new)
+    _report_hand_edits(result, new_stored, values.patched(new, owned_fields.edits(unreported, new_stored)))
     if new != old:
         before, after = (redact(documents.dump(kubelet_rules.shown(each))) for each in (old, new))
         result.change(f"restart the kubelet with {path}", None, before, after)
@@ -77,6 +94,13 @@ def converge(result: Plan, edits: Edits, stored: Json, new_stored: Json, owned: 
         {**do, "files": {path: file}, "claims": owned, "tolerated": tolerated, "seconds": seconds},
     )
     return True
+
+
+def _read() -> Json:
+    path = kubelet.CONFIGURATION
+    for found in documents.read(files.read(path) or ""):
+        return found
+    raise PortsideError(f"{path} is missing or empty. `kubeadm upgrade node phase kubelet-config` writes it.")
 
 
 def _check_fixed(old: Json, new: Json) -> None:
