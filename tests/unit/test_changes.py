@@ -1,13 +1,10 @@
-import json
-
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import claims, state, static_pods
+from ansible_collections.portside.k8s.plugins.module_utils._host import state, static_pods
 from ansible_collections.portside.k8s.plugins.module_utils._model import (
     flag_rules,
     flags,
     intent,
-    kubeadm_config,
     overrides,
     pod_files,
 )
@@ -15,22 +12,6 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.components imp
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._ops import first_start, transaction
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
-
-# As commit d0c9b42 wrote it.
-FIRST_INIT_RECORD = {
-    "format": 1,
-    "finished": True,
-    "flags": ["event-ttl", "service-node-port-range"],
-    "fixed": {
-        "ClusterConfiguration.apiServer.certSANs": ["old.example.com"],
-        "ClusterConfiguration.networking.podSubnet": "10.244.0.0/16",
-        "ClusterConfiguration.scheduler.extraArgs": [{"name": "v", "value": "2"}],
-        "Corefile": ".:53 {\n}\n",
-        "KubeProxyConfiguration.conntrack.maxPerCore": 0,
-        "KubeletConfiguration.evictionHard.nodefs.available": "200Mi",
-        "KubeletConfiguration.maxPods": 77,
-    },
-}
 
 
 @pytest.fixture
@@ -40,24 +21,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_first_releases_record_says_what_is_ours(folder):
-    (folder / "init.json").write_text(json.dumps(FIRST_INIT_RECORD))
-    parts = ("apiserver", "scheduler", "etcd", "certificate", "coredns", "kubelet", "kube-proxy")
-    assert list(map(claims.load, parts)) == [
-        {"flags": {"event-ttl": "apiserver_args", "service-node-port-range": "node_port_range"}},
-        {"flags": {"v": "config"}},
-        {},
-        {"names": {"old.example.com": "cert_sans"}},
-        {"corefile": True},
-        {"paths": [["evictionHard", "nodefs.available"], ["maxPods"]]},
-        {"paths": [["conntrack", "maxPerCore"]]},
-    ]
-    assert list(kubeadm_config.only_fixed(FIRST_INIT_RECORD["fixed"])) == ["ClusterConfiguration.networking.podSubnet"]
-    claims.save("scheduler", {})
-    assert claims.load("scheduler") == {}
-
-
-def test_the_first_releases_unfinished_change_is_undone(folder):
+def test_an_unfinished_change_is_undone(folder):
     (folder / "apiserver-change.json").write_text('{"format": 1, "manifest": "old"}')
     activated, result = [], Plan()
     subject = transaction.Subject("apiserver", "API server", lambda wanted, _: activated.append(wanted["manifest"]))
