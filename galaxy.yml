@@ -1,7 +1,7 @@
 ---
 namespace: portside
 name: k8s
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 authors:
   - Portside maintainers
