@@ -46,8 +46,6 @@ changes:
   elements: str
 """
 
-from functools import partial
-
 from ..module_utils._module import CHECKPOINT_OPTIONS, run_module
 from ..module_utils._ops import kubelet_config
 
@@ -55,7 +53,7 @@ OPTIONS = {"config": {"type": "dict", "required": True}, **CHECKPOINT_OPTIONS}
 
 
 def main() -> None:
-    run_module(OPTIONS, partial(kubelet_config.plan, is_direct=True), locks=True)
+    run_module(OPTIONS, kubelet_config.plan, locks=True)
 
 
 if __name__ == "__main__":

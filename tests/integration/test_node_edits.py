@@ -229,19 +229,21 @@ def set_with_the_module(monkeypatch, **config):
 
 
 def test_a_worker_names_the_fields_that_the_inventory_takes_back(node, monkeypatch):
-    def site(**config):
-        return calls.plan({"module": "kubelet_config", "options": {"config": config, "checkpoint": False}})
+    def call(checkpoint, **config):
+        return calls.plan({"module": "kubelet_config", "options": {"config": config, "checkpoint": checkpoint}})
 
     as_worker(node)
     set_with_the_module(monkeypatch, maxPods=200, podsPerCore=9)
-    result = site(podsPerCore=5)
+    assert not any("module" in each for each in call(False, maxPods=210, podsPerCore=9).warnings)
+    result = call(True, podsPerCore=5)
     assert [each.partition(". ")[0] for each in result.warnings[:2]] == [
         "The kubelet's maxPods on cp1 is removed",
         "The kubelet's podsPerCore on cp1 becomes 5",
     ]
     result.execute()
     assert "maxPods" not in (node / "config.yaml").read_text()
-    assert not any("module" in each for each in site(podsPerCore=6).warnings)
+    call(True, podsPerCore=None).execute()
+    assert not any("module" in each for each in call(True, podsPerCore=6).warnings)
 
 
 def test_a_control_plane_names_them_too_and_keeps_them_in_a_play_of_modules(node, built, monkeypatch):

@@ -24,13 +24,12 @@ def _restart(wanted: State, trusted: bool) -> None:
 SUBJECT = Subject(claims.KUBELET_PART, "kubelet configuration", _restart)
 
 
-def plan(options: Options, is_direct: bool = False) -> Plan:
-    """A direct call is the user's own task. Any other brings the cluster's fields to this node."""
+def plan(options: Options) -> Plan:
     patch = values.required(options, "config", values.mapping)
     patch = kubeadm_config.declare({"config": {"kind": KUBELET, **patch}}, INIT_FIELDS).tree.get(KUBELET, {})
     kubelet_rules.check({KUBELET: patch})
     result = Plan(result={"restarted": False}, checkpoint=options["checkpoint"])
-    planner = partial(_patch, patch=patch, is_direct=is_direct)
+    planner = partial(_patch, patch=patch)
     if not kubeadm.is_member():
         result.later("configure the kubelet", "this host has not joined a cluster", planner)
     else:
@@ -38,7 +37,7 @@ def plan(options: Options, is_direct: bool = False) -> Plan:
     return result
 
 
-def _patch(result: Plan, patch: Json, is_direct: bool) -> None:
+def _patch(result: Plan, patch: Json) -> None:
     """A field that an earlier patch set and this one lacks goes back to the cluster's value."""
     if not kubeadm.is_member():
         raise PortsideError("this host is in no cluster, so its kubelet has no configuration. Join it first.")
@@ -47,8 +46,16 @@ def _patch(result: Plan, patch: Json, is_direct: bool) -> None:
     owned = owned_fields.paths(patch)
     dropped = [path for path in record.get("patched", []) if path not in owned]
     edits = [*owned_fields.edits(dropped, stored), *owned_fields.edits(owned, patch)]
-    warn_of_lost_fields(result, dropped if is_direct else [*dropped, *record.get("own", [])], edits)
-    claimed = {**record, "patched": owned, "own": owned if is_direct else []}
+    own = [
+        path
+        for path in owned
+        if not hand_edits.is_same_field(tuple(path), values.dig(patch, *path), values.dig(stored, *path))
+    ]
+    # A user's task may give its own field another value. The roles set a checkpoint, and bring the cluster's values,
+    # which in a dry run are not in the ConfigMap yet.
+    overruled = [path for path in record.get("own", []) if result.checkpoint or path not in own]
+    warn_of_lost_fields(result, [*dropped, *overruled], edits)
+    claimed = {**record, "patched": owned, "own": own}
     if converge(result, edits, stored, stored, claimed):
         kubeadm.validate({CLUSTER: kubeadm.cluster_configuration(kubectl), KUBELET: patch})
         result.result["restarted"] = True
