@@ -116,11 +116,11 @@ def test_any_text_is_refused_or_parses_to_a_stable_url(text):
         assert proxy.url_or_empty(url) == url
 
 
-def test_a_record_without_cas_and_mirrors_opens_whole(tmp_path, monkeypatch):
+def test_a_stored_record_opens_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(state, "FOLDER", tmp_path)
     (tmp_path / "proxy.json").write_text(
         """{"format": 1, "services": ["containerd.service"], "settings": {"cluster_no_proxy": [".svc"],
         "http_proxy": "http://a:1", "https_proxy": "http://b:2", "no_proxy": ["mine"],
-        "proxy_password": "old", "proxy_username": "svc"}}"""
+        "proxy_password": "old", "proxy_username": "svc", "ca_certificates": [], "download_mirrors": {}}}"""
     )
     assert (node_proxy.stored(), node_proxy.stored_services()) == (STORED, ["containerd.service"])

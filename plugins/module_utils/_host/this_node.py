@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._model import addresses, kubeadm_config
+from .._model import addresses
 from .._model.errors import PortsideError, about
 from .._model.values import Json
 from . import kubeadm, network, state
@@ -58,6 +58,6 @@ def fixed() -> Json | None:
         return None
     version = _apiserver_version()  # somebody may have upgraded by hand
     return {
-        **kubeadm_config.only_fixed(record["fixed"]),
+        **record["fixed"],
         **({"ClusterConfiguration.kubernetesVersion": version} if version else {}),
     }

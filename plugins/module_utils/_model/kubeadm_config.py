@@ -128,16 +128,13 @@ class Configuration:
 
     def fixed(self) -> Json:
         """The values that cannot change once the cluster runs, by dotted path."""
-        return only_fixed({".".join(map(str, path)): value for path, value in values.leaves(self.tree)})
+        by_path = {".".join(map(str, path)): value for path, value in values.leaves(self.tree)}
+        return {path: value for path, value in by_path.items() if not _NOT_FIXED.match(path)}
 
 
 def fixed_path(option_name: str) -> str:
     """The key of an option of kubeadm_init among the fixed values."""
     return ".".join(INIT_FIELDS[option_name][0])
-
-
-def only_fixed(by_path: Json) -> Json:
-    return {path: value for path, value in by_path.items() if not _NOT_FIXED.match(path)}
 
 
 def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:

@@ -119,7 +119,7 @@ def _check_running(live: Json, asked: Configuration, has_config: bool) -> Config
         identity = {kubeadm_config.fixed_path(name) for name in ("node_name", "node_address")}
         if unchecked := sorted(set(unknown) - identity):
             raise PortsideError(f"{', '.join(unchecked)} cannot be applied to a cluster that is already running.")
-    removable = kubeadm_config.only_fixed(record["fixed"]) if record and has_config else ()
+    removable = record["fixed"] if record and has_config else ()
     if problems := kubeadm_config.refused_changes(wanted, current, removable):
         raise PortsideError("\n".join(problems))
     own = {name: current.get(".".join(path)) for name, (path, _) in INIT_FIELDS.items()}
