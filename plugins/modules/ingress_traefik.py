@@ -13,7 +13,7 @@ description:
   - Its IngressClass C(traefik) is the default one.
   - A running Traefik is replaced only after a trial pod has started with the new settings. That rollout is awaited
     whatever O(wait) says, and rolled back if it fails.
-  - Run it again when nodes come or go, as it puts their addresses into the status of Ingresses.
+  - Run it again when nodes join, as it puts their addresses into the status of Ingresses.
 options:
   state:
     description: V(absent) removes it.

@@ -10,6 +10,7 @@ version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Runs on a control plane that stays. Drains each node that is alive, deletes it, and removes its etcd member.
+  - First takes the nodes' addresses out of the status of Ingresses and Gateways.
   - Refuses to lose etcd's quorum, and a name that the cluster never had. M(portside.k8s.node_reset) wipes the host.
 options:
   nodes:

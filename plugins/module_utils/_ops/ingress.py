@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import base64
-import json
 from dataclasses import replace
 from functools import partial
 
 from .._host import key_pair
 from .._host.kubectl import Kubectl, parse
-from .._model import health, ingress, objects, placeholders, readiness, service_ports, traefik
+from .._model import ingress, objects, placeholders, readiness, service_ports, traefik
 from .._model.errors import PortsideError, about
 from .._model.traefik import NAMESPACE, Settings
 from .._model.values import Json, dig, option
-from . import add_on, kube_apply, node_ports, waiting
+from . import add_on, ingress_addresses, kube_apply, node_ports, waiting
 from .plan import Options, Plan
 
-# The most that a Gateway's status takes.
-_GATEWAY_ADDRESSES = 16
 _SECONDS_PER_POD = 30
 _HOST_PORTS = (
     "--output=jsonpath={range .items[*]}{.metadata.namespace}/{.metadata.name} {.spec.nodeName}"
@@ -100,7 +97,7 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
         add_on.converge(result, kubectl, add_on.INGRESS, traefik.NAME, wanted, timeout)
     if is_changed:
         result.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, host_ports))
-    _publish_addresses(result, kubectl, settings)
+    ingress_addresses.publish(result, kubectl, settings)
 
 
 def _check_ports(kubectl: Kubectl, settings: Settings) -> None:
@@ -157,17 +154,3 @@ def _go_back(kubectl: Kubectl, previous: list[Json], timeout: int, error: Portsi
             f"The new ingress failed: {error}\nThe old one does not come back either: {second}"
         ) from None
     raise PortsideError(f"The change of the ingress was rolled back: {error}")
-
-
-def _publish_addresses(result: Plan, kubectl: Kubectl, settings: Settings) -> None:
-    nodes = ingress.selected(kubectl.get("nodes"), settings.node_selector)
-    found = [address for node in nodes for address in health.internal_addresses(node)]
-    found = found[:_GATEWAY_ADDRESSES] if settings.gateway_api else found
-    result.result["addresses"] = found
-    service = ("service", traefik.ADDRESSES, f"--namespace={NAMESPACE}")
-    published = [dig(each, "status", "loadBalancer", "ingress", default=[]) for each in kubectl.get(*service)]
-    if [entry.get("ip") for entries in published for entry in entries] != found:
-        # In this mode no proxy takes the address for its own.
-        patch = {"status": {"loadBalancer": {"ingress": [{"ip": each, "ipMode": "Proxy"} for each in found]}}}
-        arguments = ("patch", *service, "--subresource=status", "--type=merge", "--patch-file=/dev/stdin")
-        result.change("publish the ingress's addresses", partial(kubectl.run, *arguments, stdin=json.dumps(patch)))

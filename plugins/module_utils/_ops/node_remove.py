@@ -9,7 +9,7 @@ from .._host.kubectl import Kubectl
 from .._model import addresses, health, quorum, readiness, values
 from .._model.errors import PortsideError, suggestion
 from .._model.values import Json
-from . import drain
+from . import drain, ingress_addresses
 from .plan import Options, Plan
 
 _KUBELET_PORT = ("status", "daemonEndpoints", "kubeletEndpoint", "Port")
@@ -32,6 +32,8 @@ def plan(options: Options) -> Plan:
     leaving = [nodes[name] for name in names if name in nodes and not options["keep_nodes"]]
     for node in leaving:
         _check_endpoint(node)
+    if not options["keep_nodes"]:  # before the drain, which gives DNS time to follow
+        ingress_addresses.withdraw_addresses(result, kubectl, _unused_addresses(kubectl, nodes, names))
     for node in filter(_is_alive, leaving):
         drain.converge(result, kubectl, node, options["drain_timeout"], force=True)
     if fresh := sorted(known.intersection(names) - set(removed)):
@@ -45,6 +47,13 @@ def plan(options: Options) -> Plan:
             result.then(partial(_await_api, kubectl))
             result.then(partial(node_objects.delete_static_pods, kubectl, quorum.label(member)))
     return result
+
+
+def _unused_addresses(kubectl: Kubectl, nodes: dict[str, Json], leaving: list[str]) -> set[str]:
+    """The addresses that no remaining node has, also those of a Node that somebody has deleted by hand."""
+    by_node = {name: health.internal_addresses(node) for name, node in nodes.items()}
+    known = set(ingress_addresses.published(kubectl) or []).union(*by_node.values())
+    return known.difference(*(own for name, own in by_node.items() if name not in leaving))
 
 
 def _await_api(kubectl: Kubectl) -> None:
