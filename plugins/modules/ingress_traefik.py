@@ -16,7 +16,7 @@ description:
   - Run it again when nodes join, as it puts their addresses into the status of Ingresses.
 options:
   state:
-    description: V(absent) removes it.
+    description: V(absent) deletes the objects that this module made. The namespace stays, with all else in it.
     type: str
     choices: [present, absent]
     default: present

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Set
 from itertools import groupby
 
@@ -20,7 +21,13 @@ _ADMISSION = "admissionregistration.k8s.io/v1"
 
 
 def is_one(service: Json) -> bool:
-    return bool(service["metadata"].get("namespace") == NAMESPACE)
+    """Whether the Service is a placeholder, and not somebody's own in the same namespace."""
+    return has_name_of_one(f"{service['metadata'].get('namespace')}/{service['metadata'].get('name')}")
+
+
+def has_name_of_one(name: str) -> bool:
+    """`name` is namespace/name."""
+    return bool(re.fullmatch(rf"{NAMESPACE}/ports-[0-9]{{5}}", name))
 
 
 def to_hold(allowed: str, reserved: Set[int]) -> set[int]:

@@ -83,6 +83,11 @@ def objects(settings: Settings) -> list[Json]:
     return found
 
 
+def possible_objects(settings: Settings) -> list[Json]:
+    """The objects of any mode, with or without a certificate, and those of Gateway API if the settings have it."""
+    return objects(replace(settings, mode=NODE_PORT, certificate={"cert": "", "key": ""}))
+
+
 def daemon_set(settings: Settings) -> Json:
     metadata: Json = {"labels": {**settings.labels, **LABELS}}
     if settings.certificate:  # Traefik reads the files once

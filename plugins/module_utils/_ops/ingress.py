@@ -6,7 +6,7 @@ import base64
 from dataclasses import replace
 from functools import partial
 
-from .._host import key_pair
+from .._host import commands, key_pair
 from .._host.kubectl import Kubectl, parse
 from .._model import ingress, objects, placeholders, readiness, service_ports, traefik
 from .._model.errors import PortsideError, about
@@ -16,6 +16,7 @@ from . import add_on, ingress_addresses, kube_apply, node_ports, waiting
 from .plan import Options, Plan
 
 _SECONDS_PER_POD = 30
+_SECONDS_TO_STOP = 60
 _HOST_PORTS = (
     "--output=jsonpath={range .items[*]}{.metadata.namespace}/{.metadata.name} {.spec.nodeName}"
     '{range .spec.containers[*].ports[*]}{" "}{.hostPort}/{.protocol}{end}{"\\n"}{end}'
@@ -51,12 +52,62 @@ def plan(options: Options) -> Plan:
 
 
 def _removal(kubectl: Kubectl, settings: Settings, timeout: int | None) -> Plan:
+    """Delete what we made. The namespace stays, as it would take everybody's objects with it."""
     result = Plan(result={"objects": [], "node_ports": []})
-    # Without our namespace, an IngressClass of that name is somebody else's.
-    if kubectl.has_cluster and kubectl.get("namespace", NAMESPACE):
-        add_on.remove(result, kubectl, add_on.INGRESS, traefik.objects(Settings(settings.image)), timeout)
+    if kubectl.has_cluster and (listed := _installed(kubectl, settings)):
+        kube_apply.delete(result, kubectl, [traefik.trial_pod(settings, "")], None)
+        add_on.remove(result, kubectl, add_on.INGRESS, listed, timeout)
+        if timeout is not None:
+            result.then(partial(_await_stop, kubectl, min(timeout, _SECONDS_TO_STOP)))
         node_ports.hold_for_ingress(result, kubectl, set())
     return result
+
+
+def _installed(kubectl: Kubectl, settings: Settings) -> list[Json]:
+    """The objects that we have applied. Where their record is lost, our DaemonSet tells that there are some."""
+    if listed := add_on.recorded(kubectl, add_on.INGRESS)["objects"]:
+        return list(listed)
+    for live in parse(kubectl.lookup([traefik.DAEMON_SET])):
+        if dig(live, "metadata", "annotations", traefik.REVISION):
+            return traefik.possible_objects(settings)
+    return []
+
+
+def _await_stop(kubectl: Kubectl, seconds: int) -> None:
+    """Give the pods time to free their host ports. One on a dead node never goes, which is no failure."""
+
+    def obstacle() -> str | None:
+        pods = kubectl.get("pods", f"--namespace={NAMESPACE}")
+        owners = [owner for pod in pods for owner in dig(pod, "metadata", "ownerReferences", default=[])]
+        return "they run" if any((each["kind"], each["name"]) == ("DaemonSet", traefik.NAME) for each in owners) else None
+
+    commands.wait(obstacle, seconds, interval=1)
+
+
+def _left_to_others(result: Plan, kubectl: Kubectl, settings: Settings, wanted: list[Json]) -> list[Json]:
+    """Somebody else's classes for Traefik, which serve as they are. Any other object in our way is refused."""
+    known = set(map(objects.identity, _installed(kubectl, settings)))
+    doubtful = [
+        item
+        for item in wanted
+        if item["kind"] in add_on.CLASSES or (item["kind"] != "Namespace" and objects.identity(item) not in known)
+    ]
+    live = kube_apply.observe(kubectl, doubtful)[0]
+    # portside_manifests writes under the same name as we do, so only our record tells its classes from ours.
+    unlisted = [item for item in live if item["kind"] in add_on.CLASSES and objects.identity(item) not in known]
+    foreign = objects.distinct(unlisted + add_on.made_by_others(kubectl, live))
+    ours = {objects.identity(item): item for item in wanted}
+    for item in foreign:
+        field = add_on.CLASSES.get(item["kind"])
+        if not field or item["spec"].get(field) != ours[objects.identity(item)]["spec"][field]:
+            raise PortsideError(
+                f"the ingress needs the name of {objects.label(item)}, which somebody else has made. "
+                "Delete that object, or set portside_ingress: none."
+            )
+        result.warnings.append(
+            f"{objects.label(item)} is somebody else's, so the ingress uses it as it is. Delete it to get ours."
+        )
+    return foreign
 
 
 def _pair_in(secret: Json | None) -> dict[str, str]:
@@ -71,6 +122,8 @@ def _pair_in(secret: Json | None) -> dict[str, str]:
 
 def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Options) -> None:
     wanted, public = traefik.objects(settings), set(settings.public.values())
+    foreign = set(map(objects.identity, _left_to_others(result, kubectl, settings, wanted)))
+    wanted = [item for item in wanted if objects.identity(item) not in foreign]
     live = next(iter(parse(kubectl.lookup([traefik.DAEMON_SET]))), {})
     new = traefik.daemon_set(settings)
     revision = ("metadata", "annotations", traefik.REVISION)
@@ -86,6 +139,7 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     previous: list[Json] = []
     if is_replacing:
         known = objects.distinct(wanted + add_on.recorded(kubectl, add_on.INGRESS)["objects"])
+        known = [item for item in known if objects.identity(item) not in foreign]
         previous = [objects.comparable(item) for item in kube_apply.observe(kubectl, known)[0]]
     if traefik.host_ports(live) - host_ports:
         # Node ports must be free before the Service takes them.
@@ -106,7 +160,7 @@ def _check_ports(kubectl: Kubectl, settings: Settings) -> None:
     holders = {
         number: f"Service {service_ports.name(service)} has it as a node port"
         for service in kubectl.services()
-        if service["metadata"]["namespace"] not in (NAMESPACE, placeholders.NAMESPACE)
+        if service_ports.name(service) != f"{NAMESPACE}/{traefik.NAME}" and not placeholders.is_one(service)
         for number in service_ports.numbers(service)
     }
     selector = settings.node_selector if settings.mode == traefik.HOST_PORT else {}

@@ -18,6 +18,8 @@ from .plan import Plan
 
 # Without field tracking, the placeholders are a third of the size that every kubelet and CoreDNS has to keep.
 _UNTRACKED = '--patch={"metadata": {"managedFields": [{}]}}'
+# What Kubernetes puts in every namespace.
+_BUILT_IN = ("serviceaccount/default", "configmap/kube-root-ca.crt")
 
 
 def converge(
@@ -147,9 +149,24 @@ def _plan_placeholders(result: Plan, kubectl: Kubectl, live: dict[str, Json], he
         before, after = (f"{ports.text(each)}\n".replace(",", "\n") for each in (_held(list(live.values())), held))
         summary = f"hold {len(held)} node ports with placeholders" if held else "remove the node ports' placeholders"
         result.change(summary, partial(_write, kubectl, new, edited, spare), before, after)
-    if spare and not wanted:
-        result.then(partial(kubectl.run, "delete", "namespace", NAMESPACE, "--ignore-not-found", "--wait=false"))
+    if spare and not wanted and _holds_only(kubectl, live):
+        result.change(f"delete the empty namespace {NAMESPACE}", partial(_delete_namespace, kubectl))
     return wanted
+
+
+def _holds_only(kubectl: Kubectl, services: Collection[str]) -> bool:
+    """Whether the namespace is known to hold nothing but these Services. A dead aggregated API leaves that open."""
+    kinds = kubectl.run("api-resources", "--namespaced", "--verbs=list,delete", "--output=name", check=False)
+    if not kinds.ok or kinds.stderr.strip():
+        return False
+    asked = ",".join(kind for kind in kinds.stdout.split() if kind not in ("events", "events.events.k8s.io"))
+    found = kubectl.run("get", asked, f"--namespace={NAMESPACE}", "--output=name", check=False)
+    return found.ok and set(found.stdout.split()) <= {*_BUILT_IN, *(f"service/{name}" for name in services)}
+
+
+def _delete_namespace(kubectl: Kubectl) -> None:
+    if _holds_only(kubectl, ()):  # a restart of the API server may lie between the plan and this step
+        kubectl.run("delete", "namespace", NAMESPACE, "--ignore-not-found", "--wait=false")
 
 
 def _write(kubectl: Kubectl, new: list[Json], edited: list[Json], spare: list[Json]) -> None:
