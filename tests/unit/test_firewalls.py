@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import firewalls, state
+from ansible_collections.portside.k8s.plugins.module_utils._host import commands, firewalls, state
 from ansible_collections.portside.k8s.plugins.module_utils._model import firewalld_policies, openings, ufw_rules
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._ops import firewall
@@ -24,7 +24,7 @@ def test_a_worker():
     assert opened(public_ports=frozenset([80])) == {
         *(f"{each} from any IPv4 address" for each in ("80/tcp", "30000-32767/tcp", "30000-32767/udp")),
         *(f"{each} from {NETWORK}" for each in ("10250/tcp", "10256/tcp", "8472/udp")),
-        *(f"traffic from {PODS}", f"forwarding from {PODS}", f"forwarding from any IPv4 address to {PODS}"),
+        *(f"traffic from {PODS}", f"forwarding from {PODS}", f"forwarding from {NETWORK} to {PODS}"),
     }
 
 
@@ -59,6 +59,8 @@ def ufw_plan(monkeypatch, tmp_path):
     monkeypatch.setattr(firewalls, "UFW_FOLDER", tmp_path)
     monkeypatch.setattr(firewalls, "active", lambda: ["ufw"])
     monkeypatch.setattr(state, "FOLDER", tmp_path)
+    monkeypatch.setattr(commands, "find", lambda _: None)
+    (tmp_path / "after.rules").write_text("*filter\n:ufw-after-forward - [0:0]\nCOMMIT\n")
 
     def changes(*tuples, **given):
         (tmp_path / "user.rules").write_text("".join(f"### tuple ### {each}\n" for each in tuples))
@@ -73,12 +75,40 @@ def test_ufw_loses_only_our_stale_rules_and_a_users_rule_serves(ufw_plan):
         f"allow tcp 8080 0.0.0.0/0 any 0.0.0.0/0 in{OURS}",
         "allow tcp 8081 0.0.0.0/0 any 0.0.0.0/0 in",
         "allow tcp 10250 0.0.0.0/0 any 192.0.2.7 in comment=6d696e65",
-        f"route:allow any any {PODS} any 0.0.0.0/0 in{OURS}",
+        f"route:allow any any {PODS} any 192.0.2.7 in{OURS}",
         node_networks=["192.0.2.7/32"],
     )
     assert [each for each in changes if "no longer" in each] == ["ufw: no longer allow 8080/tcp from any IPv4 address"]
     assert "ufw: allow 10256/tcp from 192.0.2.7" in changes
-    assert [each for each in changes if "10250" in each or f"to {PODS}" in each] == []
+    assert [each for each in changes if "10250" in each or f"192.0.2.7 to {PODS}" in each] == []
+
+
+def test_ufw_gets_narrow_forwarding_before_it_loses_the_wide_one(ufw_plan, tmp_path):
+    changes = ufw_plan(f"route:allow any any {PODS} any 0.0.0.0/0 in{OURS}")
+    assert [each for each in changes if f"to {PODS}" in each or "after.rules" in each] == [
+        f"ufw: allow forwarding from {NETWORK} to {PODS}",
+        f"edit {tmp_path}/after.rules",
+        f"ufw: forward only replies and published ports from other hosts to {PODS}",
+        f"ufw: no longer allow forwarding from any IPv4 address to {PODS}",
+    ]
+
+
+def test_our_block_in_ufws_file_is_replaced_and_goes_without_a_trace():
+    theirs = "*filter\n:ufw6-after-forward - [0:0]\n-A ufw6-after-forward -j LOG\nCOMMIT\n"
+    first = ufw_rules.with_after_rules(theirs, ufw_rules.after_rules(6, "fd00::/56"))
+    second = ufw_rules.with_after_rules(f"{first}# later\n", ufw_rules.after_rules(6, "fd01::/56"))
+    assert "-A ufw6-after-forward -d fd00::/56 -m conntrack ! --ctstate RELATED,ESTABLISHED,DNAT" in first
+    assert second == f"{first}# later\n".replace("fd00", "fd01")
+    assert ufw_rules.with_after_rules(second, []) == f"{theirs}# later\n"
+
+
+def test_only_the_pod_networks_rules_move_behind_ufws():
+    flannel = '-A FORWARD -m comment --comment "flanneld forward" -j FLANNEL-FWD\n'
+    others, ufw = "-P FORWARD DROP\n-A FORWARD -j DOCKER-USER\n", "-A FORWARD -j ufw-after-forward\n"
+    assert ufw_rules.ahead_of_ufw(4, others + ufw + flannel) == []
+    assert ufw_rules.ahead_of_ufw(4, others + flannel + ufw) == [
+        ["FORWARD", "-m", "comment", "--comment", "flanneld forward", "-j", "FLANNEL-FWD"]
+    ]
 
 
 def test_a_rule_of_ufw_that_denies_is_not_replaced(ufw_plan):
@@ -107,9 +137,9 @@ def test_firewallds_policy_for_pods():
     policies = firewalld_policies.by_policy(openings.needed(node()))
     policy = ElementTree.fromstring(firewalld_policies.document("portside-pods", policies["portside-pods"]).encode())
     assert policy.find("egress-zone").get("name") == "ANY"
-    assert [(rule[0].tag, rule[0].get("address")) for rule in policy.iter("rule")] == [
-        ("destination", PODS),
-        ("source", PODS),
+    assert [[(part.tag, part.get("address")) for part in rule[:-1]] for rule in policy.iter("rule")] == [
+        [("source", PODS)],
+        [("source", NETWORK), ("destination", PODS)],
     ]
 
 

@@ -64,6 +64,7 @@ def test_a_reset_takes_back_ours_and_leaves_theirs():
     bundles = sorted((ARTIFACTS / "bundles").iterdir())
     run("playbooks/reset.yml", confirm=True).succeeded()
     assert rules("cp1").splitlines()[1:] == ["ufw allow 22/tcp", "ufw allow 443/tcp comment 'mine'"]
+    assert "portside" not in on("cp1", "cat /etc/ufw/after.rules /etc/ufw/after6.rules; iptables -S")
     for host in ("w1", "w2"):
         assert "portside" not in on(host, "firewall-cmd --get-policies; firewall-cmd --get-zones")
         assert on(host, "systemctl is-active containerd") == "active\n"

@@ -18,12 +18,14 @@ from tests.support.cluster import (
     labctl,
     on,
     power_cycle,
+    site,
 )
 from tests.support.playbooks import eventually
 from tests.support.ports import assert_answers
 
 NAMES = {"cp1": "cp1", "w1": "w1", "w2": "second-worker"}
 STRANGER = "198.51.100.2"
+PODS = "10.244.0.0/16"
 CRI = "io.containerd.grpc.v1.cri"
 
 
@@ -98,7 +100,7 @@ def stranger():
     """A second address of the controller, outside the nodes' network."""
     labctl("run", "ip", "address", "add", f"{STRANGER}/32", "dev", "eth0")
     for host in NODES:
-        on(host, f"ip route add {STRANGER} dev eth0")
+        on(host, f"ip route replace {STRANGER} dev eth0")
     yield STRANGER
     labctl("run", "ip", "address", "delete", f"{STRANGER}/32", "dev", "eth0")
 
@@ -109,6 +111,59 @@ def test_only_nodes_reach_etcd_and_the_kubelets(stranger):
     assert [each for each in private if not connects(*each)] == []
     assert [each for each in private if connects(*each, stranger)] == []
     assert [each for each in public if not connects(*each, stranger)] == []
+
+
+@pytest.fixture(scope="module")
+def servers():
+    """The address of a pod on each host, which listens on 8080."""
+    for host, node in NAMES.items():
+        placed = f"--overrides={json.dumps({'spec': {'nodeName': node, 'terminationGracePeriodSeconds': 0}})}"
+        options = ("--image=busybox:latest", "--labels=role=server", placed)
+        kubectl("run", f"server-{host}", *options, "--", "sh", "-c", "httpd -f -p 8080")
+    kubectl("wait", "--for=condition=Ready", "--timeout=90s", "pod", "--selector=role=server")
+    yield {host: api().read_namespaced_pod(f"server-{host}", "default").status.pod_ip for host in NAMES}
+    kubectl("delete", "pod", "--selector=role=server")
+
+
+def assert_reach_pods(servers, stranger, expected=()):
+    """With a route to each pod, the nodes' network reaches all, and the stranger only those on the expected hosts."""
+    for host, address in servers.items():
+        labctl("run", "ip", "route", "replace", address, "via", NODES[host])
+    try:
+        for address in servers.values():
+            eventually(lambda address=address: socket.create_connection((address, 8080), timeout=2).close())
+        assert [host for host, address in servers.items() if connects(address, 8080, stranger)] == list(expected)
+    finally:
+        for address in servers.values():
+            labctl("run", "ip", "route", "delete", address)
+
+
+def test_an_outside_host_with_a_route_reaches_no_pod(servers, stranger):
+    assert_reach_pods(servers, stranger)
+    on("cp1", "ufw reload")
+    assert_reach_pods(servers, stranger)
+    assert [port for port in (80, 443, 30080) if not connects(NODES["cp1"], port, stranger)] == []
+
+
+def test_a_users_rule_of_ufw_lets_an_outside_host_reach_pods(servers, stranger):
+    on("cp1", f"ufw route allow from {stranger} to {PODS}")
+    try:
+        assert_reach_pods(servers, stranger, ["cp1"])
+    finally:
+        on("cp1", f"ufw route delete allow from {stranger} to {PODS}")
+
+
+def test_forwarding_from_anywhere_is_closed_by_the_next_run(servers, stranger):
+    on("cp1", "sed -i '/^# BEGIN portside.k8s/,/^# END portside.k8s/d' /etc/ufw/after.rules; ufw reload")
+    on("cp1", f"ufw route allow from 0.0.0.0/0 to {PODS} comment portside.k8s")
+    on("cp1", f"iptables -I FORWARD -d {PODS} -m comment --comment portside-bridge -j ACCEPT")
+    wide = f'<rule family="ipv4"><destination address="{PODS}"/><accept/></rule>'
+    on("w2", f"sed -i 's|</policy>|{wide}&|' /etc/firewalld/policies/portside-pods.xml; firewall-cmd --reload")
+    assert_reach_pods(servers, stranger, ["cp1", "w2"])
+    site().succeeded()
+    assert_reach_pods(servers, stranger)
+    assert [(host, port) for host in NODES for port in (80, 443) if not connects(NODES[host], port, stranger)] == []
+    assert set(site().succeeded().changed.values()) == {0}
 
 
 def test_what_the_user_opened_stays_theirs():

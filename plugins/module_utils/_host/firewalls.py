@@ -12,6 +12,7 @@ UFW_FOLDER = Path("/etc/ufw")
 POLICIES = Path("/etc/firewalld/policies")
 ZONE_FILE = Path(f"/etc/firewalld/zones/{firewalld_policies.ZONE}.xml")
 RECORD = "firewall"
+_IPTABLES = {4: "iptables", 6: "ip6tables"}
 
 
 def active() -> list[str]:
@@ -26,6 +27,15 @@ def active() -> list[str]:
 def stored_ufw_rules() -> list[ufw_rules.Rule]:
     texts = [files.read(UFW_FOLDER / name) or "" for name in ("user.rules", "user6.rules")]
     return ufw_rules.stored("\n".join(texts))
+
+
+def iptables(family: int, *arguments: str, check: bool = True) -> commands.Result:
+    return commands.run(_IPTABLES[family], "-w", *arguments, check=check)
+
+
+def chain(family: int, name: str) -> str:
+    """The rules in effect, as `iptables -S` lists them. Empty if there is no such chain."""
+    return iptables(family, "-S", name, check=False).stdout if commands.find(_IPTABLES[family]) else ""
 
 
 def policy_file(name: str) -> Path:

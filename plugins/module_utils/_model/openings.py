@@ -55,7 +55,12 @@ def needed(node: Node) -> list[Opening]:
         found += [Opening(family, protocol=protocol, ports=span) for protocol, span in _public(node)]
         # Pods reach their own node unmasqueraded: its kubelet, and whatever Service is on the host's network.
         found.append(Opening(family, source=pods))
-        found += [Opening(family, source=pods, is_forwarded=True), Opening(family, destination=pods, is_forwarded=True)]
+        found.append(Opening(family, source=pods, is_forwarded=True))
+        # Published ports need no opening here, as each firewall forwards what a node has rewritten to a pod's address.
+        sources = [network for network in node.node_networks if addresses.family(network) == family]
+        if family == 6:  # neighbour discovery between the pods of one bridge; no router passes these addresses on
+            sources.append(_LINK_LOCAL)
+        found += [Opening(family, source, pods, is_forwarded=True) for source in sources]
     for network in node.node_networks:
         family = addresses.family(network)
         found += [Opening(family, network, protocol=protocol, ports=span) for protocol, span in _private(node)]

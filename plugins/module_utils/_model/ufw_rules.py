@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import ipaddress
 import re
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from . import bridge
 from .openings import IP_IN_IP, VRRP, Opening
 
 COMMENT = "portside.k8s"
 _ANYWHERE = {4: "0.0.0.0/0", 6: "::/0"}
 # Action, protocol, port, destination, source port and source. Rules for an interface or an application never match.
 _STORED = re.compile(r"(?m)^### tuple ### (route:)?([a-z]+)\S* (\S+) (\S+) (\S+) any (\S+) in(?: comment=(\w+))?$")
+# ufw's commands cannot match a connection's state, so those rules go in the file that it loads after the user's rules.
+AFTER_FILES = {4: "after.rules", 6: "after6.rules"}
+AFTER_CHAINS = {4: "ufw-after-forward", 6: "ufw6-after-forward"}
+_AFTER_COMMENT = "portside-pods"
+_BEGIN, _END = f"# BEGIN {COMMENT}", f"# END {COMMENT}"
+_BLOCK = re.compile(rf"(?ms)^{re.escape(_BEGIN)}$.*?^{re.escape(_END)}$\n?")
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,40 @@ def adding(opening: Opening) -> list[str]:
 
 def deleting(opening: Opening) -> list[str]:
     return [*(["route"] if opening.is_forwarded else []), "delete", "allow", *_match(opening)]
+
+
+def after_rules(family: int, pods: str | None) -> list[list[str]]:
+    """Rules of iptables that forward replies and published ports to the pods, and drop the rest.
+
+    Host ports and node ports arrive rewritten (DNAT), which tells them from a request to a pod's own address. ufw's
+    default policy would drop nothing here, as the pod networks append rules that accept all traffic to pods.
+    """
+    if pods is None:
+        return []
+    match = f"{AFTER_CHAINS[family]} -d {pods} -m conntrack"
+    rest = f"--ctstate RELATED,ESTABLISHED,DNAT -m comment --comment {_AFTER_COMMENT}"
+    return [f"{match} {rest} -j ACCEPT".split(), f"{match} ! {rest} -j DROP".split()]
+
+
+def with_after_rules(text: str, rules: list[list[str]]) -> str:
+    """The text of after.rules or after6.rules, with these rules as our only ones."""
+    lines = [_BEGIN, "*filter", *(f"-A {' '.join(rule)}" for rule in rules), "COMMIT", _END]
+    block = "".join(f"{line}\n" for line in lines) if rules else ""
+    if _BLOCK.search(text):
+        return _BLOCK.sub(lambda _: block, text)
+    return f"{text}\n{block}" if block and not text.endswith("\n") else text + block
+
+
+def our_after_rules(listing: str) -> list[list[str]]:
+    """Our rules in the output of `iptables -S`."""
+    return [shlex.split(line)[1:] for line in listing.splitlines() if f"--comment {_AFTER_COMMENT} " in line]
+
+
+def ahead_of_ufw(family: int, listing: str) -> list[list[str]]:
+    """The pod network's accepting rules that come before ufw's chains, in the output of `iptables -S FORWARD`."""
+    earlier, found, _ = listing.partition(f"-A FORWARD -j {AFTER_CHAINS[family]}")
+    lines = [line for line in earlier.splitlines() if bridge.RULE_COMMENT in line or line.endswith("-j FLANNEL-FWD")]
+    return [shlex.split(line)[1:] for line in lines] if found else []
 
 
 def _match(opening: Opening) -> list[str]:

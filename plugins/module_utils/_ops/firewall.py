@@ -40,7 +40,7 @@ def node_of(given: Json | None, node_ports: str | None) -> openings.Node:
 def converge(result: Plan, node: openings.Node) -> None:
     active, wanted = firewalls.active(), openings.needed(node)
     if firewalls.UFW in active:
-        _converge_ufw(result, ufw_rules.expressible(wanted))
+        _converge_ufw(result, ufw_rules.expressible(wanted), addresses.by_family(node.pod_cidr))
     if firewalls.FIREWALLD in active:
         _converge_keeper(result)
         _converge_firewalld(result, wanted, set(node.pod_cidr.split(",")))
@@ -52,7 +52,7 @@ def converge(result: Plan, node: openings.Node) -> None:
 def remove(result: Plan) -> None:
     """Also from a firewall that has been switched off since."""
     if commands.find("ufw"):
-        _converge_ufw(result, [])
+        _converge_ufw(result, [], {})
     if (unit := systemd.UNITS / rule_keeper.UNIT).exists():
         services.stop_and_disable(result, rule_keeper.UNIT)
         result.remove(unit)
@@ -65,7 +65,7 @@ def remove(result: Plan) -> None:
         result.change("reload firewalld", firewalls.reload_firewalld)
 
 
-def _converge_ufw(result: Plan, wanted: list[Opening]) -> None:
+def _converge_ufw(result: Plan, wanted: list[Opening], pods: dict[int, str]) -> None:
     """ufw holds one rule for each match, so adding ours would replace the user's. Theirs is left to serve."""
     stored = {rule.opening: rule for rule in firewalls.stored_ufw_rules()}
     missing = [each for each in wanted if each not in stored]
@@ -77,6 +77,9 @@ def _converge_ufw(result: Plan, wanted: list[Opening]) -> None:
             )
     for each in missing:
         result.change(f"ufw: allow {each}", partial(_ufw, ufw_rules.adding(each)))
+    # Between the new rules and the old ones' removal, so that the published ports answer throughout.
+    for family in ufw_rules.AFTER_FILES:
+        _converge_ufw_forwarding(result, family, pods.get(family))
     for each, rule in stored.items():
         if rule.is_ours and rule.allows and each not in wanted:
             result.change(f"ufw: no longer allow {each}", partial(_ufw, ufw_rules.deleting(each)))
@@ -87,6 +90,33 @@ def _converge_ufw(result: Plan, wanted: list[Opening]) -> None:
             raise PortsideError(f"firewall: ufw did not keep the rule for {lacking[0]}. Check ufw. {_WAY_OUT}")
 
     result.then(verify)
+
+
+def _converge_ufw_forwarding(result: Plan, family: int, pods: str | None) -> None:
+    """Write the rules for ufw's next start, and load them ourselves: `ufw reload` turns the firewall off meanwhile."""
+    wanted, path = ufw_rules.after_rules(family, pods), firewalls.UFW_FOLDER / ufw_rules.AFTER_FILES[family]
+    if (text := files.read(path)) is not None:
+        result.edit(str(path), ufw_rules.with_after_rules(text, wanted))
+    elif wanted:
+        raise PortsideError(f"firewall: ufw has lost {path}. Copy it from /usr/share/ufw/iptables. {_WAY_OUT}")
+
+    def run(option: str, rules: list[list[str]]) -> None:
+        with about("firewall"):
+            for rule in rules:
+                firewalls.iptables(family, option, *rule)
+
+    def replace(old: list[list[str]], new: list[list[str]]) -> None:
+        run("-A", new)
+        run("-D", old)  # of two equal rules, this deletes the first
+
+    live = ufw_rules.our_after_rules(firewalls.chain(family, ufw_rules.AFTER_CHAINS[family]))
+    if len(live) != len(wanted) or not all(firewalls.iptables(family, "-C", *each, check=False).ok for each in wanted):
+        summary = f"forward only replies and published ports from other hosts to {pods}"
+        summary = summary if pods else f"remove our rules from {ufw_rules.AFTER_CHAINS[family]}"
+        result.change(f"ufw: {summary}", partial(replace, live, wanted))
+    # They come first where ufw was switched on after the pod network had started.
+    if pods and (early := ufw_rules.ahead_of_ufw(family, firewalls.chain(family, "FORWARD"))):
+        result.change(f"ufw: move the pod network's IPv{family} rules behind ufw's", partial(replace, early, early))
 
 
 def _ufw(arguments: list[str]) -> None:
