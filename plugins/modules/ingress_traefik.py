@@ -58,7 +58,9 @@ options:
     description: Labels of the nodes to run on. Defaults to every node.
     type: raw
   default_certificate:
-    description: A mapping with the PEM texts C(cert) and C(key), or a TLS Secret as C(namespace/name).
+    description:
+      - A mapping with the PEM texts C(cert) and C(key), or a TLS Secret as C(namespace/name).
+      - One that has expired or is not valid yet is refused, unless the ingress has it already.
     type: raw
   sealed:
     description: Not for playbooks. The action plugin moves the certificate's key into it.

@@ -33,8 +33,13 @@ options:
     description:
       - Before changed settings are stored, each proxy is asked once for one of these URLs.
       - The task fails, with nothing changed, if the proxy is unreachable or rejects the credentials.
+      - It also fails if one of these URLs, or a download mirror, needs a CA that would be dropped.
     type: list
     elements: str
+  allow_irreversible:
+    description: Drop a CA that is still needed, with a warning, as after a leak of its key.
+    type: bool
+    default: false
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.proxy
@@ -96,6 +101,7 @@ OPTIONS = {
     "services": {"type": "list", "elements": "str"},
     "cluster_no_proxy": {"type": "raw"},
     "check_urls": {"type": "list", "elements": "str"},
+    "allow_irreversible": {"type": "bool", "default": False},
     **DOWNLOAD_OPTIONS,
 }
 

@@ -9,7 +9,7 @@ from . import effective, fetching
 _PASSED_ON = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "no_proxy", "ca_certificates"),
     *("download_mirrors", "registry_mirrors", "node_name", "node_address", "control_plane_endpoint"),
-    *("kubernetes_version", "versions", "checksums", "containerd", "service_cidr"),
+    *("kubernetes_version", "versions", "checksums", "containerd", "service_cidr", "allow_irreversible"),
 )
 
 

@@ -16,6 +16,7 @@ from tests.support.cluster import (
     fingerprints,
     holders_of,
     kubectl,
+    modules,
     on,
     pid,
     pod_proxy_variables,
@@ -102,8 +103,19 @@ def test_p12_diagnose_shows_stale_and_captured_values_and_site_repairs_them():
     eventually(forgotten)
 
 
-def test_dropping_a_ca_that_the_proxy_still_uses_is_a_warning(new_ca):
-    assert "unknown CA" in site("--check", ca_certificates=[new_ca.read_text()]).succeeded().text
+def test_dropping_a_ca_that_the_proxy_still_uses_is_refused(new_ca):
+    before = fingerprints(HOSTS)
+    for listed in ([new_ca.read_text()], []):
+        site(ca_certificates=listed).failed_with("is still needed for", "allow_irreversible", "Nothing was changed")
+    (result,) = modules("w1", ("node_proxy", {"ca_certificates": [], "check_urls": ["https://registry.k8s.io/v2/"]}))
+    assert "is still needed for registry.k8s.io" in result["msg"]
+    assert fingerprints(HOSTS) == before
+    pull("old-ca")
+
+
+def test_dropping_it_on_purpose_is_a_warning(new_ca):
+    run = site("--check", ca_certificates=[new_ca.read_text()], allow_irreversible=True).succeeded()
+    assert "unknown CA" in run.text
     assert "unknown CA" in {row[1] for row in diagnose(ca_certificates=[]).rows}
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import base64
+import calendar
 import hashlib
 import re
 import ssl
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
@@ -16,16 +18,48 @@ from .errors import PortsideError, about, each
 MAX_LENGTH = 2**21
 _BEGIN = "-----BEGIN CERTIFICATE-----"
 _BLOCK = re.compile(rf"{_BEGIN}([^-]*)-----END CERTIFICATE-----")
+# A certificate that was issued a moment ago must pass on a host whose clock lags a little.
+_CLOCK_SECONDS = 300
+_VERSION_TAG, _SHORT_TIME_TAG = 0xA0, 0x17
 
 
 def normalise(value: object) -> list[str]:
     """One certificate for each text. A bundle is split, and what stands between its certificates is dropped."""
+    return list(dict.fromkeys(chain(*by_entry(value))))
+
+
+def by_entry(value: object) -> list[list[str]]:
+    """The certificates of each entry. An empty text clears the list, but an empty entry is a mistake."""
 
     def one(entry: tuple[int, object]) -> list[str]:
         with about(f"entry {entry[0]}"):
-            return _split(pem_text(entry[1]))
+            found = _split(pem_text(entry[1]))
+            if not found and isinstance(value, (list, tuple)):
+                raise PortsideError("it is empty. Put the CA's certificate in its file, or remove the entry.")
+            return found
 
-    return list(dict.fromkeys(chain(*each(one, enumerate(values.items(value), start=1)))))
+    return each(one, enumerate(values.items(value), start=1))
+
+
+def for_nodes(value: object) -> list[str]:
+    """Like `normalise`, but a bundle with a certificate that is out of date stays whole, as a node judges it whole."""
+    found: list[str] = []
+    for pems in by_entry(value):
+        found += ["".join(pems)] if any(why_not_valid(pem, time.time()) for pem in pems) else pems
+    return list(dict.fromkeys(found))
+
+
+def not_after(pem: str) -> float:
+    """When the first certificate in the text expires, in seconds since 1970."""
+    return _validity(pem)[1]
+
+
+def why_not_valid(pem: str, now: float) -> str | None:
+    """Such as "expired on 2020-01-31 12:00 UTC", of the first certificate in the text. None while it is valid."""
+    start, end = _validity(pem)
+    if now > end:
+        return f"expired on {_date(end)}"
+    return f"is not valid before {_date(start)} (it is now {_date(now)})" if now + _CLOCK_SECONDS < start else None
 
 
 def pem_text(value: object) -> str:
@@ -47,6 +81,42 @@ def revision(pems: Iterable[str]) -> str:
     """A short name for a set of certificates, whatever their order. Empty for none."""
     text = "".join(sorted(pems))
     return values.digest(text) if text else ""
+
+
+def _date(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds))
+
+
+def _validity(pem: str) -> tuple[int, int]:
+    """The start and the end. Python's library cannot read them, and a bare host may lack openssl."""
+    try:
+        [(_, certificate), *_] = _elements(base64.b64decode(_BLOCK.findall(pem)[0]))
+        fields = [content for tag, content in _elements(_elements(certificate)[0][1]) if tag != _VERSION_TAG]
+        # RFC 5280, 4.1: the serial number, the algorithm and the issuer come first.
+        start, end = (_seconds(tag, content.decode()) for tag, content in _elements(fields[3]))
+    except (ValueError, IndexError):
+        raise PortsideError("a certificate's dates cannot be read. Copy it again.") from None
+    return start, end
+
+
+def _elements(der: bytes) -> list[tuple[int, bytes]]:
+    """The tag and the content of each DER element in a row."""
+    found = []
+    while der:
+        start, size = 2, der[1]
+        if size > 0x7F:
+            start += size & 0x7F
+            size = int.from_bytes(der[2:start], "big")
+        found.append((der[0], der[start : start + size]))
+        der = der[start + size :]
+    return found
+
+
+def _seconds(tag: int, written: str) -> int:
+    if tag == _SHORT_TIME_TAG:
+        written = ("19" if written >= "50" else "20") + written
+    digits = re.split("[^0-9]", written)[0].ljust(14, "0")  # very old CAs leave the seconds out
+    return calendar.timegm(time.strptime(digits, "%Y%m%d%H%M%S"))
 
 
 def _split(text: str) -> list[str]:

@@ -25,6 +25,22 @@ def normalise(value: object) -> str | dict[str, str]:
         return {"cert": "".join(chain), "key": _key(certificates.pem_text(given["key"]))}
 
 
+def check_dates(chain: str, in_use: str | None, now: float) -> list[str]:
+    """Refuse a certificate that is out of date, unless the ingress has it already. Returns the warnings."""
+    first, *issuers = certificates.normalise(chain)
+    warnings = [
+        f"certificate {number} of the chain {reason}, so clients may refuse it. Get the current chain from your CA."
+        for number, pem in enumerate(issuers, start=2)
+        if (reason := certificates.why_not_valid(pem, now))
+    ]
+    if reason := certificates.why_not_valid(first, now):
+        problem = f"the certificate {reason}, so clients refuse it. Give one that is valid now."
+        if not (in_use or "").startswith(first):
+            raise PortsideError(problem)
+        warnings.append(problem)
+    return warnings
+
+
 def _key(text: str) -> str:
     match = _KEY.search(text)
     if not match:

@@ -24,6 +24,7 @@ _RBAC, _GATEWAY, _NETWORKING = "rbac.authorization.k8s.io", "gateway.networking.
 GATEWAY_RESOURCES = ("gatewayclasses", "gateways", "httproutes", "grpcroutes", "tlsroutes", "backendtlspolicies")
 _CERTIFICATE, _FOLDER = "portside-default-certificate", "/certificate"
 _NAMESPACED = {"namespace": NAMESPACE}
+SECRET: Json = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": _CERTIFICATE, **_NAMESPACED}}
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import time
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +11,7 @@ from .._host import commands, key_pair
 from .._host.kubectl import Kubectl, parse
 from .._model import ingress, objects, placeholders, readiness, service_ports, traefik
 from .._model.errors import PortsideError, about
+from .._model.key_pair import check_dates
 from .._model.traefik import NAMESPACE, Settings
 from .._model.values import Json, dig, option
 from . import add_on, ingress_addresses, kube_apply, node_ports, waiting
@@ -121,6 +123,12 @@ def _pair_in(secret: Json | None) -> dict[str, str]:
 
 
 def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Options) -> None:
+    if settings.certificate:
+        source = settings.certificate_source
+        subject = f"default_certificate: the Secret {source}" if source else "default_certificate"
+        with about(subject):
+            warnings = check_dates(settings.certificate["cert"], key_pair.in_use(kubectl), time.time())
+        result.warnings += [f"{subject}: {each}" for each in warnings]
     wanted, public = traefik.objects(settings), set(settings.public.values())
     foreign = set(map(objects.identity, _left_to_others(result, kubectl, settings, wanted)))
     wanted = [item for item in wanted if objects.identity(item) not in foreign]

@@ -11,7 +11,7 @@ from .._model import proxy_files
 from .._model.errors import PortsideError, message_of
 from .._model.proxy import ProxySettings
 from .._model.values import Json
-from . import node_proxy, package_proxy, pod_proxy, reachability
+from . import node_proxy, package_proxy, pod_proxy, reachability, trust
 from .plan import Options, Plan
 
 
@@ -37,7 +37,8 @@ def _asked(options: Options) -> Plan:
         settings = node_proxy.with_cluster(settings, [*node_proxy.stored().cluster_no_proxy, *own])
     needs = reachability.needs_of(wanted, settings, options["quick"])
     if options["quick"]:
-        reachability.require(result, needs, settings, wanted["registry_mirrors"])
+        trust.check_dates(result, wanted["ca_certificates"])
+        reachability.require(result, needs, settings, wanted["registry_mirrors"], bool(wanted.get("allow_irreversible")))
     else:
         result.result.update(reachability.report(needs, settings))
         result.result.update(differences=_differences(settings), no_proxy_limits=package_proxy.limits(settings))

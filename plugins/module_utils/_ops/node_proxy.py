@@ -21,14 +21,17 @@ DEFAULT_SERVICES = ["containerd.service", "kubelet.service"]
 
 def plan(options: Options) -> Plan:
     result = Plan()
+    given_urls = values.option(options, "check_urls", _urls) or []
     if options["state"] == "absent":
+        _check_cas(result, ProxySettings(), options, given_urls)
         remove(result)
         return result
     settings = stored().updated(options)
     if options["cluster_no_proxy"] is None:
         settings = with_cluster(settings, own_cluster_entries(settings))
-    check_urls = map(settings.mirrored, values.option(options, "check_urls", _urls) or [])
+    check_urls = list(map(settings.mirrored, given_urls))
     converge(result, settings, values.option(options, "services", _units), check_urls)
+    _check_cas(result, settings, options, check_urls)
     return result
 
 
@@ -125,7 +128,9 @@ def converge_for_kubeadm(
     settings = stored().updated(options)
     if settings.active or proxy.are_given(options):
         settings = with_cluster(settings, entries(settings))
-        converge(result, settings, check_urls=check_urls)
+        listed = list(check_urls)
+        converge(result, settings, check_urls=listed)
+        _check_cas(result, settings, options, listed)
     return settings
 
 
@@ -156,6 +161,13 @@ def remove(result: Plan) -> None:
     if state.load(state.PROXY):
         result.change("forget the proxy settings", lambda: state.forget(state.PROXY))
     result.result.update(http_proxy="", https_proxy="", no_proxy=[], no_proxy_limits=[])
+
+
+def _check_cas(result: Plan, settings: ProxySettings, options: Options, check_urls: list[str]) -> None:
+    """Refuse a new CA that is out of date, and the loss of one that is needed."""
+    trust.check_dates(result, options.get("ca_certificates"))
+    needs = [Need("", (url,), SITE) for url in check_urls]
+    trust.check_dropped(result, settings, needs, bool(options.get("allow_irreversible")))
 
 
 @dataclass(frozen=True)

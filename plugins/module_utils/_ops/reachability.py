@@ -6,14 +6,15 @@ import platform
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from .._host import kubeadm, packages, programs, trust
+from .._host import kubeadm, packages, programs
+from .._host.trust import dropped
 from .._host.probe import Finding, Prober
 from .._model import images, mirrors, needs, outcomes, urls, versions
 from .._model.errors import PortsideError
 from .._model.needs import SITE, Need
 from .._model.proxy import ProxySettings
 from .._model.values import Json
-from . import containerd, existing_containerd, node_prepare, node_proxy, registry_mirrors
+from . import containerd, existing_containerd, node_prepare, node_proxy, registry_mirrors, trust
 from .plan import Plan
 
 
@@ -33,7 +34,7 @@ def report(found: list[Need], settings: ProxySettings) -> Json:
     return {"requests": list(rows.values()), "hosts_to_allow": needs.with_further_hosts(proxied)}
 
 
-def require(result: Plan, found: list[Need], settings: ProxySettings, registries: Mapping[str, list[str]]) -> None:
+def require(result: Plan, found: list[Need], settings: ProxySettings, registries: Mapping[str, list[str]], allow_irreversible: bool = False) -> None:
     """Fail on what this run must fetch and cannot. Where settings change, also try them on all the rest.
 
     A run that fetches and changes nothing sends no request, and so works while the proxy is down.
@@ -43,18 +44,22 @@ def require(result: Plan, found: list[Need], settings: ProxySettings, registries
     changing = new_mirrors.changes or node_proxy.changed_names(settings)
     asked = _one_for_each_way([need for need in found if need.pending or changing])
     errors: list[str] = []
-    # Whoever removes a CA may mean to, as after a leak of its key.
-    withdrawing = trust.dropped(settings.ca_certificates)
+    is_dropping = bool(dropped(settings.ca_certificates))
+    untrusted: list[str] = []
     for need, findings in zip(asked, Prober(settings).ask_all(asked, patient=True)):
         obstacles = [finding.obstacle for finding in findings if finding.obstacle]
         stopping = need.pending and len(obstacles) == len(findings)
         for obstacle in obstacles:
-            untrusted = obstacle.outcome == outcomes.UNKNOWN_CA and findings[-1].obstacle and not withdrawing
-            fatal = stopping or obstacle.of_proxy or untrusted
-            (errors if fatal else result.warnings).append(str(obstacle))
-    if errors:
+            is_untrusted = obstacle.outcome == outcomes.UNKNOWN_CA and findings[-1].obstacle
+            if stopping or obstacle.of_proxy or (is_untrusted and not is_dropping):
+                errors.append(str(obstacle))
+            else:
+                (untrusted if is_untrusted and not allow_irreversible else result.warnings).append(str(obstacle))
+    if not errors:  # only now, so that a rejected password is not sent again
+        trust.check_dropped(result, settings, _one_for_each_way(found), allow_irreversible)
+    if errors or untrusted:
         advice = "Nothing was changed. playbooks/diagnose.yml shows every URL, and the hosts to allow."
-        raise PortsideError("\n".join([*dict.fromkeys(errors), advice]))
+        raise PortsideError("\n".join([*dict.fromkeys(errors + untrusted), advice]))
 
 
 def _downloads(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]:
