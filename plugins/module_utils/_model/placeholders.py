@@ -22,12 +22,8 @@ _ADMISSION = "admissionregistration.k8s.io/v1"
 
 def is_one(service: Json) -> bool:
     """Whether the Service is a placeholder, and not somebody's own in the same namespace."""
-    return has_name_of_one(f"{service['metadata'].get('namespace')}/{service['metadata'].get('name')}")
-
-
-def has_name_of_one(name: str) -> bool:
-    """`name` is namespace/name."""
-    return bool(re.fullmatch(rf"{NAMESPACE}/ports-[0-9]{{5}}", name))
+    metadata = service["metadata"]
+    return metadata.get("namespace") == NAMESPACE and bool(re.fullmatch("ports-[0-9]{5}", metadata.get("name", "")))
 
 
 def to_hold(allowed: str, reserved: Set[int]) -> set[int]:

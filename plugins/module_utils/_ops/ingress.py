@@ -81,7 +81,9 @@ def _await_stop(kubectl: Kubectl, seconds: int) -> None:
     def obstacle() -> str | None:
         pods = kubectl.get("pods", f"--namespace={NAMESPACE}")
         owners = [owner for pod in pods for owner in dig(pod, "metadata", "ownerReferences", default=[])]
-        return "they run" if any((each["kind"], each["name"]) == ("DaemonSet", traefik.NAME) for each in owners) else None
+        return (
+            "they run" if any((each["kind"], each["name"]) == ("DaemonSet", traefik.NAME) for each in owners) else None
+        )
 
     commands.wait(obstacle, seconds, interval=1)
 

@@ -38,7 +38,9 @@ def _asked(options: Options) -> Plan:
     needs = reachability.needs_of(wanted, settings, options["quick"])
     if options["quick"]:
         trust.check_dates(result, wanted["ca_certificates"])
-        reachability.require(result, needs, settings, wanted["registry_mirrors"], bool(wanted.get("allow_irreversible")))
+        reachability.require(
+            result, needs, settings, wanted["registry_mirrors"], bool(wanted.get("allow_irreversible"))
+        )
     else:
         result.result.update(reachability.report(needs, settings))
         result.result.update(differences=_differences(settings), no_proxy_limits=package_proxy.limits(settings))

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from .._host import kubeadm, packages, programs
-from .._host.trust import dropped
 from .._host.probe import Finding, Prober
+from .._host.trust import dropped
 from .._model import images, mirrors, needs, outcomes, urls, versions
 from .._model.errors import PortsideError
 from .._model.needs import SITE, Need
@@ -34,7 +34,13 @@ def report(found: list[Need], settings: ProxySettings) -> Json:
     return {"requests": list(rows.values()), "hosts_to_allow": needs.with_further_hosts(proxied)}
 
 
-def require(result: Plan, found: list[Need], settings: ProxySettings, registries: Mapping[str, list[str]], allow_irreversible: bool = False) -> None:
+def require(
+    result: Plan,
+    found: list[Need],
+    settings: ProxySettings,
+    registries: Mapping[str, list[str]],
+    allow_irreversible: bool = False,
+) -> None:
     """Fail on what this run must fetch and cannot. Where settings change, also try them on all the rest.
 
     A run that fetches and changes nothing sends no request, and so works while the proxy is down.
