@@ -26,6 +26,7 @@ _VERSION = "kubernetes_version"
 _DEFAULTS = {name: setting.default for name, setting in SETTINGS.items()}
 _OWN = [name for name, setting in SETTINGS.items() if setting.per_host]
 _LONGEST_VALUE = 80
+_FROM_FILE = re.compile(r"""\s*\{\{\s*lookup\(\s*['"](ansible\.builtin\.)?(file|unvault)['"]((?! if ).)*\}\}\s*""")
 # Hosts that agree in all of these are one machine.
 _ROUTE = ("ansible_port", "ansible_user", "ansible_connection", "ansible_ssh_common_args", "ansible_ssh_extra_args")
 
@@ -116,6 +117,8 @@ class Reader:
             setting = SETTINGS[name := known(variable)]
             raw = self._resolver.resolve(available, variable, as_typed=not setting.has_numbers)
             raw, warnings = self._from_ini(variable, available.get(variable), raw)
+            if setting.refuses_empty and setting.is_unset(raw) and _FROM_FILE.fullmatch(str(available.get(variable))):
+                raw = [""]
             if (key := (name, json.dumps(raw))) not in self._parsed:
                 self._parsed[key] = setting.value(raw)
             if name == "proxy_password" and self._parsed[key] != self._parsed[key].strip():

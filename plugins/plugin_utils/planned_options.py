@@ -99,7 +99,8 @@ def _node_diagnose(scene: Scene, _: Json) -> Json:
 
 def _node_proxy(scene: Scene, _: Json) -> Json:
     secret = ("http_proxy", "https_proxy", "proxy_username", "proxy_password", "ca_certificates", "download_mirrors")
-    return {**_some(scene.own, "no_proxy", "cluster_no_proxy"), **{name: scene.setting(name) for name in secret}}
+    plain_options = {**_some(scene.own, "no_proxy", "cluster_no_proxy"), **_some(scene.cluster, "allow_irreversible")}
+    return {**plain_options, **{name: scene.setting(name) for name in secret}}
 
 
 def _node_prepare(scene: Scene, _: Json) -> Json:

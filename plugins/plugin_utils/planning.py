@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import time
 from dataclasses import replace
 
 from ..module_utils._model import (
     addresses,
     containerd_config,
     floating,
+    key_pair,
     kubeadm_config,
     no_proxy,
     ports,
@@ -35,6 +37,8 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     networking.check_hosts(inventory, facts, problems)
     availability.check_floating(inventory, facts, roster, problems)
     _check_certificates(facts, problems)
+    if not is_upgrade:
+        _check_ingress_certificate(inventory.cluster, first, problems)
     if first["problems"]:
         problems.raise_any()
 
@@ -185,6 +189,15 @@ def _check_certificates(facts: Facts, problems: Problems) -> None:
                 f"{f', and {len(due) - 1} more within 30 days' if due[1:] else ''}. Run certificates.yml.",
                 host,
             )
+
+
+def _check_ingress_certificate(cluster: Json, first: Json, problems: Problems) -> None:
+    """Refuse a new one that is out of date. The ingress would too, but only after the hosts had changed."""
+    given, in_use = cluster["ingress_default_certificate"], first.get("ingress_certificate")
+    is_unknown = in_use is None and first["ca_cert_hash"]  # a cluster that is down, or still in its backup
+    if cluster["ingress"] != "none" and isinstance(given, dict) and not is_unknown:
+        with problems.catching(f"{PREFIX}ingress_default_certificate: "):
+            key_pair.check_dates(given["cert"], in_use, time.time())
 
 
 def _check_nodes(inventory: Inventory, facts: Facts, problems: Problems) -> None:

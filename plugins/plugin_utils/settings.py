@@ -48,11 +48,13 @@ class Setting:
     has_numbers: bool = False
     # Any text may be meant, "none" too.
     is_literal: bool = False
+    # An empty entry or file is a mistake, and does not stand for the default.
+    refuses_empty: bool = False
 
     def is_unset(self, raw: object) -> bool:
         """INI and -e have no null, so people write these."""
         if not isinstance(raw, str):
-            return raw in (None, [], {}, [None], [""])
+            return raw in (None, [], {}, [None]) or (raw == [""] and not self.refuses_empty)
         nothing = ("",) if self.is_literal else ("", "''", '""', "~", "null", "[]", "{}")
         is_a_choice = self.is_literal or "`none`" in self.description
         return raw.strip().lower() in (nothing if is_a_choice else (*nothing, "none"))
@@ -96,7 +98,9 @@ SETTINGS = {
     "node_cidrs": Setting(
         addresses.networks, [], "Networks that hold nodes now or later; by default the nodes' own subnets"
     ),
-    "ca_certificates": Setting(certificates.normalise, [], "PEM texts to trust: a proxy's CA, a mirror's", True),
+    "ca_certificates": Setting(
+        certificates.for_nodes, [], "PEM texts to trust: a proxy's CA, a mirror's", True, refuses_empty=True
+    ),
     "proxy_components": Setting(
         components.names, [], "Pods that get the proxy: `apiserver`, `controller_manager`, `scheduler`"
     ),

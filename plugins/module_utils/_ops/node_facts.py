@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 
-from .._host import claims, cni_files, commands, kubeadm, machine, network, processes, state, this_node
+from .._host import claims, cni_files, commands, key_pair, kubeadm, machine, network, processes, state, this_node
 from .._host.keepalived import has_floating_address
 from .._host.kubectl import Kubectl
 from .._model import addresses, ports
@@ -59,6 +59,7 @@ def plan(options: Options) -> Plan:
         "cni": cni_files.known(),
         "cni_file": next((path.name for path in cni_files.paths()), None),
         "cluster_cni": _cluster_cni(kubectl) if answers else None,
+        "ingress_certificate": key_pair.in_use(kubectl) if answers else None,
         "containerd": containerd.origin(),
         "swap": kernel.swap_devices(),
         "listeners": {str(each.port): each.program for each in network.listeners() if each.program not in resumed},
