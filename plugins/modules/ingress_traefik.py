@@ -13,10 +13,10 @@ description:
   - Its IngressClass C(traefik) is the default one.
   - A running Traefik is replaced only after a trial pod has started with the new settings. That rollout is awaited
     whatever O(wait) says, and rolled back if it fails.
-  - Run it again when nodes come or go, as it puts their addresses into the status of Ingresses.
+  - Run it again when nodes join, as it puts their addresses into the status of Ingresses.
 options:
   state:
-    description: V(absent) removes it.
+    description: V(absent) deletes the objects that this module made. The namespace stays, with all else in it.
     type: str
     choices: [present, absent]
     default: present
@@ -58,7 +58,9 @@ options:
     description: Labels of the nodes to run on. Defaults to every node.
     type: raw
   default_certificate:
-    description: A mapping with the PEM texts C(cert) and C(key), or a TLS Secret as C(namespace/name).
+    description:
+      - A mapping with the PEM texts C(cert) and C(key), or a TLS Secret as C(namespace/name).
+      - One that has expired or is not valid yet is refused, unless the ingress has it already.
     type: raw
   sealed:
     description: Not for playbooks. The action plugin moves the certificate's key into it.

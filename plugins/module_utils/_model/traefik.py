@@ -24,6 +24,7 @@ _RBAC, _GATEWAY, _NETWORKING = "rbac.authorization.k8s.io", "gateway.networking.
 GATEWAY_RESOURCES = ("gatewayclasses", "gateways", "httproutes", "grpcroutes", "tlsroutes", "backendtlspolicies")
 _CERTIFICATE, _FOLDER = "portside-default-certificate", "/certificate"
 _NAMESPACED = {"namespace": NAMESPACE}
+SECRET: Json = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": _CERTIFICATE, **_NAMESPACED}}
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ def objects(settings: Settings) -> list[Json]:
     for item in found:
         item["metadata"]["labels"] = {**settings.labels, **LABELS, **item["metadata"].get("labels", {})}
     return found
+
+
+def possible_objects(settings: Settings) -> list[Json]:
+    """The objects of any mode, with or without a certificate, and those of Gateway API if the settings have it."""
+    return objects(replace(settings, mode=NODE_PORT, certificate={"cert": "", "key": ""}))
 
 
 def daemon_set(settings: Settings) -> Json:

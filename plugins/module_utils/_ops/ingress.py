@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import base64
-import json
+import time
 from dataclasses import replace
 from functools import partial
 
-from .._host import key_pair
+from .._host import commands, key_pair
 from .._host.kubectl import Kubectl, parse
-from .._model import health, ingress, objects, placeholders, readiness, service_ports, traefik
+from .._model import ingress, objects, placeholders, readiness, service_ports, traefik
 from .._model.errors import PortsideError, about
+from .._model.key_pair import check_dates
 from .._model.traefik import NAMESPACE, Settings
 from .._model.values import Json, dig, option
-from . import add_on, kube_apply, node_ports, waiting
+from . import add_on, ingress_addresses, kube_apply, node_ports, waiting
 from .plan import Options, Plan
 
-# The most that a Gateway's status takes.
-_GATEWAY_ADDRESSES = 16
 _SECONDS_PER_POD = 30
+_SECONDS_TO_STOP = 60
 _HOST_PORTS = (
     "--output=jsonpath={range .items[*]}{.metadata.namespace}/{.metadata.name} {.spec.nodeName}"
     '{range .spec.containers[*].ports[*]}{" "}{.hostPort}/{.protocol}{end}{"\\n"}{end}'
@@ -54,12 +54,64 @@ def plan(options: Options) -> Plan:
 
 
 def _removal(kubectl: Kubectl, settings: Settings, timeout: int | None) -> Plan:
+    """Delete what we made. The namespace stays, as it would take everybody's objects with it."""
     result = Plan(result={"objects": [], "node_ports": []})
-    # Without our namespace, an IngressClass of that name is somebody else's.
-    if kubectl.has_cluster and kubectl.get("namespace", NAMESPACE):
-        add_on.remove(result, kubectl, add_on.INGRESS, traefik.objects(Settings(settings.image)), timeout)
+    if kubectl.has_cluster and (listed := _installed(kubectl, settings)):
+        kube_apply.delete(result, kubectl, [traefik.trial_pod(settings, "")], None)
+        add_on.remove(result, kubectl, add_on.INGRESS, listed, timeout)
+        if timeout is not None:
+            result.then(partial(_await_stop, kubectl, min(timeout, _SECONDS_TO_STOP)))
         node_ports.hold_for_ingress(result, kubectl, set())
     return result
+
+
+def _installed(kubectl: Kubectl, settings: Settings) -> list[Json]:
+    """The objects that we have applied. Where their record is lost, our DaemonSet tells that there are some."""
+    if listed := add_on.recorded(kubectl, add_on.INGRESS)["objects"]:
+        return list(listed)
+    for live in parse(kubectl.lookup([traefik.DAEMON_SET])):
+        if dig(live, "metadata", "annotations", traefik.REVISION):
+            return traefik.possible_objects(settings)
+    return []
+
+
+def _await_stop(kubectl: Kubectl, seconds: int) -> None:
+    """Give the pods time to free their host ports. One on a dead node never goes, which is no failure."""
+
+    def obstacle() -> str | None:
+        pods = kubectl.get("pods", f"--namespace={NAMESPACE}")
+        owners = [owner for pod in pods for owner in dig(pod, "metadata", "ownerReferences", default=[])]
+        return (
+            "they run" if any((each["kind"], each["name"]) == ("DaemonSet", traefik.NAME) for each in owners) else None
+        )
+
+    commands.wait(obstacle, seconds, interval=1)
+
+
+def _left_to_others(result: Plan, kubectl: Kubectl, settings: Settings, wanted: list[Json]) -> list[Json]:
+    """Somebody else's classes for Traefik, which serve as they are. Any other object in our way is refused."""
+    known = set(map(objects.identity, _installed(kubectl, settings)))
+    doubtful = [
+        item
+        for item in wanted
+        if item["kind"] in add_on.CLASSES or (item["kind"] != "Namespace" and objects.identity(item) not in known)
+    ]
+    live = kube_apply.observe(kubectl, doubtful)[0]
+    # portside_manifests writes under the same name as we do, so only our record tells its classes from ours.
+    unlisted = [item for item in live if item["kind"] in add_on.CLASSES and objects.identity(item) not in known]
+    foreign = objects.distinct(unlisted + add_on.made_by_others(kubectl, live))
+    ours = {objects.identity(item): item for item in wanted}
+    for item in foreign:
+        field = add_on.CLASSES.get(item["kind"])
+        if not field or item["spec"].get(field) != ours[objects.identity(item)]["spec"][field]:
+            raise PortsideError(
+                f"the ingress needs the name of {objects.label(item)}, which somebody else has made. "
+                "Delete that object, or set portside_ingress: none."
+            )
+        result.warnings.append(
+            f"{objects.label(item)} is somebody else's, so the ingress uses it as it is. Delete it to get ours."
+        )
+    return foreign
 
 
 def _pair_in(secret: Json | None) -> dict[str, str]:
@@ -73,7 +125,15 @@ def _pair_in(secret: Json | None) -> dict[str, str]:
 
 
 def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Options) -> None:
+    if settings.certificate:
+        source = settings.certificate_source
+        subject = f"default_certificate: the Secret {source}" if source else "default_certificate"
+        with about(subject):
+            warnings = check_dates(settings.certificate["cert"], key_pair.in_use(kubectl), time.time())
+        result.warnings += [f"{subject}: {each}" for each in warnings]
     wanted, public = traefik.objects(settings), set(settings.public.values())
+    foreign = set(map(objects.identity, _left_to_others(result, kubectl, settings, wanted)))
+    wanted = [item for item in wanted if objects.identity(item) not in foreign]
     live = next(iter(parse(kubectl.lookup([traefik.DAEMON_SET]))), {})
     new = traefik.daemon_set(settings)
     revision = ("metadata", "annotations", traefik.REVISION)
@@ -89,6 +149,7 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     previous: list[Json] = []
     if is_replacing:
         known = objects.distinct(wanted + add_on.recorded(kubectl, add_on.INGRESS)["objects"])
+        known = [item for item in known if objects.identity(item) not in foreign]
         previous = [objects.comparable(item) for item in kube_apply.observe(kubectl, known)[0]]
     if traefik.host_ports(live) - host_ports:
         # Node ports must be free before the Service takes them.
@@ -100,7 +161,7 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
         add_on.converge(result, kubectl, add_on.INGRESS, traefik.NAME, wanted, timeout)
     if is_changed:
         result.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, host_ports))
-    _publish_addresses(result, kubectl, settings)
+    ingress_addresses.publish(result, kubectl, settings)
 
 
 def _check_ports(kubectl: Kubectl, settings: Settings) -> None:
@@ -109,7 +170,7 @@ def _check_ports(kubectl: Kubectl, settings: Settings) -> None:
     holders = {
         number: f"Service {service_ports.name(service)} has it as a node port"
         for service in kubectl.services()
-        if service["metadata"]["namespace"] not in (NAMESPACE, placeholders.NAMESPACE)
+        if service_ports.name(service) != f"{NAMESPACE}/{traefik.NAME}" and not placeholders.is_one(service)
         for number in service_ports.numbers(service)
     }
     selector = settings.node_selector if settings.mode == traefik.HOST_PORT else {}
@@ -157,17 +218,3 @@ def _go_back(kubectl: Kubectl, previous: list[Json], timeout: int, error: Portsi
             f"The new ingress failed: {error}\nThe old one does not come back either: {second}"
         ) from None
     raise PortsideError(f"The change of the ingress was rolled back: {error}")
-
-
-def _publish_addresses(result: Plan, kubectl: Kubectl, settings: Settings) -> None:
-    nodes = ingress.selected(kubectl.get("nodes"), settings.node_selector)
-    found = [address for node in nodes for address in health.internal_addresses(node)]
-    found = found[:_GATEWAY_ADDRESSES] if settings.gateway_api else found
-    result.result["addresses"] = found
-    service = ("service", traefik.ADDRESSES, f"--namespace={NAMESPACE}")
-    published = [dig(each, "status", "loadBalancer", "ingress", default=[]) for each in kubectl.get(*service)]
-    if [entry.get("ip") for entries in published for entry in entries] != found:
-        # In this mode no proxy takes the address for its own.
-        patch = {"status": {"loadBalancer": {"ingress": [{"ip": each, "ipMode": "Proxy"} for each in found]}}}
-        arguments = ("patch", *service, "--subresource=status", "--type=merge", "--patch-file=/dev/stdin")
-        result.change("publish the ingress's addresses", partial(kubectl.run, *arguments, stdin=json.dumps(patch)))
