@@ -4,19 +4,54 @@ from __future__ import annotations
 
 import os
 from abc import abstractmethod
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
 
 from ..module_utils._model.errors import PortsideError, message_of
 from ..module_utils._model.values import Json
-from . import effective, inventory, shape
+from . import artifacts_folder, awx, effective, inventory, limit, shape, variable_files
+from .owner import Machine, Owner
 from .problems import Problems
+from .settings import PREFIX
 
 _HOST_LISTS = ("ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch")
 
 
-class ControllerAction(ActionBase):
+class InventoryAction(ActionBase):
+    """Reads the variables of other hosts than the task's."""
+
+    def read_owner(self, task_vars: Json) -> Owner:
+        """The inventory's files and machines, without reading all of its settings."""
+        groups, reader, machines = _groups(task_vars), inventory.Reader(self._templar, self._loader), []
+        for host in shape.nodes(groups):
+            available, address = self._variables_of(task_vars, host), None
+            with suppress(PortsideError):
+                address = reader.value(available, "node_address")
+            is_control_plane = host in groups.get(shape.CONTROL_PLANE, [])
+            machines.append(Machine.of(reader.route(host, available), address, is_control_plane))
+        return Owner(self._inventory_files(task_vars), machines)
+
+    def _inventory_files(self, task_vars: Json) -> list[Path]:
+        if awx.is_job(task_vars):  # it gives every inventory the same path
+            return []
+        parsed = self._task.get_variable_manager()._inventory._inventory.processed_sources
+        return [Path(path).resolve() for path in parsed if os.path.isfile(path)]
+
+    def _variables_of(self, task_vars: Json, name: str) -> Json:
+        """hostvars lacks the variables of plays and roles, so ask for them as this task would see them."""
+        manager = self._task.get_variable_manager()
+        host, play = manager._inventory.get_host(name), self._task.get_play()
+        # Left to itself, Ansible would list all hosts again for each.
+        found = manager.get_vars(play, host, self._task, _hosts=[name], _hosts_all=[name])
+        return {**found, **{each: task_vars[each] for each in _HOST_LISTS}}
+
+
+class ControllerAction(InventoryAction):
     _requires_connection = False
 
     @abstractmethod
@@ -36,15 +71,7 @@ class ControllerAction(ActionBase):
     def read_inventory(self, task_vars: Json) -> inventory.Inventory:
         """With every problem that needs no host to be found."""
         manager = self._task.get_variable_manager()
-        groups = {str(name): list(map(str, hosts)) for name, hosts in task_vars["groups"].items()}
-        of_the_play = {name: task_vars[name] for name in _HOST_LISTS}
-
-        def variables_of(name: str) -> Json:
-            """hostvars lacks the variables of plays and roles, so ask for them as this task would see them."""
-            host, play = manager._inventory.get_host(name), self._task.get_play()
-            # Left to itself, Ansible would list all hosts again for each.
-            return {**manager.get_vars(play, host, self._task, _hosts=[name], _hosts_all=[name]), **of_the_play}
-
+        groups = _groups(task_vars)
         members = set(shape.nodes(groups)) if groups.get(shape.CONTROL_PLANE) else set(groups["all"])
         problems = Problems({name: members.intersection(hosts) for name, hosts in groups.items()})
         used = {host.vars.get("inventory_file") for host in manager._inventory.hosts.values()}
@@ -54,7 +81,27 @@ class ControllerAction(ActionBase):
         problems.raise_any()  # whatever else seems to be missing may be in those files
         shape.check_indentation(map(str, parsed), problems)
         shape.check_extra_variables(map(str, manager.extra_vars), problems)
-        shape.check_variable_files({os.path.dirname(path) for path in used if path}, groups, problems)
-        found = inventory.read(groups, variables_of, inventory.Reader(self._templar, self._loader), problems)
+        limit.check(task_vars.get("ansible_limit"), manager._inventory, problems)
+        variable_files.check([*task_vars["ansible_inventory_sources"], task_vars["playbook_dir"]], groups, problems)
+        reader = inventory.Reader(self._templar, self._loader)
+        found = inventory.read(groups, partial(self._variables_of, task_vars), reader, problems)
+        with problems.catching(f"{PREFIX}artifacts_dir: "):
+            self._choose_artifacts_folder(found, task_vars)
         effective.check(found)
         return found
+
+    def _choose_artifacts_folder(self, found: inventory.Inventory, task_vars: Json) -> None:
+        machines = [
+            Machine.of(found.routes[host], own["node_address"], host in found.control_planes)
+            for host, own in found.hosts.items()
+        ]
+        first = self._task.get_variable_manager()._inventory.get_host(min(found.control_planes))
+        name = task_vars.get("awx_inventory_name") or Path(first.vars.get("inventory_file") or "inventory").stem
+        folder, notice = artifacts_folder.choose(found, Owner(self._inventory_files(task_vars), machines), str(name))
+        found.cluster["artifacts_dir"] = str(folder)
+        if notice:  # the roles do not print the inventory's warnings
+            Display().warning(notice)
+
+
+def _groups(task_vars: Json) -> dict[str, list[str]]:
+    return {str(name): list(map(str, hosts)) for name, hosts in task_vars["groups"].items()}

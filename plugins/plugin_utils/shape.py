@@ -133,23 +133,6 @@ def check_groups(groups: Groups, problems: Problems) -> None:
         problems.warn(f"{some(strays)}: in neither {CONTROL_PLANE} nor {WORKERS}, and so no part of the cluster.")
 
 
-def check_variable_files(folders: Iterable[str], groups: Groups, problems: Problems) -> None:
-    """Ansible skips a file that is named after no group or host, and reads one file or folder for each."""
-    for kind, known in (("group_vars", {*groups}), ("host_vars", {*groups.get("all", []), "localhost"})):
-        for path in sorted(path for folder in folders for path in Path(folder, kind).glob("[!.]*")):
-            name = re.sub(r"\.(ya?ml|json)$", "", path.name)
-            first = (
-                next(filter(Path.exists, (path.with_name(name + end) for end in ("", *_YAML))), path) if name else path
-            )
-            if (name in known and first == path) or not path.is_file() or PREFIX.encode() not in path.read_bytes():
-                continue
-            if name in known:
-                problems.warn(f"{path} is not read, as Ansible stops at {first}. Move its variables there.")
-            else:
-                hint = suggestion(name, known) if len(known) < 1000 else ""
-                problems.warn(f"{path} is not read, as the inventory has no {kind.removesuffix('_vars')} {name}.{hint}")
-
-
 def check_names(variables: Iterable[str], host: str, problems: Problems) -> None:
     """Variables that were meant as settings, but lack the exact prefix."""
     present = set(variables)

@@ -90,8 +90,7 @@ def test_a_variable_file_that_ansible_passes_over_is_named(tmp_path):
     (tmp_path / "group_vars/all").mkdir(parents=True)
     for name in ("all.yml", "worker.yml", "all/more.yml"):
         (tmp_path / "group_vars" / name).write_text("portside_swap: allow")
-    text = validated(tmp_path, INI).succeeded().text
-    assert "all.yml is not read, as Ansible stops at" in text
+    text = validated(tmp_path, INI).failed_with("all.yml is not read, as Ansible stops at").text
     assert "worker.yml is not read, as the inventory has no group worker. Did you mean workers?" in text
 
 
