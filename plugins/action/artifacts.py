@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import base64
-import json
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from ..module_utils._host import files
 from ..module_utils._model import documents, proxy, proxy_files
+from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.proxy import ProxySettings
 from ..module_utils._model.values import Json, option, pretty
 from ..module_utils._ops.plan import Plan
-from ..plugin_utils import bundle
+from ..plugin_utils import artifact_files, bundle, gitignore, local_files, owner
+from ..plugin_utils.artifact_files import BACKUPS, BUNDLES, DESCRIPTION, KUBECONFIG, NAMES, PATTERNS, PROXY
 from ..plugin_utils.controller import ControllerAction
 
 OPTIONS: Json = {
@@ -24,8 +25,7 @@ OPTIONS: Json = {
     "proxy_url": {"type": "str", "no_log": True},
 }
 FORMAT = 1
-NAMES = ("admin.conf", "cluster.json", "proxy.env", ".gitignore")
-GITIGNORE = "".join(f"/{name}\n" for name in NAMES)
+_CA = "certificate-authority-data"
 DESCRIBED = (
     *("cluster_name", "kubernetes_version", "control_plane_endpoint", "pod_cidr", "service_cidr", "cni"),
     *("node_port_range", "node_port_reserved", "ingress", "ingress_mode", "ingress_http_port", "ingress_https_port"),
@@ -35,15 +35,26 @@ DESCRIBED = (
 class ActionModule(ControllerAction):
     def act(self, task_vars: Json) -> Json:
         options = self.options(OPTIONS, required_if=[("state", "present", ["plan"])])
-        folder, result = Path(options["path"]), Plan()
+        folder, ours = Path(options["path"]), self.read_owner(task_vars)
+        # A reset runs this for all control planes at once.
+        with local_files.locked(folder):
+            return self._update(folder, ours, options)
+
+    def _update(self, folder: Path, ours: owner.Owner, options: Json) -> Json:
+        result = Plan()
+        owner.check(folder, ours)
         if options["state"] == "absent":
-            _plan_removal(result, folder)
+            _plan_removal(result, folder, ours)
+        elif others := artifact_files.of_others(folder):
+            raise PortsideError(f"portside.k8s did not write {others[0]}. Move it, or choose another folder.")
         elif "removed" in options["plan"]:
             _plan_departure(result, folder, options["plan"]["removed"])
-        elif options["node_ports"] is not None:
-            _plan_description(result, folder, options["plan"], options["node_ports"])
         else:
-            _plan_files(result, folder, options["plan"], _kubeconfig(options))
+            _plan_folder(result, folder, ours)
+            if options["node_ports"] is None:
+                _plan_files(result, folder, options["plan"], _kubeconfig(options))
+            else:
+                _plan_description(result, folder, options["plan"], options["node_ports"])
         return result.carry_out(bool(self._task.check_mode), bool(self._task.diff))
 
 
@@ -58,20 +69,34 @@ def _kubeconfig(options: Json) -> str:
     return documents.dump(document)
 
 
-def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None:
-    # A folder that holds somebody's other files keeps its mode and its .gitignore.
+def _plan_folder(result: Plan, folder: Path, ours: owner.Owner) -> None:
+    own_names = (*NAMES, BACKUPS, BUNDLES, owner.NAME, gitignore.NAME)
+    # A folder that holds somebody's other files keeps its mode.
     if not folder.exists():
         result.change(f"make {folder}", lambda: folder.mkdir(mode=0o700, parents=True))
-    elif files.mode(folder) != 0o700 and all(path.name in (*NAMES, "backups", "bundles") for path in folder.iterdir()):
+    elif files.mode(folder) != 0o700 and all(path.name in own_names for path in folder.iterdir()):
         result.change(f"make {folder} private", lambda: folder.chmod(0o700))
-    ignored = files.read(folder / ".gitignore")
-    if ignored is None:
-        result.file(folder / ".gitignore", GITIGNORE)
-    elif GITIGNORE not in ignored:
-        result.edit(str(folder / ".gitignore"), f"{ignored.rstrip()}\n{GITIGNORE}")
+    if gitignore.missing(folder, PATTERNS):
+        result.change(f"add the artifacts to {folder / gitignore.NAME}", partial(gitignore.add, folder, PATTERNS))
+    # No change: the same cluster may be run through several inventory files.
+    result.then(partial(owner.write, folder, ours))
 
+
+def _is_of_another_cluster(folder: Path, plan: Json, kubeconfig: str) -> bool:
+    """Whether admin.conf has another CA and other machines, as when a new inventory has an old one's file name."""
+    old, new = (artifact_files.kubeconfig_cluster(each) for each in (artifact_files.kubeconfig(folder), kubeconfig))
+    before = {node.get("address") for node in artifact_files.description(folder).get("nodes", {}).values()}
+    now = {own["node_address"].split(",")[0] for own in plan.get("hosts", {}).values()}
+    return bool(old and before and now) and old.get(_CA) != new.get(_CA) and before.isdisjoint(now)
+
+
+def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None:
     if kubeconfig:
-        result.file(folder / "admin.conf", kubeconfig, 0o600)
+        if _is_of_another_cluster(folder, plan, kubeconfig):
+            result.then(partial(gitignore.add, folder, [f"/{KUBECONFIG}.{gitignore.STAMP}"]))
+            summary = f"keep another cluster's {folder / KUBECONFIG}, with its time added to its name"
+            result.change(summary, partial(local_files.set_aside, folder / KUBECONFIG))
+        result.file(folder / KUBECONFIG, kubeconfig, 0o600)
     else:
         result.not_checked.append("admin.conf: there is no cluster yet")
     if "hosts" not in plan:
@@ -81,13 +106,11 @@ def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None
     proxies = ProxySettings().updated(
         {name: own[name] for name in ("http_proxy", "https_proxy", "no_proxy", "cluster_no_proxy")}
     )
-    result.file(folder / "proxy.env", proxy_files.environment_file(proxies.environment(credentials=False)), 0o600)
+    result.file(folder / PROXY, proxy_files.environment_file(proxies.environment(credentials=False)), 0o600)
 
 
 def _plan_description(result: Plan, folder: Path, plan: Json, node_ports: list[Json] | None = None) -> None:
-    previous: Json = {}
-    with suppress(ValueError):
-        previous = json.loads(files.read(folder / "cluster.json") or "{}")
+    previous = artifact_files.description(folder)
     nodes = previous.get("nodes", {})  # hosts that --limit leaves out keep their entries
     for host, own in plan["hosts"].items():
         addresses = own["node_address"].split(",")
@@ -98,19 +121,27 @@ def _plan_description(result: Plan, folder: Path, plan: Json, node_ports: list[J
         "nodes": {host: nodes[host] for host in plan["inventory_hosts"] if host in nodes},
         "node_ports": previous.get("node_ports", []) if node_ports is None else node_ports,
     }
-    result.file(folder / "cluster.json", pretty(description), 0o600)
+    result.file(folder / DESCRIPTION, pretty(description), 0o600)
 
 
 def _plan_departure(result: Plan, folder: Path, names: list[str]) -> None:
-    with suppress(ValueError, KeyError):
-        description = json.loads(files.read(folder / "cluster.json") or "{}")
-        nodes = {host: node for host, node in description["nodes"].items() if node["name"] not in names}
-        result.file(folder / "cluster.json", pretty({**description, "nodes": nodes}), 0o600)
+    if description := artifact_files.description(folder):
+        nodes = {host: node for host, node in description["nodes"].items() if node.get("name") not in names}
+        result.file(folder / DESCRIPTION, pretty({**description, "nodes": nodes}), 0o600)
 
 
-def _plan_removal(result: Plan, folder: Path) -> None:
-    for name in NAMES:
-        if name != ".gitignore" or files.read(folder / name) == GITIGNORE:
-            result.remove(folder / name)
+def _plan_removal(result: Plan, folder: Path, ours: owner.Owner) -> None:
+    others = artifact_files.of_others(folder)
+    # cluster.json goes last, as it shows that the other two are ours.
+    paths = [folder / name for name in (KUBECONFIG, PROXY, DESCRIPTION) if folder / name not in others]
+    keeps_archives = bool(artifact_files.archives(folder))
+    if keeps_archives and artifact_files.description(folder):
+        result.then(partial(owner.write, folder, ours))
+    for path in paths if keeps_archives else [*paths, folder / owner.NAME]:
+        result.remove(path)
+    patterns = [*([] if others else PATTERNS), *([] if keeps_archives else owner.PATTERNS)]
+    if set(patterns) & set(gitignore.lines(folder)):
+        summary = f"take the artifacts out of {folder / gitignore.NAME}"
+        result.change(summary, partial(gitignore.remove, folder, patterns))
     bundle.plan_tidying(result, folder)
     result.then(lambda: files.prune(folder))

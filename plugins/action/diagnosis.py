@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 from ansible.utils.display import Display
 
-from ..module_utils._model.errors import PortsideError
+from ..module_utils._model.errors import PortsideError, about
 from ..module_utils._model.values import Json
 from ..module_utils._ops.plan import Plan
-from ..plugin_utils import bundle, diagnosis, local_files
+from ..plugin_utils import bundle, diagnosis, owner
 from ..plugin_utils.controller import ControllerAction
 from ..plugin_utils.settings import PREFIX
 
@@ -30,7 +31,10 @@ class ActionModule(ControllerAction):
         inventory, plan = self.read_inventory(task_vars), Plan()
         chosen = inventory.cluster["support_bundle"]
         artifacts, texts = Path(inventory.cluster["artifacts_dir"]), bundle.contents(inventory, results)
-        path = bundle.plan_writing(plan, artifacts, local_files.expanded(chosen).absolute() if chosen else None, texts)
+        with about(f"{PREFIX}support_bundle"):
+            path = bundle.plan_writing(plan, artifacts, chosen, texts)
+        if not chosen:
+            plan.then(partial(owner.write, artifacts, self.read_owner(task_vars)))
         try:
             result = plan.carry_out(bool(self._task.check_mode), bool(self._task.diff))
         except OSError as error:

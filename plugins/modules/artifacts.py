@@ -10,13 +10,15 @@ version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Writes C(admin.conf), C(cluster.json), C(proxy.env) and a C(.gitignore). Runs on the controller; use C(run_once).
+  - Records the inventory in C(portside-owner.json), and refuses a folder that has another's record.
+  - A file of those names that it did not write is neither replaced nor removed.
 options:
   path:
     description: The folder.
     type: path
     required: true
   state:
-    description: V(absent) removes those files, and the folder if it is then empty.
+    description: V(absent) removes those files, and the folder if it is then empty. The record stays with any backups.
     type: str
     choices: [present, absent]
     default: present

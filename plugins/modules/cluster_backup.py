@@ -11,6 +11,7 @@ author: Portside maintainers (!UNKNOWN)
 description:
   - Runs on a control plane, and leaves nothing there. The archive has mode 0600, and is checked once it has arrived.
   - B(Whoever has the archive has the cluster), and all its Secrets.
+  - The archive is added to the C(.gitignore) of its folder. A path that git tracks, or that AWX deletes, is refused.
 options:
   dest:
     description:

@@ -20,6 +20,7 @@ options:
     description:
       - Also write the support bundle, from what O(portside.k8s.node_diagnose#module:bundle) made the nodes return.
       - It goes to C(portside_support_bundle), or to C(bundles/) in C(portside_artifacts_dir).
+      - It replaces no file but an earlier bundle, and is added to the C(.gitignore) of its folder.
     type: bool
     default: false
 extends_documentation_fragment:

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import io
+import os
 import tarfile
 import time
+import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 from ..module_utils._host import files
 from ..module_utils._model import scrubbing
+from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json, pretty
 from ..module_utils._ops.plan import Plan
-from . import diagnosis, report
+from . import diagnosis, gitignore, local_files, report
+from .artifact_files import BUNDLES
 from .inventory import Inventory
 
-FOLDER = "bundles"
-_GITIGNORE = "*\n"
+_BY_TIME = f"/support-{gitignore.STAMP}.tar.gz"
 _MOST_OF_A_NODE, _MOST_OF_ALL = 4 * 2**20, 64 * 2**20
 
 
@@ -42,24 +46,41 @@ def contents(inventory: Inventory, results: Mapping[str, Json]) -> dict[str, str
     return found
 
 
-def plan_writing(result: Plan, artifacts: Path, chosen: Path | None, texts: Mapping[str, str]) -> Path:
-    path = chosen or artifacts / FOLDER
-    if chosen is None:
-        if not artifacts.exists():
-            result.then(partial(artifacts.mkdir, mode=0o700, parents=True))
-        result.then(partial(files.write, path / ".gitignore", _GITIGNORE))
-    if chosen is None or chosen.is_dir():
-        path /= time.strftime("support-%Y%m%dT%H%M%SZ.tar.gz", time.gmtime())
+def destination(artifacts: Path, chosen: str | None) -> tuple[Path, list[str]]:
+    """The archive's path, and the lines of .gitignore for it."""
+    path = local_files.expanded(chosen).absolute() if chosen else artifacts / BUNDLES
+    patterns = [gitignore.pattern(path.name)]
+    if not chosen or chosen.endswith("/") or os.path.isdir(path):
+        path, patterns = path / f"support-{local_files.stamp(time.time())}.tar.gz", [_BY_TIME]
+    local_files.check_writable(path.parent)
+    if local_files.is_taken(path, _is_one):
+        raise PortsideError(f"{path} exists, and is no support bundle. Choose another path.")
+    gitignore.check(path, patterns)
+    return path, patterns
+
+
+def plan_writing(result: Plan, artifacts: Path, chosen: str | None, texts: Mapping[str, str]) -> Path:
+    path, patterns = destination(artifacts, chosen)
+    if not chosen:
+        result.then(partial(artifacts.mkdir, mode=0o700, parents=True, exist_ok=True))
+    result.then(partial(path.parent.mkdir, parents=True, exist_ok=True))
+    result.then(partial(gitignore.add, path.parent, patterns))
     result.change(f"write {path}", partial(_write, path, texts))
     return path
 
 
 def plan_tidying(result: Plan, artifacts: Path) -> None:
     """A bundle is the user's, and stays ignored for as long as it is there."""
-    folder = artifacts / FOLDER
-    is_empty = folder.is_dir() and [path.name for path in folder.iterdir()] == [".gitignore"]
-    if is_empty and files.read(folder / ".gitignore") == _GITIGNORE:
+    folder = artifacts / BUNDLES
+    is_empty = [path.name for path in folder.glob("*")] == [gitignore.NAME]
+    if is_empty and gitignore.lines(folder) in (["*"], [_BY_TIME, gitignore.pattern(gitignore.NAME)]):
         result.remove(folder)
+
+
+def _is_one(path: Path) -> bool:
+    with suppress(tarfile.TarError, EOFError, zlib.error), tarfile.open(path, "r:gz") as archive:
+        return {"report.txt", "settings.json"} <= {name.partition("/")[2] for name in archive.getnames()}
+    return False
 
 
 def _secrets_of(inventory: Inventory) -> Iterator[str]:
