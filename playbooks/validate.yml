@@ -10,6 +10,7 @@
       portside.k8s.validate:
         confirm: "{{ k8s_confirm | default(omit) }}"
         per_host: false
+        writes: "{{ k8s_writes | default([]) }}"
       run_once: true
       register: k8s_validated
 

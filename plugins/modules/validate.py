@@ -21,6 +21,15 @@ options:
       - C(no_proxy) is then without each host's own name and address.
     type: bool
     default: true
+  writes:
+    description:
+      - What the run goes on to write on the controller. The task fails if that cannot be written.
+      - V(upgrade) and V(restore) stand for the artifacts and a backup, and V(reset) for the removal of the artifacts.
+      - Under AWX, it also fails if a backup would be deleted with the job.
+    type: list
+    elements: str
+    choices: [artifacts, backup, upgrade, restore, reset, bundle]
+    default: []
 extends_documentation_fragment:
   - portside.k8s.options
 """
