@@ -2,6 +2,7 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
   vars:
+    k8s_writes: [bundle]
     k8s_settings_verbosity: 1
 
 - name: Diagnose each node's way out

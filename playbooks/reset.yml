@@ -2,6 +2,7 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
   vars:
+    k8s_writes: [reset]
     k8s_settings_verbosity: 1
     k8s_confirm: This deletes the cluster, with all its data, from the hosts of this run.
 

@@ -2,6 +2,7 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
   vars:
+    k8s_writes: [restore]
     k8s_settings_verbosity: 1
     k8s_confirm: This replaces all the cluster's data with the backup's.
 

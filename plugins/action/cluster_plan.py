@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json
-from ..plugin_utils import operating, planning, purpose, restoring, upgrading
+from ..plugin_utils import operating, outputs, planning, purpose, restoring, upgrading
 from ..plugin_utils.controller import ControllerAction
 from ..plugin_utils.inventory import Inventory
 from ..plugin_utils.membership import Facts
@@ -29,6 +29,7 @@ class ActionModule(ControllerAction):
         options = self.options(OPTIONS)
         wanted = options["purpose"] or purpose.of(task_vars)
         inventory = self.read_inventory(task_vars)
+        outputs.check(inventory, outputs.of_roles(task_vars), task_vars)
         inventory.problems.raise_any()
         if wanted in ("remove", "restore") and not (options["purpose"] or inventory.cluster["confirm"]):
             raise PortsideError(f"A play that is to {wanted} deletes data. To go ahead, add -e portside_confirm=true.")
