@@ -82,7 +82,7 @@ def labels(given: list[Json]) -> list[str]:
 
 
 def _source(text: str) -> str:
-    if not text or ("://" in text and not text.lower().startswith(("http://", "https://"))):
+    if not text or text.startswith("{") or ("://" in text and not text.lower().startswith(("http://", "https://"))):
         raise PortsideError(f"{urls.quoted(text)}: expected an http or https URL, a file or an object.")
     if "://" in text:
         urls.parse(text)
