@@ -9,7 +9,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from . import urls, values
+from . import secret_rule, urls, values
 from .errors import PortsideError, about, each, suggestion
 from .no_proxy import LOOPBACK
 from .units import HEADER
@@ -28,6 +28,7 @@ def for_downloads(value: object) -> dict[str, str]:
 
     def add(pair: tuple[object, object]) -> None:
         key, given = pair
+        _check_not_stray(key)
         prefix = urls.public(_url(key))
         with about(prefix):
             if prefix in found:
@@ -45,6 +46,7 @@ def for_registries(value: object) -> dict[str, list[str]]:
 
     def add(pair: tuple[object, object]) -> None:
         key, given = pair
+        _check_not_stray(key)
         registry = _registry(key)
         with about(registry):
             listed = given if isinstance(given, list) else [given] if isinstance(given, dict) else _several(given)
@@ -93,6 +95,18 @@ def hosts_file(listed: list[str]) -> str:
         if parts.username:
             text += f'\n[{table}.header]\nAuthorization = "{urls.basic_auth(parts.username, parts.password)}"\n'
     return text
+
+
+def _check_not_stray(key: object) -> None:
+    """Refuse a mirror's own key that is indented too little. It would pass for a host, and its value for a URL."""
+    name = str(key).strip()
+    if re.fullmatch(r"[\w-]+", name) and (
+        name.lower() in (*_KEYS, "user", "login") or secret_rule.is_secret_name(name)
+    ):
+        raise PortsideError(
+            f"the key {name} stands beside the mirrors, not inside one. "
+            "Write a mirror as {url: ..., username: ..., password: ...}."
+        )
 
 
 def _has_api_root(url: str) -> bool:
