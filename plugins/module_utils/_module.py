@@ -11,7 +11,8 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ._host import lock
 from ._host.kubectl import ADMIN_KUBECONFIG
-from ._model.errors import PortsideError, message_of, redact
+from ._model import masking
+from ._model.errors import PortsideError, message_of
 from ._model.values import Json
 from ._ops.plan import Options, Plan
 
@@ -54,11 +55,18 @@ def run_module(
         plan = planner(options)
         result = plan.carry_out(module.check_mode, module._diff)
     except PortsideError as error:
-        module.fail_json(msg=message_of(error))
+        module.fail_json(msg=message_of(error, _secrets(options)))
     except PermissionError as error:
         module.fail_json(msg=f"{error}. This task needs root: set become: true.")
     except OSError as error:
-        module.fail_json(msg=message_of(error))
+        module.fail_json(msg=message_of(error, _secrets(options)))
     for warning in dict.fromkeys(plan.warnings):
-        module.warn(f"{os.uname().nodename}: {redact(warning)}")  # Ansible prints identical warnings once
+        module.warn(
+            f"{os.uname().nodename}: {masking.text(warning, _secrets(options))}"
+        )  # Ansible prints identical warnings once
     module.exit_json(**result)
+
+
+def _secrets(options: Json) -> set[str]:
+    """The secrets among the options, as a program that we ran may repeat one without its name."""
+    return masking.secrets_in({**options, "sealed": None})

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ansible_collections.portside.k8s.plugins.module_utils._model import field_names, kubeadm_config
 from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.plugin_utils import report
-from ansible_collections.portside.k8s.plugins.plugin_utils.settings import SETTINGS, printable
+from ansible_collections.portside.k8s.plugins.plugin_utils.settings import SETTINGS, shown
 from tests.support.inventories import read
 
 # Random letters would be refused at once, and so never reach the rules that follow.
@@ -83,7 +83,7 @@ def test_normalising_twice_equals_normalising_once(value):
         with suppress(PortsideError):
             once.append(parse(value))
         assert json.dumps([parse(each) for each in once]) == json.dumps(once), name
-        assert name not in SETTINGS or json.dumps([printable({name: each}) for each in once])
+        assert name not in SETTINGS or json.dumps([shown({name: each}) for each in once])
 
 
 @pytest.mark.parametrize("name", SETTINGS)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import images, mirrors, urls
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError, redact
+from ansible_collections.portside.k8s.plugins.module_utils._model import images, masking, mirrors, urls
+from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_any_password_reaches_containerds_file_and_no_diff(password):
     text = mirrors.hosts_file(table["_default"])
     host = tomllib.loads(text)["host"]["https://m.example.com/v2/hub"]
     assert host["override_path"]
-    assert host["header"]["Authorization"] not in redact(text)
+    assert host["header"]["Authorization"] not in masking.text(text)
 
 
 @given(st.lists(st.sampled_from([*"a.:@/#%[] 1?", "https://", "%40", "::1"])).map("".join))

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.portside.k8s.plugins.module_utils._host import state
-from ansible_collections.portside.k8s.plugins.module_utils._model import proxy, proxy_files
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError, redact
+from ansible_collections.portside.k8s.plugins.module_utils._model import masking, proxy, proxy_files
+from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
 from ansible_collections.portside.k8s.plugins.module_utils._ops import node_proxy
 
@@ -104,7 +104,7 @@ def test_any_password_survives_encoding_and_is_masked(password):
     url = urls(STORED.updated({"proxy_password": password}))[0]
     assert unquote(urlsplit(url).password) == proxy.parse(url).password == password
     assert not set(url) & set("\"'$`\\ \n;")
-    assert redact(f'X="{url}"') == 'X="http://********@a:1"'
+    assert masking.text(f'X="{url}"') == 'X="http://********@a:1"'
 
 
 @given(st.lists(st.sampled_from([*"a:@/#%[] 1", "http://", "%40", "%ff", "::1"])).map("".join))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import nullcontext
 
+from .._model import masking
 from .._model.components import Component
 from .._model.errors import PortsideError, suggestion
 from .._model.flags import Flags
@@ -35,4 +36,5 @@ def ask(component: Component, wanted: Flags, *command: str) -> None:
         kind = 0 if unknown[1] else 1
         known = {found[kind] for found in _KNOWN.findall(usage.stdout + usage.stderr)}
         hint = suggestion(unknown[1] or unknown[2], known)
+    reason = masking.text(reason, masking.secrets_in(wanted))
     raise PortsideError(f"{component.program} refuses its flags: {reason}.{hint} Nothing was changed.")

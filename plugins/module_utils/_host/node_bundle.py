@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from .._model import components, containerd_config, documents, mirrors, proxy_files, scrubbing, toml, traefik, units
-from .._model.errors import MASK, PortsideError
+from .._model.errors import PortsideError
+from .._model.masking import MASK
 from .._model.values import Json, pretty
 from . import commands, cri, files, kubeadm, kubelet, machine, secret_files, state
 from .config_maps import SYSTEM

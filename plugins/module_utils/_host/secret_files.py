@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from .._model import containerd_config, encryption, mirrors, proxy_files, scrubbing
+from .._model import containerd_config, encryption, masking, mirrors, proxy_files
 from .._model.errors import PortsideError
 from . import claims, files, state
 
@@ -18,12 +18,10 @@ def values() -> set[str]:
     found: set[str] = set()
     for path in state.FOLDER.glob("*.json"):
         with suppress(ValueError):
-            found.update(scrubbing.secrets_in(json.loads(_text(path))))
-    found.update(
-        scrubbing.secrets_in([_text(Path(path)) for path in (proxy_files.ENVIRONMENT_FILE, "/etc/environment")])
-    )
+            found.update(masking.secrets_in(json.loads(_text(path))))
+    found.update(masking.secrets_in([_text(Path(path)) for path in (proxy_files.ENVIRONMENT_FILE, "/etc/environment")]))
     for path in _with_secrets():
-        found.update(scrubbing.secrets_in_file(_text(path)))
+        found.update(masking.secrets_in_file(_text(path)))
     return found
 
 

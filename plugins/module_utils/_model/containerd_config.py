@@ -98,3 +98,14 @@ def conflict(installed: str | None, wanted: str) -> str | None:
     if installed == "upstream" and wanted != "upstream":
         return f'containerd cannot change from "upstream" to "{wanted}". Set it back, or reset the node.'
     return None
+
+
+def for_revision(text: str) -> str:
+    """The part of a configuration that its revision is made from. Any user may read that, so it has no password.
+
+    Running daemons carry their revision. If this followed the rule of secrets, a change of that would restart them.
+    """
+    names = "password|proxy_password|token|tlsBootstrapToken|auth|authorization|identitytoken|certificateKey"
+    text = re.sub(r"(?<=://)[^/\s]*@", "********@", text)
+    text = re.sub(r"\b([a-z0-9]{6}\.)[a-z0-9]{16}\b", r"\g<1>********", text)
+    return re.sub(rf'(?im)^([ \t]*"?(?:{names}|client-key-data)"?[ \t]*[:=][ \t]*)[^\s{{].*', r"\g<1>********", text)

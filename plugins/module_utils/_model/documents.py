@@ -12,9 +12,12 @@ from typing import Any
 
 from . import limits
 from .errors import PortsideError
+from .masking import MASK
 
 # Causes that the parser's message does not name, and that an editor does not show.
 _PASTED = {r"(?m)^ *\t": "a tab in its indentation", "\u00a0": "a no-break space", r"(?m)^```": "a Markdown fence"}
+# What the parser takes a password for that starts with this sign.
+_SIGNS = {"tag": "!", "alias": "*", "anchor": "&"}
 
 
 def decode(data: bytes) -> str:
@@ -68,8 +71,17 @@ def parse(text: str) -> list[Any]:
     except (yaml.YAMLError, TypeError, ValueError, LookupError, AttributeError) as error:  # the last two: bad !!tags
         # The error's own text quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else ""
+        where = f" at line {mark.line + 1}: {_problem(error)}" if mark else ""
         raise PortsideError(f"the text is not valid YAML{where}.{unseen_causes(text)}") from None
+
+
+def _problem(error: Exception) -> str:
+    """The parser's complaint, without what it quotes of the text."""
+    said = str(getattr(error, "problem", ""))
+    for word, sign in _SIGNS.items():
+        if re.search(rf"\b{word}\b", said):
+            return f"a value starts with {sign}, which YAML reads as its {word}. Put the value in quotes"
+    return re.sub(r"""(found|character|but got) (?!'<)['"].*['"]""", rf"\1 {MASK}", said)
 
 
 def unseen_causes(text: str) -> str:

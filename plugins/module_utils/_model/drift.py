@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 import re
 
-from . import flags, overrides, static_pod, values
+from . import flags, masking, overrides, static_pod, values
 from .components import ETCD, Component
-from .errors import MASK, PortsideError
+from .errors import PortsideError
 from .flags import Flags
 from .values import Json, dig
 
 _PLACES = {"configmap": "the ConfigMap", "manifest": "the manifest", "process": "the process"}
-_SECRET_FLAG = re.compile(r"(password|secret|token)$")
 _ENDPOINT = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint"
 # kubeadm sets the first two for each node, and /configz masks the third.
 NOT_COMPARED = ("containerRuntimeEndpoint", "resolvConf", "staticPodURLHeader", "apiVersion", "kind")
@@ -44,17 +43,17 @@ def of_flags(
     if process is not None:
         names.update(static_pod.differing(manifest, process))
 
-    def shown(side: Flags | None, name: str) -> list[str] | None:
-        return None if side is None else [MASK if _SECRET_FLAG.search(name) else each for each in side.get(name, [])]
+    def of_side(side: Flags | None, name: str) -> list[str] | None:
+        return None if side is None else side.get(name, [])
 
     return [
         _entry(
             component.name,
             node,
             name,
-            shown(configmap if complete or name in stored else None, name),
-            shown(manifest, name),
-            shown(process, name),
+            of_side(configmap if complete or name in stored else None, name),
+            of_side(manifest, name),
+            of_side(process, name),
         )
         for name in sorted(names)
     ]
@@ -87,4 +86,9 @@ def _text(value: object) -> str:
 
 
 def _entry(component: str, node: str, name: str, *sides: object) -> Json:
-    return {"component": component, "node": node, "name": name, **dict(zip(_PLACES, sides))}
+    return {
+        "component": component,
+        "node": node,
+        "name": name,
+        **dict(zip(_PLACES, (masking.tree(side, name) for side in sides))),
+    }

@@ -1,24 +1,18 @@
-"""The one error type that modules turn into a failure, and the masking of secrets in text."""
+"""The one error type that modules turn into a failure."""
 
 from __future__ import annotations
 
 import difflib
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from . import masking
+
 T = TypeVar("T")
 U = TypeVar("U")
 
-MASK = "********"
 MOST_PROBLEMS = 20
-_URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
-_BOOTSTRAP_TOKEN = re.compile(r"\b([a-z0-9]{6}\.)[a-z0-9]{16}\b")
-_SECRET_NAMES = (
-    "password|proxy_password|token|tlsBootstrapToken|auth|authorization|identitytoken|certificateKey|client-key-data"
-)
-_SECRET_FIELD = re.compile(rf'(?im)^([ \t]*"?(?:{_SECRET_NAMES})"?[ \t]*[:=][ \t]*)[^\s{{].*')
 
 
 class PortsideError(Exception):
@@ -76,13 +70,6 @@ def not_one_of(word: str, known: Collection[str]) -> PortsideError:
     return PortsideError(f'"{word}" is not one of {", ".join(known)}.{suggestion(word, known)}')
 
 
-def redact(text: str) -> str:
-    """Mask by shape, not by value: masking the password "admin" would mangle admin.conf and so reveal it."""
-    text = _URL_CREDENTIALS.sub(f"{MASK}@", text)
-    text = _BOOTSTRAP_TOKEN.sub(rf"\g<1>{MASK}", text)
-    return _SECRET_FIELD.sub(rf"\g<1>{MASK}", text)
-
-
-def message_of(error: Exception) -> str:
+def message_of(error: Exception, known: Iterable[str] = ()) -> str:
     """Safe to print. In "token: it is too short", the option's name is the subject and no secret follows it."""
-    return redact(f"-{error}").removeprefix("-")
+    return masking.text(f"-{error}", known).removeprefix("-")

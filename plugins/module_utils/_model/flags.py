@@ -7,8 +7,9 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from . import documents, ports, values
+from . import documents, masking, ports, secret_rule, values
 from .errors import PortsideError, about, each
+from .masking import MASK
 from .values import Json
 
 Flags = dict[str, list[str]]
@@ -42,7 +43,9 @@ def normalise(value: object) -> Flags:
 def flag_name(key: object) -> str:
     name = values.word(str(key)).lstrip("-").replace("_", "-")  # Kubernetes reads "_" as "-" too
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
-        raise PortsideError(f'"{key}" is not a flag name. Write it in lower case, like audit-log-maxage: 14.')
+        raise PortsideError(
+            f'"{masking.entry(key)}" is not a flag name. Write it in lower case, like audit-log-maxage: 14.'
+        )
     return name
 
 
@@ -64,7 +67,10 @@ def command_words(written: str) -> list[Any] | None:
         if values.word(word).startswith("-"):
             found.append(word)
         elif not found or "=" in found[-1]:
-            raise PortsideError(f'"{word}" belongs to no flag. Put a value that has spaces in quotes.')
+            is_secret = found and masking.is_masked(masking.tree(found[-1]))
+            raise PortsideError(
+                f'"{MASK if is_secret else word}" belongs to no flag. Put a value that has spaces in quotes.'
+            )
         else:
             found[-1] += f"={word}"
     return found
@@ -75,9 +81,13 @@ def _pairs(value: object) -> Iterator[tuple[object, object, bool]]:
     listed = command_words(values.text(value)) if isinstance(value, str) else None
     if listed is None and not isinstance(value, list):
         listed = [values.mapping(value)]
-    for item in values.items(value if listed is None else listed):
+    items = values.items(value if listed is None else listed)
+    for item, following in zip(items, [*items[1:], "-"]):
         if isinstance(item, str):
             name, separator, given = re.findall(r"(?s)^([^=:\s]*)(=|: | |)(.*)", values.text(item))[0]
+            is_split = not separator and isinstance(following, (str, int)) and not str(following).startswith("-")
+            if is_split and not given and name.startswith("-") and secret_rule.is_secret_name(name):
+                raise PortsideError(f"{name} has no value. Write {name}=VALUE, as one entry.")
             yield name if separator else name + given, values.text(given) if separator else True, True
         elif isinstance(value, list) and isinstance(item, dict) and set(item) == {"name", "value"}:
             yield item["name"], item["value"], True

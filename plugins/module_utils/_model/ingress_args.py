@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from . import flags, values
+from . import flags, masking, secret_rule, values
 from .errors import PortsideError, about, each
 from .flags import Flags
 
@@ -36,7 +36,7 @@ def normalise(value: object) -> Flags:
         written, given = pair
         name = values.word(written).lstrip("-")
         if not re.fullmatch(r"[A-Za-z][^\s=]*", name) or not name.isprintable():
-            raise PortsideError(f'"{written}" is not a flag name. Write it like log.level: DEBUG.')
+            raise PortsideError(f'"{masking.entry(written)}" is not a flag name. Write it like log.level: DEBUG.')
         with about(name):
             _check(name.lower().replace("_", "-"))
             found.setdefault(name, []).extend(map(_text, given if isinstance(given, list) else [given]))
@@ -57,11 +57,15 @@ def command_line(own: dict[str, str], extra: Flags) -> list[str]:
 def _pairs(value: object) -> Iterator[tuple[str, object]]:
     if isinstance(value, str) and not re.fullmatch(r"\s*--?[^\s=]+=((?!\s--\w).)*", value, re.DOTALL):
         value = flags.command_words(value.strip()) or values.mapping(value)
-    for item in values.items(value):
+    items = values.items(value)
+    for item, following in zip(items, [*items[1:], "-"]):
         if isinstance(item, dict):
             yield from ((".".join(map(str, path)), given) for path, given in values.leaves(_switched_on(item)))
         else:
             name, equals, given = values.verbatim(item).rstrip("\r\n").partition("=")
+            is_split = not equals and isinstance(following, (str, int)) and not str(following).startswith("-")
+            if is_split and re.fullmatch(r"[\w.-]+", name) and secret_rule.is_secret_name(name):
+                raise PortsideError(f"{name} has no value. Write {name}=VALUE, as one entry.")
             yield name, given if equals else True
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from . import addresses, documents, field_names, field_types, flags, legacy_config, marks, values, versions
-from .errors import MASK, PortsideError, about, collecting, each, redact, refuse, suggestion
+from . import addresses, documents, field_names, field_types, flags, legacy_config, marks, masking, values, versions
+from .errors import PortsideError, about, collecting, each, refuse, suggestion
 from .values import Json, dig, merged, nest, option
 
 INIT, JOIN, CLUSTER = "InitConfiguration", "JoinConfiguration", "ClusterConfiguration"
@@ -154,7 +154,7 @@ def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
             written = None if raw is None else parse(raw)
         given = option(options, name, parse)
         if given and written and given != written:
-            shown = "" if name in ("token", "certificate_key") else f" ({given} and {written})"
+            shown = "" if masking.is_masked(masking.tree([given, written], name)) else f" ({given} and {written})"
             raise PortsideError(f"{name} and {place} differ{shown}. Set only {name}.")
         return {} if given is None and written is None else nest(path, written or given)
 
@@ -172,7 +172,7 @@ def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefi
             with suppress(PortsideError):  # the cluster may have it in another spelling
                 old = INIT_FIELDS[names[path]][1](old)
         if old != new and not (path in names and not old and not new):
-            shown = f" from {json.dumps(old)} to {json.dumps(new)}"
+            shown = f" from {json.dumps(masking.tree(old, path))} to {json.dumps(masking.tree(new, path))}"
             subject = prefix + names[path] if path in names else path
             fix = _FIXES.get(names.get(path, ""), "Set it back, or reset the cluster.")
             problems.append(f"{subject} cannot change{shown} on a running cluster. {fix}")
@@ -194,13 +194,6 @@ def for_join(configuration: Configuration, address: str) -> Json:
 def render(tree: Json) -> str:
     kinds = [kind for kind in API_VERSIONS if kind in tree]
     return "---\n".join(values.pretty({"apiVersion": API_VERSIONS[kind], "kind": kind, **tree[kind]}) for kind in kinds)
-
-
-def without_secrets(message: str, tree: Json) -> str:
-    """kubeadm quotes a token or a key that it refuses, and a mistyped one lacks the shape that `redact` knows."""
-    for secret in re.findall(r'(?i)"(?:token|tlsBootstrapToken|certificateKey)": "([^"]{8,})"', json.dumps(tree)):
-        message = message.replace(secret, MASK)
-    return redact(message)
 
 
 def body(given: Json) -> Json:

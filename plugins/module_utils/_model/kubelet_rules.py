@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from . import overrides
-from .errors import MASK, refuse
+from . import masking, overrides
+from .errors import refuse
 from .kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
+from .masking import MASK
 from .values import Json, dig
 
-# It may hold a credential, so /configz masks it too.
-MASKED = ("staticPodURLHeader",)
+# The kubelet's /configz does not tell their values.
+NOT_REPORTED = ("staticPodURLHeader",)
 _WEAK = (
     ("readOnlyPort", bool, "anybody who reaches that port can list the node's pods"),
     ("authentication.anonymous.enabled", bool, "the kubelet takes requests from strangers"),
@@ -23,14 +24,15 @@ _NEEDED = {
 
 def check(tree: Json) -> None:
     refuse(
+        f"{KUBELET}.{name} holds {MASK}, which stands for a secret in a result. Give the true value."
+        for name, value in dig(tree, KUBELET, default={}).items()
+        if masking.is_masked(value)
+    )
+    refuse(
         f"{KUBELET}.{name} cannot be changed, as {reason}. Remove it."
         for name, (needed, reason) in _NEEDED.items()
         if dig(tree, KUBELET, name, default=needed) != needed
     )
-
-
-def shown(document: Json) -> Json:
-    return {name: MASK if name in MASKED else value for name, value in document.items()}
 
 
 def warnings(tree: Json) -> list[str]:

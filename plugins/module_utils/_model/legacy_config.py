@@ -6,8 +6,9 @@ import copy
 import re
 from typing import Any
 
-from . import documents, values
-from .errors import MASK, PortsideError, redact
+from . import documents, masking, values
+from .errors import PortsideError
+from .masking import MASK
 from .values import Json, dig
 
 _API_VERSIONS = {
@@ -54,7 +55,6 @@ _FLAG_LISTS = [
     *(("Cluster", *name.split("."), "extraArgs") for name in (*_COMPONENTS, "etcd.local")),
     *((kind, "nodeRegistration", "kubeletExtraArgs") for kind in ("Init", "Join")),
 ]
-_SECRET = re.compile(r"(?i)(token|certificate[_-]?key|password|secret)$")
 
 
 def advice(document: Json) -> str | None:
@@ -84,7 +84,7 @@ def advice(document: Json) -> str | None:
             dig(tree, *parent)[key] = _flags(dig(tree, *parent, key))
     text = _render(tree or {"Join" if document["kind"] == "NodeConfiguration" else "Cluster": {}})
     secrets = f"Put your own values in place of {MASK}.\n" if MASK in text else ""
-    gone = redact(f"These keys have no place in it and are left out: {', '.join(sorted(lost))}.") if lost else ""
+    gone = masking.text(f"These keys have no place in it and are left out: {', '.join(sorted(lost))}.") if lost else ""
     return f"Write it like this:\n{text}\n{secrets}{gone}".rstrip()
 
 
@@ -157,7 +157,7 @@ def _flag(entry: Any) -> Any:
 
 def _render(tree: Json) -> str:
     found = [
-        {**_masked(tree[kind]), "apiVersion": version, "kind": f"{kind}Configuration"}
+        {**masking.tree(tree[kind]), "apiVersion": version, "kind": f"{kind}Configuration"}
         for kind, version in _API_VERSIONS.items()
         if kind in tree
     ]
@@ -165,16 +165,3 @@ def _render(tree: Json) -> str:
         return "---\n".join(map(documents.dump, found))
     except PortsideError:  # no PyYAML, but JSON is YAML too
         return "---\n".join(map(values.pretty, found))
-
-
-def _masked(value: Any, key: str = "") -> Any:
-    """By name as well as by shape, because a mistyped token lacks the shape."""
-    holder = re.fullmatch(r"(?i)bootstrap[_-]?tokens?", key)
-    if not (holder and isinstance(value, (dict, list))) and (holder or _SECRET.search(key)):
-        return MASK
-    if isinstance(value, dict):
-        names = {"value": str(value.get("name"))}  # a flag or a variable is as secret as its name says
-        return {redact(str(name)): _masked(inner, names.get(name, str(name))) for name, inner in value.items()}
-    if isinstance(value, list):
-        return [_masked(entry, key) for entry in value]
-    return redact(value) if isinstance(value, str) else value

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from . import components, field_names, flag_names, values
+from . import components, field_names, flag_names, masking, values
 from .components import Component
 from .errors import PortsideError, refuse, suggestion
 from .flags import Flags
@@ -96,7 +96,7 @@ def _flag_sets(listed: Mapping[Component, Flags], tree: Json) -> Iterator[tuple[
 
 def _flag_problems(minor: int, subject: str, program: str, given: Flags) -> Iterator[str]:
     for name, written in given.items():
-        shown = f'{name} ("{written[-1]}")' if written and "password" not in name else name
+        shown = f'{name} ("{written[-1]}")' if written and masking.tree(written, name) == written else name
         yield from _judged(minor, BY_NAME.get((program, name)), f"{subject}: {shown}")
         if (program, name) not in BY_NAME and (meant := flag_names.meant(program, name)):
             yield f"{subject}: unknown flag: --{name}. Did you mean {meant}?"

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import base64
-import copy
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from typing import Any
 
-from . import documents
-from .errors import MASK, PortsideError
+from . import documents, masking
+from .errors import PortsideError
 from .values import Json, dig
 
 DEFINITION = "CustomResourceDefinition"
@@ -117,31 +115,21 @@ def comparable(item: Json) -> Json:
 
 
 def shown(item: Json, previous: Json | None = None) -> str:
-    """The object for a diff. A Secret shows which of its keys change, and no value."""
-    visible = copy.deepcopy(comparable(item))
-    if item["kind"] == "Secret":
-        for section in ("data", "stringData"):
-            if isinstance(visible.get(section), dict):
-                visible[section] = {
-                    key: MASK if previous is None or dig(previous, section, key) == value else f"{MASK} (changed)"
-                    for key, value in visible[section].items()
-                }
-            elif section in visible:
-                visible[section] = MASK
-    return documents.dump(visible)
+    """The object for a diff. A secret shows whether it differs from that of `previous`, and no value."""
+    whole = comparable(item)
+    masked = masking.tree(whole)
+    return documents.dump(masked if previous is None else _with_changes(masked, whole, comparable(previous)))
 
 
-def without_secrets(message: str, items: Iterable[Json]) -> str:
-    """The API server quotes the values that it refuses."""
-    secrets = set()
-    for item in items:
-        for section in ("data", "stringData") if item["kind"] == "Secret" else ():
-            content = item.get(section) or {}
-            for value in map(str, content.values() if isinstance(content, dict) else [content]):
-                secrets.add(value)
-                with suppress(ValueError):
-                    secrets.add(base64.b64decode(value, validate=True).decode())
-    for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret) >= 4:  # anything shorter would be masked all over the message
-            message = message.replace(secret, MASK)
-    return message
+def _with_changes(masked: Any, new: Any, old: Any) -> Any:
+    if masked == new or new == old:
+        return masked
+    if isinstance(masked, dict):
+        return {key: _with_changes(value, new.get(key, value), dig(old, key)) for key, value in masked.items()}
+    if isinstance(masked, list):
+        earlier = old if isinstance(old, list) else []
+        return [
+            each if whole in earlier else _with_changes(each, whole, earlier[place] if place < len(earlier) else None)
+            for place, (each, whole) in enumerate(zip(masked, new))
+        ]
+    return f"{masked} (changed)"

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from fractions import Fraction
 
-from . import values
+from . import masking, values
 from .errors import PortsideError
 from .values import Json, dig
 
@@ -40,7 +40,7 @@ def between(wanted: Json, actual: Json, prefix: str, reason: str) -> list[Json]:
 
 
 def entry(path: str, wanted: object, actual: object, reason: str) -> Json:
-    return {"path": path, "wanted": wanted, "actual": actual, "reason": reason}
+    return {"path": path, "wanted": masking.tree(wanted, path), "actual": masking.tree(actual, path), "reason": reason}
 
 
 def sentence(found: Json) -> str:

@@ -81,14 +81,6 @@ def as_patch(pod: Json) -> Json | None:
     return {"spec": {"containers": [{"name": container["name"], **ours}], "volumes": volumes}} if ours["env"] else None
 
 
-def shown(pod: Json) -> Json:
-    result = copy.deepcopy(pod)
-    for entry in container_of(result).get("env") or []:
-        if proxy.is_variable(entry["name"]) and "value" in entry:
-            entry["value"] = proxy.masked(entry["value"])
-    return result
-
-
 def _is_ours(variable: Json) -> bool:
     return proxy.is_variable(variable["name"]) or variable == _CA_VARIABLE
 

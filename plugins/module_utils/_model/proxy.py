@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from . import addresses, certificates, mirrors, no_proxy, no_proxy_readers, urls, values
-from .errors import MASK, PortsideError, about
+from .errors import PortsideError, about
 from .urls import SCHEMES
 from .values import Json, option
 
@@ -67,11 +67,6 @@ def are_given(options: Mapping[str, Any]) -> bool:
 def is_variable(name: str) -> bool:
     """kubeadm copies every such variable into the cluster, whatever its case."""
     return name.lower().endswith("_proxy")
-
-
-def masked(value: str) -> str:
-    """A variable that somebody else has set need not be a well-formed URL."""
-    return re.sub(r"(?s)^([A-Za-z0-9]+://)?.*@", rf"\g<1>{MASK}@", value)
 
 
 def parse(value: object) -> Proxy:

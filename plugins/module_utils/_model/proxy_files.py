@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from . import certificates, no_proxy_readers, proxy, urls
+from . import certificates, masking, no_proxy_readers, proxy, urls
 from .proxy import ProxySettings
 from .units import BIN, HEADER
 
@@ -80,10 +80,10 @@ def _difference(name: str, has: str | None, wanted: str | None) -> str:
     if has is None:
         return "not set"
     if wanted is None:
-        return f"{proxy.masked(has)[:200]}, but should not be set"
+        return f"{masking.proxy_url(has)[:200]}, but should not be set"
     if name.lower() != "no_proxy":
-        same = proxy.masked(has) == proxy.masked(wanted)
-        return "other credentials" if same else f"{proxy.masked(has)}, not {proxy.masked(wanted)}"
+        same = masking.proxy_url(has) == masking.proxy_url(wanted)
+        return "other credentials" if same else f"{masking.proxy_url(has)}, not {masking.proxy_url(wanted)}"
     old, new = set(has.split(",")), set(wanted.split(","))
     parts = [
         f"{verb} {','.join(sorted(some))[:200]}" for verb, some in (("lacks", new - old), ("has", old - new)) if some

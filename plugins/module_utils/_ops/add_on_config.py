@@ -11,7 +11,7 @@ from .._host import claims, commands, config_maps, kubeadm
 from .._host.config_maps import SYSTEM, Place
 from .._host.kubectl import Kubectl
 from .._model import documents, overrides, owned_fields, readiness, values
-from .._model.errors import PortsideError, redact
+from .._model.errors import PortsideError
 from .._model.kubeadm_config import KUBE_PROXY
 from .._model.values import Json, dig
 from . import evidence, transaction
@@ -85,7 +85,7 @@ def _plan(result: Plan, kubectl: Kubectl, add_on: AddOn, old: str, new: str, own
     if new == old:
         transaction.settle(result, add_on.subject, {"claims": owned})
         return
-    result.change(f"update the {add_on.title}", None, redact(old), redact(new))
+    result.change(f"update the {add_on.title}", None, old, new)
     before: State = {"content": old, "claims": claims.load(add_on.part)}
     after: State = {"content": new, "claims": owned}
     # CoreDNS waits for a pod network, and then starts with whatever the ConfigMap holds.

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from .._host import claims, etcd, expiry, files, kubeadm, node_objects, programs, state
 from .._host.kubectl import Kubectl
-from .._model import encryption, health
+from .._model import encryption, health, masking
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
 
@@ -20,7 +20,7 @@ def gather(kubectl: Kubectl | None) -> Json:
         "nodes": listed,
         "ready_nodes": [node for node in listed if node["is_ready"]],
         "pod_subnets": node_objects.pod_subnets(listed),
-        "kubelet_patch": claims.load(claims.KUBELET_PART).get("patch"),
+        "kubelet_patch": masking.tree(claims.load(claims.KUBELET_PART).get("patch")),
         "etcd_members": _etcd_members(),
         "endpoint": kubeadm.endpoint(),
         "member_since": kubeadm.CA.stat().st_mtime if is_member and kubeadm.CA.exists() else None,

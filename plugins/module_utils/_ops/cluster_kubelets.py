@@ -8,7 +8,7 @@ from functools import partial
 
 from .._host import claims, config_maps, kubeadm, kubelet
 from .._host.kubectl import Kubectl
-from .._model import kubelet_rules, overrides, owned_fields, values
+from .._model import kubelet_rules, masking, overrides, owned_fields, values
 from .._model.errors import PortsideError
 from .._model.kubeadm_config import KUBELET
 from .._model.values import Json
@@ -28,15 +28,16 @@ def converge(result: Plan, kubectl: Kubectl, tree: Json, policy: str) -> None:
     # A field stays ours after its removal, as a node that missed that run still has the old value.
     owned = owned_fields.paths(wanted, record.get("paths", []))
     edits = owned_fields.edits(owned, generate(result, tree, policy)) if owned else []
-    result.result["kubelet_patch"] = owned_fields.as_patch(edits)
+    patch = owned_fields.as_patch(edits)
+    result.result["kubelet_patch"] = masking.tree(patch)
     stored = config_maps.document(kubectl, config_maps.KUBELET)
-    claimed = {**record, "paths": owned, "patch": result.result["kubelet_patch"]}
+    claimed = {**record, "paths": owned, "patch": patch}
     kubelet_config.converge(result, edits, stored, values.patched(stored, edits), claimed)
     result.then(partial(read_back, result, kubectl, [kubeadm.node_name()], wanted, policy))
 
 
 def read_back(result: Plan, kubectl: Kubectl, nodes: Sequence[str], wanted: Json, policy: str) -> None:
-    wanted = {name: value for name, value in wanted.items() if name not in kubelet_rules.MASKED}
+    wanted = {name: value for name, value in wanted.items() if name not in kubelet_rules.NOT_REPORTED}
     if not wanted:
         return
     with ThreadPoolExecutor(kubelet.ASKED_AT_ONCE) as pool:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from .._host import commands, cri, files, kubelet, programs, systemd
-from .._model import containerd_adoption, containerd_config, units
-from .._model.errors import PortsideError, about, redact
+from .._model import containerd_adoption, containerd_config, masking, toml, units
+from .._model.errors import PortsideError, about
 from .._model.values import Json, digest
 from . import services, transaction
 from .plan import Plan
@@ -80,7 +81,7 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
             _validate(text, extra)
         result.take_over(CONFIGURATION)
     # The daemon carries the revision that it started with, so a run that died before its restart is finished.
-    revision = digest(f"{version}\n{units.CONTAINERD}\n{redact(text)}")
+    revision = digest(f"{version}\n{units.CONTAINERD}\n{containerd_config.for_revision(text)}")
     wanted: Json = {
         CONFIGURATION: {"text": text, "mode": 0o600},  # it may hold registry credentials
         str(REVISION_DROP_IN): {
@@ -90,15 +91,22 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
     }
     services.enable(result, UNIT, starts_next=not running)
     if running and old not in (None, text) and not reinstalled:
-        result.change(f"write {CONFIGURATION}", None, redact(old or ""), redact(text))
+        result.change(f"write {CONFIGURATION}", None, _shown(old or ""), _shown(text))
         result.change(f"restart {UNIT}")
         tolerated = kubelet.known_troubles() if systemd.is_active(kubelet.UNIT) else None
         new = {"files": wanted, "tolerated": tolerated, "uses_systemd": asked.uses_systemd}
         transaction.plan(result, SUBJECT, {"files": transaction.on_disk(wanted)}, new)
         return
-    rewritten, _ = (result.file(path, file["text"], file["mode"]) for path, file in wanted.items())
+    rewritten, _ = (result.file(path, file["text"], file["mode"], _shown) for path, file in wanted.items())
     if reinstalled or rewritten or (running or {}).get(_REVISION) != revision or _departure(asked.uses_systemd):
         result.change(f"{'restart' if running else 'start'} {UNIT}", partial(_restart, asked.uses_systemd))
+
+
+def _shown(text: str) -> str:
+    """The configuration for a diff. Only its tables tell a registry's header from any other key."""
+    with suppress(PortsideError, ValueError):
+        return masking.text(text, masking.secrets_in(toml.read(text)))
+    return text
 
 
 def _activate(wanted: transaction.State, trusted: bool) -> None:

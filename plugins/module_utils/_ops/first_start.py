@@ -9,9 +9,9 @@ from pathlib import Path
 
 from .._host import commands, files, flag_check, kubeadm, kubelet, state, static_pods, systemd
 from .._host.kubectl import Kubectl
-from .._model import components, encryption, flags, kubeadm_config, static_pod
+from .._model import components, encryption, flags, kubeadm_config, masking, static_pod
 from .._model.components import APISERVER, Component
-from .._model.errors import PortsideError, redact
+from .._model.errors import PortsideError
 from .._model.intent import Intent
 from .._model.kubeadm_config import CLUSTER, INIT, KUBE_PROXY, KUBELET, Configuration
 from .._model.static_pod import Request
@@ -54,7 +54,7 @@ def plan(result: Plan, asked: Intent, complete: Configuration, options: Options,
         result.change(f"write {encryption.FILE}", partial(files.write, encryption.FILE, key_file["text"], 0o600))
     resuming = state.load(state.INIT) is not None
     action = partial(_initialise, result, tree, pods, complete.fixed(), resuming)
-    shown = redact(kubeadm_config.render(tree))
+    shown = kubeadm_config.render(masking.tree(tree))
     result.change("finish kubeadm init" if resuming else "kubeadm init", action, after=shown)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from .._host import commands, manifest_files, web
 from .._host.kubectl import APPLY, Kubectl, parse
-from .._model import limits, objects, service_ports, urls, versions
+from .._model import limits, masking, objects, service_ports, urls, versions
 from .._model.errors import PortsideError, about
 from .._model.objects import DEFINITION
 from .._model.outcomes import Failure
@@ -216,7 +216,7 @@ def _apply(kubectl: Kubectl, items: list[Json]) -> None:
 
 
 def _refusal(answer: commands.Result, items: list[Json]) -> PortsideError:
-    return PortsideError(f"The API server refuses: {objects.without_secrets(answer.tail(), items)}")
+    return PortsideError(f"The API server refuses: {masking.text(answer.tail(), masking.secrets_in(list(items)))}")
 
 
 def _report(result: Plan, item: Json, outcome: str, before: str = "", after: str = "") -> None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .._host import commands, files, kubeadm, kubelet, network, state, static_pods, systemd, this_node
-from .._model import addresses, kubeadm_config, kubelet_rules, lifecycle
+from .._model import addresses, kubeadm_config, kubelet_rules, lifecycle, masking
 from .._model.components import APISERVER
-from .._model.errors import PortsideError, redact
+from .._model.errors import PortsideError
 from .._model.kubeadm_config import JOIN, JOIN_FIELDS, Configuration
 from .._model.proxy import ProxySettings
 from .._model.values import Json, dig, merged, nest, option
@@ -87,7 +87,7 @@ def _plan_join(result: Plan, asked: Configuration, interface: network.Interface,
             handover.adopt(given, asked.get("node_name"), interface.address)
         state.forget(state.JOIN)
 
-    result.change("kubeadm join", join, after=redact(kubeadm_config.render(tree)))
+    result.change("kubeadm join", join, after=kubeadm_config.render(masking.tree(tree)))
 
 
 def _join_workers(tree: Json) -> list[str]:

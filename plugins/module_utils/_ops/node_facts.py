@@ -8,7 +8,7 @@ from contextlib import suppress
 from .._host import claims, cni_files, commands, kubeadm, machine, network, processes, state, this_node
 from .._host.keepalived import has_floating_address
 from .._host.kubectl import Kubectl
-from .._model import addresses, ports
+from .._model import addresses, masking, ports
 from .._model.errors import PortsideError, collecting, refuse
 from .._model.values import option
 from . import add_on, cluster_facts, containerd, kernel, node_proxy, source_ports
@@ -53,7 +53,7 @@ def plan(options: Options) -> Plan:
         ),
         "role": this_node.role(),
         "ca_cert_hash": kubeadm.ca_hash() if this_node.role() or this_node.is_joining_control_planes() else None,
-        "fixed": this_node.fixed(),
+        "fixed": masking.tree(this_node.fixed()),
         "settings_revision": claims.load(claims.SETTINGS_PART).get("revision"),
         "serving": serving,
         "cni": cni_files.known(),

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from .._host import files, state
-from .._model import overrides, units
-from .._model.errors import PortsideError, redact
+from .._model import masking, overrides, units
+from .._model.errors import PortsideError
 from .._model.values import Json
 
 Options = Mapping[str, Any]
@@ -34,10 +34,7 @@ class Plan:
     def change(self, summary: str, action: Action | None = None, before: str = "", after: str = "") -> None:
         """A change, with the step that makes it unless a later step makes several at once."""
         self.changes.append(summary)
-        if before == after:
-            self.diffs.append({"prepared": f"{summary}\n"})
-        else:
-            self.diffs.append({"before_header": summary, "after_header": summary, "before": before, "after": after})
+        self.diffs.append({"before_header": summary, "after_header": summary, "before": before, "after": after})
         if action:
             self.steps.append(action)
 
@@ -85,11 +82,11 @@ class Plan:
         self.warnings += overrides.judged(reversed(fresh.values()), policy)
         known += reversed(fresh.values())
 
-    def file(self, path: str | Path, text: str, mode: int = 0o644) -> bool:
+    def file(self, path: str | Path, text: str, mode: int = 0o644, shown: Callable[[str], str] = str) -> bool:
         old = files.read(path)
         if old == text and files.mode(path) == mode:
             return False
-        self.change(f"write {path}", lambda: files.write(path, text, mode), redact(old or ""), redact(text))
+        self.change(f"write {path}", lambda: files.write(path, text, mode), shown(old or ""), shown(text))
         return True
 
     def edit(self, path: str, text: str) -> None:
@@ -132,5 +129,15 @@ class Plan:
         if unknown:
             result["not_checked"] = unknown
         if diff_mode:
-            result["diff"] = self.diffs + [{"prepared": f"not checked: {reason}\n"} for reason in unknown]
+            result["diff"] = list(map(_printed, self.diffs)) + [
+                {"prepared": f"not checked: {reason}\n"} for reason in unknown
+            ]
         return result
+
+
+def _printed(diff: Json) -> Json:
+    """A change's diff with its secrets masked, or only its summary if that leaves no difference."""
+    before, after = masking.text(diff["before"]), masking.text(diff["after"])
+    if before == after:
+        return {"prepared": f"{diff['after_header']}\n"}
+    return {**diff, "before": before, "after": after}

@@ -7,10 +7,9 @@ from functools import partial
 
 from .._host import claims, commands, config_maps, kubeadm, pod_health, processes, static_pods
 from .._host.kubectl import Kubectl
-from .._model import components, documents, drift, encryption, static_pod
-from .._model import pod_proxy as proxy_model
+from .._model import components, documents, drift, encryption, masking, static_pod
 from .._model.components import APISERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, Component
-from .._model.errors import PortsideError, redact
+from .._model.errors import PortsideError
 from .._model.proxy import ProxySettings
 from .._model.static_pod import Request, flags_of
 from .._model.values import Json
@@ -79,7 +78,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
         pod_checks.before_restart(component, pod, made, change.supplied, change.allow_irreversible)
         if not change.allow_irreversible:
             pod_checks.keeps_keys(pod, old["files"], made.pod, change.supplied)
-        before, after = (redact(documents.dump(proxy_model.shown(each))) for each in (pod, new_pod))
+        before, after = (documents.dump(masking.tree(each)) for each in (pod, new_pod))
         cause = (
             f"for the new content of {', '.join(edited)}" if edited else f"with {static_pods.manifest_path(component)}"
         )
@@ -122,7 +121,7 @@ def _report_hand_edits(result: Plan, component: Component, made: Design) -> None
     found = drift.of_flags(component, kubeadm.node_name(), flags_of(made.generated), kept, None, complete=True)
     names = [each["name"] for each in found]
     if component == APISERVER:
-        result.result.update(args=kept, unmanaged=names, restarted=result.result.get("restarted") is True)
+        result.result.update(args=masking.tree(kept), unmanaged=names, restarted=result.result.get("restarted") is True)
     if found:
         advice = ", or make that exclusive" if component == APISERVER else ""
         result.warnings.append(

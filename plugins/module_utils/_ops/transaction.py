@@ -8,8 +8,8 @@ from functools import partial
 
 from .._host import claims, config_maps, files, state
 from .._host.kubectl import Kubectl
-from .._model import documents, values
-from .._model.errors import PortsideError, redact
+from .._model import documents, masking, values
+from .._model.errors import PortsideError
 from .._model.values import Json
 from .plan import Plan
 
@@ -55,14 +55,12 @@ def settle(result: Plan, subject: Subject, new: State) -> None:
     result.then(partial(_commit, subject, new))
 
 
-def stored(
-    result: Plan, place: config_maps.Place, old: Json, new: Json, shown: Callable[[Json], Json] = dict
-) -> tuple[State, State]:
+def stored(result: Plan, place: config_maps.Place, old: Json, new: Json) -> tuple[State, State]:
     """The parts of both states that take a ConfigMap's document from old to new."""
     paths = values.differing_paths(old, new)
     if not paths:
         return {}, {}
-    before, after = (redact(documents.dump(shown(each))) for each in (old, new))
+    before, after = (documents.dump(masking.tree(each)) for each in (old, new))
     result.change(f"update ConfigMap kube-system/{place.name}", None, before, after)
     undo, do = ({"place": place, "edits": [(path, values.dig(each, *path)) for path in paths]} for each in (old, new))
     return {"stored": undo}, {"stored": do}

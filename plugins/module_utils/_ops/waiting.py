@@ -6,7 +6,7 @@ import time
 
 from .._host import commands
 from .._host.kubectl import Kubectl, parse
-from .._model import objects, readiness
+from .._model import masking, objects, readiness
 from .._model.errors import PortsideError
 from .._model.values import Json
 from . import evidence
@@ -64,4 +64,4 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
             raise PortsideError(f"Not ready after {timeout} s: {reason}")
     except PortsideError as error:
         message = "\n".join([str(error), *evidence.about(kubectl, remaining)])
-        raise PortsideError(objects.without_secrets(message, items)) from None
+        raise PortsideError(masking.text(message, masking.secrets_in(list(items)))) from None
