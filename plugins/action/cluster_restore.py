@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json
-from ..plugin_utils import local_files
+from ..plugin_utils import local_files, sealing
 from ..plugin_utils.transfer import TransferAction
 
 
@@ -18,4 +18,4 @@ class ActionModule(TransferAction):
             if not self._task.check_mode:
                 self._connection.put_file(str(path), remote)
             arguments["src"] = remote
-        return dict(self._execute_module(module_args=arguments, task_vars=task_vars))
+        return dict(self._execute_module(module_args=sealing.sealed(arguments), task_vars=task_vars))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ansible.utils.display import Display
 
-from ..module_utils._model.errors import PortsideError, redact
+from ..module_utils._model import masking
+from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json, pretty
 from ..plugin_utils import local_files, report
 from ..plugin_utils.controller import ControllerAction
@@ -17,7 +18,7 @@ class ActionModule(ControllerAction):
         options = self.options(OPTIONS)
         inventory = self.read_inventory(task_vars)
         for warning in inventory.problems.warnings.lines():
-            Display().warning(redact(warning))
+            Display().warning(masking.text(warning))
         inventory.problems.raise_any()
         if options["confirm"] and not inventory.cluster["confirm"]:
             raise PortsideError(f"{options['confirm']} To go ahead, add -e portside_confirm=true.")

@@ -62,7 +62,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 args:
-  description: Every flag of the server, each with its list of values.
+  description: Every flag of the server, each with its list of values. Secrets are masked.
   returned: when the host has an API server
   type: dict
 unmanaged:

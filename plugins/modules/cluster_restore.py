@@ -39,6 +39,9 @@ options:
     type: list
     elements: str
     default: []
+  sealed:
+    description: Not for playbooks. The action plugin moves options that may hold a secret into it.
+    type: str
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.node
@@ -60,7 +63,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import NODE_OPTIONS, run_module
+from ..module_utils._module import NODE_OPTIONS, SEALED_OPTIONS, run_module
 from ..module_utils._ops import cluster_restore
 
 OPTIONS = {
@@ -71,6 +74,7 @@ OPTIONS = {
     "nodes": {"type": "list", "elements": "str"},
     "kept_nodes": {"type": "list", "elements": "str", "default": []},
     **NODE_OPTIONS,
+    **SEALED_OPTIONS,
 }
 
 

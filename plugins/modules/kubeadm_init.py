@@ -48,20 +48,20 @@ options:
     elements: str
   apiserver_args:
     description: API server flags, each with a value or a list of values. A file that a flag names is mounted.
-    type: dict
+    type: raw
   apiserver_args_exclusive:
     description: Also remove the flags that somebody else has added.
     type: bool
     default: false
   controller_manager_args:
     description: Flags of the controller manager, like O(apiserver_args).
-    type: dict
+    type: raw
   scheduler_args:
     description: Flags of the scheduler, like O(apiserver_args).
-    type: dict
+    type: raw
   etcd_args:
     description: Flags of the local etcd, like O(apiserver_args).
-    type: dict
+    type: raw
   control_plane_files:
     description:
       - Text files for flags to name, each with C(dest), either C(content) or C(src), a file on the controller,
@@ -147,7 +147,9 @@ node_name:
   returned: success
   type: str
 kubelet_patch:
-  description: What M(portside.k8s.kubelet_config) must apply on the other nodes to follow O(config).
+  description:
+    - What M(portside.k8s.kubelet_config) must apply on the other nodes to follow O(config).
+    - Secrets are masked. That module refuses a masked value, so put the true one back first.
   returned: when O(config) is given and the cluster runs
   type: dict
 kubeadm_warnings:
@@ -189,11 +191,11 @@ OPTIONS = {
     "corefile": {"type": "str"},
     "node_port_exempt": {"type": "list", "elements": "str"},
     **NODE_PORT_OPTIONS,
-    "apiserver_args": {"type": "dict"},
+    "apiserver_args": {"type": "raw"},
     "apiserver_args_exclusive": {"type": "bool", "default": False},
-    "controller_manager_args": {"type": "dict"},
-    "scheduler_args": {"type": "dict"},
-    "etcd_args": {"type": "dict"},
+    "controller_manager_args": {"type": "raw"},
+    "scheduler_args": {"type": "raw"},
+    "etcd_args": {"type": "raw"},
     "control_plane_files": {"type": "raw"},
     "apiserver_volumes": {"type": "raw"},
     "encrypt_secrets": {"type": "bool", "no_log": False},

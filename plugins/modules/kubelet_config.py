@@ -19,8 +19,11 @@ options:
     description:
       - Fields of a KubeletConfiguration. A field that is V(null) is removed.
       - A field that an earlier call set and this one lacks goes back to the ConfigMap's value.
-    type: dict
+    type: raw
     required: true
+  sealed:
+    description: Not for playbooks. The action plugin moves options that may hold a secret into it.
+    type: str
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.checkpoint
@@ -45,10 +48,10 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import CHECKPOINT_OPTIONS, run_module
+from ..module_utils._module import CHECKPOINT_OPTIONS, SEALED_OPTIONS, run_module
 from ..module_utils._ops import kubelet_config
 
-OPTIONS = {"config": {"type": "dict", "required": True}, **CHECKPOINT_OPTIONS}
+OPTIONS = {"config": {"type": "raw", "required": True}, **CHECKPOINT_OPTIONS, **SEALED_OPTIONS}
 
 
 def main() -> None:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..module_utils._model import outcomes
-from ..module_utils._model.errors import redact
+from ..module_utils._model import masking, outcomes
 from ..module_utils._model.values import Json
 from .problems import Problems
 
@@ -17,7 +16,7 @@ def text(results: Mapping[str, Json]) -> str:
     rows, hosts_to_allow = [], set()
     for host, result in results.items():
         if "requests" not in result:
-            silent.add(" ".join(redact(str(result.get("msg", "it gave no answer"))).split()), host)
+            silent.add(" ".join(masking.text(str(result.get("msg", "it gave no answer"))).split()), host)
             continue
         for row in result["requests"]:
             rows.append((host, row["outcome"], row["proxy"] or "direct", row["rule"], row["url"]))

@@ -14,8 +14,8 @@ from typing import Any
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
-from ..module_utils._model import ports, versions
-from ..module_utils._model.errors import PortsideError, about
+from ..module_utils._model import masking, ports, values, versions
+from ..module_utils._model.errors import PortsideError, about, message_of
 from ..module_utils._model.values import Json
 from . import as_typed, local_files, manifests, settings, shape
 from .problems import Problems
@@ -123,11 +123,8 @@ class Reader:
             said = tuple(f"{variable}: {warning}" for warning in warnings)
             return _Reading(self._parsed[key], not setting.is_unset(raw), warnings=said)
         except PortsideError as error:
-            written = json.dumps(raw, ensure_ascii=False)
-            may_be_secret = raw is None or setting.mask or variable.endswith(("_args", "_config"))
-            is_shown = not may_be_secret and len(written) <= _LONGEST_VALUE
-            said = tuple(each + (f" It is {written}." if is_shown and '"' not in each else "") for each in error.args)
-            return _Reading(problems=tuple(f"{variable}: {settings.prefixed(each)}" for each in (*said, *warnings)))
+            refusals = _problems(variable, raw, error)
+            return _Reading(problems=tuple(f"{variable}: {settings.prefixed(each)}" for each in (*refusals, *warnings)))
 
     def _from_ini(self, variable: str, source: object, raw: Any) -> tuple[Any, list[str]]:
         setting, sources = SETTINGS[variable.removeprefix(PREFIX)], self._resolver.sources
@@ -142,6 +139,18 @@ class Reader:
             return raw.removesuffix(comment), []
         warning = "in INI, a comment after it is part of it. Move that to its own line, or quote it."
         return raw, [warning] if comment else []
+
+
+def _problems(variable: str, raw: object, error: PortsideError) -> list[str]:
+    """Why a value was refused. Each problem shows the value, unless the setting can hold a secret."""
+    # What is malformed may have its secret anywhere, so the rule alone cannot tell.
+    is_shown = raw is not None and not SETTINGS[variable.removeprefix(PREFIX)].mask
+    written = json.dumps(masking.tree(raw), ensure_ascii=False) if is_shown else ""
+    ending = f" It is {written}." if 0 < len(written) <= _LONGEST_VALUE else ""
+    secrets = masking.secrets_in(raw)
+    with suppress(PortsideError):  # INI and -e leave a mapping as text
+        secrets |= masking.secrets_in(values.mapping(raw))
+    return [message_of(PortsideError(each), secrets) + ("" if '"' in each else ending) for each in error.args]
 
 
 def for_module(available: Json, reader: Reader, name: str) -> Any:
@@ -197,7 +206,7 @@ def _agreed(name: str, parsed: dict[str, Json], unread: dict[str, set[str]], pro
     readable = [host for host in parsed if name not in unread[host]] or [next(iter(parsed))]
     value = parsed[readable[0]][name]
     if others := [host for host in readable if parsed[host][name] is not value and parsed[host][name] != value]:
-        both = [json.dumps(settings.printable({name: each})[name]) for each in (value, parsed[others[0]][name])]
+        both = [json.dumps(settings.shown({name: each})[name]) for each in (value, parsed[others[0]][name])]
         shown = ", as {} against {}".format(*both) if both[0] != both[1] and len("".join(both)) < 200 else ""
         problems.add(
             f"{PREFIX}{name} differs between {readable[0]} and {problems.place(others)}{shown}. "

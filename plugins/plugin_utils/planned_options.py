@@ -8,8 +8,8 @@ from typing import Any
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ..module_utils._model import traefik
-from ..module_utils._model.errors import refuse
+from ..module_utils._model import components, masking, traefik
+from ..module_utils._model.errors import PortsideError, refuse
 from ..module_utils._model.values import Json
 from ..modules import (
     cluster_nodes,
@@ -32,7 +32,7 @@ from ..modules import (
     node_proxy,
     node_rollback,
 )
-from . import inventory, manifests, shape, wanted
+from . import effective, inventory, manifests, settings, shape, wanted
 from .variables import plain
 
 
@@ -62,6 +62,28 @@ class Scene:
 
     def setting(self, name: str) -> Any:
         return inventory.for_module(self.variables, self.reader, name)
+
+    def unmasked(self, name: str) -> Any:
+        """A cluster-wide setting as the plan has it, but with its secrets."""
+        planned = plain(self.cluster[name])
+        if not masking.is_masked(planned):
+            return planned
+        value = self.setting(name)
+        if settings.shown({name: value})[name] != planned:
+            raise PortsideError(
+                f"{settings.PREFIX}{name} holds a secret, and this task sees another value than the plan did. "
+                "Set it in the inventory or for the whole play."
+            )
+        return value
+
+    def kubeadm_documents(self) -> list[Json]:
+        """kubeadm's documents, with their secrets."""
+        documents = {name: self.unmasked(name) for name in effective.DOCUMENTS}
+        return effective.kubeadm_documents({**plain(self.cluster), **documents})
+
+    def kubelet_fields(self, masked: Json) -> Json:
+        """Fields of the kubelet's configuration from the plan or from a result, with their secrets."""
+        return dict(masking.restored(plain(masked), self.unmasked("kubelet_config")))
 
 
 def complete(module: str, scene: Scene, given: Json, checkpoint: bool = False) -> Json:
@@ -132,12 +154,12 @@ def _kubeadm_init(scene: Scene, given: Json) -> Json:
     plan, cluster = scene.plan, scene.cluster
     return {
         **_some(cluster, "kubernetes_version", "pod_cidr", "service_cidr", "cluster_name", "cluster_domain"),
-        **_some(cluster, "apiserver_args", "controller_manager_args", "scheduler_args", "etcd_args"),
+        **{each.args_option: scene.unmasked(each.args_option) for each in components.ALL},
         **_some(cluster, "apiserver_args_exclusive", "apiserver_volumes", "cert_sans", "node_port_range"),
         **_some(cluster, "on_override", "allow_irreversible", "proxy_expose_credentials"),
         **_some(scene.own, "schedulable", "node_name", "node_address"),
         "control_plane_endpoint": None if scene.host in plan["moving"] else cluster["control_plane_endpoint"],
-        "corefile": cluster["corefile"] or "",
+        "corefile": scene.unmasked("corefile") or "",
         "node_port_reserved": plan["reserved_ports"],
         # The ingress role moves it to ports that the new range has.
         "node_port_exempt": [f"{traefik.NAMESPACE}/{traefik.NAME}"],
@@ -145,7 +167,7 @@ def _kubeadm_init(scene: Scene, given: Json) -> Json:
         "control_plane_files": scene.setting("control_plane_files"),
         # In a rehearsal the node still has its old proxy, by which the pods must not be judged.
         "proxy_components": [] if given.get("is_rehearsal") else cluster["proxy_components"],
-        "config": plan["kubeadm_documents"],
+        "config": scene.kubeadm_documents(),
     }
 
 
@@ -158,6 +180,10 @@ def _kubeadm_join(scene: Scene, given: Json) -> Json:
         "endpoint": scene.cluster["control_plane_endpoint"],
         "control_plane": scene.is_control_plane,
     }
+
+
+def _kubelet_config(scene: Scene, given: Json) -> Json:
+    return {**given, "config": scene.kubelet_fields(given["config"])}
 
 
 def _release(scene: Scene, component: str) -> Json:
@@ -188,18 +214,10 @@ def _kube_apply(scene: Scene, given: Json) -> Json:
 
 def _ingress_traefik(scene: Scene, _: Json) -> Json:
     cluster = scene.cluster
-    named = (
-        "mode",
-        "http_port",
-        "https_port",
-        "redirect_https",
-        "gateway_api",
-        "extra_args",
-        "labels",
-        "node_selector",
-    )
+    named = ("mode", "http_port", "https_port", "redirect_https", "gateway_api", "labels", "node_selector")
     return {
         **{name: cluster[f"ingress_{name}"] for name in named},
+        "extra_args": scene.unmasked("ingress_extra_args"),
         "state": "absent" if cluster["ingress"] == "none" else "present",
         "version": cluster["versions"]["traefik"],
         "image": cluster["images"].get("traefik"),
@@ -216,7 +234,7 @@ def _cluster_verify(scene: Scene, _: Json) -> Json:
         "nodes": scene.plan["node_names"],
         "spread_dns": bool(scene.plan["joining_control_planes"]),
         "require_network": scene.cluster["cni"] != "none",
-        "kubelet_config": scene.plan["kubelet_config"],
+        "kubelet_config": scene.kubelet_fields(scene.plan["kubelet_config"]),
         "on_override": scene.cluster["on_override"],
     }
 
@@ -230,7 +248,7 @@ _MODULES: dict[str, tuple[Json, Callable[[Scene, Json], Json]]] = {
     "kubeadm_init": (kubeadm_init.OPTIONS, _kubeadm_init),
     "join_credentials": (join_credentials.OPTIONS, lambda _, given: given),
     "kubeadm_join": (kubeadm_join.OPTIONS, _kubeadm_join),
-    "kubelet_config": (kubelet_config.OPTIONS, lambda _, given: given),
+    "kubelet_config": (kubelet_config.OPTIONS, _kubelet_config),
     "gateway_api": (gateway_api.OPTIONS, lambda scene, _: _release(scene, "gateway_api")),
     "node_marks": (node_marks.OPTIONS, lambda scene, _: {"nodes": scene.plan["marks"]}),
     "cni_flannel": (cni_flannel.OPTIONS, _cni_flannel),

@@ -10,6 +10,7 @@ from ..module_utils._model import (
     containerd_config,
     floating,
     kubeadm_config,
+    masking,
     no_proxy,
     ports,
     upgrades,
@@ -117,8 +118,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
             "add_ons": fetching.of_add_ons(cluster),
         },
         "tolerations": _tolerations(inventory),
-        "kubelet_config": request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {}),
-        "kubeadm_documents": effective.kubeadm_documents(cluster),
+        "kubelet_config": masking.tree(request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {})),
         "image_repository": fetching.cluster_config(cluster).get("imageRepository", versions.DEFAULT_IMAGE_REPOSITORY),
     }
 
@@ -217,7 +217,8 @@ def _check_fixed(wanted: Json, own: Json, problems: Problems, is_moving: bool, i
         return
     names = {kind: name for name, kind in effective.DOCUMENTS.items()}
     removable = [path for path in compared(own["fixed"]) if path.partition(".")[0] in names]
-    for problem in kubeadm_config.refused_changes(compared(wanted), own["fixed"], removable, PREFIX):
+    # The facts have their secrets masked, so a change of one alone is left to kubeadm_init's rehearsal.
+    for problem in kubeadm_config.refused_changes(compared(masking.tree(wanted)), own["fixed"], removable, PREFIX):
         kind, _, rest = problem.partition(".")
         if re.match(r"\S*\bimage(Repository|Tag) ", rest):
             problems.add(

@@ -13,7 +13,7 @@ _ANY_HOST = {"node_name": None, "node_address": None}
 def complete(inventory: Inventory) -> Json:
     cluster = _cluster(inventory)
     hosts = {host: _own(cluster, own, own) for host, own in inventory.hosts.items()}
-    return {"cluster": settings.printable(cluster), "hosts": hosts}
+    return {"cluster": settings.shown(cluster), "hosts": hosts}
 
 
 def summary(inventory: Inventory) -> Json:
@@ -25,7 +25,7 @@ def summary(inventory: Inventory) -> Json:
         host: _own(cluster, {name: own[name] for name in varying if own[name] or name == "no_proxy"}, _ANY_HOST)
         for host, own in inventory.hosts.items()
     }
-    return {"cluster": settings.printable(cluster), "every_host": _own(cluster, shared, _ANY_HOST), "hosts": hosts}
+    return {"cluster": settings.shown(cluster), "every_host": _own(cluster, shared, _ANY_HOST), "hosts": hosts}
 
 
 def _cluster(inventory: Inventory) -> Json:

@@ -23,12 +23,21 @@ SENSITIVE = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "ca_certificates", "token"),
     *("download_mirrors", "registry_mirrors", "check_urls", "wanted", "certificate_key", "handover", "key_file"),
     *("config", "containerd_config", "control_plane_files", "definition", "src", "sources", "default_certificate"),
+    *("args", "apiserver_args", "controller_manager_args", "scheduler_args", "etcd_args", "extra_args", "corefile"),
 )
 PLACEHOLDER = "(sealed)"
 _TEXTS = {
     *(name for name, setting in SETTINGS.items() if not setting.has_numbers),
     *("args", "extra_args", "labels", "node_selector", "nodes", "token"),
 }
+
+
+def sealed(arguments: Json) -> Json:
+    """A module's arguments, with those that can hold a secret moved into the option `sealed`."""
+    secrets = {name: arguments[name] for name in SENSITIVE if arguments.get(name) is not None}
+    if not secrets:
+        return arguments
+    return {**arguments, **dict.fromkeys(secrets, PLACEHOLDER), "sealed": json.dumps(secrets, default=str)}
 
 
 class SealingAction(ActionBase):
@@ -46,9 +55,8 @@ class SealingAction(ActionBase):
             arguments = self.arguments(task_vars or {})
         except PortsideError as error:
             return {"failed": True, "msg": message_of(error)}
-        secrets = {name: arguments[name] for name in SENSITIVE if arguments.get(name) is not None}
-        if secrets:
-            arguments.update(dict.fromkeys(secrets, PLACEHOLDER), sealed=json.dumps(secrets, default=str))
         return dict(
-            self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=bool(self._task.async_val))
+            self._execute_module(
+                module_args=sealed(arguments), task_vars=task_vars, wrap_async=bool(self._task.async_val)
+            )
         )

@@ -16,8 +16,8 @@ from ..module_utils._model import (
     images,
     ingress_args,
     kubeadm_config,
-    kubelet_rules,
     marks,
+    masking,
     mirrors,
     no_proxy,
     overrides,
@@ -29,7 +29,8 @@ from ..module_utils._model import (
     values,
     versions,
 )
-from ..module_utils._model.errors import MASK, PortsideError, redact, suggestion
+from ..module_utils._model.errors import PortsideError, suggestion
+from ..module_utils._model.masking import MASK
 from ..module_utils._model.values import Json, one_of
 from . import manifests
 
@@ -66,23 +67,17 @@ class Setting:
 
 
 def _document(kind: str, description: str) -> Setting:
-    return Setting(lambda value: kubeadm_config.document(kind, values.mapping(value)), {}, description)
+    return Setting(
+        lambda value: kubeadm_config.document(kind, values.mapping(value)), {}, description, mask=masking.tree
+    )
+
+
+def _flags(description: str) -> Setting:
+    return Setting(flags.normalise, {}, description, mask=masking.tree)
 
 
 def _manifests(description: str) -> Setting:
     return Setting(manifests.entries, [], description, mask=manifests.labels, has_numbers=True)
-
-
-def _keys_only(tree: Json) -> Json:
-    return {key: _keys_only(value) if isinstance(value, dict) else MASK for key, value in tree.items()}
-
-
-def _without_content(entries: list[Json]) -> list[Json]:
-    return [{**entry, "content": MASK} for entry in entries]
-
-
-def _without_key(certificate: str | Json) -> str | Json:
-    return certificate if isinstance(certificate, str) else {**certificate, "key": MASK}
 
 
 _CLUSTER = kubeadm_config.DEFAULTS
@@ -117,7 +112,7 @@ SETTINGS = {
         True,
     ),
     "containerd_config": Setting(
-        values.mapping, {}, "Merged into containerd's configuration", True, _keys_only, has_numbers=True
+        values.mapping, {}, "Merged into containerd's configuration", True, masking.tree, has_numbers=True
     ),
     "swap": Setting(
         one_of("disable", "allow", "fail", off="disable", on="allow"),
@@ -156,16 +151,16 @@ SETTINGS = {
         "Or `calico`, `bridge`, `manifests`, `none`",
     ),
     "cni_manifests": _manifests("The pod network for `manifests`"),
-    "apiserver_args": Setting(flags.normalise, {}, "Flag name to value, or to a list for a repeated flag"),
+    "apiserver_args": _flags("Flag name to value, or to a list for a repeated flag"),
     "apiserver_args_exclusive": Setting(values.boolean, False, "Also remove flags that somebody added by hand"),
-    "controller_manager_args": Setting(flags.normalise, {}, "The same for the controller manager"),
-    "scheduler_args": Setting(flags.normalise, {}, "The same for the scheduler"),
-    "etcd_args": Setting(flags.normalise, {}, "The same for etcd"),
+    "controller_manager_args": _flags("The same for the controller manager"),
+    "scheduler_args": _flags("The same for the scheduler"),
+    "etcd_args": _flags("The same for etcd"),
     "control_plane_files": Setting(
         pod_files.supplied,
         [],
         "Files for flags to name: `dest`, `src` or `content`, `mode`",
-        mask=_without_content,
+        mask=masking.tree,
         has_numbers=True,
     ),
     "apiserver_volumes": Setting(
@@ -174,7 +169,9 @@ SETTINGS = {
     "cluster_config": _document(kubeadm_config.CLUSTER, "Merged into kubeadm's ClusterConfiguration"),
     "kubelet_config": _document(kubeadm_config.KUBELET, "Merged into the KubeletConfiguration"),
     "kube_proxy_config": _document(kubeadm_config.KUBE_PROXY, "Merged into the KubeProxyConfiguration"),
-    "corefile": Setting(kubeadm_config.corefile, None, "CoreDNS's configuration; by default kubeadm's"),
+    "corefile": Setting(
+        kubeadm_config.corefile, None, "CoreDNS's configuration; by default kubeadm's", mask=masking.tree
+    ),
     "encrypt_secrets": Setting(values.boolean, False, "Encrypt Secrets in etcd"),
     "on_override": Setting(overrides.on_override, "error", "Or `warn`, for a value that would not take effect"),
     "allow_irreversible": Setting(values.boolean, False, "Allow a change that can lose data, such as dropping a key"),
@@ -188,11 +185,11 @@ SETTINGS = {
     "ingress_https_port": Setting(ports.public_port, 443, "The public HTTPS port"),
     "ingress_redirect_https": Setting(values.boolean, False, "Redirect HTTP to HTTPS"),
     "ingress_gateway_api": Setting(values.boolean, False, "Install Gateway API, and serve HTTPRoutes"),
-    "ingress_extra_args": Setting(ingress_args.normalise, {}, "Traefik's flag to its value"),
+    "ingress_extra_args": Setting(ingress_args.normalise, {}, "Traefik's flag to its value", mask=masking.tree),
     "ingress_labels": Setting(marks.labels, {}, "Further labels for its pods and objects"),
     "ingress_node_selector": Setting(marks.labels, {}, "Labels of the nodes that it runs on; by default all"),
     "ingress_default_certificate": Setting(
-        key_pair.checked, None, "`{cert, key}` as PEM, or `namespace/secret`", mask=_without_key
+        key_pair.checked, None, "`{cert, key}` as PEM, or `namespace/secret`", mask=masking.tree
     ),
     "manifests": _manifests("URLs, files, folders or inline objects to apply"),
     "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
@@ -210,9 +207,6 @@ SETTINGS = {
     "validate_output": Setting(values.line, None, "A file for the effective settings, as JSON"),
 }
 _OPTION = re.compile(r"(?<![\w./\"'-])({})(?![\w\"=])".format("|".join(name for name in SETTINGS if "_" in name)))
-_SECRET_KEY = re.compile(
-    r"(?i)(password|secret|token|hmacencoded|authorization|(api|access|secret)_?key|staticPodURLHeader)$"
-)
 
 
 def known(variable: str) -> str:
@@ -224,30 +218,8 @@ def known(variable: str) -> str:
 
 
 def shown(given: Json) -> Json:
+    """The settings with their secrets masked."""
     return {name: SETTINGS[name].shown(value) for name, value in given.items()}
-
-
-def printable(given: Json) -> Json:
-    """`shown` keeps what the roles pass on. This also masks what looks like a secret in flags and documents."""
-
-    def masked(key: str, value: Any) -> Any:
-        if isinstance(value, dict):
-            label = str(value.get("name", "")) if "value" in value else ""
-            is_header = key in kubelet_rules.MASKED
-            return {
-                name: masked(key if is_header else label if name == "value" else name, item)
-                for name, item in value.items()
-            }
-        if isinstance(value, list):
-            return [masked(key, item) for item in value]
-        if isinstance(value, str) and value not in ("", "true", "false"):
-            return MASK if _SECRET_KEY.search(key) else redact(value)
-        return value
-
-    return {
-        name: masked("", value) if name.endswith(("_args", "_config")) else value
-        for name, value in shown(given).items()
-    }
 
 
 def prefixed(message: str) -> str:

@@ -62,16 +62,8 @@ argument_specs:
       portside_cluster_domain: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_cni: {type: raw, description: Only checked.}
-      portside_apiserver_args: {type: raw, description: Only checked.}
       portside_apiserver_args_exclusive: {type: raw, description: Only checked.}
-      portside_controller_manager_args: {type: raw, description: Only checked.}
-      portside_scheduler_args: {type: raw, description: Only checked.}
-      portside_etcd_args: {type: raw, description: Only checked.}
       portside_apiserver_volumes: {type: raw, description: Only checked.}
-      portside_cluster_config: {type: raw, description: Only checked.}
-      portside_kubelet_config: {type: raw, description: Only checked.}
-      portside_kube_proxy_config: {type: raw, description: Only checked.}
-      portside_corefile: {type: raw, description: Only checked.}
       portside_encrypt_secrets: {type: raw, description: Only checked.}
       portside_on_override: {type: raw, description: Only checked.}
       portside_allow_irreversible: {type: raw, description: Only checked.}
@@ -83,7 +75,6 @@ argument_specs:
       portside_ingress_https_port: {type: raw, description: Only checked.}
       portside_ingress_redirect_https: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
-      portside_ingress_extra_args: {type: raw, description: Only checked.}
       portside_ingress_labels: {type: raw, description: Only checked.}
       portside_ingress_node_selector: {type: raw, description: Only checked.}
       portside_artifacts_dir: {type: raw, description: Only checked.}
