@@ -35,6 +35,7 @@ def test_a_secret_is_masked(text):
         "--tls-private-key-file=/etc/kubernetes/pki/a.key --service-account-max-token-expiration=24h",
         "--providers.redis.tls.key=/certs/key --authorization-mode=Node,RBAC --enable-bootstrap-token-auth=true",
         "secretName: shop-tls\ntopologyKey: zone\nkey: node-role\nautomountServiceAccountToken: false\n",
+        "--tls-sni-cert-key=/etc/tls/a.crt,/etc/tls/a.key:api.example.com",
         "Secret shop/db-password: not found",
         "Only Basic authentication is supported.",
         "image: registry.example.com/app:1@sha256:0a0a",

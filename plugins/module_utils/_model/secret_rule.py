@@ -21,7 +21,7 @@ _HARMLESS_ENDING = re.compile(
     r"""(^key | (topology|label|public|annotation)key | (existing|pull|tls|from)secret | (?<!secret)id
       | file | path | dir | names? | namespace | ref | type | mode | class | strategy | policy | version | level
       | ttl | expiration | seconds | timeout | period | syncs | size | length | count
-      | url | endpoint | host | port | region | proxy
+      | url | endpoint | host | port | region | proxy | snicertkey
       | ^go(gc|debug|maxprocs|memlimit) | ^tz | ^lang
     )$""",
     re.VERBOSE,
