@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..module_utils._host import files
-from ..module_utils._model import scrubbing
+from ..module_utils._model import masking, scrubbing
 from ..module_utils._model.values import Json, pretty
 from ..module_utils._ops.plan import Plan
 from . import diagnosis, report
@@ -63,9 +63,9 @@ def plan_tidying(result: Plan, artifacts: Path) -> None:
 
 
 def _secrets_of(inventory: Inventory) -> Iterator[str]:
-    yield from scrubbing.secrets_in([inventory.cluster, *inventory.hosts.values()])
+    yield from masking.secrets_in([inventory.cluster, *inventory.hosts.values()])
     for entry in inventory.cluster["control_plane_files"]:
-        yield from scrubbing.secrets_in_file(entry.get("content", ""))
+        yield from masking.secrets_in_file(entry.get("content", ""))
 
 
 def _write(path: Path, texts: Mapping[str, str]) -> None:

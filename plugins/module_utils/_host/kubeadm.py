@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .._model import documents, field_names, flags, kubeadm_config, static_pod
+from .._model import documents, field_names, flags, kubeadm_config, masking, static_pod
 from .._model.components import ETCD, Component
 from .._model.errors import PortsideError
 from .._model.kubeadm_config import CLUSTER, INIT
@@ -34,7 +34,7 @@ def version() -> str:
 
 def run(tree: Json, *arguments: str, timeout: float = 120, watch: Callable[[], None] | None = None) -> list[str]:
     """Run with these documents as the configuration. Returns kubeadm's warnings."""
-    said = kubeadm_config.without_secrets(_call(tree, *arguments, timeout=timeout, watch=watch).stderr, tree)
+    said = masking.text(_call(tree, *arguments, timeout=timeout, watch=watch).stderr, masking.secrets_in(tree))
     return [line.strip() for line in said.splitlines() if re.match(r"\s*\[WARNING|W[0-9]{4} ", line)]
 
 
@@ -134,7 +134,7 @@ def _call(tree: Json, *arguments: str, program: str = "kubeadm", **keywords: Any
         done = commands.run(program, *arguments, f"--config={path}", check=False, **keywords)
     if not done.ok:
         raise _failure(
-            " ".join(arguments), field_names.with_suggestions(kubeadm_config.without_secrets(done.tail(25), tree))
+            " ".join(arguments), field_names.with_suggestions(masking.text(done.tail(25), masking.secrets_in(tree)))
         )
     return done
 

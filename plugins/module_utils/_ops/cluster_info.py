@@ -9,8 +9,7 @@ from pathlib import Path
 from .._host import expiry, kubeadm, records, static_pods
 from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
-from .._model import components, drift, health, ports, service_ports, urls
-from .._model.errors import redact
+from .._model import components, drift, health, masking, ports, service_ports, urls
 from .._model.values import Json, map_texts
 from . import disagreements, node_ports
 from .plan import Options, Plan
@@ -44,7 +43,7 @@ def plan(options: Options) -> Plan:
     if (allowed := survey.port_rules.get("range")) and ports.enclosing(allowed) == survey.node_port_range:
         survey.node_port_range = allowed
     info.update(healthy=not survey.problems, problems=survey.problems, node_port_range=survey.node_port_range)
-    info = map_texts(redact, {**info, "not_checked": list(dict.fromkeys(survey.not_checked))})
+    info = map_texts(masking.text, {**info, "not_checked": list(dict.fromkeys(survey.not_checked))})
     return Plan(result={**info, "report": health.report(info)}, warnings=_warnings(info))
 
 

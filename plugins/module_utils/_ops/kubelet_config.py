@@ -6,8 +6,8 @@ import re
 from functools import partial
 
 from .._host import claims, config_maps, files, kubeadm, kubelet, systemd
-from .._model import documents, drift, kubeadm_config, kubelet_rules, overrides, owned_fields, values
-from .._model.errors import PortsideError, redact
+from .._model import documents, drift, kubeadm_config, kubelet_rules, masking, overrides, owned_fields, values
+from .._model.errors import PortsideError
 from .._model.kubeadm_config import CLUSTER, INIT_FIELDS, KUBELET, Configuration
 from .._model.values import Edits, Json
 from . import transaction
@@ -60,9 +60,9 @@ def converge(result: Plan, edits: Edits, stored: Json, new_stored: Json, owned: 
     _check_fixed(old, new)
     _report_hand_edits(result, new_stored, new)
     if new != old:
-        before, after = (redact(documents.dump(kubelet_rules.shown(each))) for each in (old, new))
+        before, after = (documents.dump(masking.tree(each)) for each in (old, new))
         result.change(f"restart the kubelet with {path}", None, before, after)
-    undo, do = transaction.stored(result, config_maps.KUBELET, stored, new_stored, kubelet_rules.shown)
+    undo, do = transaction.stored(result, config_maps.KUBELET, stored, new_stored)
     if new == old:
         transaction.settle(result, SUBJECT, {**do, "claims": owned})
         return False

@@ -10,7 +10,7 @@
     stage: unpack
     src: "{{ k8s_plan.cluster.snapshot }}"
     kubernetes_version: "{{ k8s_plan.cluster.kubernetes_version }}"
-    config: "{{ k8s_plan.kubeadm_documents | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
+    config: "{{ query('portside.k8s.kubeadm_documents') | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
     node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
     node_address: "{{ k8s_plan.hosts[inventory_hostname].node_address }}"
   when: inventory_hostname == k8s_plan.control_plane
@@ -23,7 +23,7 @@
 - name: Put the data, the CAs and the keys in place
   portside.k8s.cluster_restore:
     stage: install
-    config: "{{ k8s_plan.kubeadm_documents | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
+    config: "{{ query('portside.k8s.kubeadm_documents') | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
     nodes: "{{ k8s_plan.node_names }}"
     kept_nodes: "{{ k8s_plan.kept_nodes }}"
   when: inventory_hostname == k8s_plan.control_plane
