@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ansible.utils.display import Display
 
-from ..module_utils._model.errors import PortsideError, redact
+from ..module_utils._model import masking
+from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json, pretty
 from ..plugin_utils import artifact_files, local_files, outputs, report
 from ..plugin_utils.controller import ControllerAction
@@ -24,7 +25,7 @@ class ActionModule(ControllerAction):
         inventory = self.read_inventory(task_vars)
         outputs.check(inventory, options["writes"], task_vars)
         for warning in inventory.problems.warnings.lines():
-            Display().warning(redact(warning))
+            Display().warning(masking.text(warning))
         inventory.problems.raise_any()
         if options["confirm"] and not inventory.cluster["confirm"]:
             raise PortsideError(f"{options['confirm']} To go ahead, add -e portside_confirm=true.")

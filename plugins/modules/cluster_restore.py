@@ -43,6 +43,9 @@ options:
     description: For V(clear), that the host is to be a control plane. It is refused if another etcd has its folder.
     type: bool
     default: false
+  sealed:
+    description: Not for playbooks. The action plugin moves options that may hold a secret into it.
+    type: str
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.node
@@ -64,7 +67,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import NODE_OPTIONS, run_module
+from ..module_utils._module import NODE_OPTIONS, SEALED_OPTIONS, run_module
 from ..module_utils._ops import cluster_restore
 
 OPTIONS = {
@@ -76,6 +79,7 @@ OPTIONS = {
     "kept_nodes": {"type": "list", "elements": "str", "default": []},
     "control_plane": {"type": "bool", "default": False},
     **NODE_OPTIONS,
+    **SEALED_OPTIONS,
 }
 
 

@@ -35,7 +35,9 @@ def without_port_mapping() -> Path | None:
 
 def network_names() -> list[str]:
     """The cluster's pod network, by the name in its configuration."""
-    return [name for path in paths()[:1] for name in re.findall(r'"name"\s*:\s*"([\w.-]+)"', files.read(path) or "")[:1]]
+    return [
+        name for path in paths()[:1] for name in re.findall(r'"name"\s*:\s*"([\w.-]+)"', files.read(path) or "")[:1]
+    ]
 
 
 def forget_networks(names: Iterable[str]) -> None:

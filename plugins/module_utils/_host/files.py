@@ -29,7 +29,10 @@ def replacing(path: str | Path, permissions: int, durable: bool = True) -> Itera
     """The temporary name starts with a dot, which the kubelet skips among static pods."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    with naming(target), tempfile.NamedTemporaryFile(dir=target.parent, prefix=f".{target.name}.", delete=False) as file:
+    with (
+        naming(target),
+        tempfile.NamedTemporaryFile(dir=target.parent, prefix=f".{target.name}.", delete=False) as file,
+    ):
         try:
             yield file
             file.flush()

@@ -53,7 +53,9 @@ def why_no_dns(source: Path) -> str | None:
 
 def pause_image() -> str:
     """The one image that every node has."""
-    found = re.search(r"""(?m)^\s*sandbox(?:_image)? = ["'](\S+)["']""", commands.run("containerd", "config", "dump").stdout)
+    found = re.search(
+        r"""(?m)^\s*sandbox(?:_image)? = ["'](\S+)["']""", commands.run("containerd", "config", "dump").stdout
+    )
     if not found:
         raise PortsideError("containerd does not name its pause image.")
     return found[1]

@@ -71,7 +71,10 @@ def kubeadm_add_ons(configuration: Json) -> dict[str, Json]:
 def companions(add_on: str) -> list[Json]:
     """The objects beside its workload that one of kubeadm's add-ons cannot do without."""
     named = [("ConfigMap", add_on), *([("Service", "kube-dns")] if add_on == "coredns" else [])]
-    return [{"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": "kube-system"}} for kind, name in named]
+    return [
+        {"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": "kube-system"}}
+        for kind, name in named
+    ]
 
 
 def add_on_problems(items: Iterable[Json], spared_nodes: int = 0) -> list[str]:

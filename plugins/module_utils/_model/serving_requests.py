@@ -14,7 +14,9 @@ _USAGES = {"digital signature", "key encipherment", "server auth"}
 
 
 def pending(requests: Iterable[Json]) -> list[Json]:
-    return [each for each in requests if each["spec"]["signerName"] == _SIGNER and not dig(each, "status", "conditions")]
+    return [
+        each for each in requests if each["spec"]["signerName"] == _SIGNER and not dig(each, "status", "conditions")
+    ]
 
 
 def node_of(request: Json) -> str | None:
@@ -33,7 +35,11 @@ def objection(request: Json, printed: str, own_addresses: Collection[str]) -> st
         return "it asks for more than serving"
     # openssl prints a name's line breaks as they are, so all that follows the heading must be this one line.
     extensions = re.search(r"(?s)Requested Extensions:\n(.*)\n {4}Signature Algorithm", printed)
-    listed = re.fullmatch(r" +X509v3 Subject Alternative Name:(?: critical)? *\n +(.+)", extensions[1]) if extensions else None
+    listed = (
+        re.fullmatch(r" +X509v3 Subject Alternative Name:(?: critical)? *\n +(.+)", extensions[1])
+        if extensions
+        else None
+    )
     if not listed:
         return "it asks for more than names and addresses, or for none"
     own = {f"DNS:{node}", *(f"IP Address:{addresses.as_address(each)}" for each in own_addresses)}

@@ -5,9 +5,22 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 
-from .._host import claims, disks, etcd, expiry, files, kubeadm, kubelet, node_objects, pod_traffic, programs, state, this_node
+from .._host import (
+    claims,
+    disks,
+    etcd,
+    expiry,
+    files,
+    kubeadm,
+    kubelet,
+    node_objects,
+    pod_traffic,
+    programs,
+    state,
+    this_node,
+)
 from .._host.kubectl import Kubectl
-from .._model import encryption, health
+from .._model import encryption, health, masking
 from .._model.errors import PortsideError
 from .._model.values import Json, dig
 
@@ -24,7 +37,7 @@ def gather(kubectl: Kubectl | None) -> Json:
         "disk_problems": [*disks.full(), *disks.unmounted()],
         "lost_data": disks.lost_data() if this_node.role() == "control_plane" else [],
         "has_signed_kubelet": kubelet.has_signed_certificate(),
-        "kubelet_patch": claims.load(claims.KUBELET_PART).get("patch"),
+        "kubelet_patch": masking.tree(claims.load(claims.KUBELET_PART).get("patch")),
         "etcd_members": _etcd_members(),
         "endpoint": kubeadm.endpoint(),
         "member_since": kubeadm.CA.stat().st_mtime if is_member and kubeadm.CA.exists() else None,

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from .._host import expiry, static_pods
 from .._host.kubectl import Kubectl
-from .._model import components, drift, health, ports, traefik, urls
-from .._model.errors import redact
+from .._model import components, drift, health, masking, ports, traefik, urls
 from .._model.values import Json, dig, map_texts
 from . import cluster_health, cluster_probes, disagreements
 from .cluster_reading import Reading
@@ -29,7 +28,7 @@ def plan(options: Options) -> Plan:
 
     def summarise() -> None:
         info = {**details, "healthy": not cluster.problems, "problems": cluster.problems}
-        info = map_texts(redact, {**info, "not_checked": list(dict.fromkeys(cluster.not_checked))})
+        info = map_texts(masking.text, {**info, "not_checked": list(dict.fromkeys(cluster.not_checked))})
         result.result.update(info, report=health.report(info))
         result.warnings[:] = [*cluster.warnings, *_warnings(info)]
 
@@ -50,7 +49,10 @@ def plan(options: Options) -> Plan:
 
 def _details(cluster: Reading, context: Json) -> Json:
     """What the report has beside the cluster's health."""
-    versions: Json = {"server": None, "nodes": {name: health.node_versions(each) for name, each in cluster.nodes.items()}}
+    versions: Json = {
+        "server": None,
+        "nodes": {name: health.node_versions(each) for name, each in cluster.nodes.items()},
+    }
     strays: list[Path] = []
     if cluster.own_node:
         with cluster.reading("this host's manifests"):
@@ -114,5 +116,9 @@ def _warnings(info: Json) -> list[str]:
             f"{path} is a second manifest for a control-plane pod, and the kubelet may run it. Move it elsewhere."
             for path in info["stray_manifests"]
         ),
-        *(health.expiry_sentence(each) for each in info["certificates"] if each["days_left"] >= 0 and health.is_due(each)),
+        *(
+            health.expiry_sentence(each)
+            for each in info["certificates"]
+            if each["days_left"] >= 0 and health.is_due(each)
+        ),
     ]

@@ -114,7 +114,9 @@ def _probe_pods(cluster: Reading, nodes: list[str]) -> Iterator[dict[str, Json]]
                 f"A new pod does not start on {pod['spec']['nodeName']} in {_POD_START_SECONDS} s. {said}".strip()
             )
         for pod in (each for each in live if each["status"]["phase"] == "Failed"):  # as on a node that is full
-            cluster.not_checked.append(f"the pods' traffic on {pod['spec']['nodeName']}: {pod['status'].get('message')}")
+            cluster.not_checked.append(
+                f"the pods' traffic on {pod['spec']['nodeName']}: {pod['status'].get('message')}"
+            )
         yield pod_network.targets(live)
     finally:
         remove("--wait=false", check=False)

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from functools import partial
 
 from .._host import (
-    cni_files,
-    commands,
     etcd,
     files,
     kubeadm,
     kubelet,
     lock,
-    network,
     programs,
     state,
     systemd,
-    this_node,
 )
-from .._model import bridge, pod_proxy, quorum, units
+from .._model import bridge, quorum, units
 from .._model.errors import PortsideError
 from .._model.units import CNI_FOLDER
 from . import (
