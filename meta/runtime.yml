@@ -26,5 +26,6 @@ action_groups:
     - image_pull
     - ingress_traefik
     - kube_apply
+    - kubelet_certificates
     - node_drain
     - node_marks

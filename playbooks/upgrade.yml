@@ -12,8 +12,9 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
+  vars:
+    k8s_sets_proxy: true
   roles:
-    - portside.k8s.proxy
     - portside.k8s.upgrade
 
 # A dry run has upgraded nothing, and site.yml would refuse the new version.

@@ -26,7 +26,7 @@ _PREPARATION = f"""
 _REQUIRED = "kubernetes_version"
 USES = {
     "backup": "snapshot artifacts_dir",
-    "certificates": "artifacts_dir kubeconfig_proxy_url",
+    "certificates": "cni artifacts_dir kubeconfig_proxy_url",
     "cni": f"cni cni_manifests pod_cidr service_cidr node_taints {_RELEASES}",
     "control_plane": f"""
         images {_NODE} node_taints pod_cidr service_cidr cluster_name cluster_domain cert_sans
@@ -47,7 +47,7 @@ USES = {
     "proxy": f"""
         http_proxy https_proxy proxy_username proxy_password no_proxy ca_certificates download_mirrors
         registry_mirrors node_cidrs pod_cidr service_cidr cluster_domain control_plane_endpoint control_plane_vip
-        {_NODE}
+        allow_irreversible {_NODE}
     """,
     "removal": "remove_nodes confirm drain_timeout cni pod_cidr artifacts_dir",
     "restore": f"snapshot confirm {_PREPARATION}",

@@ -7,19 +7,21 @@ from collections.abc import Callable
 
 from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json
-from ..plugin_utils import operating, outputs, planning, purpose, restoring, upgrading
+from ..plugin_utils import operating, outputs, planning, purpose, resetting, restoring, upgrading
 from ..plugin_utils.controller import ControllerAction
 from ..plugin_utils.inventory import Inventory
 from ..plugin_utils.membership import Facts
 
 OPTIONS: Json = {
-    "purpose": {"type": "str", "choices": ["site", "upgrade", "restore", "remove", "operate"]},
+    "purpose": {"type": "str", "choices": ["site", "upgrade", "restore", "remove", "reset", "verify", "operate"]},
     "silent": {"type": "list", "elements": "str", "default": []},
     "backup": {"type": "dict"},
 }
 _PLANNERS: dict[str, Callable[[Inventory, Facts, list[str]], Json]] = {
     "site": planning.plan,
     "remove": operating.plan_removal,
+    "reset": resetting.plan,
+    "verify": operating.plan_verification,
     "operate": operating.plan,
 }
 

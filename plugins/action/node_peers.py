@@ -23,7 +23,7 @@ class ActionModule(SendingAction):
         ActionBase.validate_argument_spec(self, {})
         variables = task_vars or {}
         result: Json = {"changed": False, "unreachable_peers": []}
-        if purpose.of(variables) not in ("operate", "remove") and (peers := _peers(variables)):
+        if purpose.of(variables) in ("site", "upgrade", "restore") and (peers := _peers(variables)):
             result = self.send("node_peers", {"call": {"module": "node_peers", "options": {"peers": peers}}}, variables)
         return {**result, "ansible_facts": {"k8s_unreachable": result.get("unreachable_peers", [])}}
 

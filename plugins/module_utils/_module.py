@@ -37,6 +37,11 @@ TOLERATION_OPTIONS: Json = {"tolerations": {"type": "list", "elements": "dict", 
 CHECKPOINT_OPTIONS: Json = {"checkpoint": {"type": "bool", "default": False}}
 NODE_OPTIONS: Json = {"node_name": {"type": "str"}, "node_address": {"type": "str"}}
 KUBECONFIG_OPTIONS: Json = {"kubeconfig": {"type": "path", "default": ADMIN_KUBECONFIG}}
+PROBE_OPTIONS: Json = {
+    "write_probes": {"type": "bool", "default": False},
+    "http_port": {"type": "int"},
+    "https_port": {"type": "int"},
+}
 WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 300}}
 
 
@@ -61,9 +66,8 @@ def run_module(
     except OSError as error:
         module.fail_json(msg=message_of(error, _secrets(options)))
     for warning in dict.fromkeys(plan.warnings):
-        module.warn(
-            f"{os.uname().nodename}: {masking.text(warning, _secrets(options))}"
-        )  # Ansible prints identical warnings once
+        # With the host's name, as Ansible prints identical warnings once.
+        module.warn(f"{os.uname().nodename}: {masking.text(warning, _secrets(options))}")
     module.exit_json(**result)
 
 

@@ -9,10 +9,36 @@ short_description: Report a cluster's health, versions, certificates, node ports
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
-  - Works on any kubeadm cluster, from any host that has kubectl and a kubeconfig. Changes nothing.
-  - As root on one of the cluster's control planes, it also reads that host's manifests, processes and certificates.
+  - Works on any kubeadm cluster, from any host that has kubectl and a kubeconfig.
+    It changes nothing unless O(write_probes) is set.
+  - It reads the nodes, the control plane's pods, kubeadm's ConfigMaps and the add-ons, and has the API server reach
+    each kubelet.
+  - As root on one of the cluster's control planes, it also reads etcd's alarms and size, and that host's manifests,
+    processes and certificates. From a pod there it tries DNS, and TCP to a pod on each other node.
   - An unhealthy cluster is a result and not a failure, even when its API server is down.
   - Warns of each disagreement, each stray manifest, and each certificate that has under 30 days left.
+options:
+  write_probes:
+    description:
+      - Also make and delete a ConfigMap, and a pause pod on each node that has no pod of Traefik's or CoreDNS's.
+      - Nothing stays, so the task reports no change. In check mode, no probe runs.
+    type: bool
+    default: false
+    version_added: 0.2.0
+  http_port:
+    description: The port to ask over HTTP on each node that runs the ingress, if any.
+    type: int
+    version_added: 0.2.0
+  https_port:
+    description: The same over HTTPS. Its certificate is not checked.
+    type: int
+    version_added: 0.2.0
+  node_findings:
+    description: Results of M(portside.k8s.node_health), whose C(problems) and C(not_checked) join the verdict.
+    type: list
+    elements: dict
+    default: []
+    version_added: 0.2.0
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.kubeconfig
@@ -31,7 +57,7 @@ healthy:
   returned: success
   type: bool
 problems:
-  description: What is not ready, and each certificate that has expired.
+  description: What does not work, and each certificate that has expired.
   returned: success
   type: list
   elements: str
@@ -83,7 +109,7 @@ stray_manifests:
   elements: str
   sample: [/etc/kubernetes/manifests/kube-apiserver.yaml.bak]
 not_checked:
-  description: What could not be read or compared, and why.
+  description: What could not be read, compared or tried, and why.
   returned: success
   type: list
   elements: str
@@ -94,10 +120,14 @@ report:
   elements: str
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, PROBE_OPTIONS, run_module
 from ..module_utils._ops import cluster_info
 
-OPTIONS = KUBECONFIG_OPTIONS
+OPTIONS = {
+    "node_findings": {"type": "list", "elements": "dict", "default": []},
+    **PROBE_OPTIONS,
+    **KUBECONFIG_OPTIONS,
+}
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ options:
       - The playbook to plan for. V(operate) only finds a control plane, for a backup or for certificates.
       - By default it follows from the play's roles, and is V(site) in a play without any of this collection's.
     type: str
-    choices: [site, upgrade, restore, remove, operate]
+    choices: [site, upgrade, restore, remove, reset, verify, operate]
   silent:
     description: Hosts outside the play that did not answer.
     type: list

@@ -5,16 +5,17 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: cluster_verify
-short_description: Wait until the nodes are Ready and their public ports answer
+short_description: Wait until a cluster works, and fail if it does not
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
-  - Waits for the nodes, kube-proxy, CoreDNS and our Traefik, then asks each port of each node from this host.
+  - Waits for the nodes and the add-ons, and then judges the cluster's health as M(portside.k8s.cluster_info) does.
+    It asks each public port of each node from this host.
   - Where our Traefik has a node selector, only the nodes that it runs on are asked.
-  - Any HTTP answer counts, as an ingress controller answers 404 for a host that it does not know. Changes nothing.
+  - Any HTTP answer counts, as an ingress controller answers 404 for a host that it does not know.
 options:
   nodes:
-    description: The nodes to check. Defaults to all.
+    description: The nodes to check. Defaults to all. What is wrong with another is a warning.
     type: list
     elements: str
     default: []
@@ -24,6 +25,11 @@ options:
   https_port:
     description: The port to ask over HTTPS, if any. Its certificate is not checked.
     type: int
+  write_probes:
+    description: Also try a write, and start a pod where one is needed, as M(portside.k8s.cluster_info) can.
+    type: bool
+    default: false
+    version_added: 0.2.0
   spread_dns:
     description: If CoreDNS's pods all run on one node, have one of them made again, which moves it.
     type: bool
@@ -68,23 +74,31 @@ overrides:
   returned: success
   type: list
   elements: dict
+not_checked:
+  description: What could not be tried, and why.
+  returned: success
+  type: list
+  elements: str
+traffic:
+  description: For this collection's roles, the pods between which M(portside.k8s.node_health) tries the way.
+  returned: success
+  type: dict
 verified:
   description: False in check mode, and where there is no pod network.
   returned: success
   type: bool
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, OVERRIDE_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, OVERRIDE_OPTIONS, PROBE_OPTIONS, run_module
 from ..module_utils._ops import cluster_verify
 
 OPTIONS = {
     "nodes": {"type": "list", "elements": "str", "default": []},
-    "http_port": {"type": "int"},
-    "https_port": {"type": "int"},
     "spread_dns": {"type": "bool", "default": False},
     "require_network": {"type": "bool", "default": True},
     "wait_timeout": {"type": "int", "default": 300},
     "kubelet_config": {"type": "dict"},
+    **PROBE_OPTIONS,
     **OVERRIDE_OPTIONS,
     **KUBECONFIG_OPTIONS,
 }

@@ -37,6 +37,12 @@ options:
       - As M(portside.k8s.join_credentials) returns it. Without it, the files that flags name and the key
         that encrypts Secrets must be on the host already, and C(site.yml) takes the node for somebody else's.
     type: str
+  taints:
+    description:
+      - Taints that the node registers with, each C(key=value:Effect) or C(key:Effect), so that no pod lands first.
+      - They apply only to the join. M(portside.k8s.node_marks) changes them later.
+    type: raw
+    version_added: 0.2.0
   config:
     description: A JoinConfiguration, as YAML text or a mapping. It is read only when the host joins.
     type: raw
@@ -82,6 +88,7 @@ OPTIONS = {
     "certificate_key": {"type": "str", "no_log": True},
     "handover": {"type": "str", "no_log": True},
     "config": {"type": "raw"},
+    "taints": {"type": "raw"},
     **NODE_OPTIONS,
     **PROXY_OPTIONS,
 }

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..module_utils._model import addresses
+from ..module_utils._model import addresses, etcd_space
+from ..module_utils._model.flags import Flags
 from ..module_utils._model.kubeadm_config import fixed_path
 from ..module_utils._model.values import Json
 from .inventory import Inventory
@@ -55,6 +56,22 @@ def moving(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster
     if any(map(lags, found.members)) and (absent := [*found.silent, *(set(found.members) - set(in_play))]):
         problems.add(f"The cluster moves to the endpoint {wanted}, which needs {some(absent)} in this run.")
     return list(filter(lags, dict.fromkeys([*in_play, *found.members])))
+
+
+def relieving_quota(flags: Flags, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> str | None:
+    """The quota that a full etcd must get before anything else can be stored: "" for the default, None if not full."""
+    members = facts[found.acting]["etcd_members"]
+    if not etcd_space.is_full(members):
+        return None
+    largest, quota = max(members, key=lambda each: each["size"]), etcd_space.quota_of(flags)
+    if not etcd_space.has_room(largest["size"], quota):
+        problems.add(
+            f"etcd is full, and takes no writes (alarm {etcd_space.FULL}). "
+            f"{etcd_space.usage(largest, quota)} {etcd_space.advice(largest['size'])}"
+        )
+    elif absent := [*found.silent, *(host for host in found.members if host not in in_play)]:
+        problems.add(f"etcd is full until every member has room, so this run needs {some(absent)}.")
+    return flags.get(etcd_space.QUOTA_FLAG, [""])[-1]
 
 
 def has_several_servers(facts: Facts, found: Roster) -> bool:

@@ -16,7 +16,7 @@ from ..module_utils._model.errors import PortsideError, message_of
 from ..module_utils._model.values import Json
 from . import artifacts_folder, awx, effective, inventory, limit, shape, variable_files
 from .owner import Machine, Owner
-from .problems import Problems
+from .problems import UNCHANGED, Problems, some
 from .settings import PREFIX
 
 _HOST_LISTS = ("ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch")
@@ -63,7 +63,7 @@ class ControllerAction(InventoryAction):
         try:
             return {"changed": False, **self.act(task_vars or {})}
         except (PortsideError, OSError) as error:
-            return {"failed": True, "msg": message_of(error)}
+            return {"failed": True, "msg": message_of(error).replace(UNCHANGED, _what_was_changed(task_vars or {}))}
 
     def options(self, argument_spec: Json, **constraints: Any) -> Json:
         return dict(ActionBase.validate_argument_spec(self, argument_spec, **constraints)[1])
@@ -101,6 +101,16 @@ class ControllerAction(InventoryAction):
         found.cluster["artifacts_dir"] = str(folder)
         if notice:  # the roles do not print the inventory's warnings
             Display().warning(notice)
+
+
+def _what_was_changed(task_vars: Json) -> str:
+    """A refusal may come after an earlier play, as in upgrade.yml, or after the cure for a sudo that waits for DNS."""
+    hosts = {str(name): task_vars["hostvars"][name] for name in shape.nodes(_groups(task_vars))}
+    if any("cluster" in own.get("k8s_plan", {}) for own in hosts.values()):
+        return "What ran before this check stays as it is."
+    if edited := [name for name, own in hosts.items() if own.get("k8s_read", {}).get("changed")]:
+        return f"Only /etc/hosts was changed, on {some(edited)}."
+    return UNCHANGED
 
 
 def _groups(task_vars: Json) -> dict[str, list[str]]:

@@ -25,7 +25,7 @@ _MARKS = {
 
 def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Problems) -> None:
     for host, own in facts.items():
-        for problem in own["problems"]:
+        for problem in (*own["problems"], *(own.get("disk_problems") or own.get("lost_data", []))):
             problems.add(prefixed(problem), host)
     for host in in_play:
         own = facts[host]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..module_utils._model import quorum
 from ..module_utils._model.errors import PortsideError
+from ..module_utils._model.kubeadm_config import fixed_path
 from ..module_utils._model.values import Json
 from .inventory import Inventory
 from .problems import Problems, some
@@ -65,21 +66,75 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster,
     for host, own in facts.items():
         is_listed = host in inventory.control_planes
         if own["role"] == "worker" and is_listed:
-            problems.add("it is a worker of a cluster, and cannot become a control plane. Reset it first.", host)
+            problems.add(
+                "it is a worker of a cluster, and cannot become a control plane. Run remove_node.yml for it first.",
+                host,
+            )
         elif own["role"] not in (None, "worker") and not is_listed:
-            problems.add("it is a control plane, but listed among the workers. Move it, or reset it.", host)
+            problems.add(
+                f"it is a control plane, but listed among the workers. It runs {cluster_of(own)}. "
+                "Move it. To make it a worker, run remove_node.yml for it first.",
+                host,
+            )
         elif own["role"] == "control_plane" and own["fixed"] is None:
             problems.add(
                 "it runs a cluster that this collection did not build. Use the modules on it, not site.yml.", host
             )
         elif own["role"] == "initialising" and host != name:
-            problems.add(f"it has begun to build a cluster of its own, beside that of {name}. Reset it.", host)
+            problems.add(
+                f"it has begun to build a cluster of its own, beside that of {name}. {_how_to_reset(host)}", host
+            )
         elif own["role"] is None and own["ca_cert_hash"] and own["is_joining"] and not found.is_built:
-            problems.add("it has begun to join a cluster that no control plane here runs. Reset it.", host)
+            problems.add(f"it has begun to join a cluster that no control plane here runs. {_how_to_reset(host)}", host)
         elif own["ca_cert_hash"] not in (None, first["ca_cert_hash"]):
-            fix = "Correct the inventory, or reset it."
+            fix = "Correct the inventory, or run remove_node.yml for it with its own cluster's inventory."
             fix += "" if found.is_built else " If its control planes are lost, run restore.yml."
-            problems.add(f"it belongs to a cluster that {name} does not run. {fix}", host)
+            problems.add(f"it belongs to a cluster that {name} does not run: {cluster_of(own)}. {fix}", host)
+
+
+def cluster_of(own: Json) -> str:
+    """A host's cluster, for a message. Its name is often the default, and its CA tells it from any other."""
+    name = (own.get("fixed") or {}).get(fixed_path("cluster_name"))
+    authority = (own["ca_cert_hash"] or "").removeprefix("sha256:")[:8]
+    return f"the cluster {f'{name} ' if name else ''}at {own.get('endpoint') or 'an unknown address'} (CA {authority})"
+
+
+def _how_to_reset(host: str) -> str:
+    return f"Run reset.yml with --limit {host} -e portside_also_reset={host}."
+
+
+def node_name(inventory: Inventory, facts: Facts, host: str, nodes: list[Json]) -> str:
+    """A dead host cannot say it, but the cluster may know its address."""
+    if name := host in facts and (facts[host].get("registered_name") or facts[host]["name"]):
+        return str(name)
+    own = inventory.hosts[host]
+    places = {*(own["node_address"] or "").split(","), inventory.routes.get(host, ("",))[0]}
+    return str(
+        own["node_name"] or next((node["name"] for node in nodes if places & set(node["addresses"])), host.lower())
+    )
+
+
+def signed_kubelets(facts: Facts, hosts: list[str]) -> dict[str, list[str]]:
+    """The addresses of each of these nodes whose kubelet has the cluster sign its serving certificate."""
+    return {
+        own["name"]: own["addresses"]
+        for own in map(facts.__getitem__, hosts)
+        if own.get("has_signed_kubelet") and own["name"]
+    }
+
+
+def warn_of_strays(inventory: Inventory, facts: Facts, first: Json, problems: Problems) -> None:
+    """Name the Nodes that no host of the inventory stands for, unless one of them may be a host that was not asked."""
+    registered = {node["name"] for node in first["nodes"]}
+    unasked = [host for host in inventory.hosts if host not in facts]
+    names = {host: node_name(inventory, facts, host, first["nodes"]) for host in inventory.hosts}
+    strays = sorted(registered - set(names.values()))
+    if strays and all(names[host] in registered for host in unasked):
+        problems.warn(
+            f"The cluster has the Node {some(strays)}, which the inventory does not. Put it back there, or run "
+            f"`ansible-playbook portside.k8s.remove_node -e portside_remove_nodes={','.join(strays)} "
+            "-e portside_confirm=true` with this inventory."
+        )
 
 
 def former_selves(facts: Facts, joining: list[str], first: Json) -> list[str]:

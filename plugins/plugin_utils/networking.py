@@ -6,6 +6,7 @@ import re
 from ipaddress import ip_network
 
 from ..module_utils._model import address_plan, addresses, calico, flannel, ingress, marks, placeholders, ports, traefik
+from ..module_utils._model.errors import NEW_CLUSTER
 from ..module_utils._model.values import Json
 from .inventory import Inventory
 from .membership import Facts
@@ -58,8 +59,7 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
             if cluster["cni"] == "bridge" and first["networks"] and not addresses.within(address, first["networks"]):
                 wanted = " and ".join(first["networks"])
                 problems.add(f'{PREFIX}cni "bridge" needs every node in {wanted}. Choose flannel.', host)
-        if running := _other_cni(cluster["cni"], own, first["cluster_cni"]):
-            problems.add(f"{PREFIX}cni cannot change from {running} on a running cluster. Set it back, or reset it.")
+        check_same_cni(cluster, own, first, problems)
         source = own["source_ports"]
         if shortage := ports.source_port_shortage(cluster["node_port_range"], **source):
             problems.add(f"{PREFIX}node_port_range: {shortage}", host)
@@ -71,6 +71,11 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
                     f"Stop that program, or change {PREFIX}ingress_{name}_port.",
                     host,
                 )
+
+
+def check_same_cni(cluster: Json, own: Json, first: Json, problems: Problems) -> None:
+    if running := _other_cni(cluster["cni"], own, first["cluster_cni"]):
+        problems.add(f"{PREFIX}cni cannot change from {running} on a running cluster. Set it back. {NEW_CLUSTER}")
 
 
 def _ingress_node_ports(cluster: Json) -> list[int]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from ..module_utils._model import quorum
+from ..module_utils._model import health, quorum
 from ..module_utils._model.errors import PortsideError, about
 from ..module_utils._model.values import Json
 from . import membership, settings
 from .inventory import Inventory
 from .membership import Facts
-from .problems import Problems
+from .problems import Problems, some
 from .settings import PREFIX
 
 
@@ -17,14 +17,55 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
     membership.require_cluster(roster)
     own_ca, problems = facts[roster.acting]["ca_cert_hash"], Problems()
     for host in (host for host in roster.members if facts[host]["ca_cert_hash"] != own_ca):
-        problems.add(f"it belongs to a cluster that {roster.acting} does not run. Correct the inventory.", host)
+        problems.add(_of_another_cluster(facts, host, roster.acting), host)
     problems.raise_any()
+    members = [host for host in in_play if facts[host]["role"] and facts[host]["ca_cert_hash"] == own_ca]
     return {
         "cluster": settings.shown(inventory.cluster),
         "control_plane": roster.acting,
         "control_planes": [host for host in roster.members if host in in_play],
-        "members": [host for host in in_play if facts[host]["role"] and facts[host]["ca_cert_hash"] == own_ca],
+        "members": members,
+        "signed_kubelets": membership.signed_kubelets(facts, members),
     }
+
+
+def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+    """With the `findings` that the hosts' facts and the inventory add to the judgement of the cluster's health."""
+    found, problems = plan(inventory, facts, in_play), Problems()
+    acting = found["control_plane"]
+    membership.warn_of_strays(inventory, facts, facts[acting], problems)
+    for host in in_play:
+        own = facts[host]
+        if host not in found["members"]:
+            problems.warn("it is not a node of this cluster. site.yml joins a blank host.", host)
+            continue
+        for problem in (*own["problems"], *(own["disk_problems"] or own["lost_data"])):
+            problems.add(settings.prefixed(problem), host)
+        # A control plane reads its own, and a kubelet renews its client certificate, however short its life.
+        for each in own["expiring"] if own["role"] == "worker" else []:
+            if each["days_left"] < 0:
+                problems.add(health.expiry_sentence(each), host)
+            elif each["name"] != "kubelet.conf":
+                problems.warn(health.expiry_sentence(each), host)
+    unasked = [host for host in inventory.hosts if host not in in_play]
+    return {
+        **found,
+        "warnings": problems.warnings.lines(),
+        "traffic": facts[acting]["traffic"],
+        # Where --limit leaves the control planes out, one is asked all the same.
+        "judges": {host: host for host in found["control_planes"]} or {in_play[0]: acting},
+        "findings": {
+            "problems": problems.lines(),
+            "not_checked": [f"the hosts that this run does not reach: {some(unasked)}"] if unasked else [],
+        },
+    }
+
+
+def _of_another_cluster(facts: Facts, host: str, acting: str) -> str:
+    return (
+        f"it belongs to a cluster that {acting} does not run: {membership.cluster_of(facts[host])}, "
+        f"and not {membership.cluster_of(facts[acting])}. Correct the inventory."
+    )
 
 
 def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
@@ -32,7 +73,7 @@ def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json
     if not asked:
         raise PortsideError(f"Name the nodes to remove, as with -e {PREFIX}remove_nodes=w1,w2.")
     seen: list[Json] = next((own["nodes"] for own in facts.values() if own["nodes"]), [])
-    names = {host: _node_name(inventory, facts, host, seen) for host in inventory.hosts}
+    names = {host: membership.node_name(inventory, facts, host, seen) for host in inventory.hosts}
     hosts = [host for host, name in names.items() if host in asked or name in map(str.lower, asked)]
     staying = {host: own for host, own in facts.items() if host not in hosts}
     if not any(own["role"] == "control_plane" for own in staying.values()):
@@ -45,10 +86,11 @@ def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json
     nodes = list(dict.fromkeys(names.get(each, each.lower()) for each in asked))
     with about(f"{PREFIX}remove_nodes"):
         quorum.check_removal(first["etcd_members"], nodes)
-    for host in (
-        host for host in hosts if host in facts and facts[host]["ca_cert_hash"] not in (None, first["ca_cert_hash"])
-    ):
-        raise PortsideError(f"{host} belongs to another cluster, so nothing was removed. Correct the inventory.")
+    problems = Problems()
+    for host in hosts:
+        if host in facts and facts[host]["ca_cert_hash"] not in (None, first["ca_cert_hash"]):
+            problems.add(_of_another_cluster(facts, host, found["control_plane"]), host)
+    problems.raise_any()
     wiped = [host for host in hosts if host in in_play]
     kept = sorted(set(nodes) - {names[host] for host in wiped})
     return {
@@ -61,14 +103,3 @@ def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json
         "known": [names[host] for host in hosts if host in facts],
         "leaving": hosts,
     }
-
-
-def _node_name(inventory: Inventory, facts: Facts, host: str, nodes: list[Json]) -> str:
-    """A dead host cannot say it, but the cluster may know its address."""
-    if host in facts and facts[host]["name"]:
-        return str(facts[host]["name"])
-    own = inventory.hosts[host]
-    places = {*(own["node_address"] or "").split(","), inventory.routes.get(host, ("",))[0]}
-    return str(
-        own["node_name"] or next((node["name"] for node in nodes if places & set(node["addresses"])), host.lower())
-    )

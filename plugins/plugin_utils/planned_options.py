@@ -8,9 +8,9 @@ from typing import Any
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ..module_utils._model import components, masking, traefik
+from ..module_utils._model import components, masking, pod_network, traefik
 from ..module_utils._model.errors import PortsideError, refuse
-from ..module_utils._model.values import Json
+from ..module_utils._model.values import Json, dig
 from ..modules import (
     cluster_nodes,
     cluster_verify,
@@ -25,14 +25,17 @@ from ..modules import (
     kube_apply,
     kubeadm_init,
     kubeadm_join,
+    kubelet_certificates,
     kubelet_config,
     node_diagnose,
+    node_health,
     node_marks,
     node_prepare,
     node_proxy,
     node_rollback,
+    restore_check,
 )
-from . import effective, inventory, manifests, settings, shape, wanted
+from . import effective, fetching, inventory, manifests, settings, shape, wanted
 from .variables import plain
 
 
@@ -59,6 +62,11 @@ class Scene:
     @property
     def is_control_plane(self) -> bool:
         return self.host in self.variables["groups"][shape.CONTROL_PLANE]
+
+    @property
+    def hosts_in_play(self) -> list[Json]:
+        """Without those that have failed since the plan."""
+        return [self.plan["hosts"][host] for host in self.variables["ansible_play_hosts"]]
 
     def setting(self, name: str) -> Any:
         return inventory.for_module(self.variables, self.reader, name)
@@ -180,6 +188,34 @@ def _kubeadm_join(scene: Scene, given: Json) -> Json:
         **_some(scene.own, "node_name", "node_address"),
         "endpoint": scene.cluster["control_plane_endpoint"],
         "control_plane": scene.is_control_plane,
+        "taints": scene.own["node_taints"],
+    }
+
+
+def _kubelet_certificates(scene: Scene, _: Json) -> Json:
+    return {"nodes": {own["node_name"]: own["node_address"].split(",") for own in scene.hosts_in_play}}
+
+
+def _node_health(scene: Scene, given: Json) -> Json:
+    """`given` has the `traffic` that a control plane has found. Each worker tries the way to the next."""
+    pods, facts = dig(given, "traffic", "pods", default={}), scene.variables["ansible_facts"]["k8s_node"]
+    options = {"report_problems": given.get("report_problems")}
+    if scene.is_control_plane or not given["traffic"]:
+        return options
+    return {
+        **options,
+        "source": dig(pods, facts["name"], "addresses", default=[None])[0],
+        "targets": [pods[name] for name in pod_network.following(facts["name"], pods)],
+        "has_dns": given["traffic"]["has_dns"],
+    }
+
+
+def _restore_check(scene: Scene, _: Json) -> Json:
+    return {
+        "init": complete("kubeadm_init", scene, {}),
+        "cni": scene.cluster["cni"],
+        "public_ports": list(_public_ports(scene.cluster).values()),
+        "manifest_urls": fetching.manifest_urls(inventory.read_host(scene.variables, scene.reader)),
     }
 
 
@@ -232,7 +268,8 @@ def _ingress_traefik(scene: Scene, _: Json) -> Json:
 def _cluster_verify(scene: Scene, _: Json) -> Json:
     return {
         **_public_ports(scene.cluster),
-        "nodes": scene.plan["node_names"],
+        "nodes": [own["node_name"] for own in scene.hosts_in_play],
+        "write_probes": True,
         "spread_dns": bool(scene.plan["joining_control_planes"]),
         "require_network": scene.cluster["cni"] != "none",
         "kubelet_config": scene.kubelet_fields(scene.plan["kubelet_config"]),
@@ -259,6 +296,9 @@ _MODULES: dict[str, tuple[Json, Callable[[Scene, Json], Json]]] = {
     "cni_bridge": (cni_bridge.OPTIONS, lambda scene, given: {"pod_cidr": scene.cluster["pod_cidr"], **given}),
     "kube_apply": (kube_apply.OPTIONS, _kube_apply),
     "ingress_traefik": (ingress_traefik.OPTIONS, _ingress_traefik),
+    "kubelet_certificates": (kubelet_certificates.OPTIONS, _kubelet_certificates),
+    "node_health": (node_health.OPTIONS, _node_health),
+    "restore_check": (restore_check.OPTIONS, _restore_check),
     "cluster_verify": (cluster_verify.OPTIONS, _cluster_verify),
 }
 NAMES = list(_MODULES)

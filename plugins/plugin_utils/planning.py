@@ -18,6 +18,7 @@ from ..module_utils._model import (
     upgrades,
     versions,
 )
+from ..module_utils._model.components import ETCD
 from ..module_utils._model.intent import Intent
 from ..module_utils._model.values import Json
 from . import availability, effective, fetching, host_checks, membership, networking, settings, upgrading
@@ -40,7 +41,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     _check_certificates(facts, problems)
     if not is_upgrade:
         _check_ingress_certificate(inventory.cluster, first, problems)
-    if first["problems"]:
+    if first["problems"] or first.get("lost_data"):
         problems.raise_any()
 
     cluster = {**inventory.cluster, "control_plane_endpoint": availability.endpoint(inventory.cluster, first)}
@@ -63,6 +64,10 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     )
     dead_members = membership.members_in_the_way(facts, new_planes, roster, problems)
     encryption = availability.encryption(cluster, facts, in_play, roster, problems)
+    etcd_quota = availability.relieving_quota(request(roster.acting).flags(ETCD), facts, in_play, roster, problems)
+    if etcd_quota is not None and is_upgrade:
+        problems.add("etcd is full, and an upgrade must write to it. Run site.yml at the old version first.")
+    membership.warn_of_strays(inventory, facts, first, problems)
     problems.raise_any()
 
     networks = cluster["node_cidrs"] or sorted({network for own in facts.values() for network in own["networks"]})
@@ -85,6 +90,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     rehearsals = {host: host for host in turns if host in outdated or cluster["control_plane_files"]}
     rehearsals = rehearsals if turns or not roster.is_built else {in_play[0]: roster.acting}
     is_steady = roster.is_built and roster.acting in in_play and not (joining or moving or encryption or is_upgrade)
+    is_steady = is_steady and etcd_quota is None
     return {
         "warnings": problems.warnings.lines(),
         "cluster": settings.shown(cluster),
@@ -94,6 +100,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         "inventory_hosts": list(inventory.hosts),
         "node_names": [facts[host]["name"] for host in in_play],
         "members": [host for host in in_play if facts[host]["role"]],
+        "signed_kubelets": membership.signed_kubelets(facts, in_play),
         "built": roster.is_built,
         "joining": len(joining) > len(new_planes),
         "joining_control_planes": new_planes,
@@ -102,6 +109,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         "moving": moving,
         "encrypts_alone": not shared,
         "encryption": encryption,
+        "etcd_quota": etcd_quota,
         # A new node's subnet needs a route on every other node, also on those that --limit leaves out.
         "also_route": sorted(set(inventory.hosts) - set(in_play) - set(roster.silent)) if joining else [],
         "rehearsals": {host: on for host, on in rehearsals.items() if facts[on]["serving"] and not is_upgrade},
@@ -163,7 +171,12 @@ def _survey(facts: Facts, in_play: list[str], roster: membership.Roster, outdate
     unsettled = [host for host in roster.members if host in outdated or not facts[host]["answers"]]
     if first["kubelet_patch"] is None:
         unsettled += [host for host in in_play if host not in roster.members]
-    return {"unsettled": unsettled, "kubelet_patch": first["kubelet_patch"], "nodes": first["pod_subnets"]}
+    return {
+        "unsettled": unsettled,
+        "kubelet_patch": first["kubelet_patch"],
+        "nodes": first["pod_subnets"],
+        "traffic": first.get("traffic"),
+    }
 
 
 def _tolerations(inventory: Inventory) -> list[Json]:

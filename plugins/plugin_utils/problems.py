@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from ..module_utils._model.errors import PortsideError
 
+UNCHANGED = "No host was changed."
 _HOSTS_NAMED = 3
 # Of lines that differ only in each host's own value.
 _ALIKE_SHOWN = 5
@@ -90,7 +91,7 @@ class Problems(Findings):
 
     def raise_any(self) -> None:
         if lines := self.lines():
-            raise PortsideError(*lines, "No host was changed.")
+            raise PortsideError(*lines, UNCHANGED)
 
     def _is_about_unread(self, message: str, host: str | None) -> bool:
         return any(

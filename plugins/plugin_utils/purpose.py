@@ -10,6 +10,9 @@ _OPERATING = {"backup", "certificates"}
 
 
 def of(task_vars: Json) -> str:
+    if told := task_vars.get("k8s_purpose"):  # by a playbook of ours that has no role to tell it by
+        return str(told)
+
     def ours(variable: str) -> set[str]:
         return {str(name).removeprefix(_PREFIX) for name in task_vars.get(variable, []) if name.startswith(_PREFIX)}
 

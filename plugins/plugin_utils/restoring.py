@@ -9,7 +9,7 @@ from ..module_utils._model import encryption, kubeadm_config, ports
 from ..module_utils._model.components import APISERVER
 from ..module_utils._model.errors import PortsideError
 from ..module_utils._model.values import Json
-from . import availability, effective, local_files, membership, planning
+from . import availability, effective, local_files, membership, networking, planning
 from .inventory import Inventory
 from .membership import Facts
 from .problems import Problems
@@ -17,7 +17,7 @@ from .settings import PREFIX
 
 _BLANK: Json = {
     **dict.fromkeys(("role", "fixed", "ca_cert_hash", "cni", "cni_file", "cluster_cni", "upgrading_to")),
-    **{name: [] for name in ("nodes", "ready_nodes", "etcd_members", "expiring")},
+    **{name: [] for name in ("nodes", "ready_nodes", "etcd_members", "expiring", "lost_data")},
     **dict.fromkeys(("is_joining", "answers"), False),
 }
 # What the data depends on. The rest is made anew from the inventory.
@@ -44,12 +44,17 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
             problems.add("a restore needs every host of the inventory. Include it, or take it out of there.", host)
         elif facts[host]["ca_cert_hash"] not in (None, backup["ca_cert_hash"]):
             problems.add(
-                "it belongs to another cluster than the backup does. Choose that one's backup, or reset it.", host
+                f"it belongs to another cluster than the backup does: to {membership.cluster_of(facts[host])}, and not "
+                f"to {_cluster_of(backup)}. Correct the inventory, or choose that cluster's backup.",
+                host,
             )
     problems.raise_any()
 
     first = membership.roster(inventory, facts, in_play).acting
-    endpoint = availability.endpoint(inventory.cluster, facts[first])
+    for own in facts.values():
+        networking.check_same_cni(inventory.cluster, own, facts[first], problems)
+    problems.raise_any()
+    endpoint = availability.endpoint(inventory.cluster, _cleared(facts[first]))
 
     def is_kept(host: str) -> bool:
         own = facts[host]
@@ -57,6 +62,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
         runs = (own["role"], own["endpoint"], own["kubelet_version"], own["upgrading_to"])
         return (
             is_in_backup
+            and not own["problems"]
             and host not in inventory.control_planes
             and runs == ("worker", endpoint, backup["kubernetes_version"], None)
         )
@@ -67,6 +73,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     ordered = replace(inventory, control_planes=list(dict.fromkeys([first, *inventory.control_planes])))
     return {
         **planning.plan(ordered, after, in_play),
+        "runs_a_cluster": facts[first]["role"] == "control_plane",
         "cleared": [host for host in in_play if host not in kept],
         "kept_nodes": [facts[host]["name"] for host in kept],
     }
@@ -74,7 +81,12 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
 
 def _cleared(own: Json) -> Json:
     others = {port: program for port, program in own["listeners"].items() if program not in ports.CLUSTER_PROGRAMS}
-    return {**own, **_BLANK, "listeners": others}
+    return {**own, **_BLANK, **(own.get("once_cleared") or {}), "listeners": others}
+
+
+def _cluster_of(backup: Json) -> str:
+    fixed = {kubeadm_config.fixed_path("cluster_name"): backup.get("cluster_name")}
+    return membership.cluster_of({**backup, "fixed": fixed, "endpoint": backup.get("control_plane_endpoint")})
 
 
 def _check_settings(cluster: Json, backup: Json, problems: Problems) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 
+from ..module_utils._model import serving_requests
 from ..module_utils._model.values import Json
 from . import planned_options
 from .planned_options import Scene
@@ -24,7 +25,7 @@ def finding(scene: Scene, module: str, given: Json) -> Json | None:
     found = {entry["id"]: entry["result"] for entry in settled}
     if module == "node_diagnose":  # it asks only for what these two would fetch or change
         return {} if all(_identity(each, {}) in found for each in _OF_MACHINE) else None
-    if module == "cluster_verify" and not variables.get("k8s_is_settled"):
+    if module in ("cluster_verify", "node_health") and not variables.get("k8s_is_settled"):
         return None
     result = found.get(_identity(module, given))
     return None if result is None else dict(result)
@@ -55,6 +56,8 @@ def _of_node(scene: Scene) -> list[list[_Step]]:
         lanes.append([("kubeadm_init", {})])
     if not scene.is_control_plane and scene.host not in expected["unsettled"]:
         lanes.append([("kubelet_config", {"config": expected["kubelet_patch"]})])
+    if not scene.is_control_plane and not expected["unsettled"]:
+        lanes.append([("node_health", {"traffic": expected["traffic"]})])
     if scene.own["floats"]:
         lanes.append([("control_plane_vip", {})])
     if scene.cluster["cni"] == "bridge":
@@ -67,7 +70,9 @@ def _of_cluster(scene: Scene) -> list[list[_Step]]:
     cluster = scene.cluster
     network = {"bridge": ["cluster_nodes"], "none": []}.get(cluster["cni"], [f"cni_{cluster['cni']}"])
     has_gateway = cluster["ingress"] == "traefik" and cluster["ingress_gateway_api"]
+    signs = cluster["kubelet_config"].get(serving_requests.FIELD)
     objects: list[_Step] = [
+        *([("kubelet_certificates", {})] if signs else []),
         *((module, {}) for module in (*(["gateway_api"] if has_gateway else []), "node_marks", *network)),
         *(("kube_apply", {"entry": entry}) for entry in range(len(cluster["manifests"]))),
         ("ingress_traefik", {}),

@@ -41,6 +41,18 @@ def write(kubectl: Kubectl, place: Place, content: str, version: str | None = No
     kubectl.run("patch", "configmap", place.name, SYSTEM, "--patch-file=/dev/stdin", stdin=json.dumps(patch))
 
 
+def require_writable(kubectl: Kubectl, place: Place, content: str) -> None:
+    """A webhook or a policy that refuses the write would otherwise undo a change that has worked."""
+    patch = ("patch", "configmap", place.name, SYSTEM, "--patch-file=/dev/stdin", "--dry-run=server")
+    answer = kubectl.run(*patch, stdin=json.dumps({"data": {place.key: content}}), check=False)
+    if not answer.ok:
+        fix = "Repair or delete that webhook" if "webhook" in answer.stderr else "Remove the cause"
+        raise PortsideError(
+            f"this change must be stored in ConfigMap kube-system/{place.name}, and the cluster does not take it: "
+            f"{answer.tail(1)}\n{fix}, and run again."
+        )
+
+
 def edit(kubectl: Kubectl, where: Sequence[str], edits: Edits) -> None:
     """Only these paths, so that what somebody else writes meanwhile stays."""
     place = Place(*where)

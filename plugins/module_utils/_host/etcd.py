@@ -192,16 +192,16 @@ def _ask(path: str, body: Json | None, url: str | None = None, timeout: float = 
 def _asking(
     path: str, body: Json | None, url: str | None = None, timeout: float = 3
 ) -> Iterator[http.client.HTTPResponse]:
-    site = urls.parse(url or _own_url())
+    site = urls.parse(place := url or _own_url())
     try:
-        with closing(_connection(site.origin.startswith("https:"), site.host, site.port, timeout)) as link:
+        with closing(_connection(site.scheme == "https", site.host, site.port, timeout)) as link:
             link.request("GET" if body is None else "POST", path, None if body is None else json.dumps(body))
             answer = link.getresponse()
             if answer.status != 200:
-                raise PortsideError(f"etcd at {site.origin} says: {answer.read(300).decode(errors='replace')}")
+                raise PortsideError(f"etcd at {place} says: {answer.read(300).decode(errors='replace')}")
             yield answer
     except (OSError, http.client.HTTPException, ValueError) as error:
-        raise PortsideError(f"etcd at {site.origin} does not answer: {error}") from None
+        raise PortsideError(f"etcd at {place} does not answer: {error}") from None
 
 
 def _connection(has_tls: bool, host: str, port: int, timeout: float) -> http.client.HTTPConnection:

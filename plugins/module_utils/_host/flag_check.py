@@ -37,4 +37,4 @@ def ask(component: Component, wanted: Flags, *command: str) -> None:
         known = {found[kind] for found in _KNOWN.findall(usage.stdout + usage.stderr)}
         hint = suggestion(unknown[1] or unknown[2], known)
     reason = masking.text(reason, masking.secrets_in(wanted))
-    raise PortsideError(f"{component.program} refuses its flags: {reason}.{hint} Nothing was changed.")
+    raise PortsideError(f"{component.program} refuses its flags: {reason}.{hint}")

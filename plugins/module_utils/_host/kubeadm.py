@@ -26,6 +26,7 @@ KUBELET_KUBECONFIG = FOLDER / "kubelet.conf"
 BOOTSTRAP_KUBECONFIG = FOLDER / "bootstrap-kubelet.conf"
 KUBELET_CERTIFICATE = Path("/var/lib/kubelet/pki/kubelet-client-current.pem")
 CA = FOLDER / "pki/ca.crt"
+NAME_FLAG = "hostname-override"
 KUBELET_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
 
 
@@ -89,7 +90,7 @@ def apiserver_pod() -> Json:
 
 def node_name() -> str:
     """A member's is the name that it joined with, whatever the host is called now."""
-    return kubelet_flag(kubeadm_config.NAME_FLAG) or (is_member() and _certified_name()) or network.host_name()
+    return kubelet_flag(NAME_FLAG) or (is_member() and _certified_name()) or network.host_name()
 
 
 def _certified_name() -> str | None:

@@ -12,6 +12,7 @@ from .._model.values import Json, dig
 from . import kubeadm, kubelet, web
 from .kubectl import Kubectl
 
+LOGS = "logs"
 _CLUSTER_INFO = "/api/v1/namespaces/kube-public/configmaps/cluster-info"
 
 
@@ -91,5 +92,5 @@ def _why_refused(kubectl: Kubectl, server: str, below_node: str) -> str | None:
 _DUTIES: dict[str, Callable[[str], str | None]] = {
     "joins": _why_no_joins,
     "kubelets": _why_no_kubelets,
-    "logs": _why_no_logs,
+    LOGS: _why_no_logs,
 }

@@ -96,7 +96,7 @@ def conflict(installed: str | None, wanted: str) -> str | None:
             'Choose "package", or "existing" to keep its settings, or remove it.'
         )
     if installed == "upstream" and wanted != "upstream":
-        return f'containerd cannot change from "upstream" to "{wanted}". Set it back, or reset the node.'
+        return f'containerd cannot change from "upstream" to "{wanted}". Set it back, or run remove_node.yml first.'
     return None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import errno
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -13,6 +14,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 MOST_PROBLEMS = 20
+# The advice for a value that only a new cluster can have.
+NEW_CLUSTER = "Another value needs a new cluster: run backup.yml before any reset, which deletes all the data."
 
 
 class PortsideError(Exception):
@@ -72,4 +75,7 @@ def not_one_of(word: str, known: Collection[str]) -> PortsideError:
 
 def message_of(error: Exception, known: Iterable[str] = ()) -> str:
     """Safe to print. In "token: it is too short", the option's name is the subject and no secret follows it."""
-    return masking.text(f"-{error}", known).removeprefix("-")
+    said = str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT) and error.filename:
+        said = f"{error.filename} cannot be written: {error.strerror}. Free space on its disk, and run again."
+    return masking.text(f"-{said}", known).removeprefix("-")

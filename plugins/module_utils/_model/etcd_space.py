@@ -25,7 +25,7 @@ def quota_of(flags: Flags) -> float:
 
 
 def is_full(members: Iterable[Json]) -> bool:
-    return any(FULL in member["alarms"] for member in members)
+    return any(FULL in member.get("alarms", []) for member in members)
 
 
 def has_room(size: int, quota: float) -> bool:

@@ -201,14 +201,14 @@ RULES = (
         "service-cluster-ip-range cluster-cidr allocate-node-cidrs"
         " node-cidr-mask-size node-cidr-mask-size-ipv4 node-cidr-mask-size-ipv6",
         UNSAFE_CHANGE,
-        "Services and nodes keep the addresses that they were dealt. Set it back, or reset the cluster",
+        "Services and nodes keep the addresses that they were dealt. Set it back, or build another cluster",
     ),
     Rule(_API, "etcd-prefix", UNSAFE_CHANGE, "the server would see an empty cluster. Set it back"),
     Rule(
         _ETCD,
         "name data-dir wal-dir initial-advertise-peer-urls",
         UNSAFE_CHANGE,
-        "the member would lose its data or its peers. Set it back, or reset the cluster",
+        "the member would lose its data or its peers. Set it back, or run backup.yml and then restore.yml",
     ),
     Rule(
         _API,

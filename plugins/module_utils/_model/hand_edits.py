@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from . import drift, kubelet_rules, overrides, pod_proxy, values
+from . import drift, masking, overrides, pod_proxy, values
 from .components import APISERVER, ETCD, Component
 from .proxy import ProxySettings
 from .static_pod import container_of, flags_of
@@ -74,7 +74,7 @@ def is_same_field(path: Path, own: object, stored: object) -> bool:
 
 def shown(path: Path, value: object) -> str:
     """A kubelet's field, for a message."""
-    return "unset" if value is None else json.dumps(kubelet_rules.shown({path[0]: value})[path[0]])
+    return "unset" if value is None else json.dumps(masking.tree(masking.tree(value, path[-1]), path[0]))
 
 
 def _comparable(pod: Json, configuration: Json) -> Json:

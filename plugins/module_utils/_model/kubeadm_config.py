@@ -11,7 +11,7 @@ from functools import reduce
 from typing import Any
 
 from . import addresses, documents, field_names, field_types, flags, legacy_config, marks, masking, values, versions
-from .errors import PortsideError, about, collecting, each, refuse, suggestion
+from .errors import NEW_CLUSTER, PortsideError, about, collecting, each, refuse, suggestion
 from .values import Json, dig, merged, nest, option
 
 INIT, JOIN, CLUSTER = "InitConfiguration", "JoinConfiguration", "ClusterConfiguration"
@@ -171,7 +171,7 @@ def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefi
         if old != new and not (path in names and not old and not new):
             shown = f" from {json.dumps(masking.tree(old, path))} to {json.dumps(masking.tree(new, path))}"
             subject = prefix + names[path] if path in names else path
-            fix = _FIXES.get(names.get(path, ""), "Set it back, or reset the cluster.")
+            fix = _FIXES.get(names.get(path, ""), f"Set it back. {NEW_CLUSTER}")
             problems.append(f"{subject} cannot change{shown} on a running cluster. {fix}")
     return problems
 

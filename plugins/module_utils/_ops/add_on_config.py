@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from functools import partial
 
-from .._host import claims, commands, config_maps, kubeadm
+from .._host import claims, cni_files, commands, config_maps, kubeadm
 from .._host.config_maps import SYSTEM, Place
 from .._host.kubectl import Kubectl
 from .._model import documents, overrides, owned_fields, readiness, values
 from .._model.errors import PortsideError
 from .._model.kubeadm_config import KUBE_PROXY
 from .._model.values import Json, dig
-from . import evidence, transaction
+from . import evidence, restored_nodes, transaction
 from .plan import Plan
 from .transaction import State, Subject
 
@@ -86,15 +86,21 @@ def _plan(result: Plan, kubectl: Kubectl, add_on: AddOn, old: str, new: str, own
         transaction.settle(result, add_on.subject, {"claims": owned})
         return
     result.change(f"update the {add_on.title}", None, old, new)
+    config_maps.require_writable(kubectl, add_on.place, new)
     before: State = {"content": old, "claims": claims.load(add_on.part)}
     after: State = {"content": new, "claims": owned}
     # CoreDNS waits for a pod network, and then starts with whatever the ConfigMap holds.
     if any(pod["status"]["phase"] != "Pending" for pod in add_on.pods(kubectl)):
-        if add_on == PROXY:
-            readiness.check_reporting(kubectl.get("nodes"), "kube-proxy")
+        # In a restore, the pods that count as running get their nodes and their network only later in the run.
+        nodes = kubectl.get("nodes")
+        can_roll_out = not any(map(restored_nodes.is_awaited, nodes)) and (add_on == PROXY or bool(cni_files.paths()))
+        if add_on == PROXY and can_roll_out:
+            readiness.check_reporting(nodes, "kube-proxy")
         workload = kubectl.get(add_on.workload, SYSTEM)[0]
-        before.update(stamp=dig(workload, "spec", "template", *_STAMP), wait=not readiness.pending(workload))
-        after.update(stamp=datetime.now(timezone.utc).isoformat(), wait=True)
+        before.update(
+            stamp=dig(workload, "spec", "template", *_STAMP), wait=can_roll_out and not readiness.pending(workload)
+        )
+        after.update(stamp=datetime.now(timezone.utc).isoformat(), wait=can_roll_out)
     transaction.plan(result, add_on.subject, before, after)
 
 

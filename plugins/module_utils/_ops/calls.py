@@ -22,14 +22,17 @@ if TYPE_CHECKING:
         kube_apply,
         kubeadm_init,
         kubeadm_join,
+        kubelet_certificates,
         kubelet_config,
         node_diagnose,
         node_facts,
+        node_health,
         node_marks,
         node_peers,
         node_prepare,
         node_proxy,
         node_rollback,
+        restore_check,
         tokens,
     )
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import base64
 import json
 import time
 from pathlib import Path
 
-from .._host import expiry, static_pods
+from .._host import expiry, key_pair, static_pods
 from .._host.kubectl import Kubectl
-from .._model import components, drift, health, masking, ports, traefik, urls
-from .._model.values import Json, dig, map_texts
+from .._model import components, drift, health, masking, ports, urls
+from .._model.values import Json, map_texts
 from . import cluster_health, cluster_probes, disagreements
 from .cluster_reading import Reading
 from .plan import Options, Plan
@@ -24,6 +23,7 @@ def plan(options: Options) -> Plan:
     details = _details(cluster, context)
     for found in options.get("node_findings") or []:
         cluster.problems += found.get("problems", [])
+        cluster.problems += [f"A node could not be tried: {found.get('msg')}"] if found.get("failed") else []
         cluster.not_checked += found.get("not_checked", [])
 
     def summarise() -> None:
@@ -98,12 +98,9 @@ def _certificates(cluster: Reading, context: Json) -> list[Json]:
             add("kubeconfig", cluster.kubectl.kubeconfig, context["client"])
     with cluster.reading("the certificate that the API server presents"):
         add("apiserver-served", urls.public(context["server"]), expiry.served(context))
-    pod = dig(cluster_health.workload(cluster, traefik.NAME), "spec", "template", "spec", default={})
-    for name in filter(None, (dig(volume, "secret", "secretName") for volume in pod.get("volumes", []))):
-        with cluster.reading("the ingress's default certificate"):
-            for secret in cluster.list_of("secret", name, f"--namespace={traefik.NAMESPACE}"):
-                pem = base64.b64decode(dig(secret, "data", "tls.crt", default="")).decode(errors="replace")
-                add("ingress", "portside_ingress_default_certificate", pem)
+    with cluster.reading("the ingress's default certificate"):
+        if cluster.is_served and (pem := key_pair.in_use(cluster.kubectl)):
+            add("ingress", "portside_ingress_default_certificate", pem)
     if others := [name for name in cluster.control_planes if name != cluster.own_node]:
         cluster.not_checked.append(f"the certificate files on {', '.join(others)}: they can be read only there")
     return found

@@ -8,7 +8,7 @@ from functools import partial
 
 from .._host import claims, config_maps, kubeadm, kubelet
 from .._host.kubectl import Kubectl
-from .._model import kubelet_rules, masking, overrides, owned_fields, values
+from .._model import kubelet_rules, masking, overrides, owned_fields, serving_requests, values
 from .._model.errors import PortsideError
 from .._model.kubeadm_config import KUBELET
 from .._model.values import Json
@@ -42,7 +42,8 @@ def converge(result: Plan, kubectl: Kubectl, tree: Json, policy: str) -> None:
         result.is_open = True  # so that site.yml does not end early, before the call that has the checkpoint
     kubelet_config.warn_of_lost_fields(result, patched, edits)
     kubelet_config.converge(result, edits, stored, new_stored, claimed, unreported=patched)
-    result.then(partial(read_back, result, kubectl, [kubeadm.node_name()], wanted, policy))
+    if not wanted.get(serving_requests.FIELD):  # it would serve nothing before its certificate is approved
+        result.then(partial(read_back, result, kubectl, [kubeadm.node_name()], wanted, policy))
 
 
 def read_back(result: Plan, kubectl: Kubectl, nodes: Sequence[str], wanted: Json, policy: str) -> None:

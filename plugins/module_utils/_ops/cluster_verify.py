@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from .._host import commands, pod_traffic
+from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
 from .._model import health, objects, readiness, service_ports
 from .._model.errors import PortsideError
@@ -40,6 +41,8 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
         return
 
     wanted = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}} for name in names] or nodes
+    pods = kubectl.get("pods", SYSTEM, "--selector=tier=control-plane")
+    wanted += [pod for pod in pods if pod["spec"].get("nodeName") in reporting]
     waiting.until_ready(kubectl, wanted + _add_ons(kubectl), timeout, is_add_on=True)
     if options["spread_dns"]:
         result.replan(partial(_spread_dns, kubectl=kubectl, timeout=timeout))

@@ -7,7 +7,7 @@ from functools import partial
 
 from .._host.kubectl import Kubectl
 from .._model import addresses, calico, flannel, images, objects, urls, versions
-from .._model.errors import PortsideError, about
+from .._model.errors import NEW_CLUSTER, PortsideError, about
 from .._model.values import Json, option, required
 from . import add_on, kube_apply, node_proxy
 from .plan import Options, Plan
@@ -96,5 +96,5 @@ def _refuse_other_network(kubectl: Kubectl, old: list[Json], new: list[Json]) ->
             if {"numberAvailable", "availableReplicas"} & set(item.get("status", {})):
                 raise PortsideError(
                     f"the CNI cannot change on a running cluster, and these manifests lack {objects.label(item)}. "
-                    "Set them back, or reset the cluster."
+                    f"Set them back. {NEW_CLUSTER}"
                 )

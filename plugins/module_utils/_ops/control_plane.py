@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
-from .._host import claims, kubeadm, state, static_pods
+from .._host import claims, kubeadm, kubelet, state, static_pods
 from .._host.kubectl import Kubectl
-from .._model import components, intent
+from .._model import components, intent, serving_requests
 from .._model.components import APISERVER, Component
 from .._model.intent import Intent
 from .._model.kubeadm_config import KUBE_PROXY, KUBELET
 from .._model.proxy import ProxySettings
 from .._model.static_pod import Request
-from .._model.values import Json
+from .._model.values import Json, dig
 from . import (
     add_on_config,
     cert_sans,
@@ -91,7 +91,9 @@ def change_of(
         remove_envs=settled["envs"][0],
     )
     owned = {kind: kept for kind, (_, kept) in settled.items()}
-    return Change(component, request, owned, proxy, supplied, options["allow_irreversible"], options["on_override"])
+    signs = dig(asked.configuration.tree, KUBELET, serving_requests.FIELD) and not kubelet.has_signed_certificate()
+    policies = options["allow_irreversible"], options["on_override"]
+    return Change(component, request, owned, proxy, supplied, *policies, signs_kubelets=bool(signs))
 
 
 def _is_concerned(change: Change) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from .._host import claims, files, static_pods
+from .._host import claims, etcd, files, static_pods
 from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
 from .._model import encryption
@@ -14,7 +14,7 @@ from .._model.encryption import FILE, FLAG
 from .._model.errors import PortsideError
 from .._model.static_pod import Request, flags_of
 from .._model.values import Json, dig
-from . import cluster_facts, pod_change, transaction
+from . import cluster_facts, etcd_maintenance, pod_change, transaction
 from .plan import Options, Plan
 from .pod_change import Change
 
@@ -61,6 +61,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
         if not is_writing:
             restart("write Secrets with the key", staged(Change(APISERVER, Request({})), keys, writing=True))
         result.change("encrypt the existing Secrets", partial(_rewrite, kubectl))
+        _plan_dropping_plain_copies(result)
         result.then(partial(claims.save, claims.ENCRYPTION_PART, {"rewritten": True}))
 
 
@@ -76,6 +77,8 @@ def plan(options: Options) -> Plan:
         if stage == "rewrite":
             inner.change("store every Secret again", partial(_rewrite, kubectl))
             is_encrypting = cluster_facts.encryption_stage() in ("write", "rewrite")
+            if is_encrypting:
+                _plan_dropping_plain_copies(inner)
             inner.then(partial(claims.save, claims.ENCRYPTION_PART, {"rewritten": is_encrypting}))
             return
         inner.then(partial(claims.save, claims.ENCRYPTION_PART, {}))
@@ -87,6 +90,14 @@ def plan(options: Options) -> Plan:
 
     transaction.after_recovery(result, pod_change.SUBJECTS.values(), planner)
     return result
+
+
+def _plan_dropping_plain_copies(result: Plan) -> None:
+    """etcd's file keeps a Secret's earlier revisions, and then their freed pages."""
+    if etcd.is_local():
+        etcd_maintenance.plan_defragmenting(result)
+    else:
+        result.warnings.append("The external etcd keeps the unencrypted Secrets until you compact and defragment it.")
 
 
 def _check(kubectl: Kubectl, wanted: bool | None, allow_irreversible: bool) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 
 from .._host import etcd, static_pods
 from .._host.kubectl import Kubectl
-from .._model import etcd_space, quorum
+from .._model import etcd_space
 from .._model.components import CONTROLLER_MANAGER, ETCD, SCHEDULER
 from .._model.errors import PortsideError
 from .._model.static_pod import Request
@@ -33,16 +33,12 @@ def plan(options: Options) -> Plan:
 
 def plan_defragmenting(result: Plan) -> None:
     """One member at a time, and only while all are healthy, as a member serves nobody meanwhile."""
-    members = etcd.members()
-    if down := quorum.unhealthy(members):
-        raise PortsideError(
-            f"the etcd member {', '.join(down)} is not healthy, and none is defragmented until all are. "
-            "Repair it, or take it out with remove_node.yml."
-        )
-    for member in members:
+    etcd.require_health()
+    for member in etcd.members():
         summary = f"compact and defragment the etcd member {member['name']} ({etcd_space.mebibytes(member['size'])})"
-        result.change(summary, partial(etcd.defragment, member["url"]))
         result.then(etcd.require_health)
+        result.change(summary, partial(etcd.defragment, member["url"]))
+    result.then(etcd.require_health)
 
 
 def _plan_quota(result: Plan, quota: str) -> None:
@@ -62,7 +58,7 @@ def _end_alarm() -> None:
         if not etcd_space.has_room(member["size"], quota := etcd.quota(member["url"])):
             raise PortsideError(
                 f"etcd is still full. {etcd_space.usage(member, quota)} "
-                f"Delete objects and run defragment.yml again, or {etcd_space.raising(member['size'])} and run site.yml."
+                f"Delete objects and run defragment.yml, or {etcd_space.raising(member['size'])} and run site.yml."
             )
     etcd.end_space_alarms()
     for waiting in (CONTROLLER_MANAGER, SCHEDULER):  # they exit when they cannot renew their lease

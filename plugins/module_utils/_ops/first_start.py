@@ -30,21 +30,20 @@ from . import (
 )
 from .plan import Options, Plan
 from .pod_change import Change
+from .pod_design import Supplied
 
 # The API server may well exit twice while etcd is slow to start.
 _HOPELESS_STARTS = 4
 
 
 def plan(result: Plan, asked: Intent, complete: Configuration, options: Options, token: Json, node_ip: str) -> None:
+    supplied = supplied_files.wanted(asked.files)
+    changes = pod_changes(asked, options, supplied, encrypts=bool(options["encrypt_secrets"]))
     tree = kubeadm_config.for_init(complete, options["schedulable"], node_ip)
     if token:
         tree = merged(tree, {INIT: {"bootstrapTokens": [{"token": tokens.generate(), **token}]}})
-    supplied = supplied_files.wanted(asked.files)
-    changes = {each: control_plane.change_of(each, asked, options, supplied) for each in components.ALL}
-    if options["encrypt_secrets"]:  # nothing is stored yet, so the server may write with the key at once
-        keys = encryption.keys_of(files.read(encryption.FILE))
-        changes[APISERVER] = encrypt_secrets.staged(changes[APISERVER], keys, writing=True)
-    tree, pods = _with_pods(result, tree, changes)
+    tree, pods = with_pods(result, tree, changes)
+
     if allowed := asked.node_ports.allowed or asked.flags(APISERVER).get(flags.NODE_PORT_RANGE, [None])[-1]:
         source_ports.converge(result, allowed)
 
@@ -58,7 +57,15 @@ def plan(result: Plan, asked: Intent, complete: Configuration, options: Options,
     result.change("finish kubeadm init" if resuming else "kubeadm init", action, after=shown)
 
 
-def _with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tuple[Json, dict[Component, Json]]:
+def pod_changes(asked: Intent, options: Options, supplied: Supplied, encrypts: bool) -> dict[Component, Change]:
+    changes = {each: control_plane.change_of(each, asked, options, supplied) for each in components.ALL}
+    if encrypts:  # nothing is stored yet, so the server may write with the key at once
+        keys = encryption.keys_of(files.read(encryption.FILE))
+        changes[APISERVER] = encrypt_secrets.staged(changes[APISERVER], keys, writing=True)
+    return changes
+
+
+def with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tuple[Json, dict[Component, Json]]:
     """The checked documents with all flags and mounts, and the pods that have flags of the user's."""
     has_kubeadm, policy, pods = commands.find("kubeadm"), changes[APISERVER].on_override, {}
     if has_kubeadm:
@@ -109,7 +116,7 @@ def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Js
     except PortsideError as error:
         raise PortsideError(_with_last_words(str(error))) from None
     if not dig(tree, INIT, "bootstrapTokens"):
-        tokens.revoke_all(Kubectl())  # kubeadm always makes one, good for a day
+        tokens.revoke_kubeadms(Kubectl())
     restored_nodes.settle()
     state.save(state.INIT, {"finished": True, "fixed": fixed})
     result.result["ca_cert_hashes"] = [kubeadm.ca_hash()]

@@ -9,13 +9,26 @@ from .._host import kubeadm, network, state, this_node
 from .._host.kubectl import ADMIN_KUBECONFIG, Kubectl
 from .._model import address_plan, addresses, intent, kubeadm_config, kubelet_rules, values
 from .._model import pod_proxy as pod_model
-from .._model.components import CONTROLLER_MANAGER
+from .._model.components import CONTROLLER_MANAGER, Component
 from .._model.errors import PortsideError, refuse
 from .._model.intent import Intent
 from .._model.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT, INIT, INIT_FIELDS, Configuration
 from .._model.values import Json, dig, nest, option
-from . import control_plane, first_start, node_proxy, pod_change, pod_proxy, tokens, transaction
+from . import (
+    cluster_facts,
+    control_plane,
+    first_start,
+    kubeadm_objects,
+    node_name,
+    node_proxy,
+    pod_change,
+    pod_proxy,
+    supplied_files,
+    tokens,
+    transaction,
+)
 from .plan import Options, Plan
+from .pod_design import Supplied
 
 
 def plan(options: Options) -> Plan:
@@ -64,18 +77,53 @@ def _build(result: Plan, asked: Intent, options: Options, interface: network.Int
     # kubeadm takes no Corefile, and would copy a pod's proxy into its ConfigMap, where every joining node reads it.
     def complete_and_read_back(inner: Plan) -> None:
         kubectl = Kubectl()
+        node_name.converge(inner)
         control_plane.converge(inner, kubectl, asked, options, proxied, kubeadm.cluster_configuration(kubectl))
 
     result.replan(complete_and_read_back)
 
 
-def _update(result: Plan, asked: Intent, options: Options, interface: network.Interface, token: Json) -> None:
+def rehearse_first_start(options: Options, restored: Supplied) -> tuple[Intent, dict[Component, Json]]:
+    """Refuse what a first start would, once this host is cleared and has the `restored` files. Returns the pods."""
+    asked, result = intent.read(options), Plan()
+    given = asked.configuration
+    interface = network.node_interface(given.get("node_address"), [*addresses.by_family(given.get("service_cidr"))])
+    complete = _with_defaults(
+        given.overlaid(nest(INIT_FIELDS["node_address"][0], interface.address)), interface.address
+    )
+    supplied = {**restored, **supplied_files.wanted(asked.files)}
+    changes = first_start.pod_changes(asked, options, supplied, encrypts=bool(options["encrypt_secrets"]))
+    tree = kubeadm_config.for_init(complete, options["schedulable"], interface.node_ip)
+    return asked, first_start.with_pods(result, tree, changes)[1]
+
+
+def _documents(result: Plan, asked: Intent, options: Options, interface: network.Interface) -> Json:
+    """What kubeadm would get to build this running cluster."""
+    complete = _check_running({}, asked.configuration, asked.has_config)
+    supplied, encrypts = supplied_files.wanted(asked.files), cluster_facts.encryption_stage() is not None
+    tree = kubeadm_config.for_init(complete, None, interface.node_ip)
+    return first_start.with_pods(result, tree, first_start.pod_changes(asked, options, supplied, encrypts))[0]
+
+
+def _update(
+    result: Plan, asked: Intent, options: Options, interface: network.Interface, token: Json, is_repaired: bool = False
+) -> None:
     kubectl = Kubectl()
     pod_change.require_server(kubectl)
+    again = partial(_update, asked=asked, options=options, interface=interface, token=token)
+    # Only all the settings together say what those objects must be.
+    may_repair = asked.has_config and state.load(state.INIT) is not None and not is_repaired
+    if may_repair and (missing := kubeadm_objects.missing_config_maps(kubectl)):
+        kubeadm_objects.plan_config_maps(result, missing, _documents(result, asked, options, interface))
+        result.later("apply the settings", "kubeadm's ConfigMaps come first", again)
+        return
     configuration = kubeadm.cluster_configuration(kubectl)
     complete = _check_running(configuration, asked.configuration, asked.has_config)
     if asked.has_config:
         kubeadm.validate(kubeadm_config.for_init(complete, None))
+    if may_repair and kubeadm_objects.plan_add_ons(result, kubectl, configuration, asked.configuration):
+        result.later("apply the settings", "kubeadm's add-ons come first", partial(again, is_repaired=True))
+        return
     proxied = _converge_proxy(result, complete, options, interface, state.load(state.INIT) is not None)
     control_plane.converge(result, kubectl, asked, options, proxied, configuration)
     _converge_taint(result, kubectl, complete.get("node_name"), options["schedulable"])

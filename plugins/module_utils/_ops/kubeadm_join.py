@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 
 from .._host import commands, files, kubeadm, kubelet, network, state, static_pods, systemd, this_node
-from .._model import addresses, kubeadm_config, kubelet_rules, lifecycle, masking
+from .._model import addresses, kubeadm_config, kubelet_rules, lifecycle, marked_node, marks, masking
 from .._model.components import APISERVER
 from .._model.errors import PortsideError
 from .._model.kubeadm_config import JOIN, JOIN_FIELDS, Configuration
 from .._model.proxy import ProxySettings
 from .._model.values import Json, dig, merged, nest, option
-from . import handover, node_proxy
+from . import handover, node_name, node_proxy
 from .plan import Options, Plan
 
 
@@ -27,11 +28,13 @@ def plan(options: Options) -> Plan:
     if role not in (None, "control_plane" if is_control_plane else "worker"):
         has = {"worker": "a worker", "control_plane": "a control plane"}.get(role or "", "an unfinished control plane")
         wanted = "a control plane" if is_control_plane else "a worker"
-        raise PortsideError(f"this host is {has}. Reset it before joining it as {wanted}.")
+        raise PortsideError(f"this host is {has}. To join it as {wanted}, take it out with remove_node.yml first.")
     if this_node.is_joining_control_planes() and not is_control_plane:
         raise PortsideError("this host has begun to join as a control plane. Finish that, or use remove_node.yml.")
     if role and asked.get("ca_cert_hashes") and kubeadm.ca_hash() not in asked.get("ca_cert_hashes"):
-        raise PortsideError(f"this host belongs to another cluster, at {kubeadm.endpoint()}. Reset it first.")
+        raise PortsideError(
+            f"this host belongs to another cluster, at {kubeadm.endpoint()}. Run remove_node.yml there first."
+        )
 
     result = Plan(result={"node_name": name, "kubeadm_warnings": []}, warnings=kubelet_rules.warnings(asked.tree))
 
@@ -52,9 +55,27 @@ def plan(options: Options) -> Plan:
         if is_control_plane:
             own = nest((JOIN, "controlPlane", "localAPIEndpoint", "advertiseAddress"), interface.address)
             asked = Configuration(merged(own, asked.tree), JOIN_FIELDS)
+        if taints := option(options, "taints", marks.taints):
+            asked = _with_taints(asked, taints, is_control_plane)
         _plan_join(result, asked.with_defaults({"node_name": name}), interface, given)
+        if taints:
+            result.then(partial(_claim_taints, name, taints))
+        result.replan(node_name.converge)
         result.replan(store_proxy)  # only a member may read the cluster's CIDRs
     return result
+
+
+def _with_taints(asked: Configuration, taints: list[Json], is_control_plane: bool) -> Configuration:
+    """Naming any takes away the one that kubeadm gives a control plane."""
+    path = (JOIN, "nodeRegistration", "taints")
+    usual = dig(asked.tree, *path, default=[kubeadm_config.CONTROL_PLANE_TAINT] if is_control_plane else [])
+    return asked.overlaid(nest(path, list({marks.taint_name(each): each for each in (*usual, *taints)}.values())))
+
+
+def _claim_taints(name: str, taints: list[Json]) -> None:
+    """node_marks would take them for somebody else's, and never remove them. A Node that has a record keeps it."""
+    ours = f"{marked_node.OUR_TAINTS}={','.join(sorted(map(marks.taint_name, taints)))}"
+    kubelet.own_kubectl().run("annotate", "node", name, ours, check=False)
 
 
 def _networking() -> Json:

@@ -7,7 +7,7 @@ from functools import partial
 from .._host import cni_files, config_maps, kubeadm
 from .._host.kubectl import Kubectl
 from .._model import documents, health, objects
-from .._model.kubeadm_config import CLUSTER
+from .._model.kubeadm_config import KUBE_PROXY, Configuration
 from .._model.values import Json
 from . import add_on, kube_apply
 from .plan import Plan
@@ -26,18 +26,21 @@ def plan_config_maps(result: Plan, missing: list[config_maps.Place], tree: Json)
         result.change(f"write ConfigMap kube-system/{place.name} again", upload)
 
 
-def plan_add_ons(result: Plan, kubectl: Kubectl, tree: Json) -> bool:
+def plan_add_ons(result: Plan, kubectl: Kubectl, configuration: Json, asked: Configuration) -> bool:
     """Only the objects that are gone. Says whether there are any."""
-    workloads = health.kubeadm_add_ons(tree[CLUSTER])
+    workloads = health.kubeadm_add_ons(configuration)
     if (add_on.recorded(kubectl, add_on.CNI)["name"] or cni_files.known()) not in health.CNIS_THAT_NEED_KUBE_PROXY:
         workloads.pop("kube-proxy", None)
     missing = []
     for name, workload in workloads.items():
         signs = [workload, *health.companions(name)]
         if len(kube_apply.observe(kubectl, signs)[0]) < len(signs):
+            tree = {**kubeadm.local_tree(configuration), KUBE_PROXY: asked.tree.get(KUBE_PROXY, {})}
             wanted = documents.read(kubeadm.printed(tree, "init", "phase", "addon", name, "--print-manifest"))
             live = objects.pair(wanted, kube_apply.observe(kubectl, wanted)[0])
             missing += [item for item, twin in zip(wanted, live) if twin is None]
     for item in missing:
+        if config_maps.COREDNS.key in item.get("data", {}) and asked.get("corefile"):
+            item["data"][config_maps.COREDNS.key] = asked.get("corefile")
         result.change(f"make {objects.label(item)} again", partial(kubectl.on, [item], "create"))
     return bool(missing)

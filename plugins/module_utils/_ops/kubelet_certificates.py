@@ -43,7 +43,7 @@ def _pending(kubectl: Kubectl) -> list[Json]:
 def _judged(kubectl: Kubectl, nodes: Addresses) -> Iterator[tuple[str, str, str | None]]:
     """Each waiting request of these nodes: its name, its node, and why it is not to be approved."""
     for request in _pending(kubectl):
-        if (node := serving_requests.node_of(request)) in nodes:
+        if (node := serving_requests.node_of(request)) and node in nodes:
             pem = base64.b64decode(request["spec"]["request"]).decode(errors="replace")
             printed = commands.run("openssl", "req", "-noout", "-text", "-nameopt", "RFC2253", stdin=pem, check=False)
             yield request["metadata"]["name"], node, serving_requests.objection(request, printed.stdout, nodes[node])

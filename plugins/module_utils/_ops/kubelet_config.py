@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from .._host import claims, config_maps, files, kubeadm, kubelet, systemd
+from .._host import claims, commands, config_maps, files, kubeadm, kubelet, systemd
 from .._model import (
     documents,
     drift,
@@ -24,6 +24,9 @@ from .._model.values import Edits, Json
 from . import transaction
 from .plan import Options, Plan
 from .transaction import State, Subject
+
+# Enough for a floating address to move, or a load balancer to notice a server that is back.
+_API_SECONDS = 20
 
 
 def _restart(wanted: State, trusted: bool) -> None:
@@ -52,6 +55,8 @@ def _patch(result: Plan, patch: Json) -> None:
     if not kubeadm.is_member():
         raise PortsideError("this host is in no cluster, so its kubelet has no configuration. Join it first.")
     kubectl, record = kubelet.own_kubectl(), claims.load(SUBJECT.name)
+    if reason := commands.wait(kubectl.why_not_ready, _API_SECONDS, interval=1):
+        raise PortsideError(f"this node cannot reach its cluster's API at {kubeadm.endpoint()}: {reason}")
     stored = config_maps.document(kubectl, config_maps.KUBELET)
     owned = owned_fields.paths(patch)
     dropped = [path for path in record.get("patched", []) if path not in owned]

@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from .._host import cni_files, commands, expiry, kubeadm, namespaces, pod_traffic
-from .._model import health, pod_network
+from .._host import cni_files, commands, kubeadm, namespaces, pod_traffic
+from .._model import certificates, health, pod_network
 from .._model.errors import PortsideError, refuse
 from .._model.values import Json
 from . import node_proxy
@@ -49,7 +49,9 @@ def traffic_problems(node: str, source: Path, targets: Iterable[Json], cni: str 
 def of_trusted_cas() -> tuple[list[str], list[str]]:
     """The problems and the warnings of ca_certificates. One that has expired may have its successor beside it."""
     found = [
-        health.certificate(kubeadm.certificate_subject(pem), "portside_ca_certificates", expiry.of(pem), time.time())
+        health.certificate(
+            kubeadm.certificate_subject(pem), "portside_ca_certificates", certificates.not_after(pem), time.time()
+        )
         for pem in node_proxy.stored().ca_certificates
     ]
     due = [f"On {kubeadm.node_name()}: {health.expiry_sentence(each)}" for each in found if health.is_due(each)]

@@ -21,6 +21,7 @@ from . import (
     firewall,
     hosts_entry,
     kernel,
+    node_name,
     node_proxy,
     registry_mirrors,
     selinux,
@@ -93,6 +94,7 @@ def plan(options: Options) -> Plan:
         result.later("configure containerd", "its version is not known before it is installed", configure_packaged)
     else:
         configure_packaged(result)
+    node_name.converge(result)
     _plan_kubelet(result)
     return result
 

@@ -32,6 +32,7 @@ def plan(options: Options) -> Plan:
     leaving = [nodes[name] for name in names if name in nodes and not options["keep_nodes"]]
     for node in leaving:
         _check_endpoint(node)
+        drain.warn_of_removal(result, kubectl, node["metadata"]["name"])
     if not options["keep_nodes"]:  # before the drain, which gives DNS time to follow
         ingress_addresses.withdraw_addresses(result, kubectl, _unused_addresses(kubectl, nodes, names))
     for node in filter(_is_alive, leaving):

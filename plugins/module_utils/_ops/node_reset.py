@@ -25,6 +25,7 @@ from . import (
     kernel,
     node_clear,
     node_proxy,
+    program_removal,
     registry_mirrors,
     services,
     source_ports,
@@ -59,8 +60,7 @@ def plan(options: Options) -> Plan:
     if own_containerd:
         for path in ("/run/containerd", "/var/lib/containerd", "/opt/containerd"):
             node_clear.plan_removal(result, path)
-    for path in programs.installed_files():
-        result.remove(path)
+    program_removal.plan(result)
     supplied_files.drop(result, [])
     result.remove(kernel.MODULES_FILE)
     result.remove(kernel.SYSCTL_FILE)
@@ -96,7 +96,7 @@ def _plan_services(result: Plan, own_containerd: bool) -> None:
     for unit in (kubelet.UNIT, bridge.UNIT, *([containerd.UNIT] if own_containerd else [])):
         if units.is_ours(files.read(systemd.UNITS / unit)):
             services.stop_and_disable(result, unit)
-            result.remove(systemd.UNITS / unit)
+            result.give_back(systemd.UNITS / unit)
     result.remove(containerd.REVISION_DROP_IN)
     registry_mirrors.converge(result, {})
     if result.give_back(containerd.CONFIGURATION) and not own_containerd:

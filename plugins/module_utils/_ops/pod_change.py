@@ -8,6 +8,7 @@ from functools import partial
 from .._host import claims, commands, config_maps, kubeadm, pod_health, processes, static_pods
 from .._host.kubectl import Kubectl
 from .._model import components, documents, drift, encryption, masking, static_pod
+from .._model import pod_proxy as proxy_model
 from .._model.components import APISERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, Component
 from .._model.errors import PortsideError
 from .._model.proxy import ProxySettings
@@ -19,6 +20,12 @@ from .pod_design import Design, Supplied
 from .transaction import State, Subject
 
 DOWN_SECONDS = 90
+# A change of one of these may be what lets the cluster take writes again.
+_ADMISSION_FLAGS = {
+    *("enable-admission-plugins", "disable-admission-plugins", "admission-control-config-file"),
+    *("enable-aggregator-routing", "egress-selector-config-file"),
+}
+_KUBELET_CA_FLAG = "kubelet-certificate-authority"
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,10 @@ class Change:
     supplied: Supplied = field(default_factory=dict)
     allow_irreversible: bool = False
     on_override: str = "error"
+    # False leaves kubeadm's ConfigMap to a later change.
+    is_stored: bool = True
+    # Whether the kubelets get certificates from the cluster's CA later in this run.
+    signs_kubelets: bool = False
 
 
 def _activate(component: Component, wanted: State, trusted: bool) -> None:
@@ -54,7 +65,7 @@ def require_server(kubectl: Kubectl) -> None:
     if reason := commands.wait(kubectl.why_not_ready, DOWN_SECONDS, interval=1):
         raise PortsideError(
             f"this host is a control plane, but its API server is not ready after {DOWN_SECONDS} s: {reason}\n"
-            f"{static_pods.last_words(APISERVER)}\nNothing was changed. See `journalctl -u kubelet`."
+            f"{static_pods.last_words(APISERVER)}\nSee `journalctl -u kubelet`."
         )
 
 
@@ -83,14 +94,22 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
             f"for the new content of {', '.join(edited)}" if edited else f"with {static_pods.manifest_path(component)}"
         )
         result.change(f"restart the {component.title} {cause}", None, before, after)
-    undo, do = transaction.stored(result, config_maps.CLUSTER, configuration, made.configuration)
+    to_store = made.configuration if change.is_stored else configuration
+    changed_flags = set(static_pod.differing(flags_of(pod), flags_of(new_pod)))
+    may_cure_admission = component == APISERVER and (
+        bool(changed_flags & _ADMISSION_FLAGS) or proxy_model.variables(pod) != proxy_model.variables(new_pod)
+    )
+    undo, do = transaction.stored(result, config_maps.CLUSTER, configuration, to_store, is_tried=not may_cure_admission)
     if new_pod == pod:
         transaction.settle(result, subject, {**new, **do})
         return
     if component == APISERVER:
         result.result["restarted"] = True
     old.update(undo, manifest=manifest)
-    new.update(do, manifest=documents.dump(new_pod), duties=pod_health.duties_done(component, pod))
+    duties = pod_health.duties_done(component, pod)
+    if change.signs_kubelets and _KUBELET_CA_FLAG in changed_flags:  # the judgement at the run's end tries it
+        duties = [name for name in duties if name != pod_health.LOGS]
+    new.update(do, manifest=documents.dump(new_pod), duties=duties)
     transaction.plan(result, subject, old, new, one_way=_has_new_keys(pod, new_pod, edited))
 
 

@@ -114,7 +114,7 @@ def _files_of(
             if is_direct and flag in request.flags:
                 raise PortsideError(
                     f"the {component.title}'s {flag} names {source}, and this host has no such file. "
-                    "Put it there, or supply it with control_plane_files. Nothing was changed."
+                    "Put it there, or supply it with control_plane_files."
                 )
             continue
         if not through_mount:

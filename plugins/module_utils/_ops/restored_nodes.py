@@ -6,8 +6,15 @@ import json
 
 from .._host import kubeadm, node_objects, state
 from .._host.kubectl import Kubectl
+from .._model import readiness
+from .._model.values import Json
 
 _GONE = {"type": "Ready", "status": "Unknown", "reason": "Restored", "message": "It has not joined since the restore."}
+
+
+def is_awaited(node: Json) -> bool:
+    """Whether the restore has cleared this node, and it has yet to join again."""
+    return readiness.condition(node, "Ready").get("reason") == _GONE["reason"]
 
 
 def settle() -> None:

@@ -55,11 +55,13 @@ def settle(result: Plan, subject: Subject, new: State) -> None:
     result.then(partial(_commit, subject, new))
 
 
-def stored(result: Plan, place: config_maps.Place, old: Json, new: Json) -> tuple[State, State]:
-    """The parts of both states that take a ConfigMap's document from old to new."""
+def stored(result: Plan, place: config_maps.Place, old: Json, new: Json, is_tried: bool = True) -> tuple[State, State]:
+    """The parts of both states that take a ConfigMap's document from old to new. Refuses one that cannot be written."""
     paths = values.differing_paths(old, new)
     if not paths:
         return {}, {}
+    if is_tried:
+        config_maps.require_writable(Kubectl(), place, documents.dump(new))
     before, after = (documents.dump(masking.tree(each)) for each in (old, new))
     result.change(f"update ConfigMap kube-system/{place.name}", None, before, after)
     undo, do = ({"place": place, "edits": [(path, values.dig(each, *path)) for path in paths]} for each in (old, new))

@@ -18,6 +18,12 @@ argument_specs:
           - Required. The full version, with or without C(v).
           - It must be the same for all hosts.
         type: raw
+      portside_cni:
+        description:
+          - C(flannel), or C(calico), C(bridge), C(manifests), C(none).
+          - It must be the same for all hosts.
+        type: raw
+        default: flannel
       portside_artifacts_dir:
         description:
           - Receives the kubeconfig; relative to the inventory's folder.
@@ -53,7 +59,6 @@ argument_specs:
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_control_plane_endpoint: {type: raw, description: Only checked.}
       portside_control_plane_vip: {type: raw, description: Only checked.}
-      portside_cni: {type: raw, description: Only checked.}
       portside_cni_manifests: {type: raw, description: Only checked.}
       portside_apiserver_args: {type: raw, description: Only checked.}
       portside_apiserver_args_exclusive: {type: raw, description: Only checked.}

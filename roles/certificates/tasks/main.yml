@@ -35,10 +35,31 @@
       run_once: true
       when: k8s_join.token_id | default(none) is not none
 
+- name: Renew the kubelets' serving certificates, where the cluster signs them
+  when: k8s_plan.signed_kubelets | length > 0
+  block:
+    - name: Have the kubelets ask for new ones
+      portside.k8s.node_certificates:
+        stage: serving
+      when: inventory_hostname in k8s_plan.members
+
+    - name: Approve their requests
+      portside.k8s.kubelet_certificates:
+        nodes: "{{ k8s_plan.signed_kubelets }}"
+      delegate_to: "{{ k8s_plan.control_plane }}"
+      run_once: true
+
 - name: Refresh the controller's kubeconfig
   ansible.builtin.import_tasks: ../../control_plane/tasks/artifacts.yml
   vars:
     k8s_has_kubeconfig: true
+
+- name: Wait until the cluster works again
+  portside.k8s.cluster_verify:
+    nodes: "{{ k8s_plan.members | map('extract', hostvars, ['ansible_facts', 'k8s_node', 'registered_name']) | select }}"
+    require_network: "{{ k8s_plan.cluster.cni != 'none' }}"
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
 
 - name: Read the certificates as they are now
   portside.k8s.node_certificates:

@@ -24,3 +24,6 @@
     given: {state: kept}
   when: >-
     k8s_init.changed | default(false) or k8s_kubelet.changed | default(false) or ansible_facts.k8s_node.has_checkpoint
+
+- name: Report the workers that were left out
+  ansible.builtin.import_tasks: ../../workers/tasks/unchecked.yml

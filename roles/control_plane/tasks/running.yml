@@ -3,6 +3,17 @@
   ansible.builtin.import_tasks: vip.yml
   when: inventory_hostname in k8s_plan.control_planes and k8s_plan.hosts[inventory_hostname].floats
 
+- name: Give a full etcd room, one member at a time, and end its alarm
+  portside.k8s.etcd_maintenance:
+    quota: "{{ k8s_plan.etcd_quota }}"
+    end_alarm: "{{ item == k8s_plan.control_planes[-1] }}"
+  delegate_to: "{{ item }}"
+  run_once: true
+  loop: "{{ k8s_plan.control_planes if k8s_plan.etcd_quota is not none else [] }}"
+  loop_control:
+    break_when: k8s_etcd is failed or k8s_etcd is unreachable
+  register: k8s_etcd
+
 - name: Move to the stable endpoint
   ansible.builtin.include_tasks: endpoint.yml
   when: k8s_plan.moving | length > 0

@@ -41,6 +41,8 @@
   delegate_facts: true
   run_once: true
   loop: "{{ groups.workers | default([]) | difference(ansible_play_hosts_all) }}"
-  when: >-
-    'control_plane' not in groups.control_plane | map('extract', hostvars, 'ansible_facts')
-    | map(attribute='k8s_node.role', default='')
+  when:
+    - k8s_purpose is undefined
+    - >-
+      'control_plane' not in groups.control_plane | map('extract', hostvars, 'ansible_facts')
+      | map(attribute='k8s_node.role', default='')

@@ -96,6 +96,12 @@ argument_specs:
           - A free address for several control planes to share.
           - It must be the same for all hosts.
         type: raw
+      portside_allow_irreversible:
+        description:
+          - Allow a change that can lose data, such as dropping a key.
+          - It must be the same for all hosts.
+        type: raw
+        default: false
       portside_proxy_components: {type: raw, description: Only checked.}
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
@@ -125,7 +131,6 @@ argument_specs:
       portside_corefile: {type: raw, description: Only checked.}
       portside_encrypt_secrets: {type: raw, description: Only checked.}
       portside_on_override: {type: raw, description: Only checked.}
-      portside_allow_irreversible: {type: raw, description: Only checked.}
       portside_node_port_range: {type: raw, description: Only checked.}
       portside_node_port_reserved: {type: raw, description: Only checked.}
       portside_ingress: {type: raw, description: Only checked.}

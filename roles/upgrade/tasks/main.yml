@@ -5,6 +5,10 @@
     k8s_upgrade_stage: inspect
   when: inventory_hostname in k8s_plan.upgrade.members
 
+- name: Give the nodes their proxy, now that nothing they run with stands in the way
+  ansible.builtin.include_role: {name: portside.k8s.proxy, rolespec_validate: false}
+  when: k8s_sets_proxy | default(false)
+
 - name: Fetch the programs
   ansible.builtin.import_tasks: stage.yml
   vars:

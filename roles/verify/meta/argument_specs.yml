@@ -2,9 +2,9 @@
 # Written by `make specs`, from plugins/plugin_utils/settings.py and tools/role_specs.py.
 argument_specs:
   main:
-    short_description: Send a request to each public port, and say where the kubeconfig is
+    short_description: Wait until the cluster works, and say where the kubeconfig is
     description:
-      - Send a request to each public port, and say where the kubeconfig is.
+      - Wait until the cluster works, and say where the kubeconfig is.
       - All settings are checked before a host changes. C(docs/settings.md) describes their forms.
     author: Portside maintainers
     options:

@@ -1,7 +1,7 @@
 ---
 galaxy_info:
   author: Portside maintainers
-  description: Send a request to each public port, and say where the kubeconfig is.
+  description: Wait until the cluster works, and say where the kubeconfig is.
   license: GPL-3.0-or-later
   min_ansible_version: "2.19"
 dependencies:

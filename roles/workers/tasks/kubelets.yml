@@ -19,4 +19,4 @@
       vars:
         k8s_asking: false
       loop: "{{ [inventory_hostname] }}"
-      when: k8s_kubelet.changes | length > 0
+      when: k8s_kubelet.changes | default([]) | length > 0

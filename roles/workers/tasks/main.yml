@@ -36,3 +36,14 @@
 - name: Bring the workers' kubelets into line, in a play without the control_plane role
   ansible.builtin.include_tasks: kubelets.yml
   when: k8s_plan.built and 'portside.k8s.control_plane' not in ansible_play_role_names
+
+- name: Report the workers that were left out
+  ansible.builtin.include_tasks: unchecked.yml
+  when: k8s_kubelet.msg is defined
+
+- name: Approve the kubelets' requests for their serving certificates
+  portside.k8s.as_planned:
+    module: kubelet_certificates
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
+  when: k8s_plan.cluster.kubelet_config.serverTLSBootstrap | default(false)

@@ -1,0 +1,82 @@
+"""Which hosts reset.yml may clear: those of the inventory's own cluster, and no other's."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..module_utils._model import addresses
+from ..module_utils._model.values import Json
+from . import artifact_files, membership, settings
+from .inventory import Inventory
+from .membership import Facts
+from .problems import Problems
+from .settings import PREFIX
+
+
+def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+    problems, allowed = Problems(), inventory.cluster["also_reset"]
+    for name in set(allowed) - set(inventory.hosts):
+        problems.add(f"{PREFIX}also_reset names {name}, which is no host of control_plane or workers. Correct it.")
+    recorded = artifact_files.description(Path(inventory.cluster["artifacts_dir"]))
+    planes = [
+        host
+        for host in inventory.control_planes
+        if host in facts and host not in allowed and facts[host]["role"] in ("control_plane", "initialising")
+    ]
+    own = [host for host in planes if not recorded or _is_on_record(facts[host], recorded)]
+    for host in (host for host in in_play if facts[host]["ca_cert_hash"] and host not in allowed):
+        if reason := _why_not_ours(inventory, facts, host, own, recorded):
+            problems.add(
+                f"{reason} Correct the inventory. To delete what is on this host all the same, run backup.yml for its "
+                f"cluster if you may want that again, and add -e {PREFIX}also_reset={host}.",
+                host,
+            )
+    problems.raise_any()
+
+    nodes = [node for host in own[:1] for node in facts[host]["nodes"]]
+    listed = {membership.node_name(inventory, facts, host, nodes) for host in inventory.control_planes}
+    members = [member for host in own for member in facts[host]["etcd_members"]]
+    return {
+        "cluster": settings.shown(inventory.cluster),
+        "has_other_control_planes": any(each["is_healthy"] and each["name"] not in listed for each in members),
+    }
+
+
+def _why_not_ours(inventory: Inventory, facts: Facts, host: str, own: list[str], recorded: Json) -> str | None:
+    """`own` has the control planes that stand for the inventory's cluster."""
+    found = facts[host]
+    if not found["is_prepared"]:
+        return f"it belongs to {membership.cluster_of(found)}, and this collection did not make it a node."
+    if other := next((name for name in own if facts[name]["ca_cert_hash"] != found["ca_cert_hash"]), None):
+        return f"it belongs to {membership.cluster_of(found)}, and {other} runs {membership.cluster_of(facts[other])}."
+    if own or (recorded and _is_on_record(found, recorded)):
+        return None
+    if recorded:
+        return (
+            f"it belongs to {membership.cluster_of(found)}, and the inventory's last run was on the cluster "
+            f"{recorded.get('cluster_name')} at {recorded['control_plane_endpoint']}."
+        )
+    if not found["endpoint"] or addresses.split_host_port(found["endpoint"])[0] in _api_hosts(inventory, facts):
+        return None
+    return (
+        f"it belongs to {membership.cluster_of(found)}, and the inventory's cluster is on "
+        f"{', '.join(inventory.control_planes)}."
+    )
+
+
+def _is_on_record(own: Json, recorded: Json) -> bool:
+    """Whether cluster.json describes this host's cluster. Another controller may have moved its endpoint since."""
+    known = {address for node in recorded["nodes"].values() for address in node.get("addresses", [])}
+    return bool(own["endpoint"] == recorded["control_plane_endpoint"] or known.intersection(own["all_addresses"]))
+
+
+def _api_hosts(inventory: Inventory, facts: Facts) -> set[str]:
+    """Every name and address by which a node of the inventory's cluster may know its API."""
+    endpoint = inventory.cluster["control_plane_endpoint"]
+    found = {inventory.cluster["control_plane_vip"], endpoint and addresses.split_host_port(endpoint)[0]}
+    for host in inventory.control_planes:
+        found.update(facts[host]["all_addresses"] if host in facts else ())
+        found.update(
+            inventory.routes.get(host, ())[:1], addresses.by_family(inventory.hosts[host]["node_address"]).values()
+        )
+    return set(filter(None, found))
