@@ -47,7 +47,7 @@ def add_ballast(name):
 
 
 def fill_etcd(prefix, with_history=False):
-    """Until it raises its alarm. With history, by objects that are deleted again, so that only old revisions fill it."""
+    """Until it raises its alarm. With history, each object is deleted again, so that old revisions fill it."""
     for number in range(200):
         if not add_ballast(f"{prefix}-{number}"):
             assert "NOSPACE" in alarms("cp1")[0]

@@ -16,7 +16,7 @@ from . import backup_file, commands, etcd, files, image_files, namespaces, recor
 # Whoever watched the old cluster holds a later revision, and must be made to list everything again.
 _NEW_HISTORY = ("--bump-revision=1000000000", "--mark-compacted")
 _IN_IMAGE = 'root=$1; mount --bind "$2" "$root/tmp" && shift 2 && exec chroot "$root" "$@"'
-_UNFINISHED, _URL = "unfinished", "http://127.0.0.1:2379"
+_UNFINISHED, _URL, _PEER_URL = "unfinished", "http://127.0.0.1:2379", "http://127.0.0.1:2380"
 _SECONDS = 1800
 
 
@@ -35,14 +35,14 @@ def make(folder: Path, target: Path, image: str, name: str, peer_url: str) -> Js
         if not done.ok:
             raise PortsideError(f"etcd refuses the backup's snapshot: {done.tail(2)}")
         # It has no TLS, so nothing else may reach it.
-        found = namespaces.run_isolated(partial(_open, [*inside, server, *member], folder / "etcd.log"))
+        found = namespaces.run_isolated(partial(_open, [*inside, server, *member, *peers], folder / "etcd.log"))
     shutil.move(folder / _UNFINISHED, target)
     return found
 
 
 def _open(command: list[str], log: Path) -> Json:
     """A snapshot keeps etcd's alarms, and with them the restored cluster would take no write."""
-    urls = (f"--listen-client-urls={_URL}", f"--advertise-client-urls={_URL}")
+    urls = (f"--listen-client-urls={_URL}", f"--advertise-client-urls={_URL}", f"--listen-peer-urls={_PEER_URL}")
     with commands.serving(*command, *urls, "--quota-backend-bytes=-1", log=log, timeout=_SECONDS) as runs:
         _await(runs, log)
         size = etcd.defragment(_URL)
