@@ -17,15 +17,27 @@
     k8s_purpose: reset
   roles:
     - portside.k8s.plan
+  tasks:
+    - name: Note whether the cluster lives on without these hosts
+      ansible.builtin.set_fact:
+        k8s_has_all_control_planes: "{{ k8s_is_complete }}"
+        k8s_lives_on: "{{ not k8s_is_complete or k8s_plan.has_other_control_planes }}"
+      vars:
+        k8s_is_complete: "{{ groups.control_plane is subset(ansible_play_hosts_all) }}"
+
+    - name: Check that etcd keeps its quorum, before any host is reset
+      portside.k8s.node_reset:
+        leave_etcd: true
+      check_mode: true
+      diff: false
+      changed_when: false
+      when: k8s_lives_on and ansible_facts.k8s_node.role == 'control_plane'
 
 - name: Remove the cluster
   hosts: "{{ ['control_plane', 'workers'] | select('in', groups) }}"
   gather_facts: false
   become: true
   vars_files: [vars/connection.yml]
-  vars:
-    k8s_has_all_control_planes: "{{ groups.control_plane is subset(ansible_play_hosts_all) }}"
-    k8s_lives_on: "{{ not k8s_has_all_control_planes or k8s_plan.has_other_control_planes }}"
   tasks:
     - name: Reset the nodes
       portside.k8s.node_reset:

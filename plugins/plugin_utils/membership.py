@@ -95,7 +95,7 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster,
 def cluster_of(own: Json) -> str:
     """A host's cluster, for a message. Its name is often the default, and its CA tells it from any other."""
     name = (own.get("fixed") or {}).get(fixed_path("cluster_name"))
-    authority = (own["ca_cert_hash"] or "").removeprefix("sha256:")[:8]
+    authority = (own["ca_cert_hash"] or "unknown").removeprefix("sha256:")[:8]
     return f"the cluster {f'{name} ' if name else ''}at {own.get('endpoint') or 'an unknown address'} (CA {authority})"
 
 

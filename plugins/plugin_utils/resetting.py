@@ -24,7 +24,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
         if host in facts and host not in allowed and facts[host]["role"] in ("control_plane", "initialising")
     ]
     own = [host for host in planes if not recorded or _is_on_record(facts[host], recorded)]
-    for host in (host for host in in_play if facts[host]["ca_cert_hash"] and host not in allowed):
+    for host in (host for host in in_play if host not in allowed):
         if reason := _why_not_ours(inventory, facts, host, own, recorded):
             problems.add(
                 f"{reason} Correct the inventory. To delete what is on this host all the same, run backup.yml for its "
@@ -45,8 +45,10 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
 def _why_not_ours(inventory: Inventory, facts: Facts, host: str, own: list[str], recorded: Json) -> str | None:
     """`own` has the control planes that stand for the inventory's cluster."""
     found = facts[host]
-    if not found["is_prepared"]:
+    if not found["is_prepared"] and (found["ca_cert_hash"] or found.get("has_run_kubeadm")):
         return f"it belongs to {membership.cluster_of(found)}, and this collection did not make it a node."
+    if not found["ca_cert_hash"]:
+        return None
     if other := next((name for name in own if facts[name]["ca_cert_hash"] != found["ca_cert_hash"]), None):
         return f"it belongs to {membership.cluster_of(found)}, and {other} runs {membership.cluster_of(facts[other])}."
     if own or (recorded and _is_on_record(found, recorded)):

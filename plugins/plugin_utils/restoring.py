@@ -12,7 +12,7 @@ from ..module_utils._model.values import Json
 from . import availability, effective, local_files, membership, networking, planning
 from .inventory import Inventory
 from .membership import Facts
-from .problems import Problems
+from .problems import Problems, some
 from .settings import PREFIX
 
 _BLANK: Json = {
@@ -71,8 +71,13 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     after = {host: own if host in kept else _cleared(own) for host, own in facts.items()}
     after[first] = {**after[first], "ca_cert_hash": backup["ca_cert_hash"]}
     ordered = replace(inventory, control_planes=list(dict.fromkeys([first, *inventory.control_planes])))
+    planned = planning.plan(ordered, after, in_play)
+    if gone := sorted(set(backup["nodes"]) - set(planned["node_names"])):
+        planned["warnings"].append(
+            f"The backup has the Node {some(gone)}, which the inventory does not. It is deleted."
+        )
     return {
-        **planning.plan(ordered, after, in_play),
+        **planned,
         "runs_a_cluster": facts[first]["role"] == "control_plane",
         "cleared": [host for host in in_play if host not in kept],
         "kept_nodes": [facts[host]["name"] for host in kept],

@@ -25,6 +25,9 @@ SIX = (*THREE, "w3", "w4", "w5")
 ROUNDS = 3
 FLAG, VALUE = "event-ttl", "2h"
 PING = [{"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.ping": None}]}]
+# In check mode, this module starts in the same way, and tries nothing.
+_VERIFY = {"portside.k8s.cluster_verify": {"http_port": 80, "https_port": 443, "write_probes": True}}
+JUDGE = [{"hosts": "control_plane", "gather_facts": False, "become": True, "tasks": [_VERIFY]}]
 Figures = dict[str, float]
 
 
@@ -59,17 +62,28 @@ def _tasks(output: str) -> int:
 
 def _ours(folder: Path) -> Figures:
     write(folder / "ping.yml", json.dumps(PING))
+    write(folder / "judge.yml", json.dumps(JUDGE))
     with _fresh_lab(THREE):
         with memory.watching_modules() as peak:
             build, built = _play(folder, "portside.k8s.site")
         rerun, again = _play(folder, "portside.k8s.site")
         if re.search(r"changed=[1-9]", again):
             raise LabError(f"The second run changed something:\n{again}")
+        judged, _ = _play(folder, "judge.yml")
+        unjudged, _ = _play(folder, "judge.yml", "--check")
         ping, _ = _play(folder, "ping.yml")
         flag, _ = _play(folder, "portside.k8s.site", "-e", json.dumps({"portside_apiserver_args": {FLAG: VALUE}}))
         run(layout.PROJECT / "tests/lab/labctl", "on", "cp1", "pgrep", "-f", f"^kube-apiserver .*--{FLAG}={VALUE}")
     counts = {"build_tasks": _tasks(built), "rerun_tasks": _tasks(again), "module_mib": peak.mib}
-    return {"build": build, "rerun": rerun, "ping": ping, "flag": flag, **counts}
+    return {
+        "build": build,
+        "rerun": rerun,
+        "ping": ping,
+        "flag": flag,
+        "judged": judged,
+        "unjudged": unjudged,
+        **counts,
+    }
 
 
 def _by_hand(folder: Path) -> Figures:
@@ -107,6 +121,7 @@ def measure(rounds: int = ROUNDS) -> dict[str, Figures]:
             "mib": max(samples["module_mib"]),
         },
         "rerun": {**pair("rerun", "ping"), "tasks": max(samples["rerun_tasks"])},
+        "health": pair("judged", "unjudged"),
         "flag_change": pair("flag", "flag_by_hand"),
         "build_6": pair("build_6", "build"),
     }

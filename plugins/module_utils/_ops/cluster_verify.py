@@ -24,6 +24,8 @@ def plan(options: Options) -> Plan:
     if kubectl.has_cluster:
         result.result["node_ports"] = service_ports.listed(kubectl.services())
     result.not_checked.append("whether the cluster works: its nodes, add-ons, pods' traffic, DNS and public ports")
+    if options["spread_dns"]:
+        result.not_checked.append("whether CoreDNS's pods all run on one node, in which case one is made again")
     result.then(partial(_verify, result, kubectl, options))
     return result
 

@@ -11,7 +11,7 @@ from .._host.kubectl import Kubectl
 from .._model import addresses, masking, ports
 from .._model.errors import PortsideError, collecting, refuse
 from .._model.values import Json, option
-from . import add_on, cluster_facts, containerd, kernel, node_proxy, source_ports
+from . import add_on, cluster_facts, containerd, kernel, node_clear, node_proxy, source_ports
 from .plan import Options, Plan
 
 
@@ -41,6 +41,7 @@ def plan(options: Options) -> Plan:
         "time": now,
         "registered_name": kubeadm.node_name() if kubeadm.is_member() else None,
         "once_cleared": _as_blank_host(name or wanted_name, address, service_cidr) if problems else None,
+        "has_run_kubeadm": node_clear.has_run_kubeadm(),
         "is_prepared": state.FOLDER.exists(),
         "machine": machine.facts(),
         "name": name,

@@ -94,6 +94,8 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
             f"for the new content of {', '.join(edited)}" if edited else f"with {static_pods.manifest_path(component)}"
         )
         result.change(f"restart the {component.title} {cause}", None, before, after)
+        if component in (APISERVER, ETCD):
+            result.not_checked.append("the restarts of the controller manager and the scheduler that follow")
     to_store = made.configuration if change.is_stored else configuration
     changed_flags = set(static_pod.differing(flags_of(pod), flags_of(new_pod)))
     may_cure_admission = component == APISERVER and (
