@@ -50,7 +50,7 @@ USES = {
         allow_irreversible {_NODE}
     """,
     "removal": "remove_nodes confirm drain_timeout cni pod_cidr artifacts_dir",
-    "restore": f"snapshot confirm {_PREPARATION}",
+    "restore": f"snapshot confirm artifacts_dir {_PREPARATION}",
     "upgrade": f"serial drain_timeout on_override snapshot artifacts_dir {_PREPARATION}",
     "verify": f"{_INGRESS_PORTS} cni kubelet_config on_override artifacts_dir",
     "workers": f"control_plane_endpoint {_NODE} node_labels node_taints kubelet_config",

@@ -140,6 +140,12 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: 443
+      portside_artifacts_dir:
+        description:
+          - Receives the kubeconfig; relative to the inventory's folder.
+          - It must be the same for all hosts.
+        type: raw
+        default: .portside
       portside_confirm:
         description:
           - Needed by C(reset.yml), C(restore.yml) and C(remove_node.yml).
@@ -188,7 +194,6 @@ argument_specs:
       portside_ingress_node_selector: {type: raw, description: Only checked.}
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
-      portside_artifacts_dir: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}
       portside_remove_nodes: {type: raw, description: Only checked.}
       portside_serial: {type: raw, description: Only checked.}
