@@ -83,23 +83,7 @@ def revision(pems: Iterable[str]) -> str:
     return values.digest(text) if text else ""
 
 
-def _date(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds))
-
-
-def _validity(pem: str) -> tuple[int, int]:
-    """The start and the end. Python's library cannot read them, and a bare host may lack openssl."""
-    try:
-        [(_, certificate), *_] = _elements(base64.b64decode(_BLOCK.findall(pem)[0]))
-        fields = [content for tag, content in _elements(_elements(certificate)[0][1]) if tag != _VERSION_TAG]
-        # RFC 5280, 4.1: the serial number, the algorithm and the issuer come first.
-        start, end = (_seconds(tag, content.decode()) for tag, content in _elements(fields[3]))
-    except (ValueError, IndexError):
-        raise PortsideError("a certificate's dates cannot be read. Copy it again.") from None
-    return start, end
-
-
-def _elements(der: bytes) -> list[tuple[int, bytes]]:
+def elements(der: bytes) -> list[tuple[int, bytes]]:
     """The tag and the content of each DER element in a row."""
     found = []
     while der:
@@ -110,6 +94,22 @@ def _elements(der: bytes) -> list[tuple[int, bytes]]:
         found.append((der[0], der[start : start + size]))
         der = der[start + size :]
     return found
+
+
+def _date(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds))
+
+
+def _validity(pem: str) -> tuple[int, int]:
+    """The start and the end. Python's library cannot read them, and a bare host may lack openssl."""
+    try:
+        [(_, certificate), *_] = elements(base64.b64decode(_BLOCK.findall(pem)[0]))
+        fields = [content for tag, content in elements(elements(certificate)[0][1]) if tag != _VERSION_TAG]
+        # RFC 5280, 4.1: the serial number, the algorithm and the issuer come first.
+        start, end = (_seconds(tag, content.decode()) for tag, content in elements(fields[3]))
+    except (ValueError, IndexError):
+        raise PortsideError("a certificate's dates cannot be read. Copy it again.") from None
+    return start, end
 
 
 def _seconds(tag: int, written: str) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 from collections.abc import Iterator, Mapping
 from functools import partial
 
@@ -44,9 +43,7 @@ def _judged(kubectl: Kubectl, nodes: Addresses) -> Iterator[tuple[str, str, str 
     """Each waiting request of these nodes: its name, its node, and why it is not to be approved."""
     for request in _pending(kubectl):
         if (node := serving_requests.node_of(request)) and node in nodes:
-            pem = base64.b64decode(request["spec"]["request"]).decode(errors="replace")
-            printed = commands.run("openssl", "req", "-noout", "-text", "-nameopt", "RFC2253", stdin=pem, check=False)
-            yield request["metadata"]["name"], node, serving_requests.objection(request, printed.stdout, nodes[node])
+            yield request["metadata"]["name"], node, serving_requests.objection(request, nodes[node])
 
 
 def _plan_approvals(result: Plan, kubectl: Kubectl, nodes: Addresses) -> None:
