@@ -49,15 +49,17 @@ def _why_not_ours(inventory: Inventory, facts: Facts, host: str, own: list[str],
         return f"it belongs to {membership.cluster_of(found)}, and this collection did not make it a node."
     if other := next((name for name in own if facts[name]["ca_cert_hash"] != found["ca_cert_hash"]), None):
         return f"it belongs to {membership.cluster_of(found)}, and {other} runs {membership.cluster_of(facts[other])}."
-    if own or (recorded and _is_on_record(found, recorded)):
+    if own or (recorded and found["endpoint"] == recorded["control_plane_endpoint"]):
+        return None
+    # Its address on record is not enough, as a former worker may have joined another cluster.
+    server = found["endpoint"] and addresses.split_host_port(found["endpoint"])[0]
+    if (not server or server in _api_hosts(inventory, facts)) and (not recorded or _is_on_record(found, recorded)):
         return None
     if recorded:
         return (
             f"it belongs to {membership.cluster_of(found)}, and the inventory's last run was on the cluster "
             f"{recorded.get('cluster_name')} at {recorded['control_plane_endpoint']}."
         )
-    if not found["endpoint"] or addresses.split_host_port(found["endpoint"])[0] in _api_hosts(inventory, facts):
-        return None
     return (
         f"it belongs to {membership.cluster_of(found)}, and the inventory's cluster is on "
         f"{', '.join(inventory.control_planes)}."
