@@ -8,6 +8,7 @@ import ssl
 import subprocess
 import threading
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from types import SimpleNamespace
 
 from tests.lab import layout, pki, squid
@@ -52,6 +53,7 @@ def api_server(folder, ca, *flags, fsync=False):
     client, peer, secure = free_port(), free_port(), free_port()
     etcd_url = f"http://127.0.0.1:{client}"
     pki.issue(folder / "server.crt", ["127.0.0.1"], ca)
+    write(folder / "etcd.url", etcd_url)
     write(folder / "tokens.csv", "admin-token,admin,1,system:masters\n")
     kubeconfig = folder / "kubeconfig"
     cluster = {"server": f"https://127.0.0.1:{secure}", "certificate-authority": str(ca)}
@@ -88,6 +90,11 @@ def api_server(folder, ca, *flags, fsync=False):
         process(folder / "api.log", *server, ready=is_ready),
     ):
         yield kubeconfig
+
+
+def etcd_of(kubeconfig):
+    """The URL of the etcd behind an `api_server`."""
+    return Path(kubeconfig).with_name("etcd.url").read_text()
 
 
 @contextmanager
