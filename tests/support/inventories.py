@@ -74,6 +74,7 @@ def host_facts(host, address, differing):
     bare |= {"answers": False, "nodes": [], "etcd_members": [], "endpoint": None, "member_since": None, "expiring": []}
     bare |= {"kubelet_version": None, "upgrading_to": None, "is_interrupted": False, "encryption": None}
     bare |= {"has_vip": False, "vip_answers": False, "has_checkpoint": False, "kubelet_patch": None, "pod_subnets": []}
+    bare |= {"is_prepared": bool(differing.get("role"))}
     network = f"{address.rpartition('.')[0]}.0/24"
     own = {"name": host, "address": address, "network": network, "addresses": [address], "networks": [network]}
     own |= {"all_addresses": [address], "mac": "", "clock": [-1, 1], "machine": {**MACHINE, "machine_id": host}}
