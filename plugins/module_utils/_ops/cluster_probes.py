@@ -54,7 +54,7 @@ def _try_a_write(cluster: Reading) -> bool:
 def _try_kubelets(cluster: Reading) -> None:
     nodes = cluster.ready_nodes()
     names = [name for name, node in nodes.items() if dig(node, "status", "addresses")]
-    cluster.not_checked += [f"the kubelet on {name}: its Node has no address" for name in nodes.keys() - set(names)]
+    cluster.not_checked += [f"the kubelet on {name}: its Node has no address" for name in nodes if name not in names]
     for name, reason in kubelet.unreachable(cluster.kubectl, names).items():
         if "(Forbidden)" in reason and "cannot get resource" in reason:
             cluster.not_checked.append(f"the kubelet on {name}: {reason}")
