@@ -35,8 +35,11 @@ extends_documentation_fragment:
 
 EXAMPLES = r"""
 - name: Check the settings against the backup
-  portside.k8s.as_planned:
-    module: restore_check
+  portside.k8s.restore_check:
+    init:
+      kubernetes_version: 1.34.3
+    cni: flannel
+    public_ports: [80, 443]
 """
 
 RETURN = r"""
