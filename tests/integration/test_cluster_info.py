@@ -37,6 +37,9 @@ INIT = {
     "nodeRegistration": {"name": "cp1", "criSocket": "unix:///nowhere.sock"},
 }
 KUBELET = {"kind": "KubeletConfiguration", "maxPods": 50, "syncFrequency": "0s"}
+# What this server, with no add-ons and no kubelets, leaves unread and untried.
+UNREAD = ["etcd's members, alarms and size", "DaemonSet kube-system/kube-proxy", "Deployment kube-system/coredns"]
+UNTRIED = ["a write", "the kubelet on cp1", "the kubelet on w1", "the pods' traffic and DNS", "the public ports"]
 
 
 @pytest.fixture(scope="module")
@@ -135,10 +138,12 @@ def test_from_another_host_the_mirror_pods_are_compared_with_extra_args(cluster,
     assert info.warnings == ['scheduler on cp1: --v is "2" in the ConfigMap, "4" in the manifest.']
     assert [(each["name"], each["days_left"]) for each in info.certificates] == [("apiserver-served", 824)]
     assert [reason.partition(":")[0] for reason in info.not_checked] == [
+        *UNREAD,
         "the processes on cp1, and their flags outside extraArgs",
         "the kubelet on cp1",
         "the kubelet on w1",
         "the certificate files on cp1",
+        *UNTRIED,
     ]
     assert "Node cp1: Ready, control plane, v1.34.2, containerd://2.2.1" in info.report
     assert read(cluster.kubeconfig, check=True) == info
@@ -148,7 +153,12 @@ def test_an_untouched_control_plane_agrees_with_itself(cluster, control_plane):
     control_plane.running["etcd"].insert(0, ["etcd", "--name=a-workload"])
     info = read(cluster.kubeconfig)
     assert (info.healthy, info.disagreements, info.warnings) == (True, [], [])
-    assert [reason.partition(":")[0] for reason in info.not_checked] == ["the kubelet on cp1", "the kubelet on w1"]
+    assert [reason.partition(":")[0] for reason in info.not_checked] == [
+        *UNREAD,
+        "the kubelet on cp1",
+        "the kubelet on w1",
+        *UNTRIED,
+    ]
 
 
 def test_hand_edits_stale_processes_and_stray_files_are_warnings(cluster, control_plane, manifests):

@@ -47,6 +47,7 @@ def prefixed(settings):
 
 def options(module, given=None, variables=SETTINGS):
     known = {**prefixed(variables), "k8s_plan": inventories.plan(**SETTINGS), "groups": {"control_plane": ["cp1"]}}
+    known["ansible_play_hosts"] = ["cp1", "w1"]
     scene = planned_options.Scene("cp1", known, inventory.Reader(Templar(), DataLoader()))
     return planned_options.complete(module, scene, given or {})
 
