@@ -36,8 +36,7 @@ extends_documentation_fragment:
 EXAMPLES = r"""
 - name: Check the settings against the backup
   portside.k8s.restore_check:
-    init:
-      kubernetes_version: 1.34.3
+    init: "{{ init_options }}"  # every option of kubeadm_init, with its defaults
     cni: flannel
     public_ports: [80, 443]
 """
