@@ -35,8 +35,10 @@ extends_documentation_fragment:
 
 EXAMPLES = r"""
 - name: Check the settings against the backup
-  portside.k8s.as_planned:
-    module: restore_check
+  portside.k8s.restore_check:
+    init: "{{ init_options }}"  # every option of kubeadm_init, with its defaults
+    cni: flannel
+    public_ports: [80, 443]
 """
 
 RETURN = r"""
