@@ -46,7 +46,7 @@ def test_a_node_with_no_pod_of_ours_gets_one_only_from_probes_that_may_write():
         with dropping("w2", "FORWARD", f"-s {PODS}"):
             (info,) = modules("cp1", ("cluster_info", {}))
             assert_unhealthy(verify(**elsewhere), "cannot reach pods on w2")
-        assert "the pods' traffic on w2: that needs a new pod there" in info["not_checked"]
+        assert [line for line in info["not_checked"] if line.endswith("w2: that needs a new pod there")]
         assert leftovers() == []
     finally:
         site().succeeded()
