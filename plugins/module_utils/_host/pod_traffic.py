@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from .._model import addresses, documents, pod_network, traefik
+from .._model import addresses, documents, objects, pod_network, traefik
 from .._model.errors import PortsideError
 from .._model.values import Json
-from . import commands, dns, files, kubelet, namespaces, network
+from . import cni_files, commands, dns, files, kubelet, namespaces, network
 from .config_maps import SYSTEM
 from .kubectl import Kubectl
 
@@ -29,8 +29,17 @@ def add_on_pods(kubectl: Kubectl) -> dict[str, Json]:
 
 def between_workers(kubectl: Kubectl, workers: Collection[str]) -> Json:
     """What the workers need to try the way to each other: their `pods`, and whether the cluster `has_dns`."""
-    pods = {name: pod for name, pod in add_on_pods(kubectl).items() if name in workers}
+    found = {} if policies_in_the_way(kubectl) else add_on_pods(kubectl)
+    pods = {name: pod for name, pod in found.items() if name in workers}
     return {"pods": pods, "has_dns": bool(kubectl.get("deployment", "coredns", SYSTEM))}
+
+
+def policies_in_the_way(kubectl: Kubectl) -> list[str]:
+    """The NetworkPolicies that may stop the probes on purpose. Our bridge and flannel enforce none."""
+    if cni_files.known() in ("bridge", "flannel"):
+        return []
+    places = (SYSTEM, f"--namespace={traefik.NAMESPACE}")
+    return [objects.label(each) for place in places for each in kubectl.get("networkpolicies", place)]
 
 
 def unreachable(source: Path, targets: Iterable[Json]) -> dict[str, str]:

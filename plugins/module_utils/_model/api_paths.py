@@ -33,6 +33,7 @@ _KINDS = (
     Kind(_ADMISSION, "ValidatingAdmissionPolicy", "validatingadmissionpolicies", False),
     Kind(_ADMISSION, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", False),
     Kind("networking.k8s.io/v1", "IngressClass", "ingressclasses", False),
+    Kind("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", True),
     Kind("certificates.k8s.io/v1", "CertificateSigningRequest", "certificatesigningrequests", False),
 )
 _BY_WORD = {word: kind for kind in _KINDS for word in (kind.name.lower(), kind.plural)}

@@ -105,7 +105,9 @@ def _read_add_ons(cluster: Reading) -> None:
     """Ours are on record with all their objects. Another tool's cluster may do without kubeadm's."""
     recorded = {place: add_on.recorded(cluster.kubectl, place) for place in (add_on.CNI, add_on.INGRESS)}
     cluster.cni = recorded[add_on.CNI]["name"] or (cni_files.known() if cluster.own_node else None)
-    listed, optional = [item for record in recorded.values() for item in record["objects"]], []
+    # A pod network's definitions are megabytes to read, and its pods fail without them.
+    listed = [item for record in recorded.values() for item in record["objects"] if item["kind"] != objects.DEFINITION]
+    optional = []
     for name, item in health.kubeadm_add_ons(cluster.configuration or {}).items():
         if _is_ours(cluster) and (name != "kube-proxy" or cluster.cni in health.CNIS_THAT_NEED_KUBE_PROXY):
             listed += [item, *health.companions(name)]

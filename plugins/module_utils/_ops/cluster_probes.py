@@ -80,7 +80,11 @@ def _try_pods(cluster: Reading, may_write: bool) -> None:
             raise PortsideError(f"there is no pod on {own} that this user can send from.")
         others = [targets[name] for name in sorted(nodes - {own}) if name in targets]
         has_dns = bool(cluster_health.workload(cluster, "coredns"))
-        cluster.problems += node_health.traffic_problems(own, source, others, cluster.cni, has_dns)
+        problems = node_health.traffic_problems(own, source, others, cluster.cni, has_dns)
+    if problems and (policies := pod_traffic.policies_in_the_way(cluster.kubectl)):
+        cluster.warnings += problems
+        raise PortsideError(f"the probes fail, but {policies[0]} may stop them on purpose.")
+    cluster.problems += problems
     if not has_dns:
         cluster.not_checked.append("DNS: the cluster has no CoreDNS")
 

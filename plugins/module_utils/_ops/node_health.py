@@ -63,5 +63,5 @@ def _try_traffic(options: Options) -> list[str]:
         return []
     source = namespaces.of_address(options["source"]) if options["source"] else None
     if source is None:
-        raise PortsideError("it runs no pod of Traefik's or CoreDNS's, so they were tried only from a control plane.")
+        raise PortsideError("it has no pod of ours to send from, so they were tried only from a control plane.")
     return traffic_problems(kubeadm.node_name(), source, options["targets"], cni_files.known(), options["has_dns"])
