@@ -27,7 +27,7 @@ def test_a_node_keeps_its_name_when_its_host_gets_another():
     on("w3", "hostname w3-new; systemctl restart kubelet")
     site().succeeded()
     on("w3", "hostname w3-newer; systemctl restart kubelet")
-    site("--limit", "w3", node_name="w3").succeeded()
+    site(node_name="{{ inventory_hostname }}").succeeded()
     assert nodes() == dict.fromkeys(["cp1", "w1", "w2", "w3"], True)
 
 
