@@ -58,6 +58,8 @@ class Owner:
             return Match.CONTROL_PLANE
         if self.files and other.files and ({*self.files} <= {*other.files} or {*other.files} <= {*self.files}):
             return Match.FILES
+        if self.files and other.files and all(map(os.path.exists, self.files)):
+            return Match.NOTHING  # a copy with other control planes is another cluster, whatever workers it still lists
         is_most = 2 * _shared(self.machines, other.machines) > max(len(self.machines), len(other.machines))
         return Match.MOST_HOSTS if is_most else Match.NOTHING
 

@@ -51,13 +51,20 @@ def _why_not_ours(inventory: Inventory, facts: Facts, host: str, own: list[str],
         return None
     if other := next((name for name in own if facts[name]["ca_cert_hash"] != found["ca_cert_hash"]), None):
         return f"it belongs to {membership.cluster_of(found)}, and {other} runs {membership.cluster_of(facts[other])}."
-    if own or (recorded and found["endpoint"] == recorded["control_plane_endpoint"]):
+    if own:
+        return None
+    if found["role"] in ("control_plane", "initialising") and host not in inventory.control_planes:
+        return (
+            f"it is a control plane of {membership.cluster_of(found)}, and listed among the workers of "
+            f"{', '.join(inventory.control_planes)}."
+        )
+    if _describes(recorded, inventory, facts) and found["endpoint"] == recorded["control_plane_endpoint"]:
         return None
     # Its address on record is not enough, as a former worker may have joined another cluster.
     server = found["endpoint"] and addresses.split_host_port(found["endpoint"])[0]
     if (not server or server in _api_hosts(inventory, facts)) and (not recorded or _is_on_record(found, recorded)):
         return None
-    if recorded:
+    if recorded and found["endpoint"] != recorded["control_plane_endpoint"]:
         return (
             f"it belongs to {membership.cluster_of(found)}, and the inventory's last run was on the cluster "
             f"{recorded.get('cluster_name')} at {recorded['control_plane_endpoint']}."
@@ -65,6 +72,15 @@ def _why_not_ours(inventory: Inventory, facts: Facts, host: str, own: list[str],
     return (
         f"it belongs to {membership.cluster_of(found)}, and the inventory's cluster is on "
         f"{', '.join(inventory.control_planes)}."
+    )
+
+
+def _describes(recorded: Json, inventory: Inventory, facts: Facts) -> bool:
+    """Whether cluster.json has one of the inventory's control planes. If not, it may be another inventory's."""
+    return any(
+        host not in facts or set(recorded["nodes"][host].get("addresses", [])) & set(facts[host]["all_addresses"])
+        for host in inventory.control_planes
+        if host in recorded.get("nodes", {})
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from .._host import kubeadm, node_objects, state
+from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
 from .._model import readiness
 from .._model.values import Json
@@ -29,4 +30,7 @@ def settle() -> None:
             patch = json.dumps({"status": {"conditions": [_GONE], "addresses": None}})
             kubectl.run("patch", "node", name, "--subresource=status", "--type=merge", f"--patch={patch}")
             node_objects.delete_static_pods(kubectl, name)
+    # This node's pod has started with the backup's ConfigMap, which may name another endpoint.
+    own = ("--selector=k8s-app=kube-proxy", f"--field-selector=spec.nodeName={kubeadm.node_name()}")
+    kubectl.run("delete", "pods", SYSTEM, *own, "--wait=false")
     state.forget(state.RESTORE)
