@@ -74,8 +74,11 @@ def match(cluster: Cluster, folder: Path, inventory: Inventory, sources: list[Pa
     shared = [host for host in places if places[host] & addresses]
     if any(places[host] & {*cluster.nodes.get(host, [])} for host in inventory.control_planes):
         return Match.MOST_HOSTS
-    if 2 * len(shared) > max(len(places), len(cluster.nodes)):
-        return Match.MOST_HOSTS
+    others = list(_other_inventories(sources))
+    words = {word for text in others for word in re.findall(r"[\w.-]+", text) + re.findall(r"[\da-f:]{3,}", text)}
+    is_claimed = words & {*addresses, cluster.endpoint} - {""}
+    if 2 * len(shared) > max(len(places), len(cluster.nodes)):  # a copy of its inventory may still list its workers
+        return Match.NOTHING if is_claimed else Match.MOST_HOSTS
 
     # Ansible may reach a host by a name, through NAT or on another interface, so other addresses prove little.
     named = [host for host in places if host in cluster.nodes]
@@ -83,11 +86,8 @@ def match(cluster: Cluster, folder: Path, inventory: Inventory, sources: list[Pa
         return Match.NOTHING
     if cluster.name not in (None, inventory.cluster["cluster_name"]):
         return Match.NOTHING
-    others = list(_other_inventories(sources))
     if not others and any(source.parent == folder.resolve().parent for source in sources):
         return Match.HOST_NAMES
-    words = {word for text in others for word in re.findall(r"[\w.-]+", text) + re.findall(r"[\da-f:]{3,}", text)}
-    is_claimed = words & {*addresses, cluster.endpoint} - {""}
     has_other_endpoint = endpoints and cluster.endpoint not in addresses
     has_other_addresses = any(
         _contradicts(place, cluster.nodes.get(host) or [cluster.endpoint])

@@ -55,8 +55,8 @@ def _why_not_ours(inventory: Inventory, facts: Facts, host: str, own: list[str],
         return None
     if found["role"] in ("control_plane", "initialising") and host not in inventory.control_planes:
         return (
-            f"it is a control plane of {membership.cluster_of(found)}, and listed among the workers of "
-            f"{', '.join(inventory.control_planes)}."
+            f"it belongs to {membership.cluster_of(found)}, and is a control plane there, but a worker of "
+            f"{', '.join(inventory.control_planes)} in this inventory."
         )
     if _describes(recorded, inventory, facts) and found["endpoint"] == recorded["control_plane_endpoint"]:
         return None

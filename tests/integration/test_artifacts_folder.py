@@ -59,6 +59,19 @@ def test_a_folder_without_a_record_stays_with_the_inventory_that_has_its_nodes(p
     assert not folder.exists()
 
 
+@pytest.mark.parametrize("has_record", [True, False], ids=["this release", "release 0.1.0"])
+def test_a_copy_of_an_inventory_that_still_lists_its_workers_does_not_take_its_folder(play, tmp_path, has_record):
+    workers, folder = {"w1": "192.0.2.21", "w2": "192.0.2.22"}, tmp_path / "repo/.portside"
+    play(inventory(tmp_path / "repo/production.yml", cp1="192.0.2.11", **workers), build("192.0.2.11")).succeeded()
+    if not has_record:
+        (folder / "portside-owner.json").unlink()
+        description = json.loads((folder / "cluster.json").read_text())
+        description["nodes"].update({name: {"name": name, "addresses": [each]} for name, each in workers.items()})
+        (folder / "cluster.json").write_text(json.dumps(description))
+    play(inventory(tmp_path / "repo/staging.yml", cp1="198.51.100.11", **workers), reset()).succeeded()
+    assert (folder / "admin.conf").read_text() == kubeconfig("192.0.2.11")
+
+
 def test_inventories_that_name_one_folder_do_not_share_it(play, tmp_path):
     shared = tmp_path / "shared"
     for name, address in {"a": "192.0.2.11", "b": "198.51.100.11"}.items():

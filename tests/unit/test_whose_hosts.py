@@ -69,6 +69,13 @@ def test_a_reset_refuses_a_former_worker_that_has_joined_another_cluster(folder,
     assert refusal(reset, folder, {**STATES[state], "w2": moved}).startswith("w2: it belongs to the cluster at 198.")
 
 
+@pytest.mark.parametrize("stranger", [FOREIGN, PRODUCTION], ids=["worker", "control plane"])
+def test_the_other_clusters_own_record_does_not_vouch_for_its_host(tmp_path, stranger):
+    record(tmp_path, "198.51.100.1", {"cp1": "198.51.100.1"})
+    said = refusal(reset, tmp_path, {**STATES["half reset"], "w1": BLANK, "w2": stranger})
+    assert said.startswith("w2: it belongs to the cluster ")
+
+
 def test_a_reset_refuses_another_cluster_among_the_control_planes(folder):
     assert "cp3: it belongs to the cluster production" in refusal(reset, folder, {"cp3": PRODUCTION})
 

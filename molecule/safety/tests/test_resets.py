@@ -36,7 +36,7 @@ def test_a_blank_staging_does_not_reset_productions_hosts():
     write_staging("cp1", "w1")
     before = fingerprints(["cp1", "w1"])
     of_staging("reset").failed_with(
-        "cp1: it is a control plane of the cluster kubernetes at", "w1: it belongs", "cluster is on cp2"
+        "cp1: it belongs to the cluster kubernetes at", "w1: it belongs", "cluster is on cp2"
     )
     assert fingerprints(["cp1", "w1"]) == before
 
