@@ -11,8 +11,3 @@ all:
     portside_apiserver_args: {event-ttl: 2h}
     portside_manifests:
       - "{{ lookup('ansible.builtin.env', 'MOLECULE_PROJECT_DIRECTORY') }}/tests/lab/demo-app.yml"
-    portside_kubelet_config:
-      evictionHard: {nodefs.available: 200Mi}
-      imageGCHighThresholdPercent: 100
-      # kubeadm's upgrade waits for each static pod's status, which a kubelet would report only a minute later.
-      syncFrequency: 3s
