@@ -40,7 +40,7 @@ class InventoryAction(ActionBase):
         if awx.is_job(task_vars):  # it gives every inventory the same path
             return []
         parsed = self._task.get_variable_manager()._inventory._inventory.processed_sources
-        return [Path(path).resolve() for path in parsed if os.path.isfile(path)]
+        return [Path(path).resolve() for path in parsed if path and os.path.isfile(path)]  # None for a folder
 
     def _variables_of(self, task_vars: Json, name: str) -> Json:
         """hostvars lacks the variables of plays and roles, so ask for them as this task would see them."""

@@ -72,6 +72,13 @@ def test_a_copy_of_an_inventory_that_still_lists_its_workers_does_not_take_its_f
     assert (folder / "admin.conf").read_text() == kubeconfig("192.0.2.11")
 
 
+def test_an_inventory_that_is_a_folder_has_its_artifacts_in_it(play, tmp_path):
+    folder = inventory(tmp_path / "production/hosts.yml", cp1="192.0.2.11").parent
+    for _ in range(2):
+        play(folder, build("192.0.2.11")).succeeded()
+    assert (folder / ".portside/admin.conf").read_text() == kubeconfig("192.0.2.11")
+
+
 def test_inventories_that_name_one_folder_do_not_share_it(play, tmp_path):
     shared = tmp_path / "shared"
     for name, address in {"a": "192.0.2.11", "b": "198.51.100.11"}.items():
