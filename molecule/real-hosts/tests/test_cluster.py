@@ -159,6 +159,7 @@ def test_forwarding_from_anywhere_is_closed_by_the_next_run(servers, stranger):
     on("cp1", f"iptables -I FORWARD -d {PODS} -m comment --comment portside-bridge -j ACCEPT")
     wide = f'<rule family="ipv4"><destination address="{PODS}"/><accept/></rule>'
     on("w2", f"sed -i 's|</policy>|{wide}&|' /etc/firewalld/policies/portside-pods.xml; firewall-cmd --reload")
+    on("w2", "firewall-cmd --add-port=7000/tcp")  # the user's, which that reload has dropped
     assert_reach_pods(servers, stranger, ["cp1", "w2"])
     site().succeeded()
     assert_reach_pods(servers, stranger)
