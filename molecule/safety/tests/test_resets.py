@@ -65,7 +65,7 @@ def test_a_host_that_is_named_is_reset_with_staging_and_production_keeps_its_kub
 
 
 def test_a_reset_gives_the_hosts_own_programs_and_static_pods_back():
-    on("w1", "echo '# theirs' >/etc/kubernetes/manifests/theirs.yaml")
+    on("w1", "mkdir -p /etc/kubernetes/manifests; echo '# theirs' >/etc/kubernetes/manifests/theirs.yaml")
     assert "delete etcd's data in /var/lib/etcd" in run("playbooks/reset.yml", "--check", "--diff", confirm=True).text
     run("playbooks/reset.yml", confirm=True).succeeded()
     assert on("w1", "cat /usr/local/bin/kubectl /opt/cni/bin/bridge") == "theirs\n" * 2
