@@ -45,6 +45,15 @@ def running_with(component: Component, pod: Json) -> set[int]:
     }
 
 
+def answers(component: Component) -> bool:
+    """Whether it runs on this host as its manifest says, and passes the kubelet's probes."""
+    with suppress(PortsideError, OSError):
+        pod = read(component)[1]
+        is_running = any(map(processes.is_the_hosts_root, running_with(component, pod)))
+        return is_running and not pod_health.why_not_ready(component, pod)
+    return False
+
+
 def read(component: Component) -> tuple[str, Json]:
     """The manifest and its pod."""
     path = manifest_path(component)

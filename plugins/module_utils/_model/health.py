@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from . import components, marks, objects, readiness
+from .components import Component
 from .values import Json, dig
 
 WARNING_DAYS = 30
@@ -46,15 +47,20 @@ def node_problems(nodes: Iterable[Json]) -> list[str]:
     ]
 
 
-def pod_problems(control_planes: Iterable[str], pods: dict[str, Json]) -> list[str]:
+def pod_problems(
+    control_planes: Iterable[str], pods: dict[str, Json], answers: Callable[[Component], bool]
+) -> list[str]:
+    """A component that `answers` its probes works, although the kubelet may report that only 20 s later."""
     stacked = any(name.startswith("etcd-") for name in pods)
     found = []
     for name in control_planes:
         for component in components.ALL if stacked else components.PROXIED:
             pod = pods.get(f"{component.program}-{name}")
+            if (pod and readiness.is_ready(pod)) or answers(component):
+                continue
             if pod is None:
                 found.append(f"The {component.title} on {name} has no pod.")
-            elif not readiness.is_ready(pod):
+            else:
                 found.append(" ".join([f"The {component.title} on {name} is not ready.", *readiness.troubles([pod])]))
     return found
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .._host import cni_files, config_maps, disks, etcd, kubeadm, records, state
+from .._host import cni_files, config_maps, disks, etcd, kubeadm, records, state, static_pods
 from .._host.config_maps import SYSTEM
 from .._model import etcd_space, health, objects, ports, quorum, service_ports
 from .._model.values import Json, dig
@@ -54,7 +54,8 @@ def _read_nodes(cluster: Reading) -> None:
     with cluster.reading("the control plane's pods", vital=True):
         cluster.pods = cluster.get("pods", SYSTEM, "--selector=tier=control-plane")
         for name in cluster.control_planes:
-            for problem in health.pod_problems([name], cluster.pods):
+            answers = static_pods.answers if name == cluster.own_node else lambda _: False
+            for problem in health.pod_problems([name], cluster.pods, answers):
                 cluster.problem_of(name, problem)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from .._host import commands, pod_traffic
+from .._host import commands, kubeadm, pod_traffic
 from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
 from .._model import health, objects, readiness, service_ports
@@ -44,7 +44,9 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
 
     wanted = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}} for name in names] or nodes
     pods = kubectl.get("pods", SYSTEM, "--selector=tier=control-plane")
-    wanted += [pod for pod in pods if pod["spec"].get("nodeName") in reporting]
+    # The judgement asks this host's own directly. Those of other control planes it knows only by their status.
+    if {pod["spec"].get("nodeName") for pod in pods} != {kubeadm.node_name()}:
+        wanted += [pod for pod in pods if pod["spec"].get("nodeName") in reporting]
     waiting.until_ready(kubectl, wanted + _add_ons(kubectl), timeout, is_add_on=True)
     if options["spread_dns"]:
         result.replan(partial(_spread_dns, kubectl=kubectl, timeout=timeout))
