@@ -5,7 +5,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 name: kubeadm_documents
 short_description: The kubeadm documents that the settings imply
-version_added: 0.1.0
+version_added: 0.2.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - For this collection's roles. It reads the result of M(portside.k8s.cluster_plan) from the variable C(k8s_plan).
