@@ -70,13 +70,37 @@ COMMIT
 -A INPUT -m comment --comment "keep KUBE-API open" -j ACCEPT
 COMMIT
 """
-    assert packet_rules.removal(saved).splitlines() == [
+    assert packet_rules.removal(saved, ["cbr0"]).splitlines() == [
         "*nat",
         '-D POSTROUTING -m comment --comment "flanneld masq" -j FLANNEL-POSTRTG',
         "-F FLANNEL-POSTRTG",
         "-X FLANNEL-POSTRTG",
         "COMMIT",
     ]
+
+
+def test_another_networks_containers_keep_their_packet_rules():
+    saved = r"""*nat
+:CNI-1a - [0:0]
+:CNI-2b - [0:0]
+:CNI-DN-1a - [0:0]
+:CNI-DN-2b - [0:0]
+:CNI-HOSTPORT-DNAT - [0:0]
+-A PREROUTING -m addrtype --dst-type LOCAL -j CNI-HOSTPORT-DNAT
+-A POSTROUTING -s 10.88.0.2/32 -m comment --comment "name: \"podman\" id: \"1\"" -j CNI-1a
+-A POSTROUTING -s 10.244.0.2/32 -m comment --comment "name: \"cbr0\" id: \"2\"" -j CNI-2b
+-A CNI-HOSTPORT-DNAT -p tcp -m comment --comment "dnat name: \"podman\" id: \"1\"" -j CNI-DN-1a
+-A CNI-HOSTPORT-DNAT -p tcp -m comment --comment "dnat name: \"cbr0\" id: \"2\"" -j CNI-DN-2b
+COMMIT
+*filter
+:CNI-FORWARD - [0:0]
+-A FORWARD -j CNI-FORWARD
+COMMIT
+"""
+    lines = packet_rules.removal(saved, ["cbr0"]).splitlines()
+    assert [line.split()[-1] for line in lines if line.startswith("-D")] == ["CNI-2b", "CNI-DN-2b"]
+    assert [line for line in lines if line.startswith(("-X", "*"))] == ["*nat", "-X CNI-2b", "-X CNI-DN-2b"]
+    assert "-X CNI-HOSTPORT-DNAT" in packet_rules.removal(saved, ["cbr0", "podman"])
 
 
 def test_the_plans_for_a_host_that_swaps(monkeypatch, tmp_path):

@@ -1,6 +1,7 @@
 """Staging and production share an inventory's folder, and a host of one is listed in the other."""
 
 import json
+import re
 
 import pytest
 
@@ -64,11 +65,27 @@ def test_a_host_that_is_named_is_reset_with_staging_and_production_keeps_its_kub
     assert kubectl("get", "node", "cp1", "-oname") == "node/cp1\n"
 
 
-def test_a_reset_gives_the_hosts_own_programs_and_static_pods_back():
+def map_a_port_as_podman_does(host):
+    address = {
+        "interfaces": [{"name": "eth0", "sandbox": "/none"}],
+        "ips": [{"interface": 0, "address": "10.88.0.2/16"}],
+    }
+    ports = {"portMappings": [{"hostPort": 8088, "containerPort": 80, "protocol": "tcp"}]}
+    plugin = {"cniVersion": "1.0.0", "name": "podman", "type": "portmap", "prevResult": address, "runtimeConfig": ports}
+    call = "CNI_COMMAND=ADD CNI_CONTAINERID=theirs CNI_NETNS=/none CNI_NETNS_OVERRIDE=1 CNI_IFNAME=eth0 CNI_PATH=/none"
+    on(host, f"{call} /opt/cni/bin/portmap", stdin=json.dumps(plugin))
+
+
+def test_a_reset_leaves_the_hosts_own_programs_static_pods_packet_rules_and_containerd_data():
+    map_a_port_as_podman_does("w1")
+    on("w1", "ctr namespaces create moby")
     on("w1", "mkdir -p /etc/kubernetes/manifests; echo '# theirs' >/etc/kubernetes/manifests/theirs.yaml")
     assert "delete etcd's data in /var/lib/etcd" in run("playbooks/reset.yml", "--check", "--diff", confirm=True).text
-    run("playbooks/reset.yml", confirm=True).succeeded()
+    assert "w1: /var/lib/containerd stays" in run("playbooks/reset.yml", confirm=True).succeeded().text
     assert on("w1", "cat /usr/local/bin/kubectl /opt/cni/bin/bridge") == "theirs\n" * 2
     assert on("w1", "stat -c %a /usr/local/bin/kubectl; readlink /usr/local/bin/runc") == "750\n/bin/true\n"
     assert on("w1", "find /etc/kubernetes -type f") == "/etc/kubernetes/manifests/theirs.yaml\n"
-    assert on("cp1", "ls -d /var/lib/etcd || true") == ""
+    assert on("w1", "grep -rl moby /var/lib/containerd/io.containerd.metadata.v1.bolt")
+    rules = on("w1", "iptables-save -t nat")
+    assert ("-j CNI-HOSTPORT-DNAT" in rules, re.findall("--to-destination (.*)", rules)) == (True, ["10.88.0.2:80"])
+    assert on("cp1", "ls -d /var/lib/etcd /var/lib/containerd/* || true; iptables-save | grep CNI- || true") == ""

@@ -34,15 +34,14 @@ def without_port_mapping() -> Path | None:
 
 
 def network_names() -> list[str]:
-    """The cluster's pod network, by the name in its configuration."""
-    return [
-        name for path in paths()[:1] for name in re.findall(r'"name"\s*:\s*"([\w.-]+)"', files.read(path) or "")[:1]
-    ]
+    """The names that the cluster's pod network may have: that in its configuration, and the usual ones."""
+    configured = "".join(files.read(path) or "" for path in paths()[:1])
+    return sorted({*re.findall(r'"name"\s*:\s*"([\w.-]+)"', configured)[:1], *_USUAL_NETWORKS})
 
 
 def forget_networks(names: Iterable[str]) -> None:
     """Remove the addresses that the plugins have dealt in these. Podman and nerdctl keep theirs in the same folder."""
-    for name in {*names, *_USUAL_NETWORKS}:
+    for name in names:
         for path in (STATE_FOLDER / "networks" / name, *STATE_FOLDER.glob(f"results/{name}-*")):
             files.remove(path)
     files.remove(STATE_FOLDER / "flannel")

@@ -6,7 +6,7 @@ import ipaddress
 import json
 import re
 import socket
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -162,15 +162,16 @@ def has_rule(program: str, table: str, rule: str) -> bool:
     return commands.run(program, "-w", "-t", table, "-C", *rule.split(), check=False).ok
 
 
-def cluster_rules() -> dict[str, str]:
-    """For each family that has rules of a cluster, the script that removes them."""
+def cluster_rules(networks: Collection[str]) -> dict[str, str]:
+    """For each family that has rules of a cluster with these CNI networks, the script that removes them."""
     families = [family for family in ("iptables", "ip6tables") if commands.find(f"{family}-save")]
-    scripts = {family: packet_rules.removal(commands.run(f"{family}-save", check=False).stdout) for family in families}
+    saved = {family: commands.run(f"{family}-save", check=False).stdout for family in families}
+    scripts = {family: packet_rules.removal(text, networks) for family, text in saved.items()}
     return {family: script for family, script in scripts.items() if script}
 
 
-def remove_cluster_rules() -> None:
-    for family, script in cluster_rules().items():
+def remove_cluster_rules(networks: Collection[str]) -> None:
+    for family, script in cluster_rules(networks).items():
         commands.run(f"{family}-restore", "--noflush", "--wait", stdin=script)
 
 

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from .._host import commands, cri, files, kubelet, programs, systemd
 from .._model import containerd_adoption, containerd_config, masking, toml, units
@@ -17,6 +18,7 @@ from .plan import Plan
 UNIT = "containerd.service"
 CONFIGURATION = containerd_config.CONFIGURATION
 REVISION_DROP_IN = systemd.UNITS / f"{UNIT}.d/portside-revision.conf"
+DATA_FOLDER = "/var/lib/containerd"
 _REVISION = "PORTSIDE_REVISION"
 
 
@@ -48,6 +50,14 @@ def image_names() -> set[str]:
         return set()
     listed = commands.run("ctr", "--namespace=k8s.io", "images", "list", "--quiet", check=False).stdout.split()
     return {name for reference in listed for name in (reference, reference.rpartition(":")[0])}
+
+
+def other_namespaces() -> list[str]:
+    """The namespaces of other clients, such as Docker. A stopped containerd shows only those that ran a container."""
+    names = {path.name for path in Path(DATA_FOLDER).glob("io.containerd.runtime.v2.task/*")}
+    if commands.find("ctr") and systemd.is_active(UNIT):
+        names.update(commands.run("ctr", "namespaces", "list", "--quiet", check=False).stdout.split())
+    return sorted(names - {"k8s.io"})
 
 
 def converge(result: Plan, version: str, pause_image: str, extra: Json, reinstalled: bool = False) -> None:

@@ -73,7 +73,7 @@ def leave_cluster(result: Plan) -> None:
     for path in record["kept"]:
         result.then(partial(_put_back, path))
     result.then(partial(systemd.stop, bridge.UNIT))
-    _plan_network(result)
+    _plan_network(result, record["networks"])
     for path in _CLUSTER_PATHS:
         plan_removal(result, path)
     if cni_files.STATE_FOLDER.exists():
@@ -130,7 +130,7 @@ def _kubeadm_reset() -> None:
     systemd.stop("kubepods.slice")  # kubeadm leaves the cgroup of each pod
 
 
-def _plan_network(result: Plan) -> None:
+def _plan_network(result: Plan, networks: list[str]) -> None:
     for name in _LINKS:
         if name in network.links():
             result.change(f"remove the interface {name}", partial(network.delete_link, name))
@@ -139,9 +139,9 @@ def _plan_network(result: Plan) -> None:
         result.change(f"remove the route to {destination}", action)
     for table in network.cluster_tables():
         result.change(f"remove the nftables table {table}", partial(network.delete_table, table))
-    if network.cluster_rules():
+    if network.cluster_rules(networks):
         result.change("remove the cluster's packet-filter rules")
-    result.then(network.remove_cluster_rules)
+    result.then(partial(network.remove_cluster_rules, networks))
 
 
 def _forget() -> None:

@@ -58,8 +58,7 @@ def plan(options: Options) -> Plan:
     _plan_services(result, own_containerd)
     firewall.remove(result)
     if own_containerd:
-        for path in ("/run/containerd", "/var/lib/containerd", "/opt/containerd"):
-            node_clear.plan_removal(result, path)
+        _plan_containerd_data(result)
     program_removal.plan(result)
     supplied_files.drop(result, [])
     result.remove(kernel.MODULES_FILE)
@@ -101,6 +100,17 @@ def _plan_services(result: Plan, own_containerd: bool) -> None:
     registry_mirrors.converge(result, {})
     if result.give_back(containerd.CONFIGURATION) and not own_containerd:
         result.change(f"restart {containerd.UNIT}", partial(systemd.restart, containerd.UNIT))
+
+
+def _plan_containerd_data(result: Plan) -> None:
+    if names := containerd.other_namespaces():
+        result.warnings.append(
+            f"{containerd.DATA_FOLDER} stays, as other programs have images or containers there, in containerd's "
+            f"namespace {', '.join(names)}. Install a containerd to use them again, or delete that folder."
+        )
+        return
+    for path in ("/run/containerd", containerd.DATA_FOLDER, "/opt/containerd"):
+        node_clear.plan_removal(result, path)
 
 
 def _tidy() -> None:
