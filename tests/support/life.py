@@ -85,6 +85,16 @@ def etcdctl(host, words):
     return on(host, f"nsenter --mount --target $(pgrep -x etcd) /usr/bin/etcdctl {login} {words}")
 
 
+def revision():
+    return json.loads(kubectl("get", "--raw=/api/v1/namespaces/default/configmaps"))["metadata"]["resourceVersion"]
+
+
+def assert_watchers_start_again(seen):
+    """Whoever has watched up to that revision is told to list everything again, and so misses nothing."""
+    watch = f"/api/v1/namespaces/default/configmaps?watch=true&timeoutSeconds=2&resourceVersion={seen}"
+    assert "too old resource version" in kubectl("get", f"--raw={watch}")
+
+
 def members(host):
     """The voting members of etcd."""
     listed = json.loads(etcdctl(host, "member list -w json"))["members"]

@@ -1,7 +1,7 @@
 """One backup, restored in place, and then onto other machines with another endpoint."""
 
 from tests.support.cluster import ARTIFACTS, assert_ingress_answers, fingerprint, kubectl, labctl, on, run, site
-from tests.support.life import VIP, etcdctl, members, nodes, processes
+from tests.support.life import VIP, assert_watchers_start_again, etcdctl, members, nodes, processes, revision
 from tests.support.playbooks import eventually
 
 BACKUP = ARTIFACTS.with_name("backups") / "cluster.tar.gz"
@@ -50,6 +50,12 @@ def test_in_place_the_data_goes_back_and_the_worker_keeps_running():
     kubectl("rollout", "restart", "deployment/hello")  # the kubelet must hear of it, although its watch is from later
     kubectl("rollout", "status", "deployment/hello", "--timeout=120s")
     assert_ingress_answers("cp1", "w1")
+
+
+def test_a_second_restore_of_the_same_backup_repeats_no_revision_of_the_first():
+    seen = revision()
+    restore().succeeded()
+    assert_watchers_start_again(seen)
 
 
 def test_site_builds_no_second_cluster_when_the_control_plane_is_lost():

@@ -8,7 +8,7 @@ from tests.lab.inventory import COREFILE
 from tests.lab.layout import INVENTORY
 from tests.support.cluster import ARTIFACTS, assert_ingress_answers, kubectl, on, run, site
 from tests.support.faults import SMALL_QUOTA, add_ballast, alarms, fill_etcd
-from tests.support.life import nodes, processes, replace_with_blank
+from tests.support.life import assert_watchers_start_again, nodes, processes, replace_with_blank, revision
 
 BACKUP = ARTIFACTS.with_name("backups") / "cluster.tar.gz"
 HOSTS = ["cp1", "w1", "w2"]
@@ -55,8 +55,10 @@ def test_what_the_build_would_refuse_is_refused_before_anything_stops(settings, 
 
 
 def test_a_blank_host_is_restored_although_the_corefile_has_changed_since():
+    seen = revision()
     replace_with_blank("cp1")
     restore(corefile=COREFILE.replace("cache 30", "cache 20")).succeeded()
+    assert_watchers_start_again(seen)
     assert "cache 20" in kubectl("get", "configmap", "coredns", "-nkube-system", "-oyaml")
     assert nodes() == dict.fromkeys(HOSTS, True)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,8 +14,8 @@ from .._model.errors import PortsideError
 from .._model.values import Json, dig
 from . import backup_file, commands, etcd, files, image_files, namespaces, records
 
-# Whoever watched the old cluster holds a later revision, and must be made to list everything again.
-_NEW_HISTORY = ("--bump-revision=1000000000", "--mark-compacted")
+# More than any etcd writes.
+_REVISIONS_A_SECOND = 100_000
 _IN_IMAGE = 'root=$1; mount --bind "$2" "$root/tmp" && shift 2 && exec chroot "$root" "$@"'
 _UNFINISHED, _URL, _PEER_URL = "unfinished", "http://127.0.0.1:2379", "http://127.0.0.1:2380"
 _SECONDS = 1800
@@ -30,14 +31,29 @@ def make(folder: Path, target: Path, image: str, name: str, peer_url: str) -> Js
         inside = ("unshare", "--mount", "sh", "-c", _IN_IMAGE, "sh", root, str(folder))
         member = (f"--name={name}", f"--data-dir=/tmp/{_UNFINISHED}")
         peers = (f"--initial-cluster={name}={peer_url}", f"--initial-advertise-peer-urls={peer_url}")
-        restore = (tool, "snapshot", "restore", f"/tmp/{backup_file.SNAPSHOT}", *member, *peers, *_NEW_HISTORY)
-        done = commands.run(*inside, *restore, check=False, timeout=_SECONDS)
-        if not done.ok:
-            raise PortsideError(f"etcd refuses the backup's snapshot: {done.tail(2)}")
+        status = json.loads(_on_snapshot([*inside, tool], "status", "--write-out=json"))
+        _on_snapshot([*inside, tool], "restore", *member, *peers, *_new_history(status["revision"]))
         # It has no TLS, so nothing else may reach it.
         found = namespaces.run_isolated(partial(_open, [*inside, server, *member, *peers], folder / "etcd.log"))
     shutil.move(folder / _UNFINISHED, target)
     return found
+
+
+def _on_snapshot(tool: list[str], verb: str, *options: str) -> str:
+    arguments = ("snapshot", verb, f"/tmp/{backup_file.SNAPSHOT}", *options)
+    done = commands.run(*tool, *arguments, check=False, timeout=_SECONDS)
+    if not done.ok:
+        raise PortsideError(f"etcd refuses the backup's snapshot: {done.tail(2)}")
+    return done.stdout
+
+
+def _new_history(revision: int) -> tuple[str, str]:
+    """Options that make whoever watched the old cluster list everything again, as its revision is then too old.
+
+    The new revision follows the clock. After a fixed step, a second restore of a backup would repeat the revisions of
+    the first, and the kubelets that kept running would miss the changes that have them.
+    """
+    return f"--bump-revision={max(1, int(time.time()) * _REVISIONS_A_SECOND - revision)}", "--mark-compacted"
 
 
 def _open(command: list[str], log: Path) -> Json:
