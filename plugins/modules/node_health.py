@@ -31,7 +31,7 @@ options:
   wait_timeout:
     description: Seconds to wait for the traffic to pass.
     type: int
-    default: 30
+    default: 150
 extends_documentation_fragment:
   - portside.k8s.options
 """
@@ -57,6 +57,7 @@ not_checked:
   elements: str
 """
 
+from ..module_utils._model import health
 from ..module_utils._module import run_module
 from ..module_utils._ops import node_health
 
@@ -65,7 +66,7 @@ OPTIONS = {
     "targets": {"type": "list", "elements": "dict"},
     "has_dns": {"type": "bool", "default": True},
     "report_problems": {"type": "bool", "default": False},
-    "wait_timeout": {"type": "int", "default": 30},
+    "wait_timeout": {"type": "int", "default": health.CATCH_UP_SECONDS},
 }
 
 

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -25,9 +26,9 @@ def assert_cannot_get(*numbers):
             create(service("refused", number))
 
 
-def assert_answers(port, *hosts, scheme="http"):
+def assert_answers(port, *hosts, scheme="http", seconds=60):
     for address in (NODES.get(host, host) for host in hosts):
-        assert eventually(lambda address=address: curl(f"{scheme}://{address}:{port}/")).startswith("Hello from")
+        assert eventually(partial(curl, f"{scheme}://{address}:{port}/"), seconds).startswith("Hello from")
 
 
 def is_silent(host, port):

@@ -108,7 +108,8 @@ def test_n1_the_module_alone_widens_a_live_cluster():
     first, second = modules("cp1", *[("apiserver_args", {"node_port_range": "22-32767"})] * 2)
     assert (first["restarted"], second["changed"]) == (True, False)
     create(service("web", 80))
-    assert_answers(80, *HOSTS)
+    # This was the API server's fourth restart in a row, after which kube-proxy pauses twice, for up to a minute each.
+    assert_answers(80, *HOSTS, seconds=150)
     assert_cannot_get(22, 6443, 9100)
 
 

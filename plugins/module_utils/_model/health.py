@@ -12,6 +12,8 @@ from .components import Component
 from .values import Json, dig
 
 WARNING_DAYS = 30
+# After restarts of the API server, a kubelet or kube-proxy hears of nothing new during two pauses of up to a minute.
+CATCH_UP_SECONDS = 150
 # Another may replace it.
 CNIS_THAT_NEED_KUBE_PROXY = ("bridge", "flannel", "calico")
 _PORTS_IN_REPORT = 20

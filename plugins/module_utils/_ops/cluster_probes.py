@@ -19,7 +19,6 @@ from .cluster_reading import Reading
 # The cluster has said no on purpose, which is no sign of sickness.
 _DENIED = re.compile(r"\(Forbidden\)|denied the request|denied request")
 _CONFIG_MAPS = "/api/v1/namespaces/kube-system/configmaps"
-_POD_START_SECONDS = 60
 
 
 def run(cluster: Reading, ports: Mapping[str, int], may_write: bool) -> None:
@@ -111,11 +110,11 @@ def _probe_pods(cluster: Reading, nodes: list[str]) -> Iterator[dict[str, Json]]
         remove()
     try:
         kubectl.on(pods, "create", "--validate=false")
-        commands.wait(lambda: "starting" if starting() else None, _POD_START_SECONDS, interval=0.2)
+        commands.wait(lambda: "starting" if starting() else None, health.CATCH_UP_SECONDS, interval=0.2)
         for pod in starting():
             said = " ".join(evidence.about(kubectl, [pod]))
             cluster.problems.append(
-                f"A new pod does not start on {pod['spec']['nodeName']} in {_POD_START_SECONDS} s. {said}".strip()
+                f"A new pod does not start on {pod['spec']['nodeName']} in {health.CATCH_UP_SECONDS} s. {said}".strip()
             )
         for pod in (each for each in live if each["status"]["phase"] == "Failed"):  # as on a node that is full
             cluster.not_checked.append(

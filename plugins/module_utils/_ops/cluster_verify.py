@@ -14,9 +14,6 @@ from . import add_on, add_on_config, cluster_health, cluster_kubelets, cluster_p
 from .cluster_reading import Reading
 from .plan import Options, Plan
 
-# Once all is Ready, kube-proxy's rules and the pods' status may still lag.
-_LAG_SECONDS = 45
-
 
 def plan(options: Options) -> Plan:
     kubectl = Kubectl(options["kubeconfig"])
@@ -70,7 +67,7 @@ def _judge(result: Plan, kubectl: Kubectl, options: Options) -> None:
         cluster_probes.run(cluster, health.public_ports(options), options["write_probes"])
         return "\n".join(cluster.problems)
 
-    if problems := commands.wait(obstacle, min(options["wait_timeout"], _LAG_SECONDS), interval=1):
+    if problems := commands.wait(obstacle, min(options["wait_timeout"], health.CATCH_UP_SECONDS), interval=1):
         raise PortsideError("The cluster does not work:", problems, *readings[-1].warnings)
     cluster = readings[-1]
     result.warnings += cluster.warnings
