@@ -6,8 +6,21 @@ import os
 from functools import partial
 from pathlib import Path
 
-from .._host import claims, cni_files, commands, etcd, files, kubeadm, kubelet, network, state, static_pods, systemd
-from .._model import bridge, components, encryption, pod_files, pod_proxy, units
+from .._host import (
+    claims,
+    cni_files,
+    commands,
+    etcd,
+    files,
+    kubeadm,
+    kubelet,
+    network,
+    programs,
+    state,
+    static_pods,
+    systemd,
+)
+from .._model import bridge, components, encryption, pod_files, pod_proxy
 from .._model.kubeadm_config import CLUSTER
 from .._model.units import CNI_FOLDER
 from .._model.values import dig
@@ -17,7 +30,7 @@ from .plan import Plan
 _LINKS = (bridge.INTERFACE, "flannel.1", "flannel-v6.1", "vxlan.calico", "vxlan-v6.calico")
 _CLUSTER_PATHS = (
     *(f"{CNI_FOLDER}/{name}" for name in (*cni_files.NAMES.values(), "calico-kubeconfig")),
-    *(f"{units.CNI_BIN}/{name}" for name in ("flannel", "calico", "calico-ipam")),
+    *programs.POD_NETWORK_PLUGINS,
     *("/var/lib/calico", "/var/log/calico"),
     *("/run/flannel", "/var/lib/kubelet", "/var/log/pods", "/var/log/containers"),
     str(kubeadm.FOLDER / "tmp"),
