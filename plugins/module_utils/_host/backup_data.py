@@ -14,7 +14,7 @@ from .._model.errors import PortsideError
 from .._model.values import Json, dig
 from . import backup_file, commands, etcd, files, image_files, namespaces, records
 
-# More than any etcd writes.
+# More writes a second than any etcd takes, so the clock stays ahead of every earlier revision.
 _REVISIONS_A_SECOND = 100_000
 _IN_IMAGE = 'root=$1; mount --bind "$2" "$root/tmp" && shift 2 && exec chroot "$root" "$@"'
 _UNFINISHED, _URL, _PEER_URL = "unfinished", "http://127.0.0.1:2379", "http://127.0.0.1:2380"

@@ -12,7 +12,7 @@ from .components import Component
 from .values import Json, dig
 
 WARNING_DAYS = 30
-# After restarts of the API server, a kubelet or kube-proxy hears of nothing new during two pauses of up to a minute.
+# After the API server restarts, a kubelet or kube-proxy backs off twice, for up to a minute each, before it syncs.
 CATCH_UP_SECONDS = 150
 # Another may replace it.
 CNIS_THAT_NEED_KUBE_PROXY = ("bridge", "flannel", "calico")
