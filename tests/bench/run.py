@@ -33,11 +33,12 @@ def seconds_to_normalise(count: int) -> float:
 
 
 def main() -> None:
+    # First, while this process is small: Linux counts its peak of memory as that of every child it starts.
+    costs = validation.measure()
     results = cluster.measure()
     measured = {"no_proxy": (seconds_to_normalise(5000), seconds_to_normalise(500))}
     figures = port_list.measure()
     measured["port_list_start"] = (figures["start_with"], figures["start_without"])
-    costs = validation.measure()
     measured["validate_500"] = (costs["validate_500"], costs["empty_500"])
     measured["validate_5000"] = (costs["validate_5000"], costs["validate_500"])
     results.update({name: {"ours": ours, "baseline": baseline} for name, (ours, baseline) in measured.items()})
