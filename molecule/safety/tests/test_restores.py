@@ -6,7 +6,7 @@ import pytest
 
 from tests.lab.inventory import COREFILE
 from tests.lab.layout import INVENTORY
-from tests.support.cluster import ARTIFACTS, assert_ingress_answers, kubectl, on, run, site
+from tests.support.cluster import ARTIFACTS, assert_ingress_answers, inventory_without_workers, kubectl, on, run, site
 from tests.support.faults import SMALL_QUOTA, add_ballast, alarms, fill_etcd
 from tests.support.life import assert_watchers_start_again, nodes, processes, replace_with_blank, revision
 
@@ -52,6 +52,26 @@ def test_what_the_build_would_refuse_is_refused_before_anything_stops(settings, 
     restore(**settings).failed_with(cause)
     assert processes(HOSTS) == before
     assert on("cp1", "ls -d /var/lib/portside/restore* || true") == ""
+
+
+def test_another_cni_is_refused_although_no_worker_stays_that_runs_the_old_one(tmp_path):
+    before = processes(HOSTS)
+    refused = restore(inventory=inventory_without_workers(tmp_path / "hosts.yml"), cni="calico")
+    assert processes(HOSTS) == before
+    refused.failed_with("portside_cni cannot change from bridge", "No host was changed")
+
+
+def test_a_backup_of_a_cluster_with_another_cni_is_refused(tmp_path):
+    def record(cni):
+        kubectl("patch", "configmap", "portside-add-ons", "-nkube-system", "-p", json.dumps({"data": {"cni": cni}}))
+
+    # The lab cannot run flannel, so the backup gets only its record.
+    record(json.dumps({"name": "flannel", "objects": []}))
+    run("playbooks/backup.yml", snapshot=str(tmp_path / "flannel.tar.gz")).succeeded()
+    record(None)
+    before = processes(HOSTS)
+    restore(snapshot=tmp_path / "flannel.tar.gz").failed_with("is bridge, and the backup is of a cluster with flannel")
+    assert processes(HOSTS) == before
 
 
 def test_a_blank_host_is_restored_although_the_corefile_has_changed_since():
