@@ -1,18 +1,28 @@
-"""Every host is lost, and the backup of test_restores.py is all that is left."""
+"""Restores onto one blank host, with no other left. The first is from the backup of test_restores.py."""
 
 from tests.lab.inventory import COREFILE
 from tests.support.cluster import ARTIFACTS, assert_ingress_answers, kubectl, labctl, run
-from tests.support.life import nodes, running
+from tests.support.life import nodes, replace_with_blank, running
 
 BACKUP = ARTIFACTS.with_name("backups") / "cluster.tar.gz"
 
 
-def test_a_new_corefile_is_restored_although_no_worker_is_left_to_run_coredns():
+def restore(snapshot, **settings):
+    return run("playbooks/restore.yml", snapshot=str(snapshot), confirm=True, **settings)
+
+
+def test_the_pods_of_workers_that_are_gone_run_on_the_node_that_is_left():
     for host in {"cp2", *running()}:
         labctl("remove", host)
     labctl("up", "cp1")
-    corefile = COREFILE.replace("cache 30", "cache 20")
-    run("playbooks/restore.yml", snapshot=str(BACKUP), confirm=True, corefile=corefile).succeeded()
-    assert "cache 20" in kubectl("get", "configmap", "coredns", "-nkube-system", "-oyaml")
+    restore(BACKUP).succeeded()
     assert nodes() == {"cp1": True}
+    assert_ingress_answers("cp1")
+
+
+def test_the_only_node_is_restored_although_the_corefile_has_changed_since(tmp_path):
+    run("playbooks/backup.yml", snapshot=str(tmp_path / "one.tar.gz")).succeeded()
+    replace_with_blank("cp1")
+    restore(tmp_path / "one.tar.gz", corefile=COREFILE.replace("cache 30", "cache 20")).succeeded()
+    assert "cache 20" in kubectl("get", "configmap", "coredns", "-nkube-system", "-oyaml")
     assert_ingress_answers("cp1")
