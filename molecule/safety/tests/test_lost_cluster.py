@@ -1,7 +1,7 @@
 """Restores onto one blank host, with no other left. The first is from the backup of test_restores.py."""
 
 from tests.lab.inventory import COREFILE
-from tests.support.cluster import ARTIFACTS, assert_ingress_answers, kubectl, labctl, run
+from tests.support.cluster import ARTIFACTS, assert_ingress_answers, kubectl, labctl, run, site
 from tests.support.life import nodes, replace_with_blank, running
 
 BACKUP = ARTIFACTS.with_name("backups") / "cluster.tar.gz"
@@ -16,8 +16,11 @@ def test_the_pods_of_workers_that_are_gone_run_on_the_node_that_is_left():
         labctl("remove", host)
     labctl("up", "cp1")
     restore(BACKUP).succeeded()
-    assert nodes() == {"cp1": True}
+    # At once, as the run has waited for the inventory's manifests.
+    ready = kubectl("get", "pods", "-lapp=hello", "-ojsonpath={.items[*].status.containerStatuses[*].ready}")
+    assert (ready, nodes()) == ("true true", {"cp1": True})
     assert_ingress_answers("cp1")
+    assert site().succeeded().changed == {"cp1": 0}
 
 
 def test_the_only_node_is_restored_although_the_corefile_has_changed_since(tmp_path):

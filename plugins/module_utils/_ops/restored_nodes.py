@@ -1,4 +1,4 @@
-"""After a restore, the cluster still describes the nodes as they were when the backup was taken."""
+"""After a restore, the cluster still describes the nodes and their workloads as they were when the backup was taken."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 from .._host import kubeadm, node_objects, state
 from .._host.config_maps import SYSTEM
 from .._host.kubectl import Kubectl
-from .._model import readiness
+from .._model import objects, readiness
 from .._model.values import Json
 
 _GONE = {"type": "Ready", "status": "Unknown", "reason": "Restored", "message": "It has not joined since the restore."}
@@ -33,4 +33,15 @@ def settle() -> None:
     # This node's pod has started with the backup's ConfigMap, which may name another endpoint.
     own = ("--selector=k8s-app=kube-proxy", f"--field-selector=spec.nodeName={kubeadm.node_name()}")
     kubectl.run("delete", "pods", SYSTEM, *own, "--wait=false")
+    _clear_workloads_status(kubectl)
     state.forget(state.RESTORE)
+
+
+def _clear_workloads_status(kubectl: Kubectl) -> None:
+    """Until the controller manager has started and counted again, a wait would end on the backup's ready pods."""
+    workloads = kubectl.get("replicasets,deployments,daemonsets,statefulsets", "--all-namespaces")
+    patch = json.dumps({"status": dict.fromkeys(("observedGeneration", "readyReplicas", "availableReplicas"))})
+    if workloads:
+        # A webhook, whose pod has no network yet, may refuse this. The restore is worth more than the exact wait.
+        arguments = ("patch", "--subresource=status", "--type=merge", f"--patch={patch}")
+        kubectl.on(map(objects.reference, workloads), *arguments, check=False)
