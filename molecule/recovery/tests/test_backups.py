@@ -4,8 +4,6 @@ from tests.support.cluster import ARTIFACTS, assert_ingress_answers, fingerprint
 from tests.support.life import VIP, assert_watchers_start_again, etcdctl, members, nodes, processes, revision
 from tests.support.playbooks import eventually
 
-BACKUP = ARTIFACTS.with_name("backups") / "cluster.tar.gz"
-
 
 def restore(*arguments, snapshot=BACKUP, **settings):
     return run("playbooks/restore.yml", *arguments, **{"snapshot": str(snapshot), "confirm": True, **settings})

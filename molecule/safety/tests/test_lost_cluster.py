@@ -1,14 +1,9 @@
 """Restores onto one blank host, with no other left. The first is from the backup of test_restores.py."""
 
 from tests.lab.inventory import COREFILE
-from tests.support.cluster import ARTIFACTS, assert_ingress_answers, kubectl, labctl, run, site
+from tests.support.backups import BACKUP, restore
+from tests.support.cluster import assert_ingress_answers, kubectl, labctl, run, site
 from tests.support.life import nodes, replace_with_blank, running
-
-BACKUP = ARTIFACTS.with_name("backups") / "cluster.tar.gz"
-
-
-def restore(snapshot, **settings):
-    return run("playbooks/restore.yml", snapshot=str(snapshot), confirm=True, **settings)
 
 
 def test_the_pods_of_workers_that_are_gone_run_on_the_node_that_is_left():

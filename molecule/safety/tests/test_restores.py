@@ -6,16 +6,12 @@ import pytest
 
 from tests.lab.inventory import COREFILE
 from tests.lab.layout import INVENTORY
+from tests.support.backups import BACKUP, restore
 from tests.support.cluster import ARTIFACTS, assert_ingress_answers, inventory_without_workers, kubectl, on, run, site
 from tests.support.faults import SMALL_QUOTA, add_ballast, alarms, fill_etcd
 from tests.support.life import assert_watchers_start_again, nodes, processes, replace_with_blank, revision
 
-BACKUP = ARTIFACTS.with_name("backups") / "cluster.tar.gz"
 HOSTS = ["cp1", "w1", "w2"]
-
-
-def restore(*arguments, snapshot=BACKUP, **settings):
-    return run("playbooks/restore.yml", *arguments, snapshot=str(snapshot), confirm=True, **settings)
 
 
 def kept_backups():
