@@ -33,7 +33,7 @@ def seconds_to_normalise(count: int) -> float:
 
 
 def main() -> None:
-    # First, while this process is small: Linux counts its peak of memory as that of every child it starts.
+    # This comes first, while our own process is small: on Linux, a child inherits its parent's peak of memory.
     costs = validation.measure()
     results = cluster.measure()
     measured = {"no_proxy": (seconds_to_normalise(5000), seconds_to_normalise(500))}

@@ -79,7 +79,7 @@ def _build(result: Plan, asked: Intent, options: Options, interface: network.Int
         kubectl = Kubectl()
         node_name.converge(inner)
         control_plane.converge(inner, kubectl, asked, options, proxied, kubeadm.cluster_configuration(kubectl))
-        # A restored Node has the backup's taints.
+        # After a restore, the Node has the backup's taints, which may not suit this inventory.
         _converge_taint(inner, kubectl, complete.get("node_name"), options["schedulable"])
 
     result.replan(complete_and_read_back)

@@ -38,10 +38,13 @@ def settle() -> None:
 
 
 def _clear_workloads_status(kubectl: Kubectl) -> None:
-    """Until the controller manager has started and counted again, a wait would end on the backup's ready pods."""
+    """Mark every workload as not ready, until the controller manager has counted its pods again.
+
+    Otherwise a wait for a workload would end at once, as the restored status says that its pods are ready.
+    """
     workloads = kubectl.get("replicasets,deployments,daemonsets,statefulsets", "--all-namespaces")
     patch = json.dumps({"status": dict.fromkeys(("observedGeneration", "readyReplicas", "availableReplicas"))})
     if workloads:
-        # A webhook, whose pod has no network yet, may refuse this. The restore is worth more than the exact wait.
+        # An admission webhook that does not run yet may refuse the patch. That must not stop the restore.
         arguments = ("patch", "--subresource=status", "--type=merge", f"--patch={patch}")
         kubectl.on(map(objects.reference, workloads), *arguments, check=False)
