@@ -6,4 +6,4 @@ BACKUP = ARTIFACTS.with_name("backups") / "cluster.tar.gz"
 
 
 def restore(*arguments, snapshot=BACKUP, **settings):
-    return run("playbooks/restore.yml", *arguments, snapshot=str(snapshot), confirm=True, **settings)
+    return run("playbooks/restore.yml", *arguments, **{"snapshot": str(snapshot), "confirm": True, **settings})

@@ -1,12 +1,9 @@
 """One backup, restored in place, and then onto other machines with another endpoint."""
 
+from tests.support.backups import BACKUP, restore
 from tests.support.cluster import ARTIFACTS, assert_ingress_answers, fingerprint, kubectl, labctl, on, run, site
 from tests.support.life import VIP, assert_watchers_start_again, etcdctl, members, nodes, processes, revision
 from tests.support.playbooks import eventually
-
-
-def restore(*arguments, snapshot=BACKUP, **settings):
-    return run("playbooks/restore.yml", *arguments, **{"snapshot": str(snapshot), "confirm": True, **settings})
 
 
 def secrets():
