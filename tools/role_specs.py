@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
-from ansible_collections.portside.k8s.plugins.plugin_utils.settings import PREFIX, SETTINGS
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.settings import PREFIX, SETTINGS
 
 ROLES = Path(__file__).resolve().parents[1] / "roles"
-HEADER = "---\n# Written by `make specs`, from plugins/plugin_utils/settings.py and tools/role_specs.py.\n"
+HEADER = "---\n# Written by `make specs`, from plugins/plugin_utils/inventory/settings.py and tools/role_specs.py.\n"
 
 _ONLY_CHECKED = "{type: raw, description: Only checked.}"
 _NODE = "node_name node_address"

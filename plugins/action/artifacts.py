@@ -6,15 +6,18 @@ import base64
 from functools import partial
 from pathlib import Path
 
-from ..module_utils._host import files
-from ..module_utils._model import documents, proxy, proxy_files
-from ..module_utils._model.errors import PortsideError
-from ..module_utils._model.proxy import ProxySettings
-from ..module_utils._model.values import Json, option, pretty
+from ..module_utils._host.system import files
+from ..module_utils._model.base import documents
+from ..module_utils._model.base.errors import PortsideError
+from ..module_utils._model.base.values import Json, option, pretty
+from ..module_utils._model.proxy import proxy, proxy_files
+from ..module_utils._model.proxy.proxy import ProxySettings
 from ..module_utils._ops.plan import Plan
-from ..plugin_utils import artifact_files, bundle, gitignore, local_files, owner
-from ..plugin_utils.artifact_files import BACKUPS, BUNDLES, DESCRIPTION, KUBECONFIG, NAMES, PATTERNS, PROXY
-from ..plugin_utils.controller import ControllerAction
+from ..plugin_utils.artifacts import artifact_files, gitignore, owner
+from ..plugin_utils.artifacts.artifact_files import BACKUPS, BUNDLES, DESCRIPTION, KUBECONFIG, NAMES, PATTERNS, PROXY
+from ..plugin_utils.inventory import local_files
+from ..plugin_utils.runner.controller import ControllerAction
+from ..plugin_utils.support import bundle
 
 OPTIONS: Json = {
     "path": {"type": "path", "required": True},

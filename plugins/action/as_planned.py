@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._model.values import Json
-from ..plugin_utils import planned_options, surveying
-from ..plugin_utils.planned import PlannedAction
-from ..plugin_utils.planned_options import Scene
+from ..module_utils._model.base.values import Json
+from ..plugin_utils.runner.planned import PlannedAction
+from ..plugin_utils.steps import planned_options, surveying
+from ..plugin_utils.steps.planned_options import Scene
 
 OPTIONS: Json = {
     "module": {"type": "str", "choices": planned_options.NAMES, "required": True},

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..module_utils._model.values import Json
-from ..plugin_utils import restoring
-from ..plugin_utils.controller import ControllerAction
+from ..module_utils._model.base.values import Json
+from ..plugin_utils.cluster import restoring
+from ..plugin_utils.runner.controller import ControllerAction
 
 
 class ActionModule(ControllerAction):

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._host import backup_file, files
-from ..module_utils._model.values import Json, dig
-from ..plugin_utils import backups, gitignore, local_files, owner
-from ..plugin_utils.controller import InventoryAction
-from ..plugin_utils.transfer import TransferAction
+from ..module_utils._host.lifecycle import backup_file
+from ..module_utils._host.system import files
+from ..module_utils._model.base.values import Json, dig
+from ..plugin_utils.artifacts import backups, gitignore, owner
+from ..plugin_utils.inventory import local_files
+from ..plugin_utils.runner.controller import InventoryAction
+from ..plugin_utils.runner.transfer import TransferAction
 
 
 class ActionModule(TransferAction, InventoryAction):

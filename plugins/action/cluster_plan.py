@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 
-from ..module_utils._model.errors import PortsideError
-from ..module_utils._model.values import Json
-from ..plugin_utils import operating, outputs, planning, purpose, resetting, restoring, upgrading
-from ..plugin_utils.controller import ControllerAction
-from ..plugin_utils.inventory import Inventory
-from ..plugin_utils.membership import Facts
+from ..module_utils._model.base.errors import PortsideError
+from ..module_utils._model.base.values import Json
+from ..plugin_utils.artifacts import outputs
+from ..plugin_utils.cluster import operating, planning, purpose, resetting, restoring, upgrading
+from ..plugin_utils.cluster.membership import Facts
+from ..plugin_utils.inventory.inventory import Inventory
+from ..plugin_utils.runner.controller import ControllerAction
 
 OPTIONS: Json = {
     "purpose": {"type": "str", "choices": ["site", "upgrade", "restore", "remove", "reset", "verify", "operate"]},

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from ..module_utils._model.errors import PortsideError
-from ..module_utils._model.values import Json
-from ..plugin_utils import local_files, sealing
-from ..plugin_utils.transfer import TransferAction
+from ..module_utils._model.base.errors import PortsideError
+from ..module_utils._model.base.values import Json
+from ..plugin_utils.inventory import local_files
+from ..plugin_utils.runner import sealing
+from ..plugin_utils.runner.transfer import TransferAction
 
 
 class ActionModule(TransferAction):

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from ansible.utils.display import Display
 
-from ..module_utils._model.errors import PortsideError, about
-from ..module_utils._model.values import Json
+from ..module_utils._model.base.errors import PortsideError, about
+from ..module_utils._model.base.values import Json
 from ..module_utils._ops.plan import Plan
-from ..plugin_utils import bundle, diagnosis, owner
-from ..plugin_utils.controller import ControllerAction
-from ..plugin_utils.settings import PREFIX
+from ..plugin_utils.artifacts import owner
+from ..plugin_utils.inventory.settings import PREFIX
+from ..plugin_utils.runner.controller import ControllerAction
+from ..plugin_utils.support import bundle, diagnosis
 
 OPTIONS: Json = {"registered": {"type": "str", "required": True}, "bundle": {"type": "bool", "default": False}}
 

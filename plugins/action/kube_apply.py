@@ -5,10 +5,10 @@ from __future__ import annotations
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._model import values
-from ..module_utils._model.values import Json
-from ..plugin_utils import manifests
-from ..plugin_utils.sealing import SealingAction
+from ..module_utils._model.base import values
+from ..module_utils._model.base.values import Json
+from ..plugin_utils.inventory import manifests
+from ..plugin_utils.runner.sealing import SealingAction
 
 
 class ActionModule(SealingAction):

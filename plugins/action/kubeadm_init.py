@@ -5,11 +5,12 @@ from __future__ import annotations
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._model import pod_files, values
-from ..module_utils._model.errors import PortsideError, about
-from ..module_utils._model.values import Json
-from ..plugin_utils import local_files, variables
-from ..plugin_utils.sealing import SealingAction
+from ..module_utils._model.base import values
+from ..module_utils._model.base.errors import PortsideError, about
+from ..module_utils._model.base.values import Json
+from ..module_utils._model.control_plane import pod_files
+from ..plugin_utils.inventory import local_files, variables
+from ..plugin_utils.runner.sealing import SealingAction
 
 
 class ActionModule(SealingAction):

@@ -5,9 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ..module_utils._model.values import Json
-from ..plugin_utils import bundle, inventory, shape, slow_sudo, wanted
-from ..plugin_utils.sealing import SealingAction
+from ..module_utils._model.base.values import Json
+from ..plugin_utils.inventory import inventory, shape
+from ..plugin_utils.runner import slow_sudo
+from ..plugin_utils.runner.sealing import SealingAction
+from ..plugin_utils.support import bundle, wanted
 
 
 class ActionModule(SealingAction):

@@ -7,10 +7,11 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._model.values import Json, dig
+from ..module_utils._model.base.values import Json, dig
 from ..modules import node_facts
-from ..plugin_utils import slow_sudo, variables
-from ..plugin_utils.sending import SendingAction
+from ..plugin_utils.inventory import variables
+from ..plugin_utils.runner import slow_sudo
+from ..plugin_utils.runner.sending import SendingAction
 
 
 class ActionModule(SendingAction):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..plugin_utils.sealing import SealingAction
+from ..plugin_utils.runner.sealing import SealingAction
 
 
 class ActionModule(SealingAction):

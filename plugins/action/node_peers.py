@@ -6,11 +6,12 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._model import addresses
-from ..module_utils._model.openings import KUBELET_PORT
-from ..module_utils._model.values import Json
-from ..plugin_utils import purpose, shape
-from ..plugin_utils.sending import SendingAction
+from ..module_utils._model.base import addresses
+from ..module_utils._model.base.values import Json
+from ..module_utils._model.firewall.openings import KUBELET_PORT
+from ..plugin_utils.cluster import purpose
+from ..plugin_utils.inventory import shape
+from ..plugin_utils.runner.sending import SendingAction
 
 # Every pair of a large cluster would cost more than the build.
 _NEIGHBOURS = 10

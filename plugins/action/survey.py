@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..module_utils._model.values import Json
-from ..plugin_utils import surveying
-from ..plugin_utils.planned import PlannedAction
-from ..plugin_utils.planned_options import Scene
+from ..module_utils._model.base.values import Json
+from ..plugin_utils.runner.planned import PlannedAction
+from ..plugin_utils.steps import surveying
+from ..plugin_utils.steps.planned_options import Scene
 
 
 class ActionModule(PlannedAction):

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from ansible.utils.display import Display
 
-from ..module_utils._model import masking
-from ..module_utils._model.errors import PortsideError
-from ..module_utils._model.values import Json, pretty
-from ..plugin_utils import artifact_files, local_files, outputs, report
-from ..plugin_utils.controller import ControllerAction
+from ..module_utils._model.base import masking
+from ..module_utils._model.base.errors import PortsideError
+from ..module_utils._model.base.values import Json, pretty
+from ..plugin_utils.artifacts import artifact_files, outputs
+from ..plugin_utils.inventory import local_files, report
+from ..plugin_utils.runner.controller import ControllerAction
 
 OPTIONS: Json = {
     "confirm": {"type": "str"},

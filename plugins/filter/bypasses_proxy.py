@@ -33,9 +33,9 @@ _value:
   type: bool
 """
 
-from ..module_utils._model import no_proxy as model
-from ..module_utils._model import urls, values
-from ..module_utils._model.values import Json
+from ..module_utils._model.base import urls, values
+from ..module_utils._model.base.values import Json
+from ..module_utils._model.proxy import no_proxy as model
 
 
 def bypasses_proxy(url: object, no_proxy: object) -> bool:

@@ -29,8 +29,8 @@ _value:
   elements: str
 """
 
-from ..module_utils._model import no_proxy
-from ..module_utils._model.values import Json
+from ..module_utils._model.base.values import Json
+from ..module_utils._model.proxy import no_proxy
 
 
 class FilterModule:

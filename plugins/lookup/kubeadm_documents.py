@@ -34,9 +34,9 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.lookup import LookupBase
 from ansible.template import Templar
 
-from ..module_utils._model.errors import PortsideError, message_of
-from ..plugin_utils.inventory import Reader
-from ..plugin_utils.planned_options import Scene
+from ..module_utils._model.base.errors import PortsideError, message_of
+from ..plugin_utils.inventory.inventory import Reader
+from ..plugin_utils.steps.planned_options import Scene
 
 
 class LookupModule(LookupBase):

@@ -41,9 +41,9 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.lookup import LookupBase
 from ansible.template import Templar
 
-from ..module_utils._model.errors import PortsideError, message_of
-from ..plugin_utils import inventory
-from ..plugin_utils.settings import PREFIX
+from ..module_utils._model.base.errors import PortsideError, message_of
+from ..plugin_utils.inventory import inventory
+from ..plugin_utils.inventory.settings import PREFIX
 
 
 class LookupModule(LookupBase):

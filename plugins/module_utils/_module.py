@@ -9,14 +9,14 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ._host import lock
-from ._host.kubectl import ADMIN_KUBECONFIG
-from ._model import masking
-from ._model.errors import PortsideError, message_of
-from ._model.values import Json
+from ._host.kube.kubectl import ADMIN_KUBECONFIG
+from ._host.system import lock
+from ._model.base import masking
+from ._model.base.errors import PortsideError, message_of
+from ._model.base.values import Json
 from ._ops.plan import Options, Plan
 
-# An option that can hold a secret arrives inside this one, as JSON; see plugin_utils/sealing.py.
+# An option that can hold a secret arrives inside this one, as JSON; see plugin_utils/runner/sealing.py.
 SEALED_OPTIONS: Json = {"sealed": {"type": "str", "no_log": True}}
 PROXY_OPTIONS: Json = {
     "http_proxy": {"type": "str"},

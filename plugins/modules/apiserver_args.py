@@ -87,7 +87,7 @@ changes:
 """
 
 from ..module_utils._module import CHANGE_OPTIONS, EXPOSURE_OPTIONS, NODE_PORT_OPTIONS, PROXY_OPTIONS, run_module
-from ..module_utils._ops import apiserver_args
+from ..module_utils._ops.control_plane import apiserver_args
 
 OPTIONS = {
     "args": {"type": "raw"},

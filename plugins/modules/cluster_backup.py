@@ -43,7 +43,7 @@ changes:
 """
 
 from ..module_utils._module import run_module
-from ..module_utils._ops import cluster_backup
+from ..module_utils._ops.lifecycle import cluster_backup
 
 OPTIONS = {"dest": {"type": "path", "required": True}}
 

@@ -36,7 +36,7 @@ changes:
 """
 
 from ..module_utils._module import run_module
-from ..module_utils._ops import cluster_endpoint
+from ..module_utils._ops.kubeadm import cluster_endpoint
 
 OPTIONS = {"endpoint": {"type": "str", "required": True}}
 

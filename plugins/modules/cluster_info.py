@@ -121,7 +121,7 @@ report:
 """
 
 from ..module_utils._module import KUBECONFIG_OPTIONS, PROBE_OPTIONS, run_module
-from ..module_utils._ops import cluster_info
+from ..module_utils._ops.health import cluster_info
 
 OPTIONS = {
     "node_findings": {"type": "list", "elements": "dict", "default": []},

@@ -42,7 +42,7 @@ nodes:
 """
 
 from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
-from ..module_utils._ops import cluster_nodes
+from ..module_utils._ops.health import cluster_nodes
 
 OPTIONS = {
     "expect": {"type": "list", "elements": "str", "default": []},

@@ -68,7 +68,7 @@ changes:
 """
 
 from ..module_utils._module import NODE_OPTIONS, SEALED_OPTIONS, run_module
-from ..module_utils._ops import cluster_restore
+from ..module_utils._ops.lifecycle import cluster_restore
 
 OPTIONS = {
     "stage": {"type": "str", "choices": ["unpack", "clear", "install"], "required": True},

@@ -90,7 +90,7 @@ verified:
 """
 
 from ..module_utils._module import KUBECONFIG_OPTIONS, OVERRIDE_OPTIONS, PROBE_OPTIONS, run_module
-from ..module_utils._ops import cluster_verify
+from ..module_utils._ops.health import cluster_verify
 
 OPTIONS = {
     "nodes": {"type": "list", "elements": "str", "default": []},

@@ -54,8 +54,8 @@ changes:
   elements: str
 """
 
+from ..module_utils._addons.bridge import operation as cni_bridge
 from ..module_utils._module import run_module
-from ..module_utils._ops import cni_bridge
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},

@@ -58,9 +58,9 @@ changes:
   elements: str
 """
 
-from ..module_utils._model import versions
+from ..module_utils._model.releases import versions
 from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
-from ..module_utils._ops import cni_add_ons
+from ..module_utils._ops.kube import cni_add_ons
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},

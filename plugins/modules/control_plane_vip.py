@@ -43,7 +43,7 @@ changes:
 """
 
 from ..module_utils._module import run_module
-from ..module_utils._ops import floating_address
+from ..module_utils._ops.control_plane import floating_address
 
 OPTIONS = {
     "address": {"type": "str"},

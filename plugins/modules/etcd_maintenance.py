@@ -43,7 +43,7 @@ changes:
 """
 
 from ..module_utils._module import run_module
-from ..module_utils._ops import etcd_maintenance
+from ..module_utils._ops.control_plane import etcd_maintenance
 
 OPTIONS = {
     "defragment": {"type": "bool", "default": False},

@@ -45,9 +45,9 @@ changes:
   elements: str
 """
 
-from ..module_utils._model import versions
+from ..module_utils._addons.gateway_api import operation as gateway_api
+from ..module_utils._model.releases import versions
 from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, run_module
-from ..module_utils._ops import gateway_api
 
 OPTIONS = {
     "version": {"type": "str", "default": versions.DEFAULTS["gateway_api"]},

@@ -32,7 +32,7 @@ changes:
 """
 
 from ..module_utils._module import run_module
-from ..module_utils._ops import hosts_entry
+from ..module_utils._ops.node import hosts_entry
 
 
 def main() -> None:

@@ -45,7 +45,7 @@ changes:
 """
 
 from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
-from ..module_utils._ops import image_pull
+from ..module_utils._ops.node import image_pull
 
 OPTIONS = {
     "node_name": {"type": "str", "required": True},

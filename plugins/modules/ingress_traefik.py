@@ -96,9 +96,9 @@ changes:
   elements: str
 """
 
-from ..module_utils._model import versions
+from ..module_utils._addons.traefik import operation as ingress
+from ..module_utils._model.releases import versions
 from ..module_utils._module import KUBECONFIG_OPTIONS, SEALED_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
-from ..module_utils._ops import ingress
 
 OPTIONS = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},

@@ -81,7 +81,7 @@ changes:
 """
 
 from ..module_utils._module import run_module
-from ..module_utils._ops import tokens
+from ..module_utils._ops.membership import tokens
 
 OPTIONS = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},

@@ -84,7 +84,7 @@ changes:
 """
 
 from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, WAIT_OPTIONS, run_module
-from ..module_utils._ops import kube_apply
+from ..module_utils._ops.kube import kube_apply
 
 OPTIONS = {
     "src": {"type": "str"},

@@ -178,7 +178,7 @@ from ..module_utils._module import (
     PROXY_OPTIONS,
     run_module,
 )
-from ..module_utils._ops import kubeadm_init
+from ..module_utils._ops.kubeadm import kubeadm_init
 
 OPTIONS = {
     "kubernetes_version": {"type": "str"},

@@ -78,7 +78,7 @@ changes:
 """
 
 from ..module_utils._module import NODE_OPTIONS, PROXY_OPTIONS, run_module
-from ..module_utils._ops import kubeadm_join
+from ..module_utils._ops.membership import kubeadm_join
 
 OPTIONS = {
     "endpoint": {"type": "str"},

@@ -41,7 +41,7 @@ changes:
 """
 
 from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
-from ..module_utils._ops import kubelet_certificates
+from ..module_utils._ops.node import kubelet_certificates
 
 OPTIONS = {
     "nodes": {"type": "dict", "required": True},

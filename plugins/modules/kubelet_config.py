@@ -50,7 +50,7 @@ changes:
 """
 
 from ..module_utils._module import CHECKPOINT_OPTIONS, SEALED_OPTIONS, run_module
-from ..module_utils._ops import kubelet_config
+from ..module_utils._ops.node import kubelet_config
 
 OPTIONS = {"config": {"type": "raw", "required": True}, **CHECKPOINT_OPTIONS, **SEALED_OPTIONS}
 

@@ -63,7 +63,7 @@ changes:
 """
 
 from ..module_utils._module import SEALED_OPTIONS, run_module
-from ..module_utils._ops import node_certificates
+from ..module_utils._ops.lifecycle import node_certificates
 
 OPTIONS = {
     "stage": {"type": "str", "choices": ["report", "renew", "restart", "rejoin", "serving"], "default": "report"},

@@ -79,7 +79,7 @@ no_proxy_limits:
 """
 
 from ..module_utils._module import SEALED_OPTIONS, run_module
-from ..module_utils._ops import node_diagnose
+from ..module_utils._ops.proxy import node_diagnose
 
 OPTIONS = {
     "quick": {"type": "bool", "default": False},

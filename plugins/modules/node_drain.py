@@ -51,7 +51,7 @@ changes:
 """
 
 from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
-from ..module_utils._ops import drain
+from ..module_utils._ops.membership import drain
 
 OPTIONS = {
     "node_name": {"type": "str", "required": True},

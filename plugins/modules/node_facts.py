@@ -54,7 +54,7 @@ ansible_facts:
 """
 
 from ..module_utils._module import NODE_OPTIONS, run_module
-from ..module_utils._ops import node_facts
+from ..module_utils._ops.health import node_facts
 
 OPTIONS = {
     "service_cidr": {"type": "raw"},

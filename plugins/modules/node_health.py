@@ -57,9 +57,9 @@ not_checked:
   elements: str
 """
 
-from ..module_utils._model import health
+from ..module_utils._model.health import health
 from ..module_utils._module import run_module
-from ..module_utils._ops import node_health
+from ..module_utils._ops.health import node_health
 
 OPTIONS = {
     "source": {"type": "str"},

@@ -53,7 +53,7 @@ changes:
 """
 
 from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
-from ..module_utils._ops import node_marks
+from ..module_utils._ops.node import node_marks
 
 OPTIONS = {
     "nodes": {"type": "dict", "required": True},

@@ -130,9 +130,10 @@ changes:
   elements: str
 """
 
-from ..module_utils._model import openings, versions
+from ..module_utils._model.firewall import openings
+from ..module_utils._model.releases import versions
 from ..module_utils._module import CHECKPOINT_OPTIONS, DOWNLOAD_OPTIONS, NODE_OPTIONS, run_module
-from ..module_utils._ops import node_prepare
+from ..module_utils._ops.node import node_prepare
 
 FIREWALL_OPTIONS = {
     "node_networks": {"type": "raw", "required": True},

@@ -94,7 +94,7 @@ changes:
 """
 
 from ..module_utils._module import DOWNLOAD_OPTIONS, run_module
-from ..module_utils._ops import node_proxy
+from ..module_utils._ops.proxy import node_proxy
 
 OPTIONS = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},

@@ -50,7 +50,7 @@ changes:
 """
 
 from ..module_utils._module import run_module
-from ..module_utils._ops import node_remove
+from ..module_utils._ops.membership import node_remove
 
 OPTIONS = {
     "nodes": {"type": "list", "elements": "str", "required": True},

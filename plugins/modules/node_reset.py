@@ -37,7 +37,7 @@ changes:
 """
 
 from ..module_utils._module import run_module
-from ..module_utils._ops import node_reset
+from ..module_utils._ops.membership import node_reset
 
 OPTIONS = {"leave_etcd": {"type": "bool", "default": False}}
 

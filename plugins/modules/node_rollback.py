@@ -37,7 +37,7 @@ changes:
 """
 
 from ..module_utils._module import run_module
-from ..module_utils._ops import node_rollback
+from ..module_utils._ops.control_plane import node_rollback
 
 OPTIONS = {"state": {"type": "str", "choices": ["undone", "kept"], "required": True}}
 

@@ -76,7 +76,7 @@ changes:
 """
 
 from ..module_utils._module import DOWNLOAD_OPTIONS, OVERRIDE_OPTIONS, run_module
-from ..module_utils._ops import node_upgrade
+from ..module_utils._ops.lifecycle import node_upgrade
 
 OPTIONS = {
     "stage": {

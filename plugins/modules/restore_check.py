@@ -50,7 +50,7 @@ changes:
 """
 
 from ..module_utils._module import run_module
-from ..module_utils._ops import restore_check
+from ..module_utils._ops.lifecycle import restore_check
 
 OPTIONS = {
     "init": {"type": "dict", "required": True, "no_log": True},

@@ -48,7 +48,7 @@ changes:
 """
 
 from ..module_utils._module import SEALED_OPTIONS, run_module
-from ..module_utils._ops import encrypt_secrets
+from ..module_utils._ops.control_plane import encrypt_secrets
 
 OPTIONS = {
     "stage": {"type": "str", "choices": ["read", "write", "rewrite", "drop"], "required": True},

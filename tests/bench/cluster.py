@@ -18,7 +18,7 @@ from tests.lab.shell import LabError, run, say, write
 
 sys.path.insert(0, str(layout.PROJECT / "collections"))
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import traefik
+from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik import manifest as traefik
 
 THREE = ("cp1", "w1", "w2")
 SIX = (*THREE, "w3", "w4", "w5")

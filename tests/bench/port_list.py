@@ -16,10 +16,10 @@ from tests.support import servers
 
 sys.path.insert(0, str(layout.PROJECT / "collections"))
 
-from ansible_collections.portside.k8s.plugins.module_utils._host.kubectl import Kubectl
-from ansible_collections.portside.k8s.plugins.module_utils._model import ports
-from ansible_collections.portside.k8s.plugins.module_utils._ops import node_ports
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube.kubectl import Kubectl
+from ansible_collections.portside.k8s.plugins.module_utils._model.ports import ports
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
+from ansible_collections.portside.k8s.plugins.module_utils._ops.ports import node_ports
 
 LIST = "80,443,30000-32767"
 

@@ -13,7 +13,7 @@ from tests.lab.shell import LabError, write
 
 sys.path.insert(0, str(layout.PROJECT / "collections"))
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import no_proxy
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import no_proxy
 
 RESULTS = layout.PROJECT / ".bench/results.json"
 

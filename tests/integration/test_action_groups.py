@@ -7,7 +7,7 @@ import sys
 import pytest
 import yaml
 
-from ansible_collections.portside.k8s.plugins.plugin_utils.sealing import SealingAction
+from ansible_collections.portside.k8s.plugins.plugin_utils.runner.sealing import SealingAction
 from tests.lab.layout import PROJECT, PROXY_PASSWORD
 from tests.support.playbooks import eventually, tasks
 

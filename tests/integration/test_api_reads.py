@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import commands
-from ansible_collections.portside.k8s.plugins.module_utils._host.kubectl import Kubectl, parse
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube.kubectl import Kubectl, parse
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import commands
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from tests.lab import pki
 
 

@@ -10,8 +10,10 @@ from contextlib import suppress
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import backup_file, etcd, kubeadm
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._host.control_plane import etcd
+from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import kubeadm
+from ansible_collections.portside.k8s.plugins.module_utils._host.lifecycle import backup_file
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from tests.lab.shell import run, write
 from tests.support import servers
 from tests.support.playbooks import playbook

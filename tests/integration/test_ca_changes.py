@@ -2,13 +2,15 @@
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import state, trust
-from ansible_collections.portside.k8s.plugins.module_utils._model import certificates
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._model.needs import SITE, Need
-from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
-from ansible_collections.portside.k8s.plugins.module_utils._ops import node_proxy, reachability, registry_mirrors
+from ansible_collections.portside.k8s.plugins.module_utils._host.proxy import trust
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import state
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import certificates
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.needs import SITE, Need
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import registry_mirrors
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
+from ansible_collections.portside.k8s.plugins.module_utils._ops.proxy import node_proxy, reachability
 from tests.support import dated, inventories
 
 VALID, EXPIRED, EARLY = (dated.pair(*years)["cert"] for years in ((2020, 2090), (1999, 2020), (2090, 2091)))

@@ -12,8 +12,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import kubeadm
-from ansible_collections.portside.k8s.plugins.module_utils._ops import cluster_info
+from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import kubeadm
+from ansible_collections.portside.k8s.plugins.module_utils._ops.health import cluster_info
 from tests.support import servers
 from tests.support.playbooks import eventually
 

@@ -15,10 +15,11 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import commands, kubeadm, network, processes
-from ansible_collections.portside.k8s.plugins.module_utils._host.kubectl import Kubectl
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import cluster_info
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube.kubectl import Kubectl
+from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import kubeadm
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import commands, network, processes
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._ops.health import cluster_info
 from tests.lab import pki
 from tests.support import servers
 

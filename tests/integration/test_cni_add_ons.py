@@ -7,8 +7,8 @@ import kubernetes
 import pytest
 import yaml
 
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import cni_add_ons
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._ops.kube import cni_add_ons
 
 BOTH = "10.200.0.0/16,fd00:200::/56"
 

@@ -5,10 +5,11 @@ import subprocess
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import commands, request, web
-from ansible_collections.portside.k8s.plugins.module_utils._model import proxy_files
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._host.proxy import request, web
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import commands
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import proxy_files
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
 from tests.support.playbooks import eventually
 from tests.support.servers import FORBIDDEN_SITE, free_port
 

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import etcd, kubeadm
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._host.control_plane import etcd
+from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import kubeadm
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from tests.lab.programs import TOOLS
 from tests.support import servers
 

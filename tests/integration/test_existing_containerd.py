@@ -3,7 +3,8 @@
 import subprocess
 import tomllib
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import containerd_adoption, containerd_config, toml
+from ansible_collections.portside.k8s.plugins.module_utils._model.base import toml
+from ansible_collections.portside.k8s.plugins.module_utils._model.node import containerd_adoption, containerd_config
 from tests.lab.programs import LIBRARIES, TOOLS
 
 CRI = "io.containerd.grpc.v1.cri"

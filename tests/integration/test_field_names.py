@@ -7,7 +7,8 @@ import subprocess
 import pytest
 import yaml
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import field_names, field_types, legacy_config
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import legacy_config
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import field_names, field_types
 
 V1BETA4 = "kubeadm.k8s.io/v1beta4"
 TOKEN = "abcdef.0123456789abcdef"

@@ -7,10 +7,11 @@ import subprocess
 import kubernetes
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import key_pair
-from ansible_collections.portside.k8s.plugins.module_utils._model import traefik as model
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import gateway_api, ingress
+from ansible_collections.portside.k8s.plugins.module_utils._addons.gateway_api import operation as gateway_api
+from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik import manifest as model
+from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik import operation as ingress
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube import key_pair
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from tests.lab import pki
 from tests.lab.programs import CONDA
 from tests.support import servers

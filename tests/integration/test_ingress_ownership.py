@@ -5,11 +5,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import etcd, kubeadm, records
-from ansible_collections.portside.k8s.plugins.module_utils._host.kubectl import Kubectl
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import ingress, kube_apply, node_ports, node_remove
+from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik import operation as ingress
+from ansible_collections.portside.k8s.plugins.module_utils._host.control_plane import etcd
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube import records
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube.kubectl import Kubectl
+from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import kubeadm
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._ops.kube import kube_apply
+from ansible_collections.portside.k8s.plugins.module_utils._ops.membership import node_remove
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
+from ansible_collections.portside.k8s.plugins.module_utils._ops.ports import node_ports
 from tests.support import dated, servers
 
 OURS = "--namespace=portside-ingress"

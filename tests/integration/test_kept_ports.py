@@ -2,10 +2,10 @@
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import records
-from ansible_collections.portside.k8s.plugins.module_utils._host.kubectl import Kubectl
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import kube_apply
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube import records
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube.kubectl import Kubectl
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._ops.kube import kube_apply
 
 
 @pytest.fixture

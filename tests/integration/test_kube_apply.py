@@ -9,9 +9,9 @@ import kubernetes
 import pytest
 import yaml
 
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import kube_apply
-from ansible_collections.portside.k8s.plugins.plugin_utils import manifests
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._ops.kube import kube_apply
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import manifests
 from tests.lab.shell import run
 
 

@@ -4,16 +4,12 @@ import subprocess
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import config_maps, kubeadm
-from ansible_collections.portside.k8s.plugins.module_utils._model import (
-    flags,
-    images,
-    intent,
-    kubeadm_config,
-    static_pod,
-)
-from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import config_maps, kubeadm
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import flags, static_pod
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.components import APISERVER
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import intent, kubeadm_config
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import images
 
 BASE = {"kubernetes_version": "1.34.3", "node_name": "cp1", "node_address": "192.0.2.10"}
 

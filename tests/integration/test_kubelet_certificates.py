@@ -9,8 +9,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import kubelet_certificates
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import kubelet_certificates
 
 NODES = {"w1": ["192.0.2.21", "2001:db8:0:0::21"], "w2": ["192.0.2.22"]}
 SUBJECT = "CN=system:node:w1,O=system:nodes"

@@ -6,8 +6,13 @@ import subprocess
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import flag_names, version_facts
-from ansible_collections.portside.k8s.plugins.module_utils._model.version_facts import API, KUBELET, MANAGER, SCHEDULER
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import flag_names, version_facts
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases.version_facts import (
+    API,
+    KUBELET,
+    MANAGER,
+    SCHEDULER,
+)
 from tests.lab import layout, programs
 
 MINOR = int(layout.KUBERNETES.split(".")[1])

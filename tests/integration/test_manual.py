@@ -13,7 +13,7 @@ import yaml
 from ansible.playbook.play import Play
 from ansible.playbook.task import Task
 
-from ansible_collections.portside.k8s.plugins.plugin_utils.settings import SETTINGS
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.settings import SETTINGS
 from tests.lab import pki
 from tests.lab.layout import PROJECT
 from tests.support.playbooks import playbook

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import no_proxy, no_proxy_readers
-from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import no_proxy, no_proxy_readers
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
 from tests.support import proxy_witness
 
 # Entries of each family of hosts as people write them, and hosts that just match or just miss them.

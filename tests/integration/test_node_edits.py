@@ -10,18 +10,19 @@ import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import config_maps, kubeadm, kubelet, state, systemd
-from ansible_collections.portside.k8s.plugins.module_utils._host.kubectl import Kubectl
-from ansible_collections.portside.k8s.plugins.module_utils._model import components, kubeadm_config
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._model.static_pod import Request
-from ansible_collections.portside.k8s.plugins.module_utils._ops import (
-    calls,
-    cluster_kubelets,
-    drain,
-    node_upgrade,
-    pod_design,
-)
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube.kubectl import Kubectl
+from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import config_maps, kubeadm
+from ansible_collections.portside.k8s.plugins.module_utils._host.node import kubelet
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import state, systemd
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import components
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.static_pod import Request
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import kubeadm_config
+from ansible_collections.portside.k8s.plugins.module_utils._ops import calls
+from ansible_collections.portside.k8s.plugins.module_utils._ops.control_plane import pod_design
+from ansible_collections.portside.k8s.plugins.module_utils._ops.kubeadm import cluster_kubelets
+from ansible_collections.portside.k8s.plugins.module_utils._ops.lifecycle import node_upgrade
+from ansible_collections.portside.k8s.plugins.module_utils._ops.membership import drain
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 from ansible_collections.portside.k8s.plugins.modules import kubelet_config as kubelet_module
 from ansible_collections.portside.k8s.plugins.modules import node_upgrade as upgrade_module

@@ -5,8 +5,8 @@ import uuid
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import node_marks
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import node_marks
 
 ROLE = "node-role.kubernetes.io/control-plane"
 LABELS = {"kubernetes.io/os": "linux", ROLE: "", "theirs": "1"}

@@ -7,10 +7,10 @@ import kubernetes
 import pytest
 from kubernetes.client import ApiException
 
-from ansible_collections.portside.k8s.plugins.module_utils._host.kubectl import Kubectl
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import node_ports
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube.kubectl import Kubectl
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
+from ansible_collections.portside.k8s.plugins.module_utils._ops.ports import node_ports
 from tests.support import servers
 from tests.support.marks import slow
 from tests.support.playbooks import eventually

@@ -41,7 +41,7 @@ def python(tmp_path):
 def test_every_file_imports_with_the_standard_library_alone(python):
     files = [*PLUGINS.glob("modules/*.py"), *PLUGINS.glob("module_utils/**/*.py")]
     names = sorted(".".join(path.relative_to(PLUGINS).with_suffix("").parts) for path in files)
-    assert {"modules.node_proxy", "modules.node_prepare", "module_utils._ops.node_prepare"} <= set(names)
+    assert {"modules.node_proxy", "modules.node_prepare", "module_utils._ops.node.node_prepare"} <= set(names)
     python("-S", "-W", "error", "-c", IMPORT, *names)  # -S leaves out site-packages, and PyYAML with them
 
 

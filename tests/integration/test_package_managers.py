@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import dnf_files, proxy_files
-from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import dnf_files, proxy_files
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
 from tests.lab.programs import TOOLS
 
 DNF_CONF = dnf_files.File("[main]\ngpgcheck=1\nretries=1\nskip_if_unavailable=True\n", 0o644)

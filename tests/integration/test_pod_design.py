@@ -4,17 +4,17 @@ import json
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import flag_check
-from ansible_collections.portside.k8s.plugins.module_utils._model import flags
-from ansible_collections.portside.k8s.plugins.module_utils._model.components import (
+from ansible_collections.portside.k8s.plugins.module_utils._host.control_plane import flag_check
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import flags
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.components import (
     APISERVER,
     CONTROLLER_MANAGER,
     ETCD,
     SCHEDULER,
 )
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._model.static_pod import Request, flags_of
-from ansible_collections.portside.k8s.plugins.module_utils._ops import pod_checks, pod_design
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.static_pod import Request, flags_of
+from ansible_collections.portside.k8s.plugins.module_utils._ops.control_plane import pod_checks, pod_design
 from tests.lab.layout import VENV_BIN
 
 TREE = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from ansible_collections.portside.k8s.plugins.plugin_utils.settings import SETTINGS
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.settings import SETTINGS
 from tests.lab.layout import PROJECT
 
 RELEASED = Path(__file__).with_name("public_interface.yml")

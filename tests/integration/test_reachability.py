@@ -4,14 +4,16 @@ import socket
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import probe, state, web
-from ansible_collections.portside.k8s.plugins.module_utils._model import needs
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._model.needs import Need
-from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
-from ansible_collections.portside.k8s.plugins.module_utils._ops import reachability, registry_mirrors
+from ansible_collections.portside.k8s.plugins.module_utils._host.proxy import probe, web
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import state
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import needs
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.needs import Need
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import registry_mirrors
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
-from ansible_collections.portside.k8s.plugins.plugin_utils import diagnosis
+from ansible_collections.portside.k8s.plugins.module_utils._ops.proxy import reachability
+from ansible_collections.portside.k8s.plugins.plugin_utils.support import diagnosis
 from tests.support.playbooks import eventually
 from tests.support.servers import FORBIDDEN_SITE, SITE, free_port
 

@@ -6,10 +6,14 @@ import pytest
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import flag_check
-from ansible_collections.portside.k8s.plugins.module_utils._model import components, drift, kubelet_rules, overrides
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError, message_of
-from ansible_collections.portside.k8s.plugins.plugin_utils import bundle, inventory, planned_options
+from ansible_collections.portside.k8s.plugins.module_utils._host.control_plane import flag_check
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError, message_of
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import components
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import drift, overrides
+from ansible_collections.portside.k8s.plugins.module_utils._model.node import kubelet_rules
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import inventory
+from ansible_collections.portside.k8s.plugins.plugin_utils.steps import planned_options
+from ansible_collections.portside.k8s.plugins.plugin_utils.support import bundle
 from tests.support import inventories
 from tests.support.inventories import INI, validated
 from tests.support.playbooks import playbook, tasks

@@ -1,7 +1,7 @@
 """What a restore reads of a backup, from values that the real API server stored in the real etcd."""
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import etcd
-from ansible_collections.portside.k8s.plugins.module_utils._model import stored_objects
+from ansible_collections.portside.k8s.plugins.module_utils._host.control_plane import etcd
+from ansible_collections.portside.k8s.plugins.module_utils._model.kube import stored_objects
 from tests.support import servers
 
 

@@ -4,7 +4,7 @@ import base64
 import json
 import subprocess
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import backup_file
+from ansible_collections.portside.k8s.plugins.module_utils._host.lifecycle import backup_file
 from tests.support.playbooks import playbook
 
 # It reports success for every module without running it, and hands out the archive that lies beside it.

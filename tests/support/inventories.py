@@ -5,9 +5,10 @@ import json
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import values
-from ansible_collections.portside.k8s.plugins.plugin_utils import effective, inventory, planning, report
-from ansible_collections.portside.k8s.plugins.plugin_utils.problems import Problems
+from ansible_collections.portside.k8s.plugins.module_utils._model.base import values
+from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import planning
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import effective, inventory, report
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.problems import Problems
 from tests.support.playbooks import playbook
 
 INI = "[control_plane]\ncp1\n[workers]\nw1\nw2\n[all:vars]\nportside_kubernetes_version=v1.34.3\n"

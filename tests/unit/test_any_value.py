@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import field_names, kubeadm_config
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.plugin_utils import report
-from ansible_collections.portside.k8s.plugins.plugin_utils.settings import SETTINGS, shown
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import kubeadm_config
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import field_names
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import report
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.settings import SETTINGS, shown
 from tests.support.inventories import read
 
 # Random letters would be refused at once, and so never reach the rules that follow.

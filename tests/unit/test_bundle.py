@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import node_bundle
-from ansible_collections.portside.k8s.plugins.module_utils._model import scrubbing
+from ansible_collections.portside.k8s.plugins.module_utils._host.health import node_bundle
+from ansible_collections.portside.k8s.plugins.module_utils._model.health import scrubbing
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
-from ansible_collections.portside.k8s.plugins.plugin_utils import bundle
+from ansible_collections.portside.k8s.plugins.plugin_utils.support import bundle
 from tests.support.inventories import read
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import certificates
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import certificates
 from tests.lab import pki
 
 

@@ -1,16 +1,17 @@
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import state, static_pods
-from ansible_collections.portside.k8s.plugins.module_utils._model import (
-    flag_rules,
-    flags,
-    intent,
-    overrides,
-    pod_files,
+from ansible_collections.portside.k8s.plugins.module_utils._host.control_plane import static_pods
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import state
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import flag_rules, flags, pod_files
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.components import (
+    APISERVER,
+    CONTROLLER_MANAGER,
+    ETCD,
 )
-from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER, CONTROLLER_MANAGER, ETCD
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import first_start, transaction
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import intent, overrides
+from ansible_collections.portside.k8s.plugins.module_utils._ops import transaction
+from ansible_collections.portside.k8s.plugins.module_utils._ops.kubeadm import first_start
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
 

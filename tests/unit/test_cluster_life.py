@@ -4,9 +4,10 @@ from itertools import pairwise
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import quorum, upgrades
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.plugin_utils import operating, planning, restoring, upgrading
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import quorum
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import upgrades
+from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import operating, planning, restoring, upgrading
 from tests.support.inventories import effective_settings, host_facts, read
 
 ADDRESSES = {"cp1": "192.0.2.1", "cp2": "192.0.2.2", "cp3": "192.0.2.3", "w1": "192.0.2.4", "w2": "192.0.2.5"}

@@ -1,5 +1,6 @@
-from ansible_collections.portside.k8s.plugins.module_utils._model import drift, health
-from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER, ETCD
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.components import APISERVER, ETCD
+from ansible_collections.portside.k8s.plugins.module_utils._model.health import health
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import drift
 
 
 def test_a_joined_member_and_the_order_of_values_are_no_disagreement():

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import field_types, values
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._model.field_names import FIELDS
+from ansible_collections.portside.k8s.plugins.module_utils._model.base import values
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import field_types
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases.field_names import FIELDS
 
 KUBELET, PROXY, INIT = "KubeletConfiguration", "KubeProxyConfiguration", "InitConfiguration"
 PLACES = [f"{place}.{name}" for place, names in FIELDS.items() for name in names]

@@ -2,9 +2,14 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import commands, firewalls, state
-from ansible_collections.portside.k8s.plugins.module_utils._model import firewalld_policies, openings, ufw_rules
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._host import firewalls
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import commands, state
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.firewall import (
+    firewalld_policies,
+    openings,
+    ufw_rules,
+)
 from ansible_collections.portside.k8s.plugins.module_utils._ops import firewall
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 

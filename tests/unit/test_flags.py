@@ -2,10 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import flags, intent, ports, static_pod
-from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._model.static_pod import Request
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import flags, static_pod
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.components import APISERVER
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.static_pod import Request
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import intent
+from ansible_collections.portside.k8s.plugins.module_utils._model.ports import ports
 
 
 def test_flags_are_normalised():

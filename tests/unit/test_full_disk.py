@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import files
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import message_of
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import files
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import message_of
 
 ADVICE = "cannot be written: No space left on device. Free space on its disk, and run again."
 

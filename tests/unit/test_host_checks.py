@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from tests.support.inventories import plan
 
 V1 = {"cgroup_version": 1, "cgroup_controllers": ["cpu", "cpuacct", "cpuset", "devices", "freezer", "memory", "pids"]}

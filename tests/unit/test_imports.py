@@ -28,6 +28,14 @@ def within(name, packages):
     return next((package for package in packages if f"{name}.".startswith(f"{package}.")), None)
 
 
+def layer_of(name):
+    """An add-on's operation counts as _ops, and all its other files as _model."""
+    if not within(name, ["module_utils._addons"]):
+        return within(name, LAYERS)
+    is_operation = any(part.startswith("operation") for part in name.split(".")[3:4])
+    return "module_utils._ops" if is_operation else "module_utils._model"
+
+
 def imports(name, source):
     """Full names. For `from a import b` that is a.b, whether b is a file or something in a."""
     for node in ast.walk(ast.parse(source)):
@@ -43,7 +51,7 @@ def imports(name, source):
 def violations(sources):
     found, graph = [], {}
     for name, source in sources.items():
-        if not (layer := within(name, LAYERS)):
+        if not (layer := layer_of(name)):
             found.append(f"{name} is in no layer")
             continue
         for imported in imports(name, source):
@@ -51,7 +59,7 @@ def violations(sources):
                 target = imported.removeprefix(f"{ROOT}.")
                 graph.setdefault(name, set()).add(within(target, sources))
                 # A node gets one module, never two.
-                is_allowed = within(target, LAYERS[layer] if layer == "modules" else (layer, *LAYERS[layer]))
+                is_allowed = layer_of(target) in (LAYERS[layer] if layer == "modules" else (layer, *LAYERS[layer]))
             else:
                 target, is_allowed = imported, layer not in (*NODE, "modules") or within(imported, ON_A_NODE)
             if not is_allowed:
@@ -80,6 +88,8 @@ def test_imports_point_one_way():
         ("module_utils._ops.a", "from ...modules import node_proxy", "modules.node_proxy"),
         ("module_utils._ops.a", f"import {ROOT}.plugin_utils.settings", "plugin_utils.settings"),
         ("module_utils._host.a", "from ansible.errors import AnsibleError", "ansible.errors.AnsibleError"),
+        ("module_utils._model.b.a", "from ..._addons.c import operation", "module_utils._addons.c.operation"),
+        ("module_utils._addons.c.description", "from ..._host.system import files", "module_utils._host.system.files"),
         ("modules.a", "import jinja2", "jinja2"),
         ("modules.a", "from . import b", "modules.b"),
         ("plugin_utils.a", "from ..action import validate", "action.validate"),

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import ingress, ingress_args, traefik
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik import arguments as ingress_args
+from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik import manifest as traefik
+from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik import options as ingress
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 
 DEFAULTS = {"version": "3.7.1", "mode": "host_port", "http_port": 80, "https_port": 443}
 DEFAULTS |= {"redirect_https": False, "gateway_api": False, "default_certificate": None}

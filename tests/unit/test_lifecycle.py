@@ -4,9 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import field_names, lifecycle, values, version_facts
-from ansible_collections.portside.k8s.plugins.module_utils._model.components import APISERVER, ETCD, SCHEDULER
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.base import values
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.components import (
+    APISERVER,
+    ETCD,
+    SCHEDULER,
+)
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import field_names, lifecycle, version_facts
 
 CLUSTER, KUBELET, PROXY = "ClusterConfiguration", "KubeletConfiguration", "KubeProxyConfiguration"
 

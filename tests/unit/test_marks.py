@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import marks
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.node import marks
 
 PIECES = st.sampled_from(["a", "b.c", "/", "=", ":", ",", " ", "-", "[", "]", "{", "}", "'", "noschedule", "NoExecute"])
 WORDS = st.sampled_from(["key", "value", "effect", "NoSchedule", "a=b", "a=b:noexecute"]) | st.lists(PIECES).map(

@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import containerd_config, masking
+from ansible_collections.portside.k8s.plugins.module_utils._model.base import masking
+from ansible_collections.portside.k8s.plugins.module_utils._model.node import containerd_config
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import images, masking, mirrors, urls
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.base import masking, urls
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import mirrors
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import images
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import state
-from ansible_collections.portside.k8s.plugins.module_utils._model import containerd_config, packet_rules, versions
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import kernel
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import state
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.firewall import packet_rules
+from ansible_collections.portside.k8s.plugins.module_utils._model.node import containerd_config
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import versions
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import kernel
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
 A, B = "a" * 64, "b" * 64

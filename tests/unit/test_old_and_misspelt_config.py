@@ -5,8 +5,12 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model.field_names import KINDS, misspelt, with_suggestions
-from ansible_collections.portside.k8s.plugins.module_utils._model.legacy_config import advice
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm.legacy_config import advice
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases.field_names import (
+    KINDS,
+    misspelt,
+    with_suggestions,
+)
 
 V1BETA3, V1BETA4 = "kubeadm.k8s.io/v1beta3", "kubeadm.k8s.io/v1beta4"
 

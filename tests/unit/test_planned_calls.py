@@ -6,7 +6,8 @@ import re
 import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._ops import calls
-from ansible_collections.portside.k8s.plugins.plugin_utils import planned_options, purpose
+from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import purpose
+from ansible_collections.portside.k8s.plugins.plugin_utils.steps import planned_options
 from tests.lab.layout import PROJECT
 
 
@@ -17,8 +18,8 @@ def test_a_call_has_its_modules_planner_and_lock(name, monkeypatch):
     module.main()
     assert seen == [(calls.planner(name), name in calls.LOCKING)]
     # Without that import, Ansible would not send the file.
-    file = calls.planner(name).__module__.rpartition(".")[2]
-    assert re.search(rf"(?m)^ +{file},$", (PROJECT / "plugins/module_utils/_ops/calls.py").read_text())
+    room, file = calls.planner(name).__module__.split(".")[-2:]
+    assert re.search(rf"{room} import [^.]*\b{file}\b", (PROJECT / "plugins/module_utils/_ops/calls.py").read_text())
 
 
 @pytest.mark.parametrize(

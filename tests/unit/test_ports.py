@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._model import intent, ports
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import intent
+from ansible_collections.portside.k8s.plugins.module_utils._model.ports import ports
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,12 @@ import tarfile
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import files, programs, staging, state, systemd
-from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
-from ansible_collections.portside.k8s.plugins.module_utils._model.versions import Download
-from ansible_collections.portside.k8s.plugins.module_utils._ops import node_prepare, program_removal
+from ansible_collections.portside.k8s.plugins.module_utils._host.releases import programs, staging
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import files, state, systemd
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases.versions import Download
+from ansible_collections.portside.k8s.plugins.module_utils._ops.membership import program_removal
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import node_prepare
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
 

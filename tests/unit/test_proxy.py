@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import state
-from ansible_collections.portside.k8s.plugins.module_utils._model import masking, proxy, proxy_files
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
-from ansible_collections.portside.k8s.plugins.module_utils._ops import node_proxy
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import state
+from ansible_collections.portside.k8s.plugins.module_utils._model.base import masking
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import proxy, proxy_files
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._ops.proxy import node_proxy
 
 STORED = ProxySettings().updated(
     {

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import apt, commands, dnf, kubeadm, packages, programs
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import ProxySettings
-from ansible_collections.portside.k8s.plugins.module_utils._ops import selinux
+from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import kubeadm
+from ansible_collections.portside.k8s.plugins.module_utils._host.proxy import apt, dnf, packages
+from ansible_collections.portside.k8s.plugins.module_utils._host.releases import programs
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import commands
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import selinux
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
 PROXY = ProxySettings().updated(

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.plugin_utils.settings import SETTINGS
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.settings import SETTINGS
 from tests.lab.layout import PROJECT
 from tests.support.inventories import plan
 

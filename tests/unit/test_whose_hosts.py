@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.plugin_utils import resetting
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import resetting
 from tests.unit.test_cluster_life import ADDRESSES, BLANK, DEAD, VIP, planned
 
 FOREIGN = {"ca_cert_hash": "sha256:0badcafe99", "endpoint": "198.51.100.1:6443", "all_addresses": ["198.51.100.1"]}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .._model import firewalld_policies, ufw_rules
-from . import commands, files
+from .._model.firewall import firewalld_policies, ufw_rules
+from .system import commands, files
 
 UFW, FIREWALLD = "ufw", "firewalld"
 UFW_FOLDER = Path("/etc/ufw")

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from functools import partial
 
-from .._host import commands, files, firewalls, state, systemd
-from .._model import addresses, firewalld_policies, openings, ports, rule_keeper, ufw_rules, values
-from .._model.errors import PortsideError, about
-from .._model.firewalld_policies import ZONE
-from .._model.openings import Opening
-from .._model.values import Json, option
-from . import services
+from .._host import firewalls
+from .._host.system import commands, files, state, systemd
+from .._model.base import addresses, values
+from .._model.base.errors import PortsideError, about
+from .._model.base.values import Json, option
+from .._model.firewall import firewalld_policies, openings, rule_keeper, ufw_rules
+from .._model.firewall.firewalld_policies import ZONE
+from .._model.firewall.openings import Opening
+from .._model.ports import ports
+from .node import services
 from .plan import Plan
 
 _WAY_OUT = 'Or open the ports yourself, and set firewall to "ignore".'

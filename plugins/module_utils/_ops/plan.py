@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .._host import files, state
-from .._model import masking, overrides, units
-from .._model.errors import PortsideError
-from .._model.values import Json
+from .._host.system import files, state
+from .._model.base import masking, units
+from .._model.base.errors import PortsideError
+from .._model.base.values import Json
+from .._model.kubeadm import overrides
 
 Options = Mapping[str, Any]
 Action = Callable[[], object]

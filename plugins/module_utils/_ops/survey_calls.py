@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
 
-from .._model.errors import PortsideError
-from .._model.values import Json
+from .._model.base.errors import PortsideError
+from .._model.base.values import Json
 from . import calls
 from .plan import Plan
 

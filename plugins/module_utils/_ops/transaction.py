@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from .._host import claims, config_maps, files, state
-from .._host.kubectl import Kubectl
-from .._model import documents, masking, values
-from .._model.errors import PortsideError
-from .._model.values import Json
+from .._host.kube.kubectl import Kubectl
+from .._host.kubeadm import claims, config_maps
+from .._host.system import files, state
+from .._model.base import documents, masking, values
+from .._model.base.errors import PortsideError
+from .._model.base.values import Json
 from .plan import Plan
 
 # A state has any of these keys, beside those that its subject reads:

@@ -1,5 +1,5 @@
 ---
-# Written by `make specs`, from plugins/plugin_utils/settings.py and tools/role_specs.py.
+# Written by `make specs`, from plugins/plugin_utils/inventory/settings.py and tools/role_specs.py.
 argument_specs:
   main:
     short_description: Upgrade the control planes one by one, and then the workers in batches

@@ -5,9 +5,12 @@ import signal
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ansible_collections.portside.k8s.plugins.module_utils._host import commands, config_maps, files, systemd
-from ansible_collections.portside.k8s.plugins.module_utils._model.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops import apiserver_args, kubeadm_init, kubelet_config
+from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import config_maps
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import commands, files, systemd
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.module_utils._ops.control_plane import apiserver_args
+from ansible_collections.portside.k8s.plugins.module_utils._ops.kubeadm import kubeadm_init
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import kubelet_config
 
 OPERATIONS = {"apiserver_args": apiserver_args, "kubeadm_init": kubeadm_init, "kubelet_config": kubelet_config}
 STEPS = ((files, "write"), (files, "remove"), (config_maps, "write"), (systemd, "restart"), (commands, "wait_steady"))

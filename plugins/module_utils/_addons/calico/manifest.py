@@ -1,0 +1,79 @@
+"""Calico's published manifest, adapted as data."""
+
+from __future__ import annotations
+
+import copy
+import json
+from collections.abc import Mapping, Sequence
+
+from ..._model.base import addresses
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, pretty
+from ..._model.kube import objects
+from ..._model.releases import images
+
+CONFIGURATION_FILE = "10-calico.conflist"
+HEALTH_PORT = 9099
+# Each image's name upstream, with ours.
+IMAGES = {"node": "calico_node", "cni": "calico_cni", "kube-controllers": "calico_kube_controllers"}
+_DAEMON = "calico-node"
+_NETWORK = "cni_network_config"
+# Calico's installer puts a number in its place, so the text is not JSON yet.
+_MTU = "__CNI_MTU__"
+
+
+def manifest_url(version: str) -> str:
+    return f"https://raw.githubusercontent.com/projectcalico/calico/v{version}/manifests/calico.yaml"
+
+
+def default_images(version: str) -> dict[str, str]:
+    return {ours: f"quay.io/calico/{name}:v{version}" for name, ours in IMAGES.items()}
+
+
+def is_in(items: list[Json]) -> bool:
+    return len(objects.data_with(items, _NETWORK)) == len(objects.containers_named(items, _DAEMON)) == 1
+
+
+def adapted(
+    published: list[Json], pod_cidr: str, given_images: Mapping[str, str], tolerations: Sequence[Json] = ()
+) -> list[Json]:
+    items, cidrs = copy.deepcopy(published), addresses.by_family(pod_cidr)
+    if not is_in(items):
+        raise PortsideError(f"this is not Calico's manifest: it lacks {_NETWORK} or the calico-node container.")
+    (settings,), (daemon,) = objects.data_with(items, _NETWORK), objects.containers_named(items, _DAEMON)
+    environment = {entry["name"]: entry for entry in daemon.get("env") or []}
+    # Calico would otherwise take the first interface that it finds, whatever the node's address is.
+    for name in ("IP_AUTODETECTION_METHOD", "IP6_AUTODETECTION_METHOD"):
+        environment.setdefault(name, {"name": name, "value": "kubernetes-internal-ip"})
+    environment.update({name: {"name": name, "value": value} for name, value in _variables(cidrs).items()})
+    daemon["env"] = list(environment.values())
+    if 6 in cidrs:
+        settings[_NETWORK] = _with_families(settings[_NETWORK], cidrs)
+    unused = set(given_images)
+    for item in items:
+        objects.tolerate(item, tolerations)
+        for container in objects.containers(item):
+            ours = IMAGES.get(images.parse(container.get("image")).path.rpartition("/")[2], "")
+            container["image"] = images.chosen(given_images.get(ours), container["image"])
+            unused.discard(ours)
+    if unused:
+        raise PortsideError(f"it has no image for {min(unused)} to replace. Use a registry mirror for this release.")
+    return items
+
+
+def _variables(cidrs: Mapping[int, str]) -> dict[str, str]:
+    found = {"CALICO_IPV4POOL_CIDR": cidrs.get(4, "none")}
+    if 6 in cidrs:
+        found.update(CALICO_IPV6POOL_CIDR=cidrs[6], IP6="autodetect")
+        found.update(FELIX_IPV6SUPPORT="true", CALICO_IPV6POOL_NAT_OUTGOING="true")
+    return found if 4 in cidrs else {**found, "IP": "none", "CALICO_ROUTER_ID": "hash"}
+
+
+def _with_families(text: str, cidrs: Mapping[int, str]) -> str:
+    try:
+        configuration = json.loads(text.replace(_MTU, json.dumps(_MTU)))
+        ipam = next(plugin["ipam"] for plugin in configuration["plugins"] if plugin["type"] == "calico")
+        ipam.update({f"assign_ipv{family}": json.dumps(family in cidrs) for family in (4, 6)})
+    except (ValueError, TypeError, KeyError, AttributeError, StopIteration):
+        raise PortsideError(f"its {_NETWORK} is not a CNI configuration with Calico's address management.") from None
+    return pretty(configuration).replace(json.dumps(_MTU), _MTU)

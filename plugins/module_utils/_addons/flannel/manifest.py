@@ -1,0 +1,61 @@
+"""flannel's published manifest, adapted as data."""
+
+from __future__ import annotations
+
+import copy
+import json
+from collections.abc import Sequence
+
+from ..._model.base import addresses
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, pretty
+from ..._model.kube import objects
+from ..._model.releases import images, versions
+
+CONFIGURATION_FILE = "10-flannel.conflist"
+HEALTH_PORT = 8081
+PLUGIN_IMAGE = "ghcr.io/flannel-io/flannel-cni-plugin"
+_DAEMON = "kube-flannel"
+_NETWORK = "net-conf.json"
+
+
+def manifest_url(version: str) -> str:
+    return f"{versions.github_release('flannel-io/flannel', version)}/kube-flannel.yml"
+
+
+def default_image(version: str) -> str:
+    return f"ghcr.io/flannel-io/flannel:v{version}"
+
+
+def adapted(
+    published: list[Json],
+    pod_cidr: str,
+    image: str | None = None,
+    plugin_image: str | None = None,
+    tolerations: Sequence[Json] = (),
+) -> list[Json]:
+    items, cidrs = copy.deepcopy(published), addresses.by_family(pod_cidr)
+    if not is_in(items):
+        raise PortsideError(f"this is not flannel's manifest: it lacks {_NETWORK} or the kube-flannel container.")
+    (settings,), (daemon,) = objects.data_with(items, _NETWORK), objects.containers_named(items, _DAEMON)
+    networks: Json = {"Network": cidrs[4]} if 4 in cidrs else {"EnableIPv4": False}
+    networks.update({"EnableIPv6": True, "IPv6Network": cidrs[6]} if 6 in cidrs else {})
+    try:
+        settings[_NETWORK] = pretty({**json.loads(settings[_NETWORK]), **networks})
+    except (ValueError, TypeError):
+        raise PortsideError(f"its {_NETWORK} is not a JSON object.") from None
+    # flannel would otherwise follow the default route, whatever the node's address is.
+    if not any(str(word).lstrip("-").startswith("iface") for word in daemon.get("args") or []):
+        address = {"name": "NODE_ADDRESS", "valueFrom": {"fieldRef": {"fieldPath": "status.hostIP"}}}
+        daemon.setdefault("env", []).append(address)
+        daemon.setdefault("args", []).append("--iface=$(NODE_ADDRESS)")
+    for item in items:
+        objects.tolerate(item, tolerations)
+        for container in objects.containers(item):
+            given = plugin_image if container.get("name") == "install-cni-plugin" else image
+            container["image"] = images.chosen(given, container.get("image", ""))
+    return items
+
+
+def is_in(items: list[Json]) -> bool:
+    return len(objects.data_with(items, _NETWORK)) == len(objects.containers_named(items, _DAEMON)) == 1

@@ -1,0 +1,226 @@
+"""Run Traefik. A running one is replaced only by one that has started, and comes back if the rollout fails."""
+
+from __future__ import annotations
+
+import base64
+import time
+from dataclasses import replace
+from functools import partial
+
+from ..._host.kube import key_pair
+from ..._host.kube.kubectl import Kubectl, parse
+from ..._host.system import commands
+from ..._model.base.errors import PortsideError, about
+from ..._model.base.values import Json, dig, option
+from ..._model.kube import objects, readiness
+from ..._model.kube.key_pair import check_dates
+from ..._model.ports import placeholders, service_ports
+from ..._ops.kube import add_on, kube_apply, waiting
+from ..._ops.plan import Options, Plan
+from ..._ops.ports import node_ports
+from . import manifest as traefik
+from . import operation_status as ingress_addresses
+from . import options as ingress
+from .manifest import NAMESPACE, Settings
+
+_SECONDS_PER_POD = 30
+_SECONDS_TO_STOP = 60
+_HOST_PORTS = (
+    "--output=jsonpath={range .items[*]}{.metadata.namespace}/{.metadata.name} {.spec.nodeName}"
+    '{range .spec.containers[*].ports[*]}{" "}{.hostPort}/{.protocol}{end}{"\\n"}{end}'
+)
+
+
+def plan(options: Options) -> Plan:
+    settings, kubectl = ingress.settings(options), Kubectl(options["kubeconfig"])
+    certificate = option(options, "default_certificate", key_pair.checked)
+    if options["state"] == "absent":
+        return _removal(kubectl, settings, kube_apply.patience(options))
+
+    def with_secret(result: Plan, found: Json | None) -> None:
+        with about(f"default_certificate: the Secret {certificate}"):
+            complete = replace(settings, certificate=_pair_in(found), certificate_source=str(certificate))
+        _converge(result, kubectl, complete, options)
+
+    def secret() -> Json | None:
+        namespace, name = str(certificate).split("/")
+        return next(iter(kubectl.get("secret", name, f"--namespace={namespace}")), None)
+
+    def planner(result: Plan) -> None:
+        if not isinstance(certificate, str):
+            _converge(result, kubectl, replace(settings, certificate=certificate), options)
+        elif found := secret():
+            with_secret(result, found)
+        else:  # in check mode, an earlier task may only have said that it would make it
+            result.later(
+                "install Traefik", f"there is no Secret {certificate} yet", lambda inner: with_secret(inner, secret())
+            )
+
+    return kube_apply.once_there_is_a_cluster(kubectl, "install Traefik", planner)
+
+
+def _removal(kubectl: Kubectl, settings: Settings, timeout: int | None) -> Plan:
+    """Delete what we made. The namespace stays, as it would take everybody's objects with it."""
+    result = Plan(result={"objects": [], "node_ports": []})
+    if kubectl.has_cluster and (listed := _installed(kubectl, settings)):
+        kube_apply.delete(result, kubectl, [traefik.trial_pod(settings, "")], None)
+        add_on.remove(result, kubectl, add_on.INGRESS, listed, timeout)
+        if timeout is not None:
+            result.then(partial(_await_stop, kubectl, min(timeout, _SECONDS_TO_STOP)))
+        node_ports.hold_for_ingress(result, kubectl, set())
+    return result
+
+
+def _installed(kubectl: Kubectl, settings: Settings) -> list[Json]:
+    """The objects that we have applied. Where their record is lost, our DaemonSet tells that there are some."""
+    if listed := add_on.recorded(kubectl, add_on.INGRESS)["objects"]:
+        return list(listed)
+    for live in parse(kubectl.lookup([traefik.DAEMON_SET])):
+        if dig(live, "metadata", "annotations", traefik.REVISION):
+            return traefik.possible_objects(settings)
+    return []
+
+
+def _await_stop(kubectl: Kubectl, seconds: int) -> None:
+    """Give the pods time to free their host ports. One on a dead node never goes, which is no failure."""
+
+    def obstacle() -> str | None:
+        pods = kubectl.get("pods", f"--namespace={NAMESPACE}")
+        owners = [owner for pod in pods for owner in dig(pod, "metadata", "ownerReferences", default=[])]
+        return (
+            "they run" if any((each["kind"], each["name"]) == ("DaemonSet", traefik.NAME) for each in owners) else None
+        )
+
+    commands.wait(obstacle, seconds, interval=1)
+
+
+def _left_to_others(result: Plan, kubectl: Kubectl, settings: Settings, wanted: list[Json]) -> list[Json]:
+    """Somebody else's classes for Traefik, which serve as they are. Any other object in our way is refused."""
+    known = set(map(objects.identity, _installed(kubectl, settings)))
+    doubtful = [
+        item
+        for item in wanted
+        if item["kind"] in add_on.CLASSES or (item["kind"] != "Namespace" and objects.identity(item) not in known)
+    ]
+    live = kube_apply.observe(kubectl, doubtful)[0]
+    # portside_manifests writes under the same name as we do, so only our record tells its classes from ours.
+    unlisted = [item for item in live if item["kind"] in add_on.CLASSES and objects.identity(item) not in known]
+    foreign = objects.distinct(unlisted + add_on.made_by_others(kubectl, live))
+    ours = {objects.identity(item): item for item in wanted}
+    for item in foreign:
+        field = add_on.CLASSES.get(item["kind"])
+        if not field or item["spec"].get(field) != ours[objects.identity(item)]["spec"][field]:
+            raise PortsideError(
+                f"the ingress needs the name of {objects.label(item)}, which somebody else has made. "
+                "Delete that object, or set portside_ingress: none."
+            )
+        result.warnings.append(
+            f"{objects.label(item)} is somebody else's, so the ingress uses it as it is. Delete it to get ours."
+        )
+    return foreign
+
+
+def _pair_in(secret: Json | None) -> dict[str, str]:
+    if secret is None:
+        raise PortsideError("it does not exist. Create it, as with portside_manifests.")
+    encoded = {name: dig(secret, "data", key) for name, key in (("cert", "tls.crt"), ("key", "tls.key"))}
+    if not all(encoded.values()):
+        raise PortsideError("it lacks tls.crt or tls.key.")
+    pair = key_pair.checked({name: base64.b64decode(text).decode(errors="replace") for name, text in encoded.items()})
+    return pair if isinstance(pair, dict) else {}
+
+
+def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Options) -> None:
+    if settings.certificate:
+        source = settings.certificate_source
+        subject = f"default_certificate: the Secret {source}" if source else "default_certificate"
+        with about(subject):
+            warnings = check_dates(settings.certificate["cert"], key_pair.in_use(kubectl), time.time())
+        result.warnings += [f"{subject}: {each}" for each in warnings]
+    wanted, public = traefik.objects(settings), set(settings.public.values())
+    foreign = set(map(objects.identity, _left_to_others(result, kubectl, settings, wanted)))
+    wanted = [item for item in wanted if objects.identity(item) not in foreign]
+    live = next(iter(parse(kubectl.lookup([traefik.DAEMON_SET]))), {})
+    new = traefik.daemon_set(settings)
+    revision = ("metadata", "annotations", traefik.REVISION)
+    is_changed = dig(live, *revision) != dig(new, *revision)
+    is_replacing = is_changed and bool(dig(live, "status", "numberAvailable"))
+    host_ports = public if settings.mode == traefik.HOST_PORT else set()
+    if is_changed:
+        _check_ports(kubectl, settings)
+    if is_replacing:
+        result.not_checked.append("whether the new Traefik starts")
+        result.then(partial(_try_out, kubectl, settings, options["wait_timeout"]))
+
+    previous: list[Json] = []
+    if is_replacing:
+        known = objects.distinct(wanted + add_on.recorded(kubectl, add_on.INGRESS)["objects"])
+        known = [item for item in known if objects.identity(item) not in foreign]
+        previous = [objects.comparable(item) for item in kube_apply.observe(kubectl, known)[0]]
+    if traefik.host_ports(live) - host_ports:
+        # Node ports must be free before the Service takes them.
+        node_ports.hold_for_ingress(result, kubectl, host_ports)
+    further_pods = max(dig(live, "status", "desiredNumberScheduled", default=0) - 1, 0)
+    rollout_seconds = options["wait_timeout"] + _SECONDS_PER_POD * further_pods
+    with result.on_failure(partial(_go_back, kubectl, previous, rollout_seconds)):
+        timeout = rollout_seconds if is_replacing else kube_apply.patience(options)
+        add_on.converge(result, kubectl, add_on.INGRESS, traefik.NAME, wanted, timeout)
+    if is_changed:
+        result.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, host_ports))
+    ingress_addresses.publish(result, kubectl, settings)
+
+
+def _check_ports(kubectl: Kubectl, settings: Settings) -> None:
+    """A node port would take our traffic, and the scheduler would evict a pod to give us its host port."""
+    public = set(settings.public.values())
+    holders = {
+        number: f"Service {service_ports.name(service)} has it as a node port"
+        for service in kubectl.services()
+        if service_ports.name(service) != f"{NAMESPACE}/{traefik.NAME}" and not placeholders.is_one(service)
+        for number in service_ports.numbers(service)
+    }
+    selector = settings.node_selector if settings.mode == traefik.HOST_PORT else {}
+    nodes = {node["metadata"]["name"] for node in ingress.selected(kubectl.get("nodes"), selector)}
+    running = f"--field-selector=status.phase!=Succeeded,status.phase!=Failed,metadata.namespace!={NAMESPACE}"
+    for row in kubectl.run("get", "pods", "--all-namespaces", running, _HOST_PORTS).stdout.splitlines():
+        pod, node, *entries = row.split(" ")
+        for number in (entry.removesuffix("/TCP") for entry in entries if node in nodes):
+            if number.isdigit():
+                holders[int(number)] = f"Pod {pod} has it as a host port on {node}"
+    if taken := public & set(holders):
+        raise PortsideError(f"the ingress cannot have port {min(taken)}: {holders[min(taken)]}. Move one of them.")
+
+
+def _try_out(kubectl: Kubectl, settings: Settings, timeout: int) -> None:
+    nodes = ingress.selected(kubectl.get("nodes"), settings.node_selector)
+    if not nodes:
+        raise ingress.no_node_matches(settings.node_selector)
+    readiness.check_reporting(nodes, "The ingress")
+    node = min(nodes, key=lambda each: bool(readiness.pending(each)))
+    pod = traefik.trial_pod(settings, node["metadata"]["name"])
+    remove = partial(kubectl.on, [objects.reference(pod)], "delete", "--ignore-not-found")
+    remove("--timeout=60s")
+    try:
+        kubectl.on([pod], "create")
+        waiting.until_ready(kubectl, [pod], timeout, is_add_on=True)
+    except PortsideError as error:
+        raise PortsideError(
+            f"Traefik does not start with the new image and extra_args, so the running one was left alone. {error}"
+        ) from None
+    finally:
+        remove("--wait=false", check=False)
+
+
+def _go_back(kubectl: Kubectl, previous: list[Json], timeout: int, error: PortsideError) -> None:
+    if not previous:
+        return
+    try:
+        undo = Plan()
+        add_on.converge(undo, kubectl, add_on.INGRESS, traefik.NAME, previous, timeout)
+        undo.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, node_ports.ingress_ports(kubectl)))
+        undo.execute()
+    except PortsideError as second:
+        raise PortsideError(
+            f"The new ingress failed: {error}\nThe old one does not come back either: {second}"
+        ) from None
+    raise PortsideError(f"The change of the ingress was rolled back: {error}")

@@ -1,0 +1,54 @@
+"""The options of the ingress, checked together, and the nodes that it runs on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, dig, option, required
+from ..._model.node import marks
+from ..._model.ports import placeholders, ports
+from ..._model.releases import images, versions
+from . import arguments as ingress_args
+from . import manifest as traefik
+
+
+def settings(options: Mapping[str, Any], prefix: str = "") -> traefik.Settings:
+    """All but the certificate's content, which may be in the cluster."""
+    http_port, https_port = (required(options, name, ports.public_port) for name in ("http_port", "https_port"))
+    if http_port == https_port:
+        raise PortsideError(f"{prefix}http_port and {prefix}https_port are the same. Change one of them.")
+    found = traefik.Settings(
+        traefik.image(required(options, "version", versions.version), option(options, "image", images.reference)),
+        http_port,
+        https_port,
+        options["mode"],
+        options["redirect_https"],
+        options["gateway_api"],
+        option(options, "extra_args", ingress_args.normalise) or {},
+        option(options, "labels", marks.labels) or {},
+        option(options, "node_selector", marks.labels) or {},
+        options.get("tolerations", ()),
+    )
+    if taken := sorted(
+        set(found.labels) & {*traefik.LABELS, *placeholders.UNPROXIED, "pod-security.kubernetes.io/enforce"}
+    ):
+        raise PortsideError(f"{prefix}labels: the ingress depends on its own {taken[0]}. Choose another label.")
+    if options["default_certificate"] and any(name.lower().startswith("providers.file") for name in found.extra_args):
+        raise PortsideError(
+            f"{prefix}default_certificate uses providers.file, and so does {prefix}extra_args. Keep one."
+        )
+    return found
+
+
+def selected(nodes: Iterable[Json], selector: Mapping[str, str]) -> list[Json]:
+    return [node for node in nodes if selector.items() <= dig(node, "metadata", "labels", default={}).items()]
+
+
+def no_node_matches(selector: Mapping[str, str]) -> PortsideError:
+    written = ",".join(f"{key}={value}" for key, value in selector.items())
+    return PortsideError(
+        f"the ingress's node_selector {written} matches no node, so no port would answer. "
+        "Label a node, as with portside_node_labels."
+    )

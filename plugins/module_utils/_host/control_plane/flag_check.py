@@ -1,0 +1,41 @@
+"""Flags, judged by the component's own binary, which parses them before it prints its version."""
+
+from __future__ import annotations
+
+import re
+from contextlib import nullcontext
+
+from ..._model.base import masking
+from ..._model.base.errors import PortsideError, suggestion
+from ..._model.control_plane.components import Component
+from ..._model.control_plane.flags import Flags
+from ..releases import image_files
+from ..system import commands, processes
+
+_COMPLAINT = re.compile(r'(?m)^(?:Error: (.*)|E[0-9]{4} .* err="(.*)"|((?:flag provided|invalid|bad flag).*))')
+_UNKNOWN = re.compile(r"(?:unknown flag|not defined): -+(\S+)|unrecognized feature gate: (\w+)")
+_KNOWN = re.compile(r"(?m)^\s+(?:-\w, )?--([a-z0-9-]+)|(\w+)=true\|false")
+
+
+def check(component: Component, wanted: Flags, image: str, is_running: bool = True) -> list[str]:
+    """Returns a warning if there was no binary to ask. A running container spares mounting its image."""
+    pids = filter(processes.is_the_hosts_root, processes.named(component.program) if is_running else ())
+    with nullcontext(f"/proc/{pid}/root/") if (pid := next(pids, None)) else image_files.mounted(image) as root:
+        if program := image_files.find(root, component.program):
+            ask(component, wanted, "chroot", str(root), program)
+    return [] if program else [f"The flags of the {component.title} were not checked: its image cannot be read."]
+
+
+def ask(component: Component, wanted: Flags, *command: str) -> None:
+    arguments = [f"--{name}={value}" for name, given in wanted.items() for value in given]
+    complaint = _COMPLAINT.search(commands.run(*command, *arguments, "--version", check=False).stderr)
+    if complaint is None:
+        return
+    reason, hint = "".join(complaint.groups("")).replace('\\"', '"').rstrip("."), ""
+    if unknown := _UNKNOWN.search(reason):
+        usage = commands.run(*command, "--help", check=False)
+        kind = 0 if unknown[1] else 1
+        known = {found[kind] for found in _KNOWN.findall(usage.stdout + usage.stderr)}
+        hint = suggestion(unknown[1] or unknown[2], known)
+    reason = masking.text(reason, masking.secrets_in(wanted))
+    raise PortsideError(f"{component.program} refuses its flags: {reason}.{hint}")

@@ -1,0 +1,98 @@
+"""Whether a control-plane pod does its work, beyond having a process."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from ..._model.base import addresses
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, dig
+from ..._model.control_plane.components import APISERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, Component
+from ..._model.control_plane.static_pod import container_of, flags_of
+from ..kube.kubectl import Kubectl
+from ..kubeadm import kubeadm
+from ..node import kubelet
+from ..proxy import web
+
+LOGS = "logs"
+_CLUSTER_INFO = "/api/v1/namespaces/kube-public/configmaps/cluster-info"
+
+
+def server_url(apiserver: Json) -> str:
+    """This very server, as the cluster's endpoint may lead to another."""
+    own = flags_of(apiserver)
+    return "https://" + addresses.join_host_port(own["advertise-address"][-1], int(own["secure-port"][-1]))
+
+
+def why_not_ready(component: Component, pod: Json) -> str | None:
+    if reason := _why_probes_fail(pod):
+        return reason
+    if component == APISERVER:
+        return Kubectl().why_not_ready(server_url(pod))
+    return Kubectl().why_not_ready() if component == ETCD else None
+
+
+def duties_done(component: Component, pod: Json) -> list[str]:
+    """What works before a change must work after it."""
+    return [name for name in _DUTIES if not why_undone([name], pod)] if component == APISERVER else []
+
+
+def why_undone(duties: Iterable[str], pod: Json) -> str | None:
+    return next(filter(None, (_DUTIES[name](server_url(pod)) for name in duties)), None)
+
+
+def lease_renewal(component: Component, pod: Json) -> str | None:
+    """Most of such a component starts only once it leads, and some flags are read only then."""
+    own = flags_of(pod)
+    if component not in (CONTROLLER_MANAGER, SCHEDULER) or own.get("leader-elect", [""])[-1].lower() == "false":
+        return None
+    name = own.get("leader-elect-resource-name", [component.program])[-1]
+    namespace = own.get("leader-elect-resource-namespace", ["kube-system"])[-1]
+    query = ("get", "lease", name, f"--namespace={namespace}", "--output=jsonpath={.spec.renewTime}")
+    return Kubectl().run(*query, "--request-timeout=3s", check=False).stdout
+
+
+def _why_probes_fail(pod: Json) -> str | None:
+    """Ask what the kubelet asks."""
+    container = container_of(pod)
+    named = {entry.get("name"): entry["containerPort"] for entry in container.get("ports") or []}
+    for probe in filter(None, (dig(container, kind, "httpGet") for kind in ("livenessProbe", "readinessProbe"))):
+        site = addresses.join_host_port(probe.get("host", "127.0.0.1"), named.get(probe["port"], probe["port"]))
+        if reason := _why_not_ok(f"{probe.get('scheme', 'http').lower()}://{site}", probe["path"]):
+            return f"the kubelet's probe fails: {reason}"
+    return None
+
+
+def _why_not_ok(server: str, path: str) -> str | None:
+    try:
+        status = web.status(server + path)
+    except PortsideError as error:
+        return str(error)
+    return None if status == 200 else f"{path} answers {status}"
+
+
+def _why_no_joins(server: str) -> str | None:
+    reason = _why_not_ok(server, _CLUSTER_INFO)
+    return reason and f"no node could join, as that needs an anonymous request and {reason}"
+
+
+def _why_no_kubelets(server: str) -> str | None:
+    reason = _why_refused(kubelet.own_kubectl(), server, "")
+    return reason and f"this node's kubelet is turned away: {reason}"
+
+
+def _why_no_logs(server: str) -> str | None:
+    reason = _why_refused(Kubectl(), server, "/proxy/healthz")
+    return reason and f"it cannot reach this node's kubelet, as `kubectl logs` must: {reason}"
+
+
+def _why_refused(kubectl: Kubectl, server: str, below_node: str) -> str | None:
+    answer = kubectl.raw(f"/api/v1/nodes/{kubeadm.node_name()}{below_node}", server=server, seconds=3, check=False)
+    return None if answer.ok else answer.tail(1)[:300]
+
+
+_DUTIES: dict[str, Callable[[str], str | None]] = {
+    "joins": _why_no_joins,
+    "kubelets": _why_no_kubelets,
+    LOGS: _why_no_logs,
+}

@@ -1,0 +1,83 @@
+"""Send traffic as a pod of this node does: from inside that pod's network namespace."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from ..._addons.traefik import manifest as traefik
+from ..._model.base import addresses, documents
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json
+from ..._model.health import pod_network
+from ..._model.kube import objects
+from ..kube.kubectl import Kubectl
+from ..kubeadm.config_maps import SYSTEM
+from ..node import cni_files, kubelet
+from ..system import commands, dns, files, namespaces, network
+
+_AT_ONCE = 64
+_CLOSED_PORT = 9
+
+
+def add_on_pods(kubectl: Kubectl) -> dict[str, Json]:
+    """A pod of Traefik's or CoreDNS's on each node that has one. A user's pod may be behind a NetworkPolicy."""
+    ingress = (f"--namespace={traefik.NAMESPACE}", f"--selector=app.kubernetes.io/name={traefik.NAME}")
+    return pod_network.targets(
+        [*kubectl.get("pods", *ingress), *kubectl.get("pods", SYSTEM, "--selector=k8s-app=kube-dns")]
+    )
+
+
+def between_workers(kubectl: Kubectl, workers: Collection[str]) -> Json:
+    """What the workers need to try the way to each other: their `pods`, and whether the cluster `has_dns`."""
+    found = {} if policies_in_the_way(kubectl) else add_on_pods(kubectl)
+    pods = {name: pod for name, pod in found.items() if name in workers}
+    return {"pods": pods, "has_dns": bool(kubectl.get("deployment", "coredns", SYSTEM))}
+
+
+def policies_in_the_way(kubectl: Kubectl) -> list[str]:
+    """The NetworkPolicies that may stop the probes on purpose. Our bridge and flannel enforce none."""
+    if cni_files.known() in ("bridge", "flannel"):
+        return []
+    places = (SYSTEM, f"--namespace={traefik.NAMESPACE}")
+    return [objects.label(each) for place in places for each in kubectl.get("networkpolicies", place)]
+
+
+def unreachable(source: Path, targets: Iterable[Json]) -> dict[str, str]:
+    """Each node whose pod does not answer, with why."""
+    listed = list(targets)
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        reasons = pool.map(lambda target: namespaces.run_in(source, partial(_why_unreachable, target)), listed)
+        return {target["node"]: reason for target, reason in zip(listed, reasons) if reason}
+
+
+def why_no_dns(source: Path) -> str | None:
+    """Ask the server that this node's kubelet gives its pods, for a name that every cluster has."""
+    configuration = next(iter(documents.read(files.read(kubelet.CONFIGURATION) or "")), {})
+    if not configuration.get("clusterDNS"):
+        raise PortsideError(f"{kubelet.CONFIGURATION} names no clusterDNS.")
+    server, name = configuration["clusterDNS"][0], f"kubernetes.default.svc.{configuration.get('clusterDomain')}"
+    reason = namespaces.run_in(source, partial(dns.why_unresolved, name.rstrip("."), server))
+    return reason and f"cannot resolve {name} at {server}: {reason}. Check CoreDNS, its Corefile, and kube-proxy."
+
+
+def pause_image() -> str:
+    """The one image that every node has."""
+    found = re.search(
+        r"""(?m)^\s*sandbox(?:_image)? = ["'](\S+)["']""", commands.run("containerd", "config", "dump").stdout
+    )
+    if not found:
+        raise PortsideError("containerd does not name its pause image.")
+    return found[1]
+
+
+def _why_unreachable(target: Json) -> str | None:
+    """A pod that listens on nothing answers with a reset, which is TCP in both directions too."""
+    for address in target["addresses"]:
+        port = target["port"] or _CLOSED_PORT
+        if reason := (network.why_closed if target["port"] else network.why_unreachable)(address, port):
+            return f"{addresses.join_host_port(address, port)}: {reason}"
+    return None

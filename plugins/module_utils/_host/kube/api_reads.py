@@ -1,0 +1,82 @@
+"""Read from the API server without starting kubectl, which costs twenty times the request.
+
+Only a plain success counts. For anything else the caller asks kubectl, so errors are always in its words.
+"""
+
+from __future__ import annotations
+
+import base64
+import http.client
+import json
+import ssl
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from ..._model.base.values import Json
+from ..._model.kube.api_paths import Read
+from ..system import files
+
+_SECONDS = 3
+_CA, _CERTIFICATE, _KEY = "certificate-authority-data", "client-certificate-data", "client-key-data"
+
+
+@dataclass(frozen=True)
+class Access:
+    server: str
+    tls: ssl.SSLContext
+    headers: dict[str, str]
+
+
+def access(view: Json) -> Access | None:
+    """From a flattened kubeconfig with one context. None if it has more than a CA and a certificate or a token."""
+    cluster, user = view["clusters"][0]["cluster"], (view.get("users") or [{}])[0].get("user") or {}
+    if set(cluster) != {"server", _CA} or set(user) not in ({_CERTIFICATE, _KEY}, {"token"}):
+        return None
+    url = urlsplit(cluster["server"])
+    if url.scheme != "https" or url.path.strip("/"):
+        return None
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    tls.load_verify_locations(cadata=base64.b64decode(cluster[_CA]).decode())
+    if "token" in user:
+        return Access(cluster["server"], tls, {"Authorization": f"Bearer {user['token']}"})
+    with files.private("\n".join(base64.b64decode(user[part]).decode() for part in (_CERTIFICATE, _KEY))) as pair:
+        tls.load_cert_chain(pair)
+    return Access(cluster["server"], tls, {})
+
+
+def text(way: Access, path: str, server: str | None = None) -> str | None:
+    answers = _ask(way, [path], server)
+    return answers[0][1] if answers and answers[0][0] == 200 else None
+
+
+def found(way: Access, reads: Sequence[Read]) -> list[Json] | None:
+    """The objects that exist, as kubectl prints them."""
+    answers = _ask(way, [each.path for each in reads], None)
+    if answers is None or any(not _is_plain(*answer) for answer in answers):
+        return None
+    listed = []
+    for read, (status, body) in zip(reads, answers):
+        document = json.loads(body) if status == 200 else {"items": []}
+        for item in document.get("items", [document]) or []:
+            item["metadata"].pop("managedFields", None)
+            listed.append({"apiVersion": read.kind.api_version, "kind": read.kind.name, **item})
+    return listed
+
+
+def _is_plain(status: int, body: str) -> bool:
+    """A missing object is named in the answer, unlike a missing kind."""
+    return body.startswith("{") and (status == 200 or (status == 404 and '"details":{"name":' in body))
+
+
+def _ask(way: Access, paths: Sequence[str], server: str | None) -> list[tuple[int, str]] | None:
+    link = http.client.HTTPSConnection(urlsplit(server or way.server).netloc, timeout=_SECONDS, context=way.tls)
+    with suppress(OSError, ValueError, http.client.HTTPException), closing(link):
+        answers = []
+        for path in paths:
+            link.request("GET", path, headers={"User-Agent": "portside.k8s", **way.headers})
+            response = link.getresponse()
+            answers.append((response.status, response.read().decode()))
+        return answers
+    return None

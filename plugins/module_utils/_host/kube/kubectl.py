@@ -1,0 +1,108 @@
+"""The API server, through the node's own kubectl. It is always asked directly, never through the proxy."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json
+from ..._model.kube import api_paths, objects
+from ..system import commands
+from . import api_reads
+
+ADMIN_KUBECONFIG = "/etc/kubernetes/admin.conf"
+APPLY = ("apply", "--server-side", "--field-manager=portside", "--force-conflicts")
+
+
+class Kubectl:
+    def __init__(self, kubeconfig: str = ADMIN_KUBECONFIG) -> None:
+        self.kubeconfig = kubeconfig
+        # The usual cache in ~/.kube would outlive a reset, and be written in check mode.
+        self._cache = tempfile.TemporaryDirectory(prefix="portside-")
+
+    @property
+    def has_cluster(self) -> bool:
+        return os.path.exists(self.kubeconfig)
+
+    @cached_property
+    def namespace(self) -> str:
+        """Where an object goes that names none."""
+        return self.run("config", "view", "--minify", "--output=jsonpath={..namespace}").stdout or "default"
+
+    def require_cluster(self) -> None:
+        if not self.has_cluster:
+            raise PortsideError(f"there is no kubeconfig at {self.kubeconfig}. Run on a control plane, or name one.")
+
+    def run(self, *arguments: str, stdin: str = "", check: bool = True, timeout: float = 120) -> commands.Result:
+        self.require_cluster()
+        # Options come last, so that error messages start with the verb.
+        options = (f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self._cache.name}")
+        environment = {"KUBERC": "off"}  # a user's own kubectl preferences
+        return commands.run(
+            "kubectl", *arguments, *options, stdin=stdin, check=check, timeout=timeout, environment=environment
+        )
+
+    def on(self, items: Iterable[Json], *arguments: str, check: bool = True, timeout: float = 600) -> commands.Result:
+        """Run a verb on objects, which travel on standard input."""
+        listed = list(items)
+        # The server refuses an unknown field of these kinds by itself, and kubectl would fetch megabytes of schemas.
+        if arguments[: len(APPLY)] == APPLY and api_paths.of_objects(listed):
+            arguments += ("--validate=false",)
+        stdin = "\n".join(map(json.dumps, listed))
+        return self.run(*arguments, "--filename=-", stdin=stdin, check=check, timeout=timeout)
+
+    def raw(self, path: str, *, server: str | None = None, seconds: int = 120, check: bool = True) -> commands.Result:
+        if (way := self._access()) and (text := api_reads.text(way, path, server)) is not None:
+            return commands.Result(True, text, "")
+        options = (f"--request-timeout={seconds}s", *([f"--server={server}"] if server else []))
+        return self.run("get", f"--raw={path}", *options, check=check, timeout=seconds + 10)
+
+    def get(self, *arguments: str) -> list[Json]:
+        if (found := self._read(api_paths.of_arguments(arguments))) is not None:
+            return found
+        return parse(self.run("get", *arguments, "--ignore-not-found", "--output=json"))
+
+    def lookup(self, items: Iterable[Json], check: bool = True) -> commands.Result:
+        references = [objects.reference(item) for item in items]
+        if references and (found := self._read(api_paths.of_objects(references))) is not None:
+            return commands.Result(True, json.dumps({"kind": "List", "items": found}), "")
+        return self.on(references, "get", "--ignore-not-found", "--output=json", check=check, timeout=120)
+
+    def services(self) -> list[Json]:
+        """Raw, as kubectl takes seconds to print the placeholders of a long port list."""
+        listed = json.loads(self.raw("/api/v1/services").stdout)["items"]
+        return [{"apiVersion": "v1", "kind": "Service", **each} for each in listed]
+
+    def why_not_ready(self, server: str | None = None) -> str | None:
+        answer = self.raw("/readyz", server=server, seconds=3, check=False)
+        return None if answer.ok else answer.tail(1)[:300]
+
+    def _read(self, reads: list[api_paths.Read] | None) -> list[Json] | None:
+        return api_reads.found(way, reads) if reads and (way := self._access()) else None
+
+    def _access(self) -> api_reads.Access | None:
+        with suppress(OSError):  # kubectl says why it cannot be read
+            return _access(self.kubeconfig, Path(self.kubeconfig).read_bytes())
+        return None
+
+
+@lru_cache
+def _access(kubeconfig: str, _content: bytes) -> api_reads.Access | None:
+    """Once for each content, as a renewal or a new endpoint rewrites the file."""
+    with suppress(PortsideError, ValueError, LookupError, TypeError, OSError):
+        view = Kubectl(kubeconfig).run("config", "view", "--minify", "--flatten", "--output=json")
+        return api_reads.access(json.loads(view.stdout))
+    return None
+
+
+def parse(result: commands.Result) -> list[Json]:
+    if not result.stdout.strip():
+        return []
+    document = json.loads(result.stdout)
+    return list(document["items"]) if document["kind"] == "List" else [document]

@@ -1,0 +1,46 @@
+"""The objects in a file or a folder, as `kubectl --filename` finds them."""
+
+from __future__ import annotations
+
+import hashlib
+from pathlib import Path
+
+from ..._model.base import documents, limits
+from ..._model.base.errors import PortsideError, about
+from ..._model.base.values import Json
+from ..._model.kube import objects
+
+_SUFFIXES = (".json", ".yaml", ".yml")
+
+
+def read(name: str, recursive: bool = False, digest: str | None = None) -> list[Json]:
+    top = Path(name).expanduser()
+    if not top.is_dir():
+        return parse(name, _content(top, limits.MAX_BYTES), digest)
+    if digest:
+        raise PortsideError(f"{name} is a folder, and a checksum is that of one file.")
+    paths = sorted(path for path in top.glob("**/*" if recursive else "*") if path.suffix in _SUFFIXES)
+    found, room = [], limits.MAX_BYTES
+    for path in filter(Path.is_file, paths):
+        if path.stem == "kustomization":
+            raise PortsideError(f"{path} is for kustomize. Apply the output of `kubectl kustomize {path.parent}`.")
+        content = _content(path, room)
+        if (room := room - len(content)) < 0:
+            raise PortsideError(f"{name}: its files are larger than {limits.MAX_BYTES // 2**20} MiB. Split it.")
+        found += parse(str(path), content)
+    if not paths:
+        raise PortsideError(f"{name}: the folder has no file that ends in {', '.join(_SUFFIXES)}.")
+    return found
+
+
+def parse(name: str, content: bytes, digest: str | None = None) -> list[Json]:
+    with about(name):
+        if digest and digest != (found := hashlib.sha256(content).hexdigest()):
+            raise PortsideError(f"checksum mismatch: it has {found}, but {digest} is pinned.")
+        return objects.read(documents.decode(content))
+
+
+def _content(path: Path, limit: int) -> bytes:
+    """One byte past the limit, so that a larger file can be refused."""
+    with path.open("rb") as file:
+        return file.read(limit + 1)

@@ -1,0 +1,81 @@
+"""Turn a backup's snapshot into etcd's data, with the programs of etcd's own image, beside whatever runs."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, dig
+from ..._model.kube import stored_objects
+from ..control_plane import etcd
+from ..kube import records
+from ..releases import image_files
+from ..system import commands, files, namespaces
+from . import backup_file
+
+# More writes a second than any etcd takes, so the clock stays ahead of every earlier revision.
+_REVISIONS_A_SECOND = 100_000
+_IN_IMAGE = 'root=$1; mount --bind "$2" "$root/tmp" && shift 2 && exec chroot "$root" "$@"'
+_UNFINISHED, _URL, _PEER_URL = "unfinished", "http://127.0.0.1:2379", "http://127.0.0.1:2380"
+_SECONDS = 1800
+
+
+def make(folder: Path, target: Path, image: str, name: str, peer_url: str) -> Json:
+    """`folder` has the unpacked backup. Returns the data's `size`, its `cni` and its Services' `node_ports`."""
+    with image_files.mounted(image) as root:
+        tool = image_files.find(root, "etcdutl") or image_files.find(root, "etcdctl")
+        server = image_files.find(root, "etcd")
+        if not (root and tool and server):
+            raise PortsideError(f"{image} cannot be read, or has neither etcdutl nor etcdctl.")
+        inside = ("unshare", "--mount", "sh", "-c", _IN_IMAGE, "sh", root, str(folder))
+        member = (f"--name={name}", f"--data-dir=/tmp/{_UNFINISHED}")
+        peers = (f"--initial-cluster={name}={peer_url}", f"--initial-advertise-peer-urls={peer_url}")
+        status = json.loads(_on_snapshot([*inside, tool], "status", "--write-out=json"))
+        _on_snapshot([*inside, tool], "restore", *member, *peers, *_new_history(status["revision"]))
+        # It has no TLS, so nothing else may reach it.
+        found = namespaces.run_isolated(partial(_open, [*inside, server, *member, *peers], folder / "etcd.log"))
+    shutil.move(folder / _UNFINISHED, target)
+    return found
+
+
+def _on_snapshot(tool: list[str], verb: str, *options: str) -> str:
+    arguments = ("snapshot", verb, f"/tmp/{backup_file.SNAPSHOT}", *options)
+    done = commands.run(*tool, *arguments, check=False, timeout=_SECONDS)
+    if not done.ok:
+        raise PortsideError(f"etcd refuses the backup's snapshot: {done.tail(2)}")
+    return done.stdout
+
+
+def _new_history(revision: int) -> tuple[str, str]:
+    """Options that make whoever watched the old cluster list everything again, as its revision is then too old.
+
+    The new revision follows the clock. After a fixed step, a second restore of a backup would repeat the revisions of
+    the first, and the kubelets that kept running would miss the changes that have them.
+    """
+    return f"--bump-revision={max(1, int(time.time()) * _REVISIONS_A_SECOND - revision)}", "--mark-compacted"
+
+
+def _open(command: list[str], log: Path) -> Json:
+    """A snapshot keeps etcd's alarms, and with them the restored cluster would take no write."""
+    urls = (f"--listen-client-urls={_URL}", f"--advertise-client-urls={_URL}", f"--listen-peer-urls={_PEER_URL}")
+    with commands.serving(*command, *urls, "--quota-backend-bytes=-1", log=log, timeout=_SECONDS) as runs:
+        _await(runs, log)
+        size = etcd.defragment(_URL)
+        etcd.end_space_alarms(_URL)
+        add_ons = etcd.values_below(f"/registry/configmaps/kube-system/{records.ADD_ONS}", _URL)
+        return {
+            "size": size,
+            "cni": dig(json.loads(stored_objects.config_map_data(add_ons).get("cni", "{}")), "name"),
+            "node_ports": stored_objects.node_ports(etcd.values_below("/registry/services/specs/", _URL)),
+        }
+
+
+def _await(runs: Callable[[], bool], log: Path) -> None:
+    if commands.wait(lambda: etcd.why_silent(_URL) if runs() else None, 300, interval=0.2) or not runs():
+        said = "\n".join((files.read(log) or "").splitlines()[-2:])
+        raise PortsideError(f"etcd does not start on the backup's data: {said}")

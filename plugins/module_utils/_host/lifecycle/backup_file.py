@@ -1,0 +1,115 @@
+"""The archive of a backup: backup.json, which describes and checksums the rest, etcd.db, and files by their paths."""
+
+from __future__ import annotations
+
+import gzip
+import hashlib
+import io
+import json
+import os
+import shutil
+import tarfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, pretty
+from ..system import files
+
+FORMAT = 1
+DESCRIPTION, SNAPSHOT, FILES = "backup.json", "etcd.db", "files"
+_CHUNK = 2**20
+_MOST_DESCRIPTION_BYTES = 2**24
+_KEYS = ("created", "kubernetes_version", "pod_cidr", "service_cidr", "cluster_domain", "ca_cert_hash", "nodes")
+_NEEDED = (SNAPSHOT, *(f"{FILES}/etc/kubernetes/pki/{name}" for name in ("ca.crt", "sa.key", "etcd/ca.crt")))
+
+
+def write(path: Path, description: Json, snapshot: Path, sources: Mapping[str, Path]) -> None:
+    """`sources` has each file by the path that a restore gives it."""
+    members = {SNAPSHOT: snapshot, **{FILES + each: sources[each] for each in sorted(sources)}}
+    checksums = {}
+    for name, source in members.items():
+        with source.open("rb") as file:
+            checksums[name] = _digest(file)
+    text = pretty({"format": FORMAT, **description, "checksums": checksums}).encode()
+    head = tarfile.TarInfo(DESCRIPTION)
+    head.size, head.mode, head.mtime = len(text), 0o600, int(description["created"])
+    with (
+        files.replacing(path, 0o600) as target,
+        tarfile.open(fileobj=target, mode="w:gz", compresslevel=3, dereference=True) as archive,
+    ):
+        archive.addfile(head, io.BytesIO(text))
+        for name, source in members.items():
+            archive.add(source, name, recursive=False)
+
+
+def verify(path: Path) -> Json:
+    """Read it to its end. Returns its description."""
+    description: Json = {}
+    found = {}
+    with _members(path) as members:
+        for member, content in members:
+            if member.name == DESCRIPTION and member.size <= _MOST_DESCRIPTION_BYTES:
+                description = dict(json.load(content))
+            else:
+                found[member.name] = _digest(content)
+    if isinstance(description.get("format"), int) and description["format"] > FORMAT:
+        raise PortsideError(
+            f"{path} has format {description['format']}, from a later release of portside.k8s. Use that release."
+        )
+    if (
+        description.get("format") != FORMAT
+        or not isinstance(description.get("checksums"), dict)
+        or set(_KEYS) - set(description)
+    ):
+        raise PortsideError(f"{path} is damaged, or is no backup of portside.k8s: it has no usable {DESCRIPTION}.")
+    for name in sorted({*_NEEDED, *found, *description["checksums"]}):
+        if name not in found or found[name] != description["checksums"].get(name):
+            problem = "does not match its checksum" if name in found else "is missing"
+            raise PortsideError(f"{path} is damaged: {name} {problem}. Use another copy, or an earlier backup.")
+    return description
+
+
+def unpack(path: Path, folder: Path) -> None:
+    with _members(path) as members:
+        for member, content in members:
+            with files.replacing(folder / member.name, member.mode & 0o777) as target:
+                shutil.copyfileobj(content, target, _CHUNK)
+
+
+def is_one(path: Path) -> bool:
+    """By its start alone, so also a damaged one."""
+    try:
+        with tarfile.open(path, "r:gz") as archive:
+            return getattr(archive.next(), "name", None) == DESCRIPTION
+    except (tarfile.TarError, EOFError, zlib.error):
+        return False
+
+
+@contextmanager
+def _members(path: Path) -> Iterator[Iterator[tuple[tarfile.TarInfo, IO[bytes]]]]:
+    def regular(archive: tarfile.TarFile) -> Iterator[tuple[tarfile.TarInfo, IO[bytes]]]:
+        for member in (each for each in archive if not each.isdir()):
+            member.name = os.path.normpath(member.name)  # as packed again by hand, from "."
+            content = archive.extractfile(member) if member.isfile() else None
+            if content is None or os.path.isabs(member.name) or ".." in PurePosixPath(member.name).parts:
+                raise ValueError(f"it holds {member.name}, which no backup does")
+            yield member, content
+
+    try:
+        with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
+            yield regular(archive)
+            while stream.read(_CHUNK):  # gzip's own checksum comes last
+                pass
+    except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error, ValueError, TypeError) as error:
+        raise PortsideError(f"{path} is damaged, or is no backup of portside.k8s: {error}. Use another copy.") from None
+
+
+def _digest(file: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    while chunk := file.read(_CHUNK):
+        digest.update(chunk)
+    return digest.hexdigest()

@@ -1,0 +1,86 @@
+"""The certificates of a host, of a kubeconfig and of an API server, and when they expire."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+import socket
+import ssl
+from pathlib import Path
+
+from ..._model.base import urls
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, dig
+from ..kube.kubectl import Kubectl
+from ..kubeadm import kubeadm
+from ..node import kubelet
+from ..proxy import trust
+from ..system import commands, files
+
+KUBELET_SERVING = "kubelet-serving"
+_KUBECONFIGS = ("admin", "super-admin", "controller-manager", "scheduler", "kubelet")
+
+
+def of(pem: str) -> float:
+    answer = commands.run("openssl", "x509", "-noout", "-enddate", stdin=pem, check=False)
+    if not answer.ok:
+        raise PortsideError("openssl finds no certificate in it.")
+    return ssl.cert_time_to_seconds(answer.stdout.strip().partition("=")[2])
+
+
+def context(kubectl: Kubectl) -> Json:
+    """The kubeconfig's current cluster, with its CA and the client's certificate as PEM."""
+    view = json.loads(kubectl.run("config", "view", "--minify", "--flatten", "--output=json").stdout)
+    cluster, user = view["clusters"][0]["cluster"], (view.get("users") or [{}])[0]
+    return {
+        **cluster,
+        "ca": _decoded(cluster.get("certificate-authority-data", "")),
+        "client": _decoded(dig(user, "user", "client-certificate-data", default="")),
+    }
+
+
+def is_own_ca(pem: str) -> bool:
+    """Whether a kubeconfig with this CA leads to the cluster that this host belongs to."""
+    return bool(_bodies(pem) & _bodies(files.read(kubeadm.CA) or ""))
+
+
+def local_files() -> dict[str, Path]:
+    """By kubeadm's names. Other folders hold backups, whose expiry harms nobody."""
+    pki = kubeadm.CA.parent
+    found = {path.stem: path for path in sorted(pki.glob("*.crt"))}
+    found.update({f"etcd-{path.stem}": path for path in sorted(pki.glob("etcd/*.crt"))})
+    kubeconfigs = (kubeadm.FOLDER / f"{name}.conf" for name in _KUBECONFIGS)
+    if kubelet.has_signed_certificate() and kubelet.SERVING_CERTIFICATE.exists():
+        found[KUBELET_SERVING] = kubelet.SERVING_CERTIFICATE
+    return {**found, **{path.name: path for path in kubeconfigs if path.exists()}}
+
+
+def read(path: Path) -> str:
+    """A certificate's file, or the client certificate that a kubeconfig holds or names."""
+    text = files.read(path) or ""
+    if match := re.search(r"client-certificate(-data)?\"?: *\"?([^\s\"]+)", text):
+        return _decoded(match[2]) if match[1] else files.read(path.parent / match[2]) or ""
+    return text
+
+
+def served(cluster: Json) -> str:
+    """Unverified, as an expired certificate is what we look for."""
+    if cluster.get("proxy-url"):
+        raise PortsideError("the kubeconfig reaches the server through a proxy.")
+    url = urls.parse(cluster["server"])
+    name = cluster.get("tls-server-name", url.host)
+    link = socket.create_connection((url.host, url.port), timeout=3)
+    with link, trust.anyone().wrap_socket(link, server_hostname=name) as secured:
+        return ssl.DER_cert_to_PEM_cert(secured.getpeercert(binary_form=True) or b"")
+
+
+def _bodies(pem: str) -> set[str]:
+    return set(re.findall(r"BEGINCERTIFICATE-----([^-]+)", re.sub(r"\s", "", pem)))
+
+
+def _decoded(data: str) -> str:
+    try:
+        return base64.b64decode(data).decode(errors="replace")
+    except ValueError:
+        raise PortsideError("its certificate is not valid base64.") from None

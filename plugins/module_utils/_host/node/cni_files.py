@@ -1,0 +1,51 @@
+"""The CNI configuration on this node."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..._addons.bridge import configuration as bridge
+from ..._addons.calico import manifest as calico
+from ..._addons.flannel import manifest as flannel
+from ..._model.base.units import CNI_FOLDER
+from ..system import files
+
+STATE_FOLDER = Path("/var/lib/cni")
+# Those of our bridge, flannel, Calico and containerd itself.
+_USUAL_NETWORKS = ("portside", "cbr0", "k8s-pod-network", "cni-loopback")
+NAMES = {
+    "bridge": bridge.CONFIGURATION_FILE,
+    "flannel": flannel.CONFIGURATION_FILE,
+    "calico": calico.CONFIGURATION_FILE,
+}
+
+
+def paths() -> list[Path]:
+    """containerd uses the first."""
+    return sorted(path for path in Path(CNI_FOLDER).glob("*") if path.suffix in (".conf", ".conflist", ".json"))
+
+
+def known() -> str | None:
+    return next((cni for cni, name in NAMES.items() if Path(CNI_FOLDER, name).exists()), None)
+
+
+def without_port_mapping() -> Path | None:
+    return next((path for path in paths()[:1] if "portMappings" not in (files.read(path) or "")), None)
+
+
+def network_names() -> list[str]:
+    """The names that the cluster's pod network may have: that in its configuration, and the usual ones."""
+    configured = "".join(files.read(path) or "" for path in paths()[:1])
+    return sorted({*re.findall(r'"name"\s*:\s*"([\w.-]+)"', configured)[:1], *_USUAL_NETWORKS})
+
+
+def forget_networks(names: Iterable[str]) -> None:
+    """Remove the addresses that the plugins have dealt in these. Podman and nerdctl keep theirs in the same folder."""
+    for name in names:
+        for path in (STATE_FOLDER / "networks" / name, *STATE_FOLDER.glob(f"results/{name}-*")):
+            files.remove(path)
+    files.remove(STATE_FOLDER / "flannel")
+    for folder in (STATE_FOLDER / "networks", STATE_FOLDER / "results", STATE_FOLDER):
+        files.prune(folder)

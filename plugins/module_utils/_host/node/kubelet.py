@@ -1,0 +1,117 @@
+"""A kubelet: what it runs with, and whether its node stays well. Needs only the standard library."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, dig
+from ..._model.node import serving_requests
+from ..kube.kubectl import Kubectl, parse
+from ..kubeadm import kubeadm
+from ..system import commands, files, systemd
+
+UNIT = "kubelet.service"
+CONFIGURATION = "/var/lib/kubelet/config.yaml"
+SERVING_CERTIFICATE = Path("/var/lib/kubelet/pki/kubelet-server-current.pem")
+ASKED_AT_ONCE = 16
+SETTLE_SECONDS = 90
+# The kubelet looks at its runtime every 5 s and for pressure every 10 s, and reports every 10 s.
+STEADY_SECONDS, PRESSURE_SECONDS = 15, 30
+
+
+def own_kubectl() -> Kubectl:
+    return Kubectl(str(kubeadm.KUBELET_KUBECONFIG))
+
+
+def own(kind: str, *arguments: str) -> Json | None:
+    if not kubeadm.is_member() or not commands.find("kubectl"):
+        return None
+    query = ("get", kind, kubeadm.node_name(), *arguments, "--output=json", "--request-timeout=3s")
+    answer = own_kubectl().run(*query, check=False)
+    return parse(answer)[0] if answer.ok else None
+
+
+def configz(kubectl: Kubectl, node: str) -> Json:
+    answer = kubectl.raw(f"/api/v1/nodes/{node}/proxy/configz", seconds=5)
+    try:
+        return dict(json.loads(answer.stdout)["kubeletconfig"])
+    except (ValueError, KeyError, TypeError):
+        raise PortsideError("its /configz holds no configuration.") from None
+
+
+def unreachable(kubectl: Kubectl, nodes: Iterable[str]) -> dict[str, str]:
+    """Each of these nodes whose kubelet does not answer the API server, with why."""
+
+    def reason(node: str) -> str:
+        answer = kubectl.raw(f"/api/v1/nodes/{node}/proxy/healthz", seconds=5, check=False)
+        return "" if answer.ok else answer.tail(1)[:300]
+
+    names = list(nodes)
+    with ThreadPoolExecutor(ASKED_AT_ONCE) as pool:
+        return {node: why for node, why in zip(names, pool.map(reason, names)) if why}
+
+
+def has_signed_certificate() -> bool:
+    """Whether this node's kubelet has the cluster sign its serving certificate."""
+    return bool(re.search(rf"(?m)^{serving_requests.FIELD}: true", files.read(CONFIGURATION) or ""))
+
+
+def known_troubles() -> list[str] | None:
+    """What `await_well` should tolerate after a change, as the node has it already."""
+    found = _troubles()
+    return None if found is None else sorted(found)
+
+
+def await_well(tolerated: Iterable[str] | None, trusted: bool, seconds: int = STEADY_SECONDS) -> None:
+    """The process must stay, and report with no trouble beside the `tolerated`. With None, the cluster is not asked."""
+    pid, first_renewal = systemd.show(UNIT, "MainPID"), _renewal()
+
+    def obstacle() -> str | None:
+        if pid == "0" or systemd.show(UNIT, "MainPID") != pid:
+            raise PortsideError(f"the kubelet exits with: {last_words()}")
+        if tolerated is None or trusted:
+            return None
+        found = _troubles()
+        if found is None:
+            return f"the node cannot reach the cluster. {last_words()}"
+        new = {name: f"{name}: {message}" for name, message in found.items() if name not in tolerated}
+        if set(new) - {"Ready"}:  # each further second may evict a pod
+            raise PortsideError(f"the node comes under pressure: {'; '.join(new.values())}")
+        return new.get("Ready")
+
+    reason = commands.wait_steady(obstacle, SETTLE_SECONDS, STEADY_SECONDS / 3 if trusted else seconds)
+    if not reason and tolerated is not None:
+        silent = f"the kubelet does not report. {last_words()}"
+        reason = commands.wait(lambda: silent if _renewal() in (None, first_renewal) else None, SETTLE_SECONDS)
+    if reason:
+        raise PortsideError(f"the node is not well after {SETTLE_SECONDS} s: {reason}")
+
+
+def last_words() -> str:
+    lines = systemd.journal(UNIT, 100).splitlines()
+    fatal = [line for line in lines if re.search(r'"command failed"|Failed to start|^Error: |^F[0-9]{4} ', line)]
+    return "\n".join(fatal[-1:] or lines[-3:])
+
+
+def _troubles() -> dict[str, str] | None:
+    """This node's bad conditions with their messages, or None where the cluster cannot be asked."""
+    node = own("node")
+    if node is None:
+        return None
+    conditions = dig(node, "status", "conditions", default=[])
+    return {
+        each["type"]: each.get("message", "")
+        for each in conditions
+        if (each["status"] != "True" if each["type"] == "Ready" else each["status"] == "True")
+        and re.search("^Ready$|Pressure$", each["type"])
+    }
+
+
+def _renewal() -> str | None:
+    renewed: str | None = dig(own("lease", "--namespace=kube-node-lease"), "spec", "renewTime")
+    return renewed

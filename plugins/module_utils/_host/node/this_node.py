@@ -1,0 +1,92 @@
+"""What this host is in its cluster: its role, its name and address, and the values that cannot change."""
+
+from __future__ import annotations
+
+from ..._model.base import addresses
+from ..._model.base.errors import PortsideError, about
+from ..._model.base.values import Json
+from ..kubeadm import kubeadm
+from ..system import network, state
+
+
+def role() -> str | None:
+    """What the node is in its cluster. A control plane whose `kubeadm init` was cut short is "initialising"."""
+    record = state.load(state.INIT)
+    if record and not record["finished"]:
+        return "initialising"
+    if not kubeadm.is_member() or is_joining_control_planes():
+        return None
+    return "control_plane" if record or kubeadm.APISERVER_MANIFEST.exists() else "worker"
+
+
+def is_joining_control_planes() -> bool:
+    return bool((state.load(state.JOIN) or {}).get("control_plane"))
+
+
+def identity(name: str | None, address: str | None, service_cidr: str | None = None) -> tuple[str, network.Interface]:
+    """The node's name and interface, for the families of the Services. A member keeps those that it registered with."""
+    return checked_name(name), interface(address, service_cidr)
+
+
+def checked_name(name: str | None) -> str:
+    own = kubeadm.node_name()
+    if kubeadm.is_member() and name and name != own:
+        raise PortsideError(
+            f"node_name cannot change from {own} to {name} in a running cluster. Set it back. {_way_to_change()}"
+        )
+    with about("this host's name cannot serve as node_name"):
+        return name or addresses.node_name(own)
+
+
+def interface(address: str | None, service_cidr: str | None) -> network.Interface:
+    own_address = kubeadm.kubelet_flag("node-ip")
+    own = addresses.by_family(own_address)
+    if lost := lost_addresses():
+        has = ", ".join(each.address for family in own for each in network.interfaces(family)) or "none"
+        raise PortsideError(
+            f"its address has changed: it joined with {', '.join(lost)}, and now has {has}. "
+            f"Give it the old address again. {_way_to_change()}"
+        )
+    if own and not all(
+        addresses.within(own.get(key, ""), [each]) for key, each in addresses.by_family(address).items()
+    ):
+        raise PortsideError(
+            f"node_address cannot change from {own_address} to {address} in a running cluster. "
+            f"Set it back. {_way_to_change()}"
+        )
+    families = () if kubeadm.is_member() else [*addresses.by_family(service_cidr)]
+    return network.node_interface(own_address or address, families)
+
+
+def lost_addresses() -> list[str]:
+    """Those that this member joined with, and the host no longer has."""
+    joined = addresses.by_family(kubeadm.kubelet_flag("node-ip"))
+    return [
+        address
+        for family, address in joined.items()
+        if not any(addresses.within(each.address, [address]) for each in network.interfaces(family))
+    ]
+
+
+def _way_to_change() -> str:
+    if kubeadm.APISERVER_MANIFEST.exists():
+        return (
+            "To keep the new one and the cluster's data, run backup.yml, and then restore.yml with that backup. "
+            "Where other control planes run, remove_node.yml and then site.yml do it too."
+        )
+    return "To keep the new one, run remove_node.yml for this host, and then site.yml."
+
+
+def _apiserver_version() -> str | None:
+    return kubeadm.manifest_value("kube-apiserver", r"image: \S+:(v[0-9][^@\s]*)")
+
+
+def fixed() -> Json | None:
+    record = state.load(state.INIT)
+    if not record or not record["finished"]:
+        return None
+    version = _apiserver_version()  # somebody may have upgraded by hand
+    return {
+        **record["fixed"],
+        **({"ClusterConfiguration.kubernetesVersion": version} if version else {}),
+    }

@@ -1,0 +1,66 @@
+"""Packages, on Debian and Ubuntu."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..._model.base.errors import PortsideError
+from ..._model.proxy import proxy_files
+from ..._model.proxy.proxy import ProxySettings
+from ..system import commands, files
+
+PROXY_FILE = "/etc/apt/apt.conf.d/99portside-proxy"
+_PATIENCE = ("-oDPkg::Lock::Timeout=300", "-oAcquire::http::Timeout=30", "-oAcquire::Retries=0")
+
+
+def is_present() -> bool:
+    return commands.find("apt-get") is not None
+
+
+def release_urls() -> list[str]:
+    """The first file that apt asks each of its http and https sources for, also through a list of mirrors."""
+    found = []
+    for url in re.findall(
+        r"(?m)^'(\S+/InRelease)'", commands.run("apt-get", "update", "--print-uris", check=False).stdout
+    ):
+        if listed := re.fullmatch(r"mirror\+file:(\S+?)(/dists/.*|/(?:\./)?InRelease)", url):
+            lines = re.findall(r"(?m)^https?://\S+", files.read(listed[1]) or "")
+            found += [line.removesuffix("/") + listed[2] for line in lines]
+        elif re.match(r"(mirror\+)?https?://", url):
+            found.append(url.removeprefix("mirror+"))
+    return list(dict.fromkeys(found))
+
+
+def proxy_configuration(settings: ProxySettings) -> str:
+    return proxy_files.apt_configuration(settings, release_urls())
+
+
+def missing(packages: Sequence[str]) -> list[str]:
+    listing = commands.run("dpkg-query", "-Wf", "${Package} ${db:Status-Status}\n", *packages, check=False).stdout
+    return [name for name in packages if f"{name} installed" not in listing.splitlines()]
+
+
+def install(packages: Sequence[str], settings: ProxySettings) -> None:
+    # Where we have never set a proxy, the host's own apt settings stand.
+    ours = settings.active or Path(PROXY_FILE).exists()
+    with files.private(proxy_configuration(settings) if ours else "") as configuration:
+
+        def apt_get(*arguments: str) -> commands.Result:
+            options = ("-qq", f"--config-file={configuration}", *_PATIENCE)
+            environment = {"DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
+            return commands.run("apt-get", *options, *arguments, check=False, timeout=900, environment=environment)
+
+        update = apt_get("update")  # one dead repository need not stop us, as the packages may be in another
+        if re.search(r"\b407\s+Proxy", update.stderr):
+            raise PortsideError(f"apt: the proxy rejects proxy_username and proxy_password.\n{update.tail(3)}")
+        arguments = ("install", "-y", "--no-install-recommends", "-oDpkg::Options::=--force-confold", *packages)
+        done = apt_get(*arguments)
+        if "dpkg --configure -a" in done.stderr:
+            commands.run("dpkg", "--configure", "-a", timeout=900, environment={"DEBIAN_FRONTEND": "noninteractive"})
+            done = apt_get(*arguments)
+    if not done.ok:
+        proxy = settings.proxy("http")
+        route = f"through the proxy {proxy.public_url}" if proxy else "with no http_proxy"
+        raise PortsideError(f"apt could not install {', '.join(packages)} {route}:\n{update.tail(5)}\n{done.tail(5)}")

@@ -1,0 +1,60 @@
+"""Packages, on the RHEL family."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..._model.base.errors import PortsideError
+from ..._model.proxy import dnf_files
+from ..._model.proxy.proxy import ProxySettings
+from ..system import commands, files
+
+CONFIGURATION = Path("/etc/dnf/dnf.conf")
+REPOSITORIES = Path("/etc/yum.repos.d")
+# One dead repository need not stop us, as the packages may be in another. Retries would repeat a wrong password.
+_OPTIONS = ("install_weak_deps=False", "*.skip_if_unavailable=True", "timeout=30", "retries=1")
+
+
+def is_present() -> bool:
+    return CONFIGURATION.exists()
+
+
+def configuration_files() -> list[Path]:
+    found = [CONFIGURATION, *sorted(REPOSITORIES.glob("*.repo"))] if is_present() else []
+    return [path.resolve() for path in found if path.is_file()]
+
+
+def missing(packages: Sequence[str]) -> list[str]:
+    """By what is provided: curl-minimal serves as curl, and iptables-nft as iptables."""
+    return [name for name in packages if not commands.run("rpm", "--query", "--whatprovides", name, check=False).ok]
+
+
+def install(packages: Sequence[str], settings: ProxySettings) -> None:
+    with tempfile.TemporaryDirectory(prefix="portside-") as folder:
+        options = [*_for_one_call(Path(folder), settings), *(f"--setopt={option}" for option in _OPTIONS)]
+        done = commands.run("dnf", "--assumeyes", *options, "install", *packages, check=False, timeout=900)
+    if done.ok:
+        return
+    if re.search(r"(?i)(code|response):? 407\b", done.stdout + done.stderr):
+        raise PortsideError(f"dnf: the proxy rejects proxy_username and proxy_password.\n{done.tail(3)}")
+    proxy = settings.proxy("https") or settings.proxy("http")
+    route = f"through the proxy {proxy.public_url}" if proxy else "with no proxy"
+    advice = '\nThe RHEL family has containerd only in EPEL and in Docker\'s repository. Add one, or choose "upstream".'
+    raise PortsideError(
+        f"dnf could not install {', '.join(packages)} {route}:\n{done.tail(8)}"
+        + (advice if "containerd" in packages else "")
+    )
+
+
+def _for_one_call(folder: Path, settings: ProxySettings) -> list[str]:
+    """Copies of dnf's files where the stored ones have another proxy, which keeps the password off the command line."""
+    differs = False
+    for path in [CONFIGURATION, *REPOSITORIES.glob("*.repo")]:
+        file = dnf_files.File(files.read(path) or "", 0o600)
+        wanted = dnf_files.with_proxy(file, settings) if settings.active else dnf_files.without_proxy(file)
+        differs |= wanted.text != file.text
+        files.write(folder / path.name, wanted.text, 0o600)
+    return [f"--config={folder / CONFIGURATION.name}", f"--setopt=reposdir={folder}"] if differs else []

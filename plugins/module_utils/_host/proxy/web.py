@@ -1,0 +1,119 @@
+"""Downloads: from the mirror if there is one, through redirects, and again after a transient failure."""
+
+from __future__ import annotations
+
+import hashlib
+import http.client
+import io
+import time
+from collections.abc import Callable
+from typing import IO, TypeVar
+from urllib.parse import urljoin
+
+from ..._model.base import outcomes, urls
+from ..._model.base.errors import PortsideError
+from ..._model.base.outcomes import Failure
+from ..._model.proxy.proxy import ProxySettings
+from . import request, trust
+
+SILENCE_SECONDS = 30
+FIRST_PAUSE_SECONDS = 0.5
+MAX_REDIRECTS = 10
+T = TypeVar("T")
+
+
+def fetch(url: str, settings: ProxySettings, limit: int) -> bytes:
+    content = io.BytesIO()
+    download(url, settings, content, limit)
+    return content.getvalue()
+
+
+def download(url: str, settings: ProxySettings, target: IO[bytes], limit: int = 2**31) -> str:
+    """Stream the URL into the target and return its SHA-256."""
+
+    def attempt() -> str:
+        hop = settings.mirrored(url)
+        for _ in range(MAX_REDIRECTS + 1):
+            with request.get(hop, settings, SILENCE_SECONDS) as response:
+                following = redirect(hop, response)
+                if following is None:
+                    return _save(response, target, limit)
+            hop = following
+        raise Failure(f"more than {MAX_REDIRECTS} redirects.", place=urls.public(hop))
+
+    return retrying(attempt)
+
+
+def retrying(attempt: Callable[[], T], except_for: str = "") -> T:
+    retries = 0
+    while True:
+        try:
+            return attempt()
+        except Failure as error:
+            if error.outcome == except_for or retries >= outcomes.RETRIES.get(error.outcome, 0):
+                raise
+        time.sleep(FIRST_PAUSE_SECONDS * 2**retries)
+        retries += 1
+
+
+def redirect(url: str, response: http.client.HTTPResponse) -> str | None:
+    location = response.getheader("Location")
+    return next_url(url, location) if location and response.status in (301, 302, 303, 307, 308) else None
+
+
+def next_url(url: str, location: str) -> str:
+    """Credentials follow within one origin and no further."""
+    try:
+        following = urljoin(url, location)
+        old, new = urls.parse(url), urls.parse(following)
+    except (ValueError, PortsideError):
+        raise Failure("it redirects to something that is not an http or https URL.") from None
+    if old.scheme == "https" != new.scheme:
+        raise Failure(f"it redirects to {urls.public(following)}, which is not HTTPS.")
+    if old.origin == new.origin and not new.username:
+        return urls.with_credentials(following, old.username, old.password)
+    return following
+
+
+def first_bytes(response: http.client.HTTPResponse) -> bytes:
+    """The start of a good answer. Nothing that we fetch is markup, so a web page is somebody else's."""
+    start = response.read(512) if response.status == 200 else b""
+    if response.status == 511 or start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<"):
+        raise Failure(
+            "a web page came in place of the file. If the URL is right, it is an interception page: "
+            "ask the proxy's administrator to allow that host without a login.",
+            outcomes.PAGE,
+        )
+    if response.status != 200:
+        advice = {401: " Check the credentials for that host.", 403: " The host or the proxy forbids it."}
+        raise Failure(f"{response.status} {response.reason}.{advice.get(response.status, '')}", str(response.status))
+    return start
+
+
+def status(url: str) -> int:
+    """Ask directly and trust any certificate: the question is only whether the port answers."""
+    with request.get(url, ProxySettings(), request.CONNECT_SECONDS, tls=trust.anyone()) as response:
+        return response.status
+
+
+def _save(response: http.client.HTTPResponse, target: IO[bytes], limit: int) -> str:
+    target.seek(0)
+    target.truncate()
+    digest, chunk = hashlib.sha256(), first_bytes(response)
+    while chunk:
+        if target.tell() + len(chunk) > limit:
+            raise Failure(f"it is larger than {limit / 2**20:g} MiB.")
+        digest.update(chunk)
+        _write(target, chunk)
+        chunk = response.read(2**18)
+    if response.length:
+        raise Failure(f"the transfer ended {response.length} bytes early.", outcomes.CONNECTION)
+    return digest.hexdigest()
+
+
+def _write(target: IO[bytes], chunk: bytes) -> None:
+    """A full disk must not pass for a broken connection."""
+    try:
+        target.write(chunk)
+    except OSError as error:
+        raise Failure(f"it cannot be stored on this host: {error.strerror}.") from None

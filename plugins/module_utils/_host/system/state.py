@@ -1,0 +1,119 @@
+"""What a node remembers between runs: JSON records, each with a format version."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, pretty
+from . import files
+
+FOLDER = Path("/var/lib/portside")
+BACKUPS = FOLDER / "backups"
+FORMAT = 1
+
+PROXY = "proxy"
+PROGRAMS = "programs"
+INIT = "init"
+JOIN = "join"
+TRUST = "trust"
+POD_PROXY = "pod-proxy"
+SOURCE_PORTS = "source-ports"
+CHECKPOINT = "checkpoint"
+UPGRADE = "upgrade"
+RESTORE = "restore"
+RENEWAL = "renewal"
+KUBELET_RENEWAL = "kubelet-renewal"
+RESET = "reset"
+
+
+def change_of(component: str) -> str:
+    return f"{component}-change"
+
+
+def path_of(name: str) -> Path:
+    return FOLDER / f"{name}.json"
+
+
+def unfinished_changes() -> list[Path]:
+    return list(FOLDER.glob(path_of(change_of("*")).name))
+
+
+def make_folder() -> None:
+    FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def load(name: str) -> Json | None:
+    path = path_of(name)
+    text = files.read(path)
+    if text is None:
+        return None
+    try:
+        record = dict(json.loads(text))
+        found = record.pop("format")
+    except (ValueError, TypeError, KeyError):
+        raise PortsideError(f"{path} is damaged. Restore it, or remove it and run again with every setting.") from None
+    if found != FORMAT:
+        raise PortsideError(f"{path} has format {found}, from a later release of portside.k8s. Use that release.")
+    return record
+
+
+def save(name: str, record: Json) -> None:
+    make_folder()
+    files.write(path_of(name), pretty({"format": FORMAT, **record}), 0o600)
+
+
+def forget(name: str) -> None:
+    files.remove(path_of(name))
+
+
+def put(name: str, record: Json | None) -> None:
+    if record is None:
+        forget(name)
+    else:
+        save(name, record)
+
+
+def backup_of(path: str | Path) -> Path:
+    return BACKUPS / str(path).lstrip("/")
+
+
+def has_backup(path: str | Path) -> bool:
+    return os.path.lexists(backup_of(path))
+
+
+def back_up(path: str | Path, keep_link: bool = False) -> None:
+    """Copy a file into the backups. Of a symbolic link, that is the content, or with `keep_link` the link."""
+    make_folder()
+    _copy(path if keep_link else os.path.realpath(path), backup_of(path))
+
+
+def copy_back(path: str | Path) -> None:
+    _copy(backup_of(path), Path(path))
+
+
+def restore(path: str | Path) -> None:
+    copy_back(path)
+    backup_of(path).unlink()
+
+
+def _copy(source: str | Path, target: Path) -> None:
+    """Copy a file or a link with its owner, mode and times, whole or not at all. The target may be running."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    unfinished, found = target.with_name(f".{target.name}.portside"), os.lstat(source)
+    unfinished.unlink(missing_ok=True)
+    try:
+        if not os.path.islink(source):
+            unfinished.touch(0o600)  # it may hold a secret
+        shutil.copyfile(source, unfinished, follow_symlinks=False)
+        os.lchown(unfinished, found.st_uid, found.st_gid)  # before the mode, as it clears setuid
+        shutil.copystat(source, unfinished, follow_symlinks=False)
+        if not unfinished.is_symlink():
+            with unfinished.open("rb") as file:
+                os.fsync(file.fileno())
+        os.replace(unfinished, target)
+    finally:
+        unfinished.unlink(missing_ok=True)

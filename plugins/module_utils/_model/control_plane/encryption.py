@@ -1,0 +1,54 @@
+"""The API server's configuration for encrypting Secrets at rest."""
+
+from __future__ import annotations
+
+import base64
+import json
+import secrets
+
+from ..base import documents
+from ..base.errors import PortsideError
+from ..base.values import Json, digest, pretty
+
+FLAG = "encryption-provider-config"
+FILE = "/etc/kubernetes/pki/portside-encryption.json"
+
+
+def keys_of(text: str | None) -> list[Json]:
+    """The file's keys, or a new one where there is no file."""
+    if text is None:
+        return [{"name": "key1", "secret": base64.b64encode(secrets.token_bytes(32)).decode()}]
+    try:
+        providers = json.loads(text)["resources"][0]["providers"]
+        return list(next(provider["secretbox"]["keys"] for provider in providers if "secretbox" in provider))
+    except (ValueError, LookupError, TypeError, StopIteration):
+        raise PortsideError(f"{FILE} is damaged, and Secrets may need its key. Restore it from a backup.") from None
+
+
+def all_keys(text: str) -> set[tuple[str, ...]]:
+    """The name, provider and secret of each key in anybody's configuration."""
+    try:
+        return {
+            (str(key["name"]), kind, str(key.get("secret")))
+            for document in documents.read(text)
+            for resource in document["resources"]
+            for provider in resource["providers"]
+            for kind, settings in provider.items()
+            for key in ([settings] if kind == "kms" else (settings or {}).get("keys", []))
+        }
+    except (PortsideError, LookupError, TypeError, AttributeError):  # a parser's error could quote a key
+        raise PortsideError("its file is not an EncryptionConfiguration with resources, providers and keys.") from None
+
+
+def fingerprints(text: str) -> list[str]:
+    """The keys are random, so their digests tell nothing."""
+    return sorted(digest(" ".join(key)) for key in all_keys(text))
+
+
+def render(keys: list[Json], writing: bool) -> str:
+    """The server reads with every provider, and writes with the first."""
+    providers: list[Json] = [{"secretbox": {"keys": keys}}, {"identity": {}}]
+    resources = [{"resources": ["secrets"], "providers": providers if writing else providers[::-1]}]
+    return pretty(
+        {"apiVersion": "apiserver.config.k8s.io/v1", "kind": "EncryptionConfiguration", "resources": resources}
+    )

@@ -1,0 +1,41 @@
+"""When etcd can spare a member. Each has `name`, `id`, `address`, `is_learner` and `is_healthy`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from ..base.errors import PortsideError
+from ..base.values import Json
+
+
+def label(member: Json) -> str:
+    """A member has no name until it has started."""
+    return str(member["name"] or member["address"])
+
+
+def unhealthy(members: list[Json]) -> list[str]:
+    return [label(each) for each in members if not each["is_healthy"]]
+
+
+def is_kept(members: list[Json]) -> bool:
+    voting = [each for each in members if not each["is_learner"]]
+    return 2 * sum(each["is_healthy"] for each in voting) > len(voting)
+
+
+def check_removal(members: list[Json], leaving: Collection[str]) -> None:
+    staying = [each for each in members if label(each) not in leaving]
+    if len(staying) == len(members):
+        return
+    names = ", ".join(label(each) for each in members if each not in staying)
+    if all(each["is_learner"] for each in staying):
+        raise PortsideError(f"without {names}, etcd would have no member, and no quorum. reset.yml removes a cluster.")
+    if not is_kept(members):
+        raise PortsideError(
+            f"etcd has lost its quorum, so it can remove no member: {', '.join(unhealthy(members))} cannot serve. "
+            "Bring a control plane back, or run restore.yml."
+        )
+    if not is_kept(staying):
+        down = ", ".join(unhealthy(staying))
+        raise PortsideError(
+            f"without {names}, etcd would lose its quorum, as {down} is down. Repair or remove that first."
+        )

@@ -1,0 +1,101 @@
+"""What a node's firewall must let through, whichever firewall it is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ..base import addresses
+from ..ports import ports
+
+VRRP, IP_IN_IP = "112", "4"
+KUBELET_PORT = 10250
+_ETCD, _PROXY_HEALTH = "2379-2380", "10256"
+_VRRP_GROUPS = {4: "224.0.0.18", 6: "ff02::12"}
+_LINK_LOCAL = "fe80::/10"
+_FLANNEL = [("udp", "8472")]
+_CALICO = [("tcp", "179"), ("udp", "4789"), (IP_IN_IP, "")]
+# A network that the user brings gets the usual tunnels.
+_BETWEEN_NODES = {"bridge": [], "flannel": _FLANNEL, "calico": _CALICO}
+
+
+@dataclass(frozen=True, order=True)
+class Opening:
+    """An empty field stands for any."""
+
+    family: int
+    source: str = ""
+    destination: str = ""
+    protocol: str = ""
+    ports: str = ""
+    is_forwarded: bool = False
+
+    def __str__(self) -> str:
+        what = f"{self.ports}/{self.protocol}" if self.ports else self.protocol and f"protocol {self.protocol}"
+        what = what or ("forwarding" if self.is_forwarded else "traffic")
+        origin = f"from {self.source or f'any IPv{self.family} address'}"
+        return f"{what} {origin} to {self.destination}" if self.destination else f"{what} {origin}"
+
+
+@dataclass(frozen=True)
+class Node:
+    node_networks: list[str]
+    pod_cidr: str
+    cni: str
+    is_control_plane: bool = False
+    floating_address: str | None = None
+    public_ports: frozenset[int] = frozenset()
+    node_ports: str = ports.DEFAULT_RANGE
+    reserved_ports: frozenset[int] = frozenset()
+    kubelet_port: int = KUBELET_PORT
+
+
+def needed(node: Node) -> list[Opening]:
+    found = []
+    for family, pods in addresses.by_family(node.pod_cidr).items():
+        found += [Opening(family, protocol=protocol, ports=span) for protocol, span in _public(node)]
+        # Pods reach their own node unmasqueraded: its kubelet, and whatever Service is on the host's network.
+        found.append(Opening(family, source=pods))
+        found.append(Opening(family, source=pods, is_forwarded=True))
+        # Published ports need no opening here, as each firewall forwards what a node has rewritten to a pod's address.
+        sources = [network for network in node.node_networks if addresses.family(network) == family]
+        if family == 6:  # neighbour discovery between the pods of one bridge; no router passes these addresses on
+            sources.append(_LINK_LOCAL)
+        found += [Opening(family, source, pods, is_forwarded=True) for source in sources]
+    for network in node.node_networks:
+        family = addresses.family(network)
+        found += [Opening(family, network, protocol=protocol, ports=span) for protocol, span in _private(node)]
+    if node.is_control_plane and node.floating_address:
+        family = addresses.family(node.floating_address)
+        own = [network for network in node.node_networks if addresses.family(network) == family]
+        found += [Opening(family, each, _VRRP_GROUPS[family], VRRP) for each in (own if family == 4 else [_LINK_LOCAL])]
+    return sorted(set(found))
+
+
+def _public(node: Node) -> Iterator[tuple[str, str]]:
+    own = {*node.public_ports, *([addresses.API_PORT] if node.is_control_plane else [])}
+    yield from (("tcp", str(port)) for port in own)
+    yield from ((protocol, span) for protocol in ("tcp", "udp") for span in _spans(_node_ports(node)))
+
+
+def _private(node: Node) -> Iterator[tuple[str, str]]:
+    yield from (("tcp", str(node.kubelet_port)), ("tcp", _PROXY_HEALTH))
+    yield from _BETWEEN_NODES.get(node.cni, [*_FLANNEL, *_CALICO])
+    if node.is_control_plane:
+        yield "tcp", _ETCD
+
+
+def _node_ports(node: Node) -> set[int]:
+    """A range as wide as 80-32767 would expose etcd and every program on the host, so only its usual part opens.
+
+    The rest works all the same, as kube-proxy rewrites those packets to a pod's address before they are judged.
+    """
+    private = {*ports.CLUSTER_PORTS, node.kubelet_port}
+    found: set[int] = set()
+    for span in map(ports.port_set, node.node_ports.split(",")):
+        found |= span & ports.port_set(ports.DEFAULT_RANGE) if span & private else span
+    return found - private - node.reserved_ports
+
+
+def _spans(numbers: Iterable[int]) -> list[str]:
+    return [span for span in ports.text(numbers).split(",") if span]

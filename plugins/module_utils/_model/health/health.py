@@ -1,0 +1,149 @@
+"""A cluster's objects, summed up as facts, problems and a report."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from ..base.values import Json, dig
+from ..control_plane import components
+from ..control_plane.components import Component
+from ..kube import objects, readiness
+from ..node import marks
+
+WARNING_DAYS = 30
+# After the API server restarts, a kubelet or kube-proxy backs off twice, for up to a minute each, before it syncs.
+CATCH_UP_SECONDS = 150
+# Another may replace it.
+CNIS_THAT_NEED_KUBE_PROXY = ("bridge", "flannel", "calico")
+_PORTS_IN_REPORT = 20
+
+
+def node(item: Json) -> Json:
+    return {
+        "name": item["metadata"]["name"],
+        "ready": readiness.is_ready(item),
+        "control_plane": marks.CONTROL_PLANE in dig(item, "metadata", "labels", default={}),
+        "schedulable": not dig(item, "spec", "unschedulable"),
+        "address": next(iter(internal_addresses(item)), None),
+    }
+
+
+def node_versions(item: Json) -> Json:
+    info = dig(item, "status", "nodeInfo", default={})
+    return {"kubelet": info.get("kubeletVersion") or None, "runtime": info.get("containerRuntimeVersion") or None}
+
+
+def server_problem(answer: str) -> str:
+    """/readyz lists every check, and the few that fail come late in it."""
+    failed = re.findall(r"\[-\](\S+)", answer)
+    reason = f"these checks fail: {', '.join(failed)}." if failed else answer.strip().rpartition("\n")[2][:300]
+    return f"The API server is not ready: {reason}"
+
+
+def node_problems(nodes: Iterable[Json]) -> list[str]:
+    return [
+        f"{objects.label(item)} is not Ready. {readiness.condition(item, 'Ready').get('message', '')}".strip()
+        for item in nodes
+        if not readiness.is_ready(item)
+    ]
+
+
+def pod_problems(
+    control_planes: Iterable[str], pods: dict[str, Json], answers: Callable[[Component], bool]
+) -> list[str]:
+    """A component that `answers` its probes works, although the kubelet may report that only 20 s later."""
+    stacked = any(name.startswith("etcd-") for name in pods)
+    found = []
+    for name in control_planes:
+        for component in components.ALL if stacked else components.PROXIED:
+            pod = pods.get(f"{component.program}-{name}")
+            if (pod and readiness.is_ready(pod)) or answers(component):
+                continue
+            if pod is None:
+                found.append(f"The {component.title} on {name} has no pod.")
+            else:
+                found.append(" ".join([f"The {component.title} on {name} is not ready.", *readiness.troubles([pod])]))
+    return found
+
+
+def kubeadm_add_ons(configuration: Json) -> dict[str, Json]:
+    """The workload of each of kubeadm's add-ons that the ClusterConfiguration does not turn off."""
+    return {
+        name: {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name, "namespace": "kube-system"}}
+        for name, kind, section in (("kube-proxy", "DaemonSet", "proxy"), ("coredns", "Deployment", "dns"))
+        if not dig(configuration, section, "disabled")
+    }
+
+
+def companions(add_on: str) -> list[Json]:
+    """The objects beside its workload that one of kubeadm's add-ons cannot do without."""
+    named = [("ConfigMap", add_on), *([("Service", "kube-dns")] if add_on == "coredns" else [])]
+    return [
+        {"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": "kube-system"}}
+        for kind, name in named
+    ]
+
+
+def add_on_problems(items: Iterable[Json], spared_nodes: int = 0) -> list[str]:
+    """A workload may lack one pod for each of the `spared_nodes`."""
+    return [
+        f"{objects.label(item)} is not ready: {reason}."
+        for item in items
+        if (reason := readiness.pending(item, spared_nodes))
+    ]
+
+
+def certificate(name: str, path: str, expires: float, now: float) -> Json:
+    when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(expires))
+    return {"name": name, "path": path, "expires": when, "days_left": int((expires - now) // 86400)}
+
+
+def is_due(found: Json) -> bool:
+    return bool(found["days_left"] < WARNING_DAYS)
+
+
+def public_ports(options: Mapping[str, Any]) -> dict[str, int]:
+    """By scheme, from a module's http_port and https_port."""
+    return {scheme: port for scheme in ("http", "https") if (port := options.get(f"{scheme}_port"))}
+
+
+def expiry_sentence(found: Json) -> str:
+    verb = "expired" if found["days_left"] < 0 else "expires"
+    return f"The certificate {found['name']} ({found['path']}) {verb} at {found['expires']}. Renew it."
+
+
+def internal_addresses(node: Json) -> list[str]:
+    return [entry["address"] for entry in dig(node, "status", "addresses", default=[]) if entry["type"] == "InternalIP"]
+
+
+def report(info: Json) -> list[str]:
+    versions, ports = info["versions"], info["node_ports"]
+    lines = [f"The cluster is {'healthy' if info['healthy'] else 'NOT healthy'}."]
+    lines += [f"Problem: {problem}" for problem in info["problems"]]
+    lines.append(f"API server: {versions['server'] or 'version unknown'}")
+    for each in info["nodes"]:
+        facts = [
+            "Ready" if each["ready"] else "NOT Ready",
+            "control plane" if each["control_plane"] else None,
+            None if each["schedulable"] else "cordoned",
+            each["address"],
+            *versions["nodes"][each["name"]].values(),
+        ]
+        lines.append(f"Node {each['name']}: {', '.join(filter(None, facts))}")
+    if info["certificates"]:
+        first = min(info["certificates"], key=lambda each: each["expires"])
+        lines.append(
+            f"Certificates: {len(info['certificates'])} read. The first to expire is {first['name']}, "
+            f"at {first['expires']}, with {max(first['days_left'], 0)} days left."
+        )
+    lines.append(f"Node ports: {len(ports)} in use, range {info['node_port_range'] or 'unknown'}")
+    for port in ports[:_PORTS_IN_REPORT]:
+        name = "(health check)" if port["health_check"] else port["name"]
+        lines.append(f"  {port['node_port']}/{port['protocol']} {port['namespace']}/{port['service']} {name}".rstrip())
+    if ports[_PORTS_IN_REPORT:]:
+        lines.append(f"  and {len(ports) - _PORTS_IN_REPORT} more")
+    lines.append(f"Disagreements: {len(info['disagreements'])}. Stray manifests: {len(info['stray_manifests'])}.")
+    return lines + [f"Not checked: {reason}" for reason in info["not_checked"]]

@@ -1,0 +1,71 @@
+"""Trying the pod network: which pods serve for it, and what to say when it fails.
+
+A target is a pod with its `node`, its `addresses`, and the `port` that it listens on, if any.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..base.values import Json, dig
+from ..kube import readiness
+
+_NEEDS = {
+    "flannel": "flannel needs UDP 8472 between all nodes. If that is open, turn off checksum offload on flannel.1, "
+    "which breaks TCP on VMware: `ethtool -K flannel.1 tx-checksum-ip-generic off`.",
+    "calico": "Calico needs TCP 179 and IP-in-IP (protocol 4) between all nodes, or UDP 4789 with VXLAN.",
+    "bridge": "The bridge network needs the nodes to forward packets that have a pod's address, and the network "
+    "between them to pass those: check firewalls, security groups and source address checks.",
+}
+_ANY_NEED = "Check that the firewalls and security groups between the nodes pass what the CNI's manual names."
+
+
+def targets(pods: Iterable[Json]) -> dict[str, Json]:
+    """One running pod for each node that has any, by the node's name."""
+    found: dict[str, Json] = {}
+    for pod in pods:
+        own = [each["ip"] for each in dig(pod, "status", "podIPs", default=[])]
+        is_leaving = dig(pod, "metadata", "deletionTimestamp")
+        if own and readiness.is_ready(pod) and not is_leaving and not pod["spec"].get("hostNetwork"):
+            listening = [each for each in pod["spec"]["containers"][0].get("ports", []) if each["protocol"] == "TCP"]
+            port = listening[0]["containerPort"] if listening else None
+            found.setdefault(pod["spec"]["nodeName"], {"node": pod["spec"]["nodeName"], "addresses": own, "port": port})
+    return found
+
+
+def following(node: str, nodes: Iterable[str]) -> list[str]:
+    """The next of these nodes after this one, in a ring, so that each is tried once."""
+    others = sorted(set(nodes) - {node})
+    return ([each for each in others if each > node] or others)[:1]
+
+
+def failure(source: str, reasons: dict[str, str], cni: str | None) -> str:
+    """`reasons` has each node whose pod did not answer, with why."""
+    names, first = ", ".join(reasons), next(iter(reasons.values()))
+    return f"Pods on {source} cannot reach pods on {names} by TCP: {first}. {_NEEDS.get(cni or '', _ANY_NEED)}"
+
+
+def probe_pod(name: str, node: str, image: str) -> Json:
+    """A pod that only has an address. It ends by itself if the run that made it is killed."""
+    restricted = {
+        "runAsNonRoot": True,
+        "runAsUser": 65535,
+        "allowPrivilegeEscalation": False,
+        "capabilities": {"drop": ["ALL"]},
+        "seccompProfile": {"type": "RuntimeDefault"},
+    }
+    container = {"name": "pause", "image": image, "imagePullPolicy": "IfNotPresent", "securityContext": restricted}
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"name": name, "namespace": "kube-system", "labels": {"app.kubernetes.io/name": "portside-probe"}},
+        "spec": {
+            "nodeName": node,
+            "restartPolicy": "Never",
+            "activeDeadlineSeconds": 600,
+            "terminationGracePeriodSeconds": 0,
+            "automountServiceAccountToken": False,
+            "tolerations": [{"operator": "Exists"}],
+            "containers": [container],
+        },
+    }

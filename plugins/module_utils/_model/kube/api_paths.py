@@ -1,0 +1,80 @@
+"""Where the API server has the built-in kinds that we read most."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import quote, urlencode
+
+from ..base.values import Json
+
+
+class Kind(NamedTuple):
+    api_version: str
+    name: str
+    plural: str
+    is_namespaced: bool
+
+
+class Read(NamedTuple):
+    path: str
+    kind: Kind
+
+
+_RBAC, _ADMISSION = "rbac.authorization.k8s.io/v1", "admissionregistration.k8s.io/v1"
+_KINDS = (
+    *(Kind("v1", name, f"{name.lower()}s", False) for name in ("Namespace", "Node")),
+    *(
+        Kind("v1", name, f"{name.lower()}s", True)
+        for name in ("ConfigMap", "Pod", "Secret", "Service", "ServiceAccount")
+    ),
+    *(Kind("apps/v1", name, f"{name.lower()}s", True) for name in ("ControllerRevision", "DaemonSet", "Deployment")),
+    *(Kind(_RBAC, name, f"{name.lower()}s", False) for name in ("ClusterRole", "ClusterRoleBinding")),
+    Kind(_ADMISSION, "ValidatingAdmissionPolicy", "validatingadmissionpolicies", False),
+    Kind(_ADMISSION, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", False),
+    Kind("networking.k8s.io/v1", "IngressClass", "ingressclasses", False),
+    Kind("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", True),
+    Kind("certificates.k8s.io/v1", "CertificateSigningRequest", "certificatesigningrequests", False),
+)
+_BY_WORD = {word: kind for kind in _KINDS for word in (kind.name.lower(), kind.plural)}
+_BY_TYPE = {(kind.api_version, kind.name): kind for kind in _KINDS}
+
+
+def of_objects(references: Sequence[Json]) -> list[Read] | None:
+    """None where kubectl knows more: another kind, or the kubeconfig's own namespace."""
+    return _all(
+        [
+            _read(_BY_TYPE.get((each["apiVersion"], each["kind"])), each["metadata"].get("namespace"), name)
+            if (name := each["metadata"].get("name"))
+            else None
+            for each in references
+        ]
+    )
+
+
+def of_arguments(arguments: Sequence[str]) -> list[Read] | None:
+    """For those of `kubectl get`."""
+    options = dict(word.partition("=")[::2] for word in arguments if word.startswith("-"))
+    first, *rest = (word for word in arguments if not word.startswith("-"))
+    namespace, selector = options.pop("--namespace", None), options.pop("--selector", None)
+    options.pop("--request-timeout", None)  # a direct read gives up sooner
+    if "/" in first:
+        named = [word.partition("/")[::2] for word in (first, *rest)]
+    else:
+        named = [(word, name) for word in first.split(",") for name in rest or [""]]
+    return None if options else _all([_read(_BY_WORD.get(word), namespace, name, selector) for word, name in named])
+
+
+def _read(kind: Kind | None, namespace: str | None, name: str, selector: str | None = None) -> Read | None:
+    if kind is None or (kind.is_namespaced and not namespace):
+        return None
+    parts = [*(("namespaces", namespace) if kind.is_namespaced else ()), kind.plural, *([name] if name else [])]
+    if any(not isinstance(part, str) or part in (".", "..") or {"/", "%"} & set(part) for part in parts):
+        return None  # kubectl says what is wrong with it
+    root = "/api/v1" if kind.api_version == "v1" else f"/apis/{kind.api_version}"
+    query = f"?{urlencode({'labelSelector': selector})}" if selector else ""
+    return Read("/".join([root, *(quote(str(part)) for part in parts)]) + query, kind)
+
+
+def _all(reads: list[Read | None]) -> list[Read] | None:
+    return None if None in reads else [each for each in reads if each]

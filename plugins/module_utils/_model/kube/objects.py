@@ -1,0 +1,135 @@
+"""Kubernetes objects: reading them, telling them apart, comparing them and showing them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..base import documents, masking
+from ..base.errors import PortsideError
+from ..base.values import Json, dig
+
+DEFINITION = "CustomResourceDefinition"
+_VOLATILE = ("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp")
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+def read(value: object) -> list[Json]:
+    found = [item for document in documents.read(value) for item in _members(document)]
+    for number, item in enumerate(found, start=1):
+        for path in (("apiVersion",), ("kind",), ("metadata", "name")):
+            if not isinstance(dig(item, *path), str):
+                raise PortsideError(f"object {number} has no {'.'.join(path)}, or it is not text.")
+    return found
+
+
+def _members(document: Json) -> list[Json]:
+    """The API server's own lists, such as a ServiceList, name the kind only once."""
+    kind = str(document.get("kind"))
+    if not (kind.endswith("List") and "items" in document and isinstance(document["items"] or [], list)):
+        return [document]
+    shared = {} if kind == "List" else {"apiVersion": document.get("apiVersion"), "kind": kind.removesuffix("List")}
+    return [member for item in documents.read(document["items"]) for member in _members({**shared, **item})]
+
+
+def distinct(items: Iterable[Json]) -> list[Json]:
+    """Of an object that is given twice, kubectl leaves the later version."""
+    return list({identity(item): item for item in items}.values())
+
+
+def by_name(items: Iterable[Json]) -> dict[str, Json]:
+    return {item["metadata"]["name"]: item for item in items}
+
+
+def for_apply(item: Json) -> Json:
+    """Without the server's own notes, which an export has and server-side apply refuses."""
+    return {**item, "metadata": {key: value for key, value in item["metadata"].items() if key not in _VOLATILE}}
+
+
+def pod_spec(item: Json) -> Json:
+    spec: Json = dig(item, "spec", "template", "spec", default={})
+    return spec
+
+
+def containers(item: Json) -> list[Json]:
+    return [*(pod_spec(item).get("initContainers") or []), *(pod_spec(item).get("containers") or [])]
+
+
+def containers_named(items: Iterable[Json], name: str) -> list[Json]:
+    return [each for item in items for each in containers(item) if each.get("name") == name]
+
+
+def data_with(items: Iterable[Json], key: str) -> list[Json]:
+    return [item["data"] for item in items if item["kind"] == "ConfigMap" and dig(item, "data", key)]
+
+
+def tolerate(item: Json, tolerations: Sequence[Json]) -> None:
+    if tolerations and (pod := pod_spec(item)):
+        pod["tolerations"] = [*(pod.get("tolerations") or []), *tolerations]
+
+
+def group_kind(item: Json) -> tuple[str, str]:
+    return item["apiVersion"].rpartition("/")[0], item["kind"]
+
+
+def defined_kind(definition: Json) -> tuple[str, str]:
+    return dig(definition, "spec", "group"), dig(definition, "spec", "names", "kind")
+
+
+def identity(item: Json) -> tuple[str, str, str, str]:
+    return (*group_kind(item), item["metadata"]["name"], dig(item, "metadata", "namespace", default=""))
+
+
+def reference(item: Json) -> Json:
+    """Enough to get or delete the object, and nothing secret."""
+    metadata = {key: item["metadata"][key] for key in ("name", "namespace") if item["metadata"].get(key)}
+    return {"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": metadata}
+
+
+def label(item: Json) -> str:
+    _, kind, name, namespace = identity(item)
+    return f"{kind} {namespace}/{name}" if namespace else f"{kind} {name}"
+
+
+def pair(wanted: list[Json], live: Iterable[Json]) -> list[Json | None]:
+    """Each wanted object's live twin. The server adds a default namespace, and drops one that a kind cannot have."""
+    by_identity = {identity(item): item for item in live}
+    named = {identity(item) for item in wanted}
+    unclaimed = {key[:3]: item for key, item in by_identity.items() if key not in named}
+
+    def twin(key: tuple[str, str, str, str]) -> Json | None:
+        return by_identity.get(key) or (by_identity.get((*key[:3], "")) if key[3] else unclaimed.get(key[:3]))
+
+    return [twin(identity(item)) for item in wanted]
+
+
+def comparable(item: Json) -> Json:
+    """The object without what the server changes by itself."""
+    metadata = for_apply(item)["metadata"]
+    annotations = {
+        key: value for key, value in (metadata.pop("annotations", None) or {}).items() if key != _LAST_APPLIED
+    }
+    if annotations:
+        metadata["annotations"] = annotations
+    return {**{key: value for key, value in item.items() if key != "status"}, "metadata": metadata}
+
+
+def shown(item: Json, previous: Json | None = None) -> str:
+    """The object for a diff. A secret shows whether it differs from that of `previous`, and no value."""
+    whole = comparable(item)
+    masked = masking.tree(whole)
+    return documents.dump(masked if previous is None else _with_changes(masked, whole, comparable(previous)))
+
+
+def _with_changes(masked: Any, new: Any, old: Any) -> Any:
+    if masked == new or new == old:
+        return masked
+    if isinstance(masked, dict):
+        return {key: _with_changes(value, new.get(key, value), dig(old, key)) for key, value in masked.items()}
+    if isinstance(masked, list):
+        earlier = old if isinstance(old, list) else []
+        return [
+            each if whole in earlier else _with_changes(each, whole, earlier[place] if place < len(earlier) else None)
+            for place, (each, whole) in enumerate(zip(masked, new))
+        ]
+    return f"{masked} (changed)"

@@ -1,0 +1,83 @@
+"""Flags and fields that are each fine alone, but with which a component does not start, or a cluster does not work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatch
+
+from ..base import addresses, values
+from ..base.values import Json, dig
+from ..control_plane.flags import Flags
+from . import address_plan
+from .kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
+
+_RIVALS = (
+    ("authentication-config", "oidc-*"),
+    ("authorization-config", "authorization-mode"),
+    ("authorization-config", "authorization-webhook-*"),
+)
+# A flag, the item of its value if only that counts, and the flag that it needs.
+_COMPANIONS = (
+    ("oidc-issuer-url", None, "oidc-client-id"),
+    ("oidc-client-id", None, "oidc-issuer-url"),
+    ("authorization-mode", "Webhook", "authorization-webhook-config-file"),
+    ("authorization-mode", "ABAC", "authorization-policy-file"),
+)
+_IMAGE_THRESHOLDS = {"imageGCLowThresholdPercent": 80, "imageGCHighThresholdPercent": 85}
+
+
+def problems(apiserver: Flags, tree: Json) -> Iterator[str]:
+    used = [name for name, given in apiserver.items() if any(given)]
+    for name, pattern in _RIVALS:
+        if name in used and (rivals := [each for each in used if fnmatch(each, pattern)]):
+            yield f"apiserver_args: {name} cannot be combined with {', '.join(rivals)}. Move that into the file."
+    enabled, disabled = (
+        set(values.words(apiserver.get(f"{verb}-admission-plugins"))) for verb in ("enable", "disable")
+    )
+    for plugin in sorted(enabled & disabled):
+        yield f"apiserver_args: {plugin} is in enable-admission-plugins and in disable-admission-plugins. Keep one."
+    yield from (f"{KUBELET}: {problem}" for problem in _of_kubelet(tree.get(KUBELET) or {}))
+    listed = dig(tree, KUBE_PROXY, "nodePortAddresses", default=[])
+    if "primary" in listed and len(listed) > 1:
+        yield f'{KUBE_PROXY}: nodePortAddresses has "primary" beside CIDRs. Keep one or the other.'
+    own, domain = dig(tree, KUBELET, "clusterDomain"), dig(tree, CLUSTER, "networking", "dnsDomain")
+    if own and domain and own.lower().rstrip(".") != domain and not tree.get("Corefile"):
+        yield (
+            f'{KUBELET}: clusterDomain is "{own}" and cluster_domain is "{domain}", so pods would find no Service '
+            "by its name. Set only cluster_domain."
+        )
+
+
+def warnings(apiserver: Flags, tree: Json) -> Iterator[str]:
+    """What may be complete on the node, or meant."""
+    for name, item, needed in _COMPANIONS:
+        is_used = item in values.words(apiserver.get(name)) if item else any(apiserver.get(name, []))
+        if is_used and needed not in apiserver:
+            yield f"With {' '.join(filter(None, (name, item)))}, the API server does not start without {needed}."
+    pods, services = (dig(tree, CLUSTER, "networking", name) for name in ("podSubnet", "serviceSubnet"))
+    for server in map(str, values.items(dig(tree, KUBELET, "clusterDNS")) if services else ()):
+        # A cache on each node has a link-local address.
+        if not addresses.within(server, [*services.split(","), "169.254.0.0/16", "fd00::/8", "fe80::/10"]):
+            yield f"{KUBELET}: clusterDNS {server} is outside service_cidr {services}, so it is not CoreDNS."
+    own = dig(tree, KUBE_PROXY, "clusterCIDR")
+    if own and pods and not any(_overlaps(each, pods) for each in own.split(",")):
+        yield f"{KUBE_PROXY}: clusterCIDR {own} is not pod_cidr {pods}, so pods' own addresses get lost. Remove it."
+
+
+def _overlaps(cidr: str, pods: str) -> bool:
+    with suppress(ValueError):
+        return any(address_plan.overlaps(cidr.strip(), each) for each in pods.split(","))
+    return False
+
+
+def _of_kubelet(kubelet: Json) -> Iterator[str]:
+    low, high = (dig(kubelet, name, default=usual) for name, usual in _IMAGE_THRESHOLDS.items())
+    if low >= high:
+        yield "{} is {low}, which must be below {}, {high}. Set both.".format(*_IMAGE_THRESHOLDS, low=low, high=high)
+    for signal, limit in dig(kubelet, "evictionSoft", default={}).items():
+        is_off = limit in ("0%", "100%")
+        if not is_off and dig(kubelet, "evictionSoftGracePeriod", signal) is None:
+            yield f"evictionSoft has {signal}, and evictionSoftGracePeriod does not. Add it there, like 90s."
+    if kubelet.get("serializeImagePulls") and dig(kubelet, "maxParallelImagePulls", default=1) > 1:
+        yield "serializeImagePulls is true, and maxParallelImagePulls is above 1. Keep one."

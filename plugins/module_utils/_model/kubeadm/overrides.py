@@ -1,0 +1,69 @@
+"""What was asked for, compared with what kubeadm generates or a component runs with."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+
+from ..base import masking, values
+from ..base.errors import PortsideError
+from ..base.values import Json, dig
+
+on_override = values.one_of("error", "warn")
+_SECONDS = {"ns": "1e-9", "us": "1e-6", "µs": "1e-6", "ms": "1e-3", "s": "1", "m": "60", "h": "3600"}
+_DURATION = re.compile(rf"([0-9]+(?:\.[0-9]+)?)({'|'.join(_SECONDS)})")
+_SCALES = {
+    "": Fraction(1),
+    "m": Fraction(1, 1000),
+    **{letter: Fraction(1000**power) for power, letter in enumerate("kMGT", 1)},
+    **{f"{letter}i": Fraction(1024**power) for power, letter in enumerate("KMGT", 1)},
+}
+
+
+def same(wanted: object, actual: object) -> bool:
+    """Go writes 90s as 1m30s and 1024Mi as 1Gi, and leaves out a field that is zero or empty."""
+    if isinstance(wanted, dict) and isinstance(actual or {}, dict):
+        return all(same(value, dig(actual, key)) for key, value in wanted.items())
+    if isinstance(wanted, list) and isinstance(actual, list):
+        return len(wanted) == len(actual) and all(map(same, wanted, actual))
+    return wanted == actual or bool(_meanings(wanted) & _meanings(actual))
+
+
+def between(wanted: Json, actual: Json, prefix: str, reason: str) -> list[Json]:
+    return [
+        entry(".".join((prefix, *path)), value, dig(actual, *path), reason)
+        for path, value in values.leaves(wanted)
+        if value is not None and not same(value, dig(actual, *path))
+    ]
+
+
+def entry(path: str, wanted: object, actual: object, reason: str) -> Json:
+    return {"path": path, "wanted": masking.tree(wanted, path), "actual": masking.tree(actual, path), "reason": reason}
+
+
+def sentence(found: Json) -> str:
+    wanted, actual = json.dumps(found["wanted"]), json.dumps(found["actual"])
+    return f"{found['path']}: {wanted} does not take effect, and {actual} does, as {found['reason']}."
+
+
+def judged(found: Iterable[Json], policy: str, prefix: str = "") -> list[str]:
+    """The warnings, unless the policy makes them an error."""
+    sentences = list(map(sentence, found))
+    if sentences and policy == "error":
+        raise PortsideError(*(f"{each} Remove the value, or set {prefix}on_override: warn." for each in sentences))
+    return sentences
+
+
+def _meanings(value: object) -> set[tuple[str, Fraction]]:
+    """ "5m" is a duration or a quantity, and only the field knows which."""
+    written = str(value or 0)
+    found = set()
+    if not _DURATION.sub("", written):
+        found.add(
+            ("time", sum((Fraction(n) * Fraction(_SECONDS[u]) for n, u in _DURATION.findall(written)), Fraction()))
+        )
+    if (match := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)([a-zA-Z]*)", written)) and match[2] in _SCALES:
+        found.add(("amount", Fraction(match[1]) * _SCALES[match[2]]))
+    return {("amount", number) if number == 0 else (unit, number) for unit, number in found}

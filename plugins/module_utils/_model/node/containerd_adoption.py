@@ -1,0 +1,163 @@
+"""The configuration of a containerd that the host already has, with only those changes that Kubernetes needs."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..base.errors import PortsideError
+from ..base.units import CNI_BIN, CNI_FOLDER
+from ..base.values import Edits, Json, dig, merged, patched
+from ..proxy.mirrors import HOSTS_FOLDER
+from .containerd_config import CONFIGURATION, SOCKET
+
+_CRI = "io.containerd.grpc.v1.cri"
+_RUNTIME, _IMAGES = "io.containerd.cri.v1.runtime", "io.containerd.cri.v1.images"
+_RUNC = "io.containerd.runc.v2"
+_STOCK_PAUSE = re.compile(r"(registry\.k8s\.io|k8s\.gcr\.io)/pause:")
+# A file with no version names a plugin by its last word.
+_KINDS = {
+    "cri": "grpc.v1",
+    "linux": "runtime.v1",
+    "task": "runtime.v2",
+    "scheduler": "gc.v1",
+    "cgroups": "monitor.v1",
+    "bolt": "metadata.v1",
+    "otlp": "tracing.processor.v1",
+    "nri": "nri.v1",
+    **dict.fromkeys(("opt", "restart", "tracing"), "internal.v1"),
+    **dict.fromkeys(("diff-service", "tasks-service"), "service.v1"),
+    **dict.fromkeys(("aufs", "blockfile", "btrfs", "devmapper", "native", "overlayfs", "zfs"), "snapshotter.v1"),
+}
+
+
+@dataclass(frozen=True)
+class _Layout:
+    runtime: tuple[str, ...]
+    images: tuple[str, ...]
+    pause: tuple[str, ...]
+
+
+_OLD = _Layout(("plugins", _CRI), ("plugins", _CRI), ("plugins", _CRI, "sandbox_image"))
+_NEW = _Layout(("plugins", _RUNTIME), ("plugins", _IMAGES), ("plugins", _IMAGES, "pinned_images", "sandbox"))
+
+
+def adopted(theirs: Json, containerd_version: str, pause_image: str, is_pause_chosen: bool, extra: Json) -> Json:
+    found = _versioned(theirs, containerd_version)
+    layout = _layout(found)
+    edits = [*_general(found), *_for_runtimes(found, layout), *_for_network(found, layout)]
+    own_pause = dig(found, *layout.pause)
+    if is_pause_chosen or not own_pause or _STOCK_PAUSE.match(own_pause):
+        edits.append((layout.pause, pause_image))
+    if not has_own_mirrors(found):
+        edits.append(((*layout.images, "registry", "config_path"), HOSTS_FOLDER))
+    return merged(patched(found, edits), extra)
+
+
+def has_own_mirrors(configuration: Json) -> bool:
+    """containerd refuses a hosts folder beside the older way to name mirrors and their certificates."""
+    registries = [dig(configuration, "plugins", name, "registry", default={}) for name in ("cri", _CRI, _IMAGES)]
+    return any(
+        registry.get("mirrors")
+        or (registry.get("config_path") or HOSTS_FOLDER) != HOSTS_FOLDER
+        or any("tls" in each for each in registry.get("configs", {}).values())
+        for registry in registries
+    )
+
+
+def uses_systemd(cri: Json) -> bool:
+    """Of the default runtime, in the CRI plugin's section of a file or in what the daemon reports."""
+    section = cri.get("containerd", {})
+    name = section.get("default_runtime_name") or section.get("defaultRuntimeName") or "runc"
+    return dig(section, "runtimes", name, "options", "SystemdCgroup") is True
+
+
+def runtime_section(configuration: Json) -> Json:
+    return dict(dig(configuration, *_layout(configuration).runtime, default={}))
+
+
+def problems(wanted: Json, dumped: Json, needs_hosts_folder: bool) -> Iterator[str]:
+    """`dumped` is what containerd makes of `wanted`, in which an import can replace the whole CRI section."""
+    if (socket := dig(dumped, "grpc", "address") or SOCKET) not in (SOCKET, f"/var{SOCKET}"):
+        yield f"it listens on {socket}, and the kubelet will ask at {SOCKET}. Remove grpc.address from {CONFIGURATION}."
+    if needs_hosts_folder and has_own_mirrors(wanted):
+        yield f"registry_mirrors would be ignored, as {CONFIGURATION} has mirrors of its own. Keep one of the two."
+        return
+    section, layout = runtime_section(dumped), _layout(dumped)
+    undone = {
+        "CRI enabled": any(map(_is_cri, dumped.get("disabled_plugins") or [])),
+        "SystemdCgroup = true": uses_systemd(runtime_section(wanted)) and not uses_systemd(section),
+        f"CNI programs from {CNI_BIN}": CNI_BIN not in _cni_folders(section)
+        and CNI_BIN in _cni_folders(runtime_section(wanted)),
+        f'config_path = "{HOSTS_FOLDER}"': needs_hosts_folder
+        and dig(dumped, *layout.images, "registry", "config_path") != HOSTS_FOLDER,
+    }
+    for need in (need for need, is_undone in undone.items() if is_undone):
+        yield (
+            f"the cluster needs {need}, and a file that {CONFIGURATION} imports undoes that "
+            f"({', '.join(wanted.get('imports', []))}). Set it there too, or move that file's settings."
+        )
+
+
+def _layout(configuration: Json) -> _Layout:
+    return _NEW if configuration.get("version", 1) >= 3 else _OLD
+
+
+def _versioned(theirs: Json, containerd_version: str) -> Json:
+    """Without a version, containerd 1 skips every section with a full name, and SystemdCgroup with it."""
+    found = dict(theirs)
+    if found.get("version", 1) < 2:
+        sections: Json = {}
+        # The short names come last, as theirs are the values in effect.
+        for name in sorted(found.get("plugins", {}), key=lambda name: "." not in name):
+            sections = merged(sections, {_full_name(name): found["plugins"][name]})
+        found.update(version=2, plugins=sections)
+        for key in {"disabled_plugins", "required_plugins"} & set(found):
+            found[key] = list(map(_full_name, found[key]))
+    # containerd 2 converts older sections as it loads them, but only in a file of that older version.
+    if found["version"] == 2 and not containerd_version.startswith("1.") and not found.get("plugins"):
+        found["version"] = 3
+    return found
+
+
+def _full_name(name: str) -> str:
+    if "." not in name and name not in _KINDS:
+        raise PortsideError(f'it has no version, and names the unknown plugin "{name}". Convert it to version = 2.')
+    return name if "." in name else f"io.containerd.{_KINDS[name]}.{name}"
+
+
+def _is_cri(name: str) -> bool:
+    return name in ("cri", _CRI, _RUNTIME, _IMAGES)
+
+
+def _general(found: Json) -> Edits:
+    yield ("disabled_plugins",), [name for name in found.get("disabled_plugins", []) if not _is_cri(name)] or None
+    # The validator reads a copy in another folder. `containerd config dump` lists the file as its own import.
+    imports = [posixpath.join(posixpath.dirname(CONFIGURATION), path) for path in found.get("imports", [])]
+    yield ("imports",), [path for path in imports if path != CONFIGURATION] or ([] if "imports" in found else None)
+
+
+def _for_runtimes(found: Json, layout: _Layout) -> Edits:
+    path = (*layout.runtime, "containerd", "runtimes")
+    yield (*layout.runtime, "systemd_cgroup"), None  # of a removed runtime; the CRI plugin does not load with it
+    yield (*path, "runc", "runtime_type"), _RUNC
+    for name, runtime in {**dig(found, *path, default={}), "runc": {"runtime_type": _RUNC}}.items():
+        if runtime.get("runtime_type") == _RUNC:
+            yield (*path, name, "options", "SystemdCgroup"), True
+
+
+def _for_network(found: Json, layout: _Layout) -> Edits:
+    path = (*layout.runtime, "cni")
+    own = dig(found, *path, default={})
+    if own.get("bin_dirs"):
+        yield (*path, "bin_dirs"), list(dict.fromkeys([CNI_BIN, *own["bin_dirs"]]))
+    elif layout is _OLD or own.get("bin_dir"):
+        yield (*path, "bin_dir"), CNI_BIN
+    if "conf_dir" in own:
+        yield (*path, "conf_dir"), CNI_FOLDER
+
+
+def _cni_folders(section: Json) -> list[str]:
+    return [dig(section, "cni", "bin_dir", default=""), *dig(section, "cni", "bin_dirs", default=[])]

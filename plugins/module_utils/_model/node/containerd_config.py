@@ -1,0 +1,111 @@
+"""containerd's configuration, built as data and written as TOML."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from ..base import toml
+from ..base.errors import PortsideError
+from ..base.toml import dotted
+from ..base.units import CNI_BIN, HEADER
+from ..base.values import Json, leaves, merged
+from ..proxy.mirrors import HOSTS_FOLDER
+
+CONFIGURATION = "/etc/containerd/config.toml"
+SOCKET = "/run/containerd/containerd.sock"
+_HOSTS = {"config_path": HOSTS_FOLDER}
+_RUNC = {"runtimes": {"runc": {"runtime_type": "io.containerd.runc.v2", "options": {"SystemdCgroup": True}}}}
+_OLD_LAYOUT = re.compile(r"plugins\.io\.containerd\.grpc\.v1\.cri\.(containerd|registry|cni|sandbox_image)\b")
+_NEW_LAYOUT = re.compile(r"plugins\.io\.containerd\.cri\.v1\.")
+
+
+def build(containerd_version: str, pause_image: str, extra: Json) -> Json:
+    if containerd_version.startswith("1."):
+        cri = {"sandbox_image": pause_image, "registry": _HOSTS, "containerd": _RUNC, "cni": {"bin_dir": CNI_BIN}}
+        return merged({"version": 2, "plugins": {"io.containerd.grpc.v1.cri": cri}}, extra)
+    plugins = {
+        "io.containerd.cri.v1.images": {"pinned_images": {"sandbox": pause_image}, "registry": _HOSTS},
+        "io.containerd.cri.v1.runtime": {"containerd": _RUNC},
+    }
+    return merged({"version": 3, "plugins": plugins}, extra)
+
+
+def render(configuration: Json) -> str:
+    return HEADER + toml.write(configuration)
+
+
+def ignored(extra: Json, dump: str) -> list[str]:
+    """The user's keys that are missing from `containerd config dump`, as containerd drops them without a word."""
+    known = set()
+    table: tuple[str, ...] = ()
+    for line in map(str.strip, dump.splitlines()):
+        if line.startswith("["):
+            table = _path(line.strip("[]"))
+            known.add(table)
+        elif " = " in line:
+            known.add(table + _path(line.partition(" = ")[0]))
+    return [dotted(path) for path, _ in leaves(extra) if path not in known]
+
+
+def mismatches(containerd_version: str | None, extra: Json, cgroup_driver: str) -> Iterator[str]:
+    """What can be told without containerd. The version of a distribution's package is not known."""
+    given = dict(leaves(extra))
+    is_old = containerd_version and containerd_version.startswith("1.")
+    foreign = _NEW_LAYOUT if is_old else _OLD_LAYOUT
+    for path in given if containerd_version and "version" not in extra else ():
+        if foreign.match(".".join(path)):
+            yield (
+                f"containerd_config: containerd {containerd_version} has another layout, and will refuse "
+                f"{dotted(path)}. `containerd config default` shows its own."
+            )
+    is_systemd = next(
+        (value for path, value in given.items() if path[-3:] == ("runc", "options", "SystemdCgroup")), True
+    )
+    if is_systemd != (cgroup_driver == "systemd"):
+        yield (
+            f"cgroupDriver in kubelet_config is {cgroup_driver}, and SystemdCgroup in containerd_config is "
+            f"{json.dumps(is_systemd)}. Pods keep restarting where the two disagree. Remove both."
+        )
+
+
+def has_registry_settings(extra: Json) -> bool:
+    return any("registry" in path for path, _ in leaves(extra))
+
+
+def check_hosts_folder(extra: Json) -> None:
+    for path, value in leaves(extra):
+        if path[-2:] == ("registry", "config_path") and value != HOSTS_FOLDER:
+            raise PortsideError(
+                f"registry_mirrors would be ignored, as containerd_config sets {dotted(path)}. Keep one of the two."
+            )
+
+
+def _path(text: str) -> tuple[str, ...]:
+    return tuple(part.strip("'\"") for part in re.findall(r"""'[^']*'|"[^"]*"|[^.]+""", text))
+
+
+def conflict(installed: str | None, wanted: str) -> str | None:
+    """Why containerd cannot come from `wanted` on a host that has it from `installed`."""
+    if (installed, wanted) == (None, "existing"):
+        return 'containerd is "existing", but the host has none. Install it, or choose "upstream" or "package".'
+    if installed == "package" and wanted == "upstream":
+        return (
+            'containerd is "upstream", but the host has a containerd of its own. '
+            'Choose "package", or "existing" to keep its settings, or remove it.'
+        )
+    if installed == "upstream" and wanted != "upstream":
+        return f'containerd cannot change from "upstream" to "{wanted}". Set it back, or run remove_node.yml first.'
+    return None
+
+
+def for_revision(text: str) -> str:
+    """The part of a configuration that its revision is made from. Any user may read that, so it has no password.
+
+    Running daemons carry their revision. If this followed the rule of secrets, a change of that would restart them.
+    """
+    names = "password|proxy_password|token|tlsBootstrapToken|auth|authorization|identitytoken|certificateKey"
+    text = re.sub(r"(?<=://)[^/\s]*@", "********@", text)
+    text = re.sub(r"\b([a-z0-9]{6}\.)[a-z0-9]{16}\b", r"\g<1>********", text)
+    return re.sub(rf'(?im)^([ \t]*"?(?:{names}|client-key-data)"?[ \t]*[:=][ \t]*)[^\s{{].*', r"\g<1>********", text)

@@ -1,0 +1,132 @@
+"""What a machine needs to become a node. `machine` is what machine.py reports; `prefix` stands before settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from ..base import addresses, units
+from ..base.values import Json, dig
+from ..releases import lifecycle, versions
+
+_MIB = 2**20
+MODULES = (*units.KERNEL_MODULES, "vxlan", "ip_vs")
+IMAGES = "/var/lib/containerd"
+# For each folder: the MiB that a new node needs, and the percentage below which the kubelet evicts by default.
+DISKS = {IMAGES: (2048, 15), "/var/lib/kubelet": (256, 10), units.BIN: (512, 0)}
+# These are the figures of kubeadm's preflight checks.
+_CONTROL_PLANE_CORES, _CONTROL_PLANE_MIB, _OLDEST_KERNEL = 2, 1700, (4, 19)
+_CONTROLLERS = {
+    1: ("cpu", "cpuacct", "cpuset", "devices", "freezer", "memory", "pids"),
+    2: ("cpu", "cpuset", "memory", "pids"),
+}
+# The kubelet, containerd and the node's own pods need about 300 MiB, and the kubelet evicts below 100 more.
+_WORKER_MIB = 400
+_NFTABLES_KERNEL = (5, 13)
+# ID or ID_LIKE in /etc/os-release, with the package manager that it must have.
+_FAMILIES = {"debian": "has_apt", "ubuntu": "has_apt", "rhel": "has_dnf", "centos": "has_dnf", "fedora": "has_dnf"}
+
+
+@dataclass(frozen=True)
+class Needs:
+    kubernetes_version: str
+    is_control_plane: bool
+    cni: str = ""
+    kubelet: Json = field(default_factory=dict)
+    kube_proxy: Json = field(default_factory=dict)
+    containerd: Json = field(default_factory=dict)
+    has_etcd: bool = True
+
+
+def system(machine: Json) -> Iterator[str]:
+    """Whatever the node's role and settings."""
+    if not any(machine.get(_FAMILIES.get(name, "")) for name in machine["families"] or ["debian"]):
+        yield f"it runs {machine['system']}, and we prepare only Debian, Ubuntu and the RHEL family. Use one of them."
+    if not machine["has_systemd"]:
+        yield "systemd is not running, and containerd and the kubelet are its services. Boot the host with systemd."
+    if machine["architecture"] not in versions.ARCHITECTURES:
+        yield f"it is {machine['architecture']}. Use a machine that is {' or '.join(versions.ARCHITECTURES)}."
+    if machine["has_packaged_kubelet"]:
+        yield "/usr/bin/kubelet is installed, and its unit would override ours. Remove that package."
+    for name in units.KERNEL_MODULES:
+        yield from _module(machine, name, "every node")
+
+
+def cgroup_version(machine: Json, kubernetes_version: str, prefix: str = "") -> Iterator[str]:
+    if machine["cgroup_version"] == 1 and lifecycle.needs_cgroup_v2(kubernetes_version):
+        yield (
+            f"it has cgroup v1, and {prefix}kubernetes_version {kubernetes_version} needs cgroup v2. "
+            "Boot it with systemd.unified_cgroup_hierarchy=1."
+        )
+
+
+def problems(machine: Json, listeners: Mapping[str, str], needs: Needs, prefix: str = "") -> Iterator[str]:
+    yield from system(machine)
+    yield from cgroup_version(machine, needs.kubernetes_version, prefix)
+    yield from _kernel(machine, needs, prefix)
+    yield from _size(machine, needs)
+    yield from _disks(machine, needs, prefix)
+    for port, user in _ports(needs).items():
+        if (program := listeners.get(str(port))) is not None:
+            yield f"port {port} is in use by {program or 'another program'}, and {user} needs it. Stop that program."
+
+
+def _kernel(machine: Json, needs: Needs, prefix: str) -> Iterator[str]:
+    release = tuple(map(int, re.findall("[0-9]+", machine["kernel"])[:2]))
+    mode = needs.kube_proxy.get("mode")
+    oldest, user = _OLDEST_KERNEL, "kubeadm"
+    if mode == "nftables":
+        oldest, user = _NFTABLES_KERNEL, f"mode nftables in {prefix}kube_proxy_config"
+    if release < oldest:
+        yield f"its kernel is {machine['kernel']}, and {user} needs {oldest[0]}.{oldest[1]} or later. Upgrade it."
+    if mode == "ipvs":
+        yield from _module(machine, "ip_vs", f"mode ipvs in {prefix}kube_proxy_config")
+    if needs.cni == "flannel":
+        yield from _module(machine, "vxlan", f"{prefix}cni flannel")
+    for name in _CONTROLLERS[machine["cgroup_version"]]:
+        if name not in machine["cgroup_controllers"]:
+            yield f"the cgroup controller {name} is off, and the kubelet needs it. Boot with cgroup_enable={name}."
+
+
+def _module(machine: Json, name: str, user: str) -> Iterator[str]:
+    if name not in machine["kernel_modules"]:
+        yield (
+            f"its kernel {machine['kernel']} has no module {name}, which {user} needs. "
+            "Install the kernel's extra modules, or reboot if the kernel was upgraded."
+        )
+
+
+def _size(machine: Json, needs: Needs) -> Iterator[str]:
+    role, least = ("a control plane", _CONTROL_PLANE_MIB) if needs.is_control_plane else ("a worker", _WORKER_MIB)
+    if needs.is_control_plane and machine["cores"] < _CONTROL_PLANE_CORES:
+        yield f"it has {machine['cores']} CPU core, and {role} needs {_CONTROL_PLANE_CORES} cores. Give it more."
+    if (has := machine["memory"] // _MIB) < least:
+        yield f"it has {has} MiB of memory, and {role} needs {least}. Give it more."
+
+
+def _disks(machine: Json, needs: Needs, prefix: str) -> Iterator[str]:
+    said = []
+    for folder, (least, percent) in DISKS.items():
+        space = machine["disks"][folder]
+        if (folder == IMAGES and needs.containerd.get("root", IMAGES) != IMAGES) or space["total"] in said:
+            continue
+        if space["free"] < least * _MIB:
+            yield f"the disk of {folder} has {space['free'] // _MIB} MiB free, and a new node needs {least}. Make room."
+        elif 100 * space["free"] < percent * space["total"] and not needs.kubelet.get("evictionHard"):
+            yield (
+                f"the disk of {folder} has {100 * space['free'] // space['total']}% free, and below {percent}% the "
+                f"kubelet evicts pods. Make room, or set evictionHard in {prefix}kubelet_config."
+            )
+        else:
+            continue
+        said.append(space["total"])  # the folders are often on one disk
+
+
+def _ports(needs: Needs) -> dict[int, str]:
+    own = {"port": 10250, "healthzPort": 10248}
+    found = {dig(needs.kubelet, name, default=usual): "the kubelet" for name, usual in own.items()}
+    if needs.is_control_plane:
+        found.update({addresses.API_PORT: "the API server", 10257: "the controller manager", 10259: "the scheduler"})
+        found.update(dict.fromkeys((2379, 2380, 2381) if needs.has_etcd else (), "etcd"))
+    return found

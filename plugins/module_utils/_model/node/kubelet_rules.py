@@ -1,0 +1,70 @@
+"""Fields of the kubelet's and kube-proxy's configuration that have consequences."""
+
+from __future__ import annotations
+
+from ..base import masking
+from ..base.errors import refuse
+from ..base.masking import MASK
+from ..base.values import Json, dig
+from ..kubeadm import overrides
+from ..kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
+
+# The kubelet's /configz does not tell their values.
+NOT_REPORTED = ("staticPodURLHeader",)
+_WEAK = (
+    ("readOnlyPort", bool, "anybody who reaches that port can list the node's pods"),
+    ("authentication.anonymous.enabled", bool, "the kubelet takes requests from strangers"),
+    ("authorization.mode", lambda mode: mode == "AlwaysAllow", "whoever logs in to a kubelet can enter its pods"),
+    ("authentication.webhook.enabled", lambda on: on is False, "tokens, such as metrics-server's, are refused"),
+)
+_NEEDED = {
+    "staticPodPath": ("/etc/kubernetes/manifests", "kubeadm writes the control plane there"),
+    "registerNode": (True, "kubeadm waits for each node to register"),
+}
+
+
+def check(tree: Json) -> None:
+    refuse(
+        f"{KUBELET}.{name} holds {MASK}, which stands for a secret in a result. Give the true value."
+        for name, value in dig(tree, KUBELET, default={}).items()
+        if masking.is_masked(value)
+    )
+    refuse(
+        f"{KUBELET}.{name} cannot be changed, as {reason}. Remove it."
+        for name, (needed, reason) in _NEEDED.items()
+        if dig(tree, KUBELET, name, default=needed) != needed
+    )
+
+
+def warnings(tree: Json) -> list[str]:
+    return _of_preflight(tree) + [
+        f"{KUBELET}.{path} weakens the cluster: {effect}."
+        for path, is_weak, effect in _WEAK
+        if is_weak(dig(tree, KUBELET, *path.split(".")))
+    ]
+
+
+def known_overrides(tree: Json) -> list[Json]:
+    """Those that are known without a host. The rest are found by comparison."""
+    found = []
+    if dig(tree, KUBELET, "rotateCertificates") is False:
+        found.append(overrides.entry(f"{KUBELET}.rotateCertificates", False, True, "kubeadm always overwrites it"))
+    if dig(tree, KUBELET, "evictionHard") == {}:
+        reason = "kubeadm drops an empty mapping. Give each signal 0% instead"
+        found.append(overrides.entry(f"{KUBELET}.evictionHard", {}, "the kubelet's defaults", reason))
+    if name := dig(tree, KUBE_PROXY, "hostnameOverride"):
+        reason = "kubeadm passes the node's name as a flag"
+        found.append(overrides.entry(f"{KUBE_PROXY}.hostnameOverride", name, "$(NODE_NAME)", reason))
+    for key, add_on in ((KUBE_PROXY, "proxy"), ("Corefile", "dns")):
+        if tree.get(key) and dig(tree, CLUSTER, add_on, "disabled"):
+            found.append(overrides.entry(key, "its value", None, f"{CLUSTER}.{add_on}.disabled is set"))
+    return found
+
+
+def _of_preflight(tree: Json) -> list[str]:
+    return [
+        f"{kind}.nodeRegistration.ignorePreflightErrors: all hides every reason why this host cannot be a node. "
+        "Name the one check that does not apply."
+        for kind in (INIT, JOIN)
+        if "all" in [str(name).lower() for name in dig(tree, kind, "nodeRegistration", "ignorePreflightErrors") or []]
+    ]

@@ -1,0 +1,143 @@
+"""CA certificates, as PEM texts in one form. No error here repeats the text, which may hold a key."""
+
+from __future__ import annotations
+
+import base64
+import calendar
+import hashlib
+import re
+import ssl
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain
+
+from ..base import values
+from ..base.errors import PortsideError, about, each
+
+MAX_LENGTH = 2**21
+_BEGIN = "-----BEGIN CERTIFICATE-----"
+_BLOCK = re.compile(rf"{_BEGIN}([^-]*)-----END CERTIFICATE-----")
+# A certificate that was issued a moment ago must pass on a host whose clock lags a little.
+_CLOCK_SECONDS = 300
+_VERSION_TAG, _SHORT_TIME_TAG = 0xA0, 0x17
+
+
+def normalise(value: object) -> list[str]:
+    """One certificate for each text. A bundle is split, and what stands between its certificates is dropped."""
+    return list(dict.fromkeys(chain(*by_entry(value))))
+
+
+def by_entry(value: object) -> list[list[str]]:
+    """The certificates of each entry. An empty text clears the list, but an empty entry is a mistake."""
+
+    def one(entry: tuple[int, object]) -> list[str]:
+        with about(f"entry {entry[0]}"):
+            found = _split(pem_text(entry[1]))
+            if not found and isinstance(value, (list, tuple)):
+                raise PortsideError("it is empty. Put the CA's certificate in its file, or remove the entry.")
+            return found
+
+    return each(one, enumerate(values.items(value), start=1))
+
+
+def for_nodes(value: object) -> list[str]:
+    """Like `normalise`, but a bundle with a certificate that is out of date stays whole, as a node judges it whole."""
+    found: list[str] = []
+    for pems in by_entry(value):
+        found += ["".join(pems)] if any(why_not_valid(pem, time.time()) for pem in pems) else pems
+    return list(dict.fromkeys(found))
+
+
+def not_after(pem: str) -> float:
+    """When the first certificate in the text expires, in seconds since 1970."""
+    return _validity(pem)[1]
+
+
+def why_not_valid(pem: str, now: float) -> str | None:
+    """Such as "expired on 2020-01-31 12:00 UTC", of the first certificate in the text. None while it is valid."""
+    start, end = _validity(pem)
+    if now > end:
+        return f"expired on {_date(end)}"
+    return f"is not valid before {_date(start)} (it is now {_date(now)})" if now + _CLOCK_SECONDS < start else None
+
+
+def pem_text(value: object) -> str:
+    """Also from base64, as a kubeconfig or a Secret has it, and from a list of its lines."""
+    text = "\n".join(map(values.word, values.items(value)))
+    if len(text) > MAX_LENGTH:
+        raise PortsideError(f"it is larger than {MAX_LENGTH // 2**20} MiB.")
+    if text.startswith("LS0tLS1CRUdJTi"):  # "-----BEGIN"
+        with suppress(ValueError):
+            return base64.b64decode(text).decode()
+    return text
+
+
+def fingerprint(pem: str) -> str:
+    return hashlib.sha256(ssl.PEM_cert_to_DER_cert(pem)).hexdigest()
+
+
+def revision(pems: Iterable[str]) -> str:
+    """A short name for a set of certificates, whatever their order. Empty for none."""
+    text = "".join(sorted(pems))
+    return values.digest(text) if text else ""
+
+
+def elements(der: bytes) -> list[tuple[int, bytes]]:
+    """The tag and the content of each DER element in a row."""
+    found = []
+    while der:
+        start, size = 2, der[1]
+        if size > 0x7F:
+            start += size & 0x7F
+            size = int.from_bytes(der[2:start], "big")
+        found.append((der[0], der[start : start + size]))
+        der = der[start + size :]
+    return found
+
+
+def _date(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds))
+
+
+def _validity(pem: str) -> tuple[int, int]:
+    """The start and the end. Python's library cannot read them, and a bare host may lack openssl."""
+    try:
+        [(_, certificate), *_] = elements(base64.b64decode(_BLOCK.findall(pem)[0]))
+        fields = [content for tag, content in elements(elements(certificate)[0][1]) if tag != _VERSION_TAG]
+        # RFC 5280, 4.1: the serial number, the algorithm and the issuer come first.
+        start, end = (_seconds(tag, content.decode()) for tag, content in elements(fields[3]))
+    except (ValueError, IndexError):
+        raise PortsideError("a certificate's dates cannot be read. Copy it again.") from None
+    return start, end
+
+
+def _seconds(tag: int, written: str) -> int:
+    if tag == _SHORT_TIME_TAG:
+        written = ("19" if written >= "50" else "20") + written
+    digits = re.split("[^0-9]", written)[0].ljust(14, "0")  # very old CAs leave the seconds out
+    return calendar.timegm(time.strptime(digits, "%Y%m%d%H%M%S"))
+
+
+def _split(text: str) -> list[str]:
+    if "PRIVATE KEY" in text:
+        raise PortsideError("it holds a private key. Give the certificate alone.")
+    bodies = _BLOCK.findall(text)
+    if len(bodies) != text.count(_BEGIN):
+        raise PortsideError("a certificate lacks its END line. Copy it again, whole, as one text.")
+    if not bodies and text not in ("", "[]"):
+        raise PortsideError(
+            f"it has no {_BEGIN} line. Give the PEM text and not a file's name, as in "
+            "\"{{ lookup('file', 'ca.crt') }}\". `openssl x509 -inform der -in FILE` converts a binary one."
+        )
+    return [_pem(body) for body in bodies]
+
+
+def _pem(body: str) -> str:
+    try:
+        # YAML folds the lines, and INI and -e leave \n as two characters.
+        der = base64.b64decode(re.sub(r"\s|\\[rn]", "", body), validate=True)
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=der)
+    except (ValueError, ssl.SSLError):
+        raise PortsideError("a certificate is damaged or cut short. Copy it again.") from None
+    return ssl.DER_cert_to_PEM_cert(der)

@@ -1,0 +1,165 @@
+"""Mirrors of download sites and of registries.
+
+A mirror's normal form is one URL with its credentials percent-encoded inside. No error here repeats those.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+
+from ..base import secret_rule, urls, values
+from ..base.errors import PortsideError, about, each, suggestion
+from ..base.units import HEADER
+from .no_proxy import LOOPBACK
+
+HOSTS_FOLDER = "/etc/containerd/certs.d"
+ANY_REGISTRY = "_default"
+DOCKER_HUB = "docker.io"
+_DOCKER_HUB_API = "registry-1.docker.io"
+_ALIASES = {"*": ANY_REGISTRY, "index.docker.io": DOCKER_HUB, _DOCKER_HUB_API: DOCKER_HUB}
+_KEYS = ("url", "username", "password")
+_SITE = r"(?:[A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:]+\])(?::[0-9]+)?"
+
+
+def for_downloads(value: object) -> dict[str, str]:
+    found: dict[str, str] = {}
+
+    def add(pair: tuple[object, object]) -> None:
+        key, given = pair
+        _check_not_stray(key)
+        prefix = urls.public(_url(key))
+        with about(prefix):
+            if prefix in found:
+                raise PortsideError("it is given twice. Keep one.")
+            if len(listed := values.items(given)) != 1:
+                raise PortsideError("a prefix has one replacement, not a list. Give one URL.")
+            found[prefix] = _mirror(listed[0])
+
+    each(add, values.mapping(value).items())
+    return found
+
+
+def for_registries(value: object) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+
+    def add(pair: tuple[object, object]) -> None:
+        key, given = pair
+        _check_not_stray(key)
+        registry = _registry(key)
+        with about(registry):
+            listed = given if isinstance(given, list) else [given] if isinstance(given, dict) else _several(given)
+            found[registry] = [*found.get(registry, []), *each(_mirror, listed)]
+            if len(set(map(urls.public, found[registry]))) < len(found[registry]):
+                raise PortsideError("a mirror is given twice. Keep one.")
+
+    each(add, values.mapping(value).items())
+    return {registry: listed for registry, listed in found.items() if listed}
+
+
+def shown(mirrors: Mapping[str, str | list[str]]) -> values.Json:
+    return {
+        key: urls.public(given) if isinstance(given, str) else list(map(urls.public, given))
+        for key, given in mirrors.items()
+    }
+
+
+def prefix_of(url: str, mirrors: Mapping[str, str]) -> str | None:
+    """The longest prefix that ends where a part of the URL ends: github.com is no prefix of github.company.com."""
+    matching = [prefix for prefix in mirrors if url.startswith(prefix) and url[len(prefix) :][:1] in ("", "/", "?")]
+    return max(matching, key=len, default=None)
+
+
+def rewritten(url: str, mirrors: Mapping[str, str]) -> str:
+    prefix = prefix_of(url, mirrors)
+    return url if prefix is None else mirrors[prefix] + url.removeprefix(prefix)
+
+
+def api_roots(registry: str, mirrors: Mapping[str, list[str]]) -> list[str]:
+    """Where containerd asks for that registry's images, in its order: the mirrors, then the registry itself."""
+    scheme = "http" if registry.partition(":")[0] in LOOPBACK else "https"
+    own = f"{scheme}://{_DOCKER_HUB_API if registry == DOCKER_HUB else registry}"
+    listed = mirrors.get(registry) or mirrors.get(ANY_REGISTRY, [])
+    return [url if _has_api_root(url) else f"{url}/v2" for url in (*listed, own)]
+
+
+def hosts_file(listed: list[str]) -> str:
+    """containerd's hosts.toml. JSON's strings are valid TOML, and the order of the tables counts."""
+    text = HEADER
+    for url in listed:
+        table, parts = f"host.{json.dumps(urls.public(url))}", urls.parse(url)
+        text += f'\n[{table}]\ncapabilities = ["pull", "resolve"]\n'
+        if _has_api_root(url):
+            text += "override_path = true\n"
+        if parts.username:
+            text += f'\n[{table}.header]\nAuthorization = "{urls.basic_auth(parts.username, parts.password)}"\n'
+    return text
+
+
+def _check_not_stray(key: object) -> None:
+    """Refuse a mirror's own key that is indented too little. It would pass for a host, and its value for a URL."""
+    name = str(key).strip()
+    if re.fullmatch(r"[\w-]+", name) and (
+        name.lower() in (*_KEYS, "user", "login") or secret_rule.is_secret_name(name)
+    ):
+        raise PortsideError(
+            f"the key {name} stands beside the mirrors, not inside one. "
+            "Write a mirror as {url: ..., username: ..., password: ...}."
+        )
+
+
+def _has_api_root(url: str) -> bool:
+    return "v2" in urls.parse(url).path.split("/")
+
+
+def _several(value: object) -> list[str]:
+    """A password may hold what separates a list."""
+    return [value] if isinstance(value, str) and "@" in value else values.words(value)
+
+
+def _registry(key: object) -> str:
+    name = re.sub(r"^https?://", "", values.text(key).lower()).removesuffix("/")
+    name = _ALIASES.get(name, name)
+    if name != ANY_REGISTRY and not (re.fullmatch(_SITE, name) and re.search(r"[.:]|^localhost$", name)):
+        cause = "has credentials, which belong to a mirror" if "@" in name else "is not a registry"
+        raise PortsideError(f'"{urls.public(name)}" {cause}. Write it like docker.io or HOST:PORT, or "*".')
+    return name
+
+
+def _mirror(value: object) -> str:
+    given = value if isinstance(value, dict) else {"url": value}
+    for key in given:
+        if key not in _KEYS:
+            raise PortsideError(f"a mirror has the keys {', '.join(_KEYS)} and no other.{suggestion(str(key), _KEYS)}")
+    url = values.required(given, "url", _url)
+    own = urls.parse(url)
+    username = values.option(given, "username", values.text) or own.username
+    password = values.option(given, "password", values.password) or own.password
+    if own.username not in ("", username) or own.password not in ("", password):
+        raise PortsideError("the credentials inside the URL differ from username and password. Keep one pair.")
+    if bool(username) != bool(password) or ":" in username:
+        raise PortsideError('give both username and password, or neither. A user name cannot hold ":".')
+    return urls.with_credentials(urls.public(url), username, password)
+
+
+def _url(value: object) -> str:
+    scheme, credentials, location = urls.split_typed(values.text(value))
+    if urls.is_ambiguous(credentials):
+        raise PortsideError(
+            "the URL has a raw @ # ? / % or space before its last @, which is ambiguous. "
+            "Write {url: ..., username: ..., password: ...}, with the credentials raw."
+        )
+    site, slash, path = location.rstrip("/").partition("/")
+    scheme = scheme or "https"
+    port = site.rpartition("]")[2].partition(":")[2]
+    if (
+        scheme not in urls.SCHEMES
+        or not re.fullmatch(_SITE, site)
+        or not re.fullmatch(r"[A-Za-z0-9._~%/:+=-]*", path)
+        or (port and not 0 < int(port[:6]) < 2**16)
+    ):
+        raise PortsideError(
+            f"{urls.quoted(values.text(value))}: expected a URL of the form https://HOST[:PORT][/PATH]."
+        )
+    return f"{scheme}://{credentials}{credentials and '@'}{site.lower()}{slash}{path}"

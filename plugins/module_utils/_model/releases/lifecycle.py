@@ -1,0 +1,160 @@
+"""Flags and fields, judged against what the chosen version of Kubernetes has."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ..base import masking, values
+from ..base.errors import PortsideError, refuse, suggestion
+from ..base.values import Json, dig
+from ..control_plane import components
+from ..control_plane.components import Component
+from ..control_plane.flags import Flags
+from ..kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY
+from ..kubeadm.kubeadm_config import KUBELET as KUBELET_CONFIG
+from . import field_names, flag_names
+from .version_facts import API, BY_NAME, GATES, KUBEADM_GATES, KUBELET, LOCKED, PLUGINS, Added, Gone
+
+_MODES = ("iptables", "nftables", "ipvs")
+
+
+def check(version: str, listed: Mapping[Component, Flags], tree: Json) -> None:
+    minor = _minor(version)
+    problems = list(_problems(minor, listed, tree))
+    if re.search("-(alpha|beta)", version):  # it may predate any change of its own minor
+        earlier = set(_problems(minor - 1, listed, tree))
+        problems = [problem for problem in problems if problem in earlier]
+    refuse(problems)
+
+
+def warnings(version: str, tree: Json) -> list[str]:
+    found = []
+    if _minor(version) >= 35 and _mode(tree) == "ipvs":
+        found.append(f'{KUBE_PROXY}.mode: "ipvs" is deprecated since Kubernetes 1.35. Move to nftables or iptables.')
+    if _minor(version) > field_names.COMPLETE_UP_TO:
+        found += [f"{problem} kubeadm will refuse it, unless it is new." for problem in _unknown_fields(tree)]
+    return found
+
+
+def needs_cgroup_v2(version: str) -> bool:
+    """By default, that is: KubeletConfiguration.failCgroupV1 can still turn the kubelet's refusal off."""
+    return _minor(version) >= 35
+
+
+def containerd_warning(kubernetes_version: str, containerd_version: str) -> str | None:
+    if _minor(kubernetes_version) < 35 or not re.match(r"v?1\.", containerd_version):
+        return None
+    return (
+        f"containerd {containerd_version} cannot tell the kubelet its cgroup driver. kubeadm warns of that from "
+        "Kubernetes 1.35, and 1.38 is due to refuse it. Choose containerd 2."
+    )
+
+
+def _minor(version: str) -> int:
+    if not (match := re.match(r"[vV]?1\.([0-9]{1,9})(\.|$)", version)):
+        raise PortsideError(f'"{version}" is not a version of Kubernetes. Write it like 1.36.1.')
+    return int(match[1])
+
+
+def _problems(minor: int, listed: Mapping[Component, Flags], tree: Json) -> Iterator[str]:
+    for subject, program, given in _flag_sets(listed, tree):
+        yield from _flag_problems(minor, subject, program, given)
+    for (kind, path), fact in BY_NAME.items():
+        if kind in (CLUSTER, KUBELET_CONFIG, KUBE_PROXY) and dig(tree, kind, *path.split(".")) is not None:
+            yield from _judged(minor, fact, f"{kind}.{path}: this field")
+    yield from _unknown_fields(tree) if minor <= field_names.COMPLETE_UP_TO else ()
+    for name in _mapping(dig(tree, CLUSTER, "featureGates")):
+        yield from _judged(minor, BY_NAME.get((KUBEADM_GATES, name)), f"{CLUSTER}.featureGates: {name}")
+    for kind in (KUBELET_CONFIG, KUBE_PROXY):
+        yield from _gate_problems(minor, f"{kind}.featureGates", _mapping(dig(tree, kind, "featureGates")))
+    mode, choose = _mode(tree), f"Choose one of {', '.join(_MODES)}."
+    if mode == "userspace":
+        yield f'{KUBE_PROXY}.mode: "userspace" was removed in Kubernetes 1.26. {choose}'
+    elif mode not in ("", *_MODES):
+        yield f'{KUBE_PROXY}.mode: "{mode}" is not a mode of kube-proxy on Linux. {choose}{suggestion(mode, _MODES)}'
+
+
+def _unknown_fields(tree: Json) -> Iterator[str]:
+    for kind in field_names.KINDS:
+        for path, hint in field_names.unknown(kind, tree.get(kind)):
+            if (kind, path) not in BY_NAME:
+                yield f'{kind}: unknown field "{path}". {hint}'
+
+
+def _flag_sets(listed: Mapping[Component, Flags], tree: Json) -> Iterator[tuple[str, str, Flags]]:
+    """Each place that holds flags: its name, its program and the flags."""
+    for component in components.PROXIED:
+        given, path = listed.get(component, {}), (CLUSTER, *component.section, "extraArgs")
+        yield component.args_option, component.program, given
+        rest = {name: written for name, written in _extra_args(dig(tree, *path)).items() if name not in given}
+        yield ".".join(path), component.program, rest
+    for kind in (INIT, JOIN):
+        path = (kind, "nodeRegistration", "kubeletExtraArgs")
+        yield ".".join(path), KUBELET, _extra_args(dig(tree, *path))
+
+
+def _flag_problems(minor: int, subject: str, program: str, given: Flags) -> Iterator[str]:
+    for name, written in given.items():
+        shown = f'{name} ("{written[-1]}")' if written and masking.tree(written, name) == written else name
+        yield from _judged(minor, BY_NAME.get((program, name)), f"{subject}: {shown}")
+        if (program, name) not in BY_NAME and (meant := flag_names.meant(program, name)):
+            yield f"{subject}: unknown flag: --{name}. Did you mean {meant}?"
+        yield from (f"{subject}: {name}: {cause}" for cause in flag_names.misfits(program, name, written))
+        items = [item.strip() for value in written for item in value.split(",")]
+        if program == API and name in ("enable-admission-plugins", "disable-admission-plugins", "admission-control"):
+            for item in items:
+                yield from _judged(minor, BY_NAME.get((PLUGINS, item)), f"{subject}: {name}: {item}")
+        if name == "feature-gates":
+            pairs = (item.removeprefix("kube:").partition("=") for item in items)
+            # A component that emulates an earlier minor has that minor's locks, which may be none.
+            gates = {gate.strip(): None if "emulated-version" in given else value for gate, _, value in pairs}
+            yield from _gate_problems(minor, f"{subject}: {name}", gates)
+
+
+def _gate_problems(minor: int, subject: str, gates: Json) -> Iterator[str]:
+    for name, value in gates.items():
+        gone = list(_judged(minor, BY_NAME.get((GATES, name)), f"{subject}: {name}"))
+        yield from gone
+        since, locked = LOCKED.get(name, (minor + 1, None))
+        if not gone and minor >= since and _switch(value) is (not locked):
+            earlier = " or earlier" if since == min(first for first, _ in LOCKED.values()) else ""
+            yield (
+                f"{subject}: {name} cannot be {str(not locked).lower()}: it was locked to {str(locked).lower()} in "
+                f"Kubernetes 1.{since}{earlier}. Remove it."
+            )
+
+
+def _judged(minor: int, fact: Gone | Added | None, subject: str) -> Iterator[str]:
+    if isinstance(fact, Gone) and minor >= fact.minor:
+        yield f"{subject} was removed in Kubernetes 1.{fact.minor}{'' if fact.is_exact else ' or earlier'}. {fact.fix}."
+    if isinstance(fact, Added) and minor < fact.minor:
+        yield f"{subject} came with Kubernetes 1.{fact.minor}. Remove it, or choose that version or a later one."
+
+
+def _mode(tree: Json) -> str:
+    mode = dig(tree, KUBE_PROXY, "mode")
+    return mode.strip() if isinstance(mode, str) and not _switch(dig(tree, CLUSTER, "proxy", "disabled")) else ""
+
+
+def _extra_args(entries: Any) -> Flags:
+    """What has the wrong shape is skipped: other checks report it."""
+    found: Flags = {}
+    for entry in entries if isinstance(entries, list) else []:
+        if isinstance(name := dig(entry, "name"), str):
+            written = found.setdefault(name.replace("_", "-"), [])
+            if isinstance(entry.get("value"), str):
+                written.append(entry["value"])
+    return found
+
+
+def _mapping(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def _switch(value: object) -> bool | None:
+    with suppress(PortsideError):
+        return values.boolean(value) if isinstance(value, (bool, str)) else None
+    return None

@@ -1,0 +1,71 @@
+"""Which upgrades Kubernetes allows, what they may change, and in which batches the workers go."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..base import values
+from ..base.errors import PortsideError
+from ..kubeadm.kubeadm_config import CLUSTER
+
+_MOST_KUBELET_LAG = 3
+# What is fixed on a running cluster, and may have to change with its version.
+_UPGRADABLE = re.compile(
+    rf"{CLUSTER}\.(kubernetesVersion|((dns|etcd\.local)\.)?image(Repository|Tag)|featureGates\..*)"
+)
+
+
+def is_upgradable(path: str) -> bool:
+    return bool(_UPGRADABLE.fullmatch(path))
+
+
+def order(version: str) -> tuple[int, int, int, bool, list[tuple[str, int]]]:
+    """A key to sort by. A release comes after its candidates."""
+    release, _, stage = version.removeprefix("v").partition("+")[0].partition("-")
+    major, minor, patch = map(int, release.split("."))
+    return (
+        major,
+        minor,
+        patch,
+        not stage,
+        [(word, int(number or 0)) for word, number in re.findall(r"([a-z]+)\.?([0-9]*)", stage)],
+    )
+
+
+def skew_problems(target: str, servers: Mapping[str, str], kubelets: Mapping[str, str]) -> Iterator[str]:
+    """Each mapping has a node's name with the version that it runs."""
+    minor = order(target)[1]
+    name, newest = max((*servers.items(), *kubelets.items()), key=lambda each: order(each[1]))
+    if order(newest) > order(target):
+        yield f"{name} runs {newest}, and Kubernetes cannot go back to {target}. Use restore.yml with a backup."
+    name, oldest = min(servers.items(), key=lambda each: order(each[1]))
+    if minor > order(oldest)[1] + 1:
+        yield f"{name} runs {oldest}, and {target} would skip a minor. Go to 1.{order(oldest)[1] + 1} first."
+    for name, version in kubelets.items():
+        if minor > order(version)[1] + _MOST_KUBELET_LAG:
+            yield f"the kubelet of {name} is {version}, too old for {target}. Upgrade it to the control plane's first."
+
+
+def serial(value: object) -> int | str:
+    written = values.word(value).replace(" ", "")
+    match = re.fullmatch(r"0*([1-9][0-9]{0,5})(%?)", written)
+    if not match or (match[2] and int(match[1]) > 100):
+        raise PortsideError(
+            f'"{written}" is not a number of workers. Write 1 or more, or a share up to 100%, like 20%.'
+        )
+    return match[1] + match[2] if match[2] else int(match[1])
+
+
+def seconds(value: object) -> int:
+    written = values.word(value).lower().replace(" ", "")
+    match = re.fullmatch(r"(?:([0-9]{1,3})h)?(?:([0-9]{1,5})m)?(?:([0-9]{1,7})s?)?", written)
+    total = sum(int(part or 0) * unit for part, unit in zip(match.groups(), (3600, 60, 1))) if match else 0
+    if not total:
+        raise PortsideError(f'"{written}" is not a time. Write seconds above 0, like 300, or a duration like 10m.')
+    return total
+
+
+def batches(workers: Sequence[str], at_once: int | str) -> list[list[str]]:
+    size = at_once if isinstance(at_once, int) else max(len(workers) * int(at_once.rstrip("%")) // 100, 1)
+    return [list(workers[start : start + size]) for start in range(0, len(workers), size)]

@@ -1,0 +1,145 @@
+"""Versions, everything that depends on them, and where each program is published."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from ..base import values
+from ..base.errors import PortsideError, about, each, suggestion
+from ..base.units import BIN, CNI_BIN
+
+DEFAULTS = {
+    "containerd": "2.3.4",
+    "runc": "1.4.3",
+    "cni_plugins": "1.9.1",
+    "flannel": "0.28.9",
+    "calico": "3.32.1",
+    "traefik": "3.7.11",
+    "gateway_api": "1.5.1",
+}
+KUBERNETES_PROGRAMS = ("kubeadm", "kubelet", "kubectl")
+PINNABLE = (*KUBERNETES_PROGRAMS, "containerd", "runc", "cni_plugins", "flannel", "calico", "gateway_api")
+ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+DEFAULT_IMAGE_REPOSITORY = "registry.k8s.io"
+
+# The Kubernetes minors that we know, each with the tag of its pause image.
+PAUSE = {"1.32": "3.10", "1.33": "3.10", "1.34": "3.10.1", "1.35": "3.10.1", "1.36": "3.10.2", "1.37": "3.10.2"}
+
+
+@dataclass(frozen=True)
+class Download:
+    component: str
+    version: str
+    url: str
+    checksum_url: str
+    folder: str
+    archive: bool = False
+
+
+def version(value: object) -> str:
+    if isinstance(value, float):
+        raise PortsideError(f"{value} was read as a number. Write the full version, with three parts, like 1.36.1.")
+    written = values.word(value)
+    if not re.fullmatch(r"[vV]?[0-9]{1,9}\.[0-9]{1,9}\.[0-9]{1,9}(-[0-9A-Za-z.]+)?", written):
+        raise PortsideError(f'"{written}" is not a full version. Write all three parts, like 1.36.1.')
+    return written.lstrip("vV")
+
+
+def kubernetes(value: object) -> str:
+    full = version(value)
+    if _minor(full) not in PAUSE:
+        raise PortsideError(f"{full} is outside the minors that this release knows. Choose one of {', '.join(PAUSE)}.")
+    if re.search(r"-[0-9]", full):
+        raise PortsideError(f'"{full}" is the version of a package. Write {full.partition("-")[0]}.')
+    if re.search(r"\.0[0-9]", full):
+        raise PortsideError(f'"{full}" has a leading zero, and no release does. Leave it out.')
+    return full
+
+
+def components(value: object) -> dict[str, str]:
+    return {**DEFAULTS, **_by_component(value, tuple(DEFAULTS), version)}
+
+
+def checksums(value: object) -> dict[str, str]:
+    return _by_component(value, PINNABLE, sha256)
+
+
+def sha256(value: object) -> str:
+    """Bare, with its algorithm in front, or as a line of sha256sum or of openssl."""
+    written = values.text(value) if isinstance(value, (str, list)) else str(value)
+    match = re.fullmatch(
+        r"(?:sha-?256[:= ] *|(?:sha2?-?256 ?)?\(\S*\) ?= *)?([0-9a-f]{64})(?: +\*?\S{1,60})?", written.lower()
+    )
+    if not match:
+        raise PortsideError(f'"{written}" is not a SHA-256 checksum. Give its 64 hex digits.')
+    return match[1]
+
+
+def pause_image(kubernetes_version: str, repository: str) -> str:
+    return f"{repository}/pause:{PAUSE[_minor(kubernetes_version)]}"
+
+
+def github_release(repository: str, release: str) -> str:
+    return f"https://github.com/{repository}/releases/download/v{release}"
+
+
+def gateway_api_url(release: str, channel: str = "standard") -> str:
+    return f"{github_release('kubernetes-sigs/gateway-api', release)}/{channel}-install.yaml"
+
+
+def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str) -> list[Download]:
+    if machine not in ARCHITECTURES:
+        raise PortsideError(f"this host is {machine}; only {' and '.join(ARCHITECTURES)} are supported.")
+    arch = ARCHITECTURES[machine]
+    found = []
+    for name in KUBERNETES_PROGRAMS:
+        url = _kubernetes_url(kubernetes_version, name, arch)
+        found.append(Download(name, kubernetes_version, url, f"{url}.sha256", BIN))
+
+    release = chosen["containerd"]
+    url = f"{github_release('containerd/containerd', release)}/containerd-{release}-linux-{arch}.tar.gz"
+    found.append(Download("containerd", release, url, f"{url}.sha256sum", BIN, archive=True))
+
+    base = github_release("opencontainers/runc", chosen["runc"])
+    found.append(Download("runc", chosen["runc"], f"{base}/runc.{arch}", f"{base}/runc.sha256sum", BIN))
+
+    release = chosen["cni_plugins"]
+    url = f"{github_release('containernetworking/plugins', release)}/cni-plugins-linux-{arch}-v{release}.tgz"
+    return [*found, Download("cni_plugins", release, url, f"{url}.sha256", CNI_BIN, archive=True)]
+
+
+def published_digest(listing: str, download: Download) -> str:
+    """A checksum file holds a bare digest, or lines of a digest and a file name."""
+    wanted = posixpath.basename(download.url)
+    for digest, name in re.findall(r"(?m)^([0-9a-fA-F]{64})(?:[ \t]+\*?(\S+))?\s*$", listing):
+        if posixpath.basename(name) in ("", "-", wanted):
+            return str(digest).lower()
+    with about(download.checksum_url):
+        raise PortsideError(f"there is no checksum for {wanted} in it. The proxy may have sent a page of its own.")
+
+
+def _kubernetes_url(kubernetes_version: str, program: str, architecture: str) -> str:
+    return f"https://dl.k8s.io/release/v{kubernetes_version}/bin/linux/{architecture}/{program}"
+
+
+def _minor(full: str) -> str:
+    return ".".join(full.split(".")[:2])
+
+
+def _by_component(value: object, known: tuple[str, ...], parse: Callable[[object], str]) -> dict[str, str]:
+    given = values.mapping(value)
+
+    def one(key: str) -> tuple[str, str]:
+        name = str(key).strip().lower().replace("-", "_")
+        if name not in known:
+            hint = " Set kubernetes_version." if name.startswith(("kube", "k8s")) and "kubeadm" not in known else ""
+            raise PortsideError(f'"{key}" is not one of {", ".join(known)}.{hint or suggestion(name, known)}')
+        return name, values.required(given, key, parse)
+
+    found = each(one, given)
+    if len(set(found)) > len(dict(found)):
+        raise PortsideError("a component is given twice, in two spellings. Keep one.")
+    return dict(found)

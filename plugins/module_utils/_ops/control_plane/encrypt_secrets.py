@@ -1,0 +1,135 @@
+"""Turn the encryption of Secrets on or off, in stages that each can read all that the next one writes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from ..._host.control_plane import etcd, static_pods
+from ..._host.kube.kubectl import Kubectl
+from ..._host.kubeadm import claims
+from ..._host.kubeadm.config_maps import SYSTEM
+from ..._host.system import files
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, dig
+from ..._model.control_plane import encryption
+from ..._model.control_plane.components import APISERVER
+from ..._model.control_plane.encryption import FILE, FLAG
+from ..._model.control_plane.static_pod import Request, flags_of
+from .. import transaction
+from ..health import cluster_facts
+from ..plan import Options, Plan
+from . import etcd_maintenance, pod_change
+from .pod_change import Change
+
+
+def staged(change: Change, keys: list[Json], writing: bool) -> Change:
+    request = replace(
+        change.request, flags={**change.request.flags, FLAG: [FILE]}, remove=change.request.remove - {FLAG}
+    )
+    file = {"text": encryption.render(keys, writing), "mode": 0o600}
+    return replace(change, request=request, supplied={**change.supplied, FILE: file})
+
+
+def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json, wanted: bool | None) -> None:
+    """The first stage shares the restart of the API server's other changes."""
+    flag = flags_of(static_pods.read(APISERVER)[1]).get(FLAG)
+    is_on = flag == [FILE] and FLAG not in change.request.flags
+    if wanted and flag and not is_on:
+        raise PortsideError(f"encrypt_secrets would replace the keys in {flag[-1]}, which Secrets need. Leave it off.")
+    if not (wanted or (is_on and wanted is False)):
+        keep = change.request.keep | ({FLAG} if is_on else set())
+        pod_change.converge(result, kubectl, replace(change, request=replace(change.request, keep=keep)), configuration)
+        return
+
+    text = dig(claims.load(APISERVER.name), "files", FILE, "text") or files.read(FILE)
+    if is_on and text is None:
+        raise PortsideError(f"{FILE} is missing, and Secrets may need its key. Restore it from a backup.")
+    keys = encryption.keys_of(text)
+    is_writing = is_on and text == encryption.render(keys, writing=True)
+    is_done = is_writing and claims.load(claims.ENCRYPTION_PART).get("rewritten")
+    if not (wanted and is_done):
+        _check(kubectl, wanted, change.allow_irreversible)
+        result.then(partial(claims.save, claims.ENCRYPTION_PART, {}))
+    pod_change.converge(result, kubectl, staged(change, keys, writing=bool(wanted) and is_writing), configuration)
+
+    def restart(summary: str, stage: Change) -> None:
+        result.later(
+            summary, "an earlier stage comes first", partial(pod_change.converge, kubectl=kubectl, change=stage)
+        )
+
+    if not wanted:
+        result.change("store every Secret unencrypted", partial(_rewrite, kubectl))
+        restart("stop using the key", Change(APISERVER, Request({}, {FLAG}), allow_irreversible=True))
+    elif not is_done:
+        if not is_writing:
+            restart("write Secrets with the key", staged(Change(APISERVER, Request({})), keys, writing=True))
+        result.change("encrypt the existing Secrets", partial(_rewrite, kubectl))
+        _plan_dropping_plain_copies(result)
+        result.then(partial(claims.save, claims.ENCRYPTION_PART, {"rewritten": True}))
+
+
+def plan(options: Options) -> Plan:
+    """One stage on one control plane. Each must be through on all of them before the next begins."""
+    result, kubectl, stage = Plan(result={"overrides": []}), Kubectl(), options["stage"]
+
+    def planner(inner: Plan) -> None:
+        pod_change.require_server(kubectl)
+        flag = flags_of(static_pods.read(APISERVER)[1]).get(FLAG)
+        if flag not in (None, [FILE]):
+            raise PortsideError(f"this API server has the keys in {flag[-1]}, which Secrets need. Leave it as it is.")
+        if stage == "rewrite":
+            inner.change("store every Secret again", partial(_rewrite, kubectl))
+            is_encrypting = cluster_facts.encryption_stage() in ("write", "rewrite")
+            if is_encrypting:
+                _plan_dropping_plain_copies(inner)
+            inner.then(partial(claims.save, claims.ENCRYPTION_PART, {"rewritten": is_encrypting}))
+            return
+        inner.then(partial(claims.save, claims.ENCRYPTION_PART, {}))
+        change = Change(APISERVER, Request({}, {FLAG}), allow_irreversible=options["allow_irreversible"])
+        if stage != "drop":
+            keys = encryption.keys_of(options["key_file"] or files.read(FILE))
+            change = staged(change, keys, writing=stage == "write")
+        pod_change.converge(inner, kubectl, change)
+
+    transaction.after_recovery(result, pod_change.SUBJECTS.values(), planner)
+    return result
+
+
+def _plan_dropping_plain_copies(result: Plan) -> None:
+    """etcd's file keeps a Secret's earlier revisions, and then their freed pages."""
+    if etcd.is_local():
+        etcd_maintenance.plan_defragmenting(result)
+    else:
+        result.warnings.append("The external etcd keeps the unencrypted Secrets until you compact and defragment it.")
+
+
+def _check(kubectl: Kubectl, wanted: bool | None, allow_irreversible: bool) -> None:
+    if not wanted and not allow_irreversible:
+        raise PortsideError(
+            "encrypt_secrets is off, but this cluster encrypts its Secrets. Turning that off stores them readable in "
+            "etcd and its backups, and drops the key. Set it back, or set allow_irreversible: true."
+        )
+    if len(kubectl.get("pods", SYSTEM, f"--selector=component={APISERVER.program}")) > 1:
+        raise PortsideError(
+            "encrypt_secrets: every API server must learn the key before one writes with it, "
+            "and this call changes one only. Use site.yml, or the secret_encryption module on each."
+        )
+
+
+def _rewrite(kubectl: Kubectl) -> None:
+    """Even an empty patch makes the server store an object again, if its first provider did not write it."""
+    columns = '--output=jsonpath={range .items[*]}{.metadata.namespace} {.metadata.name}{"\\n"}{end}'
+    listed = kubectl.run("get", "secrets", "--all-namespaces", columns, timeout=600).stdout
+    secrets = [
+        {"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": namespace, "name": name}}
+        for namespace, name in map(str.split, listed.splitlines())
+    ]
+    if not secrets:
+        return
+    answer = kubectl.on(secrets, "patch", "--type=merge", "--patch={}", check=False, timeout=600 + len(secrets))
+    failures = [line for line in answer.stderr.splitlines() if "(NotFound)" not in line and not line.startswith("Warn")]
+    if failures and not answer.ok:
+        raise PortsideError(
+            f"encrypt_secrets: not every Secret was stored again, and the next run retries: {failures[0]}"
+        )

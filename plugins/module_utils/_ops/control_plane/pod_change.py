@@ -1,0 +1,157 @@
+"""Bring one static pod into line: its manifest, its process, its files and kubeadm's ConfigMap."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from ..._host.control_plane import pod_health, static_pods
+from ..._host.kube.kubectl import Kubectl
+from ..._host.kubeadm import claims, config_maps, kubeadm
+from ..._host.system import commands, processes
+from ..._model.base import documents, masking
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json
+from ..._model.control_plane import components, encryption, static_pod
+from ..._model.control_plane import pod_proxy as proxy_model
+from ..._model.control_plane.components import APISERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, Component
+from ..._model.control_plane.static_pod import Request, flags_of
+from ..._model.kubeadm import drift
+from ..._model.proxy.proxy import ProxySettings
+from .. import transaction
+from ..plan import Plan
+from ..transaction import State, Subject
+from . import pod_checks, pod_design, pod_proxy
+from .pod_design import Design, Supplied
+
+DOWN_SECONDS = 90
+# A change of one of these may be what lets the cluster take writes again.
+_ADMISSION_FLAGS = {
+    *("enable-admission-plugins", "disable-admission-plugins", "admission-control-config-file"),
+    *("enable-aggregator-routing", "egress-selector-config-file"),
+}
+_KUBELET_CA_FLAG = "kubelet-certificate-authority"
+
+
+@dataclass(frozen=True)
+class Change:
+    component: Component
+    request: Request
+    # What replaces these keys of the component's claims.
+    claims: Json = field(default_factory=dict)
+    # None leaves the pod's proxy alone.
+    proxy: ProxySettings | None = None
+    supplied: Supplied = field(default_factory=dict)
+    allow_irreversible: bool = False
+    on_override: str = "error"
+    # False leaves kubeadm's ConfigMap to a later change.
+    is_stored: bool = True
+    # Whether the kubelets get certificates from the cluster's CA later in this run.
+    signs_kubelets: bool = False
+
+
+def _activate(component: Component, wanted: State, trusted: bool) -> None:
+    managers = processes.named(CONTROLLER_MANAGER.program)
+    static_pods.replace(component, wanted["manifest"], trusted, wanted.get("duties", []))
+    if component == APISERVER:
+        # One that outlives the server renews its watches after pauses of up to a minute. It misses the nodes'
+        # heartbeats meanwhile, and would take all their pods out of the Services.
+        static_pods.end_survivors(CONTROLLER_MANAGER, managers)
+    # These exit while the API is away, and without them no Service gets endpoints and no rollout moves.
+    for waiting in (CONTROLLER_MANAGER, SCHEDULER) if component in (APISERVER, ETCD) else ():
+        static_pods.end_back_off(waiting)
+
+
+SUBJECTS = {each: Subject(each.name, each.title, partial(_activate, each)) for each in components.ALL}
+
+
+def require_server(kubectl: Kubectl) -> None:
+    static_pods.read(APISERVER)  # a missing or doubled manifest would explain a server that is down
+    if reason := commands.wait(kubectl.why_not_ready, DOWN_SECONDS, interval=1):
+        raise PortsideError(
+            f"this host is a control plane, but its API server is not ready after {DOWN_SECONDS} s: {reason}\n"
+            f"{static_pods.last_words(APISERVER)}\nSee `journalctl -u kubelet`."
+        )
+
+
+def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json | None = None) -> None:
+    component, subject = change.component, SUBJECTS[change.component]
+    manifest, pod = static_pods.read(component)
+    configuration = configuration or kubeadm.cluster_configuration(kubectl)
+    made = pod_design.design(component, kubeadm.local_tree(configuration), pod, change.request, change.supplied)
+    result.report(made.overrides, change.on_override)
+    new_pod = made.pod
+    if change.proxy is not None:
+        settings = pod_proxy.completed(kubectl, change.proxy)
+        new_pod = pod_proxy.applied(result, component, new_pod, settings, made.configuration)
+    _report_hand_edits(result, component, made)
+
+    old, new, edited = _file_states(change, made)
+    is_stale = processes.named(component.program) and not static_pods.running_with(component, pod)
+    if new_pod == pod and (edited or is_stale):
+        new_pod = static_pod.with_next_revision(pod)
+    if new_pod != pod:
+        pod_checks.before_restart(component, pod, made, change.supplied, change.allow_irreversible)
+        if not change.allow_irreversible:
+            pod_checks.keeps_keys(pod, old["files"], made.pod, change.supplied)
+        before, after = (documents.dump(masking.tree(each)) for each in (pod, new_pod))
+        cause = (
+            f"for the new content of {', '.join(edited)}" if edited else f"with {static_pods.manifest_path(component)}"
+        )
+        result.change(f"restart the {component.title} {cause}", None, before, after)
+        if component in (APISERVER, ETCD):
+            result.not_checked.append("the restarts of the controller manager and the scheduler that follow")
+    to_store = made.configuration if change.is_stored else configuration
+    changed_flags = set(static_pod.differing(flags_of(pod), flags_of(new_pod)))
+    may_cure_admission = component == APISERVER and (
+        bool(changed_flags & _ADMISSION_FLAGS) or proxy_model.variables(pod) != proxy_model.variables(new_pod)
+    )
+    undo, do = transaction.stored(result, config_maps.CLUSTER, configuration, to_store, is_tried=not may_cure_admission)
+    if new_pod == pod:
+        transaction.settle(result, subject, {**new, **do})
+        return
+    if component == APISERVER:
+        result.result["restarted"] = True
+    old.update(undo, manifest=manifest)
+    duties = pod_health.duties_done(component, pod)
+    if change.signs_kubelets and _KUBELET_CA_FLAG in changed_flags:  # the judgement at the run's end tries it
+        duties = [name for name in duties if name != pod_health.LOGS]
+    new.update(do, manifest=documents.dump(new_pod), duties=duties)
+    transaction.plan(result, subject, old, new, one_way=_has_new_keys(pod, new_pod, edited))
+
+
+def _file_states(change: Change, made: Design) -> tuple[State, State, list[str]]:
+    """The claims hold each input as the pod last worked with it, as an edit on the host leaves no other way back."""
+    record = claims.load(change.component.name)
+    now = transaction.on_disk(made.inputs)
+    written = {path: file for path, file in change.supplied.items() if file and path in made.inputs}
+    wanted = {**now, **written}
+    working = {**{path: now[path] for path in written if path in now}, **record.get("files", {})}
+    edited = [
+        path
+        for path, file in wanted.items()
+        if any(known[path]["text"] != file["text"] for known in (working, now) if path in known)
+    ]
+    old = {"files": working, "watched": [path for path in working if path not in change.supplied], "claims": record}
+    return old, {"files": written, "claims": {**record, **change.claims, "files": wanted}}, edited
+
+
+def _has_new_keys(pod: Json, new_pod: Json, edited: list[str]) -> bool:
+    """Our own file comes in stages that are each safe to undo. The user's may not."""
+    old, new = (flags_of(each).get(encryption.FLAG) for each in (pod, new_pod))
+    return new not in (None, [encryption.FILE]) and (old != new or bool(edited))
+
+
+def _report_hand_edits(result: Plan, component: Component, made: Design) -> None:
+    kept = flags_of(made.pod)
+    found = drift.of_flags(component, kubeadm.node_name(), flags_of(made.generated), kept, None, complete=True)
+    names = [each["name"] for each in found]
+    if component == APISERVER:
+        result.result.update(args=masking.tree(kept), unmanaged=names, restarted=result.result.get("restarted") is True)
+    if found:
+        advice = ", or make that exclusive" if component == APISERVER else ""
+        result.warnings.append(
+            f"The {component.title}'s manifest and kubeadm-config disagree on {', '.join(names)}. The manifest's are "
+            f"kept, but an upgrade would drop them. Add them to {component.args_option}{advice}. "
+            + " ".join(map(drift.sentence, found))
+        )

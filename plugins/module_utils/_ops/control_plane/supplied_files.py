@@ -1,0 +1,93 @@
+"""The files of control_plane_files. Their content may be secret, so no diff shows it."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from pathlib import Path
+
+from ..._host.kubeadm import claims
+from ..._host.system import files, state
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json
+from .. import transaction
+from ..plan import Plan
+from .pod_design import Supplied
+
+
+def wanted(entries: list[Json] | None) -> Supplied:
+    """With what becomes of those that are no longer listed: somebody else's file comes back, and ours goes."""
+    if entries is None:
+        return {}
+    found: dict[str, Json | None] = {}
+    for path in claims.load(claims.FILES_PART):
+        found[path] = _backup(path)
+    for entry in entries:
+        if "src" in entry or os.path.isdir(entry["dest"]):
+            problem = "src is read on the controller" if "src" in entry else "it is a folder on this host"
+            raise PortsideError(f"control_plane_files: {entry['dest']}: {problem}.")
+        found[entry["dest"]] = {"text": entry["content"], "mode": int(entry["mode"], 8)}
+    return found
+
+
+def add(result: Plan, entries: list[Json] | None, supplied: Supplied) -> None:
+    """Comes before the pods. A file that exists changes later, in the transaction of a pod that reads it."""
+    owned = claims.load(claims.FILES_PART)
+    for path in (entry["dest"] for entry in entries or []):
+        file = supplied[path] or {}
+        if path not in owned:
+            result.then(partial(_claim, path))
+        if not os.path.exists(path):
+            result.change(f"write {path}", partial(files.write, path, file["text"], file["mode"]))
+
+
+def update(result: Plan, supplied: Supplied) -> None:
+    for path, found in transaction.on_disk(supplied).items():
+        if (file := supplied[path]) and file != found:
+            result.change(f"write {path}", partial(_write_once, path, file))
+
+
+def drop(result: Plan, entries: list[Json] | None) -> None:
+    """Comes after the pods, which need a file until they have restarted without it."""
+    listed = {entry["dest"] for entry in entries or []}
+    for path in claims.load(claims.FILES_PART) if entries is not None else ():
+        if path not in listed:
+            result.change(
+                f"{'restore' if state.backup_of(path).exists() else 'remove'} {path}", partial(_release, path)
+            )
+
+
+def _backup(path: str) -> Json | None:
+    return next(iter(transaction.on_disk([str(state.backup_of(path))]).values()), None)
+
+
+def _claim(path: str) -> None:
+    if os.path.exists(path):
+        state.back_up(path)
+    folders = [str(folder) for folder in Path(path).parents if not folder.exists()]
+    claims.save(claims.FILES_PART, {**claims.load(claims.FILES_PART), path: {"made_folders": folders}})
+
+
+def _write_once(path: str, file: Json) -> None:
+    """A second write would give the path another inode than the one that the new pod has mounted."""
+    if files.read(path) == file["text"]:
+        os.chmod(path, file["mode"])
+    else:
+        files.write(path, file["text"], file["mode"])
+
+
+def _release(path: str) -> None:
+    owned = claims.load(claims.FILES_PART)
+    if theirs := _backup(path):
+        _write_once(path, theirs)
+    else:
+        files.remove(path)
+    made = owned.pop(path)["made_folders"]
+    for folder in made:
+        files.prune(folder)
+    # A folder that still holds another of our files goes with the last of them.
+    for other, record in owned.items():
+        shared = [folder for folder in made if Path(other).is_relative_to(folder)]
+        record["made_folders"] = sorted({*record["made_folders"], *shared}, reverse=True)
+    claims.save(claims.FILES_PART, owned)
+    files.remove(state.backup_of(path))

@@ -1,0 +1,127 @@
+"""Report a cluster's health, versions, certificates, node ports and drift."""
+
+from __future__ import annotations
+
+import json
+import time
+from pathlib import Path
+
+from ..._host.control_plane import static_pods
+from ..._host.kube import key_pair
+from ..._host.kube.kubectl import Kubectl
+from ..._host.lifecycle import expiry
+from ..._model.base import masking, urls
+from ..._model.base.values import Json, map_texts
+from ..._model.control_plane import components
+from ..._model.health import health
+from ..._model.kubeadm import drift
+from ..._model.ports import ports
+from ..plan import Options, Plan
+from . import cluster_health, cluster_probes, disagreements
+from .cluster_reading import Reading
+
+
+def plan(options: Options) -> Plan:
+    cluster, result = Reading(Kubectl(options["kubeconfig"])), Plan()
+    context = expiry.context(cluster.kubectl)
+    cluster.find_own_node()
+    cluster_health.read(cluster)
+    details = _details(cluster, context)
+    for found in options.get("node_findings") or []:
+        cluster.problems += found.get("problems", [])
+        cluster.problems += [f"A node could not be tried: {found.get('msg')}"] if found.get("failed") else []
+        cluster.not_checked += found.get("not_checked", [])
+
+    def summarise() -> None:
+        info = {**details, "healthy": not cluster.problems, "problems": cluster.problems}
+        info = map_texts(masking.text, {**info, "not_checked": list(dict.fromkeys(cluster.not_checked))})
+        result.result.update(info, report=health.report(info))
+        result.warnings[:] = [*cluster.warnings, *_warnings(info)]
+
+    def probe(may_write: bool) -> None:
+        cluster_probes.run(cluster, health.public_ports(options), may_write)
+        summarise()
+
+    if options.get("write_probes"):
+        # This stands only in check mode, where no step runs.
+        cluster.not_checked.append("a write, the kubelets, the pods' traffic, DNS and the public ports: in check mode")
+        summarise()
+        cluster.not_checked.pop()
+        result.then(lambda: probe(may_write=True))
+    else:
+        probe(may_write=False)
+    return result
+
+
+def _details(cluster: Reading, context: Json) -> Json:
+    """What the report has beside the cluster's health."""
+    versions: Json = {
+        "server": None,
+        "nodes": {name: health.node_versions(each) for name, each in cluster.nodes.items()},
+    }
+    strays: list[Path] = []
+    if cluster.own_node:
+        with cluster.reading("this host's manifests"):
+            strays = [path for component in components.ALL for path in static_pods.stray_manifests(component)]
+    found = disagreements.of_control_planes(cluster)
+    if cluster.is_served:
+        with cluster.reading("the server's version"):
+            versions["server"] = json.loads(cluster.kubectl.raw("/version", seconds=5).stdout)["gitVersion"]
+    if cluster.nodes:
+        with cluster.reading("the kubelets"):
+            found += disagreements.of_kubelets(cluster)
+
+    certificates = _certificates(cluster, context)
+    cluster.problems += [health.expiry_sentence(each) for each in certificates if each["days_left"] < 0]
+    allowed = cluster.port_rules.get("range")
+    is_listed = allowed and ports.enclosing(allowed) == cluster.node_port_range
+    return {
+        "versions": versions,
+        "nodes": list(map(health.node, cluster.nodes.values())),
+        "node_ports": cluster.node_ports,
+        "node_port_range": allowed if is_listed else cluster.node_port_range,
+        "stray_manifests": sorted(map(str, strays)),
+        "disagreements": found,
+        "certificates": certificates,
+    }
+
+
+def _certificates(cluster: Reading, context: Json) -> list[Json]:
+    found = []
+
+    def add(name: str, path: object, pem: str) -> None:
+        found.append(health.certificate(name, str(path), expiry.of(pem), time.time()))
+
+    local: dict[str, Path] = {}
+    if cluster.own_node:
+        with cluster.reading("this host's certificates"):
+            local = expiry.local_files()
+    for name, path in local.items():
+        with cluster.reading(f"the certificate in {path}"):
+            add(name, path, expiry.read(path))
+    if context["client"] and Path(cluster.kubectl.kubeconfig) not in local.values():
+        with cluster.reading("the kubeconfig's certificate"):
+            add("kubeconfig", cluster.kubectl.kubeconfig, context["client"])
+    with cluster.reading("the certificate that the API server presents"):
+        add("apiserver-served", urls.public(context["server"]), expiry.served(context))
+    with cluster.reading("the ingress's default certificate"):
+        if cluster.is_served and (pem := key_pair.in_use(cluster.kubectl)):
+            add("ingress", "portside_ingress_default_certificate", pem)
+    if others := [name for name in cluster.control_planes if name != cluster.own_node]:
+        cluster.not_checked.append(f"the certificate files on {', '.join(others)}: they can be read only there")
+    return found
+
+
+def _warnings(info: Json) -> list[str]:
+    return [
+        *map(drift.sentence, info["disagreements"]),
+        *(
+            f"{path} is a second manifest for a control-plane pod, and the kubelet may run it. Move it elsewhere."
+            for path in info["stray_manifests"]
+        ),
+        *(
+            health.expiry_sentence(each)
+            for each in info["certificates"]
+            if each["days_left"] >= 0 and health.is_due(each)
+        ),
+    ]

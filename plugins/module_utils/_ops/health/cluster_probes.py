@@ -1,0 +1,178 @@
+"""Try what a cluster is for: a write, the kubelets, the pods' traffic, DNS and the public ports."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+
+from ..._addons.traefik import manifest as traefik
+from ..._addons.traefik import options as ingress
+from ..._host.health import pod_traffic
+from ..._host.kube.kubectl import parse
+from ..._host.node import cni_files, kubelet
+from ..._host.proxy import web
+from ..._host.system import commands, namespaces
+from ..._model.base import addresses
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, dig, digest
+from ..._model.health import health, pod_network
+from ..._model.kube import objects
+from ..kube import evidence
+from . import cluster_health, node_health
+from .cluster_reading import Reading
+
+# The cluster has said no on purpose, which is no sign of sickness.
+_DENIED = re.compile(r"\(Forbidden\)|denied the request|denied request")
+_CONFIG_MAPS = "/api/v1/namespaces/kube-system/configmaps"
+
+
+def run(cluster: Reading, ports: Mapping[str, int], may_write: bool) -> None:
+    """Comes after cluster_health.read. `ports` has the public ports by scheme."""
+    if not cluster.nodes:
+        return
+    takes_writes = may_write and _try_a_write(cluster)
+    if not may_write:
+        cluster.not_checked.append("a write: it is tried only with write_probes")
+    _try_kubelets(cluster)
+    earlier = len(cluster.problems)
+    with cluster.reading("the pods' traffic and DNS"):
+        _try_pods(cluster, takes_writes)
+    _try_ports(cluster, ports, has_pod_network=len(cluster.problems) == earlier)
+
+
+def _try_a_write(cluster: Reading) -> bool:
+    name = f"portside-probe-{digest(cluster.own_node or '', 10)}"
+    item = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}}
+    answer = cluster.kubectl.on([item], "create", f"--raw={_CONFIG_MAPS}", check=False, timeout=45)
+    if answer.ok or "(AlreadyExists)" in answer.stderr:  # left by a run that was killed
+        answer = cluster.kubectl.run("delete", f"--raw={_CONFIG_MAPS}/{name}", check=False, timeout=45)
+    if answer.ok or "(NotFound)" in answer.stderr:
+        return True
+    if _DENIED.search(answer.stderr):
+        cluster.not_checked.append(f"a write: {answer.tail(1)}")
+    else:
+        cluster.problems.append(f"The cluster does not take a new ConfigMap: {answer.tail(1)}")
+    return False
+
+
+def _try_kubelets(cluster: Reading) -> None:
+    nodes = cluster.ready_nodes()
+    names = [name for name, node in nodes.items() if dig(node, "status", "addresses")]
+    cluster.not_checked += [f"the kubelet on {name}: its Node has no address" for name in nodes if name not in names]
+    for name, reason in kubelet.unreachable(cluster.kubectl, names).items():
+        if "(Forbidden)" in reason and "cannot get resource" in reason:
+            cluster.not_checked.append(f"the kubelet on {name}: {reason}")
+        else:
+            cluster.problems.append(
+                f"The API server cannot reach the kubelet on {name}, so `kubectl logs` and `exec` fail there: {reason}"
+            )
+
+
+def _try_pods(cluster: Reading, may_write: bool) -> None:
+    """From a pod of this node to one of each other, so that the cost grows with the nodes, and not with their pairs."""
+    own, nodes = cluster.own_node, set(cluster.ready_nodes())
+    if own is None or own not in cluster.nodes or not cni_files.paths():
+        raise PortsideError("only root on a node that has a pod network can try them.")
+    found = pod_traffic.add_on_pods(cluster.kubectl)
+    lacking = sorted({own, *nodes} - found.keys())
+    with _probe_pods(cluster, lacking if may_write else []) as made:
+        targets = {**found, **made}
+        if not may_write and lacking:
+            cluster.not_checked.append(f"the pods' traffic on {', '.join(lacking)}: that needs a new pod there")
+        source = namespaces.of_address(targets[own]["addresses"][0]) if own in targets else None
+        if source is None:
+            raise PortsideError(f"there is no pod on {own} that this user can send from.")
+        others = [targets[name] for name in sorted(nodes - {own}) if name in targets]
+        has_dns = bool(cluster_health.workload(cluster, "coredns"))
+        problems = node_health.traffic_problems(own, source, others, cluster.cni, has_dns)
+    if problems and (policies := pod_traffic.policies_in_the_way(cluster.kubectl)):
+        cluster.warnings += problems
+        raise PortsideError(f"the probes fail, but {policies[0]} may stop them on purpose.")
+    cluster.problems += problems
+    if not has_dns:
+        cluster.not_checked.append("DNS: the cluster has no CoreDNS")
+
+
+@contextmanager
+def _probe_pods(cluster: Reading, nodes: list[str]) -> Iterator[dict[str, Json]]:
+    """A pod on each of these nodes, for as long as it is needed."""
+    if not nodes:
+        yield {}
+        return
+    kubectl, image = cluster.kubectl, pod_traffic.pause_image()
+    pods = [
+        pod_network.probe_pod(f"portside-probe-{digest(f'{cluster.own_node} {node}', 10)}", node, image)
+        for node in nodes
+    ]
+    remove = partial(kubectl.on, [objects.reference(pod) for pod in pods], "delete", "--ignore-not-found", "--force")
+    live: list[Json] = []
+
+    def starting() -> list[Json]:
+        live[:] = parse(kubectl.lookup(pods))
+        return [pod for pod in live if pod["status"]["phase"] != "Failed" and not pod_network.targets([pod])]
+
+    if parse(kubectl.lookup(pods)):
+        remove()
+    try:
+        kubectl.on(pods, "create", "--validate=false")
+        commands.wait(lambda: "starting" if starting() else None, health.CATCH_UP_SECONDS, interval=0.2)
+        for pod in starting():
+            said = " ".join(evidence.about(kubectl, [pod]))
+            cluster.problems.append(
+                f"A new pod does not start on {pod['spec']['nodeName']} in {health.CATCH_UP_SECONDS} s. {said}".strip()
+            )
+        for pod in (each for each in live if each["status"]["phase"] == "Failed"):  # as on a node that is full
+            cluster.not_checked.append(
+                f"the pods' traffic on {pod['spec']['nodeName']}: {pod['status'].get('message')}"
+            )
+        yield pod_network.targets(live)
+    finally:
+        remove("--wait=false", check=False)
+
+
+def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool) -> None:
+    controller = cluster_health.workload(cluster, traefik.NAME)
+    selector = dig(controller, "spec", "template", "spec", "nodeSelector", default={})
+    if not ports:
+        cluster.not_checked.append("the public ports: none was named")
+        return
+    if not ingress.selected(cluster.nodes.values(), selector):
+        cluster.problems.append(str(ingress.no_node_matches(selector)))
+    asked = [
+        (node["metadata"]["name"], port, f"{scheme}://{addresses.join_host_port(address, port)}/")
+        for node in ingress.selected(cluster.ready_nodes().values(), selector)
+        for scheme, port in ports.items()
+        for address in health.internal_addresses(node)
+    ]
+
+    def why_silent(url: str) -> str | None:
+        try:
+            cluster.answers[url] = web.status(url)
+        except PortsideError as error:
+            return str(error)
+        return None
+
+    with ThreadPoolExecutor(kubelet.ASKED_AT_ONCE) as pool:
+        reasons = list(pool.map(why_silent, (url for *_, url in asked)))
+    cluster.answers = {url: cluster.answers[url] for *_, url in asked if url in cluster.answers}
+    for (name, port, url), reason in zip(asked, reasons):
+        if reason and has_pod_network:
+            cluster.problems.append(f"Port {port} of {name} does not answer: {reason}\n{_advice(controller, port)}")
+        elif reason:  # the ingress waits for a pod that it cannot reach
+            cluster.not_checked.append(f"{url}: it does not answer while the pods' traffic fails")
+
+
+def _advice(controller: Json, port: int) -> str:
+    if not controller:
+        return "The cluster has no ingress of ours. site.yml installs it."
+    if port not in traefik.host_ports(controller):
+        return "Check that no firewall drops it, and that kube-proxy runs there."
+    if unmapped := cni_files.without_port_mapping():
+        return (
+            f"The CNI has no port mapping, so it ignores the ingress's hostPort: {unmapped} lacks the portmap plugin. "
+            "Add that, or set portside_ingress_mode: node_port."
+        )
+    return "Check that no firewall drops it, and that the CNI there maps host ports with the portmap plugin."

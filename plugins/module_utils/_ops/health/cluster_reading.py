@@ -1,0 +1,73 @@
+"""A reading of a cluster in which one part that cannot be read does not hide the others."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ..._host.kube.kubectl import Kubectl
+from ..._host.kubeadm import kubeadm
+from ..._host.lifecycle import expiry
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json
+from ..._model.kube import objects, readiness
+
+
+@dataclass
+class Reading:
+    kubectl: Kubectl
+    # This host's name as a node, if the kubeconfig leads to its own cluster.
+    own_node: str | None = None
+    # The nodes that the run answers for. Empty for all.
+    scope: Collection[str] = ()
+    is_served: bool = False
+    nodes: dict[str, Json] = field(default_factory=dict)
+    control_planes: list[str] = field(default_factory=list)
+    pods: dict[str, Json] = field(default_factory=dict)
+    configuration: Json | None = None
+    cni: str | None = None
+    # The DaemonSets and Deployments of kubeadm's add-ons and of ours.
+    add_ons: list[Json] = field(default_factory=list)
+    node_ports: list[Json] = field(default_factory=list)
+    node_port_range: str | None = None
+    port_rules: Json = field(default_factory=dict)
+    # Each URL of a public port that was asked, with its status.
+    answers: dict[str, int] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
+
+    def find_own_node(self) -> None:
+        with self.reading("this host's files"):
+            if expiry.is_own_ca(expiry.context(self.kubectl)["ca"]):
+                self.own_node = kubeadm.node_name()
+
+    def ready_nodes(self) -> dict[str, Json]:
+        """Those worth trying. That the others are not Ready has been said."""
+        return {name: node for name, node in self.nodes.items() if self.covers(name) and readiness.is_ready(node)}
+
+    def covers(self, node: str) -> bool:
+        return not self.scope or node in self.scope
+
+    def problem_of(self, node: str, text: str) -> None:
+        """A node outside the run, as under --limit, does not fail it."""
+        (self.problems if self.covers(node) else self.warnings).append(text)
+
+    def get(self, *arguments: str) -> dict[str, Json]:
+        return objects.by_name(self.list_of(*arguments))
+
+    def list_of(self, *arguments: str) -> list[Json]:
+        return self.kubectl.get(*arguments, "--request-timeout=30s")
+
+    @contextmanager
+    def reading(self, subject: str, vital: bool = False) -> Iterator[None]:
+        """A cluster is not called healthy while something `vital` is unknown."""
+        try:
+            yield
+        except (PortsideError, OSError) as error:
+            reason = " ".join(str(error).split())[:400]
+            if vital:
+                self.problems.append(f"Could not read {subject}: {reason}")
+            else:
+                self.not_checked.append(f"{subject}: {reason}")

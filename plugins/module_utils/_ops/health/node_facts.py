@@ -1,0 +1,110 @@
+"""What only the host can tell: its name, its address and the cluster that it is in."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+
+from ..._host.control_plane.keepalived import has_floating_address
+from ..._host.kube import key_pair
+from ..._host.kube.kubectl import Kubectl
+from ..._host.kubeadm import claims, kubeadm
+from ..._host.node import cni_files, this_node
+from ..._host.system import commands, machine, network, processes, state
+from ..._model.base import addresses, masking
+from ..._model.base.errors import PortsideError, collecting, refuse
+from ..._model.base.values import Json, option
+from ..._model.ports import ports
+from ..kube import add_on
+from ..membership import node_clear
+from ..node import containerd, kernel
+from ..plan import Options, Plan
+from ..ports import source_ports
+from ..proxy import node_proxy
+from . import cluster_facts
+
+
+def plan(options: Options) -> Plan:
+    now, problems = time.time(), list[str]()
+    name, interface = "", None
+    wanted_name = option(options, "node_name", addresses.node_name)
+    address = option(options, "node_address", addresses.node_address)
+    service_cidr = option(options, "service_cidr", addresses.cluster_cidr)
+    with collecting(problems):
+        name = this_node.checked_name(wanted_name)
+    with collecting(problems):
+        interface = this_node.interface(address, service_cidr)
+    if not options["report_problems"]:
+        refuse(problems)
+    own = interface.both if interface else []
+    every = [each for family in (4, 6) for each in network.interfaces(family)]
+    endpoint = option(options, "control_plane_endpoint", addresses.endpoint)
+    families = [addresses.family(each.address) for each in own]
+    serving = bool(processes.named("kube-apiserver") and commands.find("kubeadm") and commands.find("kubectl"))
+    answers = serving and _answers(kubectl := Kubectl())
+    resumed = ports.CLUSTER_PROGRAMS if this_node.is_joining_control_planes() else ()
+    vip = option(options, "control_plane_vip", addresses.floating_address)
+    facts = {
+        **cluster_facts.gather(kubectl if answers else None),
+        "problems": problems,
+        "time": now,
+        "registered_name": kubeadm.node_name() if kubeadm.is_member() else None,
+        "once_cleared": _as_blank_host(name or wanted_name, address, service_cidr) if problems else None,
+        "has_run_kubeadm": node_clear.has_run_kubeadm(),
+        "is_prepared": state.FOLDER.exists(),
+        "machine": machine.facts(),
+        "name": name,
+        **_described(own),
+        "all_addresses": [each.address for each in every],
+        "other_networks": [[each.name, each.network] for each in every if each.name not in {one.name for one in own}],
+        "is_joining": state.load(state.JOIN) is not None,
+        "has_vip": has_floating_address(),
+        "vip_answers": bool(
+            vip and not has_floating_address() and not network.why_unreachable(vip, addresses.API_PORT)
+        ),
+        "role": this_node.role(),
+        "ca_cert_hash": kubeadm.ca_hash() if this_node.role() or this_node.is_joining_control_planes() else None,
+        "fixed": masking.tree(this_node.fixed()),
+        "settings_revision": claims.load(claims.SETTINGS_PART).get("revision"),
+        "serving": serving,
+        "cni": cni_files.known(),
+        "cni_file": next((path.name for path in cni_files.paths()), None),
+        "cluster_cni": _cluster_cni(kubectl) if answers else None,
+        "ingress_certificate": key_pair.in_use(kubectl) if answers else None,
+        "containerd": containerd.origin(),
+        "swap": kernel.swap_devices(),
+        "listeners": {str(each.port): each.program for each in network.listeners() if each.program not in resumed},
+        "source_ports": source_ports.facts(),
+        "cluster_no_proxy": node_proxy.stored().cluster_no_proxy,
+        "endpoint_addresses": network.resolve(addresses.split_host_port(endpoint)[0], families) if endpoint else [],
+    }
+    return Plan(result={"ansible_facts": {"k8s_node": facts}})
+
+
+def _described(own: list[network.Interface]) -> Json:
+    return {
+        "address": own[0].address if own else "",
+        "network": own[0].network if own else "",
+        "mac": network.mac(own[0].name) if own else "",
+        "addresses": [each.address for each in own],
+        "networks": [each.network for each in own],
+    }
+
+
+def _as_blank_host(name: str | None, address: str | None, service_cidr: str | None) -> Json | None:
+    """The facts that differ once a member has left its cluster, and so may take another name or address."""
+    with suppress(PortsideError):
+        interface = network.node_interface(address, [*addresses.by_family(service_cidr)])
+        return {"name": name, "problems": [], **_described(interface.both)} if name and kubeadm.is_member() else None
+    return None
+
+
+def _answers(kubectl: Kubectl) -> bool:
+    return kubectl.has_cluster and not kubectl.why_not_ready()
+
+
+def _cluster_cni(kubectl: Kubectl) -> str | None:
+    """The pod network that we applied to the cluster: "" for none, None if the cluster does not say."""
+    with suppress(PortsideError):
+        return add_on.recorded(kubectl, add_on.CNI)["name"] or ""
+    return None

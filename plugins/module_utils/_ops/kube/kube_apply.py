@@ -1,0 +1,233 @@
+"""Apply or delete objects, and report only what really changes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from ..._host.kube import manifest_files
+from ..._host.kube.kubectl import APPLY, Kubectl, parse
+from ..._host.proxy import web
+from ..._host.system import commands
+from ..._model.base import limits, masking, urls
+from ..._model.base.errors import PortsideError, about
+from ..._model.base.outcomes import Failure
+from ..._model.base.values import Json, dig, option
+from ..._model.kube import objects
+from ..._model.kube.objects import DEFINITION
+from ..._model.ports import service_ports
+from ..._model.proxy.proxy import ProxySettings
+from ..._model.releases import versions
+from ..plan import Options, Plan
+from ..ports.kept_ports import KeptPorts
+from ..proxy import node_proxy
+from . import waiting
+
+_DRY_RUN = (*APPLY, "--dry-run=server")
+# What a dry run says about the object itself, as against something that the same run would create first.
+_INVALID = re.compile(r"is invalid|Invalid value|typed patch object|strict decoding|BadRequest")
+# A new namespace gets its default account a moment later, and a new webhook its pod.
+_PASSING = re.compile(r'serviceaccount "default" not found|failed calling webhook')
+
+
+def plan(options: Options) -> Plan:
+    def planner(result: Plan) -> None:
+        kubectl.require_cluster()
+        wanted = read(options, node_proxy.for_one_call(options), options["recursive"])
+        (delete if options["state"] == "absent" else converge)(result, kubectl, wanted, patience(options))
+
+    kubectl = Kubectl(options["kubeconfig"])
+    return once_there_is_a_cluster(kubectl, "apply the objects", planner)
+
+
+def read(source: Options, settings: ProxySettings, recursive: bool = False) -> list[Json]:
+    """The objects of a `src` or a `definition`."""
+    if source.get("src") is None:
+        with about("definition"):
+            wanted = objects.read(source.get("definition"))
+    else:
+        wanted = load(source["src"], settings, recursive=recursive)
+    if not wanted:
+        raise PortsideError(f"{'definition' if source.get('src') is None else 'src'}: there is no object in it.")
+    return wanted
+
+
+def patience(options: Options) -> int | None:
+    return int(options["wait_timeout"]) if options["wait"] else None
+
+
+def once_there_is_a_cluster(kubectl: Kubectl, summary: str, planner: Callable[[Plan], None]) -> Plan:
+    """Check mode on bare hosts gets here with no cluster, as nothing has built it."""
+    result = Plan(result={"objects": [], "node_ports": []})
+    if kubectl.has_cluster:
+        planner(result)
+    else:
+        result.then(kubectl.require_cluster)
+        result.later(summary, f"there is no cluster at {kubectl.kubeconfig} yet", planner)
+    return result
+
+
+def load(source: str, settings: ProxySettings, digest: str | None = None, recursive: bool = False) -> list[Json]:
+    source = source.strip()
+    if "://" not in source:
+        return manifest_files.read(source, recursive, digest)
+    return manifest_files.parse(urls.public(source), web.fetch(source, settings, limits.MAX_BYTES), digest)
+
+
+def load_release(title: str, source: str, options: Options) -> list[Json]:
+    try:
+        return load(source, node_proxy.for_one_call(options), option(options, "checksum", versions.sha256))
+    except Failure as error:
+        if error.outcome != "404":
+            raise
+        raise PortsideError(f"{title} is not published. {error}") from None
+
+
+def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | None) -> None:
+    wanted, ports = objects.distinct(map(objects.for_apply, wanted)), KeptPorts(result, kubectl)
+    live, unknown = observe(kubectl, wanted)
+    wanted = ports.filled_in(wanted, live)
+    ports.report(wanted, are_applied=False)
+    # Namespaces and definitions come first, as the other objects cannot exist without them.
+    first = [item for item in wanted if item["kind"] in ("Namespace", DEFINITION)]
+    rest = [item for item in wanted if item["kind"] not in ("Namespace", DEFINITION)]
+    changing_first = _plan_each(result, kubectl, first, live)
+
+    definitions = [item for item in changing_first if item["kind"] == DEFINITION]
+    redefined = {objects.defined_kind(item) for item in definitions}
+    undefined = [item for item in unknown if objects.group_kind(item) not in redefined]
+    waiting_for_kind = undefined + [item for item in rest if objects.group_kind(item) in redefined]
+    for item in waiting_for_kind:
+        result.not_checked.append(f"{objects.label(item)}: the cluster does not have this definition of its kind yet")
+    deferred = {objects.identity(item) for item in waiting_for_kind} | ports.held_up
+    for item in (each for each in rest if objects.identity(each) in deferred):
+        _report(result, item, "applied", after=objects.shown(item))
+    known = [item for item in rest if objects.identity(item) not in deferred]
+    changing, recreated = _plan_with_recreation(result, kubectl, known, live, ports)
+    changing_now = {objects.identity(item) for item in changing} | deferred
+
+    if undefined:  # fails before anything else is touched
+        result.then(partial(_apply, kubectl, undefined))
+    if changing_first:
+        result.then(partial(_apply, kubectl, changing_first))
+        result.then(partial(waiting.until_ready, kubectl, definitions, 60))
+    for item, twin in recreated:
+        _report(result, twin, "recreated", objects.shown(twin), objects.shown(item))
+        result.then(partial(ports.recreate, item, twin))
+    if changing_now:
+        now = [item for item in rest if objects.identity(item) in changing_now]
+        result.then(partial(ports.apply, now, partial(_apply, kubectl)))
+    result.then(partial(ports.report, wanted))
+    if timeout is not None:
+        result.then(partial(waiting.until_ready, kubectl, wanted, timeout))
+
+
+def delete(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | None) -> None:
+    live = observe(kubectl, objects.distinct(wanted))[0][::-1] if wanted else []
+    for item in live:
+        _report(result, item, "deleted", before=objects.shown(item))
+    if live:
+        waits = "--wait=false" if timeout is None else f"--timeout={timeout}s"
+        references = [objects.reference(item) for item in live]
+        result.then(
+            partial(kubectl.on, references, "delete", "--ignore-not-found", waits, timeout=(timeout or 0) + 120)
+        )
+
+
+def observe(kubectl: Kubectl, wanted: list[Json]) -> tuple[list[Json], list[Json]]:
+    """The objects that exist, and the wanted ones of a kind that the server does not know."""
+    answer = kubectl.lookup(wanted, check=False)
+    if answer.ok:
+        return parse(answer), []
+    kinds = set(re.findall(r'no matches for kind "([^"]+)" in version "([^"]+)"', answer.stderr))
+    known = [item for item in wanted if (item["kind"], item["apiVersion"]) not in kinds]
+    unknown = [item for item in wanted if (item["kind"], item["apiVersion"]) in kinds]
+    if not unknown:
+        raise PortsideError(f"cannot read from the cluster at {kubectl.kubeconfig}: {answer.tail(1)}")
+    return (parse(kubectl.lookup(known)) if known else []), unknown
+
+
+def _plan_with_recreation(
+    result: Plan, kubectl: Kubectl, wanted: list[Json], live: list[Json], ports: KeptPorts
+) -> tuple[list[Json], list[tuple[Json, Json]]]:
+    """The objects that would change, and each Service that cannot, with its live twin."""
+    try:
+        return _plan_each(result, kubectl, wanted, live), []
+    except PortsideError:
+        existing = [(item, twin) for item, twin in zip(wanted, objects.pair(wanted, live)) if twin]
+        recreated = [pair for pair in existing if service_ports.is_service(pair[0]) and ports.must_be_recreated(*pair)]
+        if not recreated:
+            raise
+    others = [item for item in wanted if all(item is not service for service, _ in recreated)]
+    return _plan_each(result, kubectl, others, live), recreated
+
+
+def _plan_each(result: Plan, kubectl: Kubectl, wanted: list[Json], live: list[Json]) -> list[Json]:
+    """Report each object, and return those that would change."""
+    twins = objects.pair(wanted, live)
+    new = [item for item, twin in zip(wanted, twins) if twin is None]
+    existing = [(item, twin) for item, twin in zip(wanted, twins) if twin is not None]
+    if new:
+        answer = kubectl.on(new, *_DRY_RUN, check=False)
+        if not answer.ok and _INVALID.search(answer.stderr):
+            raise _refusal(answer, new)
+        if not answer.ok:
+            result.not_checked.append("whether the API server accepts the new objects that depend on other new ones")
+    versions = _dry_run(kubectl, existing)
+    for item in new:
+        _report(result, item, "created", after=objects.shown(item))
+    changing = list(new)
+    for (item, _), (before, after) in zip(existing, versions):
+        if objects.comparable(before) == objects.comparable(after):
+            _report(result, before, "unchanged")
+        else:
+            _report(result, before, "updated", objects.shown(before), objects.shown(after, before))
+            changing.append(item)
+    return changing
+
+
+def _dry_run(kubectl: Kubectl, existing: list[tuple[Json, Json]]) -> list[tuple[Json, Json]]:
+    """Each object as it is and as it would be, from one revision: controllers write to them in between."""
+    if not existing:
+        return []
+    wanted, before = [item for item, _ in existing], [twin for _, twin in existing]
+    for _ in range(3):
+        answer = kubectl.on(wanted, *_DRY_RUN, "--output=json", check=False)
+        if not answer.ok:
+            raise _refusal(answer, wanted)
+        pairs = list(zip(before, parse(answer)))
+        if not any(
+            _revision(old) != _revision(new) and objects.comparable(old) != objects.comparable(new)
+            for old, new in pairs
+        ):
+            break
+        before = [fresh or old for old, fresh in zip(before, objects.pair(before, parse(kubectl.lookup(before))))]
+    return pairs
+
+
+def _revision(item: Json) -> str:
+    return str(dig(item, "metadata", "resourceVersion"))
+
+
+def _apply(kubectl: Kubectl, items: list[Json]) -> None:
+    def obstacle() -> str | None:
+        answer = kubectl.on(items, *APPLY, check=False)
+        if not answer.ok and not _PASSING.search(answer.stderr):
+            raise _refusal(answer, items)
+        return None if answer.ok else str(_refusal(answer, items))
+
+    if reason := commands.wait(obstacle, timeout=90):
+        raise PortsideError(reason)
+
+
+def _refusal(answer: commands.Result, items: list[Json]) -> PortsideError:
+    return PortsideError(f"The API server refuses: {masking.text(answer.tail(), masking.secrets_in(list(items)))}")
+
+
+def _report(result: Plan, item: Json, outcome: str, before: str = "", after: str = "") -> None:
+    _, kind, name, namespace = objects.identity(item)
+    entry = {"kind": kind, "name": name, "namespace": namespace or None, "result": outcome}
+    result.result.setdefault("objects", []).append(entry)
+    if outcome != "unchanged":
+        result.change(f"{objects.label(item)} {outcome}", before=before, after=after)

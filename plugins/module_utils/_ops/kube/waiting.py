@@ -1,0 +1,68 @@
+"""Wait until objects are ready, and say why when they are not."""
+
+from __future__ import annotations
+
+import time
+
+from ..._host.kube.kubectl import Kubectl, parse
+from ..._host.system import commands
+from ..._model.base import masking
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json
+from ..._model.kube import objects, readiness
+from . import evidence
+
+_SECONDS_BETWEEN_POD_CHECKS = 4
+# On a new node, a pod network may crash until kube-proxy's image has come through a slow proxy.
+_HOPELESS_SECONDS = 120
+
+
+def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bool = False) -> None:
+    """A user's pod may crash until its database is up. An add-on's that keeps failing ends the wait."""
+    remaining = [item for item in items if readiness.is_awaited(item)]
+    started = time.monotonic()
+    next_pod_check = started + _SECONDS_BETWEEN_POD_CHECKS
+    first_seen: dict[str, float] = {}
+
+    def check_pods(item: Json) -> None:
+        pods = evidence.pods_of(kubectl, item)
+        if problem := readiness.missing_image(item, pods):
+            raise PortsideError(problem)
+        for problem in filter(None, map(readiness.failure, pods if is_add_on else [])):
+            if time.monotonic() - first_seen.setdefault(problem, time.monotonic()) > _HOPELESS_SECONDS:
+                raise PortsideError(f"{objects.label(item)} does not get ready: {problem}")
+
+    def is_slow() -> bool:
+        """Only then is it worth asking whether a dead node holds the add-on up."""
+        return is_add_on and time.monotonic() - started > _SECONDS_BETWEEN_POD_CHECKS
+
+    def obstacle() -> str | None:
+        nonlocal remaining, next_pod_check
+        answer = kubectl.lookup(remaining, check=False)
+        if not answer.ok:
+            return answer.tail(1)
+        live = objects.pair(remaining, parse(answer))
+        # A finished Job may be cleaned up before we see it.
+        pairs = [(item, twin) for item, twin in zip(remaining, live) if twin or item["kind"] != "Job"]
+        remaining = [twin or item for item, twin in pairs]  # the next line raises for one that has failed
+        silent = (
+            sum(map(readiness.is_silent, parse(kubectl.run("get", "nodes", "--output=json", check=False))))
+            if is_slow()
+            else 0
+        )
+        reasons = [
+            (twin or item, readiness.pending(twin, silent) if twin else "it does not exist") for item, twin in pairs
+        ]
+        remaining = [item for item, reason in reasons if reason]
+        if time.monotonic() > next_pod_check:
+            next_pod_check = time.monotonic() + _SECONDS_BETWEEN_POD_CHECKS
+            for item in remaining:
+                check_pods(item)
+        return "; ".join(f"{objects.label(item)}: {reason}" for item, reason in reasons if reason)
+
+    try:
+        if remaining and (reason := commands.wait(obstacle, timeout, interval=0.4)):
+            raise PortsideError(f"Not ready after {timeout} s: {reason}")
+    except PortsideError as error:
+        message = "\n".join([str(error), *evidence.about(kubectl, remaining)])
+        raise PortsideError(masking.text(message, masking.secrets_in(list(items)))) from None

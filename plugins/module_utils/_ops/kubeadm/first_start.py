@@ -1,0 +1,146 @@
+"""Run `kubeadm init`, or finish one that was interrupted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ..._host.control_plane import flag_check, static_pods
+from ..._host.kube.kubectl import Kubectl
+from ..._host.kubeadm import kubeadm
+from ..._host.node import kubelet
+from ..._host.system import commands, files, state, systemd
+from ..._model.base import masking
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, dig, merged
+from ..._model.control_plane import components, encryption, flags, static_pod
+from ..._model.control_plane.components import APISERVER, Component
+from ..._model.control_plane.static_pod import Request
+from ..._model.kubeadm import kubeadm_config
+from ..._model.kubeadm.intent import Intent
+from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, KUBE_PROXY, KUBELET, Configuration
+from ..control_plane import control_plane, encrypt_secrets, pod_design, supplied_files
+from ..control_plane.pod_change import Change
+from ..control_plane.pod_design import Supplied
+from ..lifecycle import restored_nodes
+from ..membership import tokens
+from ..plan import Options, Plan
+from ..ports import source_ports
+from ..proxy import node_proxy
+from . import add_on_config, cluster_kubelets
+
+# The API server may well exit twice while etcd is slow to start.
+_HOPELESS_STARTS = 4
+
+
+def plan(result: Plan, asked: Intent, complete: Configuration, options: Options, token: Json, node_ip: str) -> None:
+    supplied = supplied_files.wanted(asked.files)
+    changes = pod_changes(asked, options, supplied, encrypts=bool(options["encrypt_secrets"]))
+    tree = kubeadm_config.for_init(complete, options["schedulable"], node_ip)
+    if token:
+        tree = merged(tree, {INIT: {"bootstrapTokens": [{"token": tokens.generate(), **token}]}})
+    tree, pods = with_pods(result, tree, changes)
+
+    if allowed := asked.node_ports.allowed or asked.flags(APISERVER).get(flags.NODE_PORT_RANGE, [None])[-1]:
+        source_ports.converge(result, allowed)
+
+    supplied_files.add(result, asked.files, supplied)
+    supplied_files.update(result, supplied)
+    if key_file := changes[APISERVER].supplied.get(encryption.FILE):
+        result.change(f"write {encryption.FILE}", partial(files.write, encryption.FILE, key_file["text"], 0o600))
+    resuming = state.load(state.INIT) is not None
+    action = partial(_initialise, result, tree, pods, complete.fixed(), resuming)
+    shown = kubeadm_config.render(masking.tree(tree))
+    result.change("finish kubeadm init" if resuming else "kubeadm init", action, after=shown)
+
+
+def pod_changes(asked: Intent, options: Options, supplied: Supplied, encrypts: bool) -> dict[Component, Change]:
+    changes = {each: control_plane.change_of(each, asked, options, supplied) for each in components.ALL}
+    if encrypts:  # nothing is stored yet, so the server may write with the key at once
+        keys = encryption.keys_of(files.read(encryption.FILE))
+        changes[APISERVER] = encrypt_secrets.staged(changes[APISERVER], keys, writing=True)
+    return changes
+
+
+def with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tuple[Json, dict[Component, Json]]:
+    """The checked documents with all flags and mounts, and the pods that have flags of the user's."""
+    has_kubeadm, policy, pods = commands.find("kubeadm"), changes[APISERVER].on_override, {}
+    if has_kubeadm:
+        kubeadm.validate(tree)
+        if tree.get(KUBELET):
+            cluster_kubelets.generate(result, tree, policy)
+        if tree.get(KUBE_PROXY) and not dig(tree, CLUSTER, "proxy", "disabled"):
+            add_on_config.generate_kube_proxy(result, tree, policy)
+    else:
+        result.not_checked.append("the kubeadm configuration: kubeadm is not installed yet")
+    for component, change in changes.items():
+        if change.request == Request({}):
+            continue
+        request = replace(change.request, exclusive=False)
+        if has_kubeadm:
+            made = pod_design.design(component, tree, None, request, change.supplied)
+            result.report(made.overrides, policy)
+            configuration = made.configuration
+            if set(request.flags) - {flags.NODE_PORT_RANGE}:
+                pods[component] = made.pod
+        else:
+            configuration = static_pod.configured(tree[CLUSTER], component, request)
+        tree = {**tree, CLUSTER: configuration}
+    if pods:
+        result.not_checked.append("the flags: the images that can judge them are not pulled yet")
+    defaults = Request({**flags.DEFAULTS, **static_pod.extra_flags(tree[CLUSTER], APISERVER)})
+    return {**tree, CLUSTER: static_pod.configured(tree[CLUSTER], APISERVER, defaults)}, pods
+
+
+def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Json, resuming: bool) -> None:
+    warnings = result.result["kubeadm_warnings"]
+    # containerd would repeat a wrong password for each image, and its errors do not name the proxy.
+    registry_urls = node_proxy.registry_urls(dig(tree, CLUSTER, "imageRepository"))
+    obstacles = node_proxy.try_proxies(node_proxy.stored(), registry_urls)
+    # After an interruption the preflight checks have passed once, and would trip over our own files and ports.
+    first = ("config", "images", "pull") if resuming else ("init", "phase", "preflight")
+    try:
+        warnings += kubeadm.run(tree, *first, timeout=1800)
+    except PortsideError as error:
+        raise PortsideError("\n".join([*obstacles, str(error)])) from None
+    for component, pod in pods.items():
+        result.warnings += flag_check.check(component, static_pod.flags_of(pod), static_pod.container_of(pod)["image"])
+
+    state.save(state.INIT, {"finished": False, "fixed": fixed})
+    skipping = {INIT: {"skipPhases": ["preflight", *dig(tree, INIT, "skipPhases", default=[])]}}
+    try:
+        warnings += kubeadm.run(merged(tree, skipping), "init", timeout=900, watch=_crash_watch())
+    except PortsideError as error:
+        raise PortsideError(_with_last_words(str(error))) from None
+    if not dig(tree, INIT, "bootstrapTokens"):
+        tokens.revoke_kubeadms(Kubectl())
+    restored_nodes.settle()
+    state.save(state.INIT, {"finished": True, "fixed": fixed})
+    result.result["ca_cert_hashes"] = [kubeadm.ca_hash()]
+
+
+def _with_last_words(message: str) -> str:
+    words = static_pods.last_words(APISERVER) or kubelet.last_words()
+    if words and words in message:  # the crash watch has quoted them
+        return message
+    return f"{message}\nLast words of the API server or the kubelet:\n{words}"
+
+
+def _crash_watch() -> Callable[[], None]:
+    """kubeadm would wait four minutes for something that keeps crashing, and not say why."""
+    earlier = {each: set(static_pods.logs(each)) for each in components.ALL}
+    starts: dict[Component, set[Path]] = {each: set() for each in components.ALL}
+    kubelet_starts = set()
+
+    def watch() -> None:
+        kubelet_starts.add(systemd.show(kubelet.UNIT, "NRestarts"))
+        if len(kubelet_starts) >= _HOPELESS_STARTS:
+            raise PortsideError(f"the kubelet keeps exiting with: {kubelet.last_words()}")
+        for component, seen in starts.items():
+            seen.update(set(static_pods.logs(component)) - earlier[component])
+            if len(seen) >= _HOPELESS_STARTS:
+                raise PortsideError(f"the {component.title} keeps exiting with: {static_pods.last_words(component)}")
+
+    return watch

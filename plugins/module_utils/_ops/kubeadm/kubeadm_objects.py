@@ -1,0 +1,49 @@
+"""Make kubeadm's ConfigMaps and add-ons again, where somebody has deleted them from a cluster that we built."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ..._host.kube.kubectl import Kubectl
+from ..._host.kubeadm import config_maps, kubeadm
+from ..._host.node import cni_files
+from ..._model.base import documents
+from ..._model.base.values import Json
+from ..._model.health import health
+from ..._model.kube import objects
+from ..._model.kubeadm.kubeadm_config import KUBE_PROXY, Configuration
+from ..kube import add_on, kube_apply
+from ..plan import Plan
+
+_PHASES = {config_maps.CLUSTER: "kubeadm", config_maps.KUBELET: "kubelet"}
+
+
+def missing_config_maps(kubectl: Kubectl) -> list[config_maps.Place]:
+    return [place for place in config_maps.OF_KUBEADM if config_maps.text(kubectl, place) is None]
+
+
+def plan_config_maps(result: Plan, missing: list[config_maps.Place], tree: Json) -> None:
+    """`tree` has the documents that a first build with these settings would give kubeadm."""
+    for place in missing:
+        upload = partial(kubeadm.run, tree, "init", "phase", "upload-config", _PHASES[place])
+        result.change(f"write ConfigMap kube-system/{place.name} again", upload)
+
+
+def plan_add_ons(result: Plan, kubectl: Kubectl, configuration: Json, asked: Configuration) -> bool:
+    """Only the objects that are gone. Says whether there are any."""
+    workloads = health.kubeadm_add_ons(configuration)
+    if (add_on.recorded(kubectl, add_on.CNI)["name"] or cni_files.known()) not in health.CNIS_THAT_NEED_KUBE_PROXY:
+        workloads.pop("kube-proxy", None)
+    missing = []
+    for name, workload in workloads.items():
+        signs = [workload, *health.companions(name)]
+        if len(kube_apply.observe(kubectl, signs)[0]) < len(signs):
+            tree = {**kubeadm.local_tree(configuration), KUBE_PROXY: asked.tree.get(KUBE_PROXY, {})}
+            wanted = documents.read(kubeadm.printed(tree, "init", "phase", "addon", name, "--print-manifest"))
+            live = objects.pair(wanted, kube_apply.observe(kubectl, wanted)[0])
+            missing += [item for item, twin in zip(wanted, live) if twin is None]
+    for item in missing:
+        if config_maps.COREDNS.key in item.get("data", {}) and asked.get("corefile"):
+            item["data"][config_maps.COREDNS.key] = asked.get("corefile")
+        result.change(f"make {objects.label(item)} again", partial(kubectl.on, [item], "create"))
+    return bool(missing)

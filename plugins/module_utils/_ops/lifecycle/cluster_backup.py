@@ -1,0 +1,83 @@
+"""Put etcd's snapshot, the CAs and the encryption keys into one archive on this control plane."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from ..._host.control_plane import etcd, static_pods
+from ..._host.kube import node_objects
+from ..._host.kube.kubectl import Kubectl
+from ..._host.kubeadm import kubeadm
+from ..._host.lifecycle import backup_file
+from ..._host.node import this_node
+from ..._host.system import commands, disks, files
+from ..._model.base.errors import PortsideError, refuse
+from ..._model.base.values import Json
+from ..._model.control_plane import encryption, pod_files
+from ..._model.control_plane.components import APISERVER
+from ..._model.control_plane.static_pod import flags_of
+from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS, Configuration, fixed_path
+from ..control_plane import pod_change
+from ..membership import handover
+from ..plan import Options, Plan
+
+_RESTART_SECONDS = 15
+
+
+def plan(options: Options) -> Plan:
+    """It needs only etcd's data, as a backup matters most when the rest is broken."""
+    result = Plan()
+    pod = static_pods.read(APISERVER)[1]
+    if not etcd.is_local():
+        raise PortsideError("this cluster's etcd runs elsewhere, so take its snapshot there.")
+    refuse(disks.unmounted() or disks.lost_data())
+    if silence := commands.wait(etcd.why_silent, _RESTART_SECONDS, interval=1):
+        result.warnings.append(
+            f"{silence}. The backup is a copy of its file, and lacks what other members have written since it stopped."
+        )
+    settings, nodes = _described()
+    keys = [pod_files.on_host(pod, path) or path for path in flags_of(pod).get(encryption.FLAG, [])[-1:]]
+    names = ("pod_cidr", "service_cidr", "cluster_domain", "cluster_name", "control_plane_endpoint")
+    description = {
+        **{name: settings.get(fixed_path(name)) for name in names},
+        "kubernetes_version": settings[fixed_path("kubernetes_version")].removeprefix("v"),
+        "created": time.time(),
+        "ca_cert_hash": kubeadm.ca_hash(),
+        "nodes": nodes,
+        "encryption_file": keys[0] if keys else None,
+        "encryption_keys": encryption.fingerprints(files.read(keys[0]) or "") if keys else [],
+    }
+    paths = {*map(str, kubeadm.CA.parent.rglob("*")), *keys, *handover.inputs()}
+    if not kubeadm.has_ca_key():
+        result.warnings.append("The CA's key is not on this host, so the backup lacks it, and a restore needs it.")
+    save = etcd.copy_database if silence else etcd.save_snapshot
+    write = partial(_write, Path(options["dest"]), description, list(filter(os.path.isfile, paths)), save)
+    result.change("back up etcd, the CAs and the encryption keys", write)
+    return result
+
+
+def _described() -> tuple[Json, list[str]]:
+    """The cluster's fixed values and its nodes. Without the API, what this host has on record, and no node."""
+    kubectl, settings, nodes = Kubectl(), this_node.fixed(), []
+    try:
+        if reason := commands.wait(kubectl.why_not_ready, 0 if settings else pod_change.DOWN_SECONDS, interval=1):
+            raise PortsideError(f"the API server is not ready: {reason}")
+        nodes = node_objects.names(kubectl)
+        settings = Configuration({CLUSTER: kubeadm.cluster_configuration(kubectl)}, INIT_FIELDS).fixed()
+    except PortsideError:
+        if not settings:
+            raise
+    return settings, nodes
+
+
+def _write(path: Path, description: Json, paths: list[str], save: Callable[[Path], None]) -> None:
+    """The archive goes to whoever owns its folder, who then fetches it."""
+    with tempfile.NamedTemporaryFile(dir="/var/lib", prefix=".portside-") as snapshot:
+        save(Path(snapshot.name))
+        backup_file.write(path, description, Path(snapshot.name), {each: Path(each) for each in paths})
+    os.chown(path, path.parent.stat().st_uid, -1)

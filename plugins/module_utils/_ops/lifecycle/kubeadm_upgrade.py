@@ -1,0 +1,97 @@
+"""`kubeadm upgrade` on one node, with the pods' proxy carried over, and again after an interruption."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..._host.control_plane import etcd, keepalived, static_pods
+from ..._host.kube.kubectl import Kubectl
+from ..._host.kubeadm import config_maps, kubeadm
+from ..._host.system import files, state
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, dig
+from ..._model.control_plane import components, pod_proxy
+from ..._model.control_plane.static_pod import container_of
+from ..._model.kubeadm.kubeadm_config import INIT
+from ..control_plane import pod_change
+from . import upgrade_target
+
+_BACKUPS = kubeadm.FOLDER / "tmp"
+
+
+def is_control_plane() -> bool:
+    return kubeadm.APISERVER_MANIFEST.exists() or bool(dig(state.load(state.UPGRADE), "manifests"))
+
+
+def pod_versions() -> set[str | None]:
+    return {kubeadm.manifest_value(each.program, r"image: \S+:v([0-9][^@\s]*)") for each in components.PROXIED}
+
+
+def patches_folder() -> str | None:
+    """The folder with kubeadm's patches that this node was built with."""
+    folder: str | None = dig(state.load(state.INIT), "fixed", f"{INIT}.patches.directory")
+    return folder
+
+
+def put_manifests_back() -> None:
+    """kubeadm moves a manifest away before it moves the new one in."""
+    for name, text in dig(state.load(state.UPGRADE), "manifests", default={}).items():
+        if not (kubeadm.MANIFESTS / name).exists():
+            files.write(kubeadm.MANIFESTS / name, text, 0o600)
+
+
+def run(version: str, wanted: Json, program: str) -> None:
+    if is_control_plane():
+        _upgrade_control_plane(version, wanted, program)
+    else:
+        kubeadm.upgrade(program, "node")
+    state.save(state.UPGRADE, {"version": version, "is_applied": True})
+
+
+def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
+    kubectl, earlier, versions = Kubectl(), set(_BACKUPS.glob("kubeadm-*")), pod_versions()
+    pod_change.require_server(kubectl)
+    etcd.require_health()
+    configuration, record = kubeadm.cluster_configuration(kubectl), state.load(state.UPGRADE) or {}
+    is_first = record.get("is_first") or configuration["kubernetesVersion"] != f"v{version}"
+    paths = map(static_pods.manifest_path, static_pods.read_all())
+    manifests = {path.name: files.read(path) for path in paths}
+    state.save(state.UPGRADE, {"version": version, "is_first": is_first, "manifests": manifests})
+    config_maps.edit(kubectl, config_maps.CLUSTER, upgrade_target.edits(wanted))
+    keepalived.pass_address_on()
+    unstable = ["--allow-experimental-upgrades"] if "-" in version else []
+    arguments = ["apply", f"v{version}", "--yes", *unstable] if is_first else ["node"]
+    try:
+        with _patches() as folder:
+            kubeadm.upgrade(program, *arguments, f"--patches={folder}")
+    except PortsideError:
+        if not record and pod_versions() == versions:  # kubeadm has gone back, so site.yml may run at the old version
+            undo = [(path, dig(configuration, *path)) for path, _ in upgrade_target.edits(wanted)]
+            config_maps.edit(kubectl, config_maps.CLUSTER, undo)
+            state.forget(state.UPGRADE)
+        raise
+    for component in components.PROXIED:
+        static_pods.end_back_off(component)
+    if own := state.load(state.INIT):
+        fixed = {path: value for path, value in own["fixed"].items() if path not in upgrade_target.recorded()}
+        state.save(state.INIT, {**own, "fixed": {**fixed, **wanted}})
+    for path in set(_BACKUPS.glob("kubeadm-*")) - earlier:  # a whole copy of etcd, at each upgrade
+        files.remove(path)
+
+
+@contextmanager
+def _patches() -> Iterator[str]:
+    """The proxy is not in kubeadm's ConfigMap, so it travels as a patch, after those of the first build."""
+    with tempfile.TemporaryDirectory(prefix="portside-") as folder:
+        if theirs := patches_folder():
+            shutil.copytree(theirs, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        for component, pod in static_pods.read_all().items():
+            if patch := pod_proxy.as_patch(pod):
+                name = container_of(pod)["name"]
+                Path(folder, f"{name}zz-{component.name}+strategic.json").write_text(json.dumps(patch))
+        yield folder

@@ -1,0 +1,187 @@
+"""One stage of a node's upgrade. Each can be run again, and a record marks the node until the last is through."""
+
+from __future__ import annotations
+
+import platform
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+from ..._host.kube.kubectl import Kubectl
+from ..._host.kubeadm import kubeadm
+from ..._host.node import cni_files, kubelet
+from ..._host.releases import programs, staging
+from ..._host.system import commands, files, state, systemd
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Json, dig, option, required
+from ..._model.kube import readiness
+from ..._model.kubeadm import kubeadm_config
+from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS
+from ..._model.releases import images, versions
+from ..._model.releases.versions import Download
+from .. import transaction
+from ..control_plane import control_plane, pod_change
+from ..node import containerd, node_prepare
+from ..plan import Options, Plan
+from ..proxy import node_proxy
+from . import kubeadm_upgrade, upgrade_checks, upgrade_target
+
+_READY_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class _Target:
+    version: str
+    # What may change in the ClusterConfiguration, by dotted path.
+    wanted: Json
+    pinned: dict[str, str]
+    # What is not installed yet.
+    downloads: list[Download]
+
+    @property
+    def kubeadm(self) -> str:
+        staged = (staging.find(each, self.pinned) for each in self.downloads if each.component == "kubeadm")
+        return str(next(staged, None) or "kubeadm")
+
+    @property
+    def needs_kubeadm(self) -> bool:
+        record = state.load(state.UPGRADE)
+        if record and record["version"] == self.version:
+            return not record.get("is_applied")
+        if not kubeadm_upgrade.is_control_plane():
+            return bool(dig(programs.installed(), "kubelet", "version") != self.version)
+        is_named = not state.load(state.INIT) or {**upgrade_target.recorded(), **self._version} == self.wanted
+        return kubeadm_upgrade.pod_versions() != {self.version} or not is_named
+
+    @property
+    def is_pending(self) -> bool:
+        return bool(self.downloads or self.needs_kubeadm or state.load(state.UPGRADE))
+
+    @property
+    def _version(self) -> Json:
+        return {f"{CLUSTER}.kubernetesVersion": f"v{self.version}"}
+
+
+def plan(options: Options) -> Plan:
+    if not kubeadm.is_member() or "kubelet" not in programs.installed():
+        raise PortsideError("this host is no node whose programs node_prepare installed, so it cannot be upgraded.")
+    version = required(options, "kubernetes_version", versions.kubernetes)
+    chosen = option(options, "versions", versions.components) or versions.DEFAULTS
+    pinned = option(options, "checksums", versions.checksums) or {}
+    downloads = node_prepare.from_upstream(
+        versions.downloads(version, chosen, platform.machine()), containerd.origin() or "upstream"
+    )
+    asked = upgrade_target.upgradable(kubeadm_config.declare(options, INIT_FIELDS).tree[CLUSTER])
+    wanted = asked if options["config"] is not None else {**upgrade_target.recorded(), **asked}
+    target = _Target(version, wanted, pinned, [each for each in downloads if not programs.is_current(each, pinned)])
+    result = Plan(result={"pending": target.is_pending, "images": []})
+    if target.is_pending:
+        _STAGES[options["stage"]](result, target, options)
+    return result
+
+
+def _inspect(result: Plan, target: _Target, options: Options) -> None:
+    """Refuse what the new version lacks, and what the upgrade would drop."""
+
+    def check(inner: Plan) -> None:
+        kubectl = _cluster_client()
+        if kubeadm_upgrade.is_control_plane():
+            pod_change.require_server(kubectl)
+        elif reason := commands.wait(kubectl.why_not_ready, 3 * pod_change.DOWN_SECONDS, interval=1):
+            raise PortsideError(f"this node cannot reach its cluster: {reason}")
+        upgrade_checks.check_names(target.version, kubectl, target.wanted)
+        # Once kubeadm has begun on this node, its files are of both versions, and were compared before.
+        if target.needs_kubeadm and not state.load(state.UPGRADE):
+            upgrade_checks.check_hand_edits(inner, kubectl, target.wanted, options["on_override"])
+
+    if dig(state.load(state.UPGRADE), "manifests"):
+        result.then(kubeadm_upgrade.put_manifests_back)
+        result.replan(check)
+    else:
+        transaction.after_recovery(result, control_plane.SUBJECTS, check)
+
+
+def _fetch(result: Plan, target: _Target, options: Options) -> None:
+    _inspect(result, target, options)
+    settings = node_proxy.for_one_call(options)
+    missing = [each for each in target.downloads if not staging.find(each, target.pinned)]
+    for download in missing:
+        result.change(f"fetch {download.component} {download.version}")
+
+    def fetch() -> None:
+        node_proxy.try_proxies(settings, [settings.mirrored(each.checksum_url) for each in missing])
+        with ThreadPoolExecutor(max_workers=4) as pool:
+            list(pool.map(partial(staging.fetch, pinned=target.pinned, settings=settings), missing))
+        configuration = upgrade_target.configuration(_cluster_client(), target.wanted)
+        own = kubeadm.images({CLUSTER: configuration}, target.kubeadm)
+        for image in map(images.parse, options["images"]):
+            reference = str(image) if image.tag or image.digest else own.get(image.path.rpartition("/")[2])
+            result.result["images"] += [reference] if reference else []
+
+    result.not_checked.append("whether the downloads and images exist")
+    result.then(fetch)
+
+
+def _check(result: Plan, target: _Target, options: Options) -> None:
+    if kubeadm_upgrade.is_control_plane():
+        result.not_checked.append(f"the flags and the configuration, by the programs of {target.version} themselves")
+        result.then(partial(upgrade_checks.check_with_programs, result, target.wanted, target.kubeadm))
+
+
+def _kubeadm(result: Plan, target: _Target, options: Options) -> None:
+    result.then(partial(state.forget, state.CHECKPOINT))
+    if target.needs_kubeadm:
+        result.change(
+            f"kubeadm upgrade to {target.version}",
+            partial(kubeadm_upgrade.run, target.version, target.wanted, target.kubeadm),
+        )
+    else:
+        result.then(partial(state.save, state.UPGRADE, {"version": target.version, "is_applied": True}))
+
+
+def _install(result: Plan, target: _Target, options: Options) -> None:
+    def require_kubeadm() -> None:
+        if not dig(state.load(state.UPGRADE), "is_applied"):
+            raise PortsideError("the stage kubeadm comes first, as no kubelet may be newer than its API server.")
+
+    result.then(require_kubeadm)
+    node_prepare.name_replaced_programs(result, target.downloads)
+    for download in target.downloads:
+        result.change(
+            f"install {download.component} {download.version}", partial(staging.install, download, target.pinned)
+        )
+
+
+def _restart(result: Plan, target: _Target, options: Options) -> None:
+    def obstacle() -> str | None:
+        if not systemd.is_active(kubelet.UNIT):
+            return kubelet.last_words()
+        node = kubelet.own("node") or {}
+        if (running := dig(node, "status", "nodeInfo", "kubeletVersion")) != f"v{target.version}":
+            return f"it reports {running or 'nothing'}. {kubelet.last_words()}"
+        return None if readiness.lacks_network(node) and is_without_network else readiness.pending(node)
+
+    def restart() -> None:
+        systemd.restart(kubelet.UNIT)
+        kubelet.await_well([], trusted=True)
+        if reason := commands.wait(obstacle, _READY_SECONDS, interval=1):
+            raise PortsideError(f"the new kubelet is not Ready after {_READY_SECONDS} s: {reason}")
+        files.remove(staging.FOLDER)
+        state.forget(state.UPGRADE)
+
+    is_without_network = not cni_files.paths()
+    result.change(f"restart {kubelet.UNIT}", restart)
+
+
+def _cluster_client() -> Kubectl:
+    return Kubectl() if kubeadm.APISERVER_MANIFEST.exists() else kubelet.own_kubectl()
+
+
+_STAGES = {
+    "inspect": _inspect,
+    "fetch": _fetch,
+    "check": _check,
+    "kubeadm": _kubeadm,
+    "install": _install,
+    "restart": _restart,
+}

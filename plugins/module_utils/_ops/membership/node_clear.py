@@ -1,0 +1,159 @@
+"""Take a node out of its cluster, and remove only what that cluster left. Its programs, images and proxy stay."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from pathlib import Path
+
+from ..._addons.bridge import configuration as bridge
+from ..._host.control_plane import etcd, static_pods
+from ..._host.kubeadm import claims, kubeadm
+from ..._host.node import cni_files, kubelet
+from ..._host.releases import programs
+from ..._host.system import commands, files, network, state, systemd
+from ..._model.base.units import CNI_FOLDER
+from ..._model.base.values import dig
+from ..._model.control_plane import components, encryption, pod_files, pod_proxy
+from ..._model.kubeadm.kubeadm_config import CLUSTER
+from ..control_plane import floating_address
+from ..node import containerd
+from ..plan import Plan
+
+_LINKS = (bridge.INTERFACE, "flannel.1", "flannel-v6.1", "vxlan.calico", "vxlan-v6.calico")
+_CLUSTER_PATHS = (
+    *(f"{CNI_FOLDER}/{name}" for name in (*cni_files.NAMES.values(), "calico-kubeconfig")),
+    *programs.POD_NETWORK_PLUGINS,
+    *("/var/lib/calico", "/var/log/calico"),
+    *("/run/flannel", "/var/lib/kubelet", "/var/log/pods", "/var/log/containers"),
+    str(kubeadm.FOLDER / "tmp"),
+    pod_proxy.CA_FOLDER,
+)
+_MANIFESTS = [static_pods.manifest_path(each) for each in components.ALL]
+_RECORDS = (
+    *(state.CHECKPOINT, state.UPGRADE, state.RESTORE, state.RENEWAL, state.KUBELET_RENEWAL),
+    *(state.JOIN, state.INIT, state.RESET),
+)
+
+
+def plan(result: Plan) -> None:
+    floating_address.remove(result)
+    if has_run_kubeadm():
+        leave_cluster(result)
+    result.then(_forget)
+
+
+def has_run_kubeadm() -> bool:
+    """Without that, a kubelet's folders and a pod network on this host are another program's."""
+    records = map(state.path_of, (state.INIT, state.JOIN, state.RESTORE, state.RESET))
+    return any(path.exists() for path in (kubeadm.KUBELET_KUBECONFIG, kubeadm.CA, *_MANIFESTS, *records))
+
+
+def etcd_folder() -> str | None:
+    """Where this cluster's etcd keeps its data on this host. None on a worker, whatever /var/lib/etcd holds."""
+    if etcd.is_local():
+        return etcd.flag("data-dir") or etcd.DEFAULT_FOLDER
+    for name in (state.RESET, state.RESTORE):
+        if folder := dig(state.load(name), "etcd_folder"):
+            return str(folder)
+    record = state.load(state.INIT)
+    if record is None or any(path.startswith(f"{CLUSTER}.etcd.external") for path in record["fixed"]):
+        return None
+    return str(record["fixed"].get(f"{CLUSTER}.etcd.local.dataDir", etcd.DEFAULT_FOLDER))
+
+
+def leave_cluster(result: Plan) -> None:
+    """What is ours goes on record first, as the files that show it are among the first to go."""
+    record = state.load(state.RESET) or {"networks": cni_files.network_names(), "kept": []}
+    folder, theirs = etcd_folder(), _files_of_others()
+    record.update(etcd_folder=folder, kept=sorted({*record["kept"], *theirs}))
+    for path in theirs:
+        result.then(partial(_set_aside, path))
+    result.then(partial(state.save, state.RESET, record))
+    if folder and Path(folder, "member").exists():
+        result.change(f"delete etcd's data in {folder}")
+    result.change("kubeadm reset: stop every pod, and delete the pods' data and kubeadm's files", _kubeadm_reset)
+    if folder:
+        result.then(partial(files.remove, Path(folder, "member")))
+        result.then(partial(files.prune, folder))
+    for path in record["kept"]:
+        result.then(partial(_put_back, path))
+    result.then(partial(systemd.stop, bridge.UNIT))
+    _plan_network(result, record["networks"])
+    for path in _CLUSTER_PATHS:
+        plan_removal(result, path)
+    if cni_files.STATE_FOLDER.exists():
+        summary = f"remove the pod network's addresses from {cni_files.STATE_FOLDER}"
+        result.change(summary, partial(cni_files.forget_networks, record["networks"]))
+
+
+def plan_removal(result: Plan, path: str) -> None:
+    def remove() -> None:
+        # A volume that is still mounted holds somebody's data. If it does not let go, we stop.
+        for point in files.mounts_below(path):
+            commands.run("umount", point)
+        files.remove(path)
+
+    if os.path.lexists(path):
+        result.change(f"remove {path}", remove)
+
+
+def _files_of_others() -> list[str]:
+    """kubeadm empties these folders, also of the user's static pods and certificates."""
+    found = [path for top in (kubeadm.MANIFESTS, kubeadm.CA.parent) for path in top.rglob("*") if path.is_file()]
+    return [
+        str(path)
+        for path in found
+        if path not in (*_MANIFESTS, Path(encryption.FILE))
+        and (path.is_relative_to(kubeadm.MANIFESTS) or not pod_files.is_kubeadms(str(path)))
+    ]
+
+
+def _aside(path: str) -> Path:
+    return state.FOLDER / "kept" / path.lstrip("/")
+
+
+def _set_aside(path: str) -> None:
+    state.make_folder()
+    files.copy_with_owner(path, _aside(path))
+
+
+def _put_back(path: str) -> None:
+    if os.path.lexists(_aside(path)):
+        files.copy_with_owner(_aside(path), path)
+
+
+def _kubeadm_reset() -> None:
+    if commands.find("containerd") and not systemd.is_active(containerd.UNIT):
+        systemd.restart(containerd.UNIT)  # kubeadm stops the containers through it
+    if commands.find("kubeadm"):  # a reset that was interrupted may have removed it, once it was through with it
+        # Its phase for etcd empties /var/lib/etcd on any host. With a kubeconfig, it would wait for the API server.
+        phases = ("--skip-phases=remove-etcd-member", "--kubeconfig=/nonexistent")
+        commands.run("kubeadm", "reset", "--force", *phases, timeout=600)
+    elif kubeadm.is_member():
+        commands.require("kubeadm")
+    systemd.stop(kubelet.UNIT)
+    systemd.stop("kubepods.slice")  # kubeadm leaves the cgroup of each pod
+
+
+def _plan_network(result: Plan, networks: list[str]) -> None:
+    for name in _LINKS:
+        if name in network.links():
+            result.change(f"remove the interface {name}", partial(network.delete_link, name))
+    for destination in network.routes(bridge.ROUTE_PROTOCOL):
+        action = partial(network.delete_route, destination, bridge.ROUTE_PROTOCOL)
+        result.change(f"remove the route to {destination}", action)
+    for table in network.cluster_tables():
+        result.change(f"remove the nftables table {table}", partial(network.delete_table, table))
+    if network.cluster_rules(networks):
+        result.change("remove the cluster's packet-filter rules")
+    result.then(partial(network.remove_cluster_rules, networks))
+
+
+def _forget() -> None:
+    """The files of control_plane_files stay, and so does the record of what they replaced."""
+    claims.forget_all(but=claims.FILES_PART)
+    for path in (*state.unfinished_changes(), _aside("/")):
+        files.remove(path)
+    for name in _RECORDS:
+        state.forget(name)

@@ -1,0 +1,108 @@
+"""Take a node out of its cluster and remove what we put on it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ..._addons.bridge import configuration as bridge
+from ..._host.control_plane import etcd
+from ..._host.kubeadm import kubeadm
+from ..._host.node import kubelet
+from ..._host.releases import programs
+from ..._host.system import files, lock, state, systemd
+from ..._model.base import units
+from ..._model.base.errors import PortsideError
+from ..._model.base.units import CNI_FOLDER
+from ..._model.control_plane import quorum
+from .. import firewall
+from ..control_plane import floating_address, supplied_files
+from ..node import containerd, hosts_entry, kernel, registry_mirrors, services
+from ..plan import Options, Plan
+from ..ports import source_ports
+from ..proxy import node_proxy
+from . import node_clear, program_removal
+
+_FOLDERS_IF_EMPTY = (
+    *("/etc/kubernetes/manifests", "/etc/kubernetes/pki", "/etc/kubernetes", "/etc/containerd"),
+    *("/usr/libexec/kubernetes/kubelet-plugins/volume/exec", "/usr/libexec/kubernetes/kubelet-plugins/volume"),
+    *("/usr/libexec/kubernetes/kubelet-plugins", "/usr/libexec/kubernetes"),
+    *(CNI_FOLDER, "/etc/cni", units.CNI_BIN, "/opt/cni", str(containerd.REVISION_DROP_IN.parent)),
+)
+
+
+def plan(options: Options) -> Plan:
+    """The record of what is ours goes last, so that an interrupted reset can be run again."""
+    result = Plan()
+    own_containerd = "containerd" in programs.installed()
+    floating_address.remove(result)
+    if options["leave_etcd"] and etcd.is_local():
+        _leave_etcd(result)
+    if node_clear.has_run_kubeadm():
+        node_clear.leave_cluster(result)
+    elif not state.FOLDER.exists():
+        hosts_entry.remove(result)
+        result.then(lock.remove)
+        return result  # neither a member nor prepared by us
+
+    _plan_services(result, own_containerd)
+    firewall.remove(result)
+    if own_containerd:
+        _plan_containerd_data(result)
+    program_removal.plan(result)
+    supplied_files.drop(result, [])
+    result.remove(kernel.MODULES_FILE)
+    result.remove(kernel.SYSCTL_FILE)
+    source_ports.remove(result)
+    kernel.allow_swap(result)
+    hosts_entry.remove(result)
+
+    result.change("remove the proxy settings")
+    result.replan(node_proxy.remove)  # only now is it known which services still run
+    result.remove(state.FOLDER)
+    result.then(_tidy)
+    result.then(lock.remove)
+    result.then(result.result.clear)
+    return result
+
+
+def _leave_etcd(result: Plan) -> None:
+    """A member that only stops still counts against the quorum of the others."""
+    name = kubeadm.node_name()
+    try:
+        members = etcd.members()
+    except PortsideError:
+        members = []
+    if not quorum.is_kept(members):
+        result.warnings.append(f"etcd cannot serve, so {name} may stay its member. remove_node.yml takes it out.")
+    elif len(members) > 1:
+        quorum.check_removal(members, [name])
+        for member in (each for each in members if each["name"] == name):
+            result.change(f"remove the etcd member {name}", partial(etcd.remove, member))
+
+
+def _plan_services(result: Plan, own_containerd: bool) -> None:
+    for unit in (kubelet.UNIT, bridge.UNIT, *([containerd.UNIT] if own_containerd else [])):
+        if units.is_ours(files.read(systemd.UNITS / unit)):
+            services.stop_and_disable(result, unit)
+            result.give_back(systemd.UNITS / unit)
+    result.remove(containerd.REVISION_DROP_IN)
+    registry_mirrors.converge(result, {})
+    if result.give_back(containerd.CONFIGURATION) and not own_containerd:
+        result.change(f"restart {containerd.UNIT}", partial(systemd.restart, containerd.UNIT))
+
+
+def _plan_containerd_data(result: Plan) -> None:
+    if names := containerd.other_namespaces():
+        result.warnings.append(
+            f"{containerd.DATA_FOLDER} stays, as other programs have images or containers there, in containerd's "
+            f"namespace {', '.join(names)}. Install a containerd to use them again, or delete that folder."
+        )
+        return
+    for path in ("/run/containerd", containerd.DATA_FOLDER, "/opt/containerd"):
+        node_clear.plan_removal(result, path)
+
+
+def _tidy() -> None:
+    for folder in _FOLDERS_IF_EMPTY:
+        files.prune(folder)
+    systemd.reload()

@@ -1,0 +1,138 @@
+"""Change fields of one node's kubelet configuration, and go back if the node does not stay well."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from ..._host.kubeadm import claims, config_maps, kubeadm
+from ..._host.node import kubelet
+from ..._host.system import commands, files, systemd
+from ..._model.base import documents, masking, values
+from ..._model.base.errors import PortsideError
+from ..._model.base.values import Edits, Json
+from ..._model.kubeadm import drift, hand_edits, kubeadm_config, overrides, owned_fields
+from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS, KUBELET, Configuration
+from ..._model.node import kubelet_rules
+from .. import transaction
+from ..plan import Options, Plan
+from ..transaction import State, Subject
+
+# Enough for a floating address to move, or a load balancer to notice a server that is back.
+_API_SECONDS = 20
+
+
+def _restart(wanted: State, trusted: bool) -> None:
+    systemd.restart(kubelet.UNIT)
+    kubelet.await_well(wanted["tolerated"], trusted, wanted.get("seconds", kubelet.STEADY_SECONDS))
+
+
+SUBJECT = Subject(claims.KUBELET_PART, "kubelet configuration", _restart)
+
+
+def plan(options: Options) -> Plan:
+    patch = values.required(options, "config", values.mapping)
+    patch = kubeadm_config.declare({"config": {"kind": KUBELET, **patch}}, INIT_FIELDS).tree.get(KUBELET, {})
+    kubelet_rules.check({KUBELET: patch})
+    result = Plan(result={"restarted": False}, checkpoint=options["checkpoint"])
+    planner = partial(_patch, patch=patch)
+    if not kubeadm.is_member():
+        result.later("configure the kubelet", "this host has not joined a cluster", planner)
+    else:
+        transaction.after_recovery(result, [SUBJECT], planner)
+    return result
+
+
+def _patch(result: Plan, patch: Json) -> None:
+    """A field that an earlier patch set and this one lacks goes back to the cluster's value."""
+    if not kubeadm.is_member():
+        raise PortsideError("this host is in no cluster, so its kubelet has no configuration. Join it first.")
+    kubectl, record = kubelet.own_kubectl(), claims.load(SUBJECT.name)
+    if reason := commands.wait(kubectl.why_not_ready, _API_SECONDS, interval=1):
+        raise PortsideError(f"this node cannot reach its cluster's API at {kubeadm.endpoint()}: {reason}")
+    stored = config_maps.document(kubectl, config_maps.KUBELET)
+    owned = owned_fields.paths(patch)
+    dropped = [path for path in record.get("patched", []) if path not in owned]
+    edits = [*owned_fields.edits(dropped, stored), *owned_fields.edits(owned, patch)]
+    own = [
+        path
+        for path in owned
+        if not hand_edits.is_same_field(tuple(path), values.dig(patch, *path), values.dig(stored, *path))
+    ]
+    # A user's task may give its own field another value. The roles set a checkpoint, and bring the cluster's values,
+    # which in a dry run are not in the ConfigMap yet.
+    overruled = [path for path in record.get("own", []) if result.checkpoint or path not in own]
+    warn_of_lost_fields(result, [*dropped, *overruled], edits)
+    claimed = {**record, "patched": owned, "own": own}
+    if converge(result, edits, stored, stored, claimed):
+        kubeadm.validate({CLUSTER: kubeadm.cluster_configuration(kubectl), KUBELET: patch})
+        result.result["restarted"] = True
+
+
+def warn_of_lost_fields(result: Plan, paths: Iterable[Sequence[str]], edits: Edits) -> None:
+    """Name those of these fields, which the module set on this node, that the edits change."""
+    old, node = _read(), kubeadm.node_name()
+    new = values.patched(old, edits)
+    for path in sorted(set(map(tuple, paths))):
+        before, after = values.dig(old, *path), values.dig(new, *path)
+        if before != after and (None in (before, after) or not overrides.same(before, after)):
+            fate = "is removed" if after is None else f"becomes {hand_edits.shown(path, after)}"
+            result.warnings.append(
+                f"The kubelet's {'.'.join(path)} on {node} {fate}. The kubelet_config module had made it "
+                f"{hand_edits.shown(path, before)} there. To keep that, set it in portside_kubelet_config."
+            )
+
+
+def converge(
+    result: Plan, edits: Edits, stored: Json, new_stored: Json, owned: Json, unreported: Iterable[Sequence[str]] = ()
+) -> bool:
+    """Says whether the kubelet restarts. The ConfigMap goes from `stored` to `new_stored` once it runs."""
+    path, old = kubelet.CONFIGURATION, _read()
+    new = values.patched(old, edits)
+    _check_fixed(old, new)
+    _report_hand_edits(result, new_stored, values.patched(new, owned_fields.edits(unreported, new_stored)))
+    if new != old:
+        before, after = (documents.dump(masking.tree(each)) for each in (old, new))
+        result.change(f"restart the kubelet with {path}", None, before, after)
+    undo, do = transaction.stored(result, config_maps.KUBELET, stored, new_stored)
+    if new == old:
+        transaction.settle(result, SUBJECT, {**do, "claims": owned})
+        return False
+    tolerated = kubelet.known_troubles()
+    moves_limits = any(re.search("^eviction|Reserved$", path[0]) for path in values.differing_paths(old, new))
+    seconds = kubelet.PRESSURE_SECONDS if moves_limits else kubelet.STEADY_SECONDS
+    file = {"text": documents.dump(new), "mode": files.mode(path)}
+    transaction.plan(
+        result,
+        SUBJECT,
+        {**undo, "files": transaction.on_disk([path]), "claims": claims.load(SUBJECT.name), "tolerated": tolerated},
+        {**do, "files": {path: file}, "claims": owned, "tolerated": tolerated, "seconds": seconds},
+    )
+    return True
+
+
+def _read() -> Json:
+    path = kubelet.CONFIGURATION
+    for found in documents.read(files.read(path) or ""):
+        return found
+    raise PortsideError(f"{path} is missing or empty. `kubeadm upgrade node phase kubelet-config` writes it.")
+
+
+def _check_fixed(old: Json, new: Json) -> None:
+    before, after = (Configuration({KUBELET: each}, INIT_FIELDS).fixed() for each in (old, new))
+    if problems := kubeadm_config.refused_changes(after, before, before):
+        raise PortsideError("\n".join(problems))
+
+
+def _report_hand_edits(result: Plan, stored: Json, own: Json) -> None:
+    paths = [
+        ".".join(path)
+        for path in values.differing_paths(stored, own)
+        if path[0] not in drift.NOT_COMPARED and not overrides.same(values.dig(stored, *path), values.dig(own, *path))
+    ]
+    if paths:
+        result.warnings.append(
+            f"{kubelet.CONFIGURATION} and the ConfigMap kubelet-config disagree on {', '.join(paths)}. "
+            "The file's are kept, but an upgrade would drop them. Set them for the cluster, in its kubelet_config."
+        )

@@ -1,0 +1,178 @@
+"""Turn a bare host into one that kubeadm can use. Needs only the standard library."""
+
+from __future__ import annotations
+
+import platform
+import re
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from ..._host.kubeadm import kubeadm
+from ..._host.node import kubelet, this_node
+from ..._host.proxy import packages
+from ..._host.releases import programs
+from ..._host.system import commands, machine, state, systemd
+from ..._model.base import addresses, units, urls, values
+from ..._model.base.errors import PortsideError, about, refuse
+from ..._model.base.values import Json, option
+from ..._model.node import containerd_config, host_rules
+from ..._model.ports import ports
+from ..._model.proxy import mirrors
+from ..._model.proxy.proxy import ProxySettings
+from ..._model.releases import images, versions
+from ..._model.releases.versions import Download
+from .. import firewall
+from ..plan import Options, Plan
+from ..ports import source_ports
+from ..proxy import node_proxy
+from . import containerd, existing_containerd, hosts_entry, kernel, node_name, registry_mirrors, selinux, services
+
+BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl", "python3-yaml")
+_PACKAGED = ("containerd", "runc")
+
+
+def plan(options: Options) -> Plan:
+    version = values.required(options, "kubernetes_version", versions.kubernetes)
+    chosen = option(options, "versions", versions.components) or versions.DEFAULTS
+    pinned = option(options, "checksums", versions.checksums) or {}
+    extra = option(options, "containerd_config", values.mapping) or {}
+    upstream = options["containerd"] == "upstream"
+    with about("pause_image"):
+        pause_image = images.chosen(options["pause_image"], versions.pause_image(version, options["image_repository"]))
+    registries = option(options, "registry_mirrors", mirrors.for_registries)
+    if registries:
+        containerd_config.check_hosts_folder(extra)
+    name, interface = this_node.identity(
+        option(options, "node_name", addresses.node_name), option(options, "node_address", addresses.node_address)
+    )
+    for package in options["extra_packages"]:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]", package):
+            raise PortsideError(f'extra_packages: "{package}" is not the name of a package.')
+    node_ports = option(options, "node_port_range", ports.node_ports)
+    behind_firewall = firewall.node_of(options["firewall_for"], node_ports) if options["firewall"] == "open" else None
+    host = machine.facts()
+    _check_host(host, version, options["containerd"])
+
+    result = Plan(warnings=[*host_rules.cgroup_version(host, version)], checkpoint=options["checkpoint"])
+    for component in () if upstream else _PACKAGED:
+        if component in pinned or chosen[component] != versions.DEFAULTS[component]:
+            source = "the host" if options["containerd"] == "existing" else "the distribution"
+            result.warnings.append(f"{component} comes from {source}, so versions and checksums do not apply to it.")
+    needs_package = not upstream and containerd.origin() is None
+    missing = packages.missing([*BASE_PACKAGES, *selinux.packages(), *options["extra_packages"]])
+    missing += ["containerd"] if needs_package else []
+    downloads = [
+        download
+        for download in from_upstream(versions.downloads(version, chosen, platform.machine()), options["containerd"])
+        if not programs.is_current(download, pinned)
+    ]
+    hosts_entry.converge(result, name, interface.address)  # first, as package scripts look the host's name up too
+    _plan_installs(result, missing, downloads, pinned, node_proxy.for_one_call(options))
+    selinux.converge(result, bool(missing or downloads))
+    if behind_firewall:
+        firewall.converge(result, behind_firewall)
+    kernel.converge(result, [each.name for each in interface.both if addresses.family(each.address) == 6])
+    if node_ports:
+        source_ports.converge(result, node_ports)
+    kernel.converge_swap(result, options["swap"])
+    if registries is not None:
+        registry_mirrors.converge(result, registries)
+
+    def configure_packaged(inner: Plan) -> None:
+        containerd.converge(inner, containerd.installed_version(), pause_image, extra)
+
+    if upstream:
+        _plan_unit(result, containerd.UNIT, units.CONTAINERD)
+        reinstalled = any(download.component == "containerd" for download in downloads)
+        containerd.converge(result, chosen["containerd"], pause_image, extra, reinstalled)
+    elif options["containerd"] == "existing":
+        existing_containerd.converge(result, pause_image, bool(options["pause_image"]), extra, bool(registries))
+    elif needs_package:
+        result.later("configure containerd", "its version is not known before it is installed", configure_packaged)
+    else:
+        configure_packaged(result)
+    node_name.converge(result)
+    _plan_kubelet(result)
+    return result
+
+
+def from_upstream(downloads: list[Download], containerd_origin: str) -> list[Download]:
+    return [each for each in downloads if containerd_origin == "upstream" or each.component not in _PACKAGED]
+
+
+def name_replaced_programs(result: Plan, downloads: list[Download]) -> None:
+    """Name somebody else's programs that the downloads replace. Installing them makes the backups."""
+    for path in (path for download in downloads for path in programs.foreign_files(download)):
+        result.change(f"back up {path} to {state.backup_of(path)}")
+        _warn_of_replacement(result, path)
+
+
+def _warn_of_replacement(result: Plan, path: str | Path) -> None:
+    result.warnings.append(f"{path} is not ours. It is kept as {state.backup_of(path)}, and a reset puts it back.")
+
+
+def _plan_unit(result: Plan, unit: str, text: str) -> bool:
+    path = systemd.UNITS / unit
+    if result.take_over(path, keep_link=True):
+        _warn_of_replacement(result, path)
+    return result.file(path, text)
+
+
+def _check_host(host: Json, version: str, containerd_origin: str) -> None:
+    with about("this host"):
+        refuse(host_rules.system(host))
+    if problem := containerd_config.conflict(containerd.origin(), containerd_origin):
+        raise PortsideError(problem)
+    if kubeadm.is_member() and commands.find("kubelet"):
+        running = commands.run("kubelet", "--version").stdout.split()[-1]
+        if running != f"v{version}":
+            raise PortsideError(
+                f"kubernetes_version cannot change from {running} to v{version} in a running cluster. "
+                "Run upgrade.yml, or set it back."
+            )
+
+
+def _plan_installs(
+    result: Plan, missing: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings
+) -> None:
+    if missing:
+        result.change(f"install the packages {', '.join(missing)}")
+    name_replaced_programs(result, downloads)
+    for download in downloads:
+        source = urls.public(settings.mirrored(download.url))
+        result.change(f"install {download.component} {download.version} from {source}")
+    if downloads:
+        result.not_checked.append("whether the downloads exist and match their checksums")
+    if missing or downloads:
+        result.then(partial(_install, missing, downloads, pinned, settings))
+
+
+def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings) -> None:
+    # Before requests run side by side, so that a wrong password is tried once.
+    first = [settings.mirrored(download.checksum_url) for download in downloads]
+    node_proxy.try_proxies(settings, [*first, *(packages.index_urls() if missing and settings.active else [])])
+    if "ca-certificates" in missing:  # no download works without them
+        packages.install(missing, settings)
+        missing = []
+    # Before anything is installed, so that a wrong version costs nothing.
+    digests = {download: programs.expected_digest(download, pinned, settings) for download in downloads}
+
+    with ThreadPoolExecutor(max_workers=4) as pool:
+        installing = pool.submit(packages.install, missing, settings) if missing else None
+        fetched = list(pool.map(lambda each: programs.fetch(each, digests[each], pinned, settings), downloads))
+        programs.claim(downloads)
+        for download, paths in zip(downloads, pool.map(programs.unpack, downloads, fetched)):
+            programs.remember(download, digests[download], paths)
+        if installing:
+            installing.result()
+    if any(download.component == "runc" for download in downloads):
+        commands.run("runc", "--version")  # one that cannot run would otherwise show as a time-out of kubeadm
+
+
+def _plan_kubelet(result: Plan) -> None:
+    unit_changed = _plan_unit(result, kubelet.UNIT, units.KUBELET)
+    services.enable(result, kubelet.UNIT, starts_next=not kubeadm.is_member())
+    if kubeadm.is_member() and (unit_changed or not systemd.is_active(kubelet.UNIT)):
+        result.change(f"restart {kubelet.UNIT}", partial(systemd.restart, kubelet.UNIT))

@@ -1,0 +1,89 @@
+"""What a node can reach, and where what runs on it differs from its stored settings. Nothing is changed."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from ..._host.control_plane import static_pods
+from ..._host.health import node_bundle
+from ..._host.kube.kubectl import Kubectl
+from ..._host.kubeadm import kubeadm
+from ..._host.node import this_node
+from ..._host.system import files, processes, state, systemd
+from ..._model.base.errors import PortsideError, message_of
+from ..._model.base.values import Json
+from ..._model.control_plane import pod_proxy as pod_model
+from ..._model.proxy import proxy_files
+from ..._model.proxy.proxy import ProxySettings
+from ..control_plane import pod_proxy
+from ..plan import Options, Plan
+from . import node_proxy, package_proxy, reachability, trust
+
+
+def plan(options: Options) -> Plan:
+    if not options["bundle"]:
+        return _asked(options)
+    collected = node_bundle.collect(options["wanted"]["bundle_bytes"])
+    try:
+        result = _asked(options)
+    except PortsideError as error:  # a node that cannot be asked is the one whose logs matter most
+        result = Plan(result={"msg": message_of(error)})
+    result.result["bundle"] = collected
+    return result
+
+
+def _asked(options: Options) -> Plan:
+    wanted = options["wanted"]
+    settings = ProxySettings().updated(wanted).updated({"cluster_no_proxy": options["cluster_no_proxy"]})
+    result = Plan()
+    if options["cluster_no_proxy"] is None:
+        name, interface = this_node.identity(wanted["node_name"], wanted["node_address"], wanted["service_cidr"])
+        own = node_proxy.cluster_entries(settings, name, interface, wanted["control_plane_endpoint"])
+        settings = node_proxy.with_cluster(settings, [*node_proxy.stored().cluster_no_proxy, *own])
+    needs = reachability.needs_of(wanted, settings, options["quick"])
+    if options["quick"]:
+        trust.check_dates(result, wanted["ca_certificates"])
+        reachability.require(
+            result, needs, settings, wanted["registry_mirrors"], bool(wanted.get("allow_irreversible"))
+        )
+    else:
+        result.result.update(reachability.report(needs, settings))
+        result.result.update(differences=_differences(settings), no_proxy_limits=package_proxy.limits(settings))
+    return result
+
+
+def _differences(of_inventory: ProxySettings) -> list[Json]:
+    stored = node_proxy.stored()
+    found = {**_of_services(stored), **_of_pods(stored)}
+    if state.load(state.PROXY) and (names := node_proxy.changed_names(of_inventory)):
+        found["the inventory"] = [f"has another {', '.join(names)}"]
+    return [{"where": where, "difference": sentence} for where, listed in found.items() for sentence in listed]
+
+
+def _of_services(stored: ProxySettings) -> dict[str, list[str]]:
+    """With no proxy stored, somebody else's variables are a difference too."""
+    found = {}
+    services = node_proxy.stored_services()
+    for unit in dict.fromkeys([*node_proxy.DEFAULT_SERVICES, *services]):
+        if (environment := systemd.environment(unit)) is not None:
+            settings = stored if unit in services else ProxySettings()
+            pems = stored.ca_certificates if unit in node_proxy.trusting(services) else []
+            found[unit.removesuffix(".service")] = proxy_files.departures(environment, settings, pems)
+    return found
+
+
+def _of_pods(stored: ProxySettings) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for component, settings in pod_proxy.by_record(state.load(state.POD_PROXY), stored).items():
+        for pid in processes.named(component.program):
+            with suppress(PortsideError):  # the API server may be what is broken
+                settings = pod_proxy.completed(Kubectl(), settings)
+            listed = proxy_files.differences(static_pods.proxy_variables(pid), settings.environment())
+            manifest = files.read(static_pods.manifest_path(component)) or ""
+            if (file := pod_model.ca_file(settings)) and file not in manifest:
+                listed.append("it started with other CA certificates")
+            found[component.program] = listed
+    for program in ("etcd", "kube-proxy") if kubeadm.is_member() else ():
+        for pid in processes.named(program):
+            found[program] = proxy_files.differences(static_pods.proxy_variables(pid), {})
+    return found

@@ -1,0 +1,65 @@
+"""Refuse a run that could not write its files on the controller, before it changes a host."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from ...module_utils._model.base.values import Json, dig
+from ..inventory import local_files
+from ..inventory.inventory import Inventory
+from ..inventory.settings import PREFIX
+from ..support import bundle
+from . import artifact_files, awx, backups, gitignore, owner
+
+KINDS = ["artifacts", "backup", "upgrade", "restore", "reset", "bundle"]
+_OF_ROLE = {
+    **dict.fromkeys(("control_plane", "verify", "certificates", "removal"), "artifacts"),
+    **{role: role for role in ("backup", "upgrade", "restore")},
+}
+_ARTIFACTS_DIR = f"{PREFIX}artifacts_dir"
+
+
+def of_roles(variables: Json) -> set[str]:
+    """What the roles of this play write."""
+    names = {*variables.get("ansible_play_role_names", []), *variables.get("ansible_parent_role_names", [])}
+    return {kind for role, kind in _OF_ROLE.items() if f"portside.k8s.{role}" in names}
+
+
+def check(inventory: Inventory, kinds: Collection[str], variables: Json) -> None:
+    cluster, problems = inventory.cluster, inventory.problems
+    folder = Path(cluster["artifacts_dir"])
+    if {"artifacts", "upgrade", "restore"} & {*kinds}:
+        with problems.catching(f"{_ARTIFACTS_DIR}: "):
+            local_files.check_writable(folder)
+            gitignore.check(folder / artifact_files.KUBECONFIG, [*artifact_files.PATTERNS, *owner.PATTERNS])
+        if awx.deletes(folder, variables):
+            problems.warn(f"AWX deletes {folder} when the job ends. To keep admin.conf, set {_ARTIFACTS_DIR}.")
+    is_whole = {*inventory.control_planes} <= {*variables["ansible_play_hosts_all"]}
+    if "reset" in kinds and is_whole and os.path.exists(folder):
+        with problems.catching(f"{_ARTIFACTS_DIR}: "):
+            local_files.check_writable(folder)
+    has_etcd = not dig(cluster["cluster_config"], "etcd", "external")
+    if "backup" in kinds or ("upgrade" in kinds and has_etcd):
+        _check_backup(inventory, cluster["snapshot"], f"{PREFIX}snapshot or {_ARTIFACTS_DIR}", variables)
+    if "restore" in kinds:
+        _check_backup(inventory, None, f"{_ARTIFACTS_DIR}, for the backup that a restore takes first", variables)
+    if "bundle" in kinds:
+        with problems.catching(f"{PREFIX}support_bundle or {_ARTIFACTS_DIR}: "):
+            path = bundle.destination(folder, cluster["support_bundle"])[0]
+            if awx.deletes(path, variables):
+                problems.warn(f"AWX deletes {path.parent} when the job ends. Set {PREFIX}support_bundle to keep it.")
+
+
+def _check_backup(inventory: Inventory, chosen: str | None, subject: str, variables: Json) -> None:
+    problems, folder = inventory.problems, Path(inventory.cluster["artifacts_dir"], artifact_files.BACKUPS)
+    if awx.is_job(variables) and not chosen and "artifacts_dir" not in inventory.given:
+        problems.add(f"{subject}: {backups.would_vanish(folder)}")
+        return
+    with problems.catching(f"{PREFIX}snapshot: " if chosen else f"{subject}: "):
+        path = backups.destination(chosen or f"{folder}/", variables)[0]
+        if awx.is_job(variables) and local_files.nearest(path).stat().st_dev == os.stat("/").st_dev:
+            problems.warn(
+                f"{path.parent} is on no mounted volume. If AWX runs this in a container, it is lost with it."
+            )

@@ -1,0 +1,109 @@
+"""What several control planes need: one endpoint, and the same key before any writes with it."""
+
+from __future__ import annotations
+
+from ...module_utils._model.base import addresses
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.control_plane import etcd_space
+from ...module_utils._model.control_plane.flags import Flags
+from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
+from ..inventory.inventory import Inventory
+from ..inventory.problems import Problems, some
+from ..inventory.settings import PREFIX
+from .membership import Facts, Roster
+
+ENDPOINT_PATH = fixed_path("control_plane_endpoint")
+_VIP = f"{PREFIX}control_plane_vip"
+
+
+def endpoint(cluster: Json, first: Json) -> str:
+    address = cluster["control_plane_vip"] or first["address"]
+    return str(cluster["control_plane_endpoint"] or addresses.join_host_port(address, addresses.API_PORT))
+
+
+def check_floating(inventory: Inventory, facts: Facts, found: Roster, problems: Problems) -> None:
+    address, named = inventory.cluster["control_plane_vip"], inventory.cluster["control_plane_endpoint"]
+    planes = {host: facts[host] for host in inventory.control_planes if host in facts} if address else {}
+    is_new = not found.silent and not any(own["has_vip"] for own in planes.values())
+    for host, own in planes.items():
+        if own["networks"] and not addresses.within(address, own["networks"]):
+            problems.add(f"{_VIP} {address} is outside its subnet {own['network']}. Choose a free address there.", host)
+        elif is_new and own["vip_answers"]:
+            problems.add(f"{_VIP} {address} is taken: a host answers there. Choose a free one.")
+        name, port = addresses.split_host_port(named) if named else (address, addresses.API_PORT)
+        if name != address and address not in own["endpoint_addresses"]:
+            problems.add(
+                f"{PREFIX}control_plane_endpoint {name} does not resolve to {_VIP} {address}. Correct it.", host
+            )
+        if port != addresses.API_PORT and str(port) not in own["listeners"]:
+            problems.add(
+                f"{PREFIX}control_plane_endpoint has port {port}, where nothing listens. With {_VIP}, use 6443.", host
+            )
+
+
+def moving(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> list[str]:
+    """The members that still use a control plane's own address, where the inventory names a stable endpoint."""
+    cluster = inventory.cluster
+    if not (cluster["control_plane_endpoint"] or cluster["control_plane_vip"]):
+        return []
+    wanted = endpoint(cluster, facts[found.acting])
+    own_addresses = {address for host in found.members for address in facts[host]["addresses"]}
+
+    def lags(host: str) -> bool:
+        own = facts[host]
+        used = (own["fixed"] or {}).get(ENDPOINT_PATH) if host in found.members else own["role"] and own["endpoint"]
+        return bool(used) and used != wanted and addresses.split_host_port(str(used))[0] in own_addresses
+
+    if any(map(lags, found.members)) and (absent := [*found.silent, *(set(found.members) - set(in_play))]):
+        problems.add(f"The cluster moves to the endpoint {wanted}, which needs {some(absent)} in this run.")
+    return list(filter(lags, dict.fromkeys([*in_play, *found.members])))
+
+
+def relieving_quota(flags: Flags, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> str | None:
+    """The quota that a full etcd must get before anything else can be stored: "" for the default, None if not full."""
+    members = facts[found.acting]["etcd_members"]
+    if not etcd_space.is_full(members):
+        return None
+    largest, quota = max(members, key=lambda each: each["size"]), etcd_space.quota_of(flags)
+    if not etcd_space.has_room(largest["size"], quota):
+        problems.add(
+            f"etcd is full, and takes no writes (alarm {etcd_space.FULL}). "
+            f"{etcd_space.usage(largest, quota)} {etcd_space.advice(largest['size'])}"
+        )
+    elif absent := [*found.silent, *(host for host in found.members if host not in in_play)]:
+        problems.add(f"etcd is full until every member has room, so this run needs {some(absent)}.")
+    return flags.get(etcd_space.QUOTA_FLAG, [""])[-1]
+
+
+def has_several_servers(facts: Facts, found: Roster) -> bool:
+    return len(found.members) > 1 or sum(node["is_control_plane"] for node in facts[found.acting]["nodes"]) > 1
+
+
+def encryption(cluster: Json, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> Json | None:
+    """The `steps` that are left, each a host and a stage, and the `source` of the key."""
+    stages = {host: facts[host]["encryption"] for host in found.members}
+
+    def steps(stage: str, *after: str | None) -> list[Json]:
+        return [{"host": host, "stage": stage} for host, own in stages.items() if own in after]
+
+    if not has_several_servers(facts, found):
+        return None
+    source = min(stages, key=lambda host: stages[host] is None)
+    rewrite = [{"host": source, "stage": "rewrite"}]
+    if cluster["encrypt_secrets"]:
+        left = steps("read", None) + steps("write", None, "read")
+        left += rewrite if left or "rewrite" not in stages.values() else []
+    else:
+        left = steps("read", "write", "rewrite") + rewrite + steps("drop", "read", "write", "rewrite")
+        left = left if any(stages.values()) else []
+    if left and not cluster["encrypt_secrets"] and not cluster["allow_irreversible"]:
+        problems.add(
+            f"{PREFIX}encrypt_secrets is off, but this cluster encrypts its Secrets. Turning that off stores them "
+            f"readable in etcd and its backups, and drops the key. "
+            f"Set it back, or set {PREFIX}allow_irreversible: true."
+        )
+    present = {facts[host]["name"] for host in found.members if host in in_play}
+    planes = [node["name"] for node in facts[found.acting]["nodes"] if node["is_control_plane"]]
+    if left and (absent := sorted({*planes, *(facts[host]["name"] for host in found.members)} - present)):
+        problems.add(f"{PREFIX}encrypt_secrets changes all API servers, so it needs {some(absent)} in this run.")
+    return {"source": source, "is_new": stages[source] is None, "steps": left} if left else None

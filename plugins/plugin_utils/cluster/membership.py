@@ -1,0 +1,175 @@
+"""Which hosts belong to the cluster, and through which control plane a run acts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.control_plane import quorum
+from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
+from ..inventory.inventory import Inventory
+from ..inventory.problems import Problems, some
+
+Facts = Mapping[str, Json]
+
+
+@dataclass(frozen=True)
+class Roster:
+    # The control plane that stands for the cluster, or that will build it.
+    acting: str
+    # The control planes that answer and belong to a cluster. The oldest is first, whatever the inventory's order.
+    members: list[str]
+    # The control planes that do not answer.
+    silent: list[str]
+
+    @property
+    def is_built(self) -> bool:
+        return bool(self.members)
+
+
+def roster(inventory: Inventory, facts: Facts, in_play: list[str]) -> Roster:
+    """`facts` has every host that was asked and has answered."""
+    planes = [host for host in inventory.control_planes if host in facts]
+    if not planes:
+        raise PortsideError(
+            f"No control plane answers: {some(inventory.control_planes)}. Bring one back. If all are lost, "
+            "put blank machines in their place and run restore.yml."
+        )
+    members = sorted(
+        (host for host in planes if facts[host]["role"] == "control_plane"),
+        key=lambda host: (facts[host]["member_since"] or 0, host),
+    )
+    if members:
+        acting = min(members, key=lambda host: (not facts[host]["answers"], host not in in_play))
+    else:
+        acting = min(planes, key=lambda host: (facts[host]["role"] != "initialising", host not in in_play))
+    return Roster(acting, members, [host for host in inventory.control_planes if host not in facts])
+
+
+def require_cluster(found: Roster) -> None:
+    if not found.is_built:
+        raise PortsideError(
+            "No control plane that answers runs a cluster. site.yml builds one, and restore.yml brings one back."
+        )
+
+
+def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> None:
+    name, first = found.acting, facts[found.acting]
+    if not found.is_built and name not in in_play:
+        problems.add("the cluster is not built yet, and --limit leaves its control plane out. Include it.", name)
+    for host in () if found.is_built else (host for host in inventory.hosts if host not in facts):
+        problems.add(
+            "it does not answer, so it may belong to a cluster. A new one is built only when all hosts do.", host
+        )
+    for host, own in facts.items():
+        is_listed = host in inventory.control_planes
+        if own["role"] == "worker" and is_listed:
+            problems.add(
+                "it is a worker of a cluster, and cannot become a control plane. Run remove_node.yml for it first.",
+                host,
+            )
+        elif own["role"] not in (None, "worker") and not is_listed:
+            problems.add(
+                f"it is a control plane, but listed among the workers. It runs {cluster_of(own)}. "
+                "Move it. To make it a worker, run remove_node.yml for it first.",
+                host,
+            )
+        elif own["role"] == "control_plane" and own["fixed"] is None:
+            problems.add(
+                "it runs a cluster that this collection did not build. Use the modules on it, not site.yml.", host
+            )
+        elif own["role"] == "initialising" and host != name:
+            problems.add(
+                f"it has begun to build a cluster of its own, beside that of {name}. {_how_to_reset(host)}", host
+            )
+        elif own["role"] is None and own["ca_cert_hash"] and own["is_joining"] and not found.is_built:
+            problems.add(f"it has begun to join a cluster that no control plane here runs. {_how_to_reset(host)}", host)
+        elif own["ca_cert_hash"] not in (None, first["ca_cert_hash"]):
+            fix = "Correct the inventory, or run remove_node.yml for it with its own cluster's inventory."
+            fix += "" if found.is_built else " If its control planes are lost, run restore.yml."
+            problems.add(f"it belongs to a cluster that {name} does not run: {cluster_of(own)}. {fix}", host)
+
+
+def cluster_of(own: Json) -> str:
+    """A host's cluster, for a message. Its name is often the default, and its CA tells it from any other."""
+    name = (own.get("fixed") or {}).get(fixed_path("cluster_name"))
+    authority = (own["ca_cert_hash"] or "unknown").removeprefix("sha256:")[:8]
+    return f"the cluster {f'{name} ' if name else ''}at {own.get('endpoint') or 'an unknown address'} (CA {authority})"
+
+
+def _how_to_reset(host: str) -> str:
+    return f"Run reset.yml with --limit {host} -e portside_also_reset={host}."
+
+
+def node_name(inventory: Inventory, facts: Facts, host: str, nodes: list[Json]) -> str:
+    """A dead host cannot say it, but the cluster may know its address."""
+    if name := host in facts and (facts[host].get("registered_name") or facts[host]["name"]):
+        return str(name)
+    own = inventory.hosts[host]
+    places = {*(own["node_address"] or "").split(","), inventory.routes.get(host, ("",))[0]}
+    return str(
+        own["node_name"] or next((node["name"] for node in nodes if places & set(node["addresses"])), host.lower())
+    )
+
+
+def signed_kubelets(facts: Facts, hosts: list[str]) -> dict[str, list[str]]:
+    """The addresses of each of these nodes whose kubelet has the cluster sign its serving certificate."""
+    return {
+        own["name"]: own["addresses"]
+        for own in map(facts.__getitem__, hosts)
+        if own.get("has_signed_kubelet") and own["name"]
+    }
+
+
+def warn_of_strays(inventory: Inventory, facts: Facts, first: Json, problems: Problems) -> None:
+    """Name the Nodes that no host of the inventory stands for, unless one of them may be a host that was not asked."""
+    registered = {node["name"] for node in first["nodes"]}
+    unasked = [host for host in inventory.hosts if host not in facts]
+    names = {host: node_name(inventory, facts, host, first["nodes"]) for host in inventory.hosts}
+    strays = sorted(registered - set(names.values()))
+    if strays and all(names[host] in registered for host in unasked):
+        problems.warn(
+            f"The cluster has the Node {some(strays)}, which the inventory does not. Put it back there, or run "
+            f"`ansible-playbook portside.k8s.remove_node -e portside_remove_nodes={','.join(strays)} "
+            "-e portside_confirm=true` with this inventory."
+        )
+
+
+def former_selves(facts: Facts, joining: list[str], first: Json) -> list[str]:
+    """What the cluster still holds of machines that these blank ones replace, and would not let them join beside."""
+    found = []
+    for own in (facts[host] for host in joining if not facts[host]["is_joining"]):
+        found += [
+            quorum.label(member)
+            for member in first["etcd_members"]
+            if not member["is_healthy"] and (member["name"] == own["name"] or member["address"] in own["all_addresses"])
+        ]
+        found += [node["name"] for node in first["ready_nodes"] if node["name"] == own["name"]]
+    return sorted(set(found))
+
+
+def members_in_the_way(facts: Facts, joining: list[str], found: Roster, problems: Problems) -> list[str]:
+    """etcd takes no new member while one is down. Returns the dead ones that the inventory no longer has."""
+    first = facts[found.acting]
+    replaced = former_selves(facts, joining, first)
+    owners = {address: host for host, own in facts.items() for address in own["all_addresses"]}
+    dead = []
+    for member in first["etcd_members"] if joining else ():
+        name, owner = quorum.label(member), owners.get(member["address"])
+        if member["is_healthy"] or name in replaced or owner in joining:
+            continue
+        if owner or found.silent:
+            problems.add(
+                f"{some(joining)} cannot join while the etcd member {name} is down. "
+                f"Repair it, or run remove_node.yml with portside_remove_nodes={name}."
+            )
+        else:
+            problems.warn(
+                f"{name} is dead and not in the inventory, so its etcd member goes. remove_node.yml does the rest."
+            )
+            dead.append(name)
+    with problems.catching(f"{some(joining)} cannot join: "):
+        quorum.check_removal(first["etcd_members"], [*replaced, *dead])
+    return dead

@@ -1,0 +1,107 @@
+"""Plans for what works on the cluster as it is, whatever else the inventory would change."""
+
+from __future__ import annotations
+
+from ...module_utils._model.base.errors import PortsideError, about
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.control_plane import quorum
+from ...module_utils._model.health import health
+from ..inventory import settings
+from ..inventory.inventory import Inventory
+from ..inventory.problems import Problems, some
+from ..inventory.settings import PREFIX
+from . import membership
+from .membership import Facts
+
+
+def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+    roster = membership.roster(inventory, facts, in_play)
+    membership.require_cluster(roster)
+    own_ca, problems = facts[roster.acting]["ca_cert_hash"], Problems()
+    for host in (host for host in roster.members if facts[host]["ca_cert_hash"] != own_ca):
+        problems.add(_of_another_cluster(facts, host, roster.acting), host)
+    problems.raise_any()
+    members = [host for host in in_play if facts[host]["role"] and facts[host]["ca_cert_hash"] == own_ca]
+    return {
+        "cluster": settings.shown(inventory.cluster),
+        "control_plane": roster.acting,
+        "control_planes": [host for host in roster.members if host in in_play],
+        "members": members,
+        "signed_kubelets": membership.signed_kubelets(facts, members),
+    }
+
+
+def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+    """With the `findings` that the hosts' facts and the inventory add to the judgement of the cluster's health."""
+    found, problems = plan(inventory, facts, in_play), Problems()
+    acting = found["control_plane"]
+    membership.warn_of_strays(inventory, facts, facts[acting], problems)
+    for host in in_play:
+        own = facts[host]
+        if host not in found["members"]:
+            problems.warn("it is not a node of this cluster. site.yml joins a blank host.", host)
+            continue
+        for problem in (*own["problems"], *(own["disk_problems"] or own["lost_data"])):
+            problems.add(settings.prefixed(problem), host)
+        # A control plane reads its own, and a kubelet renews its client certificate, however short its life.
+        for each in own["expiring"] if own["role"] == "worker" else []:
+            if each["days_left"] < 0:
+                problems.add(health.expiry_sentence(each), host)
+            elif each["name"] != "kubelet.conf":
+                problems.warn(health.expiry_sentence(each), host)
+    unasked = [host for host in inventory.hosts if host not in in_play]
+    return {
+        **found,
+        "warnings": problems.warnings.lines(),
+        "traffic": facts[acting]["traffic"],
+        # Where --limit leaves the control planes out, one is asked all the same.
+        "judges": {host: host for host in found["control_planes"]} or {in_play[0]: acting},
+        "findings": {
+            "problems": problems.lines(),
+            "not_checked": [f"the hosts that this run does not reach: {some(unasked)}"] if unasked else [],
+        },
+    }
+
+
+def _of_another_cluster(facts: Facts, host: str, acting: str) -> str:
+    return (
+        f"it belongs to a cluster that {acting} does not run: {membership.cluster_of(facts[host])}, "
+        f"and not {membership.cluster_of(facts[acting])}. Correct the inventory."
+    )
+
+
+def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+    asked = inventory.cluster["remove_nodes"]
+    if not asked:
+        raise PortsideError(f"Name the nodes to remove, as with -e {PREFIX}remove_nodes=w1,w2.")
+    seen: list[Json] = next((own["nodes"] for own in facts.values() if own["nodes"]), [])
+    names = {host: membership.node_name(inventory, facts, host, seen) for host in inventory.hosts}
+    hosts = [host for host, name in names.items() if host in asked or name in map(str.lower, asked)]
+    staying = {host: own for host, own in facts.items() if host not in hosts}
+    if not any(own["role"] == "control_plane" for own in staying.values()):
+        raise PortsideError(
+            f"{PREFIX}remove_nodes: no control plane that answers would be left, and etcd would lose its quorum. "
+            "reset.yml removes a cluster."
+        )
+    found = plan(inventory, staying, [host for host in in_play if host in staying])
+    first = facts[found["control_plane"]]
+    nodes = list(dict.fromkeys(names.get(each, each.lower()) for each in asked))
+    with about(f"{PREFIX}remove_nodes"):
+        quorum.check_removal(first["etcd_members"], nodes)
+    problems = Problems()
+    for host in hosts:
+        if host in facts and facts[host]["ca_cert_hash"] not in (None, first["ca_cert_hash"]):
+            problems.add(_of_another_cluster(facts, host, found["control_plane"]), host)
+    problems.raise_any()
+    wiped = [host for host in hosts if host in in_play]
+    kept = sorted(set(nodes) - {names[host] for host in wiped})
+    return {
+        **found,
+        "warnings": [
+            f"{name} is not reset, as this run does not reach it. Run reset.yml on it before it runs again."
+            for name in kept
+        ],
+        "removed": nodes,
+        "known": [names[host] for host in hosts if host in facts],
+        "leaving": hosts,
+    }

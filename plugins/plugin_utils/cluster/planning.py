@@ -1,0 +1,252 @@
+"""The settings together with the hosts' facts: what to refuse, and what each role needs."""
+
+from __future__ import annotations
+
+import re
+import time
+from dataclasses import replace
+
+from ...module_utils._model.base import addresses, masking
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.control_plane import floating
+from ...module_utils._model.control_plane.components import ETCD
+from ...module_utils._model.kube import key_pair
+from ...module_utils._model.kubeadm import kubeadm_config
+from ...module_utils._model.kubeadm.intent import Intent
+from ...module_utils._model.node import containerd_config
+from ...module_utils._model.ports import ports
+from ...module_utils._model.proxy import no_proxy
+from ...module_utils._model.releases import upgrades, versions
+from ..inventory import effective, fetching, networking, settings
+from ..inventory.inventory import Inventory
+from ..inventory.problems import Problems, some
+from ..inventory.settings import PREFIX
+from . import availability, host_checks, membership, upgrading
+from .membership import Facts
+
+
+def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: bool = False) -> Json:
+    """`facts` has the hosts of the play and the control planes that answer; before the cluster is built, every host."""
+    roster = membership.roster(inventory, facts, in_play)
+    first, problems = facts[roster.acting], Problems()
+    inventory = replace(inventory, control_planes=list(dict.fromkeys([roster.acting, *inventory.control_planes])))
+    host_checks.check(inventory, facts, in_play, problems)
+    membership.check(inventory, facts, in_play, roster, problems)
+    _check_nodes(inventory, facts, problems)
+    networking.check_hosts(inventory, facts, problems)
+    availability.check_floating(inventory, facts, roster, problems)
+    _check_certificates(facts, problems)
+    if not is_upgrade:
+        _check_ingress_certificate(inventory.cluster, first, problems)
+    if first["problems"] or first.get("lost_data"):
+        problems.raise_any()
+
+    cluster = {**inventory.cluster, "control_plane_endpoint": availability.endpoint(inventory.cluster, first)}
+    moving = availability.moving(inventory, facts, in_play, roster, problems)
+    reserved = networking.reserved_ports(inventory)
+    # Several API servers take their key in stages, apart from the other settings.
+    shared = {"encrypt_secrets": None} if availability.has_several_servers(facts, roster) else {}
+
+    def request(host: str, shared: Json = shared) -> Intent:
+        own = {"node_name": facts[host]["name"], "node_address": facts[host]["address"], "node_port_reserved": reserved}
+        return effective.request(cluster, {**own, **shared})
+
+    for host in (host for host in roster.members if not facts[host]["problems"]):
+        _check_fixed(request(host).configuration.fixed(), facts[host], problems, host in moving, is_upgrade)
+    if not is_upgrade:
+        upgrading.check_finished(cluster, facts, in_play, roster, problems)
+    joining = [host for host in in_play if facts[host]["role"] is None and host != roster.acting]
+    new_planes = sorted(
+        (host for host in joining if host in inventory.control_planes), key=lambda host: not facts[host]["is_joining"]
+    )
+    dead_members = membership.members_in_the_way(facts, new_planes, roster, problems)
+    encryption = availability.encryption(cluster, facts, in_play, roster, problems)
+    etcd_quota = availability.relieving_quota(request(roster.acting).flags(ETCD), facts, in_play, roster, problems)
+    if etcd_quota is not None and is_upgrade:
+        problems.add("etcd is full, and an upgrade must write to it. Run site.yml at the old version first.")
+    membership.warn_of_strays(inventory, facts, first, problems)
+    problems.raise_any()
+
+    networks = cluster["node_cidrs"] or sorted({network for own in facts.values() for network in own["networks"]})
+    hosts = {host: _host(inventory, cluster, facts, host, networks, problems) for host in facts}
+    problems.raise_any()
+
+    # One whose change was interrupted may be down, so it has its turn before another is taken down.
+    turns = sorted(
+        (host for host in roster.members if host in in_play), key=lambda host: not facts[host]["is_interrupted"]
+    )
+    # The run that builds or grows a cluster of one server still gives the key with the other settings.
+    outdated = [
+        host
+        for host in roster.members
+        if all(facts[host]["settings_revision"] != request(host, each).revision() for each in (shared, {}))
+    ]
+    if set(outdated) & set(turns) and (left_out := [host for host in outdated if host not in turns]):
+        problems.warn(f"--limit leaves out {some(left_out)}, which keeps its old settings until a run includes it.")
+    # What only a control plane can refuse is tried there first. A play without one learns the kubelet's fields so.
+    rehearsals = {host: host for host in turns if host in outdated or cluster["control_plane_files"]}
+    rehearsals = rehearsals if turns or not roster.is_built else {in_play[0]: roster.acting}
+    is_steady = roster.is_built and roster.acting in in_play and not (joining or moving or encryption or is_upgrade)
+    is_steady = is_steady and etcd_quota is None
+    return {
+        "warnings": problems.warnings.lines(),
+        "cluster": settings.shown(cluster),
+        "hosts": hosts,
+        "control_plane": roster.acting,
+        "control_planes": turns if roster.is_built else [roster.acting],
+        "inventory_hosts": list(inventory.hosts),
+        "node_names": [facts[host]["name"] for host in in_play],
+        "members": [host for host in in_play if facts[host]["role"]],
+        "signed_kubelets": membership.signed_kubelets(facts, in_play),
+        "built": roster.is_built,
+        "joining": len(joining) > len(new_planes),
+        "joining_control_planes": new_planes,
+        "former_selves": membership.former_selves(facts, joining, first),
+        "dead_members": dead_members,
+        "moving": moving,
+        "encrypts_alone": not shared,
+        "encryption": encryption,
+        "etcd_quota": etcd_quota,
+        # A new node's subnet needs a route on every other node, also on those that --limit leaves out.
+        "also_route": sorted(set(inventory.hosts) - set(in_play) - set(roster.silent)) if joining else [],
+        "rehearsals": {host: on for host, on in rehearsals.items() if facts[on]["serving"] and not is_upgrade},
+        "marks": {
+            facts[host]["name"]: {"labels": hosts[host]["node_labels"], "taints": hosts[host]["node_taints"]}
+            for host in in_play
+            # A cluster that is yet to be begun has none to remove.
+            if first["role"] or hosts[host]["node_labels"] or hosts[host]["node_taints"]
+        },
+        "node_networks": networks,
+        "reserved_ports": ports.text(reserved),
+        # Reset needs nft to remove what kube-proxy leaves.
+        "packages": ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else [],
+        "survey": _survey(facts, in_play, roster, outdated) if is_steady else None,
+        "images": {
+            "control_plane": fetching.pulled(cluster, is_control_plane=True),
+            "worker": fetching.pulled(cluster, is_control_plane=False),
+            "add_ons": fetching.of_add_ons(cluster),
+        },
+        "tolerations": _tolerations(inventory),
+        "kubelet_config": masking.tree(request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {})),
+        "image_repository": fetching.cluster_config(cluster).get("imageRepository", versions.DEFAULT_IMAGE_REPOSITORY),
+    }
+
+
+def _host(
+    inventory: Inventory, cluster: Json, facts: Facts, host: str, networks: list[str], problems: Problems
+) -> Json:
+    own, is_control_plane = facts[host], host in inventory.control_planes
+    given = {**inventory.hosts[host], "node_name": own["name"], "node_address": ",".join(own["addresses"])}
+    # A control plane's address that is stored stays when that host goes, as any change here restarts services.
+    stored = [
+        entry for entry in own["cluster_no_proxy"] if addresses.as_address(entry) and addresses.within(entry, networks)
+    ]
+    stored = stored if own["cluster_no_proxy"] else [facts[inventory.control_plane]["address"]]
+    needed = effective.cluster_no_proxy(cluster, given, networks, [*stored, *own["endpoint_addresses"]])
+    if len(facts) < len(inventory.hosts) or set(needed) == set(own["cluster_no_proxy"]):
+        needed = no_proxy.combine(
+            own["cluster_no_proxy"], needed
+        )  # what is stored stands for the nodes that we do not see
+    with problems.catching(f"{PREFIX}no_proxy: ", host):
+        no_proxy.fitting([*given["no_proxy"], *needed])
+    has_workers = len(inventory.hosts) > len(inventory.control_planes)
+    return {
+        **settings.shown(given),
+        "cluster_no_proxy": needed,
+        "joins": own["role"] is None,
+        "schedulable": not has_workers and kubeadm_config.CONTROL_PLANE_TAINT not in given["node_taints"],
+        "packages": list(floating.PACKAGES) if is_control_plane and cluster["control_plane_vip"] else [],
+        "floats": is_control_plane and bool(cluster["control_plane_vip"] or own["has_vip"]),
+    }
+
+
+def _survey(facts: Facts, in_play: list[str], roster: membership.Roster, outdated: list[str]) -> Json | None:
+    """What the tasks will give the modules if nothing changes, and the hosts that are known to need more than that."""
+    first = facts[roster.acting]
+    if not first["answers"] or any(facts[host]["is_interrupted"] or facts[host]["has_checkpoint"] for host in in_play):
+        return None
+    unsettled = [host for host in roster.members if host in outdated or not facts[host]["answers"]]
+    if first["kubelet_patch"] is None:
+        unsettled += [host for host in in_play if host not in roster.members]
+    return {
+        "unsettled": unsettled,
+        "kubelet_patch": first["kubelet_patch"],
+        "nodes": first["pod_subnets"],
+        "traffic": first.get("traffic"),
+    }
+
+
+def _tolerations(inventory: Inventory) -> list[Json]:
+    """The pod network and the ingress belong on every node, and a NoExecute taint would evict them."""
+    keys = {
+        taint["key"]
+        for own in inventory.hosts.values()
+        for taint in own["node_taints"]
+        if taint["effect"] == "NoExecute"
+    }
+    return [{"key": key, "operator": "Exists", "effect": "NoExecute"} for key in sorted(keys)]
+
+
+def _check_certificates(facts: Facts, problems: Problems) -> None:
+    """A kubelet renews its own, however short its life."""
+    for host, own in facts.items():
+        due = [each for each in own["expiring"] if each["days_left"] < 0 or each["name"] != "kubelet.conf"]
+        if due:
+            first = min(due, key=lambda each: each["expires"])
+            is_over = first["days_left"] < 0
+            (problems.add if is_over and not own["answers"] and own["role"] != "worker" else problems.warn)(
+                f"the certificate {first['name']} {'expired' if is_over else 'expires'} at {first['expires']}"
+                f"{f', and {len(due) - 1} more within 30 days' if due[1:] else ''}. Run certificates.yml.",
+                host,
+            )
+
+
+def _check_ingress_certificate(cluster: Json, first: Json, problems: Problems) -> None:
+    """Refuse a new one that is out of date. The ingress would too, but only after the hosts had changed."""
+    given, in_use = cluster["ingress_default_certificate"], first.get("ingress_certificate")
+    is_unknown = in_use is None and first["ca_cert_hash"]  # a cluster that is down, or still in its backup
+    if cluster["ingress"] != "none" and isinstance(given, dict) and not is_unknown:
+        with problems.catching(f"{PREFIX}ingress_default_certificate: "):
+            key_pair.check_dates(given["cert"], in_use, time.time())
+
+
+def _check_nodes(inventory: Inventory, facts: Facts, problems: Problems) -> None:
+    cluster = inventory.cluster
+    owners: dict[tuple[str, str], str] = {}
+    for host, own in facts.items():
+        for key in ("name", "address"):
+            if own[key] and (owner := owners.setdefault((key, own[key]), host)) != host:
+                problems.add(f"its {key} {own[key]} is also that of {owner}. Set {PREFIX}node_{key}.", host)
+        if cluster["swap"] == "fail" and own["swap"]:
+            problems.add(
+                f'{PREFIX}swap is "fail", and the host swaps. Turn swap off, or choose disable or allow.', host
+            )
+        if conflict := containerd_config.conflict(own["containerd"], inventory.hosts[host]["containerd"]):
+            problems.add(PREFIX + conflict, host)
+
+
+def _check_fixed(wanted: Json, own: Json, problems: Problems, is_moving: bool, is_upgrade: bool) -> None:
+    """kubeadm_init would refuse these too, but only after the nodes had new proxy settings and programs."""
+
+    def compared(fixed: Json) -> Json:
+        free = (availability.ENDPOINT_PATH,) if is_moving else ()
+        return {
+            path: value
+            for path, value in fixed.items()
+            if path not in free and not (is_upgrade and upgrades.is_upgradable(path))
+        }
+
+    if own["fixed"] is None:
+        return
+    names = {kind: name for name, kind in effective.DOCUMENTS.items()}
+    removable = [path for path in compared(own["fixed"]) if path.partition(".")[0] in names]
+    # The facts have their secrets masked, so a change of one alone is left to kubeadm_init's rehearsal.
+    for problem in kubeadm_config.refused_changes(compared(masking.tree(wanted)), own["fixed"], removable, PREFIX):
+        kind, _, rest = problem.partition(".")
+        if re.match(r"\S*\bimage(Repository|Tag) ", rest):
+            problems.add(
+                f"{PREFIX}images or {PREFIX}cluster_config: {rest} "
+                f"upgrade.yml can change it, and {PREFIX}registry_mirrors can change at any time."
+            )
+        else:
+            problems.add(f"{PREFIX}{names[kind]}: {rest}" if kind in names else problem)

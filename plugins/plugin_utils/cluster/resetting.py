@@ -1,0 +1,104 @@
+"""Which hosts reset.yml may clear: those of the inventory's own cluster, and no other's."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ...module_utils._model.base import addresses
+from ...module_utils._model.base.values import Json
+from ..artifacts import artifact_files
+from ..inventory import settings
+from ..inventory.inventory import Inventory
+from ..inventory.problems import Problems
+from ..inventory.settings import PREFIX
+from . import membership
+from .membership import Facts
+
+
+def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+    problems, allowed = Problems(), inventory.cluster["also_reset"]
+    for name in set(allowed) - set(inventory.hosts):
+        problems.add(f"{PREFIX}also_reset names {name}, which is no host of control_plane or workers. Correct it.")
+    recorded = artifact_files.description(Path(inventory.cluster["artifacts_dir"]))
+    planes = [
+        host
+        for host in inventory.control_planes
+        if host in facts and host not in allowed and facts[host]["role"] in ("control_plane", "initialising")
+    ]
+    own = [host for host in planes if not recorded or _is_on_record(facts[host], recorded)]
+    for host in (host for host in in_play if host not in allowed):
+        if reason := _why_not_ours(inventory, facts, host, own, recorded):
+            problems.add(
+                f"{reason} Correct the inventory. To delete what is on this host all the same, run backup.yml for its "
+                f"cluster if you may want that again, and add -e {PREFIX}also_reset={host}.",
+                host,
+            )
+    problems.raise_any()
+
+    nodes = [node for host in own[:1] for node in facts[host]["nodes"]]
+    listed = {membership.node_name(inventory, facts, host, nodes) for host in inventory.control_planes}
+    members = [member for host in own for member in facts[host]["etcd_members"]]
+    return {
+        "cluster": settings.shown(inventory.cluster),
+        "has_other_control_planes": any(each["is_healthy"] and each["name"] not in listed for each in members),
+    }
+
+
+def _why_not_ours(inventory: Inventory, facts: Facts, host: str, own: list[str], recorded: Json) -> str | None:
+    """`own` has the control planes that stand for the inventory's cluster."""
+    found = facts[host]
+    if not found["is_prepared"] and (found["ca_cert_hash"] or found.get("has_run_kubeadm")):
+        return f"it belongs to {membership.cluster_of(found)}, and this collection did not make it a node."
+    if not found["ca_cert_hash"]:
+        return None
+    if other := next((name for name in own if facts[name]["ca_cert_hash"] != found["ca_cert_hash"]), None):
+        return f"it belongs to {membership.cluster_of(found)}, and {other} runs {membership.cluster_of(facts[other])}."
+    if own:
+        return None
+    if found["role"] in ("control_plane", "initialising") and host not in inventory.control_planes:
+        return (
+            f"it belongs to {membership.cluster_of(found)}, and is a control plane there, but a worker of "
+            f"{', '.join(inventory.control_planes)} in this inventory."
+        )
+    if _describes(recorded, inventory, facts) and found["endpoint"] == recorded["control_plane_endpoint"]:
+        return None
+    # Its address on record is not enough, as a former worker may have joined another cluster.
+    server = found["endpoint"] and addresses.split_host_port(found["endpoint"])[0]
+    if (not server or server in _api_hosts(inventory, facts)) and (not recorded or _is_on_record(found, recorded)):
+        return None
+    if recorded and found["endpoint"] != recorded["control_plane_endpoint"]:
+        return (
+            f"it belongs to {membership.cluster_of(found)}, and the inventory's last run was on the cluster "
+            f"{recorded.get('cluster_name')} at {recorded['control_plane_endpoint']}."
+        )
+    return (
+        f"it belongs to {membership.cluster_of(found)}, and the inventory's cluster is on "
+        f"{', '.join(inventory.control_planes)}."
+    )
+
+
+def _describes(recorded: Json, inventory: Inventory, facts: Facts) -> bool:
+    """Whether cluster.json has one of the inventory's control planes. If not, it may be another inventory's."""
+    return any(
+        host not in facts or set(recorded["nodes"][host].get("addresses", [])) & set(facts[host]["all_addresses"])
+        for host in inventory.control_planes
+        if host in recorded.get("nodes", {})
+    )
+
+
+def _is_on_record(own: Json, recorded: Json) -> bool:
+    """Whether cluster.json describes this host's cluster. Another controller may have moved its endpoint since."""
+    known = {address for node in recorded["nodes"].values() for address in node.get("addresses", [])}
+    return bool(own["endpoint"] == recorded["control_plane_endpoint"] or known.intersection(own["all_addresses"]))
+
+
+def _api_hosts(inventory: Inventory, facts: Facts) -> set[str]:
+    """Every name and address by which a node of the inventory's cluster may know its API."""
+    endpoint = inventory.cluster["control_plane_endpoint"]
+    found = {inventory.cluster["control_plane_vip"], endpoint and addresses.split_host_port(endpoint)[0]}
+    for host in inventory.control_planes:
+        found.update(facts[host]["all_addresses"] if host in facts else ())
+        found.update(
+            inventory.routes.get(host, ())[:1], addresses.by_family(inventory.hosts[host]["node_address"]).values()
+        )
+    return set(filter(None, found))

@@ -1,0 +1,116 @@
+"""What restore.yml does with each host, and what it refuses before anything is stopped."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...module_utils._host.lifecycle import backup_file
+from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.control_plane import encryption
+from ...module_utils._model.control_plane.components import APISERVER
+from ...module_utils._model.kubeadm import kubeadm_config
+from ...module_utils._model.ports import ports
+from ..inventory import effective, local_files, networking
+from ..inventory.inventory import Inventory
+from ..inventory.problems import Problems, some
+from ..inventory.settings import PREFIX
+from . import availability, membership, planning
+from .membership import Facts
+
+_BLANK: Json = {
+    **dict.fromkeys(("role", "fixed", "ca_cert_hash", "cni", "cni_file", "cluster_cni", "upgrading_to")),
+    **{name: [] for name in ("nodes", "ready_nodes", "etcd_members", "expiring", "lost_data")},
+    **dict.fromkeys(("is_joining", "answers"), False),
+}
+# What the data depends on. The rest is made anew from the inventory.
+_BOUND = ("kubernetes_version", "pod_cidr", "service_cidr", "cluster_domain")
+
+
+def described(name: str | None) -> Json:
+    """A backup on the controller, checked against its checksums."""
+    if not name:
+        raise PortsideError(f"Name the backup to restore, with -e {PREFIX}snapshot=FILE.")
+    path = local_files.expanded(name).absolute()
+    if not path.is_file():
+        raise PortsideError(f"there is no file {path} on the controller. Name an archive that backup.yml wrote.")
+    description = backup_file.verify(path)
+    return {"path": str(path), "backup": {key: value for key, value in description.items() if key != "checksums"}}
+
+
+def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -> Json:
+    """The plan for the hosts as they will be once they are cleared."""
+    problems = Problems()
+    _check_settings(inventory.cluster, backup, problems)
+    for host in inventory.hosts:
+        if host not in in_play:
+            problems.add("a restore needs every host of the inventory. Include it, or take it out of there.", host)
+        elif facts[host]["ca_cert_hash"] not in (None, backup["ca_cert_hash"]):
+            problems.add(
+                f"it belongs to another cluster than the backup does: to {membership.cluster_of(facts[host])}, and not "
+                f"to {_cluster_of(backup)}. Correct the inventory, or choose that cluster's backup.",
+                host,
+            )
+    problems.raise_any()
+
+    first = membership.roster(inventory, facts, in_play).acting
+    for own in facts.values():
+        networking.check_same_cni(inventory.cluster, own, facts[first], problems)
+    problems.raise_any()
+    endpoint = availability.endpoint(inventory.cluster, _cleared(facts[first]))
+
+    def is_kept(host: str) -> bool:
+        own = facts[host]
+        is_in_backup = own["name"] in backup["nodes"] and (own["member_since"] or 0) < backup["created"]
+        runs = (own["role"], own["endpoint"], own["kubelet_version"], own["upgrading_to"])
+        return (
+            is_in_backup
+            and not own["problems"]
+            and host not in inventory.control_planes
+            and runs == ("worker", endpoint, backup["kubernetes_version"], None)
+        )
+
+    kept = list(filter(is_kept, in_play))
+    after = {host: own if host in kept else _cleared(own) for host, own in facts.items()}
+    after[first] = {**after[first], "ca_cert_hash": backup["ca_cert_hash"]}
+    ordered = replace(inventory, control_planes=list(dict.fromkeys([first, *inventory.control_planes])))
+    planned = planning.plan(ordered, after, in_play)
+    if gone := sorted(set(backup["nodes"]) - set(planned["node_names"])):
+        planned["warnings"].append(
+            f"The backup has the Node {some(gone)}, which the inventory does not. It is deleted."
+        )
+    return {
+        **planned,
+        "runs_a_cluster": facts[first]["role"] == "control_plane",
+        "cleared": [host for host in in_play if host not in kept],
+        "kept_nodes": [facts[host]["name"] for host in kept],
+    }
+
+
+def _cleared(own: Json) -> Json:
+    others = {port: program for port, program in own["listeners"].items() if program not in ports.CLUSTER_PROGRAMS}
+    return {**own, **_BLANK, **(own.get("once_cleared") or {}), "listeners": others}
+
+
+def _cluster_of(backup: Json) -> str:
+    fixed = {kubeadm_config.fixed_path("cluster_name"): backup.get("cluster_name")}
+    return membership.cluster_of({**backup, "fixed": fixed, "endpoint": backup.get("control_plane_endpoint")})
+
+
+def _check_settings(cluster: Json, backup: Json, problems: Problems) -> None:
+    for name in _BOUND:
+        parse = kubeadm_config.INIT_FIELDS[name][1]
+        if backup[name] and parse(backup[name]) != parse(cluster[name]):
+            problems.add(
+                f"{PREFIX}{name} is {cluster[name]}, and the backup is of a cluster with {backup[name]}. Set that."
+            )
+    named = effective.request(cluster).flags(APISERVER).get(encryption.FLAG, [None])[-1]
+    path = encryption.FILE if cluster["encrypt_secrets"] else named
+    if backup["encryption_file"] not in (None, path):
+        fix = f"{PREFIX}encrypt_secrets: true"
+        fix = fix if backup["encryption_file"] == encryption.FILE else f"{encryption.FLAG} in {PREFIX}apiserver_args"
+        problems.add(f"The backup's Secrets need the keys in {backup['encryption_file']}. Set {fix}.")
+    for file in (file for file in cluster["control_plane_files"] if file["dest"] == path):
+        with problems.catching(f"{PREFIX}control_plane_files: {path}: "):
+            if not set(backup["encryption_keys"]) <= set(encryption.fingerprints(file["content"])):
+                problems.add(f"{PREFIX}control_plane_files: {path} lacks a key that the backup has. Add it from there.")

@@ -1,0 +1,73 @@
+"""What upgrade.yml may do with these hosts, and in which order."""
+
+from __future__ import annotations
+
+from ...module_utils._model.base.values import Json, dig
+from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER
+from ...module_utils._model.node import host_rules
+from ...module_utils._model.releases import upgrades
+from ..inventory import fetching
+from ..inventory.inventory import Inventory
+from ..inventory.problems import Problems, some
+from ..inventory.settings import PREFIX
+from . import membership
+from .membership import Facts, Roster
+
+_VERSION = f"{PREFIX}kubernetes_version"
+
+
+def check_finished(cluster: Json, facts: Facts, in_play: list[str], roster: Roster, problems: Problems) -> None:
+    """For site.yml. A control plane that is behind in every part has been named already."""
+    wanted = cluster["kubernetes_version"]
+    is_named = any(server_version(facts[host]) not in (None, wanted) for host in roster.members)
+    for host in (host for host in in_play if facts[host]["role"] in ("worker", "control_plane")):
+        own = facts[host]
+        if own["upgrading_to"]:
+            problems.add(f"its upgrade to {own['upgrading_to']} was interrupted. Run upgrade.yml to finish it.", host)
+        elif own["kubelet_version"] not in (None, wanted) and not is_named:
+            problems.add(f"it runs {own['kubelet_version']}, and {_VERSION} is {wanted}. Run upgrade.yml.", host)
+
+
+def server_version(own: Json) -> str | None:
+    version: str = (own["fixed"] or {}).get(f"{CLUSTER}.kubernetesVersion", "")
+    return version.removeprefix("v") or None
+
+
+def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+    roster, problems = membership.roster(inventory, facts, in_play), Problems()
+    membership.require_cluster(roster)
+    cluster, target = inventory.cluster, inventory.cluster["kubernetes_version"]
+    servers = {host: server_version(facts[host]) or target for host in roster.members}
+    nodes = facts[roster.acting]["nodes"]
+    kubelets = {node["name"]: node["version"] for node in nodes if node["version"]}
+    for problem in upgrades.skew_problems(target, servers, kubelets):
+        problems.add(f"{_VERSION}: {problem}")
+
+    members = [host for host in in_play if facts[host]["role"] in ("worker", "control_plane")]
+    workers = [host for host in members if host not in roster.members]
+    seen = {facts[host]["name"] for host in roster.members}
+    if missing := roster.silent or [
+        node["name"] for node in nodes if node["is_control_plane"] and node["name"] not in seen
+    ]:
+        problems.add(f"An upgrade needs every control plane. Bring {some(missing)} back, or run remove_node.yml.")
+    behind = [host for host, version in servers.items() if version != target and host not in in_play]
+    if behind and workers:
+        problems.add(f"No kubelet may be newer than an API server, and --limit leaves out {some(behind)}. Include it.")
+    for host in members:
+        for problem in host_rules.cgroup_version(facts[host]["machine"], target, PREFIX):
+            problems.add(problem, host)
+    problems.raise_any()
+
+    # One that was interrupted may be down or cordoned, so it goes first.
+    planes, workers = (
+        sorted((host for host in hosts if host in in_play), key=lambda host: not facts[host]["upgrading_to"])
+        for hosts in (roster.members, workers)
+    )
+    return {
+        "members": members,
+        "batches": [*([host] for host in planes), *upgrades.batches(workers, cluster["serial"])],
+        "images": {"control_plane": fetching.pulled(cluster, True), "worker": fetching.pulled(cluster, False)},
+        "has_etcd": not dig(cluster["cluster_config"], "etcd", "external"),
+        # Halfway, a backup would hold neither version.
+        "is_whole": len(set(servers.values())) == 1 and not any(facts[host]["upgrading_to"] for host in roster.members),
+    }

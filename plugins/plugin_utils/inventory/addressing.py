@@ -1,0 +1,186 @@
+"""The inventory's address plan and its nodes' identities, as far as they can be told without a host."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from ipaddress import ip_network
+from pathlib import Path
+
+from ...module_utils._model.base import addresses
+from ...module_utils._model.base.addresses import as_address, by_family, within
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.control_plane.flags import Flags
+from ...module_utils._model.kubeadm import address_plan
+from ...module_utils._model.proxy import proxy
+from .inventory import Inventory
+from .problems import Problems, some
+from .settings import PREFIX
+
+_VIP, _ENDPOINT = f"{PREFIX}control_plane_vip", f"{PREFIX}control_plane_endpoint"
+_USUAL_MAX_PODS = 110
+
+
+def check(inventory: Inventory, manager_flags: Flags) -> None:
+    cluster, problems = inventory.cluster, inventory.problems
+    pods, services = cluster["pod_cidr"], cluster["service_cidr"]
+    for problem in address_plan.problems(pods, services, manager_flags, len(inventory.hosts), PREFIX):
+        problems.add(problem)
+    _check_room_for_pods(cluster, manager_flags, problems)
+    taken = address_plan.named(pods, services, PREFIX)
+    _check_node_cidrs(inventory, taken)
+    _check_node_addresses(inventory, taken)
+    _check_distinct(inventory)
+    _check_endpoint(inventory, taken)
+    if cluster["control_plane_vip"]:
+        _check_floating(inventory, taken)
+    proxies = {(name, own[name]) for own in inventory.hosts.values() for name in ("http_proxy", "https_proxy")}
+    for name, host in sorted((name, proxy.parse(url).host) for name, url in proxies if url):
+        for network in _holding(taken, host):
+            problems.warn(f"{network} contains {PREFIX}{name} {host}, which nodes may lose. Choose an unused network.")
+
+
+def _holding(networks: dict[str, str], address: str) -> list[str]:
+    return [name for name, cidr in networks.items() if within(address, [cidr])]
+
+
+def _check_room_for_pods(cluster: Json, manager_flags: Flags, problems: Problems) -> None:
+    length = address_plan.node_prefix_length(4, manager_flags)
+    most = cluster["kubelet_config"].get("maxPods") or _USUAL_MAX_PODS
+    uses_subnets = cluster["cni"] in ("flannel", "bridge") and 4 in by_family(cluster["pod_cidr"])
+    if uses_subnets and length and length <= 30 and (room := 2 ** (32 - length) - 3) < most:
+        problems.warn(
+            f"A node's /{length} of {PREFIX}pod_cidr has addresses for {room} pods, and its kubelet takes {most}. "
+            f"Lower maxPods in {PREFIX}kubelet_config, or the controller manager's node-cidr-mask-size."
+        )
+
+
+def _check_overlap(name: str, cidr: str, taken: dict[str, str], problems: Problems) -> None:
+    """A network that only encloses one of the cluster's may still have all its nodes outside that."""
+    for network, other in taken.items():
+        if address_plan.overlaps(cidr, other):
+            report = problems.warn if ip_network(cidr).prefixlen < ip_network(other).prefixlen else problems.add
+            report(f"{PREFIX}{name} {cidr} overlaps {network}. Choose an unused network for that.")
+
+
+def _check_node_cidrs(inventory: Inventory, taken: dict[str, str]) -> None:
+    listed, count, problems = inventory.cluster["node_cidrs"], len(inventory.hosts), inventory.problems
+    for cidr in listed:
+        _check_overlap("node_cidrs", cidr, taken, problems)
+    for family in by_family(inventory.cluster["service_cidr"]) if listed else ():
+        own = [cidr for cidr in listed if addresses.family(cidr) == family]
+        if not own:
+            problems.add(f"{PREFIX}node_cidrs has no IPv{family} network, and {PREFIX}service_cidr has one. Add it.")
+        elif sum(ip_network(cidr).num_addresses for cidr in own) < count:
+            problems.add(f"{PREFIX}node_cidrs {some(own)} has too few addresses for {count} nodes. Widen it.")
+
+
+def _check_node_addresses(inventory: Inventory, taken: dict[str, str]) -> None:
+    cluster, problems = inventory.cluster, inventory.problems
+    families = by_family(cluster["service_cidr"])
+    users: dict[str, list[str]] = defaultdict(list)
+    for host, own in inventory.hosts.items():
+        for each in by_family(own["node_address"]).values():
+            users[each].append(host)
+        reached_at = inventory.routes.get(host, ("",))[0]
+        for network in () if reached_at in users else _holding(taken, reached_at):
+            problems.warn(
+                f"its ansible_host {reached_at} is in {network}. "
+                "site.yml will refuse it if that is the node's address. Choose an unused network.",
+                host,
+            )
+    for each, hosts in users.items():
+        found = Problems()
+        _check_overlap("node_address", each, taken, found)
+        if addresses.family(each) not in families:
+            found.add(
+                f"{PREFIX}node_address {each} has an address family that {PREFIX}service_cidr does not have. "
+                f"Remove it, or give {PREFIX}pod_cidr and {PREFIX}service_cidr that family."
+            )
+        elif cluster["node_cidrs"] and not any(address_plan.overlaps(each, cidr) for cidr in cluster["node_cidrs"]):
+            found.add(f"{PREFIX}node_address {each} is outside {PREFIX}node_cidrs. Add its network there.")
+        if len(hosts) > ip_network(each).num_addresses:
+            cause = "has too few addresses for" if "/" in each else "is given to"
+            found.add(f"{PREFIX}node_address {each} {cause} {len(hosts)} hosts. Give each its own, or a wider CIDR.")
+        problems.take(found, hosts)
+
+
+def _check_distinct(inventory: Inventory) -> None:
+    names: dict[str, list[str]] = defaultdict(list)
+    machines: dict[tuple[str, ...], list[str]] = {}
+    for host, own in inventory.hosts.items():
+        names[own["node_name"]].append(host)
+        if host in inventory.routes:
+            target, port, *rest = inventory.routes[host]
+            machines.setdefault((target, port or "22", *rest), []).append(host)
+    for name, hosts in names.items():
+        for host in hosts if name and len(hosts) > 1 else ():
+            inventory.problems.add(
+                f'{PREFIX}node_name "{name}" is given to {len(hosts)} hosts. Give each its own.', host
+            )
+    for (target, _, _, connection, *_), hosts in machines.items():
+        # Other plugins find a machine by other variables, and so may a tunnel.
+        is_clear = connection.rpartition(".")[2] in ("", "ssh") and not target.startswith(("127.", "localhost", "::1"))
+        for host in hosts if is_clear and len(hosts) > 1 else ():
+            inventory.problems.add(
+                f"ansible_host {target} is that of {len(hosts)} hosts, and a machine is one node. Give each its own.",
+                host,
+            )
+
+
+def _owners(inventory: Inventory, address: str) -> list[str]:
+    def has(host: str) -> bool:
+        own = inventory.hosts[host]["node_address"] if host in inventory.hosts else None
+        return address in (*by_family(own).values(), str(as_address(inventory.routes.get(host, ("",))[0])))
+
+    return list(filter(has, {**inventory.hosts, **inventory.routes}))
+
+
+def _check_endpoint(inventory: Inventory, taken: dict[str, str]) -> None:
+    cluster, problems, count = inventory.cluster, inventory.problems, len(inventory.control_planes)
+    if not cluster["control_plane_endpoint"]:
+        if count > 1 and not cluster["control_plane_vip"]:
+            problems.add(
+                f"The group control_plane has {count} hosts, which need one address. "
+                f"Set {_ENDPOINT} to your load balancer, or {_VIP} to a free address."
+            )
+        return
+    host = addresses.split_host_port(cluster["control_plane_endpoint"])[0]
+    if len(inventory.hosts) > 1 and (host == "localhost" or within(host, ["127.0.0.0/8", "::1/128"])):
+        problems.warn(f"{_ENDPOINT} is {host}, so each node needs a load balancer of its own there. Is that meant?")
+    if not as_address(host):
+        return
+    # It works until a pod or a Service is dealt that address, and a cluster that has got so far cannot change either.
+    report = problems.warn if Path(cluster["artifacts_dir"], "cluster.json").is_file() else problems.add
+    for network in _holding(taken, host):
+        report(f"{network} contains {_ENDPOINT} {host}. Choose an unused network.")
+    if cluster["control_plane_vip"] not in (None, host):
+        problems.add(f"{_ENDPOINT} is {host}, but {_VIP} is {cluster['control_plane_vip']}. Keep one, or use a name.")
+    owners = _owners(inventory, host)
+    if owners and owners[0] in inventory.hosts and set(owners).isdisjoint(inventory.control_planes):
+        problems.warn(f"{_ENDPOINT} {host} is the worker {owners[0]}, which needs a load balancer then. Is that meant?")
+    if count > 1 and set(owners) & set(inventory.control_planes):
+        problems.warn(f"{_ENDPOINT} {host} is {owners[0]} itself, so the API fails with that host. Use {_VIP}.")
+
+
+def _check_floating(inventory: Inventory, taken: dict[str, str]) -> None:
+    cluster, problems = inventory.cluster, inventory.problems
+    address = cluster["control_plane_vip"]
+    family, subject = addresses.family(address), f"{_VIP} {address}"
+    for host in _owners(inventory, address):
+        problems.add(f"{subject} is taken: it is this host's own address. Choose a free one.", host)
+    urls = {own[name] for own in inventory.hosts.values() for name in ("http_proxy", "https_proxy")}
+    if address in {str(as_address(proxy.parse(url).host)) for url in urls if url}:
+        problems.add(f"{subject} is taken: it is the proxy's address. Choose a free one.")
+    for network in _holding(taken, address):
+        problems.add(f"{subject} is in {network}. Choose a free address beside the control planes' own.")
+    if family not in by_family(cluster["service_cidr"]):
+        problems.add(f"{subject} has an address family that {PREFIX}service_cidr does not have. Choose another.")
+        return
+    own = {by_family(inventory.hosts[host]["node_address"]).get(family, "") for host in inventory.control_planes}
+    places = {f"node_address {cidr}": [cidr] for cidr in sorted(own) if "/" in cidr}
+    for name, cidrs in {**places, **({"node_cidrs": cluster["node_cidrs"]} if cluster["node_cidrs"] else {})}.items():
+        around = [cidr for cidr in cidrs if within(address, [cidr])]
+        if not around:
+            problems.add(f"{subject} is outside {PREFIX}{name}. It floats within the control planes' subnet.")
+        elif all(addresses.is_edge(address, cidr) for cidr in around):
+            problems.add(f"{subject} is the first or last address of {PREFIX}{name}. Choose a free one between them.")

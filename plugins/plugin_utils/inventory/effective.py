@@ -1,0 +1,161 @@
+"""What follows from the settings together, with no host contacted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from ...module_utils._model.base import addresses, values
+from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.control_plane import components, flags, pod_proxy
+from ...module_utils._model.control_plane.components import APISERVER
+from ...module_utils._model.kubeadm import intent, kubeadm_config, overrides
+from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
+from ...module_utils._model.node import containerd_config, kubelet_rules
+from ...module_utils._model.proxy import no_proxy
+from ...module_utils._model.proxy.proxy import ProxySettings
+from ...module_utils._model.releases import lifecycle
+from . import addressing, fetching, networking, settings
+from .inventory import Inventory
+from .problems import Problems
+from .settings import PREFIX
+
+DOCUMENTS = {"cluster_config": CLUSTER, "kubelet_config": KUBELET, "kube_proxy_config": KUBE_PROXY}
+_WAY_OUT = (
+    *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "no_proxy"),
+    *("registry_mirrors", "containerd", "containerd_config"),
+)
+
+
+def check(inventory: Inventory) -> None:
+    """Add what contradicts itself to the inventory's problems."""
+    cluster, problems = inventory.cluster, inventory.problems
+    # A version that could not be read has a stand-in, which must not be held against the other settings.
+    unknown = {"kubernetes_version": None} if problems.is_unread("kubernetes_version") else {}
+    listed = {each: cluster[each.args_option] for each in components.ALL}
+    tree = {kind: kubeadm_config.body(cluster[name]) for name, kind in DOCUMENTS.items()}
+    tree[CLUSTER]["kubernetesVersion"] = None if unknown else cluster["kubernetes_version"]
+    with _as_variables(problems):
+        _follow_flags(inventory, unknown)
+    with _as_variables(problems):
+        asked = request(cluster, unknown)
+        listed, tree = {each: asked.flags(each) for each in components.ALL}, asked.configuration.tree
+    if cluster["swap"] == "allow" and cluster["kubelet_config"].get("failSwapOn"):
+        problems.add(f"{PREFIX}swap is allow, and {PREFIX}kubelet_config has failSwapOn: true. Remove that field.")
+    with _as_variables(problems):
+        for warning in intent.warnings(listed, tree):
+            problems.warn(_named(warning))
+        known = kubelet_rules.known_overrides({**tree, "Corefile": cluster["corefile"]})
+        for warning in overrides.judged(known, cluster["on_override"], PREFIX):
+            problems.warn(_named(warning))
+    if not unknown:
+        with problems.catching():
+            fetching.pulled(cluster, is_control_plane=True)
+        is_upstream = any(own["containerd"] == "upstream" for own in inventory.hosts.values())
+        old = lifecycle.containerd_warning(cluster["kubernetes_version"], cluster["versions"]["containerd"])
+        if old and is_upstream:
+            problems.warn(f"{PREFIX}versions: {old}")
+    addressing.check(inventory, listed[components.CONTROLLER_MANAGER])
+    networking.check(inventory)
+    _check_hosts(inventory)
+    for warning in fetching.unused(cluster, inventory.hosts):
+        problems.warn(warning)
+
+
+@contextmanager
+def _as_variables(problems: Problems) -> Iterator[None]:
+    try:
+        yield
+    except PortsideError as error:
+        for problem in error.args:
+            problems.add(_named(problem))
+
+
+def _named(message: str) -> str:
+    """With the variables in place of kubeadm_init's options and documents."""
+    message = settings.prefixed(message)
+    variables = [PREFIX + name for name, kind in DOCUMENTS.items() if kind in message]
+    return f"{variables[0]}: {message}" if variables and variables[0] not in message else message
+
+
+def _check_hosts(inventory: Inventory) -> None:
+    """Hosts that share these settings are judged once."""
+    cluster, problems = inventory.cluster, inventory.problems
+    alike: dict[tuple[int, ...], list[str]] = {}
+    for host, own in inventory.hosts.items():
+        alike.setdefault((host in inventory.control_planes, *(id(own[name]) for name in _WAY_OUT)), []).append(host)
+    for (is_control_plane, *_), hosts in alike.items():
+        own, found = inventory.hosts[hosts[0]], Problems()
+        with _as_variables(found):
+            needed = cluster_no_proxy(cluster, own, cluster["node_cidrs"])
+            way_out = ProxySettings().updated({**own, "cluster_no_proxy": needed})
+            if is_control_plane:
+                _check_proxied_pods(cluster, way_out, problems)
+        if own["registry_mirrors"]:
+            with _as_variables(found):
+                containerd_config.check_hosts_folder(own["containerd_config"])
+        with found.catching(f"{PREFIX}containerd_config: "):
+            containerd_config.render(own["containerd_config"])
+        release = cluster["versions"]["containerd"] if own["containerd"] == "upstream" else None
+        driver = cluster["kubelet_config"].get("cgroupDriver") or "systemd"
+        for warning in containerd_config.mismatches(release, own["containerd_config"], driver):
+            found.warn(settings.prefixed(warning))
+        for has, lacks, effect in (
+            ("http", "https", "Downloads and image pulls"),
+            ("https", "http", "Package installs"),
+        ):
+            if own[f"{has}_proxy"] and not own[f"{lacks}_proxy"]:
+                found.warn(f"{PREFIX}{has}_proxy is set and {PREFIX}{lacks}_proxy is not. {effect} will go direct.")
+        problems.take(found, hosts)
+    if not any(own["http_proxy"] or own["https_proxy"] for own in inventory.hosts.values()) and (
+        inventory.given & {"proxy_username", "proxy_password"}
+    ):
+        problems.warn(f"The proxy's credentials are not used without {PREFIX}http_proxy or {PREFIX}https_proxy.")
+
+
+def _follow_flags(inventory: Inventory, unknown: Json) -> None:
+    """A flag that stands for a setting takes the place of that setting's default."""
+    cluster = inventory.cluster
+    chosen = {name: value for name, value in cluster.items() if name in inventory.given}
+    cluster.update(intent.implied({each: cluster[each.args_option] for each in components.ALL}, chosen))
+    if "node_port_range" not in chosen:
+        cluster["node_port_range"] = networking.default_range(cluster)
+        written = request({**cluster, "node_port_range": None}, unknown).flags(APISERVER)
+        cluster["node_port_range"] = written.get(flags.NODE_PORT_RANGE, [cluster["node_port_range"]])[0]
+
+
+def _check_proxied_pods(cluster: Json, way_out: ProxySettings, problems: Problems) -> None:
+    named = [each for each in components.PROXIED if each.name in cluster["proxy_components"]]
+    if named and not way_out.active:
+        problems.warn(f"{PREFIX}proxy_components is set, but the control plane has no proxy to give them.")
+    for component in named:
+        with problems.catching(f"{PREFIX}proxy_components: "):
+            pod_proxy.check_exposure(way_out, cluster["proxy_expose_credentials"], PREFIX)
+            pod_proxy.check_declared(cluster["cluster_config"], component, way_out)
+
+
+def kubeadm_documents(cluster: Json) -> list[Json]:
+    given = {kind: cluster[name] for name, kind in DOCUMENTS.items()}
+    given[CLUSTER] = fetching.cluster_config(cluster)
+    if cluster["swap"] == "allow":
+        given[KUBELET] = values.merged({"failSwapOn": False}, given[KUBELET])
+    return [{"kind": kind, **document} for kind, document in given.items() if document]
+
+
+def request(cluster: Json, node: Json | None = None) -> intent.Intent:
+    """What kubeadm_init will be asked for."""
+    extra = {"config": kubeadm_documents(cluster), "corefile": cluster["corefile"] or ""}
+    return intent.read({**cluster, **(node or {}), **extra})
+
+
+def cluster_no_proxy(cluster: Json, own: Json, networks: Iterable[str], api_addresses: Iterable[str] = ()) -> list[str]:
+    """`own` may still lack the node's name and address."""
+    endpoint = cluster["control_plane_endpoint"]
+    shared = (endpoint and addresses.split_host_port(endpoint)[0], cluster["control_plane_vip"])
+    known = filter(addresses.as_address, addresses.by_family(own["node_address"]).values())
+    return no_proxy.for_cluster(
+        domain=cluster["cluster_domain"],
+        networks=[cluster["pod_cidr"], cluster["service_cidr"], *networks],
+        hosts=[own["node_name"], *known, *shared, *api_addresses],
+    )

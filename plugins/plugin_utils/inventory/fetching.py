@@ -1,0 +1,85 @@
+"""What the settings make a node fetch: its images and its URLs."""
+
+from __future__ import annotations
+
+from ...module_utils._addons.calico import manifest as calico
+from ...module_utils._addons.flannel import manifest as flannel
+from ...module_utils._addons.traefik import manifest as traefik
+from ...module_utils._model.base import values
+from ...module_utils._model.base.errors import PortsideError, about
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.proxy import mirrors
+from ...module_utils._model.releases import images, versions
+from . import manifests
+from .settings import PREFIX
+
+_ON_EVERY_NODE = ("kube_proxy", "coredns")
+# The setting, and its value, without which an image is not used.
+_ADD_ONS = {
+    "traefik": ("ingress", "traefik"),
+    **dict.fromkeys(("flannel", "flannel_cni_plugin"), ("cni", "flannel")),
+    **dict.fromkeys(calico.IMAGES.values(), ("cni", "calico")),
+}
+
+
+def cluster_config(cluster: Json) -> Json:
+    """The user's ClusterConfiguration, with what makes kubeadm use the images."""
+    with about(f"{PREFIX}images"):
+        of_images = images.for_kubeadm(cluster["images"], cluster["kubernetes_version"])
+        for path, value in values.leaves(of_images):
+            if values.dig(cluster["cluster_config"], *path, default=value) != value:
+                raise PortsideError(f"{PREFIX}cluster_config has another {'.'.join(path)}. Keep one of the two.")
+        if "etcd" in of_images and values.dig(cluster["cluster_config"], "etcd", "external"):
+            raise PortsideError(f"etcd would be ignored, as {PREFIX}cluster_config has an external one. Remove it.")
+    return values.merged(cluster["cluster_config"], of_images)
+
+
+def pulled(cluster: Json, is_control_plane: bool) -> list[str]:
+    of_kubeadm = images.of_kubeadm(cluster_config(cluster), cluster["kubernetes_version"])
+    found = [reference for name, reference in of_kubeadm.items() if is_control_plane or name in _ON_EVERY_NODE]
+    found.append(images.chosen(cluster["images"].get("pause"), of_kubeadm["pause"]))
+    with about(f"{PREFIX}cluster_config: imageRepository"):
+        return list(dict.fromkeys([*map(images.reference, found), *of_add_ons(cluster)]))
+
+
+def of_add_ons(cluster: Json) -> list[str]:
+    given, chosen, found = cluster["images"], cluster["versions"], []
+    if cluster["ingress"] == "traefik":
+        found.append(traefik.image(chosen["traefik"], given.get("traefik")))
+    if cluster["cni"] == "flannel":
+        found.append(images.chosen(given.get("flannel"), flannel.default_image(chosen["flannel"])))
+        found.append(given.get("flannel_cni_plugin", flannel.PLUGIN_IMAGE))
+    if cluster["cni"] == "calico":
+        found += [images.chosen(given.get(name), own) for name, own in calico.default_images(chosen["calico"]).items()]
+    return list(map(images.reference, found))
+
+
+def manifest_urls(cluster: Json) -> list[str]:
+    entries, chosen = [*cluster["cni_manifests"], *cluster["manifests"]], cluster["versions"]
+    networks = {"flannel": flannel.manifest_url(chosen["flannel"]), "calico": calico.manifest_url(chosen["calico"])}
+    found = [networks[cluster["cni"]]] if cluster["cni"] in networks else []
+    if cluster["ingress"] == "traefik" and cluster["ingress_gateway_api"]:
+        found.append(versions.gateway_api_url(chosen["gateway_api"]))
+    return found + [entry["src"] for entry in entries if "src" in entry and not manifests.is_file(entry)]
+
+
+def unused(cluster: Json, hosts: dict[str, Json]) -> list[str]:
+    """Warnings about images and mirrors that this inventory makes no use of."""
+    found = [
+        f"{PREFIX}images: {name} is not used, as {PREFIX}{setting} is {cluster[setting]}."
+        for name, (setting, value) in _ADD_ONS.items()
+        if name in cluster["images"] and cluster[setting] != value
+    ]
+    every_url = manifest_urls(cluster) + [
+        url
+        for machine in versions.ARCHITECTURES
+        for download in versions.downloads(cluster["kubernetes_version"], cluster["versions"], machine)
+        for url in (download.url, download.checksum_url)
+    ]
+    for prefix in sorted({prefix for own in hosts.values() for prefix in own["download_mirrors"]}):
+        if not any(mirrors.prefix_of(url, {prefix: ""}) for url in every_url):
+            found.append(
+                f"{PREFIX}download_mirrors: no download of this inventory starts with {prefix}. "
+                "Programs come from https://dl.k8s.io and https://github.com."
+            )
+    return found

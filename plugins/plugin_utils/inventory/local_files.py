@@ -1,0 +1,114 @@
+"""Files on the controller that a setting names."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ...module_utils._model.base import documents
+from ...module_utils._model.base.errors import PortsideError, about, each
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.control_plane import pod_files
+
+
+def locate(name: str, variables: Mapping[str, Any]) -> str:
+    """The absolute path: beside the inventory, in the current folder, or beside the playbook."""
+    for folder in (variables.get("inventory_dir") or ".", ".", variables.get("playbook_dir") or "."):
+        if os.path.exists(path := folder / expanded(name)):
+            return str(path.absolute())
+    raise PortsideError(
+        f"there is no file {name} on the controller, beside the inventory or in {Path.cwd()}. Correct its path."
+    )
+
+
+def expanded(name: str) -> Path:
+    """Path.expanduser raises for a user that does not exist."""
+    return Path(os.path.expanduser(name))
+
+
+def nearest(path: Path) -> Path:
+    """The path itself, or the last folder on the way to it that exists."""
+    return next(each for each in (path, *path.parents) if os.path.exists(each))
+
+
+def is_dangling(path: Path) -> bool:
+    return os.path.islink(path) and not os.path.exists(path)
+
+
+def check_folder(path: Path) -> None:
+    if not (found := nearest(path)).is_dir():
+        raise PortsideError(f"{found} is a file, so {path} cannot be a folder. Choose another path.")
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse a folder that can be neither written to nor made."""
+    check_folder(folder)
+    for path in (folder, *folder.parents):
+        if is_dangling(path):
+            raise PortsideError(f"{path} is a link to {os.readlink(path)}, which does not exist. Correct the link.")
+    existing, fix = nearest(folder), "Correct that, or choose another path."
+    subject = (
+        f"{folder} is not writable" if existing == folder else f"{folder} cannot be made: {existing} is not writable"
+    )
+    if not os.access(existing, os.W_OK | os.X_OK):
+        is_read_only = os.statvfs(existing).f_flag & os.ST_RDONLY
+        raise PortsideError(f"{subject}{', as it is mounted read-only' if is_read_only else ' by this user'}. {fix}")
+    try:
+        # Permissions say nothing of a full disk, or of a file server's own rules.
+        with tempfile.TemporaryFile(dir=existing, buffering=0) as file:
+            file.write(b"\n")
+    except OSError as error:
+        raise PortsideError(f"{subject}: {error.strerror}. {fix}") from None
+
+
+def is_taken(path: Path, is_ours: Callable[[Path], bool]) -> bool:
+    """Whether writing there would destroy something of the user's. An empty file, as from mktemp, is free."""
+    return os.path.lexists(path) and not (path.is_file() and (not path.stat().st_size or is_ours(path)))
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait until no other task works in the folder, if it exists and its file system has locks."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            handle = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, handle)
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+
+
+def stamp(when: float) -> str:
+    return time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(when))
+
+
+def set_aside(path: Path) -> None:
+    """Add the file's time to its name, or the next second that no other file has."""
+    when = path.stat().st_mtime
+    while os.path.lexists(target := path.with_name(f"{path.name}.{stamp(when)}")):
+        when += 1
+    path.rename(target)
+
+
+def read(path: str, limit: int) -> str:
+    """One byte past the limit, so that the caller can refuse a larger file."""
+    try:
+        with open(path, "rb") as file:
+            return documents.decode(file.read(limit + 1))
+    except OSError as error:
+        raise PortsideError(f"{error.strerror}.") from None
+
+
+def with_content(entries: list[Json], find: Callable[[str], str]) -> list[Json]:
+    """The entries of control_plane_files, each with the content of its src."""
+
+    def loaded(entry: Json) -> Json:
+        with about(entry["src"]):
+            return {**entry, "src": None, "content": read(find(entry["src"]), pod_files.MAX_BYTES)}
+
+    return pod_files.supplied(each(lambda entry: loaded(entry) if "src" in entry else entry, entries))

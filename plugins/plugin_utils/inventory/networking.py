@@ -1,0 +1,153 @@
+"""The settings for the pod network, node ports and the ingress, checked against each other and against the hosts."""
+
+from __future__ import annotations
+
+import re
+from ipaddress import ip_network
+
+from ...module_utils._addons.calico import manifest as calico
+from ...module_utils._addons.flannel import manifest as flannel
+from ...module_utils._addons.traefik import manifest as traefik
+from ...module_utils._addons.traefik import options as ingress
+from ...module_utils._model.base import addresses
+from ...module_utils._model.base.errors import NEW_CLUSTER
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.kubeadm import address_plan
+from ...module_utils._model.node import marks
+from ...module_utils._model.ports import placeholders, ports
+from ..cluster.membership import Facts
+from .inventory import Inventory
+from .problems import Problems
+from .settings import PREFIX, SETTINGS
+
+_HEALTH_PORTS = {"flannel": [flannel.HEALTH_PORT], "calico": [calico.HEALTH_PORT]}
+
+
+def public_ports(cluster: Json) -> list[int]:
+    return [cluster["ingress_http_port"], cluster["ingress_https_port"]] if cluster["ingress"] == "traefik" else []
+
+
+def default_range(cluster: Json) -> str:
+    needed = _ingress_node_ports(cluster)
+    return f"{min(needed)}-{max(*needed, 32767)}" if needed else ports.DEFAULT_RANGE
+
+
+def reserved_ports(inventory: Inventory) -> list[int]:
+    """The user's, and those that only the inventory knows the cluster to need."""
+    cluster = inventory.cluster
+    needed = {*inventory.ssh_ports, *_HEALTH_PORTS.get(cluster["cni"], [])} - {*ports.CLUSTER_PORTS}
+    return sorted({*cluster["node_port_reserved"], *(needed - set(public_ports(cluster)))})
+
+
+def check(inventory: Inventory) -> None:
+    cluster, problems = inventory.cluster, inventory.problems
+    _check_cni(cluster, problems)
+    _check_ports(cluster, problems)
+    own = {name.removeprefix("ingress_"): value for name, value in cluster.items() if name.startswith("ingress_")}
+    with problems.catching():
+        ingress.settings({**own, "version": cluster["versions"]["traefik"]}, f"{PREFIX}ingress_")
+    if cluster["ingress"] == "none":
+        unused = [name for name in own if own[name] != SETTINGS[f"ingress_{name}"].default]
+        for name in unused:
+            problems.warn(f"{PREFIX}ingress_{name} is not used, as {PREFIX}ingress is none.")
+    elif own["gateway_api"] and own["redirect_https"] and not own["default_certificate"]:
+        problems.warn(f"HTTPRoutes are redirected to HTTPS, where they need {PREFIX}ingress_default_certificate.")
+
+
+def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
+    cluster, first = inventory.cluster, facts[inventory.control_plane]
+    node_addresses = [address for own in facts.values() for address in own["addresses"]]
+    for problem in address_plan.holding(cluster["pod_cidr"], cluster["service_cidr"], node_addresses, PREFIX):
+        problems.add(problem)
+    for host, own in facts.items():
+        for address, network in zip(own["addresses"], own["networks"]):
+            if cluster["node_cidrs"] and not addresses.within(address, cluster["node_cidrs"]):
+                problems.add(f"{PREFIX}node_cidrs does not hold its network {network}. Add it.", host)
+            if cluster["cni"] == "bridge" and first["networks"] and not addresses.within(address, first["networks"]):
+                wanted = " and ".join(first["networks"])
+                problems.add(f'{PREFIX}cni "bridge" needs every node in {wanted}. Choose flannel.', host)
+        check_same_cni(cluster, own, first, problems)
+        source = own["source_ports"]
+        if shortage := ports.source_port_shortage(cluster["node_port_range"], **source):
+            problems.add(f"{PREFIX}node_port_range: {shortage}", host)
+        for port in public_ports(cluster) if _takes_public_ports(inventory, host, own) else ():
+            if (program := own["listeners"].get(str(port))) is not None:
+                name = "http" if port == cluster["ingress_http_port"] else "https"
+                problems.add(
+                    f"port {port} is in use by {program or 'another program'}, and the ingress would take its traffic. "
+                    f"Stop that program, or change {PREFIX}ingress_{name}_port.",
+                    host,
+                )
+
+
+def check_same_cni(cluster: Json, own: Json, first: Json, problems: Problems) -> None:
+    if running := _other_cni(cluster["cni"], own, first["cluster_cni"]):
+        problems.add(f"{PREFIX}cni cannot change from {running} on a running cluster. Set it back. {NEW_CLUSTER}")
+
+
+def _ingress_node_ports(cluster: Json) -> list[int]:
+    return public_ports(cluster) if cluster["ingress_mode"] == traefik.NODE_PORT else []
+
+
+def _check_cni(cluster: Json, problems: Problems) -> None:
+    if cluster["cni"] == "flannel" and list(addresses.by_family(cluster["service_cidr"])) == [6, 4]:
+        problems.add(
+            f"{PREFIX}cni flannel finds its interface by the IPv4 address. Put IPv4 first in {PREFIX}service_cidr."
+        )
+    if cluster["cni"] == "manifests" and not cluster["cni_manifests"]:
+        problems.add(f'{PREFIX}cni is "manifests", and {PREFIX}cni_manifests is empty. List them, or choose none.')
+    if cluster["cni"] != "manifests" and cluster["cni_manifests"]:
+        problems.add(f'{PREFIX}cni_manifests would be ignored. Set {PREFIX}cni to "manifests", or remove them.')
+
+
+def _check_ports(cluster: Json, problems: Problems) -> None:
+    allowed = cluster["node_port_range"]
+    if shortage := ports.source_port_shortage(allowed, ports.WIDEST_SOURCE_PORTS):
+        problems.add(f"{PREFIX}node_port_range: even at its widest, {shortage}")
+    elif shortage := ports.source_port_shortage(allowed, ports.USUAL_SOURCE_PORTS):
+        problems.warn(f"{PREFIX}node_port_range: site.yml will refuse a host with Linux's default, as {shortage}")
+    if pair := re.fullmatch(r"([0-9]+),([0-9]{5})", allowed):
+        problems.warn(f"{PREFIX}node_port_range {allowed} allows only these two ports. A range is {pair[1]}-{pair[2]}.")
+    for cidr in addresses.by_family(cluster["service_cidr"]).values() if "," in allowed else ():
+        # Two addresses are never dealt, and the API server and CoreDNS have one each.
+        count = len(placeholders.services(placeholders.to_hold(allowed, set(cluster["node_port_reserved"]))))
+        if ip_network(cidr).num_addresses - 4 < count:
+            problems.add(
+                f"{PREFIX}node_port_range {allowed} needs {count} placeholder Services, and {PREFIX}service_cidr "
+                f"{cidr} has too few addresses for them. Widen that, or give one plain range."
+            )
+    usable = ports.port_set(allowed) - {*cluster["node_port_reserved"], *ports.CLUSTER_PORTS, *ports.POD_NETWORK_PORTS}
+    if not usable:
+        problems.add(f"{PREFIX}node_port_range {allowed} has no port that is not reserved. Widen it.")
+    for port in _ingress_node_ports(cluster):
+        if port not in ports.port_set(allowed):
+            problems.add(
+                f"{PREFIX}node_port_range {allowed} leaves out {port}, which the ingress needs in node_port mode. "
+                f"Add it, remove the range, or set {PREFIX}ingress_mode: host_port."
+            )
+        elif port not in usable:
+            problems.add(f"The ingress needs the node port {port}, and {PREFIX}node_port_reserved or the CNI has it.")
+
+
+def _other_cni(wanted: str, own: Json, recorded: str | None) -> str | None:
+    """What the cluster runs in place of the wanted CNI. `recorded` is None where the cluster could not be asked."""
+    if recorded:
+        # With "none", flannel may have come from cni_flannel in the user's own play.
+        return None if recorded == wanted or (recorded, wanted) == ("flannel", "none") else recorded
+    if not own["role"] or own["cni"] == wanted or not own["cni_file"]:
+        return None
+    # These two may have brought any network but our bridge.
+    is_possible = own["cni"] != "bridge" and (wanted == "none" or (wanted == "manifests" and recorded is None))
+    return None if is_possible else own["cni"] or f"the network in /etc/cni/net.d/{own['cni_file']}"
+
+
+def _takes_public_ports(inventory: Inventory, host: str, own: Json) -> bool:
+    """A node port is taken on every node, and a host port where the selector matches the labels that we know."""
+    labels = {
+        "kubernetes.io/hostname": own["name"],
+        "kubernetes.io/os": "linux",
+        **inventory.hosts[host]["node_labels"],
+    }
+    labels.update({marks.CONTROL_PLANE: ""} if host in inventory.control_planes else {})
+    selector: Json = inventory.cluster["ingress_node_selector"]
+    return inventory.cluster["ingress_mode"] == traefik.NODE_PORT or selector.items() <= labels.items()

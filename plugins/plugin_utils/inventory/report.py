@@ -1,0 +1,46 @@
+"""The effective settings, for a program and for a reader."""
+
+from __future__ import annotations
+
+from ...module_utils._model.base import addresses
+from ...module_utils._model.base.values import Json
+from ...module_utils._model.proxy import no_proxy
+from . import effective, settings
+from .inventory import Inventory
+
+_ANY_HOST = {"node_name": None, "node_address": None}
+
+
+def complete(inventory: Inventory) -> Json:
+    cluster = _cluster(inventory)
+    hosts = {host: _own(cluster, own, own) for host, own in inventory.hosts.items()}
+    return {"cluster": settings.shown(cluster), "hosts": hosts}
+
+
+def summary(inventory: Inventory) -> Json:
+    """What all hosts share stands once, and no_proxy is without each host's own name and address."""
+    cluster, first = _cluster(inventory), inventory.hosts[inventory.control_plane]
+    varying = [name for name in first if any(own[name] != first[name] for own in inventory.hosts.values())]
+    shared = {name: value for name, value in first.items() if name not in varying}
+    hosts = {
+        host: _own(cluster, {name: own[name] for name in varying if own[name] or name == "no_proxy"}, _ANY_HOST)
+        for host, own in inventory.hosts.items()
+    }
+    return {"cluster": settings.shown(cluster), "every_host": _own(cluster, shared, _ANY_HOST), "hosts": hosts}
+
+
+def _cluster(inventory: Inventory) -> Json:
+    cluster = dict(inventory.cluster)
+    primary = next(iter(addresses.by_family(cluster["service_cidr"])))
+    own = addresses.by_family(inventory.hosts[inventory.control_plane]["node_address"]).get(primary, "")
+    address = cluster["control_plane_vip"] or own
+    if not cluster["control_plane_endpoint"] and addresses.as_address(address):
+        cluster["control_plane_endpoint"] = addresses.join_host_port(address, addresses.API_PORT)
+    return cluster
+
+
+def _own(cluster: Json, own: Json, identity: Json) -> Json:
+    if "no_proxy" not in own:
+        return settings.shown(own)
+    needed = effective.cluster_no_proxy(cluster, identity, cluster["node_cidrs"])
+    return {**settings.shown(own), "no_proxy": no_proxy.combine(own["no_proxy"], needed)}

@@ -1,0 +1,218 @@
+"""Every inventory variable, declared once. docs/settings.md is tested against this table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ...module_utils._addons.traefik import arguments as ingress_args
+from ...module_utils._host.kube import key_pair
+from ...module_utils._model.base import addresses, masking, urls, values
+from ...module_utils._model.base.errors import PortsideError, suggestion
+from ...module_utils._model.base.masking import MASK
+from ...module_utils._model.base.values import Json, one_of
+from ...module_utils._model.control_plane import components, flags, pod_files
+from ...module_utils._model.kubeadm import kubeadm_config, overrides
+from ...module_utils._model.node import marks
+from ...module_utils._model.ports import ports
+from ...module_utils._model.proxy import certificates, mirrors, no_proxy, proxy
+from ...module_utils._model.releases import images, upgrades, versions
+from . import manifests
+
+PREFIX = "portside_"
+
+
+@dataclass(frozen=True)
+class Setting:
+    parse: Callable[[Any], Any]
+    default: Any
+    description: str
+    per_host: bool = False
+    # How a value that can hold a secret is printed.
+    mask: Callable[[Any], Any] | None = None
+    # Its numbers are numbers. In all others, 1.30 and 0123 are text that YAML mistook.
+    has_numbers: bool = False
+    # Any text may be meant, "none" too.
+    is_literal: bool = False
+    # An empty entry or file is a mistake, and does not stand for the default.
+    refuses_empty: bool = False
+
+    def is_unset(self, raw: object) -> bool:
+        """INI and -e have no null, so people write these."""
+        if not isinstance(raw, str):
+            return raw in (None, [], {}, [None]) or (raw == [""] and not self.refuses_empty)
+        nothing = ("",) if self.is_literal else ("", "''", '""', "~", "null", "[]", "{}")
+        is_a_choice = self.is_literal or "`none`" in self.description
+        return raw.strip().lower() in (nothing if is_a_choice else (*nothing, "none"))
+
+    def value(self, raw: object) -> Any:
+        parsed = "" if self.is_unset(raw) else self.parse(raw)
+        return self.default if isinstance(parsed, str) and self.is_unset(parsed) else parsed
+
+    def shown(self, value: Any) -> Any:
+        return self.mask(value) if self.mask and value else value
+
+
+def _document(kind: str, description: str) -> Setting:
+    return Setting(
+        lambda value: kubeadm_config.document(kind, values.mapping(value)), {}, description, mask=masking.tree
+    )
+
+
+def _flags(description: str) -> Setting:
+    return Setting(flags.normalise, {}, description, mask=masking.tree)
+
+
+def _manifests(description: str) -> Setting:
+    return Setting(manifests.entries, [], description, mask=manifests.labels, has_numbers=True)
+
+
+_CLUSTER = kubeadm_config.DEFAULTS
+
+SETTINGS = {
+    "http_proxy": Setting(proxy.url_or_empty, "", "The proxy for `http://` URLs", True, urls.public),
+    "https_proxy": Setting(proxy.url_or_empty, "", "The proxy for `https://` URLs and image pulls", True, urls.public),
+    "proxy_username": Setting(proxy.username, "", "Raw, not encoded", True, is_literal=True),
+    "proxy_password": Setting(values.password, "", "Raw, not encoded", True, lambda _: MASK, is_literal=True),
+    "no_proxy": Setting(no_proxy.normalise, [], "Reached directly, beside what the cluster needs", True),
+    "node_cidrs": Setting(
+        addresses.networks, [], "Networks that hold nodes now or later; by default the nodes' own subnets"
+    ),
+    "ca_certificates": Setting(
+        certificates.for_nodes, [], "PEM texts to trust: a proxy's CA, a mirror's", True, refuses_empty=True
+    ),
+    "proxy_components": Setting(
+        components.names, [], "Pods that get the proxy: `apiserver`, `controller_manager`, `scheduler`"
+    ),
+    "proxy_expose_credentials": Setting(values.boolean, False, "Let those pods have the proxy's password"),
+    "kubeconfig_proxy_url": Setting(
+        proxy.kubeconfig_url, None, "`proxy-url` for the kubeconfig on the controller", mask=urls.public
+    ),
+    "download_mirrors": Setting(mirrors.for_downloads, {}, "URL prefix to its replacement", True, mirrors.shown),
+    "registry_mirrors": Setting(mirrors.for_registries, {}, "Registry to its mirrors", True, mirrors.shown),
+    "images": Setting(images.normalise, {}, "Component to image reference"),
+    "kubernetes_version": Setting(versions.kubernetes, None, "Required. The full version, with or without `v`"),
+    "versions": Setting(versions.components, versions.DEFAULTS, "Other versions, by component"),
+    "checksums": Setting(versions.checksums, {}, "SHA-256 digests that you pin, by component", True),
+    "containerd": Setting(
+        one_of("upstream", "package", "existing"),
+        "upstream",
+        "Or `package`, the distribution's, or `existing`, the host's own",
+        True,
+    ),
+    "containerd_config": Setting(
+        values.mapping, {}, "Merged into containerd's configuration", True, masking.tree, has_numbers=True
+    ),
+    "swap": Setting(
+        one_of("disable", "allow", "fail", off="disable", on="allow"),
+        "disable",
+        "Or `allow`, or `fail` on a host that swaps",
+    ),
+    "firewall": Setting(
+        one_of("open", "ignore", off="ignore", on="open"), "open", "Open our ports in ufw or firewalld, or `ignore`"
+    ),
+    "node_name": Setting(addresses.node_name, None, "By default the host name", True),
+    "node_address": Setting(
+        addresses.node_address, None, "An address or a CIDR, for each family; by default the default route's", True
+    ),
+    "node_labels": Setting(marks.labels, {}, "Label to value. We remove only those that we set", True),
+    "node_taints": Setting(marks.taints, [], "Each `key=value:Effect` or `key:Effect`. Removed like labels", True),
+    "pod_cidr": Setting(
+        addresses.cluster_cidr,
+        _CLUSTER["pod_cidr"],
+        "One network, or an IPv4 and an IPv6 one. Each node gets a /24 or a /64",
+    ),
+    "service_cidr": Setting(
+        addresses.cluster_cidr, _CLUSTER["service_cidr"], "The same families. The first is the primary one"
+    ),
+    "cluster_name": Setting(values.line, _CLUSTER["cluster_name"], "The name in the kubeconfig", is_literal=True),
+    "cluster_domain": Setting(addresses.cluster_domain, _CLUSTER["cluster_domain"], "The DNS domain of Services"),
+    "cert_sans": Setting(addresses.certificate_names, [], "Further names for the API server's certificate"),
+    "control_plane_endpoint": Setting(
+        addresses.endpoint, None, "`HOST[:PORT]`; by default the floating address, or the one control plane's"
+    ),
+    "control_plane_vip": Setting(
+        addresses.floating_address, None, "A free address for several control planes to share"
+    ),
+    "cni": Setting(
+        one_of("flannel", "calico", "bridge", "manifests", "none", off="none"),
+        "flannel",
+        "Or `calico`, `bridge`, `manifests`, `none`",
+    ),
+    "cni_manifests": _manifests("The pod network for `manifests`"),
+    "apiserver_args": _flags("Flag name to value, or to a list for a repeated flag"),
+    "apiserver_args_exclusive": Setting(values.boolean, False, "Also remove flags that somebody added by hand"),
+    "controller_manager_args": _flags("The same for the controller manager"),
+    "scheduler_args": _flags("The same for the scheduler"),
+    "etcd_args": _flags("The same for etcd"),
+    "control_plane_files": Setting(
+        pod_files.supplied,
+        [],
+        "Files for flags to name: `dest`, `src` or `content`, `mode`",
+        mask=masking.tree,
+        has_numbers=True,
+    ),
+    "apiserver_volumes": Setting(
+        pod_files.volumes, [], "Further mounts: `name`, `hostPath`, `mountPath`, `readOnly`, `pathType`"
+    ),
+    "cluster_config": _document(kubeadm_config.CLUSTER, "Merged into kubeadm's ClusterConfiguration"),
+    "kubelet_config": _document(kubeadm_config.KUBELET, "Merged into the KubeletConfiguration"),
+    "kube_proxy_config": _document(kubeadm_config.KUBE_PROXY, "Merged into the KubeProxyConfiguration"),
+    "corefile": Setting(
+        kubeadm_config.corefile, None, "CoreDNS's configuration; by default kubeadm's", mask=masking.tree
+    ),
+    "encrypt_secrets": Setting(values.boolean, False, "Encrypt Secrets in etcd"),
+    "on_override": Setting(overrides.on_override, "error", "Or `warn`, for a value that would not take effect"),
+    "allow_irreversible": Setting(values.boolean, False, "Allow a change that can lose data, such as dropping a key"),
+    "node_port_range": Setting(
+        ports.node_ports, ports.DEFAULT_RANGE, "A range, or a list such as `80,443,30000-32767`"
+    ),
+    "node_port_reserved": Setting(ports.port_list, [], "Ports and ranges that no Service may get"),
+    "ingress": Setting(one_of("traefik", "none", off="none", on="traefik"), "traefik", "Or `none`"),
+    "ingress_mode": Setting(one_of("host_port", "node_port"), "host_port", "Or `node_port`"),
+    "ingress_http_port": Setting(ports.public_port, 80, "The public HTTP port"),
+    "ingress_https_port": Setting(ports.public_port, 443, "The public HTTPS port"),
+    "ingress_redirect_https": Setting(values.boolean, False, "Redirect HTTP to HTTPS"),
+    "ingress_gateway_api": Setting(values.boolean, False, "Install Gateway API, and serve HTTPRoutes"),
+    "ingress_extra_args": Setting(ingress_args.normalise, {}, "Traefik's flag to its value", mask=masking.tree),
+    "ingress_labels": Setting(marks.labels, {}, "Further labels for its pods and objects"),
+    "ingress_node_selector": Setting(marks.labels, {}, "Labels of the nodes that it runs on; by default all"),
+    "ingress_default_certificate": Setting(
+        key_pair.checked, None, "`{cert, key}` as PEM, or `namespace/secret`", mask=masking.tree
+    ),
+    "manifests": _manifests("URLs, files, folders or inline objects to apply"),
+    "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
+    "confirm": Setting(values.boolean, False, "Needed by `reset.yml`, `restore.yml` and `remove_node.yml`"),
+    "also_reset": Setting(values.words, [], "Hosts that `reset.yml` clears although they belong to another cluster"),
+    "remove_nodes": Setting(
+        lambda value: values.words(value) or None, None, "The nodes for `remove_node.yml`, by host or node name"
+    ),
+    "snapshot": Setting(values.line, None, "The archive that `backup.yml` writes and `restore.yml` reads"),
+    "serial": Setting(upgrades.serial, "20%", "Workers that are upgraded at once: a number or a share"),
+    "drain_timeout": Setting(upgrades.seconds, 300, "Seconds for a node's pods to leave it"),
+    "support_bundle": Setting(
+        values.line, None, "Where `diagnose.yml` writes its archive; by default in the artifacts"
+    ),
+    "validate_output": Setting(values.line, None, "A file for the effective settings, as JSON"),
+}
+_OPTION = re.compile(r"(?<![\w./\"'-])({})(?![\w\"=])".format("|".join(name for name in SETTINGS if "_" in name)))
+
+
+def known(variable: str) -> str:
+    name = variable.removeprefix(PREFIX)
+    if name not in SETTINGS:
+        hint = suggestion(name, SETTINGS).replace("mean ", f"mean {PREFIX}")
+        raise PortsideError(f"this release has no such setting.{hint or ' Remove it, or give it another prefix.'}")
+    return name
+
+
+def shown(given: Json) -> Json:
+    """The settings with their secrets masked."""
+    return {name: SETTINGS[name].shown(value) for name, value in given.items()}
+
+
+def prefixed(message: str) -> str:
+    """A rule that the modules share names their options, and here those are variables."""
+    return _OPTION.sub(rf"{PREFIX}\g<0>", message)
