@@ -45,13 +45,13 @@ def test_http_and_https_go_through_their_own_proxies(squid, site):
     ("no_proxy", "direct"),
     [("127.0.0.0/8", True), ("127.0.0.0-127.0.0.9", True), ("127.0.0.1", True), ("*", True), ("127.0.1.0/24", False)],
 )
-def test_p4_no_proxy_takes_cidrs_and_ranges(squid, site, no_proxy, direct):
+def test_no_proxy_takes_cidrs_and_ranges(squid, site, no_proxy, direct):
     site.pages["/file"] = b"content"
     assert fetch(f"{site.by_address}/file", no_proxy=no_proxy, **squid.options) == b"content"
     assert ("Via" not in site.seen[0]) == direct
 
 
-def test_p8_credentials_inside_the_url(squid, site):
+def test_credentials_inside_the_url_authenticate(squid, site):
     site.pages["/file"] = b"content"
     assert fetch(f"{site.https}/file", https_proxy=f"http://CORP%5Csvc:a%40b@127.0.0.1:{squid.ports[0]}") == b"content"
 
@@ -65,7 +65,7 @@ def test_a_shell_and_curl_authenticate_with_proxy_env(squid, site, tmp_path, use
     assert subprocess.check_output(["sh", "-c", script]) == fetch(f"{site.http}/file", **options) == b"content"
 
 
-def test_p11_the_environment_is_neither_read_nor_passed_on(site, monkeypatch):
+def test_the_environment_is_neither_read_nor_passed_on(site, monkeypatch):
     for name in ("http_proxy", "HTTPS_PROXY", "ALL_PROXY", "Ftp_Proxy"):
         monkeypatch.setenv(name, "http://127.0.0.1:9")
     site.pages["/file"] = b"content"
@@ -81,7 +81,7 @@ def test_each_redirect_chooses_its_proxy_anew_and_gets_no_credentials(squid, sit
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
-def test_p18_a_wrong_password_is_named_and_tried_once(squid, site, scheme):
+def test_a_wrong_password_is_named_and_tried_once(squid, site, scheme):
     before = len(squid.requests())
     with pytest.raises(PortsideError, match=r'127\.0\.0\.1.*407.*"svc".*proxy_password') as caught:
         fetch(f"{getattr(site, scheme)}/file", **{**squid.options, "proxy_password": "wr0ng"})
@@ -93,26 +93,26 @@ def test_p18_a_wrong_password_is_named_and_tried_once(squid, site, scheme):
     eventually(once, 5)
 
 
-def test_p18_an_unreachable_proxy_is_named(site):
+def test_an_unreachable_proxy_is_named(site):
     proxy = f"http://127.0.0.1:{free_port()}"
     with pytest.raises(PortsideError, match=f"{proxy}.*unreachable: Connection refused"):
         fetch(f"{site.https}/file", https_proxy=proxy)
 
 
-def test_p18_a_proxy_that_never_answers_is_named(site, monkeypatch):
+def test_a_proxy_that_never_answers_is_named(site, monkeypatch):
     monkeypatch.setattr(request, "CONNECT_SECONDS", 0.2)
     monkeypatch.setattr(web, "SILENCE_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(PortsideError, match=r"the proxy.*timed out"):
         fetch(f"{site.https}/file", https_proxy=f"127.0.0.1:{mute.getsockname()[1]}")
 
 
-def test_p18_a_forbidden_host_is_named_but_does_not_condemn_the_proxy(squid):
+def test_a_forbidden_host_is_named_but_does_not_condemn_the_proxy(squid):
     with pytest.raises(PortsideError, match=f"403 Forbidden for {FORBIDDEN_SITE}:443") as caught:
         fetch(f"https://{FORBIDDEN_SITE}/", **squid.options)
     assert not caught.value.of_proxy
 
 
-def test_p18_an_unknown_ca_is_named_and_ca_certificates_makes_it_known(squid, site, ca, monkeypatch):
+def test_an_unknown_ca_is_named_and_ca_certificates_makes_it_known(squid, site, ca, monkeypatch):
     monkeypatch.delenv("SSL_CERT_FILE")
     site.pages["/file"] = b"content"
     with pytest.raises(PortsideError, match=f"/file .*:{squid.ports[1]}.*certificate is not trusted .unknown CA"):

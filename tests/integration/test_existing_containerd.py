@@ -30,7 +30,7 @@ def uses_systemd(dumped):
     return dumped["plugins"][CRI]["containerd"]["runtimes"]["runc"]["options"]["SystemdCgroup"]
 
 
-def test_l5_systemd_cgroup_in_an_unversioned_file_takes_effect(tmp_path):
+def test_systemd_cgroup_in_an_unversioned_file_takes_effect(tmp_path):
     assert not uses_systemd(dump(tmp_path, UNVERSIONED))
     dumped, problems = adopt(tmp_path, f'disabled_plugins = ["cri"]\n{UNVERSIONED}')
     assert (uses_systemd(dumped), dumped["disabled_plugins"], problems) == (True, [], [])

@@ -134,7 +134,7 @@ def test_the_table_has_every_field_of_kubeadms_defaults(command):
         ("KubeProxyConfiguration", {"contrak": {}}, ["conntrack"]),
     ],
 )
-def test_c10_kubeadms_complaint_gains_the_right_name(kind, body, meant):
+def test_kubeadms_complaint_gains_the_right_name(kind, body, meant):
     said = field_names.with_suggestions(complaint(kind, body))
     assert sorted(re.findall(r" Did you mean (.*?)\?", said)) == meant
 
@@ -145,7 +145,7 @@ def test_other_complaints_stay_as_they_are(body):
     assert field_names.with_suggestions(said) == said
 
 
-def test_c11_master_configuration_becomes_documents_that_kubeadm_takes():
+def test_master_configuration_becomes_documents_that_kubeadm_takes():
     found = accepted("""
         apiVersion: kubeadm.k8s.io/v1alpha1
         kind: MasterConfiguration
@@ -177,7 +177,7 @@ def test_c11_master_configuration_becomes_documents_that_kubeadm_takes():
     }
 
 
-def test_c11_v1beta3_becomes_what_kubeadm_migrates_it_to():
+def test_v1beta3_becomes_what_kubeadm_migrates_it_to():
     old = """
         apiVersion: kubeadm.k8s.io/v1beta3
         kind: ClusterConfiguration

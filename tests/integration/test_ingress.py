@@ -73,7 +73,7 @@ def test_the_selected_nodes_addresses_are_published(traefik, core):
     assert [each.ip for each in published] == ["192.0.2.2"]
 
 
-def test_n7_another_pods_host_port_is_refused_where_the_ingress_would_run(traefik, core):
+def test_another_pods_host_port_is_refused_where_the_ingress_would_run(traefik, core):
     ports = [{"containerPort": 1}, {"containerPort": 2, "hostPort": 8181}, {"containerPort": 3, "hostPort": 442}]
     ports[2]["protocol"] = "UDP"
     containers = [{"name": "none", "image": "x"}, {"name": "some", "image": "x", "ports": ports}]

@@ -1,4 +1,4 @@
-"""N4: a Service keeps its node ports under kube_apply, against a real API server."""
+"""A Service keeps its node ports under kube_apply, against a real API server."""
 
 import pytest
 
@@ -28,7 +28,7 @@ def numbers(service):
     return [port.node_port for port in service.spec.ports]
 
 
-def test_n4_the_ports_outlast_every_kind_of_change(apply, live, namespace):
+def test_the_ports_outlast_every_kind_of_change(apply, live, namespace):
     http, dns = {"name": "http", "port": 80}, {"name": "dns", "port": 53, "protocol": "UDP"}
     first = apply(http, dns)
     ports, uid = numbers(live()), live().metadata.uid
@@ -83,7 +83,7 @@ def test_a_recreation_that_cannot_work_leaves_the_service(apply, live, address):
 
 
 @pytest.mark.parametrize("check", [True, False])
-def test_n4_a_clash_names_the_holder(apply, live, namespace, check):
+def test_a_clash_names_the_holder(apply, live, namespace, check):
     apply(name="first")
     (port,) = numbers(live("first"))
     with pytest.raises(PortsideError, match=f"cannot have node port {port}: it is held by Service {namespace}/first"):

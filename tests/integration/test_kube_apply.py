@@ -234,7 +234,7 @@ def test_a_folder_is_read_on_the_host_and_on_the_controller(apply, namespace, tm
         apply(src=str(tmp_path))
 
 
-def test_n10_a_failure_carries_the_events_of_the_workload_and_no_secret(apply, core, namespace):
+def test_a_failure_carries_the_events_of_the_workload_and_no_secret(apply, core, namespace):
     for name, kind, target, message in (
         ("own", "ReplicaSet", "x-5d4f", "exceeded quota, token hunter22"),
         ("other", "ReplicaSet", "y-5d4f", "unrelated"),

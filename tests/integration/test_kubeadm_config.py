@@ -42,7 +42,7 @@ def test_options_and_documents_reach_the_static_pod():
     }
 
 
-def test_p11_kubeadm_captures_no_proxy(monkeypatch):
+def test_kubeadm_captures_no_proxy(monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:9")
     monkeypatch.setenv("Odd_Proxy", "http://127.0.0.1:9")
     assert "env" not in kubeadm.render_pod(APISERVER, init_documents())["spec"]["containers"][0]

@@ -83,5 +83,5 @@ def test_curl_goes_where_we_go_but_for_what_we_report():
         ("dnf", "a,*", ""),
     ],
 )
-def test_p17_what_a_package_manager_cannot_express_is_reported(reader, written, expected):
+def test_what_a_package_manager_cannot_express_is_reported(reader, written, expected):
     assert "".join(no_proxy_readers.limits(no_proxy.normalise(written), [reader])).partition(" They")[0] == expected

@@ -71,7 +71,7 @@ def cluster(server):
         server.core.delete_collection_namespaced_service(name, label_selector="component!=apiserver")
 
 
-def test_n2_a_reserved_port_is_neither_given_nor_dealt(cluster):
+def test_a_reserved_port_is_neither_given_nor_dealt(cluster):
     cluster.converge("80-400", reserved="80-389", own="22,395")
     with pytest.raises(ApiException, match="already allocated"):
         cluster.take(395)
@@ -95,7 +95,7 @@ def test_placeholders_follow_the_list_are_restored_and_go_with_it(cluster):
     assert cluster.core.list_namespace(field_selector=f"metadata.name={OURS},status.phase=Active").items == []
 
 
-def test_n3_ports_in_use_refuse_a_list_a_narrower_range_and_a_reservation(cluster):
+def test_ports_in_use_refuse_a_list_a_narrower_range_and_a_reservation(cluster):
     cluster.take(90, "web")
     cluster.take(350, "balanced", type="LoadBalancer", externalTrafficPolicy="Local", healthCheckNodePort=91)
     for allowed in ("80,300-400", "300-400"):
@@ -142,7 +142,7 @@ def test_placeholders_go_before_the_range_narrows_and_return_if_that_fails(clust
 
 
 @slow
-def test_n11_at_full_size(tmp_path, ca):
+def test_a_list_with_a_gap_of_thirty_thousand_ports_gives_out_only_its_own(tmp_path, ca):
     with serving(tmp_path, ca, "80-32767") as cluster:
         cluster.converge("80,30000-32767")
         with pytest.raises(ApiException, match="already allocated"):

@@ -12,7 +12,7 @@ DNF_CONF = dnf_files.File("[main]\ngpgcheck=1\nretries=1\nskip_if_unavailable=Tr
 
 
 @pytest.mark.parametrize("user", ["svc", "CORP\\svc", "odd"])
-def test_p17_apt_authenticates_with_its_file_and_skips_the_proxy_for_a_cidr(squid, site, tmp_path, user):
+def test_apt_authenticates_with_its_file_and_skips_the_proxy_for_a_cidr(squid, site, tmp_path, user):
     site.pages["/file"] = b"content"
     options = {
         **squid.options,
@@ -43,7 +43,7 @@ def dnf(folder):
 
 
 @pytest.mark.parametrize("user", ["svc", "CORP\\svc", "odd"])
-def test_p17_dnf_authenticates_and_reaches_a_repository_in_no_proxy_directly(squid, site, tmp_path, user):
+def test_dnf_authenticates_and_reaches_a_repository_in_no_proxy_directly(squid, site, tmp_path, user):
     options = {**squid.options, "proxy_username": user, "proxy_password": squid.accounts[user]}
     settings = ProxySettings().updated({**options, "no_proxy": "127.0.0.0/8"})
     repositories = f"[outside]\nbaseurl={site.http}/$releasever/\n\n[inside]\nbaseurl={site.by_address}/$releasever/"
@@ -67,7 +67,7 @@ def test_dnfs_file_is_private_while_it_holds_the_password_and_is_given_back_as_i
     assert dnf_files.without_proxy(ours) == DNF_CONF
 
 
-def test_p17_what_a_repository_cannot_express_is_reported(squid):
+def test_what_a_repository_cannot_express_is_reported(squid):
     text = "[mixed]\nbaseurl=https://in.example.com/\n  https://out.example.com/\n[own]\nbaseurl=http://a/\nproxy=b:1\n"
     settings = ProxySettings().updated({**squid.options, "no_proxy": "in.example.com"})
     assert dnf_files.with_proxy(dnf_files.File(text, 0o644), settings).limits == (

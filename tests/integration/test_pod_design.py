@@ -51,17 +51,17 @@ def own_mounts(made):
         (ETCD, {"snapshot-count": "many"}, 'invalid value "many"'),
     ],
 )
-def test_c4_the_binary_refuses_a_flag(component, given, message):
+def test_the_binary_refuses_a_flag(component, given, message):
     with pytest.raises(PortsideError, match=message):
         ask(component, given)
 
 
-def test_c7_the_modes_keep_their_order():
+def test_the_authorization_modes_keep_their_order():
     made = design({"authorization-mode": "Node,Webhook,RBAC"})
     assert (flags_of(made.pod)["authorization-mode"], made.overrides) == (["Node,Webhook,RBAC"], [])
 
 
-def test_c5_files_and_those_that_they_name_are_mounted_until_their_flag_goes(tmp_path):
+def test_files_and_those_that_they_name_are_mounted_until_their_flag_goes(tmp_path):
     webhook, ca = tmp_path / "webhook.yaml", tmp_path / "ca.crt"
     ca.write_text("")
     supplied = {str(webhook): {"text": f"certificate-authority: {ca}\n", "mode": 0o600}}
@@ -85,7 +85,7 @@ def test_c5_files_and_those_that_they_name_are_mounted_until_their_flag_goes(tmp
         (ETCD, {"client-crl-file": __file__}, "/etc/kubernetes/pki/etcd"),
     ],
 )
-def test_c5_a_file_that_the_pod_could_not_read_is_refused(component, given, message):
+def test_a_file_that_the_pod_could_not_read_is_refused(component, given, message):
     with pytest.raises(PortsideError, match=message):
         design(given, component)
 

@@ -60,7 +60,7 @@ def test_each_outcome_has_its_name(squid, site):
     assert found["hosts_to_allow"] == [SITE, FORBIDDEN_SITE, "unknown.example.com"]
 
 
-def test_p18_many_urls_and_two_proxies_try_a_wrong_password_once(squid, site):
+def test_many_urls_and_two_proxies_try_a_wrong_password_once(squid, site):
     before = len(squid.requests())
     urls = [f"{base}/{number}" for base in (site.https, site.http) for number in range(10)]
     found = report(urls, **{**squid.options, "proxy_password": "wr0ng"})

@@ -116,7 +116,7 @@ def test_secrets_are_not_printed_even_where_ansible_cannot_template_them(validat
     assert "hunter" not in run.output + json.dumps(run.settings)
 
 
-def test_p9_an_ambiguous_url_is_refused_without_being_printed(validate):
+def test_an_ambiguous_url_is_refused_without_being_printed(validate):
     run = validate(INI, "-vvv", https_proxy="http://svc:hun#ter@c@proxy.example.com:3128")
     run.failed_with("portside_https_proxy", "ambiguous", "proxy_password")
     assert not re.search("hun#|ter@", run.output)
@@ -171,7 +171,7 @@ def test_the_manuals_worked_examples_are_valid(validate, tmp_path, path):
     assert "private text" not in run.output
 
 
-def test_c9_an_overwritten_value_is_an_error_or_a_warning(validate):
+def test_an_overwritten_value_is_an_error_or_a_warning(validate):
     wanted, said = {"rotateCertificates": False}, "rotateCertificates: false does not take effect, and true does"
     validate(INI, kubelet_config=wanted).failed_with(said, "portside_on_override: warn")
     assert said in validate(INI, kubelet_config=wanted, on_override="warn").succeeded().text

@@ -60,7 +60,7 @@ def test_a_flag_acts_as_the_setting_that_owns_it():
         intent.read({"controller_manager_args": {"cluster-cidr": "10.8.0.0/16"}, "pod_cidr": "10.9.0.0/16"})
 
 
-def test_c8_replacing_the_admission_plugins_is_a_warning():
+def test_replacing_the_admission_plugins_is_a_warning():
     def warnings(plugins):
         return intent.read({"apiserver_args": {"enable-admission-plugins": plugins}}).warnings()
 

@@ -76,7 +76,7 @@ def test_the_oldest_control_plane_that_answers_acts_whatever_the_order():
     assert planned(hosts={"cp3": {"is_interrupted": True}})["control_planes"] == ["cp3", "cp1", "cp2"]
 
 
-def test_l9_a_blank_machine_takes_a_dead_members_place():
+def test_a_blank_machine_takes_a_dead_members_place():
     same = planned(hosts={"cp1": BLANK})
     assert (same["built"], same["joining_control_planes"], same["former_selves"]) == (True, ["cp1"], ["cp1"])
     other = planned(hosts={"cp1": DEAD}, order=["cp4", "cp2", "cp3", "w1"])
@@ -84,7 +84,7 @@ def test_l9_a_blank_machine_takes_a_dead_members_place():
     assert planned(hosts={"cp1": DEAD}, order=["cp2", "cp3", "w1"])["dead_members"] == []
 
 
-def test_p13_no_proxy_stays_when_a_control_plane_goes():
+def test_no_proxy_stays_when_a_control_plane_goes():
     stored = planned()["hosts"]["w1"]["cluster_no_proxy"]
     later = planned(hosts={"cp1": BLANK, "w1": {"cluster_no_proxy": stored}})
     assert later["hosts"]["w1"]["cluster_no_proxy"] == stored

@@ -28,7 +28,7 @@ def as_the_kubelet_expands(word):
 
 
 @given(st.dictionaries(st.from_regex(r"log\.[A-Za-z.-]{1,8}", fullmatch=True), TEXT, max_size=4), LABELS, LABELS)
-def test_n6_any_arguments_labels_and_selector_survive_into_the_objects(arguments, labels, selector):
+def test_any_arguments_labels_and_selector_survive_into_the_objects(arguments, labels, selector):
     items, template = daemon_set(extra_args=arguments, labels=labels, node_selector=selector)
     words = list(map(as_the_kubelet_expands, template["spec"]["containers"][0]["args"]))
     assert words[len(words) - len(arguments) :] == [f"--{name}={value}" for name, value in arguments.items()]
@@ -62,7 +62,7 @@ def test_arguments_have_one_form(written):
         ("configFile", "ignores every flag"),
     ],
 )
-def test_n12_a_flag_that_is_ours_or_nginxs_is_refused(name, advice):
+def test_a_flag_that_is_ours_or_nginxs_is_refused(name, advice):
     with pytest.raises(PortsideError, match=advice):
         ingress_args.normalise({name: 8181})
 

@@ -24,7 +24,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import n
         ["a.example.com,b.example.com", None, ""],
     ],
 )
-def test_p6_every_spelling_of_a_list_is_the_same(written):
+def test_every_spelling_of_a_list_is_the_same(written):
     assert no_proxy.normalise(written) == ["a.example.com", "b.example.com"]
 
 
@@ -69,7 +69,7 @@ def test_normal_forms(written, expected):
     ],
     ids=lambda value: str(value)[:24],
 )
-def test_p5_what_would_match_nothing_is_refused(written, message):
+def test_what_would_match_nothing_is_refused(written, message):
     with pytest.raises(PortsideError, match=message):
         no_proxy.normalise(written)
 
@@ -96,7 +96,7 @@ def test_matching(entry, host, direct):
 
 
 @given(st.integers(2**24, 2**31), st.integers(0, 600))
-def test_p7_a_range_covers_exactly_its_addresses(first, length):
+def test_a_range_covers_exactly_its_addresses(first, length):
     def address(number):
         return str(ipaddress.ip_address(number))
 

@@ -120,7 +120,7 @@ def test_the_plans_for_a_host_that_swaps(monkeypatch, tmp_path):
         changes("fail")
 
 
-def test_l6_every_kind_of_swap_is_kept_off_and_allowed_again(monkeypatch, tmp_path):
+def test_every_kind_of_swap_is_kept_off_and_allowed_again(monkeypatch, tmp_path):
     monkeypatch.setattr(kernel, "swap_devices", list)
     monkeypatch.setattr(kernel, "SWAP_TARGET", tmp_path / "swap.target")
     monkeypatch.setattr(kernel, "SWAP_MASK", str(tmp_path / "mask"))

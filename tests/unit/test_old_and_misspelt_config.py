@@ -22,14 +22,14 @@ def rewritten(kind, **fields):
     return {kind: {k: v for k, v in body.items() if k != "apiVersion"} for kind, body in found.items()}, sentences
 
 
-def test_c10_capital_letters_in_a_join_configuration():
+def test_capital_letters_in_a_join_configuration_get_the_right_name():
     assert misspelt("JoinConfiguration", {"Discovery": {"BootstrapToken": {"token": "secret"}}}) == [
         'JoinConfiguration: unknown field "Discovery". Did you mean discovery?',
         'JoinConfiguration: unknown field "Discovery.BootstrapToken". Did you mean discovery.bootstrapToken?',
     ]
 
 
-def test_c10_a_missing_letter():
+def test_a_missing_letter_gets_the_right_name():
     assert misspelt("ClusterConfiguration", {"apiServer": {"extraArg": [{"name": "v", "Value": "2"}]}}) == [
         'ClusterConfiguration: unknown field "apiServer.extraArg". Did you mean apiServer.extraArgs?',
         'ClusterConfiguration: unknown field "apiServer.extraArg[0].Value". Did you mean apiServer.extraArgs[0].value?',
@@ -46,7 +46,7 @@ def test_free_form_maps_and_fields_of_later_versions_pass():
     assert misspelt("KubeletConfiguration", body) == []
 
 
-def test_c11_master_configuration():
+def test_a_master_configuration_is_shown_in_todays_form():
     assert advice({"kind": "MasterConfiguration", "apiServerExtraArgs": {"service-node-port-range": "80-32767"}}) == (
         "Write it like this:\n"
         "apiServer:\n"
@@ -60,7 +60,7 @@ def test_c11_master_configuration():
 
 @pytest.mark.parametrize("version", [{"apiVersion": V1BETA3}, {"apiVersion": V1BETA4}, {}])
 @pytest.mark.parametrize("flags", [{"--v": 2, "profiling": True}, ["--v=2", "--profiling"], ["v 2", "profiling=true"]])
-def test_c11_a_map_or_a_command_line_of_extra_args(version, flags):
+def test_a_map_or_a_command_line_of_extra_args_becomes_a_list(version, flags):
     modern = {"extraArgs": [{"name": "v", "value": "2"}, {"name": "profiling", "value": "true"}]}
     found = rewritten("ClusterConfiguration", **version, apiServer={"extraArgs": flags})
     assert found == ({"ClusterConfiguration": {"apiServer": modern}}, "")

@@ -22,7 +22,7 @@ def test_the_manual_lists_every_setting_as_declared():
     assert {name: tuple(rest) for name, *rest in rows} == {name: row(setting) for name, setting in SETTINGS.items()}
 
 
-def test_p2_no_proxy_has_every_nodes_network_and_the_endpoints_name_and_address():
+def test_no_proxy_has_every_nodes_network_and_the_endpoints_name_and_address():
     planned = plan({"w1": {"endpoint_addresses": ["203.0.113.9"]}}, control_plane_endpoint="api.example.com")
     assert planned["hosts"]["w1"]["cluster_no_proxy"] == [
         *("localhost", "127.0.0.1", "10.244.0.0/16", "10.96.0.0/12", "192.0.2.0/24", "198.51.100.0/24"),
