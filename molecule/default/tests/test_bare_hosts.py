@@ -20,7 +20,7 @@ def test_check_mode_completes_and_changes_nothing():
     assert not ARTIFACTS.exists()
 
 
-def test_p18_a_wrong_password_is_tried_once_and_stored_nowhere():
+def test_a_wrong_password_is_tried_once_and_stored_nowhere():
     before, seen = fingerprints(NODES), len(proxy_log())
     run = site(proxy_password="wr0ng-secret").failed_with("407", "proxy.example.com:3128", "proxy_password")
     assert "wr0ng-secret" not in run.output
@@ -29,7 +29,7 @@ def test_p18_a_wrong_password_is_tried_once_and_stored_nowhere():
 
 
 @slow
-def test_p18_an_unreachable_proxy_is_named():
+def test_an_unreachable_proxy_is_named():
     site(https_proxy="http://proxy.example.com:9").failed_with("http://proxy.example.com:9", "the proxy is unreachable")
 
 

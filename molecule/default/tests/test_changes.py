@@ -75,7 +75,7 @@ def test_a_service_answers_on_node_port_81():
     assert_answers(81, *NODES)
 
 
-def test_p8_credentials_in_the_url_authenticate_our_requests_and_containerd():
+def test_credentials_in_the_url_authenticate_our_requests_and_containerd():
     found = environment("w1", "containerd")
     assert (found["HTTPS_PROXY"], found["HTTP_PROXY"][-5:]) == (DOMAIN_PROXY, ":3128")
     pull("pull")
@@ -89,7 +89,7 @@ def test_p8_credentials_in_the_url_authenticate_our_requests_and_containerd():
 
 
 @slow
-def test_c4_bad_flags_and_a_narrower_range_are_refused_without_a_restart():
+def test_bad_flags_and_a_narrower_range_are_refused_without_a_restart():
     before = apiserver_pid()
     typo, narrow = modules(
         "cp1", ("apiserver_args", {"args": {"audit-log-maxag": 1}}), ("apiserver_args", {"node_port_range": "90-32767"})
@@ -99,7 +99,7 @@ def test_c4_bad_flags_and_a_narrower_range_are_refused_without_a_restart():
     assert apiserver_pid() == before
 
 
-def test_c6_a_flag_that_stops_the_server_is_rolled_back():
+def test_a_flag_that_stops_the_server_is_rolled_back():
     (result,) = modules("cp1", ("apiserver_args", {"args": {"tls-min-version": "VersionTLS99"}}))
     assert "rolled back" in result["msg"]
     assert "VersionTLS99" in result["msg"]
@@ -116,7 +116,7 @@ def test_removing_the_settings_removes_their_effect():
 
 
 @slow
-def test_c12_what_cannot_change_is_refused_before_any_host_is_touched():
+def test_what_cannot_change_is_refused_before_any_host_is_touched():
     before = fingerprints(NODES)
     site(
         service_cidr="10.128.0.0/16",

@@ -56,7 +56,7 @@ def test_traefik_runs_unprivileged():
     assert re.search(r"CapBnd:\s+0+\n", status)
 
 
-def test_p1_downloads_packages_and_pulls_went_through_the_proxy():
+def test_downloads_packages_and_pulls_went_through_the_proxy():
     def logged():  # squid logs a tunnel when it closes
         for address in NODES.values():
             urls = " ".join(
@@ -80,7 +80,7 @@ def test_the_proxy_saw_no_request_for_a_cluster_address():
 
 
 @pytest.mark.parametrize("unit", ["containerd", "kubelet"])
-def test_p1_the_running_services_have_the_proxy(unit):
+def test_the_running_services_have_the_proxy(unit):
     for host in NODES:
         found = environment(host, unit)
         assert [found[name] for name in ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")] == [PROXY_URL] * 4
@@ -92,22 +92,22 @@ def test_proxy_env_serves_a_shell_too():
     assert re.fullmatch("[0-9a-f]{64}", on("w1", f"set -a; . /etc/kubernetes/proxy.env; curl -fsS {url}"))
 
 
-def test_p2_no_proxy_has_what_the_cluster_needs():
+def test_no_proxy_has_what_the_cluster_needs():
     needed = {"localhost", "10.244.0.0/16", "10.112.0.0/12", "10.99.0.0/24", ".svc", ".cluster.local", "10.99.0.11"}
     for host in NODES:
         assert needed | {host} <= set(no_proxy(host))
 
 
-def test_p6_a_folded_string_is_a_clean_list():
+def test_a_folded_string_is_a_clean_list():
     assert no_proxy("w1")[:4] == ["localhost", "a.example.com", "b.example.com", "192.0.2.0/24"]
 
 
-def test_p7_a_range_becomes_the_fewest_cidrs():
+def test_a_range_becomes_the_fewest_cidrs():
     expected = ["10.0.0.10/31", "10.0.0.12/30", "10.0.0.16/28", "10.0.0.32/28", "10.0.0.48/31", "10.0.0.50/32"]
     assert [entry for entry in no_proxy("w1") if entry.startswith("10.0.0.")] == expected
 
 
-def test_p4_our_own_request_to_a_no_proxy_cidr_is_direct():
+def test_our_own_request_to_a_no_proxy_cidr_is_direct():
     manifest = json.dumps({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "direct"}})
     on("cp1", "mkdir -p /run/www; cat >/run/www/map.json; ip address add 192.0.2.10/32 dev lo", stdin=manifest)
     on("cp1", "systemd-run --unit=www python3 -m http.server --bind 192.0.2.10 --directory /run/www 8000")

@@ -77,7 +77,7 @@ def test_reset_needs_confirmation():
     assert len(api().list_node().items) == 3
 
 
-def test_l7_reset_leaves_no_interface_route_rule_process_or_file():
+def test_reset_leaves_no_interface_route_rule_process_or_file():
     on("w1", "iptables -A INPUT -s 203.0.113.1 -j DROP")
     run("playbooks/reset.yml", confirm=True).succeeded()
     for host in NODES:
@@ -114,7 +114,7 @@ def test_one_control_plane_with_no_workers_serves_the_ingress_itself(exposed):
     assert_ingress_answers("cp1")
 
 
-def test_l7_workers_join_under_a_limit_and_pods_talk_in_the_new_cidr(exposed):
+def test_workers_join_under_a_limit_and_pods_talk_in_the_new_cidr(exposed):
     build(exposed, "join", "--limit", "workers")
     modules("cp1", ("kubeadm_init", {"schedulable": False}))
     assert [taint.key for taint in api().read_node("cp1").spec.taints] == ["node-role.kubernetes.io/control-plane"]
@@ -123,7 +123,7 @@ def test_l7_workers_join_under_a_limit_and_pods_talk_in_the_new_cidr(exposed):
     assert_ingress_answers(*NODES)
 
 
-def test_p11_the_login_environment_reaches_no_pod():
+def test_the_login_environment_reaches_no_pod():
     assert DEAD_PROXY in on("cp1", "su ops -c 'sudo env'")  # the modules did start with it
     everything = kubectl("get", "pods,daemonsets,configmaps", "--all-namespaces", "-o", "yaml")
     everything += on("cp1", "cat /etc/kubernetes/manifests/*")
@@ -131,7 +131,7 @@ def test_p11_the_login_environment_reaches_no_pod():
     assert not re.search(r"(?i)name: \w+_proxy", everything)
 
 
-def test_p10_the_password_is_nowhere(exposed):
+def test_the_password_is_nowhere(exposed):
     places = dict(exposed)
     assert "NO_PROXY" in places["init output"]
     assert "kubeadm\0join" in places["join processes"]

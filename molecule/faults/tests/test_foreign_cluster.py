@@ -12,7 +12,7 @@ def change(arguments=(), **options):
     return modules("cp1", ("apiserver_args", options), arguments=arguments)[0]
 
 
-def test_c2_a_change_keeps_the_patch_and_a_flag_added_by_hand():
+def test_a_change_keeps_the_patch_and_a_flag_added_by_hand():
     on("cp1", rf"sed -i 's/^    - kube-apiserver$/&\n    - --profiling=false/' {MANIFEST}")
     eventually(lambda: on("cp1", "pgrep -f 'kube-apiserve[r] .*--profiling=false'"), 90)
     result = change(args={"audit-log-maxage": 14, "shutdown-watch-termination-grace-period": "2s"})
@@ -22,7 +22,7 @@ def test_c2_a_change_keeps_the_patch_and_a_flag_added_by_hand():
     assert "cpu: 123m" in on("cp1", f"cat {MANIFEST}")
 
 
-def test_c2_the_hand_edit_is_reported_and_exclusive_shows_its_removal():
+def test_the_hand_edit_is_reported_and_exclusive_shows_its_removal():
     (info,) = modules("cp1", ("cluster_info", {}))
     assert [(each["name"], each["configmap"], each["process"]) for each in info["disagreements"]] == [
         ("profiling", [], ["false"])
@@ -33,7 +33,7 @@ def test_c2_the_hand_edit_is_reported_and_exclusive_shows_its_removal():
     assert apiserver_pid() == before
 
 
-def test_c1_the_flag_outlasts_kubeadms_upgrade_and_goes_when_it_is_removed():
+def test_the_flag_outlasts_kubeadms_upgrade_and_goes_when_it_is_removed():
     on("cp1", "kubeadm upgrade node phase control-plane --etcd-upgrade=false --patches=/root/patches")
     eventually(lambda: kubectl("get", "--raw=/readyz"))
     assert apiserver_flag("profiling") == everywhere()

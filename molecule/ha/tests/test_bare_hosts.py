@@ -4,7 +4,7 @@ from tests.support.cluster import on, site
 from tests.support.life import kill_module
 
 
-def test_l2_init_is_killed_once_its_etcd_runs_and_then_a_workers_join():
+def test_init_is_killed_once_its_etcd_runs_and_then_a_workers_join():
     def has_begun():
         return on("cp1", "pgrep -x etcd || true") and kill_module("cp1", "kubeadm init --config")
 

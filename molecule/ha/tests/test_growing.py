@@ -28,12 +28,12 @@ def test_an_address_that_is_taken_is_refused_and_a_dry_run_changes_nothing():
     assert "kubeadm join" in dry.text
 
 
-def test_l2_a_join_that_is_killed_once_its_etcd_runs_is_finished():
+def test_a_join_that_is_killed_once_its_etcd_runs_is_finished():
     def has_begun(host):
         return on(host, "pgrep -x etcd || true") and kill_module(host, "kubeadm join --config")
 
     assert not site(kill_when=lambda: has_begun("cp2")).ok
-    assert on("cp3", "ls /etc/kubernetes/manifests 2>/dev/null || true") == ""  # L3: it waits for its turn
+    assert on("cp3", "ls /etc/kubernetes/manifests 2>/dev/null || true") == ""  # it waits for its turn
     site().succeeded()
     assert nodes() == dict.fromkeys([*PLANES, "w1"], True)
     assert members("cp3") == PLANES
@@ -51,7 +51,7 @@ def test_nothing_points_at_the_first_control_plane_any_more():
     assert len(set(dns)) == 2
 
 
-def test_l1_p13_a_worker_joins_under_a_limit_and_nothing_restarts():
+def test_a_worker_joins_under_a_limit_and_nothing_restarts():
     kubectl("delete", "secrets", "-nkube-system", "--all")  # the killed run could not revoke its own
     before = processes(running())
     labctl("up", "w2")
@@ -63,7 +63,7 @@ def test_l1_p13_a_worker_joins_under_a_limit_and_nothing_restarts():
     assert_ingress_answers("w2")
 
 
-def test_p13_a_reordered_inventory_changes_nothing():
+def test_a_reordered_inventory_changes_nothing():
     site().succeeded()
     before, content = processes(running()), json.loads(INVENTORY.read_text())
     for group in content["all"]["children"].values():

@@ -46,7 +46,7 @@ def test_no_removal_loses_the_quorum_or_goes_unconfirmed():
     assert members("cp2") == PLANES
 
 
-def test_l9_a_blank_machine_replaces_the_first_control_plane():
+def test_a_blank_machine_replaces_the_first_control_plane():
     cluster = identity()
     replace_with_blank("cp1")
     site().succeeded()

@@ -49,17 +49,17 @@ def test_diagnose_sends_a_wrong_password_once_from_each_node():
     assert sorted(row.client for row in proxy_log()[seen:] if row.status == "407") == ["10.99.0.11", "10.99.0.21"]
 
 
-def test_p18_an_unknown_ca_is_named_with_the_proxy_and_the_url():
+def test_an_unknown_ca_is_named_with_the_proxy_and_the_url():
     site(ca_certificates=[]).failed_with("unknown CA", PROXY, KUBEADM, "ca_certificates")
 
 
-def test_p18_a_wrong_password_is_named_and_tried_once():
+def test_a_wrong_password_is_named_and_tried_once():
     seen = len(proxy_log())
     site(proxy_password="wr0ng").failed_with("407", PROXY, KUBEADM)
     assert sorted(row.client for row in proxy_log()[seen:] if row.status == "407") == ["10.99.0.11", "10.99.0.21"]
 
 
-def test_p18_a_forbidden_registry_stops_the_run_before_anything_is_installed():
+def test_a_forbidden_registry_stops_the_run_before_anything_is_installed():
     restart_squid(r"sed -i '1i acl banned dstdomain -n registry.k8s.io\nhttp_access deny banned' /etc/squid/squid.conf")
     try:
         run = site().failed_with("403", PROXY, "https://registry.k8s.io/v2/", "administrator")

@@ -62,7 +62,7 @@ def starts(host, unit):
     return on(host, f"journalctl --output=cat UNIT={unit}.service").count(f"Started {unit}")
 
 
-def test_p12_diagnose_shows_stale_and_captured_values_and_site_repairs_them():
+def test_diagnose_shows_stale_and_captured_values_and_site_repairs_them():
     old = apiserver_pid()
     on("cp1", "sed -i s/,.svc,/,/ /etc/kubernetes/manifests/kube-apiserver.yaml")
 
@@ -119,7 +119,7 @@ def test_dropping_it_on_purpose_is_a_warning(new_ca):
     assert "unknown CA" in {row[1] for row in diagnose(ca_certificates=[]).rows}
 
 
-def test_p15_a_rotated_ca_is_trusted_at_once_and_the_old_one_no_longer(new_ca):
+def test_a_rotated_ca_is_trusted_at_once_and_the_old_one_no_longer(new_ca):
     on("gateway", "cat >/etc/squid/intercept.key", stdin=new_ca.with_suffix(".key").read_text())
     restart_squid("cat >/etc/squid/intercept.crt", stdin=new_ca.read_text())
     before = [pid(host, "containerd") for host in HOSTS]
@@ -161,7 +161,7 @@ def test_the_controllers_kubeconfig_can_go_through_a_proxy(rotated):
     eventually(logged)
 
 
-def test_p14_removing_the_settings_removes_our_files_with_one_restart(new_ca):
+def test_removing_the_settings_removes_our_files_with_one_restart(new_ca):
     before = {(host, unit): starts(host, unit) for host in HOSTS for unit in UNITS}
     removed = {"http_proxy": "", "https_proxy": "", "ca_certificates": [], "proxy_components": []}
     site(**removed).succeeded()

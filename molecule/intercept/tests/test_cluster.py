@@ -82,7 +82,7 @@ def test_the_api_server_trusts_the_proxy():
     assert_apiserver_calls_out()
 
 
-def test_p3_a_webhook_in_the_cluster_is_called_directly(tmp_path):
+def test_a_webhook_in_the_cluster_is_called_directly(tmp_path):
     pki.issue(tmp_path / "hook.crt", ["hook.default.svc"])
     on("w1", "cat >/run/hook.pem", stdin="".join((tmp_path / name).read_text() for name in ("hook.crt", "hook.key")))
     on("w1", "cat >/run/hook.py; systemd-run --unit=hook python3 /run/hook.py", stdin=WEBHOOK)
@@ -103,14 +103,14 @@ def test_p3_a_webhook_in_the_cluster_is_called_directly(tmp_path):
     assert not [row for row in proxy_log() if "hook.default" in row.url]
 
 
-def test_p3_logs_and_exec_work():
+def test_logs_and_exec_work_without_the_proxy():
     name = hello_pods()[0].metadata.name
     assert kubectl("logs", name).startswith("Hello from")
     assert kubectl("exec", name, "--", "echo", "inside") == "inside\n"
     assert not [row for row in proxy_log() if row.url.startswith("10.")]
 
 
-def test_p17_apt_reaches_a_mirror_in_no_proxy_directly():
+def test_apt_reaches_a_mirror_in_no_proxy_directly():
     source = "/etc/apt/sources.list.d/internal.list"
     on("w1", f"echo 'deb [trusted=yes] http://internal.example.com/trixie ./' >{source}")
     try:

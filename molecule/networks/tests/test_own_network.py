@@ -24,7 +24,7 @@ def site(tmp_path):
     return lambda **more: cluster.site(inventory=inventory, **{**settings, **more})
 
 
-def test_n7_host_ports_fail_with_the_cause(site):
+def test_host_ports_fail_and_the_missing_portmap_plugin_is_named(site):
     site().failed_with("Port 80 of cp1 does not answer", "20-unmapped.conflist lacks the portmap plugin")
     assert hello_pods()[0].status.pod_ip.startswith("fd00:244::")
 

@@ -6,7 +6,7 @@ from tests.support.playbooks import eventually
 HOSTS = ("cp1", "w1")
 
 
-def test_a_range_that_takes_the_kernels_source_ports_and_n7_a_program_on_port_80_are_refused():
+def test_a_range_that_takes_the_kernels_source_ports_and_a_program_on_port_80_are_refused():
     on("w1", "systemd-run --unit=squatter python3 -m http.server 80")
     eventually(lambda: on("w1", "ss -Hltn | grep :80"))
     before = fingerprints(HOSTS)

@@ -58,14 +58,14 @@ def assert_status_has(*hosts):
     eventually(check)
 
 
-def test_n9_on_host_ports_the_backend_sees_the_client_and_no_service_gets_the_ports():
+def test_on_host_ports_the_backend_sees_the_client_and_no_service_gets_the_ports():
     site().succeeded()
     assert_client_is_seen(80)
     assert_cannot_get(80, 443)
     assert_status_has(*HOSTS)
 
 
-def test_n9_the_same_after_a_live_switch_to_node_ports():
+def test_the_backend_sees_the_client_after_a_live_switch_to_node_ports():
     before = set(pods())
     assert site("--check", ingress_mode="node_port").succeeded().changed["cp1"]
     assert set(pods()) == before
@@ -77,7 +77,7 @@ def test_n9_the_same_after_a_live_switch_to_node_ports():
     assert_unprivileged("w1")
 
 
-def test_n5_node_ports_30030_and_30040():
+def test_it_moves_to_the_node_ports_30030_and_30040():
     ports = {"ingress_http_port": 30030, "ingress_https_port": 30040}
     site(ingress_mode="node_port", node_port_range="", **ports).succeeded()
     assert_answers(30030, *HOSTS)
@@ -87,7 +87,7 @@ def test_n5_node_ports_30030_and_30040():
 
 @pytest.fixture(scope="module")
 def custom(tmp_path_factory):
-    """Runs site.yml with all of N5's settings."""
+    """Runs site.yml with other ports, a node selector, extra arguments and a certificate."""
     folder = tmp_path_factory.mktemp("custom")
     pair = certificate(folder, "inline")
     (folder / "odd.yml").write_text(
@@ -109,7 +109,7 @@ def custom(tmp_path_factory):
     return run
 
 
-def test_n5_host_ports_8181_and_442_with_a_selector_and_a_certificate(custom):
+def test_it_answers_on_the_host_ports_8181_and_442_with_a_selector_and_a_certificate(custom):
     run = custom("-vvv", "--diff").succeeded()
     assert custom.pair["key"].splitlines()[1] not in run.output
     assert_answers(8181, "w1")
@@ -121,12 +121,12 @@ def test_n5_host_ports_8181_and_442_with_a_selector_and_a_certificate(custom):
     assert_status_has("w1")
 
 
-def test_n6_extra_arguments_arrive_as_given():
+def test_extra_arguments_arrive_as_given():
     words = on("w1", "cat /proc/$(pgrep -nx traefik)/cmdline").split("\0")
     assert {f"--accesslog.fields.names.odd={ODD}", "--log.level=INFO"} <= set(words)
 
 
-def test_n13_the_redirect_names_the_public_port(custom):
+def test_the_redirect_names_the_public_port(custom):
     custom(ingress_redirect_https=True).succeeded()
     asking = ("curl", "-s", "-o", "/dev/null", "-w", "%{redirect_url}", "-H", "Host: shop.example.com:8181")
     assert command(*asking, f"http://{NODES['w1']}:8181/a?b=c") == "https://shop.example.com:442/a?b=c"
@@ -142,7 +142,7 @@ def test_n13_the_redirect_names_the_public_port(custom):
     ],
     ids=["argument", "image", "selector"],
 )
-def test_n10_what_cannot_start_never_replaces_the_running_controller(options, phrases):
+def test_what_cannot_start_never_replaces_the_running_controller(options, phrases):
     before = set(pods())
     (result,) = modules("cp1", ("ingress_traefik", {"version": layout.TRAEFIK, **options}))
     assert [phrase for phrase in phrases if phrase not in result["msg"]] == [], result["msg"]
@@ -169,7 +169,7 @@ def test_a_rollout_that_fails_is_rolled_back():
     assert is_silent("cp1", 80)
 
 
-def test_n10_a_crashing_workloads_failure_has_its_events_and_its_log():
+def test_a_crashing_workloads_failure_has_its_events_and_its_log():
     container = {"name": "x", "image": "busybox:latest", "command": ["sh", "-c", "echo disk on fire; exit 1"]}
     pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "crash"}, "spec": {"containers": [container]}}
     (result,) = modules("cp1", ("kube_apply", {"definition": pod, "wait_timeout": 20}))
@@ -178,7 +178,7 @@ def test_n10_a_crashing_workloads_failure_has_its_events_and_its_log():
     assert "disk on fire" in result["msg"]
 
 
-def test_n8_a_new_image_rolls_out_node_by_node():
+def test_a_new_image_rolls_out_node_by_node():
     site().succeeded()
     digest = next((upstream.SITES / "registry-1.docker.io/v2/library/traefik/manifests").glob("sha256:*")).name
     available, done = [], threading.Event()

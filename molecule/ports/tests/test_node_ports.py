@@ -26,12 +26,12 @@ def reserved(host):
     return on(host, "sysctl -n net.ipv4.ip_local_reserved_ports").strip()
 
 
-def test_n1_a_service_answers_on_port_80_of_every_node_after_init():
+def test_a_service_answers_on_port_80_of_every_node_after_init():
     create(service("web", 80))
     assert_answers(80, *HOSTS)
 
 
-def test_n2_no_service_gets_a_port_of_the_cluster_or_a_reserved_one():
+def test_no_service_gets_a_port_of_the_cluster_or_a_reserved_one():
     assert_cannot_get(2379, 6443, 10250, 10248, 9100)
     assert "6443" not in on("w1", "iptables-save -t nat | grep KUBE-NODEPORTS")
 
@@ -40,7 +40,7 @@ def test_the_kernel_keeps_off_the_node_ports_and_off_somebody_elses():
     assert [reserved(host) for host in HOSTS] == ["80-32767", "80-32767,45000"]
 
 
-def test_n3_a_narrower_range_is_refused_with_the_services_in_its_way():
+def test_a_narrower_range_is_refused_with_the_services_in_its_way():
     create(service("secure", 443))
     create(service("balanced", 30443, type="LoadBalancer", externalTrafficPolicy="Local", healthCheckNodePort=444))
     before = apiserver_pid()
@@ -49,7 +49,7 @@ def test_n3_a_narrower_range_is_refused_with_the_services_in_its_way():
     kubectl("delete", "service", "web", "secure", "balanced")
 
 
-def test_n4_a_service_answers_on_the_same_port_after_a_rename_and_a_recreation():
+def test_a_service_answers_on_the_same_port_after_a_rename_and_a_recreation():
     versions = [service("kept"), service("kept", port_name="web"), service("kept", clusterIP="10.112.0.99")]
     results = modules("cp1", *(("kube_apply", {"definition": each}) for each in versions))
     assert [result["objects"][0]["result"] for result in results] == ["created", "updated", "recreated"]
@@ -58,7 +58,7 @@ def test_n4_a_service_answers_on_the_same_port_after_a_rename_and_a_recreation()
     kubectl("delete", "service", "kept")
 
 
-def test_n11_a_list_holds_its_gaps_and_cluster_json_has_the_ports():
+def test_a_list_holds_its_gaps_and_cluster_json_has_the_ports():
     site(node_port_range=LIST, manifests=[service("low", 29900), service("dealt")]).succeeded()
     assert apiserver_flag("service-node-port-range") == everywhere("29900-32767")
     assert_answers(29900, *HOSTS)
@@ -104,7 +104,7 @@ def test_the_placeholders_go_with_the_list():
     assert reserved("w1") == "8080,30000-32767,45000"
 
 
-def test_n1_the_module_alone_widens_a_live_cluster():
+def test_the_module_alone_widens_a_live_cluster():
     first, second = modules("cp1", *[("apiserver_args", {"node_port_range": "22-32767"})] * 2)
     assert (first["restarted"], second["changed"]) == (True, False)
     create(service("web", 80))

@@ -53,12 +53,12 @@ def test_the_hosts_get_their_past():
     assert on("w2", "timeout 3 getent hosts w2 || echo $?") == "124\n"
 
 
-def test_l8_check_mode_says_why_sudo_is_slow():
+def test_check_mode_says_why_sudo_is_slow():
     site("--check", "--timeout=4").failed_with("DNS times out on the host's own name", "pass --timeout 120")
     assert "w1" not in on("w1", "cat /etc/hosts")
 
 
-def test_l8_sudo_stalls_once_and_a_firewall_that_is_to_be_ignored_is_named():
+def test_sudo_stalls_once_and_a_firewall_that_is_to_be_ignored_is_named():
     run = site("--timeout=4", firewall="ignore")
     run.failed_with('(firewalld is active there, and portside_firewall is "ignore")')
     assert run.changed == dict.fromkeys(NODES, 1)

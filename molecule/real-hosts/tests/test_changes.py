@@ -76,7 +76,7 @@ def test_a_reset_takes_back_ours_and_leaves_theirs():
     assert sorted((ARTIFACTS / "bundles").iterdir()) == bundles
 
 
-def test_l5_a_configuration_that_the_daemon_cannot_run_leaves_the_users_own():
+def test_a_configuration_that_the_daemon_cannot_run_leaves_the_users_own():
     on("gateway", "iptables -F INPUT")  # the reset has taken the name out of /etc/hosts, and sudo would stall again
     broken = {"plugins": {"io.containerd.grpc.v1.cri": {"containerd": {"snapshotter": "unheard-of"}}}}
     proxy = {"https_proxy": PROXY_URL, "http_proxy": PROXY_URL}

@@ -64,7 +64,7 @@ def test_debian_12_runs_beside_13():
     }
 
 
-def test_l4_one_setting_moves_everything_off_the_default_route():
+def test_one_setting_moves_everything_off_the_default_route():
     assert "dev nat0" in on("cp1", "ip route show default")
     assert flag("kube-apiserver", "advertise-address")[0] == ["10.99.0.11"]
     assert flag("etcd", "listen-peer-urls")[0] == ["https://10.99.0.11:2380"]
@@ -76,7 +76,7 @@ def test_l4_one_setting_moves_everything_off_the_default_route():
     ]
 
 
-def test_l5_the_hosts_containerd_runs_pods_under_systemd_and_keeps_its_settings():
+def test_the_hosts_containerd_runs_pods_under_systemd_and_keeps_its_settings():
     assert on("w1", "readlink /proc/$(pgrep -x containerd)/exe") == "/usr/bin/containerd\n"
     for host in ("w1", "w2"):
         assert ".scope" in on(host, "systemctl list-units 'cri-containerd-*'")
@@ -87,7 +87,7 @@ def test_l5_the_hosts_containerd_runs_pods_under_systemd_and_keeps_its_settings(
     assert "containerd_" in on("w1", "curl -fsS http://127.0.0.1:1338/v1/metrics")
 
 
-def test_l8_each_name_of_a_host_resolves_without_dns():
+def test_each_name_of_a_host_resolves_without_dns():
     assert on("w2", "timeout 2 getent ahostsv4 w2 second-worker").split().count("10.99.0.22") == 6
 
 
@@ -198,7 +198,7 @@ def test_the_app_answers_after_a_power_cut_with_no_playbook_run():
     assert [on(host, "firewall-cmd --state") for host in ("w1", "w2")] == ["running\n"] * 2
 
 
-def test_l6_no_kind_of_swap_starts_at_boot():
+def test_no_kind_of_swap_starts_at_boot():
     """systemd starts no swap unit in a container, so for those the witness is the condition that it has loaded."""
     assert on("w2", "systemctl show --property=LoadState --value swap.target") == "masked\n"
     assert "ConditionPathExists=!/etc/systemd/portside-no-swap" in on("w2", "systemctl cat extra.swap")

@@ -9,15 +9,15 @@ def test_the_kubelets_get_other_paths_to_the_clusters_ca():
         assert on(host, "readlink /etc/first-ca.crt") == "/etc/kubernetes/pki/ca.crt\n"
 
 
-def test_c4_a_misspelt_flag_is_refused_before_kubeadm_starts():
+def test_a_misspelt_flag_is_refused_before_kubeadm_starts():
     site(scheduler_args={"profilng": False}).failed_with("unknown flag: --profilng. Did you mean profiling?")
     site(scheduler_args={"profile": False}).failed_with("kube-scheduler refuses its flags: unknown flag: --profile.")
     assert on("cp1", "find /etc/kubernetes -name '*.yaml' -o -name ca.crt") == ""
 
 
-def test_c5_a_flag_that_names_a_missing_file_is_refused():
+def test_a_flag_that_names_a_missing_file_is_refused():
     site(apiserver_args={"audit-policy-file": "/srv/audit.yaml"}).failed_with("/srv/audit.yaml", "no such file")
 
 
-def test_c6_a_flag_that_stops_the_server_ends_the_build_with_its_error():
+def test_a_flag_that_stops_the_server_ends_the_build_with_its_error():
     site(apiserver_args={"tls-min-version": "VersionTLS99"}).failed_with("API server keeps exiting", "VersionTLS99")

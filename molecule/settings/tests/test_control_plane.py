@@ -56,7 +56,7 @@ def init(**options):
         ({"encrypt_secrets": False}, "allow_irreversible"),
     ],
 )
-def test_c4_c5_a_refused_value_changes_nothing_anywhere(setting, words):
+def test_a_refused_value_changes_nothing_anywhere(setting, words):
     before = fingerprints(NODES), control_plane_pids()
     site(no_proxy=["new.example.com"], **setting).failed_with(words)
     assert (fingerprints(NODES), control_plane_pids()) == before
@@ -95,7 +95,7 @@ def test_etcd_the_controller_manager_and_the_scheduler_change():
         ("etcd_args", "etcd", "cipher-suites", "NO_SUCH_SUITE"),
     ],
 )
-def test_c6_each_component_is_rolled_back_with_its_own_error(option, program, name, value):
+def test_each_component_is_rolled_back_with_its_own_error(option, program, name, value):
     before = flag(program, name)
     message = init(**{option: {name: value}})["msg"]
     assert "rolled back" in message
@@ -103,7 +103,7 @@ def test_c6_each_component_is_rolled_back_with_its_own_error(option, program, na
     assert flag(program, name) == before
 
 
-def test_c1_the_manuals_audit_example_logs_and_the_first_files_go():
+def test_the_manuals_audit_example_logs_and_the_first_files_go():
     site(**example("audit")).succeeded()
     assert apiserver_flag("audit-log-maxage") == everywhere("14")
     kubectl("get", "secret", "first")
@@ -111,7 +111,7 @@ def test_c1_the_manuals_audit_example_logs_and_the_first_files_go():
     assert on("cp1", "ls /srv; grep -c /first /etc/kubernetes/manifests/kube-apiserver.yaml || true") == "0\n"
 
 
-def test_c5_a_file_on_the_host_is_mounted_and_its_change_restarts_the_server():
+def test_a_file_on_the_host_is_mounted_and_its_change_restarts_the_server():
     on("cp1", "cat >/srv/audit.yaml", stdin=POLICY % "Metadata")
     assert init(**OWN_POLICY)["restarted"]
     assert apiserver_flag("audit-log-maxage") == everywhere()
@@ -148,7 +148,7 @@ def test_the_manuals_oidc_example_logs_a_user_in():
     assert eventually(lambda: identity.user_of(token)) == "user@example.com"
 
 
-def test_c7_c8_the_manuals_webhook_example_runs_in_its_order_and_a_lost_plugin_is_named(tmp_path):
+def test_the_manuals_webhook_example_runs_in_its_order_and_a_lost_plugin_is_named(tmp_path):
     settings = example("authorization-webhook")
     settings["apiserver_args"]["enable-admission-plugins"] = "AlwaysPullImages"
     url, ca = identity.start_authorizer("cp1", allowed="guest")

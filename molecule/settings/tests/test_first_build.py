@@ -28,7 +28,7 @@ def test_secrets_are_encrypted():
     assert secret_in_etcd("first").startswith(b"k8s:enc:secretbox:")
 
 
-def test_the_certificate_and_the_labels():
+def test_the_certificate_has_its_name_and_each_node_its_label():
     assert "first.example.com" in served_names()
     assert [node.metadata.labels["example.com/rack"] for node in api().list_node().items] == list(NODES)
 

@@ -47,7 +47,7 @@ def test_nine_kubelet_fields_change_live_one_node_at_a_time():
     assert min(second - first, third - second) >= 15
 
 
-def test_c9_rotate_certificates_is_an_error_or_a_warning_with_an_entry():
+def test_rotate_certificates_is_an_error_or_a_warning_with_an_entry():
     before, wanted = pids("kubelet"), {**SECOND, "rotateCertificates": False}
     site(kubelet_config=wanted).failed_with("rotateCertificates: false does not take effect, and true does")
     assert "rotateCertificates: false" in site(kubelet_config=wanted, on_override="warn").succeeded().text

@@ -33,7 +33,7 @@ def test_kubeadm_init_makes_a_missing_token_and_join_refuses_another_cluster():
     assert "belongs to another cluster" in other["msg"]
 
 
-def test_c3_a_second_manifest_of_the_server_is_refused():
+def test_a_second_manifest_of_the_server_is_refused():
     stray = f"{MANIFEST}.bak"
     on("cp1", f"sed /^spec:/q {MANIFEST} >{stray}")  # cut short, or the kubelet would run it
     (result,) = modules("cp1", ("apiserver_args", {"args": {"event-ttl": "2h"}}))
@@ -41,7 +41,7 @@ def test_c3_a_second_manifest_of_the_server_is_refused():
     assert stray in result["msg"]
 
 
-def test_c2_the_module_sets_flags_and_a_volume_and_keeps_a_flag_added_by_hand():
+def test_the_module_sets_flags_and_a_volume_and_keeps_a_flag_added_by_hand():
     on("cp1", rf"mkdir -p /srv/audit; sed -i 's/^    - kube-apiserver$/&\n    - --profiling=false/' {MANIFEST}")
     eventually(lambda: on("cp1", "pgrep -f 'kube-apiserve[r] .*--profiling=false'"))
     options = {
@@ -72,7 +72,7 @@ def test_node_proxy_restarts_only_the_service_that_is_stale():
     assert "HTTPS_PROXY" not in environment("w1", "kubelet")
 
 
-def test_p16_node_proxy_finishes_a_restart_that_an_interrupted_run_left_out():
+def test_node_proxy_finishes_a_restart_that_an_interrupted_run_left_out():
     written = "/etc/kubernetes/proxy.env /etc/apt/apt.conf.d/99portside-proxy /var/lib/portside/proxy.json"
     on("w2", f"sed -i s/:3128/:3129/ {written}")
     (result,) = modules("w2", ("node_proxy", {}))
@@ -80,7 +80,7 @@ def test_p16_node_proxy_finishes_a_restart_that_an_interrupted_run_left_out():
     assert environment("w2", "containerd")["HTTPS_PROXY"].endswith(":3129")
 
 
-def test_p14_node_proxy_absent_removes_its_files_and_variables():
+def test_node_proxy_absent_removes_its_files_and_variables():
     removed, again = modules("w2", ("node_proxy", {"state": "absent"}), ("node_proxy", {"state": "absent"}))
     assert (removed["restarted"], again["changed"]) == (["containerd", "kubelet"], False)
     assert on("w2", "grep -rl proxy.example.com:312 /etc /var/lib/portside || true") == ""
