@@ -14,8 +14,9 @@ export ANSIBLE_CONFIG := $(CURDIR)/ansible.cfg
 
 CONDA := .venv/bin/python tests/lab/conda.py
 PIP_NEWEST := .venv/bin/pip --python .venv/newest/bin/python install --quiet --disable-pip-version-check
-# Molecule does not clean up after Ctrl-C, so the shell does.
-MOLECULE_TEST := trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(BIN)/molecule test
+# Molecule finds the base by itself only in a git checkout. It does not clean up after Ctrl-C, so the shell does.
+MOLECULE := $(BIN)/molecule --base-config $(CURDIR)/.config/molecule/config.yml
+MOLECULE_TEST := trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(MOLECULE) test
 # What can tell one ansible-core from another: the tests that start a playbook or load a plugin.
 CORE_TESTS := $(patsubst %,tests/integration/test_%.py,validate filters action_groups role_arguments)
 
