@@ -15,7 +15,7 @@ from types import SimpleNamespace
 import yaml
 
 from tests.lab import layout
-from tests.support.cluster import KUBECONFIG, flag_values, kubectl, labctl, on
+from tests.support.cluster import KUBECONFIG, flag_values, kubectl, labctl, on, run
 
 VIP = "10.99.0.100"
 
@@ -121,6 +121,13 @@ def kill_module(host, once_it_runs):
         done
     """
     return bool(on(host, script))
+
+
+def ensure_removed(host):
+    """Take the host out of the cluster and out of the lab, if it is there."""
+    if host in running():
+        run("playbooks/remove_node.yml", remove_nodes=host, confirm=True).succeeded()
+        labctl("remove", host)
 
 
 def replace_with_blank(*hosts):

@@ -4,6 +4,7 @@ import base64
 import datetime
 import re
 
+import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 
@@ -17,7 +18,7 @@ from tests.support.cluster import (
     run,
     site,
 )
-from tests.support.life import nodes
+from tests.support.life import ensure_removed, nodes
 from tests.support.playbooks import eventually
 
 PKI = "/etc/kubernetes/pki"
@@ -27,6 +28,11 @@ LEAVES = {
     "front-proxy-ca": ("front-proxy-client",),
     "etcd/ca": ("apiserver-etcd-client", "etcd/server", "etcd/peer", "etcd/healthcheck-client"),
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_worker():
+    ensure_removed("w2")
 
 
 def ending(text, days, authority="ca"):

@@ -1,9 +1,25 @@
 """One backup, restored in place, and then onto other machines with another endpoint."""
 
+import pytest
+
 from tests.support.backups import BACKUP, restore
 from tests.support.cluster import ARTIFACTS, assert_ingress_answers, fingerprint, kubectl, labctl, on, run, site
-from tests.support.life import VIP, assert_watchers_start_again, etcdctl, members, nodes, processes, revision
+from tests.support.life import (
+    VIP,
+    assert_watchers_start_again,
+    ensure_removed,
+    etcdctl,
+    members,
+    nodes,
+    processes,
+    revision,
+)
 from tests.support.playbooks import eventually
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_worker():
+    ensure_removed("w2")
 
 
 def secrets():

@@ -3,6 +3,11 @@
 all:
   vars:
     lab_nodes: [cp1, w1, w2]
-    lab_tests: [test_cluster.py]
+    lab_tests:
+      - test_new_worker.py
+      - test_single_modules.py
+      - test_certificates.py  # removes w2
+      - test_backups.py  # replaces every node, and resets
+    portside_encrypt_secrets: true
     portside_manifests:
       - "{{ lookup('ansible.builtin.env', 'MOLECULE_PROJECT_DIRECTORY') }}/tests/lab/demo-app.yml"

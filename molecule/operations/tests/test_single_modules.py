@@ -1,4 +1,6 @@
-"""Single modules on a cluster that site.yml has built, in order."""
+"""Single modules on a cluster that site.yml has built, in order. The cluster is left as it was."""
+
+import pytest
 
 from tests.support.cluster import (
     NODES,
@@ -8,6 +10,7 @@ from tests.support.cluster import (
     environment,
     everywhere,
     fingerprints,
+    kubectl,
     modules,
     on,
     pid,
@@ -16,6 +19,18 @@ from tests.support.cluster import (
 from tests.support.playbooks import eventually
 
 MANIFEST = "/etc/kubernetes/manifests/kube-apiserver.yaml"
+VOLUME = {"name": "audit", "hostPath": "/srv/audit", "mountPath": "/audit"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def undone_afterwards():
+    yield
+    # site.yml keeps a token, a volume and a choice of services that it has not made.
+    kubectl("delete", "secret", "bootstrap-token-abcdef", "-nkube-system", "--ignore-not-found")
+    (volume,) = modules("cp1", ("apiserver_args", {"state": "absent", "volumes": [VOLUME]}))
+    (services,) = modules("w1", ("node_proxy", {"services": ["containerd", "kubelet"]}))
+    assert not (volume["failed"] or services["failed"]), (volume, services)
+    site().succeeded()
 
 
 def test_check_mode_reports_no_change():
@@ -46,7 +61,7 @@ def test_the_module_sets_flags_and_a_volume_and_keeps_a_flag_added_by_hand():
     eventually(lambda: on("cp1", "pgrep -f 'kube-apiserve[r] .*--profiling=false'"))
     options = {
         "args": {"audit-log-path": "/audit/$(HOME)-$$.log", "authorization-mode": "RBAC,Node"},
-        "volumes": [{"name": "audit", "hostPath": "/srv/audit", "mountPath": "/audit"}],
+        "volumes": [VOLUME],
     }
     first, second = modules("cp1", ("apiserver_args", options), ("apiserver_args", options))
     assert (first["restarted"], first["unmanaged"], second["changed"]) == (True, ["profiling"], False)

@@ -29,5 +29,8 @@ def test_it_joins_once_that_is_put_right():
 
 
 def test_a_clone_that_is_a_member_only_gets_a_warning():
+    own_id = on("w1", "cat /etc/machine-id")
     on("w1", "cat >/etc/machine-id", stdin=on("w2", "cat /etc/machine-id"))
-    assert "is also that of w1, so it is a clone" in site().succeeded().text
+    done = site()
+    on("w1", "cat >/etc/machine-id", stdin=own_id)
+    assert "is also that of w1, so it is a clone" in done.succeeded().text

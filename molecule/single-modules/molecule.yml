@@ -1,4 +1,0 @@
----
-# Merged over .config/molecule/config.yml.
-scenario:
-  test_sequence: [destroy, create, converge, verify, destroy]
