@@ -58,13 +58,13 @@ changes:
   elements: str
 """
 
-from ..module_utils._model.releases import versions
+from ..module_utils._addons.calico import operation
+from ..module_utils._addons.calico.description import CALICO
 from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
-from ..module_utils._ops.kube import cni_add_ons
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
-    "version": {"type": "str", "default": versions.DEFAULTS["calico"]},
+    "version": {"type": "str", "default": CALICO.version},
     "src": {"type": "str"},
     "checksum": {"type": "str"},
     "images": {"type": "dict"},
@@ -76,7 +76,7 @@ OPTIONS = {
 
 
 def main() -> None:
-    run_module(OPTIONS, cni_add_ons.plan_calico)
+    run_module(OPTIONS, operation.plan)
 
 
 if __name__ == "__main__":

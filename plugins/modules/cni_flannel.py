@@ -61,13 +61,13 @@ changes:
   elements: str
 """
 
-from ..module_utils._model.releases import versions
+from ..module_utils._addons.flannel import operation
+from ..module_utils._addons.flannel.description import FLANNEL
 from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
-from ..module_utils._ops.kube import cni_add_ons
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
-    "version": {"type": "str", "default": versions.DEFAULTS["flannel"]},
+    "version": {"type": "str", "default": FLANNEL.version},
     "src": {"type": "str"},
     "checksum": {"type": "str"},
     "image": {"type": "str"},
@@ -80,7 +80,7 @@ OPTIONS = {
 
 
 def main() -> None:
-    run_module(OPTIONS, cni_add_ons.plan_flannel)
+    run_module(OPTIONS, operation.plan)
 
 
 if __name__ == "__main__":

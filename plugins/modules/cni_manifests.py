@@ -57,8 +57,8 @@ changes:
   elements: str
 """
 
+from ..module_utils._addons.manifests import operation
 from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
-from ..module_utils._ops.kube import cni_add_ons
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
@@ -72,7 +72,7 @@ OPTIONS = {
 
 
 def main() -> None:
-    run_module(OPTIONS, cni_add_ons.plan_manifests)
+    run_module(OPTIONS, operation.plan)
 
 
 if __name__ == "__main__":

@@ -46,11 +46,11 @@ changes:
 """
 
 from ..module_utils._addons.gateway_api import operation as gateway_api
-from ..module_utils._model.releases import versions
+from ..module_utils._addons.gateway_api.description import GATEWAY_API
 from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, run_module
 
 OPTIONS = {
-    "version": {"type": "str", "default": versions.DEFAULTS["gateway_api"]},
+    "version": {"type": "str", "default": GATEWAY_API.version},
     "checksum": {"type": "str"},
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,

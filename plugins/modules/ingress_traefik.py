@@ -97,12 +97,12 @@ changes:
 """
 
 from ..module_utils._addons.traefik import operation as ingress
-from ..module_utils._model.releases import versions
+from ..module_utils._addons.traefik.description import TRAEFIK
 from ..module_utils._module import KUBECONFIG_OPTIONS, SEALED_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
 
 OPTIONS = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
-    "version": {"type": "str", "default": versions.DEFAULTS["traefik"]},
+    "version": {"type": "str", "default": TRAEFIK.version},
     "image": {"type": "str"},
     "http_port": {"type": "int", "default": 80},
     "https_port": {"type": "int", "default": 443},

@@ -91,6 +91,11 @@ options:
         description: V(flannel), V(calico) or V(bridge). Any other gets the ports of both flannel and Calico.
         type: str
         default: flannel
+      add_ons:
+        description: Further add-ons of this collection whose ports are opened between the nodes, by name.
+        type: list
+        elements: str
+        default: []
       control_plane:
         description: Also open the API server and etcd.
         type: bool
@@ -140,6 +145,7 @@ FIREWALL_OPTIONS = {
     "exclusive": {"type": "bool", "default": True},
     "pod_cidr": {"type": "raw", "required": True},
     "cni": {"type": "str", "default": "flannel"},
+    "add_ons": {"type": "list", "elements": "str", "default": []},
     "control_plane": {"type": "bool", "default": False},
     "control_plane_vip": {"type": "str"},
     "public_ports": {"type": "raw"},

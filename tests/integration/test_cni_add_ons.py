@@ -7,8 +7,10 @@ import kubernetes
 import pytest
 import yaml
 
+from ansible_collections.portside.k8s.plugins.module_utils._addons.calico import operation as calico_operation
+from ansible_collections.portside.k8s.plugins.module_utils._addons.flannel import operation as flannel_operation
+from ansible_collections.portside.k8s.plugins.module_utils._addons.manifests import operation as manifests_operation
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops.kube import cni_add_ons
 
 BOTH = "10.200.0.0/16,fd00:200::/56"
 
@@ -24,7 +26,7 @@ def flannel(operate, squid, site):
         site.pages["/kube-flannel.yml"] = manifest
         source = {"src": f"{site.https}/kube-flannel.yml", **squid.options}
         return operate(
-            "cni_flannel", cni_add_ons.plan_flannel, wait=False, **{"pod_cidr": "10.200.0.0/16", **source, **options}
+            "cni_flannel", flannel_operation.plan, wait=False, **{"pod_cidr": "10.200.0.0/16", **source, **options}
         )
 
     return install
@@ -73,7 +75,7 @@ def test_flannel_gets_both_families_and_loses_what_its_manifest_drops(flannel, s
 def test_own_manifests_get_the_networks_and_then_no_other_cni_is_taken(operate, flannel, sample, core):
     sources = [{"definition": sample("kube-flannel.yml").decode()}]
     options = {"pod_cidr": "10.201.0.0/16", "service_cidr": "10.112.0.0/16", "sources": sources, "wait": False}
-    runs = [operate("cni_manifests", cni_add_ons.plan_manifests, **options)["changed"] for _ in range(2)]
+    runs = [operate("cni_manifests", manifests_operation.plan, **options)["changed"] for _ in range(2)]
     assert runs == [True, False]
     assert "10.201.0.0/16" in core.read_namespaced_config_map("kube-flannel-cfg", "kube-flannel").data["net-conf.json"]
     assert core.read_namespaced_config_map("portside-network", "kube-system").data["SERVICE_CIDR"] == "10.112.0.0/16"
@@ -99,7 +101,7 @@ def calico_in_outline():
 def test_calico_gets_the_pools_the_node_address_and_other_images(operate, site, client, core):
     site.pages["/calico.yaml"] = calico_in_outline()
     options = {"src": f"{site.by_address}/calico.yaml", "images": {"calico_node": "m.example.com/node:1"}}
-    runs = [operate("cni_calico", cni_add_ons.plan_calico, pod_cidr=BOTH, wait=False, **options) for _ in range(2)]
+    runs = [operate("cni_calico", calico_operation.plan, pod_cidr=BOTH, wait=False, **options) for _ in range(2)]
     assert [run["changed"] for run in runs] == [True, False]
     daemon = kubernetes.client.AppsV1Api(client).read_namespaced_daemon_set("calico-node", "kube-system")
     container = daemon.spec.template.spec.containers[0]

@@ -9,7 +9,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors im
 from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import flags, static_pod
 from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.components import APISERVER
 from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import intent, kubeadm_config
-from ansible_collections.portside.k8s.plugins.module_utils._model.releases import images
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import choices, images
 
 BASE = {"kubernetes_version": "1.34.3", "node_name": "cp1", "node_address": "192.0.2.10"}
 
@@ -88,7 +88,7 @@ def test_removing_an_override_brings_back_kubeadms_value_and_keeps_edits_by_hand
 def test_kubeadm_pulls_the_images_that_were_named():
     named = {name: f"m.example.com/k8s/{name.replace('_', '-')}" for name in images.KUBERNETES}
     named |= {"etcd": "m.example.com/db/etcd:3.6.5-0", "coredns": "m.example.com/dns/coredns:v1.12.1"}
-    configuration = images.for_kubeadm(images.normalise(named), "1.34.3")
+    configuration = images.for_kubeadm(choices.image_references(named), "1.34.3")
     text = kubeadm_config.render(init_documents(config={"kind": "ClusterConfiguration", **configuration}))
     command = ["kubeadm", "config", "images", "list", "--config=/dev/stdin"]
     listed = set(subprocess.check_output(command, input=text, text=True).split())

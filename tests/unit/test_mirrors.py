@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from ansible_collections.portside.k8s.plugins.module_utils._model.base import masking, urls
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._model.proxy import mirrors
-from ansible_collections.portside.k8s.plugins.module_utils._model.releases import images
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import choices, images
 
 
 @pytest.mark.parametrize(
@@ -103,4 +103,4 @@ def test_an_image_without_a_tag_gets_the_defaults(written, expected):
 )
 def test_an_image_that_would_not_run_is_refused(written, message):
     with pytest.raises(PortsideError, match=message):
-        images.for_kubeadm(images.normalise(written), "1.34.3")
+        images.for_kubeadm(choices.image_references(written), "1.34.3")

@@ -13,7 +13,9 @@ from ansible_collections.portside.k8s.plugins.module_utils._ops.node import kern
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
 A, B = "a" * 64, "b" * 64
-DOWNLOADS = {download.component: download for download in versions.downloads("1.36.1", versions.DEFAULTS, "aarch64")}
+DOWNLOADS = {
+    download.component: download for download in versions.downloads("1.36.1", versions.PROGRAM_VERSIONS, "aarch64")
+}
 
 
 def test_download_urls():

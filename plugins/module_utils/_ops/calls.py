@@ -12,7 +12,10 @@ from .plan import Options, Plan
 # Ansible packs what it sees imported. A node compiles each file at every call, so it loads only those that it uses.
 if TYPE_CHECKING:
     from .._addons.bridge import operation as cni_bridge  # noqa: F401
+    from .._addons.calico import operation as calico  # noqa: F401
+    from .._addons.flannel import operation as flannel  # noqa: F401
     from .._addons.gateway_api import operation as gateway_api  # noqa: F401
+    from .._addons.manifests import operation as manifests  # noqa: F401
     from .._addons.traefik import operation as ingress  # noqa: F401
     from .control_plane import floating_address, node_rollback  # noqa: F401
     from .health import cluster_nodes, cluster_verify, node_facts, node_health, node_peers  # noqa: F401
@@ -24,9 +27,9 @@ if TYPE_CHECKING:
     from .proxy import node_diagnose, node_proxy  # noqa: F401
 
 _PLANNERS = {
-    "cni_calico": ("._ops.kube.cni_add_ons", "plan_calico"),
-    "cni_flannel": ("._ops.kube.cni_add_ons", "plan_flannel"),
-    "cni_manifests": ("._ops.kube.cni_add_ons", "plan_manifests"),
+    "cni_calico": ("._addons.calico.operation", "plan"),
+    "cni_flannel": ("._addons.flannel.operation", "plan"),
+    "cni_manifests": ("._addons.manifests.operation", "plan"),
     "control_plane_vip": ("._ops.control_plane.floating_address", "plan"),
     "join_credentials": ("._ops.membership.tokens", "plan"),
     "ingress_traefik": ("._addons.traefik.operation", "plan"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from .._addons.registry import ADD_ONS
 from .._host import firewalls
 from .._host.system import commands, files, state, systemd
 from .._model.base import addresses, values
@@ -37,6 +38,7 @@ def node_of(given: Json | None, node_ports: str | None) -> openings.Node:
             node_ports or ports.DEFAULT_RANGE,
             frozenset(ports.port_set(given["reserved_ports"])),
             values.required(given, "kubelet_port", ports.port),
+            [values.one_of(*ADD_ONS)(name) for name in given["add_ons"]],
         )
 
 

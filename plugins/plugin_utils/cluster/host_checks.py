@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 
+from ...module_utils._addons import registry
 from ...module_utils._model.base import addresses
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.kubeadm import address_plan
@@ -44,7 +45,7 @@ def _check_machine(inventory: Inventory, host: str, own: Json, problems: Problem
     needs = host_rules.Needs(
         cluster["kubernetes_version"],
         host in inventory.control_planes,
-        cluster["cni"],
+        registry.chosen(cluster),
         cluster["kubelet_config"],
         cluster["kube_proxy_config"],
         inventory.hosts[host]["containerd_config"],

@@ -6,6 +6,7 @@ from collections import defaultdict
 from ipaddress import ip_network
 from pathlib import Path
 
+from ...module_utils._addons import registry
 from ...module_utils._model.base import addresses
 from ...module_utils._model.base.addresses import as_address, by_family, within
 from ...module_utils._model.base.values import Json
@@ -46,7 +47,8 @@ def _holding(networks: dict[str, str], address: str) -> list[str]:
 def _check_room_for_pods(cluster: Json, manager_flags: Flags, problems: Problems) -> None:
     length = address_plan.node_prefix_length(4, manager_flags)
     most = cluster["kubelet_config"].get("maxPods") or _USUAL_MAX_PODS
-    uses_subnets = cluster["cni"] in ("flannel", "bridge") and 4 in by_family(cluster["pod_cidr"])
+    network = registry.POD_NETWORKS.get(cluster["cni"])
+    uses_subnets = network and network.uses_node_subnets and 4 in by_family(cluster["pod_cidr"])
     if uses_subnets and length and length <= 30 and (room := 2 ** (32 - length) - 3) < most:
         problems.warn(
             f"A node's /{length} of {PREFIX}pod_cidr has addresses for {room} pods, and its kubelet takes {most}. "

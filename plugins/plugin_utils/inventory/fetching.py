@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from ...module_utils._addons.calico import manifest as calico
-from ...module_utils._addons.flannel import manifest as flannel
-from ...module_utils._addons.traefik import manifest as traefik
+from ...module_utils._addons import registry
 from ...module_utils._model.base import values
 from ...module_utils._model.base.errors import PortsideError, about
 from ...module_utils._model.base.values import Json
@@ -14,12 +12,6 @@ from . import manifests
 from .settings import PREFIX
 
 _ON_EVERY_NODE = ("kube_proxy", "coredns")
-# The setting, and its value, without which an image is not used.
-_ADD_ONS = {
-    "traefik": ("ingress", "traefik"),
-    **dict.fromkeys(("flannel", "flannel_cni_plugin"), ("cni", "flannel")),
-    **dict.fromkeys(calico.IMAGES.values(), ("cni", "calico")),
-}
 
 
 def cluster_config(cluster: Json) -> Json:
@@ -43,32 +35,31 @@ def pulled(cluster: Json, is_control_plane: bool) -> list[str]:
 
 
 def of_add_ons(cluster: Json) -> list[str]:
-    given, chosen, found = cluster["images"], cluster["versions"], []
-    if cluster["ingress"] == "traefik":
-        found.append(traefik.image(chosen["traefik"], given.get("traefik")))
-    if cluster["cni"] == "flannel":
-        found.append(images.chosen(given.get("flannel"), flannel.default_image(chosen["flannel"])))
-        found.append(given.get("flannel_cni_plugin", flannel.PLUGIN_IMAGE))
-    if cluster["cni"] == "calico":
-        found += [images.chosen(given.get(name), own) for name, own in calico.default_images(chosen["calico"]).items()]
-    return list(map(images.reference, found))
+    """The images of the chosen add-ons."""
+    return [
+        images.reference(
+            images.chosen(cluster["images"].get(name), default.format(version=cluster["versions"][each.name]))
+        )
+        for each in registry.chosen(cluster)
+        for name, default in each.images.items()
+    ]
 
 
 def manifest_urls(cluster: Json) -> list[str]:
-    entries, chosen = [*cluster["cni_manifests"], *cluster["manifests"]], cluster["versions"]
-    networks = {"flannel": flannel.manifest_url(chosen["flannel"]), "calico": calico.manifest_url(chosen["calico"])}
-    found = [networks[cluster["cni"]]] if cluster["cni"] in networks else []
-    if cluster["ingress"] == "traefik" and cluster["ingress_gateway_api"]:
-        found.append(versions.gateway_api_url(chosen["gateway_api"]))
+    """The URLs of the chosen add-ons' manifests and of the user's."""
+    published = [each for each in registry.chosen(cluster) if each.manifest_url]
+    found = [each.manifest_url.format(version=cluster["versions"][each.name]) for each in published]
+    entries = [*cluster["cni_manifests"], *cluster["manifests"]]
     return found + [entry["src"] for entry in entries if "src" in entry and not manifests.is_file(entry)]
 
 
 def unused(cluster: Json, hosts: dict[str, Json]) -> list[str]:
     """Warnings about images and mirrors that this inventory makes no use of."""
     found = [
-        f"{PREFIX}images: {name} is not used, as {PREFIX}{setting} is {cluster[setting]}."
-        for name, (setting, value) in _ADD_ONS.items()
-        if name in cluster["images"] and cluster[setting] != value
+        f"{PREFIX}images: {name} is not used, as {PREFIX}{each.setting} is {cluster[each.setting]}."
+        for each in registry.ADD_ONS.values()
+        for name in each.images
+        if name in cluster["images"] and not each.is_chosen(cluster)
     ]
     every_url = manifest_urls(cluster) + [
         url

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from ipaddress import ip_network
 
-from ...module_utils._addons.calico import manifest as calico
-from ...module_utils._addons.flannel import manifest as flannel
+from ...module_utils._addons import registry
 from ...module_utils._addons.traefik import manifest as traefik
 from ...module_utils._addons.traefik import options as ingress
 from ...module_utils._model.base import addresses
@@ -19,8 +18,6 @@ from ..cluster.membership import Facts
 from .inventory import Inventory
 from .problems import Problems
 from .settings import PREFIX, SETTINGS
-
-_HEALTH_PORTS = {"flannel": [flannel.HEALTH_PORT], "calico": [calico.HEALTH_PORT]}
 
 
 def public_ports(cluster: Json) -> list[int]:
@@ -35,7 +32,8 @@ def default_range(cluster: Json) -> str:
 def reserved_ports(inventory: Inventory) -> list[int]:
     """The user's, and those that only the inventory knows the cluster to need."""
     cluster = inventory.cluster
-    needed = {*inventory.ssh_ports, *_HEALTH_PORTS.get(cluster["cni"], [])} - {*ports.CLUSTER_PORTS}
+    of_add_ons = [port for each in registry.chosen(cluster) for port in each.health_ports]
+    needed = {*inventory.ssh_ports, *of_add_ons} - {*ports.CLUSTER_PORTS}
     return sorted({*cluster["node_port_reserved"], *(needed - set(public_ports(cluster)))})
 
 
@@ -116,7 +114,7 @@ def _check_ports(cluster: Json, problems: Problems) -> None:
                 f"{PREFIX}node_port_range {allowed} needs {count} placeholder Services, and {PREFIX}service_cidr "
                 f"{cidr} has too few addresses for them. Widen that, or give one plain range."
             )
-    usable = ports.port_set(allowed) - {*cluster["node_port_reserved"], *ports.CLUSTER_PORTS, *ports.POD_NETWORK_PORTS}
+    usable = ports.port_set(allowed) - {*cluster["node_port_reserved"], *ports.CLUSTER_PORTS, *registry.PORTS}
     if not usable:
         problems.add(f"{PREFIX}node_port_range {allowed} has no port that is not reserved. Widen it.")
     for port in _ingress_node_ports(cluster):

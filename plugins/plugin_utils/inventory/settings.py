@@ -18,7 +18,7 @@ from ...module_utils._model.kubeadm import kubeadm_config, overrides
 from ...module_utils._model.node import marks
 from ...module_utils._model.ports import ports
 from ...module_utils._model.proxy import certificates, mirrors, no_proxy, proxy
-from ...module_utils._model.releases import images, upgrades, versions
+from ...module_utils._model.releases import choices, upgrades, versions
 from . import manifests
 
 PREFIX = "portside_"
@@ -92,10 +92,10 @@ SETTINGS = {
     ),
     "download_mirrors": Setting(mirrors.for_downloads, {}, "URL prefix to its replacement", True, mirrors.shown),
     "registry_mirrors": Setting(mirrors.for_registries, {}, "Registry to its mirrors", True, mirrors.shown),
-    "images": Setting(images.normalise, {}, "Component to image reference"),
+    "images": Setting(choices.image_references, {}, "Component to image reference"),
     "kubernetes_version": Setting(versions.kubernetes, None, "Required. The full version, with or without `v`"),
-    "versions": Setting(versions.components, versions.DEFAULTS, "Other versions, by component"),
-    "checksums": Setting(versions.checksums, {}, "SHA-256 digests that you pin, by component", True),
+    "versions": Setting(choices.component_versions, choices.DEFAULT_VERSIONS, "Other versions, by component"),
+    "checksums": Setting(choices.checksums, {}, "SHA-256 digests that you pin, by component", True),
     "containerd": Setting(
         one_of("upstream", "package", "existing"),
         "upstream",

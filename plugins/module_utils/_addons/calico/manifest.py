@@ -12,8 +12,6 @@ from ..._model.base.values import Json, pretty
 from ..._model.kube import objects
 from ..._model.releases import images
 
-CONFIGURATION_FILE = "10-calico.conflist"
-HEALTH_PORT = 9099
 # Each image's name upstream, with ours.
 IMAGES = {"node": "calico_node", "cni": "calico_cni", "kube-controllers": "calico_kube_controllers"}
 _DAEMON = "calico-node"
@@ -22,25 +20,15 @@ _NETWORK = "cni_network_config"
 _MTU = "__CNI_MTU__"
 
 
-def manifest_url(version: str) -> str:
-    return f"https://raw.githubusercontent.com/projectcalico/calico/v{version}/manifests/calico.yaml"
-
-
-def default_images(version: str) -> dict[str, str]:
-    return {ours: f"quay.io/calico/{name}:v{version}" for name, ours in IMAGES.items()}
-
-
-def is_in(items: list[Json]) -> bool:
-    return len(objects.data_with(items, _NETWORK)) == len(objects.containers_named(items, _DAEMON)) == 1
-
-
 def adapted(
-    published: list[Json], pod_cidr: str, given_images: Mapping[str, str], tolerations: Sequence[Json] = ()
-) -> list[Json]:
-    items, cidrs = copy.deepcopy(published), addresses.by_family(pod_cidr)
-    if not is_in(items):
-        raise PortsideError(f"this is not Calico's manifest: it lacks {_NETWORK} or the calico-node container.")
-    (settings,), (daemon,) = objects.data_with(items, _NETWORK), objects.containers_named(items, _DAEMON)
+    published: list[Json], pod_cidr: str, tolerations: Sequence[Json], given_images: Mapping[str, str] | None = None
+) -> list[Json] | None:
+    """The objects with the cluster's pod network and images. None if they are not Calico's."""
+    items, cidrs, given_images = copy.deepcopy(published), addresses.by_family(pod_cidr), given_images or {}
+    configurations, daemons = objects.data_with(items, _NETWORK), objects.containers_named(items, _DAEMON)
+    if not len(configurations) == len(daemons) == 1:
+        return None
+    settings, daemon = configurations[0], daemons[0]
     environment = {entry["name"]: entry for entry in daemon.get("env") or []}
     # Calico would otherwise take the first interface that it finds, whatever the node's address is.
     for name in ("IP_AUTODETECTION_METHOD", "IP6_AUTODETECTION_METHOD"):

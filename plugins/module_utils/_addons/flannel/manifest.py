@@ -10,34 +10,25 @@ from ..._model.base import addresses
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, pretty
 from ..._model.kube import objects
-from ..._model.releases import images, versions
+from ..._model.releases import images
 
-CONFIGURATION_FILE = "10-flannel.conflist"
-HEALTH_PORT = 8081
-PLUGIN_IMAGE = "ghcr.io/flannel-io/flannel-cni-plugin"
 _DAEMON = "kube-flannel"
 _NETWORK = "net-conf.json"
-
-
-def manifest_url(version: str) -> str:
-    return f"{versions.github_release('flannel-io/flannel', version)}/kube-flannel.yml"
-
-
-def default_image(version: str) -> str:
-    return f"ghcr.io/flannel-io/flannel:v{version}"
 
 
 def adapted(
     published: list[Json],
     pod_cidr: str,
+    tolerations: Sequence[Json],
     image: str | None = None,
     plugin_image: str | None = None,
-    tolerations: Sequence[Json] = (),
-) -> list[Json]:
+) -> list[Json] | None:
+    """The objects with the cluster's pod network and images. None if they are not flannel's."""
     items, cidrs = copy.deepcopy(published), addresses.by_family(pod_cidr)
-    if not is_in(items):
-        raise PortsideError(f"this is not flannel's manifest: it lacks {_NETWORK} or the kube-flannel container.")
-    (settings,), (daemon,) = objects.data_with(items, _NETWORK), objects.containers_named(items, _DAEMON)
+    configurations, daemons = objects.data_with(items, _NETWORK), objects.containers_named(items, _DAEMON)
+    if not len(configurations) == len(daemons) == 1:
+        return None
+    settings, daemon = configurations[0], daemons[0]
     networks: Json = {"Network": cidrs[4]} if 4 in cidrs else {"EnableIPv4": False}
     networks.update({"EnableIPv6": True, "IPv6Network": cidrs[6]} if 6 in cidrs else {})
     try:
@@ -55,7 +46,3 @@ def adapted(
             given = plugin_image if container.get("name") == "install-cni-plugin" else image
             container["image"] = images.chosen(given, container.get("image", ""))
     return items
-
-
-def is_in(items: list[Json]) -> bool:
-    return len(objects.data_with(items, _NETWORK)) == len(objects.containers_named(items, _DAEMON)) == 1

@@ -10,6 +10,7 @@ from ..._model.releases import versions
 from ..._ops.kube import kube_apply
 from ..._ops.plan import Options, Plan
 from ..traefik import manifest as traefik
+from .description import GATEWAY_API
 
 _GROUP = "gateway.networking.k8s.io"
 
@@ -26,7 +27,7 @@ def plan(options: Options) -> Plan:
         channel = (
             "experimental" if any(each.get(f"{_GROUP}/channel") == "experimental" for each in notes) else "standard"
         )
-        source = versions.gateway_api_url(version, channel)
+        source = GATEWAY_API.manifest_url.format(version=version).replace("/standard-", f"/{channel}-")
         kube_apply.converge(result, kubectl, kube_apply.load_release(f"Gateway API {version}", source, options), 60)
 
     return kube_apply.once_there_is_a_cluster(kubectl, "install Gateway API's definitions", planner)

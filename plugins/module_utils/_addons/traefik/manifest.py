@@ -11,10 +11,11 @@ from ..._model.control_plane.flags import Flags
 from ..._model.kube.objects import containers
 from ..._model.ports.placeholders import UNPROXIED
 from ..._model.releases import images
-from . import arguments as ingress_args
+from . import arguments
+from .description import NAMESPACE as NAMESPACE
+from .description import TRAEFIK
 
-NAMESPACE = "portside-ingress"
-NAME = "traefik"
+NAME = TRAEFIK.name
 HOST_PORT, NODE_PORT = "host_port", "node_port"
 DAEMON_SET: Json = {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": NAME, "namespace": NAMESPACE}}
 # Traefik copies the addresses in this Service's status into that of each Ingress and Gateway.
@@ -59,7 +60,7 @@ class Settings:
 
 
 def image(version: str, given: str | None = None) -> str:
-    return images.chosen(given, f"docker.io/library/traefik:v{version}")
+    return images.chosen(given, TRAEFIK.images[NAME].format(version=version))
 
 
 def host_ports(daemon_set: Json) -> set[int]:
@@ -229,7 +230,7 @@ def _arguments(settings: Settings) -> list[str]:
         own["providers.kubernetesgateway"] = "true"
         own["providers.kubernetesgateway.statusaddress.service.name"] = ADDRESSES
         own["providers.kubernetesgateway.statusaddress.service.namespace"] = NAMESPACE
-    return ingress_args.command_line(own, settings.extra_args)
+    return arguments.command_line(own, settings.extra_args)
 
 
 def _pod(settings: Settings) -> Json:

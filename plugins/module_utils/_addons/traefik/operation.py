@@ -18,6 +18,7 @@ from ..._model.ports import placeholders, service_ports
 from ..._ops.kube import add_on, kube_apply, waiting
 from ..._ops.plan import Options, Plan
 from ..._ops.ports import node_ports
+from ..description import INGRESS
 from . import manifest as traefik
 from . import operation_status as ingress_addresses
 from . import options as ingress
@@ -64,7 +65,7 @@ def _removal(kubectl: Kubectl, settings: Settings, timeout: int | None) -> Plan:
     result = Plan(result={"objects": [], "node_ports": []})
     if kubectl.has_cluster and (listed := _installed(kubectl, settings)):
         kube_apply.delete(result, kubectl, [traefik.trial_pod(settings, "")], None)
-        add_on.remove(result, kubectl, add_on.INGRESS, listed, timeout)
+        add_on.remove(result, kubectl, INGRESS, listed, timeout)
         if timeout is not None:
             result.then(partial(_await_stop, kubectl, min(timeout, _SECONDS_TO_STOP)))
         node_ports.hold_for_ingress(result, kubectl, set())
@@ -73,7 +74,7 @@ def _removal(kubectl: Kubectl, settings: Settings, timeout: int | None) -> Plan:
 
 def _installed(kubectl: Kubectl, settings: Settings) -> list[Json]:
     """The objects that we have applied. Where their record is lost, our DaemonSet tells that there are some."""
-    if listed := add_on.recorded(kubectl, add_on.INGRESS)["objects"]:
+    if listed := add_on.recorded(kubectl, INGRESS)["objects"]:
         return list(listed)
     for live in parse(kubectl.lookup([traefik.DAEMON_SET])):
         if dig(live, "metadata", "annotations", traefik.REVISION):
@@ -154,7 +155,7 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
 
     previous: list[Json] = []
     if is_replacing:
-        known = objects.distinct(wanted + add_on.recorded(kubectl, add_on.INGRESS)["objects"])
+        known = objects.distinct(wanted + add_on.recorded(kubectl, INGRESS)["objects"])
         known = [item for item in known if objects.identity(item) not in foreign]
         previous = [objects.comparable(item) for item in kube_apply.observe(kubectl, known)[0]]
     if traefik.host_ports(live) - host_ports:
@@ -164,7 +165,7 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     rollout_seconds = options["wait_timeout"] + _SECONDS_PER_POD * further_pods
     with result.on_failure(partial(_go_back, kubectl, previous, rollout_seconds)):
         timeout = rollout_seconds if is_replacing else kube_apply.patience(options)
-        add_on.converge(result, kubectl, add_on.INGRESS, traefik.NAME, wanted, timeout)
+        add_on.converge(result, kubectl, INGRESS, traefik.NAME, wanted, timeout)
     if is_changed:
         result.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, host_ports))
     ingress_addresses.publish(result, kubectl, settings)
@@ -216,7 +217,7 @@ def _go_back(kubectl: Kubectl, previous: list[Json], timeout: int, error: Portsi
         return
     try:
         undo = Plan()
-        add_on.converge(undo, kubectl, add_on.INGRESS, traefik.NAME, previous, timeout)
+        add_on.converge(undo, kubectl, INGRESS, traefik.NAME, previous, timeout)
         undo.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, node_ports.ingress_ports(kubectl)))
         undo.execute()
     except PortsideError as second:

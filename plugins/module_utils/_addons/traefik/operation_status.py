@@ -12,6 +12,7 @@ from ..._model.health import health
 from ..._model.kube import objects
 from ..._ops.kube import add_on
 from ..._ops.plan import Plan
+from ..description import INGRESS
 from . import manifest as traefik
 from . import options as ingress
 
@@ -46,7 +47,7 @@ def withdraw_addresses(result: Plan, kubectl: Kubectl, addresses: Collection[str
     old = published(kubectl)
     if old is None or not addresses:
         return
-    has_gateway = any(item["kind"] == "Gateway" for item in add_on.recorded(kubectl, add_on.INGRESS)["objects"])
+    has_gateway = any(item["kind"] == "Gateway" for item in add_on.recorded(kubectl, INGRESS)["objects"])
     staying = [each for each in old if each not in addresses]
     if gone := [each for each in old if each in addresses]:
         if has_gateway and len(old) >= _GATEWAY_ADDRESSES:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from ..._addons.traefik import manifest as traefik
+from ..._addons import registry
 from ..._model.base import documents, toml, units
 from ..._model.base.errors import PortsideError
 from ..._model.base.masking import MASK
@@ -28,11 +28,9 @@ from . import secret_files
 Source = tuple[str, Callable[[], str]]
 
 _MOST_OF_ONE = 256 * 2**10
-_UNITS = ("kubelet", "containerd", "keepalived", "firewalld", "portside-bridge", "portside-rule-keeper")
+_UNITS = ("kubelet", "containerd", "keepalived", "firewalld", "portside-rule-keeper", *registry.of_all("units"))
 _STATIC_PODS = [each.program for each in components.ALL]
-_OWN_PODS = re.compile(
-    rf"kube-system_({'|'.join(_STATIC_PODS)}|kube-proxy|coredns|calico)-|(kube-flannel|{traefik.NAMESPACE})_"
-)
+_KUBEADM_PODS = [f"kube-system_{name}-" for name in (*_STATIC_PODS, "kube-proxy", "coredns")]
 _COMMANDS = {
     "units": ("systemctl", "list-units", "--all", "--no-pager", "--type=service,swap"),
     "addresses": ("ip", "address"),
@@ -181,7 +179,7 @@ def _logs() -> Iterator[Source]:
         yield f"logs/{unit}.log", partial(_output, *journal, f"--unit={unit}.service")
     yield "logs/kernel.log", partial(_output, *journal, "--dmesg", "--priority=warning")
     for folder in sorted(Path("/var/log/pods").glob("*/*")):
-        if _OWN_PODS.match(folder.parent.name):
+        if folder.parent.name.startswith((*_KUBEADM_PODS, *registry.of_all("pod_prefixes"))):
             for path in sorted(folder.glob("*.log"), key=lambda path: (len(path.name), path.name))[-2:]:
                 yield f"logs/pods/{folder.parent.name}/{folder.name}-{path.name}", partial(_log, path)
 

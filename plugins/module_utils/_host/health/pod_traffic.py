@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from ..._addons import registry
 from ..._addons.traefik import manifest as traefik
 from ..._model.base import addresses, documents
 from ..._model.base.errors import PortsideError
@@ -39,8 +40,9 @@ def between_workers(kubectl: Kubectl, workers: Collection[str]) -> Json:
 
 
 def policies_in_the_way(kubectl: Kubectl) -> list[str]:
-    """The NetworkPolicies that may stop the probes on purpose. Our bridge and flannel enforce none."""
-    if cni_files.known() in ("bridge", "flannel"):
+    """The NetworkPolicies that may stop the probes on purpose."""
+    known = registry.POD_NETWORKS.get(cni_files.known() or "")
+    if known and not known.enforces_policies:
         return []
     places = (SYSTEM, f"--namespace={traefik.NAMESPACE}")
     return [objects.label(each) for place in places for each in kubectl.get("networkpolicies", place)]

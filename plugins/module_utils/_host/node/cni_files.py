@@ -6,20 +6,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..._addons.bridge import configuration as bridge
-from ..._addons.calico import manifest as calico
-from ..._addons.flannel import manifest as flannel
+from ..._addons import registry
 from ..._model.base.units import CNI_FOLDER
 from ..system import files
 
 STATE_FOLDER = Path("/var/lib/cni")
-# Those of our bridge, flannel, Calico and containerd itself.
-_USUAL_NETWORKS = ("portside", "cbr0", "k8s-pod-network", "cni-loopback")
-NAMES = {
-    "bridge": bridge.CONFIGURATION_FILE,
-    "flannel": flannel.CONFIGURATION_FILE,
-    "calico": calico.CONFIGURATION_FILE,
-}
+_USUAL_NETWORKS = (*(each.name for each in registry.POD_NETWORKS.values()), "cni-loopback")
+CONFIGURATIONS = {name: Path(CNI_FOLDER, each.configuration_file) for name, each in registry.POD_NETWORKS.items()}
 
 
 def paths() -> list[Path]:
@@ -28,7 +21,8 @@ def paths() -> list[Path]:
 
 
 def known() -> str | None:
-    return next((cni for cni, name in NAMES.items() if Path(CNI_FOLDER, name).exists()), None)
+    """The name of the add-on whose configuration is on this node."""
+    return next((name for name, path in CONFIGURATIONS.items() if path.exists()), None)
 
 
 def without_port_mapping() -> Path | None:
@@ -46,6 +40,5 @@ def forget_networks(names: Iterable[str]) -> None:
     for name in names:
         for path in (STATE_FOLDER / "networks" / name, *STATE_FOLDER.glob(f"results/{name}-*")):
             files.remove(path)
-    files.remove(STATE_FOLDER / "flannel")
     for folder in (STATE_FOLDER / "networks", STATE_FOLDER / "results", STATE_FOLDER):
         files.prune(folder)

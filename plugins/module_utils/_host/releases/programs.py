@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO
 
+from ..._addons import registry
 from ..._model.base import units, urls
 from ..._model.base.errors import PortsideError
 from ..._model.base.outcomes import Failure
@@ -23,7 +24,7 @@ from ..proxy import web
 from ..system import files, state
 
 # The pod networks install these themselves, and a reset removes them.
-POD_NETWORK_PLUGINS = tuple(f"{units.CNI_BIN}/{name}" for name in ("flannel", "calico", "calico-ipam"))
+POD_NETWORK_PLUGINS = tuple(f"{units.CNI_BIN}/{name}" for name in registry.of_all("cni_plugins"))
 # What upstream's archives hold, for a dry run, which fetches none.
 _IN_ARCHIVE = {
     "containerd": "containerd containerd-shim containerd-shim-runc-v1 containerd-shim-runc-v2 containerd-stress ctr",

@@ -10,6 +10,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from ..._addons import registry
 from ..._model.base import addresses
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
@@ -179,7 +180,8 @@ def remove_cluster_rules(networks: Collection[str]) -> None:
 def cluster_tables() -> list[str]:
     """Those of kube-proxy and of the pod network in nftables mode, each as its family and name."""
     listing = commands.run("nft", "list", "tables", check=False).stdout if commands.find("nft") else ""
-    return re.findall(r"(?m)^table (\w+ (?:kube-proxy|calico\S*|flannel\S*|cni_hostport))$", listing)
+    names = "|".join(["kube-proxy", "cni_hostport", *(rf"{each}\S*" for each in registry.of_all("table_prefixes"))])
+    return re.findall(rf"(?m)^table (\w+ (?:{names}))$", listing)
 
 
 def delete_table(table: str) -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..._addons import registry
 from ..base import addresses
 from ..ports import ports
 
@@ -13,10 +14,6 @@ KUBELET_PORT = 10250
 _ETCD, _PROXY_HEALTH = "2379-2380", "10256"
 _VRRP_GROUPS = {4: "224.0.0.18", 6: "ff02::12"}
 _LINK_LOCAL = "fe80::/10"
-_FLANNEL = [("udp", "8472")]
-_CALICO = [("tcp", "179"), ("udp", "4789"), (IP_IN_IP, "")]
-# A network that the user brings gets the usual tunnels.
-_BETWEEN_NODES = {"bridge": [], "flannel": _FLANNEL, "calico": _CALICO}
 
 
 @dataclass(frozen=True, order=True)
@@ -48,6 +45,7 @@ class Node:
     node_ports: str = ports.DEFAULT_RANGE
     reserved_ports: frozenset[int] = frozenset()
     kubelet_port: int = KUBELET_PORT
+    add_ons: Sequence[str] = ()
 
 
 def needed(node: Node) -> list[Opening]:
@@ -80,7 +78,10 @@ def _public(node: Node) -> Iterator[tuple[str, str]]:
 
 def _private(node: Node) -> Iterator[tuple[str, str]]:
     yield from (("tcp", str(node.kubelet_port)), ("tcp", _PROXY_HEALTH))
-    yield from _BETWEEN_NODES.get(node.cni, [*_FLANNEL, *_CALICO])
+    # A network that the user brings gets the tunnels of all that we know.
+    networks = [node.cni] if node.cni in registry.POD_NETWORKS else registry.POD_NETWORKS
+    for name in (*networks, *node.add_ons):
+        yield from registry.ADD_ONS[name].ports_between_nodes
     if node.is_control_plane:
         yield "tcp", _ETCD
 

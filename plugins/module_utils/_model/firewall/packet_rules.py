@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from ..._addons import registry
 from ..._addons.bridge.configuration import RULE_COMMENT
 
+_PREFIXES = "|".join(["KUBE-", *registry.of_all("chain_prefixes")])
 # Not the chains of the firewall plugin, which Podman and nerdctl use, and no pod network does.
-_CHAIN = re.compile(r"(KUBE|FLANNEL|cali)-\S+|CNI-(?!FORWARD|ADMIN|ISOLATION)\S+")
+_CHAIN = re.compile(rf"({_PREFIXES})\S+|CNI-(?!FORWARD|ADMIN|ISOLATION)\S+")
 # A CNI plugin's jump to one container's chain has the network's name in its comment.
 _CONTAINER = re.compile(r'name: \\"([^"]+)\\" id: .* -j (CNI-\S+)')
 _PORT_MAPPING, _SHARED = "CNI-DN-", "CNI-HOSTPORT-"

@@ -33,7 +33,7 @@ class Rule:
 def expressible(openings: Iterable[Opening]) -> list[Opening]:
     """ufw takes no protocol by its number.
 
-    VRRP is told by its multicast group instead, and Calico admits its own IP-in-IP ahead of ufw's chains.
+    VRRP is told by its multicast group instead. A pod network that uses IP-in-IP admits it by itself.
     """
     return [
         replace(

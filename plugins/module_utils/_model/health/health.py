@@ -16,8 +16,6 @@ from ..node import marks
 WARNING_DAYS = 30
 # After the API server restarts, a kubelet or kube-proxy backs off twice, for up to a minute each, before it syncs.
 CATCH_UP_SECONDS = 150
-# Another may replace it.
-CNIS_THAT_NEED_KUBE_PROXY = ("bridge", "flannel", "calico")
 _PORTS_IN_REPORT = 20
 
 

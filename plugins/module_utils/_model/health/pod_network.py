@@ -7,16 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ..._addons.registry import POD_NETWORKS
 from ..base.values import Json, dig
 from ..kube import readiness
 
-_NEEDS = {
-    "flannel": "flannel needs UDP 8472 between all nodes. If that is open, turn off checksum offload on flannel.1, "
-    "which breaks TCP on VMware: `ethtool -K flannel.1 tx-checksum-ip-generic off`.",
-    "calico": "Calico needs TCP 179 and IP-in-IP (protocol 4) between all nodes, or UDP 4789 with VXLAN.",
-    "bridge": "The bridge network needs the nodes to forward packets that have a pod's address, and the network "
-    "between them to pass those: check firewalls, security groups and source address checks.",
-}
 _ANY_NEED = "Check that the firewalls and security groups between the nodes pass what the CNI's manual names."
 
 
@@ -42,7 +36,8 @@ def following(node: str, nodes: Iterable[str]) -> list[str]:
 def failure(source: str, reasons: dict[str, str], cni: str | None) -> str:
     """`reasons` has each node whose pod did not answer, with why."""
     names, first = ", ".join(reasons), next(iter(reasons.values()))
-    return f"Pods on {source} cannot reach pods on {names} by TCP: {first}. {_NEEDS.get(cni or '', _ANY_NEED)}"
+    advice = POD_NETWORKS[cni].advice if cni in POD_NETWORKS else _ANY_NEED
+    return f"Pods on {source} cannot reach pods on {names} by TCP: {first}. {advice}"
 
 
 def probe_pod(name: str, node: str, image: str) -> Json:

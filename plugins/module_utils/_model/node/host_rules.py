@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ..._addons import registry
+from ..._addons.description import AddOn
 from ..base import addresses, units
 from ..base.values import Json, dig
 from ..releases import lifecycle, versions
 
 _MIB = 2**20
-MODULES = (*units.KERNEL_MODULES, "vxlan", "ip_vs")
+MODULES = (*units.KERNEL_MODULES, *registry.of_all("kernel_modules"), "ip_vs")
 IMAGES = "/var/lib/containerd"
 # For each folder: the MiB that a new node needs, and the percentage below which the kubelet evicts by default.
 DISKS = {IMAGES: (2048, 15), "/var/lib/kubelet": (256, 10), units.BIN: (512, 0)}
@@ -32,7 +34,7 @@ _FAMILIES = {"debian": "has_apt", "ubuntu": "has_apt", "rhel": "has_dnf", "cento
 class Needs:
     kubernetes_version: str
     is_control_plane: bool
-    cni: str = ""
+    add_ons: Sequence[AddOn] = ()
     kubelet: Json = field(default_factory=dict)
     kube_proxy: Json = field(default_factory=dict)
     containerd: Json = field(default_factory=dict)
@@ -82,8 +84,9 @@ def _kernel(machine: Json, needs: Needs, prefix: str) -> Iterator[str]:
         yield f"its kernel is {machine['kernel']}, and {user} needs {oldest[0]}.{oldest[1]} or later. Upgrade it."
     if mode == "ipvs":
         yield from _module(machine, "ip_vs", f"mode ipvs in {prefix}kube_proxy_config")
-    if needs.cni == "flannel":
-        yield from _module(machine, "vxlan", f"{prefix}cni flannel")
+    for add_on in needs.add_ons:
+        for name in add_on.kernel_modules:
+            yield from _module(machine, name, prefix + (add_on.switch or f"{add_on.role} {add_on.name}"))
     for name in _CONTROLLERS[machine["cgroup_version"]]:
         if name not in machine["cgroup_controllers"]:
             yield f"the cgroup controller {name} is off, and the kubelet needs it. Boot with cgroup_enable={name}."

@@ -22,8 +22,6 @@ CLUSTER_PORTS = {
 }
 # As the kernel shortens their names.
 CLUSTER_PROGRAMS = ("etcd", "kubelet", "kube-proxy", "kube-apiserver", "kube-controller", "kube-scheduler")
-# BGP, and VXLAN as Calico and as flannel speak it.
-POD_NETWORK_PORTS = (179, 4789, 8472)
 LEAST_SOURCE_PORTS = 10_000
 USUAL_SOURCE_PORTS, WIDEST_SOURCE_PORTS = "32768-60999", "1024-65535"
 

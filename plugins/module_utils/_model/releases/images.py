@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..base import urls, values
-from ..base.errors import PortsideError, about, each, suggestion
+from ..base.errors import PortsideError
 from ..base.values import Json
 from ..proxy.mirrors import DOCKER_HUB
 from . import versions
@@ -16,10 +16,7 @@ from . import versions
 KUBERNETES = ("kube_apiserver", "kube_controller_manager", "kube_scheduler", "kube_proxy")
 # Their places in the ClusterConfiguration.
 _OWN_REPOSITORY = {"etcd": ("etcd", "local"), "coredns": ("dns",)}
-COMPONENTS = (
-    *(*KUBERNETES, *_OWN_REPOSITORY, "pause", "traefik"),
-    *("flannel", "flannel_cni_plugin", "calico_node", "calico_cni", "calico_kube_controllers"),
-)
+OF_KUBEADM = (*KUBERNETES, *_OWN_REPOSITORY, "pause")
 _REFERENCE = re.compile(
     r"(?:(?P<registry>localhost(?::[0-9]+)?|[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+(?::[0-9]+)?|[A-Za-z0-9-]+:[0-9]+)/)?"
     r"(?P<path>[a-z0-9][a-z0-9._-]*(?:/[a-z0-9][a-z0-9._-]*)*)"
@@ -62,24 +59,6 @@ def parse(value: object) -> Image:
 
 def reference(value: object) -> str:
     return str(parse(value))
-
-
-def normalise(value: object) -> dict[str, str]:
-    found: dict[str, str] = {}
-
-    def add(pair: tuple[object, object]) -> None:
-        key, given = pair
-        name = str(key).strip().lower().replace("-", "_")
-        name = f"kube_{name}" if f"kube_{name}" in KUBERNETES else name
-        if name not in COMPONENTS:
-            raise PortsideError(f'"{key}" is not one of {", ".join(COMPONENTS)}.{suggestion(name, COMPONENTS)}')
-        with about(name):
-            if name in found:
-                raise PortsideError("it is given twice. Keep one.")
-            found[name] = reference(given)
-
-    each(add, values.mapping(value).items())
-    return found
 
 
 def chosen(given: object, default: str) -> str:

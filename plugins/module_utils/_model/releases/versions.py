@@ -4,24 +4,15 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..base import values
-from ..base.errors import PortsideError, about, each, suggestion
+from ..base.errors import PortsideError, about
 from ..base.units import BIN, CNI_BIN
 
-DEFAULTS = {
-    "containerd": "2.3.4",
-    "runc": "1.4.3",
-    "cni_plugins": "1.9.1",
-    "flannel": "0.28.9",
-    "calico": "3.32.1",
-    "traefik": "3.7.11",
-    "gateway_api": "1.5.1",
-}
+PROGRAM_VERSIONS = {"containerd": "2.3.4", "runc": "1.4.3", "cni_plugins": "1.9.1"}
 KUBERNETES_PROGRAMS = ("kubeadm", "kubelet", "kubectl")
-PINNABLE = (*KUBERNETES_PROGRAMS, "containerd", "runc", "cni_plugins", "flannel", "calico", "gateway_api")
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 DEFAULT_IMAGE_REPOSITORY = "registry.k8s.io"
 
@@ -59,14 +50,6 @@ def kubernetes(value: object) -> str:
     return full
 
 
-def components(value: object) -> dict[str, str]:
-    return {**DEFAULTS, **_by_component(value, tuple(DEFAULTS), version)}
-
-
-def checksums(value: object) -> dict[str, str]:
-    return _by_component(value, PINNABLE, sha256)
-
-
 def sha256(value: object) -> str:
     """Bare, with its algorithm in front, or as a line of sha256sum or of openssl."""
     written = values.text(value) if isinstance(value, (str, list)) else str(value)
@@ -84,10 +67,6 @@ def pause_image(kubernetes_version: str, repository: str) -> str:
 
 def github_release(repository: str, release: str) -> str:
     return f"https://github.com/{repository}/releases/download/v{release}"
-
-
-def gateway_api_url(release: str, channel: str = "standard") -> str:
-    return f"{github_release('kubernetes-sigs/gateway-api', release)}/{channel}-install.yaml"
 
 
 def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str) -> list[Download]:
@@ -127,19 +106,3 @@ def _kubernetes_url(kubernetes_version: str, program: str, architecture: str) ->
 
 def _minor(full: str) -> str:
     return ".".join(full.split(".")[:2])
-
-
-def _by_component(value: object, known: tuple[str, ...], parse: Callable[[object], str]) -> dict[str, str]:
-    given = values.mapping(value)
-
-    def one(key: str) -> tuple[str, str]:
-        name = str(key).strip().lower().replace("-", "_")
-        if name not in known:
-            hint = " Set kubernetes_version." if name.startswith(("kube", "k8s")) and "kubeadm" not in known else ""
-            raise PortsideError(f'"{key}" is not one of {", ".join(known)}.{hint or suggestion(name, known)}')
-        return name, values.required(given, key, parse)
-
-    found = each(one, given)
-    if len(set(found)) > len(dict(found)):
-        raise PortsideError("a component is given twice, in two spellings. Keep one.")
-    return dict(found)

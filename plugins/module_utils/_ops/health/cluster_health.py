@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from ..._addons.description import CNI
+from ..._addons.registry import POD_NETWORKS
 from ..._host.control_plane import etcd, static_pods
 from ..._host.kube import records
 from ..._host.kubeadm import config_maps, kubeadm
@@ -15,7 +17,7 @@ from ..._model.control_plane import etcd_space, quorum
 from ..._model.health import health
 from ..._model.kube import objects
 from ..._model.ports import ports, service_ports
-from ..kube import add_on, kube_apply
+from ..kube import kube_apply
 from ..kubeadm import kubeadm_objects
 from ..node import kubelet_certificates
 from ..ports import node_ports
@@ -114,13 +116,13 @@ def _read_config_maps(cluster: Reading) -> None:
 
 def _read_add_ons(cluster: Reading) -> None:
     """Ours are on record with all their objects. Another tool's cluster may do without kubeadm's."""
-    recorded = {place: add_on.recorded(cluster.kubectl, place) for place in (add_on.CNI, add_on.INGRESS)}
-    cluster.cni = recorded[add_on.CNI]["name"] or (cni_files.known() if cluster.own_node else None)
+    recorded = records.load(cluster.kubectl, records.ADD_ONS)
+    cluster.cni = dig(recorded, CNI, "name") or (cni_files.known() if cluster.own_node else None)
     # A pod network's definitions are megabytes to read, and its pods fail without them.
     listed = [item for record in recorded.values() for item in record["objects"] if item["kind"] != objects.DEFINITION]
     optional = []
     for name, item in health.kubeadm_add_ons(cluster.configuration or {}).items():
-        if _is_ours(cluster) and (name != "kube-proxy" or cluster.cni in health.CNIS_THAT_NEED_KUBE_PROXY):
+        if _is_ours(cluster) and (name != "kube-proxy" or cluster.cni in POD_NETWORKS):
             listed += [item, *health.companions(name)]
         else:
             listed.append(item)

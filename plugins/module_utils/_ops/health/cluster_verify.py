@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from ..._host.health import pod_traffic
+from ..._host.kube import records
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.kubeadm.config_maps import SYSTEM
@@ -14,7 +15,7 @@ from ..._model.base.values import Json
 from ..._model.health import health
 from ..._model.kube import objects, readiness
 from ..._model.ports import service_ports
-from ..kube import add_on, kube_apply, waiting
+from ..kube import kube_apply, waiting
 from ..kubeadm import add_on_config, cluster_kubelets
 from ..plan import Options, Plan
 from . import cluster_health, cluster_probes
@@ -58,7 +59,7 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
 
 def _add_ons(kubectl: Kubectl) -> list[Json]:
     """Those that exist. The judgement names the others."""
-    recorded = [item for place in (add_on.CNI, add_on.INGRESS) for item in add_on.recorded(kubectl, place)["objects"]]
+    recorded = [item for record in records.load(kubectl, records.ADD_ONS).values() for item in record["objects"]]
     listed = [*health.kubeadm_add_ons({}).values(), *filter(readiness.is_awaited, recorded)]
     return kube_apply.observe(kubectl, listed)[0]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 
+from ..._addons.description import CNI
 from ..._host.control_plane.keepalived import has_floating_address
 from ..._host.kube import key_pair
 from ..._host.kube.kubectl import Kubectl
@@ -106,5 +107,5 @@ def _answers(kubectl: Kubectl) -> bool:
 def _cluster_cni(kubectl: Kubectl) -> str | None:
     """The pod network that we applied to the cluster: "" for none, None if the cluster does not say."""
     with suppress(PortsideError):
-        return add_on.recorded(kubectl, add_on.CNI)["name"] or ""
+        return add_on.recorded(kubectl, CNI)["name"] or ""
     return None

@@ -11,7 +11,6 @@ from ..._model.kube import objects
 from ..plan import Plan
 from . import kube_apply, waiting
 
-CNI, INGRESS = "cni", "ingress"
 # Deleting one of these would take the user's own objects with it.
 _KEPT = ("Namespace", objects.DEFINITION)
 # The field by which a class names its controller.

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
+from ..._addons.description import CNI
+from ..._addons.registry import POD_NETWORKS
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.node import cni_files
@@ -32,7 +34,8 @@ def plan_config_maps(result: Plan, missing: list[config_maps.Place], tree: Json)
 def plan_add_ons(result: Plan, kubectl: Kubectl, configuration: Json, asked: Configuration) -> bool:
     """Only the objects that are gone. Says whether there are any."""
     workloads = health.kubeadm_add_ons(configuration)
-    if (add_on.recorded(kubectl, add_on.CNI)["name"] or cni_files.known()) not in health.CNIS_THAT_NEED_KUBE_PROXY:
+    # A pod network that we do not know may replace kube-proxy.
+    if (add_on.recorded(kubectl, CNI)["name"] or cni_files.known()) not in POD_NETWORKS:
         workloads.pop("kube-proxy", None)
     missing = []
     for name, workload in workloads.items():

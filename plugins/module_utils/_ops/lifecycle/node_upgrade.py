@@ -17,7 +17,7 @@ from ..._model.base.values import Json, dig, option, required
 from ..._model.kube import readiness
 from ..._model.kubeadm import kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS
-from ..._model.releases import images, versions
+from ..._model.releases import choices, images, versions
 from ..._model.releases.versions import Download
 from .. import transaction
 from ..control_plane import control_plane, pod_change
@@ -66,8 +66,8 @@ def plan(options: Options) -> Plan:
     if not kubeadm.is_member() or "kubelet" not in programs.installed():
         raise PortsideError("this host is no node whose programs node_prepare installed, so it cannot be upgraded.")
     version = required(options, "kubernetes_version", versions.kubernetes)
-    chosen = option(options, "versions", versions.components) or versions.DEFAULTS
-    pinned = option(options, "checksums", versions.checksums) or {}
+    chosen = option(options, "versions", choices.component_versions) or choices.DEFAULT_VERSIONS
+    pinned = option(options, "checksums", choices.checksums) or {}
     downloads = node_prepare.from_upstream(
         versions.downloads(version, chosen, platform.machine()), containerd.origin() or "upstream"
     )

@@ -6,13 +6,13 @@ import os
 from functools import partial
 from pathlib import Path
 
+from ..._addons import registry
 from ..._addons.bridge import configuration as bridge
 from ..._host.control_plane import etcd, static_pods
 from ..._host.kubeadm import claims, kubeadm
 from ..._host.node import cni_files, kubelet
 from ..._host.releases import programs
 from ..._host.system import commands, files, network, state, systemd
-from ..._model.base.units import CNI_FOLDER
 from ..._model.base.values import dig
 from ..._model.control_plane import components, encryption, pod_files, pod_proxy
 from ..._model.kubeadm.kubeadm_config import CLUSTER
@@ -20,12 +20,11 @@ from ..control_plane import floating_address
 from ..node import containerd
 from ..plan import Plan
 
-_LINKS = (bridge.INTERFACE, "flannel.1", "flannel-v6.1", "vxlan.calico", "vxlan-v6.calico")
 _CLUSTER_PATHS = (
-    *(f"{CNI_FOLDER}/{name}" for name in (*cni_files.NAMES.values(), "calico-kubeconfig")),
+    *map(str, cni_files.CONFIGURATIONS.values()),
     *programs.POD_NETWORK_PLUGINS,
-    *("/var/lib/calico", "/var/log/calico"),
-    *("/run/flannel", "/var/lib/kubelet", "/var/log/pods", "/var/log/containers"),
+    *registry.of_all("paths"),
+    *("/var/lib/kubelet", "/var/log/pods", "/var/log/containers"),
     str(kubeadm.FOLDER / "tmp"),
     pod_proxy.CA_FOLDER,
 )
@@ -137,7 +136,7 @@ def _kubeadm_reset() -> None:
 
 
 def _plan_network(result: Plan, networks: list[str]) -> None:
-    for name in _LINKS:
+    for name in dict.fromkeys(registry.of_all("interfaces")):
         if name in network.links():
             result.change(f"remove the interface {name}", partial(network.delete_link, name))
     for destination in network.routes(bridge.ROUTE_PROTOCOL):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..._addons.bridge import configuration as bridge
+from ..._addons import registry
 from ..._host.control_plane import etcd
 from ..._host.kubeadm import kubeadm
 from ..._host.node import kubelet
@@ -81,7 +81,8 @@ def _leave_etcd(result: Plan) -> None:
 
 
 def _plan_services(result: Plan, own_containerd: bool) -> None:
-    for unit in (kubelet.UNIT, bridge.UNIT, *([containerd.UNIT] if own_containerd else [])):
+    of_add_ons = [f"{name}.service" for name in registry.of_all("units")]
+    for unit in (kubelet.UNIT, *of_add_ons, *([containerd.UNIT] if own_containerd else [])):
         if units.is_ours(files.read(systemd.UNITS / unit)):
             services.stop_and_disable(result, unit)
             result.give_back(systemd.UNITS / unit)

@@ -21,7 +21,7 @@ from ..._model.node import containerd_config, host_rules
 from ..._model.ports import ports
 from ..._model.proxy import mirrors
 from ..._model.proxy.proxy import ProxySettings
-from ..._model.releases import images, versions
+from ..._model.releases import choices, images, versions
 from ..._model.releases.versions import Download
 from .. import firewall
 from ..plan import Options, Plan
@@ -35,8 +35,8 @@ _PACKAGED = ("containerd", "runc")
 
 def plan(options: Options) -> Plan:
     version = values.required(options, "kubernetes_version", versions.kubernetes)
-    chosen = option(options, "versions", versions.components) or versions.DEFAULTS
-    pinned = option(options, "checksums", versions.checksums) or {}
+    chosen = option(options, "versions", choices.component_versions) or choices.DEFAULT_VERSIONS
+    pinned = option(options, "checksums", choices.checksums) or {}
     extra = option(options, "containerd_config", values.mapping) or {}
     upstream = options["containerd"] == "upstream"
     with about("pause_image"):
@@ -57,7 +57,7 @@ def plan(options: Options) -> Plan:
 
     result = Plan(warnings=[*host_rules.cgroup_version(host, version)], checkpoint=options["checkpoint"])
     for component in () if upstream else _PACKAGED:
-        if component in pinned or chosen[component] != versions.DEFAULTS[component]:
+        if component in pinned or chosen[component] != choices.DEFAULT_VERSIONS[component]:
             source = "the host" if options["containerd"] == "existing" else "the distribution"
             result.warnings.append(f"{component} comes from {source}, so versions and checksums do not apply to it.")
     needs_package = not upstream and containerd.origin() is None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ..._addons import registry
 from ..._host.control_plane import static_pods
 from ..._host.kube import records
 from ..._host.kube.kubectl import Kubectl
@@ -45,4 +46,4 @@ def _cluster_ports(kubectl: Kubectl) -> set[int]:
     }
     if moved - set(ports.CLUSTER_PORTS):  # kube-proxy also listens for the health checks of Services
         moved -= {each["node_port"] for each in service_ports.listed(kubectl.services()) if each["health_check"]}
-    return {*ports.CLUSTER_PORTS, *ports.POD_NETWORK_PORTS, *moved}
+    return {*ports.CLUSTER_PORTS, *registry.PORTS, *moved}

@@ -1,0 +1,78 @@
+"""What the rest of the collection knows of an add-on. docs/architecture.md shows how to add one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._model.base.values import Json
+
+CNI, INGRESS = "cni", "ingress"
+
+
+@dataclass(frozen=True)
+class PodNetwork:
+    """What an add-on for portside_cni has beyond the others."""
+
+    # Its file in /etc/cni/net.d, and the network's name in that file.
+    configuration_file: str
+    name: str
+    # What to check when pods do not reach each other.
+    advice: str
+    enforces_policies: bool = False
+    # Whether a pod's address comes from its Node's podCIDR.
+    uses_node_subnets: bool = True
+    # Sets the pod CIDR and the tolerations in a copy of its manifest. Returns None for any other manifest.
+    adapt_copy: Callable[[list[Json], str, Sequence[Json]], list[Json] | None] = lambda *_: None
+
+
+@dataclass(frozen=True)
+class AddOn:
+    name: str
+    title: str
+    # The role that has its task file, NAME.yml. That is also its tag.
+    role: str
+    # The module that installs it, and the setting for each option. "versions.x" is one entry of a setting.
+    module: str
+    options: Mapping[str, str] = field(default_factory=dict)
+    # The boolean setting that turns it on, which this declares. Without one, portside_ROLE: NAME chooses it.
+    switch: str | None = None
+    requires: AddOn | None = None
+    # Whether it goes ahead of the pod network and the user's manifests, which may need it.
+    is_early: bool = False
+    # Whether its module runs on every node, and not once for the cluster.
+    is_per_node: bool = False
+
+    # What it downloads and pulls. {version} stands for its entry of portside_versions.
+    version: str = ""
+    manifest_url: str = ""
+    images: Mapping[str, str] = field(default_factory=dict)
+
+    # What it needs. Each port between the nodes is a protocol and a number; the firewall opens those.
+    ports_between_nodes: Sequence[tuple[str, str]] = ()
+    health_ports: Sequence[int] = ()
+    kernel_modules: Sequence[str] = ()
+
+    # What the support bundle collects: its units' journals, and the logs of pods whose NAMESPACE_NAME starts so.
+    # Its health is that of the objects that its module has applied.
+    units: Sequence[str] = ()
+    pod_prefixes: Sequence[str] = ()
+
+    # What it leaves on a node, and a reset removes.
+    paths: Sequence[str] = ()
+    cni_plugins: Sequence[str] = ()
+    interfaces: Sequence[str] = ()
+    chain_prefixes: Sequence[str] = ()
+    table_prefixes: Sequence[str] = ()
+
+    network: PodNetwork | None = None
+
+    @property
+    def setting(self) -> str:
+        """The setting that chooses it, which is also its key in the cluster's record of add-ons."""
+        return self.switch or self.role
+
+    def is_chosen(self, settings: Mapping[str, Any]) -> bool:
+        is_named = settings[self.switch] if self.switch else settings[self.role] == self.name
+        return bool(is_named) and (self.requires is None or self.requires.is_chosen(settings))
