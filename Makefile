@@ -58,8 +58,9 @@ lint: $(TOOLS)
 	$(BIN)/ruff format --check
 	tools/sanity & sanity=$$!; $(BIN)/mypy && $(BIN)/ansible-lint; others=$$?; wait $$sanity && exit $$others
 
-specs: $(TOOLS) ## Write the roles' argument_specs.yml from the declaration of the settings
+specs: $(TOOLS) ## Write the roles' argument_specs.yml and meta/runtime.yml from the settings, steps and modules
 	PYTHONPATH=collections $(BIN)/python -m tools.role_specs
+	PYTHONPATH=collections $(BIN)/python -m tools.runtime
 
 bench: lab-requirements setup ## Time site.yml against a cluster built by hand, large inventories, a long no_proxy and a port list
 	$(BIN)/python -m tests.bench.run

@@ -1,7 +1,7 @@
 ---
-requires_ansible: ">=2.19.0"
+# Written by `make specs`, from the modules and tools/runtime.py.
+requires_ansible: '>=2.19.0'
 action_groups:
-  # Each takes http_proxy, https_proxy, no_proxy, proxy_username, proxy_password, ca_certificates and use_proxy.
   proxy:
     - apiserver_args
     - cni_calico
@@ -14,7 +14,6 @@ action_groups:
     - node_prepare
     - node_proxy
     - node_upgrade
-  # Each takes the path of a kubeconfig.
   kubeconfig:
     - cluster_info
     - cluster_nodes
@@ -29,3 +28,65 @@ action_groups:
     - kubelet_certificates
     - node_drain
     - node_marks
+plugin_routing:
+  modules:
+    apiserver_args:
+      action_plugin: portside.k8s.on_node
+    cluster_endpoint:
+      action_plugin: portside.k8s.on_node
+    cluster_info:
+      action_plugin: portside.k8s.on_node
+    cluster_nodes:
+      action_plugin: portside.k8s.on_node
+    cluster_verify:
+      action_plugin: portside.k8s.on_node
+    cni_bridge:
+      action_plugin: portside.k8s.on_node
+    cni_calico:
+      action_plugin: portside.k8s.on_node
+    cni_flannel:
+      action_plugin: portside.k8s.on_node
+    cni_manifests:
+      action_plugin: portside.k8s.on_node
+    control_plane_vip:
+      action_plugin: portside.k8s.on_node
+    etcd_maintenance:
+      action_plugin: portside.k8s.on_node
+    gateway_api:
+      action_plugin: portside.k8s.on_node
+    hosts_entry:
+      action_plugin: portside.k8s.on_node
+    image_pull:
+      action_plugin: portside.k8s.on_node
+    ingress_traefik:
+      action_plugin: portside.k8s.on_node
+    join_credentials:
+      action_plugin: portside.k8s.on_node
+    kubeadm_join:
+      action_plugin: portside.k8s.on_node
+    kubelet_certificates:
+      action_plugin: portside.k8s.on_node
+    kubelet_config:
+      action_plugin: portside.k8s.on_node
+    node_certificates:
+      action_plugin: portside.k8s.on_node
+    node_drain:
+      action_plugin: portside.k8s.on_node
+    node_health:
+      action_plugin: portside.k8s.on_node
+    node_marks:
+      action_plugin: portside.k8s.on_node
+    node_prepare:
+      action_plugin: portside.k8s.on_node
+    node_proxy:
+      action_plugin: portside.k8s.on_node
+    node_remove:
+      action_plugin: portside.k8s.on_node
+    node_reset:
+      action_plugin: portside.k8s.on_node
+    node_rollback:
+      action_plugin: portside.k8s.on_node
+    node_upgrade:
+      action_plugin: portside.k8s.on_node
+    secret_encryption:
+      action_plugin: portside.k8s.on_node

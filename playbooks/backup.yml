@@ -2,8 +2,8 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
   vars:
-    k8s_writes: [backup]
-    k8s_settings_verbosity: 1
+    _k8s_writes: [backup]
+    _k8s_report: false
 
 - name: Back up the cluster
   hosts: control_plane
@@ -12,7 +12,5 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
-  vars:
-    k8s_spares_the_dead: true
   roles:
     - portside.k8s.backup

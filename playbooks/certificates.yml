@@ -2,8 +2,8 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
   vars:
-    k8s_writes: [artifacts]
-    k8s_settings_verbosity: 1
+    _k8s_writes: [artifacts]
+    _k8s_report: false
 
 - name: Report and renew the certificates
   hosts: "{{ ['control_plane', 'workers'] | select('in', groups) }}"

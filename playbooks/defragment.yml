@@ -2,7 +2,7 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
   vars:
-    k8s_settings_verbosity: 1
+    _k8s_report: false
 
 - name: Defragment etcd
   hosts: control_plane
@@ -12,7 +12,7 @@
   strategy: linear
   vars_files: [vars/connection.yml]
   vars:
-    k8s_purpose: operate
+    _k8s_purpose: operate
   roles:
     - portside.k8s.plan
   tasks:
@@ -20,4 +20,8 @@
       portside.k8s.etcd_maintenance:
         defragment: true
       delegate_to: "{{ k8s_plan.control_plane }}"
+      run_once: true
+
+    - name: Summary  # noqa: run-once[task]
+      portside.k8s.summary:
       run_once: true

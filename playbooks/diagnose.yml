@@ -2,10 +2,10 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
   vars:
-    k8s_writes: [bundle]
-    k8s_settings_verbosity: 1
+    _k8s_writes: [bundle]
+    _k8s_report: false
 
-- name: Diagnose each node's way out
+- name: Diagnose each node's proxy and mirrors
   hosts: "{{ ['control_plane', 'workers'] | select('in', groups) }}"
   gather_facts: false
   become: true
@@ -16,12 +16,12 @@
     - name: Ask for every URL that the inventory needs, and collect the logs
       portside.k8s.node_diagnose:
         bundle: true
-      register: k8s_diagnosis
+      register: _k8s_diagnosis
       ignore_unreachable: true
       failed_when: false
 
     - name: Report, and write the support bundle  # noqa: run-once[task]
       portside.k8s.diagnosis:
-        registered: k8s_diagnosis
+        registered: _k8s_diagnosis
         bundle: true
       run_once: true

@@ -2,9 +2,9 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
   vars:
-    k8s_writes: [artifacts]
-    k8s_settings_verbosity: 1
-    k8s_confirm: This takes the nodes out of the cluster, and deletes what is on them.
+    _k8s_writes: [artifacts]
+    _k8s_report: false
+    _k8s_confirm: This takes the nodes out of the cluster, and deletes what is on them.
 
 - name: Remove nodes
   hosts: "{{ ['control_plane', 'workers'] | select('in', groups) }}"

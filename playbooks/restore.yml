@@ -1,10 +1,11 @@
 ---
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
+  tags: always
   vars:
-    k8s_writes: [restore]
-    k8s_settings_verbosity: 1
-    k8s_confirm: This replaces all the cluster's data with the backup's.
+    _k8s_writes: [restore]
+    _k8s_report: false
+    _k8s_confirm: This replaces all the cluster's data with the backup's.
 
 - name: Check the backup
   hosts: all:localhost
@@ -16,11 +17,11 @@
       ansible.builtin.fail:
         msg: Name the backup to restore, with -e portside_snapshot=FILE.
       run_once: true
-      when: k8s_validated.settings.cluster.snapshot is none
+      when: _k8s_validated.settings.cluster.snapshot is none
 
     - name: Check it against its checksums  # noqa: run-once[task]
       portside.k8s.backup_info:
-        src: "{{ k8s_validated.settings.cluster.snapshot }}"
+        src: "{{ _k8s_validated.settings.cluster.snapshot }}"
       run_once: true
 
 - name: Put the backup in place
@@ -37,4 +38,4 @@
 - name: Build the cluster on the restored data
   ansible.builtin.import_playbook: site.yml
   vars:
-    k8s_except: "{{ ['!all'] if ansible_check_mode else [] }}"
+    _k8s_except: "{{ ['!all'] if ansible_check_mode else [] }}"

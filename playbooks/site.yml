@@ -1,54 +1,45 @@
 ---
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
+  tags: always
   vars:
-    k8s_writes: [artifacts]
-    k8s_settings_verbosity: 1
+    _k8s_writes: [artifacts]
+    _k8s_has_tags: true
+    _k8s_report: false
 
 - name: Build or update the cluster
-  hosts: "{{ ['control_plane', 'workers'] | select('in', groups) + k8s_except | default([]) }}"
+  hosts: "{{ ['control_plane', 'workers'] | select('in', groups) + _k8s_except | default([]) }}"
   gather_facts: false
   become: true
   any_errors_fatal: true
   strategy: linear
+  # Any of these runs this play, and none skips it. The plan then leaves out the steps of the other parts.
+  tags:
+    - >-
+      {{ ['proxy', 'node', 'control_plane', 'workers', 'cni', 'manifests', 'ingress', 'verify']
+      | reject('in', ansible_skip_tags) }}
   vars_files: [vars/connection.yml]
   vars:
-    k8s_is_site: true
+    _k8s_purpose: site
   roles:
     - portside.k8s.plan
-  # The settings are checked already, and a role's own check of its arguments would be one more task each.
   tasks:
-    - name: End a run that has nothing to change
-      ansible.builtin.include_tasks: tasks/settled.yml
-      when: k8s_is_settled
+    # Only this playbook knows that no other task changes a host between the survey and the steps.
+    - name: Compare each node with its settings
+      portside.k8s.survey:
+      register: _k8s_survey
 
-    - name: Give the nodes their proxy
-      ansible.builtin.import_role: {name: portside.k8s.proxy, rolespec_validate: false}
+    - name: List the steps that have work to do  # noqa: run-once[task]
+      portside.k8s.work_left:
+      run_once: true
+      register: _k8s_work
 
-    # In a first build, the control_plane role does this, so that the workers need not be done before kubeadm init.
-    - name: Prepare the nodes
-      ansible.builtin.include_role: {name: portside.k8s.node, rolespec_validate: false}
-      when: k8s_plan.built
-
-    - name: Build or update the control planes
-      ansible.builtin.import_role: {name: portside.k8s.control_plane, rolespec_validate: false}
-
-    - name: Make way for the manifests
-      ansible.builtin.import_role: {name: portside.k8s.ingress, rolespec_validate: false}
-      vars: {k8s_stage: early}
-
-    - name: Join the workers
-      ansible.builtin.import_role: {name: portside.k8s.workers, rolespec_validate: false}
-
-    - name: Install the pod network
-      ansible.builtin.import_role: {name: portside.k8s.cni, rolespec_validate: false}
-
-    - name: Apply the manifests
-      ansible.builtin.import_role: {name: portside.k8s.manifests, rolespec_validate: false}
-
-    - name: Run the ingress
-      ansible.builtin.import_role: {name: portside.k8s.ingress, rolespec_validate: false}
-      vars: {k8s_stage: late}
-
-    - name: Verify the cluster
-      ansible.builtin.import_role: {name: portside.k8s.verify, rolespec_validate: false}
+    # plugins/plugin_utils/steps/site.py has all steps in their order. Each is a task file of a role.
+    - name: Run those steps
+      ansible.builtin.include_role:
+        name: portside.k8s.{{ _k8s_step | dirname }}
+        tasks_from: "{{ _k8s_step | basename }}"
+        rolespec_validate: false  # the settings are checked already
+      loop: "{{ _k8s_work.steps + ['verify/summary'] }}"
+      loop_control:
+        loop_var: _k8s_step

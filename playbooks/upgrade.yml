@@ -1,9 +1,10 @@
 ---
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
+  tags: always
   vars:
-    k8s_writes: [upgrade]
-    k8s_settings_verbosity: 1
+    _k8s_writes: [upgrade]
+    _k8s_report: false
 
 - name: Upgrade the nodes
   hosts: "{{ ['control_plane', 'workers'] | select('in', groups) }}"
@@ -12,8 +13,6 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
-  vars:
-    k8s_sets_proxy: true
   roles:
     - portside.k8s.upgrade
 
@@ -21,4 +20,4 @@
 - name: Bring the add-ons and all other settings into line
   ansible.builtin.import_playbook: site.yml
   vars:
-    k8s_except: "{{ ['!all'] if ansible_check_mode else [] }}"
+    _k8s_except: "{{ ['!all'] if ansible_check_mode else [] }}"

@@ -6,16 +6,12 @@
   any_errors_fatal: true
   strategy: linear
   tasks:
+    # The other playbooks import this one, and set these variables.
     - name: Check the settings  # noqa: run-once[task]
       portside.k8s.validate:
-        confirm: "{{ k8s_confirm | default(omit) }}"
-        per_host: false
-        writes: "{{ k8s_writes | default([]) }}"
+        confirm: "{{ _k8s_confirm | default(omit) }}"
+        writes: "{{ _k8s_writes | default([]) }}"
+        has_tags: "{{ _k8s_has_tags | default(false) }}"
+        report: "{{ _k8s_report | default(true) }}"
       run_once: true
-      register: k8s_validated
-
-    - name: Show the effective settings  # noqa: run-once[task]
-      ansible.builtin.debug:
-        var: k8s_validated.settings
-        verbosity: "{{ k8s_settings_verbosity | default(0) }}"
-      run_once: true
+      register: _k8s_validated

@@ -2,7 +2,7 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: validate.yml
   vars:
-    k8s_settings_verbosity: 1
+    _k8s_report: false
 
 - name: Verify the cluster
   hosts: "{{ ['control_plane', 'workers'] | select('in', groups) }}"
@@ -11,38 +11,36 @@
   strategy: linear
   vars_files: [vars/connection.yml]
   vars:
-    k8s_purpose: verify
-    k8s_spares_the_dead: true
-    k8s_has_ingress: "{{ k8s_plan.cluster.ingress != 'none' }}"
+    _k8s_purpose: verify
+    _k8s_has_ingress: "{{ k8s_plan.cluster.ingress != 'none' }}"
   roles:
     - portside.k8s.plan
   tasks:
-    - name: Try DNS and the way to the next worker
-      portside.k8s.as_planned:
-        module: node_health
-        given:
-          traffic: "{{ k8s_plan.traffic }}"
-          report_problems: true
-      register: k8s_node_health
+    - name: Test DNS and the pod network from each worker
+      portside.k8s.node_health:
+        from_plan: true
+        traffic: "{{ k8s_plan.traffic }}"
+        report_problems: true
+      register: _k8s_node_health
       when: inventory_hostname in k8s_plan.members
 
     # Each control plane is asked, as only it can read its own manifests, processes and certificates.
-    - name: Read and try the cluster
+    - name: Read and test the cluster
       portside.k8s.cluster_info:
         write_probes: true
-        http_port: "{{ k8s_plan.cluster.ingress_http_port if k8s_has_ingress else omit }}"
-        https_port: "{{ k8s_plan.cluster.ingress_https_port if k8s_has_ingress else omit }}"
-        node_findings: "{{ [k8s_plan.findings] + k8s_plan.members | map('extract', hostvars, 'k8s_node_health') }}"
-      delegate_to: "{{ k8s_plan.judges[inventory_hostname] | default(inventory_hostname) }}"
-      register: k8s_info
-      when: inventory_hostname in k8s_plan.judges
+        http_port: "{{ k8s_plan.cluster.ingress_http_port if _k8s_has_ingress else omit }}"
+        https_port: "{{ k8s_plan.cluster.ingress_https_port if _k8s_has_ingress else omit }}"
+        node_findings: "{{ [k8s_plan.findings] + k8s_plan.members | map('extract', hostvars, '_k8s_node_health') }}"
+      delegate_to: "{{ k8s_plan.readers[inventory_hostname] | default(inventory_hostname) }}"
+      register: _k8s_info
+      when: inventory_hostname in k8s_plan.readers
 
     - name: Report
       ansible.builtin.debug:
-        msg: "{{ k8s_info.report }}"
-      when: inventory_hostname in k8s_plan.judges
+        msg: "{{ _k8s_info.report }}"
+      when: inventory_hostname in k8s_plan.readers
 
     - name: Fail if the cluster is unhealthy
       ansible.builtin.fail:
-        msg: "{{ k8s_info.problems | join(' ') }}"
-      when: inventory_hostname in k8s_plan.judges and not k8s_info.healthy
+        msg: "{{ _k8s_info.problems | join(' ') }}"
+      when: inventory_hostname in k8s_plan.readers and not _k8s_info.healthy

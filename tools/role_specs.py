@@ -1,4 +1,4 @@
-"""Write each role's meta/argument_specs.yml from the declaration of the settings. `make specs` runs it."""
+"""Write each role's meta/argument_specs.yml from the settings and the steps. `make specs` runs it."""
 
 from __future__ import annotations
 
@@ -8,52 +8,44 @@ from typing import Any
 
 import yaml
 
+from ansible_collections.portside.k8s.plugins.module_utils._addons.registry import ADD_ONS
 from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.settings import PREFIX, SETTINGS
+from ansible_collections.portside.k8s.plugins.plugin_utils.steps.site import BY_MODULE, STEPS
 
 ROLES = Path(__file__).resolve().parents[1] / "roles"
-HEADER = "---\n# Written by `make specs`, from plugins/plugin_utils/inventory/settings.py and tools/role_specs.py.\n"
+HEADER = "---\n# Written by `make specs`, from the settings, the steps and tools/role_specs.py.\n"
 
 _ONLY_CHECKED = "{type: raw, description: Only checked.}"
+_PURPOSE = "      _k8s_purpose: {type: str, description: Internal. Each role that depends on this one sets it.}\n"
 _NODE = "node_name node_address"
-_RELEASES = "versions checksums images"
 _INGRESS_PORTS = "ingress ingress_http_port ingress_https_port"
 _DOCUMENTS = "cluster_config kubelet_config kube_proxy_config"
-_PREPARATION = f"""
-    {_RELEASES} {_NODE} registry_mirrors containerd containerd_config swap firewall node_cidrs pod_cidr cni
-    control_plane_vip node_port_range node_port_reserved {_INGRESS_PORTS} {_DOCUMENTS}
-"""
-# The settings that shape what each role does, beside the one that all need.
+_FIREWALL = f"node_cidrs pod_cidr cni control_plane_vip node_port_reserved {_INGRESS_PORTS} {_DOCUMENTS}"
+_PREPARATION = " ".join([_FIREWALL, *(each.partition(".")[0] for each in BY_MODULE["node_prepare"].settings.values())])
+# The settings that shape what each role does, beside the one that all need and those that its steps pass on.
 _REQUIRED = "kubernetes_version"
 USES = {
     "backup": "snapshot artifacts_dir",
     "certificates": "cni artifacts_dir kubeconfig_proxy_url",
-    "cni": f"cni cni_manifests pod_cidr service_cidr node_taints {_RELEASES}",
+    "cni": "node_taints",
     "control_plane": f"""
-        images {_NODE} node_taints pod_cidr service_cidr cluster_name cluster_domain cert_sans
-        control_plane_endpoint control_plane_vip apiserver_args apiserver_args_exclusive controller_manager_args
-        scheduler_args etcd_args control_plane_files apiserver_volumes {_DOCUMENTS} corefile encrypt_secrets
-        on_override allow_irreversible node_port_range node_port_reserved proxy_components proxy_expose_credentials
-        artifacts_dir kubeconfig_proxy_url
+        images node_taints {_DOCUMENTS} corefile encrypt_secrets node_port_reserved artifacts_dir kubeconfig_proxy_url
     """,
-    "ingress": f"""
-        {_INGRESS_PORTS} ingress_mode ingress_redirect_https ingress_gateway_api ingress_extra_args ingress_labels
-        ingress_node_selector ingress_default_certificate node_taints {_RELEASES}
-    """,
+    "ingress": "node_taints",
     "manifests": "manifests",
-    "node": _PREPARATION,
+    "node": _FIREWALL,
     # No secret belongs here. Ansible quotes the line of a value that it cannot template, and this role, which
     # refuses such a value without showing it, runs after its own validation but before that of every other role.
     "plan": f"{_NODE} node_cidrs service_cidr control_plane_endpoint control_plane_vip",
     "proxy": f"""
-        http_proxy https_proxy proxy_username proxy_password no_proxy ca_certificates download_mirrors
-        registry_mirrors node_cidrs pod_cidr service_cidr cluster_domain control_plane_endpoint control_plane_vip
-        allow_irreversible {_NODE}
+        {_NODE} registry_mirrors node_cidrs pod_cidr service_cidr cluster_domain
+        control_plane_endpoint control_plane_vip
     """,
     "removal": "remove_nodes confirm drain_timeout cni pod_cidr artifacts_dir",
     "restore": f"snapshot confirm artifacts_dir {_PREPARATION}",
     "upgrade": f"serial drain_timeout on_override snapshot artifacts_dir {_PREPARATION}",
-    "verify": f"{_INGRESS_PORTS} cni kubelet_config on_override artifacts_dir",
-    "workers": f"control_plane_endpoint {_NODE} node_labels node_taints kubelet_config",
+    "verify": f"{_INGRESS_PORTS} cni kubelet_config artifacts_dir",
+    "workers": "node_labels kubelet_config",
 }
 # The declaration words these for a table, where they lean on the row above or on the name beside them.
 _ALONE = {
@@ -87,7 +79,11 @@ def option(name: str) -> dict[str, Any]:
 
 def text_of(role: str) -> str:
     summary = yaml.safe_load((ROLES / role / "meta/main.yml").read_text())["galaxy_info"]["description"]
-    names = sorted({_REQUIRED, *USES[role].split()}, key=list(SETTINGS).index)
+    of_steps = [
+        source.partition(".")[0] for step in STEPS if step.role == role != "plan" for source in step.settings.values()
+    ]
+    of_add_ons = [each.setting for each in ADD_ONS.values() if each.role == role]
+    names = sorted({_REQUIRED, *USES[role].split(), *of_steps, *of_add_ons}, key=list(SETTINGS).index)
     entry = {
         "short_description": summary.removesuffix("."),
         "description": [
@@ -97,13 +93,18 @@ def text_of(role: str) -> str:
         "author": "Portside maintainers",
         "options": {PREFIX + name: option(name) for name in names},
     }
-    text = yaml.dump({"argument_specs": {"main": entry}}, Dumper=_Indenting, sort_keys=False, width=110)
+    text = yaml.dump({"argument_specs": {"main": entry}}, Dumper=Indenting, sort_keys=False, width=110)
     # Ansible refuses a role parameter that is not listed, and each role hands all settings to the plan.
     others = [name for name in SETTINGS if name not in names and not (role == "plan" and SETTINGS[name].mask)]
-    return HEADER + text + "".join(f"      {PREFIX}{name}: {_ONLY_CHECKED}\n" for name in others)
+    return (
+        HEADER
+        + text
+        + "".join(f"      {PREFIX}{name}: {_ONLY_CHECKED}\n" for name in others)
+        + (_PURPOSE if role == "plan" else "")
+    )
 
 
-class _Indenting(yaml.SafeDumper):
+class Indenting(yaml.SafeDumper):
     """ansible-lint wants a list indented below its key."""
 
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:

@@ -15,14 +15,15 @@ from ..module_utils._model.proxy.proxy import ProxySettings
 from ..module_utils._ops.plan import Plan
 from ..plugin_utils.artifacts import artifact_files, gitignore, owner
 from ..plugin_utils.artifacts.artifact_files import BACKUPS, BUNDLES, DESCRIPTION, KUBECONFIG, NAMES, PATTERNS, PROXY
-from ..plugin_utils.inventory import local_files
-from ..plugin_utils.runner.controller import ControllerAction
+from ..plugin_utils.inventory import loading, local_files
+from ..plugin_utils.runner.action import Action
 from ..plugin_utils.support import bundle
 
 OPTIONS: Json = {
     "path": {"type": "path", "required": True},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
-    "plan": {"type": "dict"},
+    "plan": {"type": "dict", "default": {}},
+    "removed_nodes": {"type": "list", "elements": "str"},
     "node_ports": {"type": "list", "elements": "dict"},
     "kubeconfig": {"type": "str", "no_log": True},
     "proxy_url": {"type": "str", "no_log": True},
@@ -35,10 +36,10 @@ DESCRIBED = (
 )
 
 
-class ActionModule(ControllerAction):
-    def act(self, task_vars: Json) -> Json:
-        options = self.options(OPTIONS, required_if=[("state", "present", ["plan"])])
-        folder, ours = Path(options["path"]), self.read_owner(task_vars)
+class ActionModule(Action):
+    def act(self) -> Json:
+        options = self.options(OPTIONS)
+        folder, ours = Path(options["path"]), loading.read_owner(self)
         # A reset runs this for all control planes at once.
         with local_files.locked(folder):
             return self._update(folder, ours, options)
@@ -50,15 +51,15 @@ class ActionModule(ControllerAction):
             _plan_removal(result, folder, ours)
         elif others := artifact_files.of_others(folder):
             raise PortsideError(f"portside.k8s did not write {others[0]}. Move it, or choose another folder.")
-        elif "removed" in options["plan"]:
-            _plan_departure(result, folder, options["plan"]["removed"])
+        elif options["removed_nodes"]:
+            _plan_departure(result, folder, options["removed_nodes"])
         else:
             _plan_folder(result, folder, ours)
             if options["node_ports"] is None:
                 _plan_files(result, folder, options["plan"], _kubeconfig(options))
             else:
                 _plan_description(result, folder, options["plan"], options["node_ports"])
-        return result.carry_out(bool(self._task.check_mode), bool(self._task.diff))
+        return result.carry_out(self.check_mode, self.diff_mode)
 
 
 def _kubeconfig(options: Json) -> str:
@@ -102,7 +103,7 @@ def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None
         result.file(folder / KUBECONFIG, kubeconfig, 0o600)
     else:
         result.not_checked.append("admin.conf: there is no cluster yet")
-    if "hosts" not in plan:
+    if not plan.get("hosts"):
         return
     _plan_description(result, folder, plan)
     own = plan["hosts"][plan["control_plane"]]

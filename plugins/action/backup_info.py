@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..module_utils._model.base.values import Json
 from ..plugin_utils.cluster import restoring
-from ..plugin_utils.runner.controller import ControllerAction
+from ..plugin_utils.runner.action import Action
 
 
-class ActionModule(ControllerAction):
-    def act(self, task_vars: Json) -> Json:
+class ActionModule(Action):
+    def act(self) -> Json:
         return restoring.described(self.options({"src": {"type": "path", "required": True}})["src"])

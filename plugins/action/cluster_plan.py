@@ -3,62 +3,100 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from dataclasses import replace
 
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json
 from ..plugin_utils.artifacts import outputs
-from ..plugin_utils.cluster import operating, planning, purpose, resetting, restoring, upgrading
+from ..plugin_utils.cluster import operating, planning, refusing, resetting, restoring, upgrading
+from ..plugin_utils.cluster.desired_state import DesiredState
 from ..plugin_utils.cluster.membership import Facts
+from ..plugin_utils.inventory import loading, settings
 from ..plugin_utils.inventory.inventory import Inventory
-from ..plugin_utils.runner.controller import ControllerAction
+from ..plugin_utils.runner import output
+from ..plugin_utils.runner.action import Action
+from ..plugin_utils.steps import site, tags
 
-OPTIONS: Json = {
-    "purpose": {"type": "str", "choices": ["site", "upgrade", "restore", "remove", "reset", "verify", "operate"]},
-    "silent": {"type": "list", "elements": "str", "default": []},
-    "backup": {"type": "dict"},
-}
-_PLANNERS: dict[str, Callable[[Inventory, Facts, list[str]], Json]] = {
-    "site": planning.plan,
+_OPERATING = {
     "remove": operating.plan_removal,
-    "reset": resetting.plan,
     "verify": operating.plan_verification,
-    "operate": operating.plan,
+    **dict.fromkeys(("backup", "operate"), operating.plan),
+}
+OPTIONS: Json = {
+    "purpose": {
+        "type": "str",
+        "choices": ["site", "build", "upgrade", "restore", "reset", *_OPERATING],
+        "default": "build",
+    },
+    "silent": {"type": "list", "elements": "str", "default": []},
 }
 
 
-class ActionModule(ControllerAction):
-    def act(self, task_vars: Json) -> Json:
+class ActionModule(Action):
+    def act(self) -> Json:
         options = self.options(OPTIONS)
-        wanted = options["purpose"] or purpose.of(task_vars)
-        inventory = self.read_inventory(task_vars)
-        outputs.check(inventory, outputs.of_roles(task_vars), task_vars)
-        inventory.problems.raise_any()
-        if wanted in ("remove", "restore") and not (options["purpose"] or inventory.cluster["confirm"]):
-            raise PortsideError(f"A play that is to {wanted} deletes data. To go ahead, add -e portside_confirm=true.")
-        in_play = list(map(str, task_vars["ansible_play_hosts"]))
+        with refusing.saying_what_changed(self.variables):
+            self._check_play()
+            inventory = loading.read(self)
+            outputs.check(inventory, outputs.of_roles(self.variables), self.variables)
+            inventory.problems.raise_any()
+            plan = self._plan(options["purpose"], inventory, options["silent"])
+        for warning in plan.warnings:
+            output.warn(self.with_inventory(warning))
+        return {**vars(plan), "play": self.play_id, "warnings": []}
+
+    def _check_play(self) -> None:
+        """The roles go node by node, which needs every host to wait for the others after each task."""
+        hosts, strategy = self.variables["ansible_play_hosts"], str(self.play.strategy)
+        if len(hosts) > 1 and strategy.endswith(("free", "host_pinned")):
+            raise PortsideError(
+                f"The strategy {strategy} could take several nodes down at once. Set `strategy: linear` on this play."
+            )
+        if len(self.variables["ansible_play_batch"]) < len(hosts):
+            raise PortsideError("The roles need all hosts at once, and go node by node themselves. Remove `serial`.")
+
+    def _plan(self, purpose: str, inventory: Inventory, silent: list[str]) -> DesiredState:
+        if purpose in ("remove", "restore") and not inventory.cluster["confirm"]:
+            raise PortsideError(f"A play that is to {purpose} deletes data. To go ahead, add -e portside_confirm=true.")
+        earlier = DesiredState(settings.shown(inventory.cluster))
+        if self.variables.get("k8s_plan", {}).get("play") == self.play_id:
+            earlier = DesiredState.of(self.variables)
+        in_play = [str(host) for host in self.variables["ansible_play_hosts"] if host not in earlier.leaving]
         if strangers := sorted(set(in_play) - set(inventory.hosts)):
             raise PortsideError(f"{', '.join(strangers)}: in this play, but in neither control_plane nor workers.")
-        silent = {*options["silent"], *task_vars["ansible_play_hosts_all"]} - set(in_play)
+        inventory = inventory.without(earlier.leaving)
+        facts = self._facts(purpose, inventory, in_play, silent)
+
+        if purpose in _OPERATING:
+            return _OPERATING[purpose](inventory, facts, in_play, earlier)
+        if purpose == "reset":
+            return resetting.plan(inventory, facts, in_play)
+        if purpose == "restore":
+            plan = restoring.plan(
+                inventory, facts, in_play, restoring.described(inventory.cluster["snapshot"])["backup"]
+            )
+        else:
+            upgrade = upgrading.plan(inventory, facts, in_play) if purpose == "upgrade" else None
+            plan = replace(planning.plan(inventory, facts, in_play, is_upgrade=bool(upgrade)), upgrade=upgrade)
+        plan = replace(plan, parts=tags.PARTS, leaving=earlier.leaving)
+        if purpose == "site":
+            parts = tags.Tags(self).parts_for(plan, facts)
+            overlaps = not plan.is_built and {"node", "control_plane"} <= set(parts)
+            plan = replace(plan, parts=parts, overlaps=overlaps, changes_kubelets="control_plane" in parts)
+        return replace(plan, steps=list(dict.fromkeys(step.tasks for step in site.of(plan))))
+
+    def _facts(self, purpose: str, inventory: Inventory, in_play: list[str], silent: list[str]) -> Facts:
+        """Of the hosts of the play and the control planes that answer; before a first build, of every host."""
+        unknown = {*silent, *self.variables["ansible_play_hosts_all"]} - set(in_play)
 
         def facts_of(host: str) -> Json:
-            known = task_vars["hostvars"][host]["ansible_facts"]
+            known = self.variables["hostvars"][host]["ansible_facts"]
             if "answers" not in (found := known.get("k8s_node") or {}):
                 raise PortsideError(f"{host} has no facts. Run portside.k8s.node_facts on it first.")
             return dict(json.loads(json.dumps({**found, "unreachable": known.get("k8s_unreachable", [])})))
 
-        facts = {
-            host: facts_of(host) for host in dict.fromkeys([*inventory.control_planes, *in_play]) if host not in silent
-        }
-        if wanted == "site" and not any(
-            facts.get(host, {}).get("role") == "control_plane" for host in inventory.control_planes
-        ):
-            facts = {host: facts.get(host) or facts_of(host) for host in inventory.hosts if host not in silent}
-
-        if wanted == "upgrade":
-            upgrade = upgrading.plan(inventory, facts, in_play)
-            return {**planning.plan(inventory, facts, in_play, is_upgrade=True), "upgrade": upgrade}
-        if wanted == "restore":
-            backup = options["backup"] or restoring.described(inventory.cluster["snapshot"])["backup"]
-            return restoring.plan(inventory, facts, in_play, backup)
-        return _PLANNERS[wanted](inventory, facts, in_play)
+        facts = {host: facts_of(host) for host in (*inventory.control_planes, *in_play) if host not in unknown}
+        is_built = any(facts[host]["role"] == "control_plane" for host in inventory.control_planes if host in facts)
+        if purpose in ("site", "build") and not is_built:
+            return {host: facts.get(host) or facts_of(host) for host in inventory.hosts if host not in unknown}
+        return facts

@@ -5,18 +5,23 @@ from __future__ import annotations
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json
 from ..plugin_utils.inventory import local_files
-from ..plugin_utils.runner import sealing
-from ..plugin_utils.runner.transfer import TransferAction
+from ..plugin_utils.steps.node_action import NodeAction
 
 
-class ActionModule(TransferAction):
-    def act(self, task_vars: Json, remote: str) -> Json:
-        arguments = dict(self._task.args)
-        if arguments.get("src"):
-            path = local_files.expanded(str(arguments["src"])).absolute()
-            if not path.is_file():
-                raise PortsideError(f"src: there is no file {path} on the controller.")
-            if not self._task.check_mode:
-                self._connection.put_file(str(path), remote)
-            arguments["src"] = remote
-        return dict(self._execute_module(module_args=sealing.sealed(arguments), task_vars=task_vars))
+class ActionModule(NodeAction):
+    _supports_async = False
+
+    def act(self) -> Json:
+        """The archive is too large and too secret for a module's options."""
+        with self.remote_file("backup.tar.gz") as self._remote:
+            return super().act()
+
+    def arguments(self) -> Json:
+        if not self.args.get("src"):
+            return self.args
+        path = local_files.expanded(str(self.args["src"])).absolute()
+        if not path.is_file():
+            raise PortsideError(f"src: there is no file {path} on the controller.")
+        if not self.check_mode:
+            self.put_file(path, self._remote)
+        return {**self.args, "src": self._remote}

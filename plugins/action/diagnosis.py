@@ -11,34 +11,38 @@ from ..module_utils._model.base.errors import PortsideError, about
 from ..module_utils._model.base.values import Json
 from ..module_utils._ops.plan import Plan
 from ..plugin_utils.artifacts import owner
+from ..plugin_utils.inventory import loading
 from ..plugin_utils.inventory.settings import PREFIX
-from ..plugin_utils.runner.controller import ControllerAction
+from ..plugin_utils.runner.action import Action
 from ..plugin_utils.support import bundle, diagnosis
 
 OPTIONS: Json = {"registered": {"type": "str", "required": True}, "bundle": {"type": "bool", "default": False}}
 
 
-class ActionModule(ControllerAction):
-    def act(self, task_vars: Json) -> Json:
+class ActionModule(Action):
+    def act(self) -> Json:
         options = self.options(OPTIONS)
         name = options["registered"]
         nothing = {"msg": f"it has no variable {name}"}
-        results = {host: task_vars["hostvars"][host].get(name, nothing) for host in task_vars["ansible_play_hosts_all"]}
-        Display().display(diagnosis.text(results))
-        written = self._write_bundle(task_vars, results) if options["bundle"] else {}
+        results = {
+            host: self.variables["hostvars"][host].get(name, nothing)
+            for host in self.variables["ansible_play_hosts_all"]
+        }
+        Display().display(self.with_inventory(diagnosis.text(results)))
+        written = self._write_bundle(results) if options["bundle"] else {}
         return {"problems": diagnosis.count_problems(results), **written}
 
-    def _write_bundle(self, task_vars: Json, results: Json) -> Json:
-        inventory, plan = self.read_inventory(task_vars), Plan()
+    def _write_bundle(self, results: Json) -> Json:
+        inventory, plan = loading.read(self), Plan()
         chosen = inventory.cluster["support_bundle"]
         artifacts, texts = Path(inventory.cluster["artifacts_dir"]), bundle.contents(inventory, results)
         with about(f"{PREFIX}support_bundle"):
             path = bundle.plan_writing(plan, artifacts, chosen, texts)
         if not chosen:
-            plan.then(partial(owner.write, artifacts, self.read_owner(task_vars)))
+            plan.then(partial(owner.write, artifacts, loading.read_owner(self)))
         try:
-            result = plan.carry_out(bool(self._task.check_mode), bool(self._task.diff))
+            result = plan.carry_out(self.check_mode, self.diff_mode)
         except OSError as error:
             raise PortsideError(f"{path}: {error.strerror}. Set {PREFIX}support_bundle to another file.") from None
-        Display().display(f"The support bundle {'would be' if self._task.check_mode else 'is'} in {path}")
+        Display().display(f"The support bundle {'would be' if self.check_mode else 'is'} in {path}")
         return {**result, "bundle": str(path)}

@@ -2,30 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from ansible.plugins.action import ActionBase
-
 from ..module_utils._model.base import addresses
 from ..module_utils._model.base.values import Json
 from ..module_utils._model.firewall.openings import KUBELET_PORT
-from ..plugin_utils.cluster import purpose
 from ..plugin_utils.inventory import shape
-from ..plugin_utils.runner.sending import SendingAction
+from ..plugin_utils.steps.node_action import NodeAction
 
 # Every pair of a large cluster would cost more than the build.
 _NEIGHBOURS = 10
 _ETCD_PEER_PORT = 2380
 
 
-class ActionModule(SendingAction):
-    def run(self, tmp: str | None = None, task_vars: Json | None = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        ActionBase.validate_argument_spec(self, {})
-        variables = task_vars or {}
-        result: Json = {"changed": False, "unreachable_peers": []}
-        if purpose.of(variables) in ("site", "upgrade", "restore") and (peers := _peers(variables)):
-            result = self.send("node_peers", {"call": {"module": "node_peers", "options": {"peers": peers}}}, variables)
+class ActionModule(NodeAction):
+    def act(self) -> Json:
+        peers = _peers(self.variables) if self.args.get("needed", True) else []
+        result = self.send({"peers": peers}) if peers else {"unreachable_peers": []}
         return {**result, "ansible_facts": {"k8s_unreachable": result.get("unreachable_peers", [])}}
 
 

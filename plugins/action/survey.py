@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ..module_utils._model.base.values import Json
-from ..plugin_utils.runner.planned import PlannedAction
-from ..plugin_utils.steps import surveying
-from ..plugin_utils.steps.planned_options import Scene
+from ..plugin_utils.steps import survey
+from ..plugin_utils.steps.node_action import NodeAction
 
 
-class ActionModule(PlannedAction):
-    def act(self, scene: Scene) -> Json:
-        return self.send("survey", {"stages": surveying.stages(scene)}, scene.variables)
+class ActionModule(NodeAction):
+    def act(self) -> Json:
+        context = self.context()
+        return survey.run(self, context) if context.plan.survey and not self.check_mode else {}

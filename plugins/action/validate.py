@@ -4,38 +4,48 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ansible.utils.display import Display
-
 from ..module_utils._model.base import masking
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json, pretty
 from ..plugin_utils.artifacts import artifact_files, outputs
-from ..plugin_utils.inventory import local_files, report
-from ..plugin_utils.runner.controller import ControllerAction
+from ..plugin_utils.cluster import refusing
+from ..plugin_utils.inventory import loading, local_files, report, settings
+from ..plugin_utils.runner import output
+from ..plugin_utils.runner.action import Action
+from ..plugin_utils.steps.tags import Tags
 
 OPTIONS: Json = {
     "confirm": {"type": "str"},
-    "per_host": {"type": "bool", "default": True},
+    "report": {"type": "bool", "default": False},
     "writes": {"type": "list", "elements": "str", "choices": outputs.KINDS, "default": []},
+    "has_tags": {"type": "bool", "default": False},
 }
 
 
-class ActionModule(ControllerAction):
-    def act(self, task_vars: Json) -> Json:
-        options = self.options(OPTIONS)
-        inventory = self.read_inventory(task_vars)
-        outputs.check(inventory, options["writes"], task_vars)
-        for warning in inventory.problems.warnings.lines():
-            Display().warning(masking.text(warning))
-        inventory.problems.raise_any()
+class ActionModule(Action):
+    def act(self) -> Json:
+        options, chosen = self.options(OPTIONS), Tags(self)
+        # It has the tag `always` where a wrong tag must be refused, and so also runs where the playbook does not.
+        if "always" in self.tags:
+            chosen.check(is_site=options["has_tags"])
+            if not (chosen.parts if options["has_tags"] else chosen.take_all):
+                return {"skipped": True, "msg": "The tags select no part of this playbook."}
+        with refusing.saying_what_changed(self.variables):
+            inventory = loading.read(self)
+            outputs.check(inventory, options["writes"], self.variables)
+            for warning in inventory.problems.warnings.lines():
+                output.warn(self.with_inventory(masking.text(warning)))
+            inventory.problems.raise_any()
         if options["confirm"] and not inventory.cluster["confirm"]:
             raise PortsideError(f"{options['confirm']} To go ahead, add -e portside_confirm=true.")
-        if output := inventory.cluster["validate_output"]:
+        if path := inventory.cluster["validate_output"]:
             try:
-                _write(local_files.expanded(output), pretty(report.complete(inventory)))
+                _write(local_files.expanded(path), pretty(report.complete(inventory)))
             except OSError as error:
-                raise PortsideError(f"portside_validate_output: {output}: {error.strerror}. Choose another.") from None
-        return {"settings": report.complete(inventory) if options["per_host"] else report.summary(inventory)}
+                raise PortsideError(f"portside_validate_output: {path}: {error.strerror}. Choose another.") from None
+        if options["report"]:
+            output.say(report.verdict(inventory))
+        return {"settings": {"cluster": settings.shown(inventory.cluster)}}
 
 
 def _write(path: Path, text: str) -> None:

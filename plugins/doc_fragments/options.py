@@ -16,6 +16,12 @@ attributes:
     support: full
 """
 
+    INTERNAL = r"""
+options: {}
+notes:
+  - Internal. Only this collection's roles and playbooks use this module, and any release may change or remove it.
+"""
+
     PROXY = r"""
 options:
   http_proxy:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: kubeadm_documents
-short_description: The kubeadm documents that the settings imply
+short_description: Internal. The kubeadm documents that the settings imply
 version_added: 0.2.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -27,25 +27,12 @@ _raw:
   elements: dict
 """
 
-from typing import Any, cast
-
-from ansible.errors import AnsibleError
-from ansible.parsing.dataloader import DataLoader
-from ansible.plugins.lookup import LookupBase
-from ansible.template import Templar
-
-from ..module_utils._model.base.errors import PortsideError, message_of
+from ..module_utils._model.base.values import Json
 from ..plugin_utils.inventory.inventory import Reader
-from ..plugin_utils.steps.planned_options import Scene
+from ..plugin_utils.runner.lookup import Lookup
+from ..plugin_utils.steps.context import StepContext
 
 
-class LookupModule(LookupBase):
-    def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[Any]:
-        available = variables or {}
-        if "k8s_plan" not in available:
-            raise AnsibleError("there is no plan. Run the role portside.k8s.plan first.")
-        reader = Reader(cast(Templar, self._templar), cast(DataLoader, self._loader))
-        try:
-            return Scene(available["inventory_hostname"], available, reader).kubeadm_documents()
-        except PortsideError as error:
-            raise AnsibleError(message_of(error)) from None
+class LookupModule(Lookup):
+    def look_up(self, terms: list[str], variables: Json, options: Json) -> list[Json]:
+        return StepContext(variables["inventory_hostname"], variables, Reader(*self.templating)).kubeadm_documents()

@@ -34,26 +34,18 @@ _raw:
   elements: raw
 """
 
-from typing import Any, cast
+from typing import Any
 
-from ansible.errors import AnsibleError
-from ansible.parsing.dataloader import DataLoader
-from ansible.plugins.lookup import LookupBase
-from ansible.template import Templar
-
-from ..module_utils._model.base.errors import PortsideError, message_of
+from ..module_utils._model.base.values import Json
 from ..plugin_utils.inventory import inventory
 from ..plugin_utils.inventory.settings import PREFIX
+from ..plugin_utils.runner.lookup import Lookup
 
 
-class LookupModule(LookupBase):
-    def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[Any]:
-        available = variables or {}
-        if "host" in kwargs:
-            other = available["hostvars"][kwargs["host"]]
-            available = {PREFIX + name: other[PREFIX + name] for name in terms if PREFIX + name in other}
-        reader = inventory.Reader(cast(Templar, self._templar), cast(DataLoader, self._loader))
-        try:
-            return [inventory.for_module(available, reader, name) for name in terms]
-        except PortsideError as error:
-            raise AnsibleError(message_of(error)) from None
+class LookupModule(Lookup):
+    def look_up(self, terms: list[str], variables: Json, options: Json) -> list[Any]:
+        if "host" in options:
+            other = variables["hostvars"][options["host"]]
+            variables = {PREFIX + name: other[PREFIX + name] for name in terms if PREFIX + name in other}
+        reader = inventory.Reader(*self.templating)
+        return [inventory.for_module(variables, reader, name) for name in terms]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass, field
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -16,7 +16,7 @@ from ._model.base.errors import PortsideError, message_of
 from ._model.base.values import Json
 from ._ops.plan import Options, Plan
 
-# An option that can hold a secret arrives inside this one, as JSON; see plugin_utils/runner/sealing.py.
+# An option that can hold a secret arrives inside this one, as JSON; see plugin_utils/steps/sealing.py.
 SEALED_OPTIONS: Json = {"sealed": {"type": "str", "no_log": True}}
 PROXY_OPTIONS: Json = {
     "http_proxy": {"type": "str"},
@@ -45,30 +45,36 @@ PROBE_OPTIONS: Json = {
 WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 300}}
 
 
-def run_module(
-    argument_spec: Json,
-    planner: Callable[[Options], Plan],
-    locks: bool | Callable[[Options], bool] = False,
-    **constraints: Any,
-) -> None:
-    module = AnsibleModule(argument_spec, supports_check_mode=True, **constraints)
-    os.umask(0o022)  # pods that are not root must reach the folders that we and kubeadm make
-    options = {**module.params, **json.loads(module.params.get("sealed") or "{}")}
-    try:
-        if (locks(options) if callable(locks) else locks) and not module.check_mode:
-            lock.take()  # before the plan, which another run's changes would outdate
-        plan = planner(options)
-        result = plan.carry_out(module.check_mode, module._diff)
-    except PortsideError as error:
-        module.fail_json(msg=message_of(error, _secrets(options)))
-    except PermissionError as error:
-        module.fail_json(msg=f"{error}. This task needs root: set become: true.")
-    except OSError as error:
-        module.fail_json(msg=message_of(error, _secrets(options)))
-    for warning in dict.fromkeys(plan.warnings):
+@dataclass(frozen=True)
+class Module:
+    """A module that runs on a node: its options, and the function that plans its work."""
+
+    options: Json
+    plan: Callable[[Options], Plan]
+    # Whether it waits for other runs that change this node.
+    locks: bool = False
+    # Such as required_if, as AnsibleModule takes them.
+    constraints: Json = field(default_factory=dict)
+
+    def run(self) -> None:
+        module = AnsibleModule(self.options, supports_check_mode=True, **self.constraints)
+        os.umask(0o022)  # pods that are not root must reach the folders that we and kubeadm make
+        options = {**module.params, **json.loads(module.params.get("sealed") or "{}")}
+        try:
+            if options.get("locks", self.locks) and not module.check_mode:
+                lock.take()  # before the plan, which another run's changes would outdate
+            plan = self.plan(options)
+            result = plan.carry_out(module.check_mode, module._diff)
+        except PermissionError as error:
+            module.fail_json(msg=f"{error}. This task needs root: set become: true.")
+        except (PortsideError, OSError) as error:
+            module.fail_json(msg=message_of(error, _secrets(options)))
         # With the host's name, as Ansible prints identical warnings once.
-        module.warn(f"{os.uname().nodename}: {masking.text(warning, _secrets(options))}")
-    module.exit_json(**result)
+        warned = [f"{os.uname().nodename}: {masking.text(each, _secrets(options))}" for each in plan.warnings]
+        for warning in warned:
+            module.warn(warning)
+        # Ansible hides its own list from the action, which keeps the warnings for the run's summary.
+        module.exit_json(**result, **({"warned": warned} if warned else {}))
 
 
 def _secrets(options: Json) -> set[str]:

@@ -86,7 +86,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import CHANGE_OPTIONS, EXPOSURE_OPTIONS, NODE_PORT_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._module import CHANGE_OPTIONS, EXPOSURE_OPTIONS, NODE_PORT_OPTIONS, PROXY_OPTIONS, Module
 from ..module_utils._ops.control_plane import apiserver_args
 
 OPTIONS = {
@@ -99,11 +99,7 @@ OPTIONS = {
     **EXPOSURE_OPTIONS,
     **CHANGE_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, apiserver_args.plan, locks=True)
-
+MODULE = Module(OPTIONS, apiserver_args.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

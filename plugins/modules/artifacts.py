@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: artifacts
-short_description: Keep the kubeconfig and a description of the cluster on the controller
+short_description: Internal. Keep the kubeconfig and a description of the cluster on the controller
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -23,8 +23,13 @@ options:
     choices: [present, absent]
     default: present
   plan:
-    description: The result of M(portside.k8s.cluster_plan), for O(state=present). It decides what is written.
+    description: The result of M(portside.k8s.cluster_plan). It decides what is written.
     type: dict
+    default: {}
+  removed_nodes:
+    description: Only take these nodes out of C(cluster.json).
+    type: list
+    elements: str
   node_ports:
     description: As M(portside.k8s.cluster_verify) returns them. With this option, only C(cluster.json) is written.
     type: list
@@ -37,6 +42,7 @@ options:
     type: str
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.internal
 """
 
 EXAMPLES = r"""

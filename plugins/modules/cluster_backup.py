@@ -42,15 +42,11 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 from ..module_utils._ops.lifecycle import cluster_backup
 
 OPTIONS = {"dest": {"type": "path", "required": True}}
-
-
-def main() -> None:
-    run_module(OPTIONS, cluster_backup.plan, locks=True)
-
+MODULE = Module(OPTIONS, cluster_backup.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -35,15 +35,11 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 from ..module_utils._ops.kubeadm import cluster_endpoint
 
 OPTIONS = {"endpoint": {"type": "str", "required": True}}
-
-
-def main() -> None:
-    run_module(OPTIONS, cluster_endpoint.plan, locks=True)
-
+MODULE = Module(OPTIONS, cluster_endpoint.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -120,7 +120,7 @@ report:
   elements: str
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, PROBE_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, PROBE_OPTIONS, Module
 from ..module_utils._ops.health import cluster_info
 
 OPTIONS = {
@@ -128,11 +128,7 @@ OPTIONS = {
     **PROBE_OPTIONS,
     **KUBECONFIG_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, cluster_info.plan)
-
+MODULE = Module(OPTIONS, cluster_info.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

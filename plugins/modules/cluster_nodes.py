@@ -41,7 +41,7 @@ nodes:
   sample: [{name: w3, address: 192.0.2.23, pod_cidr: 10.244.3.0/24}]
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, Module
 from ..module_utils._ops.health import cluster_nodes
 
 OPTIONS = {
@@ -49,11 +49,7 @@ OPTIONS = {
     "wait_timeout": {"type": "int", "default": 120},
     **KUBECONFIG_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, cluster_nodes.plan)
-
+MODULE = Module(OPTIONS, cluster_nodes.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

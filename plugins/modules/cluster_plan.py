@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: cluster_plan
-short_description: Combine the inventory with the hosts' facts, and refuse what cannot work
+short_description: Internal. Combine the inventory with the hosts' facts, and refuse what cannot work
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -15,20 +15,20 @@ description:
 options:
   purpose:
     description:
-      - The playbook to plan for. V(operate) only finds a control plane, for a backup or for certificates.
-      - By default it follows from the play's roles, and is V(site) in a play without any of this collection's.
+      - What to plan for. V(build) is for the roles that build and change a cluster, in any play.
+      - V(site) is the same for C(site.yml), which has tags and overlaps its steps.
+      - V(backup) and V(operate) only find the members of the cluster as it is.
     type: str
-    choices: [site, upgrade, restore, remove, reset, verify, operate]
+    choices: [site, build, upgrade, restore, reset, remove, verify, backup, operate]
+    default: build
   silent:
     description: Hosts outside the play that did not answer.
     type: list
     elements: str
     default: []
-  backup:
-    description: What M(portside.k8s.backup_info) returned. By default, a restore reads C(portside_snapshot).
-    type: dict
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.internal
 """
 
 EXAMPLES = r"""
@@ -44,7 +44,7 @@ cluster:
   returned: success
   type: dict
 hosts:
-  description: Each host's settings with its name and address filled in. Other keys are for this collection's roles.
+  description: Each host's settings with its name and address filled in. C(desired_state.py) has the other keys.
   returned: success
   type: dict
 """

@@ -67,7 +67,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import NODE_OPTIONS, SEALED_OPTIONS, run_module
+from ..module_utils._module import NODE_OPTIONS, SEALED_OPTIONS, Module
 from ..module_utils._ops.lifecycle import cluster_restore
 
 OPTIONS = {
@@ -81,12 +81,12 @@ OPTIONS = {
     **NODE_OPTIONS,
     **SEALED_OPTIONS,
 }
-
-
-def main() -> None:
-    needed = [("stage", "unpack", ["src", "kubernetes_version"]), ("stage", "install", ["nodes"])]
-    run_module(OPTIONS, cluster_restore.plan, locks=True, required_if=needed)
-
+MODULE = Module(
+    OPTIONS,
+    cluster_restore.plan,
+    locks=True,
+    constraints={"required_if": [("stage", "unpack", ["src", "kubernetes_version"]), ("stage", "install", ["nodes"])]},
+)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -89,7 +89,7 @@ verified:
   type: bool
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, OVERRIDE_OPTIONS, PROBE_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, OVERRIDE_OPTIONS, PROBE_OPTIONS, Module
 from ..module_utils._ops.health import cluster_verify
 
 OPTIONS = {
@@ -102,11 +102,7 @@ OPTIONS = {
     **OVERRIDE_OPTIONS,
     **KUBECONFIG_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, cluster_verify.plan)
-
+MODULE = Module(OPTIONS, cluster_verify.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -55,18 +55,14 @@ changes:
 """
 
 from ..module_utils._addons.bridge import operation as cni_bridge
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
     "nodes": {"type": "list", "elements": "dict", "required": True},
     "only_members": {"type": "bool", "default": False},
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, cni_bridge.plan)
-
+MODULE = Module(OPTIONS, cni_bridge.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

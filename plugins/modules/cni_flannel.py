@@ -63,7 +63,7 @@ changes:
 
 from ..module_utils._addons.flannel import operation
 from ..module_utils._addons.flannel.description import FLANNEL
-from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
+from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, Module
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
@@ -77,11 +77,7 @@ OPTIONS = {
     **DOWNLOAD_OPTIONS,
     **WAIT_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, operation.plan)
-
+MODULE = Module(OPTIONS, operation.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -42,7 +42,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 from ..module_utils._ops.control_plane import floating_address
 
 OPTIONS = {
@@ -50,11 +50,9 @@ OPTIONS = {
     "node_address": {"type": "str"},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, floating_address.plan, locks=True, required_if=[("state", "present", ["address"])])
-
+MODULE = Module(
+    OPTIONS, floating_address.plan, locks=True, constraints={"required_if": [("state", "present", ["address"])]}
+)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

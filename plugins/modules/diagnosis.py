@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: diagnosis
-short_description: Print what node_diagnose found, as a table
+short_description: Internal. Print what node_diagnose found, as a table
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -25,6 +25,7 @@ options:
     default: false
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.internal
 """
 
 EXAMPLES = r"""

@@ -42,7 +42,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 from ..module_utils._ops.control_plane import etcd_maintenance
 
 OPTIONS = {
@@ -50,11 +50,7 @@ OPTIONS = {
     "quota": {"type": "str"},
     "end_alarm": {"type": "bool", "default": True},
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, etcd_maintenance.plan, locks=True)
-
+MODULE = Module(OPTIONS, etcd_maintenance.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -47,7 +47,7 @@ changes:
 
 from ..module_utils._addons.gateway_api import operation as gateway_api
 from ..module_utils._addons.gateway_api.description import GATEWAY_API
-from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, run_module
+from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, Module
 
 OPTIONS = {
     "version": {"type": "str", "default": GATEWAY_API.version},
@@ -55,11 +55,7 @@ OPTIONS = {
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, gateway_api.plan)
-
+MODULE = Module(OPTIONS, gateway_api.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -31,13 +31,10 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 from ..module_utils._ops.node import hosts_entry
 
-
-def main() -> None:
-    run_module({}, hosts_entry.plan)
-
+MODULE = Module({}, hosts_entry.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -44,7 +44,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, Module
 from ..module_utils._ops.node import image_pull
 
 OPTIONS = {
@@ -53,11 +53,7 @@ OPTIONS = {
     "timeout": {"type": "int", "default": 1800},
     **KUBECONFIG_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, image_pull.plan)
-
+MODULE = Module(OPTIONS, image_pull.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

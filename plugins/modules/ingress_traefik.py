@@ -98,7 +98,7 @@ changes:
 
 from ..module_utils._addons.traefik import operation as ingress
 from ..module_utils._addons.traefik.description import TRAEFIK
-from ..module_utils._module import KUBECONFIG_OPTIONS, SEALED_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, SEALED_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, Module
 
 OPTIONS = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
@@ -118,11 +118,7 @@ OPTIONS = {
     **KUBECONFIG_OPTIONS,
     **WAIT_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, ingress.plan)
-
+MODULE = Module(OPTIONS, ingress.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

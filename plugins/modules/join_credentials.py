@@ -80,7 +80,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 from ..module_utils._ops.membership import tokens
 
 OPTIONS = {
@@ -89,11 +89,7 @@ OPTIONS = {
     "ttl": {"type": "str", "default": "15m"},
     "token_id": {"type": "str", "no_log": False},
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, tokens.plan, required_if=[("state", "absent", ["token_id"])])
-
+MODULE = Module(OPTIONS, tokens.plan, constraints={"required_if": [("state", "absent", ["token_id"])]})
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -83,7 +83,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, WAIT_OPTIONS, run_module
+from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, WAIT_OPTIONS, Module
 from ..module_utils._ops.kube import kube_apply
 
 OPTIONS = {
@@ -96,13 +96,11 @@ OPTIONS = {
     **DOWNLOAD_OPTIONS,
     **WAIT_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(
-        OPTIONS, kube_apply.plan, required_one_of=[("src", "definition")], mutually_exclusive=[("src", "definition")]
-    )
-
+MODULE = Module(
+    OPTIONS,
+    kube_apply.plan,
+    constraints={"required_one_of": [("src", "definition")], "mutually_exclusive": [("src", "definition")]},
+)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -176,7 +176,7 @@ from ..module_utils._module import (
     NODE_OPTIONS,
     NODE_PORT_OPTIONS,
     PROXY_OPTIONS,
-    run_module,
+    Module,
 )
 from ..module_utils._ops.kubeadm import kubeadm_init
 
@@ -210,11 +210,7 @@ OPTIONS = {
     **CHANGE_OPTIONS,
     **CHECKPOINT_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, kubeadm_init.plan, locks=True)
-
+MODULE = Module(OPTIONS, kubeadm_init.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

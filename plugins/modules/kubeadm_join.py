@@ -77,7 +77,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import NODE_OPTIONS, PROXY_OPTIONS, run_module
+from ..module_utils._module import NODE_OPTIONS, PROXY_OPTIONS, Module
 from ..module_utils._ops.membership import kubeadm_join
 
 OPTIONS = {
@@ -92,11 +92,7 @@ OPTIONS = {
     **NODE_OPTIONS,
     **PROXY_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, kubeadm_join.plan, locks=True)
-
+MODULE = Module(OPTIONS, kubeadm_join.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -40,7 +40,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, Module
 from ..module_utils._ops.node import kubelet_certificates
 
 OPTIONS = {
@@ -48,11 +48,7 @@ OPTIONS = {
     "wait_timeout": {"type": "int", "default": 120},
     **KUBECONFIG_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, kubelet_certificates.plan)
-
+MODULE = Module(OPTIONS, kubelet_certificates.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -49,15 +49,11 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import CHECKPOINT_OPTIONS, SEALED_OPTIONS, run_module
+from ..module_utils._module import CHECKPOINT_OPTIONS, SEALED_OPTIONS, Module
 from ..module_utils._ops.node import kubelet_config
 
 OPTIONS = {"config": {"type": "raw", "required": True}, **CHECKPOINT_OPTIONS, **SEALED_OPTIONS}
-
-
-def main() -> None:
-    run_module(OPTIONS, kubelet_config.plan, locks=True)
-
+MODULE = Module(OPTIONS, kubelet_config.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -62,7 +62,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import SEALED_OPTIONS, run_module
+from ..module_utils._module import SEALED_OPTIONS, Module
 from ..module_utils._ops.lifecycle import node_certificates
 
 OPTIONS = {
@@ -70,11 +70,7 @@ OPTIONS = {
     "token": {"type": "str", "no_log": True},
     **SEALED_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, node_certificates.plan, locks=True)
-
+MODULE = Module(OPTIONS, node_certificates.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

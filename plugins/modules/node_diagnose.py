@@ -78,7 +78,7 @@ no_proxy_limits:
   elements: str
 """
 
-from ..module_utils._module import SEALED_OPTIONS, run_module
+from ..module_utils._module import SEALED_OPTIONS, Module
 from ..module_utils._ops.proxy import node_diagnose
 
 OPTIONS = {
@@ -88,11 +88,7 @@ OPTIONS = {
     "wanted": {"type": "raw"},
     **SEALED_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, node_diagnose.plan)
-
+MODULE = Module(OPTIONS, node_diagnose.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

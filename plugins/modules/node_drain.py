@@ -50,7 +50,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, Module
 from ..module_utils._ops.membership import drain
 
 OPTIONS = {
@@ -60,11 +60,7 @@ OPTIONS = {
     "force": {"type": "bool", "default": False},
     **KUBECONFIG_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, drain.plan)
-
+MODULE = Module(OPTIONS, drain.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

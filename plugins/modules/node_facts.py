@@ -53,7 +53,7 @@ ansible_facts:
       type: dict
 """
 
-from ..module_utils._module import NODE_OPTIONS, run_module
+from ..module_utils._module import NODE_OPTIONS, Module
 from ..module_utils._ops.health import node_facts
 
 OPTIONS = {
@@ -63,11 +63,7 @@ OPTIONS = {
     "report_problems": {"type": "bool", "default": False},
     **NODE_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, node_facts.plan)
-
+MODULE = Module(OPTIONS, node_facts.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

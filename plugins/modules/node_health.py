@@ -4,7 +4,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: node_health
-short_description: Try DNS and the way to other nodes from a pod of this node
+short_description: Internal. Try DNS and the way to other nodes from a pod of this node
 version_added: 0.2.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -34,6 +34,7 @@ options:
     default: 150
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.internal
 """
 
 EXAMPLES = r"""
@@ -58,7 +59,7 @@ not_checked:
 """
 
 from ..module_utils._model.health import health
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 from ..module_utils._ops.health import node_health
 
 OPTIONS = {
@@ -68,11 +69,7 @@ OPTIONS = {
     "report_problems": {"type": "bool", "default": False},
     "wait_timeout": {"type": "int", "default": health.CATCH_UP_SECONDS},
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, node_health.plan)
-
+MODULE = Module(OPTIONS, node_health.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

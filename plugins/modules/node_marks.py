@@ -52,7 +52,7 @@ changes:
   sample: [update the labels and taints of w1]
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, run_module
+from ..module_utils._module import KUBECONFIG_OPTIONS, Module
 from ..module_utils._ops.node import node_marks
 
 OPTIONS = {
@@ -60,11 +60,7 @@ OPTIONS = {
     "wait_timeout": {"type": "int", "default": 60},
     **KUBECONFIG_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, node_marks.plan)
-
+MODULE = Module(OPTIONS, node_marks.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

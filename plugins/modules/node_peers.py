@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: node_peers
-short_description: Find out whether new nodes and the other nodes reach each other
+short_description: Internal. Find out whether new nodes and the other nodes reach each other
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -13,8 +13,18 @@ description:
   - A new worker tries the API server's port and the kubelet's port of the next workers in the inventory.
     A control plane tries the kubelet's port of each new worker, and a new one the API and etcd ports of the others.
   - Nothing has to listen yet, as a host that says that its port is closed was reached. It changes nothing.
+options:
+  needed:
+    description: With V(false), it only forgets what an earlier call has found.
+    type: bool
+    default: true
+  peers:
+    description: The action fills it with the connections to try.
+    type: list
+    elements: dict
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.internal
 """
 
 EXAMPLES = r"""
@@ -29,3 +39,12 @@ unreachable_peers:
   type: list
   elements: dict
 """
+
+from ..module_utils._module import Module
+from ..module_utils._ops.health import node_peers
+
+OPTIONS = {"needed": {"type": "bool", "default": True}, "peers": {"type": "list", "elements": "dict"}}
+MODULE = Module(OPTIONS, node_peers.plan)
+
+if __name__ == "__main__":
+    MODULE.run()

@@ -137,7 +137,7 @@ changes:
 
 from ..module_utils._model.firewall import openings
 from ..module_utils._model.releases import versions
-from ..module_utils._module import CHECKPOINT_OPTIONS, DOWNLOAD_OPTIONS, NODE_OPTIONS, run_module
+from ..module_utils._module import CHECKPOINT_OPTIONS, DOWNLOAD_OPTIONS, NODE_OPTIONS, Module
 from ..module_utils._ops.node import node_prepare
 
 FIREWALL_OPTIONS = {
@@ -170,11 +170,7 @@ OPTIONS = {
     **NODE_OPTIONS,
     **DOWNLOAD_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, node_prepare.plan, locks=True)
-
+MODULE = Module(OPTIONS, node_prepare.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -93,7 +93,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import DOWNLOAD_OPTIONS, run_module
+from ..module_utils._module import DOWNLOAD_OPTIONS, Module
 from ..module_utils._ops.proxy import node_proxy
 
 OPTIONS = {
@@ -104,11 +104,7 @@ OPTIONS = {
     "allow_irreversible": {"type": "bool", "default": False},
     **DOWNLOAD_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, node_proxy.plan, locks=True)
-
+MODULE = Module(OPTIONS, node_proxy.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

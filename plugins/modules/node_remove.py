@@ -49,7 +49,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 from ..module_utils._ops.membership import node_remove
 
 OPTIONS = {
@@ -58,11 +58,7 @@ OPTIONS = {
     "keep_nodes": {"type": "bool", "default": False},
     "drain_timeout": {"type": "int", "default": 300},
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, node_remove.plan, locks=True)
-
+MODULE = Module(OPTIONS, node_remove.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

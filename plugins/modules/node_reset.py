@@ -36,15 +36,11 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 from ..module_utils._ops.membership import node_reset
 
 OPTIONS = {"leave_etcd": {"type": "bool", "default": False}}
-
-
-def main() -> None:
-    run_module(OPTIONS, node_reset.plan, locks=True)
-
+MODULE = Module(OPTIONS, node_reset.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

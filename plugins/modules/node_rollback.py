@@ -36,15 +36,11 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import Module
 from ..module_utils._ops.control_plane import node_rollback
 
 OPTIONS = {"state": {"type": "str", "choices": ["undone", "kept"], "required": True}}
-
-
-def main() -> None:
-    run_module(OPTIONS, node_rollback.plan, locks=True)
-
+MODULE = Module(OPTIONS, node_rollback.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

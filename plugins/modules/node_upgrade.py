@@ -75,7 +75,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import DOWNLOAD_OPTIONS, OVERRIDE_OPTIONS, run_module
+from ..module_utils._module import DOWNLOAD_OPTIONS, OVERRIDE_OPTIONS, Module
 from ..module_utils._ops.lifecycle import node_upgrade
 
 OPTIONS = {
@@ -92,11 +92,7 @@ OPTIONS = {
     **OVERRIDE_OPTIONS,
     **DOWNLOAD_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, node_upgrade.plan, locks=True)
-
+MODULE = Module(OPTIONS, node_upgrade.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: restore_check
-short_description: Refuse the settings that could not build a cluster on an unpacked backup
+short_description: Internal. Refuse the settings that could not build a cluster on an unpacked backup
 version_added: 0.2.0
 author: Portside maintainers (!UNKNOWN)
 description:
-  - For this collection's roles. It runs between the stages C(unpack) and C(clear) of M(portside.k8s.cluster_restore),
+  - It runs between the stages C(unpack) and C(clear) of M(portside.k8s.cluster_restore),
     and stops nothing. When it refuses, it removes the unpacked backup.
 options:
   init:
-    description: The options that M(portside.k8s.kubeadm_init) will get.
-    type: dict
+    description: The options that M(portside.k8s.kubeadm_init) will get. The action fills in all options from the plan.
+    type: raw
     required: true
   cni:
     description: The pod network that the cluster is to have.
@@ -26,19 +26,19 @@ options:
     default: []
   manifest_urls:
     description: The manifests that will be fetched.
-    type: list
-    elements: str
+    type: raw
     default: []
+  sealed:
+    description: The action moves options that may hold a secret into it.
+    type: str
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.internal
 """
 
 EXAMPLES = r"""
 - name: Check the settings against the backup
   portside.k8s.restore_check:
-    init: "{{ init_options }}"  # every option of kubeadm_init, with its defaults
-    cni: flannel
-    public_ports: [80, 443]
 """
 
 RETURN = r"""
@@ -49,20 +49,17 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._module import SEALED_OPTIONS, Module
 from ..module_utils._ops.lifecycle import restore_check
 
 OPTIONS = {
-    "init": {"type": "dict", "required": True, "no_log": True},
+    "init": {"type": "raw", "required": True},
     "cni": {"type": "str", "required": True},
     "public_ports": {"type": "list", "elements": "int", "default": []},
-    "manifest_urls": {"type": "list", "elements": "str", "default": []},
+    "manifest_urls": {"type": "raw", "default": []},
+    **SEALED_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, restore_check.plan)
-
+MODULE = Module(OPTIONS, restore_check.plan)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -47,7 +47,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import SEALED_OPTIONS, run_module
+from ..module_utils._module import SEALED_OPTIONS, Module
 from ..module_utils._ops.control_plane import encrypt_secrets
 
 OPTIONS = {
@@ -56,11 +56,7 @@ OPTIONS = {
     "allow_irreversible": {"type": "bool", "default": False},
     **SEALED_OPTIONS,
 }
-
-
-def main() -> None:
-    run_module(OPTIONS, encrypt_secrets.plan, locks=True)
-
+MODULE = Module(OPTIONS, encrypt_secrets.plan, locks=True)
 
 if __name__ == "__main__":
-    main()
+    MODULE.run()

@@ -5,31 +5,31 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: survey
-short_description: Find out at once which steps of site.yml have nothing to do on a host
+short_description: Internal. Find out at once which steps of site.yml have nothing to do on a host
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
-  - For this collection's playbooks. It reads the result of M(portside.k8s.cluster_plan) from the variable C(k8s_plan).
   - Each step is planned as its module would plan it. One without changes must also pass its read-backs at first try.
-  - It changes no setting, and finds nothing in check mode. Register it as C(k8s_survey) for M(portside.k8s.as_planned).
+  - It changes no setting, and finds nothing in check mode. M(portside.k8s.work_left) reads its result.
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.internal
 """
 
 EXAMPLES = r"""
 - name: Survey the hosts
   portside.k8s.survey:
-  register: k8s_survey
+  register: _k8s_survey
 """
 
 RETURN = r"""
-settled:
-  description: Each step that has nothing to do, with its result.
-  returned: success
+unchanged:
+  description: The result of each call that has nothing to do.
+  returned: on a cluster to which no node is added
+  type: dict
+done:
+  description: The steps whose calls are all among those.
+  returned: on a cluster to which no node is added
   type: list
-  elements: dict
-is_whole:
-  description: Whether that holds for every step that was surveyed.
-  returned: success
-  type: bool
+  elements: str
 """

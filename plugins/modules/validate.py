@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: validate
-short_description: Check the inventory's settings without contacting a host
+short_description: Internal. Check the inventory's settings without contacting a host
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -15,12 +15,14 @@ options:
   confirm:
     description: What is about to happen. The task then fails unless C(portside_confirm) is true.
     type: str
-  per_host:
-    description:
-      - With V(false), what all hosts share is returned once, as C(every_host), and C(hosts) has only the rest.
-      - C(no_proxy) is then without each host's own name and address.
+  report:
+    description: Print the settings that differ from their defaults, and a verdict.
     type: bool
-    default: true
+    default: false
+  has_tags:
+    description: Whether the playbook has tags for its parts. If not, a task with the tag C(always) refuses them.
+    type: bool
+    default: false
   writes:
     description:
       - What the run goes on to write on the controller. The task fails if that cannot be written.
@@ -32,6 +34,7 @@ options:
     default: []
 extends_documentation_fragment:
   - portside.k8s.options
+  - portside.k8s.options.internal
 """
 
 EXAMPLES = r"""
@@ -44,8 +47,7 @@ EXAMPLES = r"""
 RETURN = r"""
 settings:
   description:
-    - The effective settings with secrets masked, as C(cluster) and as C(hosts) by name.
-    - Keys are the variables' names without their prefix. What only a host can tell is null.
+    - The cluster-wide settings with secrets masked, as C(cluster). Keys are the variables' names without their prefix.
   returned: success
   type: dict
 """

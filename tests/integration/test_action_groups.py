@@ -7,12 +7,13 @@ import sys
 import pytest
 import yaml
 
-from ansible_collections.portside.k8s.plugins.plugin_utils.runner.sealing import SealingAction
+from ansible_collections.portside.k8s.plugins.plugin_utils.steps.node_action import NodeAction
 from tests.lab.layout import PROJECT, PROXY_PASSWORD
 from tests.support.playbooks import eventually, tasks
 
 PLUGINS = "ansible_collections.portside.k8s.plugins"
-GROUPS = yaml.safe_load((PROJECT / "meta/runtime.yml").read_text())["action_groups"]
+RUNTIME = yaml.safe_load((PROJECT / "meta/runtime.yml").read_text())
+GROUPS = RUNTIME["action_groups"]
 SHARED = {
     "proxy": {
         *("http_proxy", "https_proxy", "no_proxy", "proxy_username", "proxy_password"),
@@ -31,7 +32,8 @@ def test_a_group_has_exactly_the_modules_that_take_its_options(group):
 
 def test_each_member_of_the_proxy_group_seals_the_password():
     for name in GROUPS["proxy"]:
-        assert issubclass(importlib.import_module(f"{PLUGINS}.action.{name}").ActionModule, SealingAction), name
+        action = RUNTIME["plugin_routing"]["modules"].get(name, {}).get("action_plugin", name).rpartition(".")[2]
+        assert issubclass(importlib.import_module(f"{PLUGINS}.action.{action}").ActionModule, NodeAction), name
 
 
 def test_defaults_reach_the_modules_and_a_task_overrides_them(squid, site, ca, kubeconfig, core, namespace):

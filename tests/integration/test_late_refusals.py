@@ -9,7 +9,7 @@ from tests.support.inventories import host_facts
 
 FACTS = {"ansible.builtin.set_fact": {"k8s_node": host_facts("cp1", "192.0.2.1", {}), "cacheable": True}}
 PLAN = {"portside.k8s.cluster_plan": {"purpose": "reset"}, "register": "k8s_plan"}
-HOSTS_FILE_EDITED = {"ansible.builtin.debug": {"msg": "read"}, "changed_when": True, "register": "k8s_read"}
+HOSTS_FILE_EDITED = {"ansible.builtin.debug": {"msg": "read"}, "changed_when": True, "register": "_k8s_facts"}
 UNCHANGED = "No host was changed."
 
 

@@ -9,7 +9,7 @@ from ansible.parsing.vault import VaultLib, VaultSecret
 from tests.lab.layout import PROJECT
 from tests.support.playbooks import playbook
 
-ROLES = sorted(path.name for path in (PROJECT / "roles").iterdir())
+ROLES = sorted(path.name for path in (PROJECT / "roles").iterdir() if path.name != "node_by_node")
 VAULTED = VaultLib().encrypt("hunter2-vaulted", VaultSecret(b"test")).decode().replace("\n", "\n      ")
 INVENTORIES = {
     "hosts.ini": """\
@@ -75,7 +75,7 @@ def test_every_role_takes_values_as_people_type_them(tmp_path, inventory):
     check = {**play(), "tasks": [{"portside.k8s.validate": None, "tags": "settings"}]}
     run = validations(tmp_path, inventory, [play(*(f"portside.k8s.{role}" for role in ROLES)), check]).succeeded()
     assert sorted(set(re.findall(r"TASK \[portside\.k8s\.(\w+) : Validating arguments", run.output))) == ROLES
-    assert run.output.count("The arg spec validation passed") == len(ROLES)
+    assert run.output.count("The arg spec validation passed") == run.output.count("Validating arguments against")
     assert "hunter2" not in run.output
     assert not re.findall(r"WARNING\]: (?!.*portside_).*", run.output)
 

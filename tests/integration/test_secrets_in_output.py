@@ -12,7 +12,8 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane 
 from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import drift, overrides
 from ansible_collections.portside.k8s.plugins.module_utils._model.node import kubelet_rules
 from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import inventory
-from ansible_collections.portside.k8s.plugins.plugin_utils.steps import planned_options
+from ansible_collections.portside.k8s.plugins.plugin_utils.steps import site
+from ansible_collections.portside.k8s.plugins.plugin_utils.steps.context import StepContext
 from ansible_collections.portside.k8s.plugins.plugin_utils.support import bundle
 from tests.support import inventories
 from tests.support.inventories import INI, validated
@@ -50,10 +51,11 @@ def prefixed(settings):
 
 
 def options(module, given=None, variables=SETTINGS):
-    known = {**prefixed(variables), "k8s_plan": inventories.plan(**SETTINGS), "groups": {"control_plane": ["cp1"]}}
+    known = {**prefixed(variables), "groups": {"control_plane": ["cp1"]}}
+    known["k8s_plan"] = {**inventories.plan(**SETTINGS), "parts": ["control_plane", "verify"]}
     known["ansible_play_hosts"] = ["cp1", "w1"]
-    scene = planned_options.Scene("cp1", known, inventory.Reader(Templar(), DataLoader()))
-    return planned_options.complete(module, scene, given or {})
+    context = StepContext("cp1", known, inventory.Reader(Templar(), DataLoader()))
+    return site.BY_MODULE[module].complete_options(context, given or {})
 
 
 def test_validate_masks_secrets_and_shows_what_is_harmless(tmp_path):
@@ -99,7 +101,7 @@ def test_the_modules_get_the_true_values():
     assert options("cluster_verify")["kubelet_config"] == SETTINGS["kubelet_config"]
     patch = {"staticPodURLHeader": {"X-Site": ["********"], "X-Old": None}, "maxPods": None}
     wanted = {"staticPodURLHeader": {**HEADERS, "X-Old": None}, "maxPods": None}
-    assert options("kubelet_config", {"config": patch})["config"] == wanted
+    assert options("kubelet_config", {"patch": patch})["config"] == wanted
 
 
 def test_a_secret_that_only_the_plan_saw_is_not_dropped_in_silence():

@@ -88,4 +88,4 @@ def plan(facts=None, in_play=("cp1", "w1"), **settings):
     found = {host: host_facts(host, address, (facts or {}).get(host, {})) for host, address in addresses.items()}
     checked = read(ansible_port=2222, **settings)
     checked.problems.raise_any()
-    return planning.plan(checked, found, list(in_play))
+    return vars(planning.plan(checked, found, list(in_play)))

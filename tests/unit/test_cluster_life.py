@@ -8,6 +8,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors im
 from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import quorum
 from ansible_collections.portside.k8s.plugins.module_utils._model.releases import upgrades
 from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import operating, planning, restoring, upgrading
+from ansible_collections.portside.k8s.plugins.plugin_utils.cluster.desired_state import DesiredState
 from tests.support.inventories import effective_settings, host_facts, read
 
 ADDRESSES = {"cp1": "192.0.2.1", "cp2": "192.0.2.2", "cp3": "192.0.2.3", "w1": "192.0.2.4", "w2": "192.0.2.5"}
@@ -62,7 +63,12 @@ def planned(
     for host in set(inventory.hosts) - set(order):
         del inventory.hosts[host]
     inventory.problems.raise_any()
-    return planner(inventory, found, limit or list(found))
+    plan = planner(inventory, found, limit or list(found))
+    return plan if isinstance(plan, dict) else vars(plan)
+
+
+def remove(inventory, facts, in_play):
+    return operating.plan_removal(inventory, facts, in_play, DesiredState(inventory.cluster))
 
 
 def restore(inventory, facts, in_play):
@@ -78,9 +84,9 @@ def test_the_oldest_control_plane_that_answers_acts_whatever_the_order():
 
 def test_a_blank_machine_takes_a_dead_members_place():
     same = planned(hosts={"cp1": BLANK})
-    assert (same["built"], same["joining_control_planes"], same["former_selves"]) == (True, ["cp1"], ["cp1"])
+    assert (same["is_built"], same["joining_control_planes"], same["stale_nodes"]) == (True, ["cp1"], ["cp1"])
     other = planned(hosts={"cp1": DEAD}, order=["cp4", "cp2", "cp3", "w1"])
-    assert (other["control_plane"], other["former_selves"], other["dead_members"]) == ("cp2", [], ["cp1"])
+    assert (other["control_plane"], other["stale_nodes"], other["dead_members"]) == ("cp2", [], ["cp1"])
     assert planned(hosts={"cp1": DEAD}, order=["cp2", "cp3", "w1"])["dead_members"] == []
 
 
@@ -108,12 +114,14 @@ def test_only_an_endpoint_that_is_a_control_planes_own_address_moves():
 )
 def test_encryption_goes_on_from_wherever_it_was_interrupted(stages, wanted, steps):
     hosts = {f"cp{number}": {"encryption": stage} for number, stage in enumerate(stages, 1)}
-    found = planned(hosts=hosts, encrypt_secrets=wanted, allow_irreversible=True)["encryption"] or {"steps": []}
-    assert " ".join(f"{each['stage']}:{each['host'][-1]}" for each in found["steps"]) == steps
+    found = planned(hosts=hosts, encrypt_secrets=wanted, allow_irreversible=True)["encryption"] or {"stages": {}}
+    assert " ".join(f"{stage}:{host[-1]}" for stage, hosts in found["stages"].items() for host in hosts) == steps
 
 
 def test_an_upgrade_takes_control_planes_singly_and_workers_in_batches():
-    assert planned(upgrading.plan, running="1.33.4", serial=2)["batches"] == [["cp1"], ["cp2"], ["cp3"], ["w1", "w2"]]
+    found = planned(upgrading.plan, running="1.33.4", serial=2)
+    assert (found["control_planes"], found["workers"]) == (["cp1", "cp2", "cp3"], ["w1", "w2"])
+    assert found["workers_at_once"] == 2
     assert upgrades.batches(list("abcdefghijk"), "20%")[::5] == [["a", "b"], ["k"]]
 
 
@@ -127,8 +135,8 @@ def test_a_restore_keeps_only_the_workers_that_the_backup_knows():
 
 
 def test_a_dead_host_is_removed_under_the_name_that_the_cluster_has_for_it():
-    found = planned(operating.plan_removal, hosts={"cp1": DEAD}, remove_nodes="cp1, W2")
-    assert (found["control_plane"], found["removed"], found["leaving"]) == ("cp2", ["cp1", "w2"], ["cp1", "w2"])
+    found = planned(remove, hosts={"cp1": DEAD}, remove_nodes="cp1, W2")
+    assert (found["control_plane"], found["removed_nodes"], found["leaving"]) == ("cp2", ["cp1", "w2"], ["cp1", "w2"])
 
 
 EXPIRED = {"name": "apiserver", "expires": "2026-01-01T00:00:00Z", "days_left": -1}
@@ -153,9 +161,9 @@ EXPIRED = {"name": "apiserver", "expires": "2026-01-01T00:00:00Z", "days_left": 
         ({"planner": upgrading.plan, "running": "1.32.3"}, "Go to 1.33 first"),
         ({"planner": upgrading.plan, "running": "1.34.10"}, "cannot go back"),
         ({"planner": upgrading.plan, "hosts": {"cp2": DEAD}}, "Bring cp2 back"),
-        ({"planner": operating.plan_removal}, "Name the nodes"),
-        ({"planner": operating.plan_removal, "remove_nodes": "cp1,cp2,cp3"}, "quorum"),
-        ({"planner": operating.plan_removal, "remove_nodes": "cp2", "hosts": {"cp3": DEAD}}, "as cp3 is down"),
+        ({"planner": remove}, "Name the nodes"),
+        ({"planner": remove, "remove_nodes": "cp1,cp2,cp3"}, "quorum"),
+        ({"planner": remove, "remove_nodes": "cp2", "hosts": {"cp3": DEAD}}, "as cp3 is down"),
         ({"planner": restore, "hosts": {"w1": {"ca_cert_hash": "theirs"}}}, "another cluster than the backup"),
         ({"planner": restore, "kubernetes_version": "1.35.0"}, "a cluster with 1.34.3"),
     ],

@@ -8,9 +8,9 @@ import yaml
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.settings import SETTINGS
 from tests.lab.layout import PROJECT
-from tools import role_specs
+from tools import role_specs, runtime
 
-ROLES = sorted(path.name for path in (PROJECT / "roles").iterdir())
+ROLES = sorted(path.name for path in (PROJECT / "roles").iterdir() if path.name != "node_by_node")
 
 
 def read(role, name):
@@ -20,12 +20,16 @@ def read(role, name):
 def options(role):
     """Those that the role uses, as against those that it only hands to the plan."""
     listed = yaml.safe_load(read(role, "meta/argument_specs.yml"))["argument_specs"]["main"]["options"]
-    return {name: option for name, option in listed.items() if option["description"] != "Only checked."}
+    return {name: option for name, option in listed.items() if isinstance(option["description"], list)}
 
 
 @pytest.mark.parametrize("role", ROLES)
 def test_the_spec_is_current(role):
     assert read(role, "meta/argument_specs.yml") == role_specs.text_of(role), "Run `make specs`."
+
+
+def test_the_runtime_file_is_current():
+    assert (PROJECT / "meta/runtime.yml").read_text() == runtime.text(), "Run `make specs`."
 
 
 @pytest.mark.parametrize("role", ROLES)
@@ -51,7 +55,8 @@ def test_the_description_names_every_choice(name):
 def test_ansible_templates_no_secret_before_the_plan_has_checked_it():
     assert not [name for name in options("plan") if SETTINGS[name.removeprefix("portside_")].mask]
     for role in set(ROLES) - {"plan"}:
-        assert yaml.safe_load(read(role, "meta/main.yml"))["dependencies"] == [{"role": "portside.k8s.plan"}]
+        dependencies = yaml.safe_load(read(role, "meta/main.yml"))["dependencies"]
+        assert [each["role"] for each in dependencies] == ["portside.k8s.plan"]
 
 
 @pytest.mark.parametrize("role", ROLES)

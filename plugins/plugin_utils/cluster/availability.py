@@ -10,6 +10,7 @@ from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
 from ..inventory.settings import PREFIX
+from .desired_state import Encryption
 from .membership import Facts, Roster
 
 ENDPOINT_PATH = fixed_path("control_plane_endpoint")
@@ -79,23 +80,23 @@ def has_several_servers(facts: Facts, found: Roster) -> bool:
     return len(found.members) > 1 or sum(node["is_control_plane"] for node in facts[found.acting]["nodes"]) > 1
 
 
-def encryption(cluster: Json, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> Json | None:
-    """The `steps` that are left, each a host and a stage, and the `source` of the key."""
-    stages = {host: facts[host]["encryption"] for host in found.members}
-
-    def steps(stage: str, *after: str | None) -> list[Json]:
-        return [{"host": host, "stage": stage} for host, own in stages.items() if own in after]
-
+def encryption(cluster: Json, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> Encryption | None:
+    """What is left to do to turn the encryption of Secrets on or off. None with a single API server."""
     if not has_several_servers(facts, found):
         return None
-    source = min(stages, key=lambda host: stages[host] is None)
-    rewrite = [{"host": source, "stage": "rewrite"}]
+    reached = {host: facts[host]["encryption"] for host in found.members}
+
+    def at(*stages: str | None) -> list[str]:
+        return [host for host, stage in reached.items() if stage in stages]
+
+    source = min(reached, key=lambda host: reached[host] is None)
     if cluster["encrypt_secrets"]:
-        left = steps("read", None) + steps("write", None, "read")
-        left += rewrite if left or "rewrite" not in stages.values() else []
+        left = {"read": at(None), "write": at(None, "read")}
+        left["rewrite"] = [source] if left["write"] or not at("rewrite") else []
     else:
-        left = steps("read", "write", "rewrite") + rewrite + steps("drop", "read", "write", "rewrite")
-        left = left if any(stages.values()) else []
+        with_key = at("read", "write", "rewrite")
+        left = {"read": at("write", "rewrite"), "rewrite": [source] if with_key else [], "drop": with_key}
+    left = {stage: hosts for stage, hosts in left.items() if hosts}
     if left and not cluster["encrypt_secrets"] and not cluster["allow_irreversible"]:
         problems.add(
             f"{PREFIX}encrypt_secrets is off, but this cluster encrypts its Secrets. Turning that off stores them "
@@ -106,4 +107,4 @@ def encryption(cluster: Json, facts: Facts, in_play: list[str], found: Roster, p
     planes = [node["name"] for node in facts[found.acting]["nodes"] if node["is_control_plane"]]
     if left and (absent := sorted({*planes, *(facts[host]["name"] for host in found.members)} - present)):
         problems.add(f"{PREFIX}encrypt_secrets changes all API servers, so it needs {some(absent)} in this run.")
-    return {"source": source, "is_new": stages[source] is None, "steps": left} if left else None
+    return {"source": source, "is_new": reached[source] is None, "stages": left} if left else None

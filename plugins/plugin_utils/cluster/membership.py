@@ -137,7 +137,7 @@ def warn_of_strays(inventory: Inventory, facts: Facts, first: Json, problems: Pr
         )
 
 
-def former_selves(facts: Facts, joining: list[str], first: Json) -> list[str]:
+def stale_nodes(facts: Facts, joining: list[str], first: Json) -> list[str]:
     """What the cluster still holds of machines that these blank ones replace, and would not let them join beside."""
     found = []
     for own in (facts[host] for host in joining if not facts[host]["is_joining"]):
@@ -153,7 +153,7 @@ def former_selves(facts: Facts, joining: list[str], first: Json) -> list[str]:
 def members_in_the_way(facts: Facts, joining: list[str], found: Roster, problems: Problems) -> list[str]:
     """etcd takes no new member while one is down. Returns the dead ones that the inventory no longer has."""
     first = facts[found.acting]
-    replaced = former_selves(facts, joining, first)
+    replaced = stale_nodes(facts, joining, first)
     owners = {address: host for host, own in facts.items() for address in own["all_addresses"]}
     dead = []
     for member in first["etcd_members"] if joining else ():

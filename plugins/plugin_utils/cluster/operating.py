@@ -1,6 +1,11 @@
-"""Plans for what works on the cluster as it is, whatever else the inventory would change."""
+"""Plans for what works on the cluster as it is, whatever else the inventory would change.
+
+Each adds to the `earlier` plan of its play, which a later role may still need.
+"""
 
 from __future__ import annotations
+
+from dataclasses import replace
 
 from ...module_utils._model.base.errors import PortsideError, about
 from ...module_utils._model.base.values import Json
@@ -11,10 +16,11 @@ from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
 from ..inventory.settings import PREFIX
 from . import membership
+from .desired_state import DesiredState
 from .membership import Facts
 
 
-def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+def plan(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:
     roster = membership.roster(inventory, facts, in_play)
     membership.require_cluster(roster)
     own_ca, problems = facts[roster.acting]["ca_cert_hash"], Problems()
@@ -22,23 +28,24 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
         problems.add(_of_another_cluster(facts, host, roster.acting), host)
     problems.raise_any()
     members = [host for host in in_play if facts[host]["role"] and facts[host]["ca_cert_hash"] == own_ca]
-    return {
-        "cluster": settings.shown(inventory.cluster),
-        "control_plane": roster.acting,
-        "control_planes": [host for host in roster.members if host in in_play],
-        "members": members,
-        "signed_kubelets": membership.signed_kubelets(facts, members),
-    }
+    return replace(
+        earlier,
+        warnings=[],
+        control_plane=roster.acting,
+        control_planes=[host for host in roster.members if host in in_play],
+        members=members,
+        signed_kubelets=membership.signed_kubelets(facts, members),
+    )
 
 
-def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:
     """With the `findings` that the hosts' facts and the inventory add to the judgement of the cluster's health."""
-    found, problems = plan(inventory, facts, in_play), Problems()
-    acting = found["control_plane"]
+    found, problems = plan(inventory, facts, in_play, earlier), Problems()
+    acting = found.control_plane
     membership.warn_of_strays(inventory, facts, facts[acting], problems)
     for host in in_play:
         own = facts[host]
-        if host not in found["members"]:
+        if host not in found.members:
             problems.warn("it is not a node of this cluster. site.yml joins a blank host.", host)
             continue
         for problem in (*own["problems"], *(own["disk_problems"] or own["lost_data"])):
@@ -50,17 +57,15 @@ def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str]) ->
             elif each["name"] != "kubelet.conf":
                 problems.warn(health.expiry_sentence(each), host)
     unasked = [host for host in inventory.hosts if host not in in_play]
-    return {
-        **found,
-        "warnings": problems.warnings.lines(),
-        "traffic": facts[acting]["traffic"],
+    not_checked = [f"the hosts that this run does not reach: {some(unasked)}"] if unasked else []
+    return replace(
+        found,
+        warnings=problems.warnings.lines(),
+        traffic=facts[acting]["traffic"],
         # Where --limit leaves the control planes out, one is asked all the same.
-        "judges": {host: host for host in found["control_planes"]} or {in_play[0]: acting},
-        "findings": {
-            "problems": problems.lines(),
-            "not_checked": [f"the hosts that this run does not reach: {some(unasked)}"] if unasked else [],
-        },
-    }
+        readers={host: host for host in found.control_planes} or {in_play[0]: acting},
+        findings={"problems": problems.lines(), "not_checked": not_checked},
+    )
 
 
 def _of_another_cluster(facts: Facts, host: str, acting: str) -> str:
@@ -70,7 +75,7 @@ def _of_another_cluster(facts: Facts, host: str, acting: str) -> str:
     )
 
 
-def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:
     asked = inventory.cluster["remove_nodes"]
     if not asked:
         raise PortsideError(f"Name the nodes to remove, as with -e {PREFIX}remove_nodes=w1,w2.")
@@ -83,25 +88,26 @@ def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json
             f"{PREFIX}remove_nodes: no control plane that answers would be left, and etcd would lose its quorum. "
             "reset.yml removes a cluster."
         )
-    found = plan(inventory, staying, [host for host in in_play if host in staying])
-    first = facts[found["control_plane"]]
+    found = plan(inventory, staying, [host for host in in_play if host in staying], earlier)
+    first = facts[found.control_plane]
     nodes = list(dict.fromkeys(names.get(each, each.lower()) for each in asked))
     with about(f"{PREFIX}remove_nodes"):
         quorum.check_removal(first["etcd_members"], nodes)
     problems = Problems()
     for host in hosts:
         if host in facts and facts[host]["ca_cert_hash"] not in (None, first["ca_cert_hash"]):
-            problems.add(_of_another_cluster(facts, host, found["control_plane"]), host)
+            problems.add(_of_another_cluster(facts, host, found.control_plane), host)
     problems.raise_any()
     wiped = [host for host in hosts if host in in_play]
     kept = sorted(set(nodes) - {names[host] for host in wiped})
-    return {
-        **found,
-        "warnings": [
+    return replace(
+        found,
+        warnings=[
             f"{name} is not reset, as this run does not reach it. Run reset.yml on it before it runs again."
             for name in kept
         ],
-        "removed": nodes,
-        "known": [names[host] for host in hosts if host in facts],
-        "leaving": hosts,
-    }
+        hosts={host: own for host, own in found.hosts.items() if host not in hosts},
+        removed_nodes=nodes,
+        confirmed_nodes=[names[host] for host in hosts if host in facts],
+        leaving=hosts,
+    )

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from ...module_utils._model.base import addresses, masking
 from ...module_utils._model.base.values import Json
-from ...module_utils._model.control_plane import floating
 from ...module_utils._model.control_plane.components import ETCD
 from ...module_utils._model.kube import key_pair
 from ...module_utils._model.kubeadm import kubeadm_config
@@ -16,16 +15,17 @@ from ...module_utils._model.kubeadm.intent import Intent
 from ...module_utils._model.node import containerd_config
 from ...module_utils._model.ports import ports
 from ...module_utils._model.proxy import no_proxy
-from ...module_utils._model.releases import upgrades, versions
-from ..inventory import effective, fetching, networking, settings
+from ...module_utils._model.releases import upgrades
+from ..inventory import effective, networking, settings
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
 from ..inventory.settings import PREFIX
 from . import availability, host_checks, membership, upgrading
+from .desired_state import DesiredState, Survey
 from .membership import Facts
 
 
-def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: bool = False) -> Json:
+def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: bool = False) -> DesiredState:
     """`facts` has the hosts of the play and the control planes that answer; before the cluster is built, every host."""
     roster = membership.roster(inventory, facts, in_play)
     first, problems = facts[roster.acting], Problems()
@@ -88,54 +88,53 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     rehearsals = rehearsals if turns or not roster.is_built else {in_play[0]: roster.acting}
     is_steady = roster.is_built and roster.acting in in_play and not (joining or moving or encryption or is_upgrade)
     is_steady = is_steady and etcd_quota is None
-    return {
-        "warnings": problems.warnings.lines(),
-        "cluster": settings.shown(cluster),
-        "hosts": hosts,
-        "control_plane": roster.acting,
-        "control_planes": turns if roster.is_built else [roster.acting],
-        "inventory_hosts": list(inventory.hosts),
-        "node_names": [facts[host]["name"] for host in in_play],
-        "members": [host for host in in_play if facts[host]["role"]],
-        "signed_kubelets": membership.signed_kubelets(facts, in_play),
-        "built": roster.is_built,
-        "joining": len(joining) > len(new_planes),
-        "joining_control_planes": new_planes,
-        "former_selves": membership.former_selves(facts, joining, first),
-        "dead_members": dead_members,
-        "moving": moving,
-        "encrypts_alone": not shared,
-        "encryption": encryption,
-        "etcd_quota": etcd_quota,
-        # A new node's subnet needs a route on every other node, also on those that --limit leaves out.
-        "also_route": sorted(set(inventory.hosts) - set(in_play) - set(roster.silent)) if joining else [],
-        "rehearsals": {host: on for host, on in rehearsals.items() if facts[on]["serving"] and not is_upgrade},
-        "marks": {
+    members = [host for host in in_play if facts[host]["role"]]
+    return DesiredState(
+        cluster=settings.shown(cluster),
+        hosts=hosts,
+        inventory_hosts=list(inventory.hosts),
+        warnings=problems.warnings.lines(),
+        is_built=roster.is_built,
+        control_plane=roster.acting,
+        control_planes=turns if roster.is_built else [roster.acting],
+        members=members,
+        workers=[host for host in members if host not in inventory.control_planes],
+        new_hosts=[host for host in in_play if not facts[host]["role"]],
+        joining_control_planes=new_planes,
+        joining_workers=[host for host in joining if host not in new_planes],
+        floating=[host for host in inventory.control_planes if host in in_play and _floats(cluster, facts[host])],
+        moving=moving,
+        also_route=sorted(set(inventory.hosts) - set(in_play) - set(roster.silent)) if joining else [],
+        rehearsals={host: on for host, on in rehearsals.items() if facts[on]["serving"] and not is_upgrade},
+        node_names=[facts[host]["name"] for host in in_play],
+        stale_nodes=membership.stale_nodes(facts, joining, first),
+        dead_members=dead_members,
+        signed_kubelets=membership.signed_kubelets(facts, in_play),
+        labels_and_taints={
             facts[host]["name"]: {"labels": hosts[host]["node_labels"], "taints": hosts[host]["node_taints"]}
             for host in in_play
             # A cluster that is yet to be begun has none to remove.
             if first["role"] or hosts[host]["node_labels"] or hosts[host]["node_taints"]
         },
-        "node_networks": networks,
-        "reserved_ports": ports.text(reserved),
-        # Reset needs nft to remove what kube-proxy leaves.
-        "packages": ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else [],
-        "survey": _survey(facts, in_play, roster, outdated) if is_steady else None,
-        "images": {
-            "control_plane": fetching.pulled(cluster, is_control_plane=True),
-            "worker": fetching.pulled(cluster, is_control_plane=False),
-            "add_ons": fetching.of_add_ons(cluster),
-        },
-        "tolerations": _tolerations(inventory),
-        "kubelet_config": masking.tree(request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {})),
-        "image_repository": fetching.cluster_config(cluster).get("imageRepository", versions.DEFAULT_IMAGE_REPOSITORY),
-    }
+        node_networks=networks,
+        reserved_ports=ports.text(reserved),
+        tolerations=_tolerations(inventory),
+        kubelet_config=masking.tree(request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {})),
+        has_several_servers=bool(shared),
+        encryption=encryption,
+        etcd_quota=etcd_quota,
+        survey=_survey(facts, in_play, roster, outdated) if is_steady else None,
+    )
+
+
+def _floats(cluster: Json, own: Json) -> bool:
+    return bool(cluster["control_plane_vip"] or own["has_vip"])
 
 
 def _host(
     inventory: Inventory, cluster: Json, facts: Facts, host: str, networks: list[str], problems: Problems
 ) -> Json:
-    own, is_control_plane = facts[host], host in inventory.control_planes
+    own = facts[host]
     given = {**inventory.hosts[host], "node_name": own["name"], "node_address": ",".join(own["addresses"])}
     # A control plane's address that is stored stays when that host goes, as any change here restarts services.
     stored = [
@@ -149,27 +148,19 @@ def _host(
         )  # what is stored stands for the nodes that we do not see
     with problems.catching(f"{PREFIX}no_proxy: ", host):
         no_proxy.fitting([*given["no_proxy"], *needed])
-    has_workers = len(inventory.hosts) > len(inventory.control_planes)
-    return {
-        **settings.shown(given),
-        "cluster_no_proxy": needed,
-        "joins": own["role"] is None,
-        "schedulable": not has_workers and kubeadm_config.CONTROL_PLANE_TAINT not in given["node_taints"],
-        "packages": list(floating.PACKAGES) if is_control_plane and cluster["control_plane_vip"] else [],
-        "floats": is_control_plane and bool(cluster["control_plane_vip"] or own["has_vip"]),
-    }
+    return {**settings.shown(given), "cluster_no_proxy": needed}
 
 
-def _survey(facts: Facts, in_play: list[str], roster: membership.Roster, outdated: list[str]) -> Json | None:
+def _survey(facts: Facts, in_play: list[str], roster: membership.Roster, outdated: list[str]) -> Survey | None:
     """What the tasks will give the modules if nothing changes, and the hosts that are known to need more than that."""
     first = facts[roster.acting]
     if not first["answers"] or any(facts[host]["is_interrupted"] or facts[host]["has_checkpoint"] for host in in_play):
         return None
-    unsettled = [host for host in roster.members if host in outdated or not facts[host]["answers"]]
+    changing = [host for host in roster.members if host in outdated or not facts[host]["answers"]]
     if first["kubelet_patch"] is None:
-        unsettled += [host for host in in_play if host not in roster.members]
+        changing += [host for host in in_play if host not in roster.members]
     return {
-        "unsettled": unsettled,
+        "outdated": changing,
         "kubelet_patch": first["kubelet_patch"],
         "nodes": first["pod_subnets"],
         "traffic": first.get("traffic"),

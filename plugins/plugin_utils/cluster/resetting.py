@@ -12,10 +12,11 @@ from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems
 from ..inventory.settings import PREFIX
 from . import membership
+from .desired_state import DesiredState
 from .membership import Facts
 
 
-def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> DesiredState:
     problems, allowed = Problems(), inventory.cluster["also_reset"]
     for name in set(allowed) - set(inventory.hosts):
         problems.add(f"{PREFIX}also_reset names {name}, which is no host of control_plane or workers. Correct it.")
@@ -38,10 +39,8 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
     nodes = [node for host in own[:1] for node in facts[host]["nodes"]]
     listed = {membership.node_name(inventory, facts, host, nodes) for host in inventory.control_planes}
     members = [member for host in own for member in facts[host]["etcd_members"]]
-    return {
-        "cluster": settings.shown(inventory.cluster),
-        "has_other_control_planes": any(each["is_healthy"] and each["name"] not in listed for each in members),
-    }
+    has_others = any(each["is_healthy"] and each["name"] not in listed for each in members)
+    return DesiredState(settings.shown(inventory.cluster), has_other_control_planes=has_others)
 
 
 def _why_not_ours(inventory: Inventory, facts: Facts, host: str, own: list[str], recorded: Json) -> str | None:

@@ -16,6 +16,7 @@ from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
 from ..inventory.settings import PREFIX
 from . import availability, membership, planning
+from .desired_state import DesiredState
 from .membership import Facts
 
 _BLANK: Json = {
@@ -38,7 +39,7 @@ def described(name: str | None) -> Json:
     return {"path": str(path), "backup": {key: value for key, value in description.items() if key != "checksums"}}
 
 
-def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -> Json:
+def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -> DesiredState:
     """The plan for the hosts as they will be once they are cleared."""
     problems = Problems()
     _check_settings(inventory.cluster, backup, problems)
@@ -75,16 +76,15 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     after[first] = {**after[first], "ca_cert_hash": backup["ca_cert_hash"]}
     ordered = replace(inventory, control_planes=list(dict.fromkeys([first, *inventory.control_planes])))
     planned = planning.plan(ordered, after, in_play)
-    if gone := sorted(set(backup["nodes"]) - set(planned["node_names"])):
-        planned["warnings"].append(
-            f"The backup has the Node {some(gone)}, which the inventory does not. It is deleted."
-        )
-    return {
-        **planned,
-        "runs_a_cluster": facts[first]["role"] == "control_plane",
-        "cleared": [host for host in in_play if host not in kept],
-        "kept_nodes": [facts[host]["name"] for host in kept],
-    }
+    gone = sorted(set(backup["nodes"]) - set(planned.node_names))
+    deleted = [f"The backup has the Node {some(gone)}, which the inventory does not. It is deleted."] if gone else []
+    return replace(
+        planned,
+        warnings=[*planned.warnings, *deleted],
+        runs_a_cluster=facts[first]["role"] == "control_plane",
+        cleared=[host for host in in_play if host not in kept],
+        kept_nodes=[facts[host]["name"] for host in kept],
+    )
 
 
 def _cleared(own: Json) -> Json:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from ...module_utils._addons import registry
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER
 from ...module_utils._model.node import host_rules
 from ...module_utils._model.releases import upgrades
-from ..inventory import fetching
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
 from ..inventory.settings import PREFIX
 from . import membership
+from .desired_state import Upgrade
 from .membership import Facts, Roster
 
 _VERSION = f"{PREFIX}kubernetes_version"
@@ -33,7 +34,7 @@ def server_version(own: Json) -> str | None:
     return version.removeprefix("v") or None
 
 
-def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
+def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     roster, problems = membership.roster(inventory, facts, in_play), Problems()
     membership.require_cluster(roster)
     cluster, target = inventory.cluster, inventory.cluster["kubernetes_version"]
@@ -63,11 +64,12 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Json:
         sorted((host for host in hosts if host in in_play), key=lambda host: not facts[host]["upgrading_to"])
         for hosts in (roster.members, workers)
     )
+    # Halfway, a backup would hold neither version.
+    is_halfway = len(set(servers.values())) > 1 or any(facts[host]["upgrading_to"] for host in roster.members)
     return {
-        "members": members,
-        "batches": [*([host] for host in planes), *upgrades.batches(workers, cluster["serial"])],
-        "images": {"control_plane": fetching.pulled(cluster, True), "worker": fetching.pulled(cluster, False)},
-        "has_etcd": not dig(cluster["cluster_config"], "etcd", "external"),
-        # Halfway, a backup would hold neither version.
-        "is_whole": len(set(servers.values())) == 1 and not any(facts[host]["upgrading_to"] for host in roster.members),
+        "control_planes": planes,
+        "workers": workers,
+        "workers_at_once": len(upgrades.batches(workers, cluster["serial"])[0]) if workers else 1,
+        "add_on_modules": [each.module for each in registry.chosen(cluster) if not each.is_per_node],
+        "needs_backup": not is_halfway and not dig(cluster["cluster_config"], "etcd", "external"),
     }

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,7 @@ from ...module_utils._model.base.errors import PortsideError, about, message_of
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.ports import ports
 from ...module_utils._model.releases import versions
-from ..runner import as_typed
-from . import local_files, manifests, settings, shape
+from . import as_typed, local_files, manifests, settings, shape
 from .problems import Problems
 from .settings import PREFIX, SETTINGS, known
 from .variables import Resolver
@@ -49,6 +48,10 @@ class Inventory:
     @property
     def control_plane(self) -> str:
         return self.control_planes[0]
+
+    def without(self, removed: Collection[str]) -> Inventory:
+        hosts = {host: own for host, own in self.hosts.items() if host not in removed}
+        return replace(self, hosts=hosts, control_planes=[host for host in self.control_planes if host in hosts])
 
 
 @dataclass(frozen=True)

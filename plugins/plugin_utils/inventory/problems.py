@@ -8,12 +8,15 @@ from contextlib import contextmanager
 
 from ...module_utils._model.base.errors import PortsideError
 
-UNCHANGED = "No host was changed."
 _HOSTS_NAMED = 3
 # Of lines that differ only in each host's own value.
 _ALIKE_SHOWN = 5
 _OWN_VALUE = re.compile(r'"[^"]*"|(?<!\S)[^\s0-9]*[0-9]\S*')
 _LONGEST = 4000
+
+
+class Refusal(PortsideError):
+    """Problems that a check has found before its play changed anything. The last argument says so."""
 
 
 class Findings:
@@ -91,7 +94,7 @@ class Problems(Findings):
 
     def raise_any(self) -> None:
         if lines := self.lines():
-            raise PortsideError(*lines, UNCHANGED)
+            raise Refusal(*lines, "No host was changed.")
 
     def _is_about_unread(self, message: str, host: str | None) -> bool:
         return any(

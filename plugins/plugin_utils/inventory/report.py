@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import json
+
 from ...module_utils._model.base import addresses
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.proxy import no_proxy
 from . import effective, settings
 from .inventory import Inventory
+from .problems import Findings
 
 _ANY_HOST = {"node_name": None, "node_address": None}
 
@@ -27,6 +30,22 @@ def summary(inventory: Inventory) -> Json:
         for host, own in inventory.hosts.items()
     }
     return {"cluster": settings.shown(cluster), "every_host": _own(cluster, shared, _ANY_HOST), "hosts": hosts}
+
+
+def verdict(inventory: Inventory) -> str:
+    """For a person: the settings that differ from their defaults, and that the inventory is valid."""
+    found = Findings({"all": inventory.hosts})
+    for host, own in (("", inventory.cluster), *inventory.hosts.items()):
+        for name in (name for name in own if name in inventory.given):
+            value, declared = own[name], settings.SETTINGS[name]
+            if isinstance(declared.default, dict):
+                value = {key: each for key, each in value.items() if declared.default.get(key) != each}
+            if value not in (declared.default, {}):
+                found.add(f"{settings.PREFIX}{name}: {json.dumps(declared.shown(value), ensure_ascii=False)}", host)
+    planes, warnings = len(inventory.control_planes), len(inventory.problems.warnings.lines())
+    counts = f"control planes: {planes}, workers: {len(inventory.hosts) - planes}, warnings: {warnings}"
+    lines = ("Settings that differ from the defaults:", *(f"  {line}" for line in found.lines()))
+    return "\n".join([*lines, "", f"The inventory is valid ({counts}). No host was contacted."])
 
 
 def _cluster(inventory: Inventory) -> Json:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ...module_utils._addons.description import CNI, INGRESS
+from ...module_utils._addons.registry import ADD_ONS
 from ...module_utils._addons.traefik import arguments as ingress_args
 from ...module_utils._host.kube import key_pair
 from ...module_utils._model.base import addresses, masking, urls, values
@@ -38,13 +40,15 @@ class Setting:
     is_literal: bool = False
     # An empty entry or file is a mistake, and does not stand for the default.
     refuses_empty: bool = False
+    # The word "none" is one of its values, and does not stand for the default.
+    has_none: bool = False
 
     def is_unset(self, raw: object) -> bool:
         """INI and -e have no null, so people write these."""
         if not isinstance(raw, str):
             return raw in (None, [], {}, [None]) or (raw == [""] and not self.refuses_empty)
         nothing = ("",) if self.is_literal else ("", "''", '""', "~", "null", "[]", "{}")
-        is_a_choice = self.is_literal or "`none`" in self.description
+        is_a_choice = self.is_literal or self.has_none
         return raw.strip().lower() in (nothing if is_a_choice else (*nothing, "none"))
 
     def value(self, raw: object) -> Any:
@@ -67,6 +71,13 @@ def _flags(description: str) -> Setting:
 
 def _manifests(description: str) -> Setting:
     return Setting(manifests.entries, [], description, mask=manifests.labels, has_numbers=True)
+
+
+def _add_on(role: str, default: str, on: str = "") -> Setting:
+    """A setting that chooses one of a role's add-ons, or none."""
+    names = [*(name for name, each in ADD_ONS.items() if each.setting == role), "none"]
+    others = ", ".join(f"`{name}`" for name in names if name != default)
+    return Setting(one_of(*names, off="none", on=on), default, f"Or {others}", has_none=True)
 
 
 _CLUSTER = kubeadm_config.DEFAULTS
@@ -136,11 +147,7 @@ SETTINGS = {
     "control_plane_vip": Setting(
         addresses.floating_address, None, "A free address for several control planes to share"
     ),
-    "cni": Setting(
-        one_of("flannel", "calico", "bridge", "manifests", "none", off="none"),
-        "flannel",
-        "Or `calico`, `bridge`, `manifests`, `none`",
-    ),
+    "cni": _add_on(CNI, "flannel"),
     "cni_manifests": _manifests("The pod network for `manifests`"),
     "apiserver_args": _flags("Flag name to value, or to a list for a repeated flag"),
     "apiserver_args_exclusive": Setting(values.boolean, False, "Also remove flags that somebody added by hand"),
@@ -170,18 +177,20 @@ SETTINGS = {
         ports.node_ports, ports.DEFAULT_RANGE, "A range, or a list such as `80,443,30000-32767`"
     ),
     "node_port_reserved": Setting(ports.port_list, [], "Ports and ranges that no Service may get"),
-    "ingress": Setting(one_of("traefik", "none", off="none", on="traefik"), "traefik", "Or `none`"),
+    "ingress": _add_on(INGRESS, "traefik", on="traefik"),
     "ingress_mode": Setting(one_of("host_port", "node_port"), "host_port", "Or `node_port`"),
     "ingress_http_port": Setting(ports.public_port, 80, "The public HTTP port"),
     "ingress_https_port": Setting(ports.public_port, 443, "The public HTTPS port"),
     "ingress_redirect_https": Setting(values.boolean, False, "Redirect HTTP to HTTPS"),
-    "ingress_gateway_api": Setting(values.boolean, False, "Install Gateway API, and serve HTTPRoutes"),
     "ingress_extra_args": Setting(ingress_args.normalise, {}, "Traefik's flag to its value", mask=masking.tree),
     "ingress_labels": Setting(marks.labels, {}, "Further labels for its pods and objects"),
     "ingress_node_selector": Setting(marks.labels, {}, "Labels of the nodes that it runs on; by default all"),
     "ingress_default_certificate": Setting(
         key_pair.checked, None, "`{cert, key}` as PEM, or `namespace/secret`", mask=masking.tree
     ),
+    **{
+        each.switch: Setting(values.boolean, False, f"Install {each.title}") for each in ADD_ONS.values() if each.switch
+    },
     "manifests": _manifests("URLs, files, folders or inline objects to apply"),
     "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
     "confirm": Setting(values.boolean, False, "Needed by `reset.yml`, `restore.yml` and `remove_node.yml`"),

@@ -16,7 +16,7 @@ from ansible.template import Templar
 
 from ...module_utils._model.base import limits
 from ...module_utils._model.base.errors import PortsideError
-from ..runner.as_typed import Sources
+from .as_typed import Sources
 
 _TEMPLATE = re.compile(r"\{[{%#]")
 # Through these a template reaches variables that it does not name.

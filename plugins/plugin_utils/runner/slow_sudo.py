@@ -5,29 +5,29 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ansible.errors import AnsibleError
-from ansible.plugins.action import ActionBase
 
 from ...module_utils._model.base.values import Json
+from .action import RemoteAction
 
 # Three name servers and a search domain, each asked twice for 5 s, and that for two look-ups.
 _PATIENCE = 120
 
 
-def patiently(action: ActionBase, call: Callable[[], Json]) -> Json:
+def patiently(action: RemoteAction, call: Callable[[], Json]) -> Json:
     """For a task that must change nothing. A longer time-out from the start would also hold for hosts that are down."""
     result = _unless_slow(action, call)
     return call() if result is None else result
 
 
-def cured(action: ActionBase, task_vars: Json, call: Callable[[], Json]) -> Json:
+def cured(action: RemoteAction, call: Callable[[], Json]) -> Json:
     """For a run's first task. Each later one would stall too, so the cure cannot wait for node_prepare."""
     if (result := _unless_slow(action, call)) is not None:
         return result
     cause = "sudo is too slow for Ansible, as where DNS times out on the host's own name"
-    if action._task.check_mode:
+    if action.check_mode:
         fix = f"A real run adds that name to /etc/hosts. For check mode, add it, or pass --timeout {_PATIENCE}."
         return {"failed": True, "msg": f"{cause}. {fix}"}
-    entry = dict(action._execute_module("portside.k8s.hosts_entry", module_args={}, task_vars=task_vars))
+    entry = action.execute({}, "portside.k8s.hosts_entry")
     if entry.get("failed"):
         return entry
     if not entry["changed"]:
@@ -35,11 +35,11 @@ def cured(action: ActionBase, task_vars: Json, call: Callable[[], Json]) -> Json
     return {**call(), "changed": True, "changes": entry["changes"]}
 
 
-def _unless_slow(action: ActionBase, call: Callable[[], Json]) -> Json | None:
+def _unless_slow(action: RemoteAction, call: Callable[[], Json]) -> Json | None:
     try:
         return call()
     except AnsibleError as error:
         if "waiting for privilege escalation prompt" not in str(error):
             raise
-    action._connection.set_option("timeout", _PATIENCE)
+    action.set_connection_timeout(_PATIENCE)
     return None

@@ -4,10 +4,10 @@
     dest: "{{ k8s_plan.cluster.snapshot or k8s_plan.cluster.artifacts_dir ~ '/backups/' }}"
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
-  register: k8s_backed_up
+  register: _k8s_backup
 
-- name: Say where the backup is
-  ansible.builtin.debug:
-    msg:
-      backup: "{{ k8s_backed_up.path }}"
+- name: Summary
+  portside.k8s.summary:
+    notes:
+      Backup: "{{ _k8s_backup.path }}"
   run_once: true

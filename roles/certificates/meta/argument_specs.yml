@@ -1,5 +1,5 @@
 ---
-# Written by `make specs`, from plugins/plugin_utils/inventory/settings.py and tools/role_specs.py.
+# Written by `make specs`, from the settings, the steps and tools/role_specs.py.
 argument_specs:
   main:
     short_description: Report and renew the nodes' certificates, and refresh the controller's kubeconfig
@@ -81,11 +81,11 @@ argument_specs:
       portside_ingress_http_port: {type: raw, description: Only checked.}
       portside_ingress_https_port: {type: raw, description: Only checked.}
       portside_ingress_redirect_https: {type: raw, description: Only checked.}
-      portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_ingress_extra_args: {type: raw, description: Only checked.}
       portside_ingress_labels: {type: raw, description: Only checked.}
       portside_ingress_node_selector: {type: raw, description: Only checked.}
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
+      portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
       portside_confirm: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}

@@ -3,56 +3,68 @@
 - name: Renew the control planes' certificates
   portside.k8s.node_certificates:
     stage: renew
-  register: k8s_certificates
+  register: _k8s_renewed
   when: inventory_hostname in k8s_plan.members
 
-# Includes that differ in their item run one after the other, and the first failure ends the play.
-- name: Restart one control plane after the other
-  ansible.builtin.include_tasks: restart.yml
-  loop: "{{ k8s_plan.control_planes | select('eq', inventory_hostname) }}"
+- name: Restart one control plane at a time
+  ansible.builtin.import_role:
+    name: portside.k8s.node_by_node
+  vars:
+    _k8s_tasks: restart.yml
+    _k8s_hosts: "{{ k8s_plan.control_planes }}"
 
-- name: Certify the kubelets again whose certificate has expired
-  when: true in k8s_plan.members | map('extract', hostvars, ['k8s_certificates', 'kubelet_expired'])
+- name: Give new certificates to the kubelets whose own have expired
+  when: true in k8s_plan.members | map('extract', hostvars, ['_k8s_renewed', 'kubelet_expired'])
   block:
     - name: Make short-lived credentials
       portside.k8s.join_credentials:
       delegate_to: "{{ k8s_plan.control_plane }}"
       run_once: true
-      register: k8s_join
+      register: _k8s_join
       no_log: true
 
-    - name: Have the cluster certify them
+    - name: Have the cluster sign new kubelet certificates
       portside.k8s.node_certificates:
         stage: rejoin
-        token: "{{ k8s_join.token }}"
-      when: k8s_certificates.kubelet_expired | default(false)
+        token: "{{ _k8s_join.token }}"
+      when: _k8s_renewed.kubelet_expired | default(false)
   always:
     - name: Revoke the credentials
       portside.k8s.join_credentials:
         state: absent
-        token_id: "{{ k8s_join.token_id }}"
+        token_id: "{{ _k8s_join.token_id }}"
       delegate_to: "{{ k8s_plan.control_plane }}"
       run_once: true
-      when: k8s_join.token_id | default(none) is not none
+      when: _k8s_join.token_id | default(none) is not none
 
 - name: Renew the kubelets' serving certificates, where the cluster signs them
   when: k8s_plan.signed_kubelets | length > 0
   block:
-    - name: Have the kubelets ask for new ones
+    - name: Have the kubelets ask for new serving certificates
       portside.k8s.node_certificates:
         stage: serving
       when: inventory_hostname in k8s_plan.members
 
-    - name: Approve their requests
+    - name: Approve the kubelets' requests
       portside.k8s.kubelet_certificates:
         nodes: "{{ k8s_plan.signed_kubelets }}"
       delegate_to: "{{ k8s_plan.control_plane }}"
       run_once: true
 
-- name: Refresh the controller's kubeconfig
-  ansible.builtin.import_tasks: ../../control_plane/tasks/artifacts.yml
-  vars:
-    k8s_has_kubeconfig: true
+- name: Fetch the kubeconfig
+  ansible.builtin.slurp:
+    src: /etc/kubernetes/admin.conf
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
+  register: _k8s_kubeconfig
+  no_log: true
+
+- name: Write the kubeconfig on the controller
+  portside.k8s.artifacts:
+    path: "{{ k8s_plan.cluster.artifacts_dir }}"
+    kubeconfig: "{{ _k8s_kubeconfig.content }}"
+    proxy_url: "{{ lookup('portside.k8s.setting', 'kubeconfig_proxy_url') }}"
+  run_once: true
 
 - name: Wait until the cluster works again
   portside.k8s.cluster_verify:
@@ -63,10 +75,16 @@
 
 - name: Read the certificates as they are now
   portside.k8s.node_certificates:
-  register: k8s_now
+  register: _k8s_certificates
   when: inventory_hostname in k8s_plan.members
 
-- name: Report
+- name: Report when the certificates expire
   ansible.builtin.debug:
-    msg: "{{ k8s_now.report }}"
+    msg: "{{ _k8s_certificates.report }}"
   when: inventory_hostname in k8s_plan.members
+
+- name: Summary
+  portside.k8s.summary:
+    notes:
+      Kubeconfig: "{{ k8s_plan.cluster.artifacts_dir }}/admin.conf"
+  run_once: true

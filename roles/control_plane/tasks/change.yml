@@ -1,29 +1,35 @@
 ---
-- name: Change one node after the other
+- name: Change the running cluster
   block:
-    - name: Turn to the first control plane
-      ansible.builtin.include_tasks: kubeadm_init.yml
-      when: inventory_hostname in k8s_plan.control_planes[:1]
-
-    # Includes that differ in their item run one after the other, and the first failure ends the block.
-    - name: Turn to each further one
-      ansible.builtin.include_tasks: kubeadm_init.yml
-      loop: "{{ k8s_plan.control_planes[1:] | select('eq', inventory_hostname) }}"
-
-    - name: Turn to the workers' kubelets
-      ansible.builtin.import_tasks: ../../workers/tasks/kubelets.yml
+    - name: Update the control planes, one at a time
+      ansible.builtin.import_role:
+        name: portside.k8s.node_by_node
       vars:
-        k8s_checkpoint: true
+        _k8s_tasks: change_one.yml
+        _k8s_hosts: "{{ k8s_plan.control_planes }}"
+
+    - name: Update the workers' kubelets
+      ansible.builtin.import_role:
+        name: portside.k8s.workers
+        tasks_from: change_kubelets
+        rolespec_validate: false
+      vars:
+        _k8s_checkpoint: true
   rescue:
-    - name: Go back
-      ansible.builtin.include_tasks: rollback.yml
+    - name: Roll back
+      ansible.builtin.import_role:
+        name: portside.k8s.node_by_node
+        tasks_from: rollback
 
 - name: Keep the changes
-  portside.k8s.as_planned:
-    module: node_rollback
-    given: {state: kept}
+  portside.k8s.node_rollback:
+    state: kept
   when: >-
-    k8s_init.changed | default(false) or k8s_kubelet.changed | default(false) or ansible_facts.k8s_node.has_checkpoint
+    (inventory_hostname in k8s_plan.control_planes and _k8s_init is changed) or
+    _k8s_kubelet_dry_run.changes | default([]) | length > 0 or ansible_facts.k8s_node.has_checkpoint
 
 - name: Report the workers that were left out
-  ansible.builtin.import_tasks: ../../workers/tasks/unchecked.yml
+  ansible.builtin.import_role:
+    name: portside.k8s.workers
+    tasks_from: report_kubelets
+    rolespec_validate: false

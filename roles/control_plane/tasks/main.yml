@@ -1,17 +1,7 @@
 ---
-- name: Build the first control plane
-  ansible.builtin.include_tasks: first.yml
-  when: not k8s_plan.built
-
-- name: Turn to the running cluster
-  ansible.builtin.include_tasks: running.yml
-  when: k8s_plan.built
-
-- name: Join new control planes
-  ansible.builtin.include_tasks: join.yml
-  when: k8s_plan.joining_control_planes | length > 0
-
-- name: Keep the artifacts
-  ansible.builtin.import_tasks: artifacts.yml
-  vars:
-    k8s_has_kubeconfig: "{{ k8s_plan.built or not ansible_check_mode }}"
+# plugins/plugin_utils/steps/site.py has the steps in their order, and says when each is needed.
+- name: Run the steps that this cluster needs
+  ansible.builtin.include_tasks: "{{ _k8s_step | basename }}.yml"
+  loop: "{{ k8s_plan.steps | select('match', 'control_plane/') }}"
+  loop_control:
+    loop_var: _k8s_step

@@ -1,5 +1,5 @@
 ---
-# Written by `make specs`, from plugins/plugin_utils/inventory/settings.py and tools/role_specs.py.
+# Written by `make specs`, from the settings, the steps and tools/role_specs.py.
 argument_specs:
   main:
     short_description: Run Traefik on the public ports of every node
@@ -71,12 +71,6 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: false
-      portside_ingress_gateway_api:
-        description:
-          - Install Gateway API, and serve HTTPRoutes.
-          - It must be the same for all hosts.
-        type: raw
-        default: false
       portside_ingress_extra_args:
         description:
           - Traefik's flag to its value.
@@ -97,6 +91,12 @@ argument_specs:
           - C({cert, key}) as PEM, or C(namespace/secret).
           - It must be the same for all hosts.
         type: raw
+      portside_ingress_gateway_api:
+        description:
+          - Install Gateway API.
+          - It must be the same for all hosts.
+        type: raw
+        default: false
       portside_http_proxy: {type: raw, description: Only checked.}
       portside_https_proxy: {type: raw, description: Only checked.}
       portside_proxy_username: {type: raw, description: Only checked.}

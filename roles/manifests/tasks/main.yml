@@ -1,12 +1,7 @@
 ---
-# The loop is over labels, because Ansible prints each item and an entry may hold a Secret.
-- name: Apply the manifests
-  portside.k8s.as_planned:
-    module: kube_apply
-    given:
-      entry: "{{ k8s_index }}"
-  delegate_to: "{{ k8s_plan.control_plane }}"
-  run_once: true
-  loop: "{{ k8s_plan.cluster.manifests }}"
+# plugins/plugin_utils/steps/site.py has the steps in their order, and says when each is needed.
+- name: Run the steps that this cluster needs
+  ansible.builtin.include_tasks: "{{ _k8s_step | basename }}.yml"
+  loop: "{{ k8s_plan.steps | select('match', 'manifests/') }}"
   loop_control:
-    index_var: k8s_index
+    loop_var: _k8s_step

@@ -1,5 +1,5 @@
 ---
-# Written by `make specs`, from plugins/plugin_utils/inventory/settings.py and tools/role_specs.py.
+# Written by `make specs`, from the settings, the steps and tools/role_specs.py.
 argument_specs:
   main:
     short_description: Read the hosts and refuse what cannot work. Changes nothing
@@ -74,9 +74,9 @@ argument_specs:
       portside_ingress_http_port: {type: raw, description: Only checked.}
       portside_ingress_https_port: {type: raw, description: Only checked.}
       portside_ingress_redirect_https: {type: raw, description: Only checked.}
-      portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_ingress_labels: {type: raw, description: Only checked.}
       portside_ingress_node_selector: {type: raw, description: Only checked.}
+      portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_artifacts_dir: {type: raw, description: Only checked.}
       portside_confirm: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}
@@ -86,3 +86,4 @@ argument_specs:
       portside_drain_timeout: {type: raw, description: Only checked.}
       portside_support_bundle: {type: raw, description: Only checked.}
       portside_validate_output: {type: raw, description: Only checked.}
+      _k8s_purpose: {type: str, description: Internal. Each role that depends on this one sets it.}

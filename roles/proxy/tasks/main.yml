@@ -1,8 +1,7 @@
 ---
-- name: Check the way to what this run must fetch
-  portside.k8s.as_planned:
-    module: node_diagnose
-
-- name: Set the proxy
-  portside.k8s.as_planned:
-    module: node_proxy
+# plugins/plugin_utils/steps/site.py has the steps in their order, and says when each is needed.
+- name: Run the steps that this cluster needs
+  ansible.builtin.include_tasks: "{{ _k8s_step | basename }}.yml"
+  loop: "{{ k8s_plan.steps | select('match', 'proxy/') }}"
+  loop_control:
+    loop_var: _k8s_step

@@ -6,3 +6,4 @@ galaxy_info:
   min_ansible_version: "2.19"
 dependencies:
   - role: portside.k8s.plan
+    _k8s_purpose: remove

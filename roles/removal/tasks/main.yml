@@ -1,8 +1,8 @@
 ---
-- name: Try the removal, before anything changes
+- name: Check that the nodes can be removed
   portside.k8s.node_remove:
-    nodes: "{{ k8s_plan.removed }}"
-    may_be_absent: "{{ k8s_plan.known }}"
+    nodes: "{{ k8s_plan.removed_nodes }}"
+    may_be_absent: "{{ k8s_plan.confirmed_nodes }}"
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
   check_mode: true
@@ -16,13 +16,13 @@
 
 - name: Drain the nodes, and remove them and their etcd members
   portside.k8s.node_remove:
-    nodes: "{{ k8s_plan.removed }}"
-    may_be_absent: "{{ k8s_plan.known }}"
+    nodes: "{{ k8s_plan.removed_nodes }}"
+    may_be_absent: "{{ k8s_plan.confirmed_nodes }}"
     drain_timeout: "{{ k8s_plan.cluster.drain_timeout }}"
   delegate_to: "{{ k8s_plan.control_plane }}"
   run_once: true
 
-- name: Reset them
+- name: Reset the removed nodes
   portside.k8s.node_reset:
   when: inventory_hostname in k8s_plan.leaving
 
@@ -33,23 +33,25 @@
       portside.k8s.cluster_nodes:
       delegate_to: "{{ k8s_plan.control_plane }}"
       run_once: true
-      register: k8s_nodes
+      register: _k8s_subnets
 
     - name: Route to the nodes that are left
       portside.k8s.cni_bridge:
         pod_cidr: "{{ k8s_plan.cluster.pod_cidr }}"
-        nodes: "{{ k8s_nodes.nodes | rejectattr('name', 'in', k8s_plan.removed) }}"
+        nodes: "{{ _k8s_subnets.nodes | rejectattr('name', 'in', k8s_plan.removed_nodes) }}"
         only_members: true
       when: inventory_hostname in k8s_plan.members
 
-- name: Take them out of cluster.json
+- name: Take the removed nodes out of cluster.json
   portside.k8s.artifacts:
     path: "{{ k8s_plan.cluster.artifacts_dir }}"
-    plan: "{{ k8s_plan }}"
+    removed_nodes: "{{ k8s_plan.removed_nodes }}"
   run_once: true
 
-- name: Say what is left to do
-  ansible.builtin.debug:
-    msg: Take {{ k8s_plan.leaving | join(', ') }} out of the inventory, or the next run of site.yml joins it again.
+- name: Summary
+  portside.k8s.summary:
+    notes:
+      Next: "{{ _k8s_advice if k8s_plan.leaving | length > 0 else '' }}"
+  vars:
+    _k8s_advice: Take {{ k8s_plan.leaving | join(', ') }} out of the inventory, or the next run of site.yml joins it again.
   run_once: true
-  when: k8s_plan.leaving | length > 0

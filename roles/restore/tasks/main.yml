@@ -1,13 +1,12 @@
 ---
-- name: Prepare the blank hosts
-  ansible.builtin.import_tasks: ../../node/tasks/prepare.yml
-  vars:
-    k8s_asking: false
+- name: Install packages, containerd and Kubernetes on the blank hosts
+  portside.k8s.node_prepare:
+    from_plan: true
   when: ansible_facts.k8s_node.role is none
 
 - name: Try the node settings on the members, before anything is stopped
-  portside.k8s.as_planned:
-    module: node_prepare
+  portside.k8s.node_prepare:
+    from_plan: true
   check_mode: true
   diff: false
   changed_when: false
@@ -15,12 +14,15 @@
     - ansible_facts.k8s_node.role is not none and ansible_facts.k8s_node.problems | length == 0
     - ansible_facts.k8s_node.kubelet_version == k8s_plan.cluster.kubernetes_version
 
-- name: Check that the control planes can be cleared
-  ansible.builtin.import_tasks: clear.yml
+- name: Check that the hosts can be cleared
+  portside.k8s.cluster_restore:
+    stage: clear
+    control_plane: "{{ 'control_plane' in group_names }}"
+    config: "{{ query('portside.k8s.kubeadm_documents') | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
   check_mode: true
   diff: false
-  vars:
-    k8s_asking: true
+  changed_when: false
+  when: inventory_hostname in k8s_plan.cleared
 
 - name: Unpack the backup, before anything is stopped
   portside.k8s.cluster_restore:
@@ -33,29 +35,30 @@
   when: inventory_hostname == k8s_plan.control_plane
 
 - name: Check the settings against the backup
-  portside.k8s.as_planned:
-    module: restore_check
+  portside.k8s.restore_check:
   when: inventory_hostname == k8s_plan.control_plane
 
-# One that cannot be backed up may be the very reason for the restore.
+# A cluster that cannot be backed up may be the very reason for the restore.
 - name: Back up the cluster that is about to be replaced
   portside.k8s.cluster_backup:
     dest: "{{ k8s_plan.cluster.artifacts_dir }}/backups/"
-  register: k8s_replaced
+  register: _k8s_backup
   failed_when: false
   when: inventory_hostname == k8s_plan.control_plane and k8s_plan.runs_a_cluster
 
 - name: Say where that backup is
   ansible.builtin.debug:
     msg: >-
-      {{ 'The cluster could not be backed up, and is replaced all the same: ' ~ k8s_replaced.msg
-      if k8s_replaced.msg is defined else 'The backup of the cluster as it was: ' ~ k8s_replaced.path }}
-  when: k8s_replaced is not skipped
+      {{ 'The cluster could not be backed up, and is replaced all the same: ' ~ _k8s_backup.msg
+      if _k8s_backup.msg is defined else 'The backup of the cluster as it was: ' ~ _k8s_backup.path }}
+  when: _k8s_backup is not skipped
 
-- name: Clear them
-  ansible.builtin.import_tasks: clear.yml
-  vars:
-    k8s_asking: false
+- name: Clear the control planes, and the workers that the backup does not know
+  portside.k8s.cluster_restore:
+    stage: clear
+    control_plane: "{{ 'control_plane' in group_names }}"
+    config: "{{ query('portside.k8s.kubeadm_documents') | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
+  when: inventory_hostname in k8s_plan.cleared
 
 - name: Put the data, the CAs and the keys in place
   portside.k8s.cluster_restore:

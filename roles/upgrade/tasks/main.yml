@@ -1,66 +1,89 @@
 ---
 - name: Check the running flags, and look for edits by hand
-  ansible.builtin.import_tasks: stage.yml
-  vars:
-    k8s_upgrade_stage: inspect
-  when: inventory_hostname in k8s_plan.upgrade.members
+  portside.k8s.node_upgrade:
+    from_plan: true
+    stage: inspect
+  when: inventory_hostname in k8s_plan.members
 
-- name: Give the nodes their proxy, now that nothing they run with stands in the way
-  ansible.builtin.include_role: {name: portside.k8s.proxy, rolespec_validate: false}
-  when: k8s_sets_proxy | default(false)
+- name: Check that each node can reach what it must download
+  portside.k8s.node_diagnose:
+    from_plan: true
 
-- name: Fetch the programs
-  ansible.builtin.import_tasks: stage.yml
-  vars:
-    k8s_upgrade_stage: fetch
-  when: inventory_hostname in k8s_plan.upgrade.members
+- name: Set the proxy
+  portside.k8s.node_proxy:
+    from_plan: true
 
-- name: Note which nodes have something to upgrade
-  ansible.builtin.set_fact:
-    k8s_is_pending: "{{ k8s_upgrade.pending | default(false) }}"
+- name: Download the programs
+  portside.k8s.node_upgrade:
+    from_plan: true
+    stage: fetch
+  register: _k8s_fetched
+  when: inventory_hostname in k8s_plan.members
 
 - name: Pull the images
   portside.k8s.image_pull:
     node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
-    images: "{{ k8s_upgrade.images }}"
+    images: "{{ _k8s_fetched.images }}"
   delegate_to: "{{ k8s_plan.control_plane }}"
-  when: k8s_is_pending and k8s_upgrade.images | length > 0
+  when: _k8s_is_pending and _k8s_fetched.images | length > 0
 
-- name: Have the new programs judge the flags and the configuration
-  ansible.builtin.import_tasks: stage.yml
-  vars:
-    k8s_upgrade_stage: check
-  when: k8s_is_pending and 'control_plane' in group_names
+- name: Check the flags and the configuration with the new programs
+  portside.k8s.node_upgrade:
+    from_plan: true
+    stage: check
+  when: _k8s_is_pending and 'control_plane' in group_names
 
-- name: Fetch the add-ons' manifests, and have the cluster judge them
+- name: Check that the cluster accepts the add-ons
+  action: portside.k8s.{{ item }}
+  args:
+    from_plan: true
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
   check_mode: true
   diff: false
-  block:
-    - name: Try the pod network
-      ansible.builtin.import_tasks: ../../cni/tasks/main.yml
-      when: k8s_plan.cluster.cni != 'bridge'
+  changed_when: false
+  loop: "{{ k8s_plan.upgrade.add_on_modules }}"
 
-    - name: Try the ingress
-      ansible.builtin.import_tasks: ../../ingress/tasks/main.yml
-
-- name: Take a backup
-  ansible.builtin.import_tasks: ../../backup/tasks/main.yml
+- name: Back up etcd, the CAs and the encryption keys
+  portside.k8s.cluster_backup:
+    dest: "{{ k8s_plan.cluster.snapshot or k8s_plan.cluster.artifacts_dir ~ '/backups/' }}"
+  delegate_to: "{{ k8s_plan.control_plane }}"
+  run_once: true
+  register: _k8s_backup
   when:
-    - k8s_plan.upgrade.is_whole and k8s_plan.upgrade.has_etcd
-    - true in ansible_play_hosts | map('extract', hostvars, 'k8s_is_pending')
+    - k8s_plan.upgrade.needs_backup
+    - true in ansible_play_hosts | map('extract', hostvars, '_k8s_fetched') | map(attribute='pending', default=false)
 
-- name: Uncordon what an interrupted run has upgraded
+- name: Say where the backup is
+  ansible.builtin.debug:
+    msg:
+      backup: "{{ _k8s_backup.path }}"
+  run_once: true
+  when: _k8s_backup is not skipped
+
+- name: Uncordon the nodes that an interrupted run has upgraded
   portside.k8s.node_drain:
     node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
     state: open
   delegate_to: "{{ k8s_plan.control_plane }}"
-  when: inventory_hostname in k8s_plan.upgrade.members and not k8s_is_pending
+  when: inventory_hostname in k8s_plan.members and not _k8s_is_pending
 
-- name: Upgrade batch after batch
-  ansible.builtin.include_tasks: batch.yml
-  loop: "{{ k8s_plan.upgrade.batches }}"
-  loop_control:
-    loop_var: k8s_batch
+- name: Upgrade the control planes, one at a time
+  ansible.builtin.import_role:
+    name: portside.k8s.node_by_node
+  vars:
+    _k8s_tasks: node.yml
+    _k8s_hosts: "{{ k8s_plan.upgrade.control_planes }}"
+  when: _k8s_is_pending
+
+- name: Upgrade the workers, one first and then in batches
+  ansible.builtin.import_role:
+    name: portside.k8s.node_by_node
+  vars:
+    _k8s_tasks: node.yml
+    _k8s_hosts: "{{ k8s_plan.upgrade.workers }}"
+    _k8s_at_once: "{{ k8s_plan.upgrade.workers_at_once }}"
+  when: _k8s_is_pending
 
 - name: Say what a dry run cannot know
   ansible.builtin.debug:

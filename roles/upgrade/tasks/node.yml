@@ -7,37 +7,35 @@
         timeout: "{{ k8s_plan.cluster.drain_timeout }}"
       delegate_to: "{{ k8s_plan.control_plane }}"
 
-    - name: Run kubeadm
-      ansible.builtin.import_tasks: stage.yml
-      vars:
-        k8s_upgrade_stage: kubeadm
+    - name: Run kubeadm upgrade
+      portside.k8s.node_upgrade:
+        from_plan: true
+        stage: kubeadm
   rescue:
     - name: Uncordon the node, which still has its old kubelet
       portside.k8s.node_drain:
         node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
         state: open
       delegate_to: "{{ k8s_plan.control_plane }}"
-      when: inventory_hostname in k8s_batch and k8s_is_pending
 
-    - name: Stop
+    - name: Stop the upgrade
       ansible.builtin.fail:
-        msg: The upgrade stopped at its first failure, which is shown above. Once that is mended, run upgrade.yml again.
+        msg: The upgrade stopped at its first failure, which is shown above. Once that is fixed, run it again.
 
 - name: Install the programs
-  ansible.builtin.import_tasks: stage.yml
-  vars:
-    k8s_upgrade_stage: install
+  portside.k8s.node_upgrade:
+    from_plan: true
+    stage: install
 
 - name: Start the new containerd
-  ansible.builtin.import_tasks: ../../node/tasks/prepare.yml
-  vars:
-    k8s_asking: false
+  portside.k8s.node_prepare:
+    from_plan: true
   when: not ansible_check_mode
 
 - name: Start the new kubelet
-  ansible.builtin.import_tasks: stage.yml
-  vars:
-    k8s_upgrade_stage: restart
+  portside.k8s.node_upgrade:
+    from_plan: true
+    stage: restart
 
 - name: Uncordon the node
   portside.k8s.node_drain:

@@ -14,6 +14,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 MOST_PROBLEMS = 20
+# In a command that a message proposes. The controller puts the run's own inventory in its place.
+ANY_INVENTORY = "-i INVENTORY"
 # The advice for a value that only a new cluster can have.
 NEW_CLUSTER = "Another value needs a new cluster: run backup.yml before any reset, which deletes all the data."
 
@@ -61,6 +63,11 @@ def collecting(problems: list[str]) -> Iterator[None]:
 def refuse(problems: Iterable[str]) -> None:
     if listed := list(dict.fromkeys(problems)):
         raise PortsideError(*listed)
+
+
+def command(playbook: str, *arguments: str) -> str:
+    """The command that runs a playbook of this collection, for a message."""
+    return f"`{' '.join(['ansible-playbook', ANY_INVENTORY, f'portside.k8s.{playbook}', *arguments])}`"
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,0 +1,26 @@
+"""End a refusal with what the run has changed up to then."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base.values import Json
+from ..inventory import shape
+from ..inventory.problems import Refusal, some
+
+
+@contextmanager
+def saying_what_changed(variables: Json) -> Iterator[None]:
+    """A refusal may follow an earlier play, as in an upgrade, or the cure for a sudo that waits for DNS."""
+    try:
+        yield
+    except Refusal as refusal:
+        hosts = {str(name): variables["hostvars"][name] for name in shape.nodes(variables["groups"])}
+        *problems, ending = refusal.args
+        if any("cluster" in own.get("k8s_plan", {}) for own in hosts.values()):
+            ending = "What ran before this check stays as it is."
+        elif edited := [name for name, own in hosts.items() if own.get("_k8s_facts", {}).get("changed")]:
+            ending = f"Only /etc/hosts was changed, on {some(edited)}."
+        raise PortsideError(*problems, ending) from None

@@ -1,0 +1,79 @@
+"""Read the inventory of the run that an action is part of, with every problem that needs no host to be found."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from ...module_utils._model.base.errors import PortsideError, suggestion
+from ..artifacts import artifacts_folder, awx
+from ..artifacts.owner import Machine, Owner
+from ..runner import limit, output
+from ..runner.action import Action
+from . import effective, inventory, shape, variable_files
+from .problems import Problems
+from .settings import PREFIX
+
+
+def read(action: Action) -> inventory.Inventory:
+    variables, groups = action.variables, _groups(action)
+    members = set(shape.nodes(groups)) if groups.get(shape.CONTROL_PLANE) else set(groups["all"])
+    problems = Problems({name: members.intersection(hosts) for name, hosts in groups.items()})
+    used = {host.vars.get("inventory_file") for host in action.inventory_manager.hosts.values()}
+    sources = variables["ansible_inventory_sources"]
+    shape.check_sources(shape.unparsed(sources, action.parsed_sources, used, groups), problems)
+    problems.raise_any()  # whatever else seems to be missing may be in those files
+    shape.check_indentation(map(str, action.parsed_sources), problems)
+    shape.check_extra_variables(action.extra_variables, problems)
+    _check_limit(action, problems)
+    variable_files.check([*sources, variables["playbook_dir"]], groups, problems)
+    found = inventory.read(groups, action.variables_of, inventory.Reader(*action.templating), problems)
+    with problems.catching(f"{PREFIX}artifacts_dir: "):
+        _choose_artifacts_folder(action, found)
+    effective.check(found)
+    return found
+
+
+def read_owner(action: Action) -> Owner:
+    """The inventory's files and machines, without reading all of its settings."""
+    groups, reader, machines = _groups(action), inventory.Reader(*action.templating), []
+    for host in shape.nodes(groups):
+        available, address = action.variables_of(host), None
+        with suppress(PortsideError):
+            address = reader.value(available, "node_address")
+        machines.append(Machine.of(reader.route(host, available), address, host in groups.get(shape.CONTROL_PLANE, [])))
+    return Owner(_inventory_files(action), machines)
+
+
+def _check_limit(action: Action, problems: Problems) -> None:
+    """Refuse a part of --limit that matches nothing. Ansible only warns, and after a ! it then takes every host."""
+    manager, written = action.inventory_manager, action.variables.get("ansible_limit")
+    if written is not None and not limit.parts(manager):
+        problems.add(f'--limit "{written}" names no host, so Ansible would take them all. Name one, or drop --limit.')
+    for part, name in limit.unmatched(manager).items():
+        hint = suggestion(name, {*manager.hosts, *manager.groups} - {name})
+        problems.add(f'--limit: "{part}" matches no host of the inventory. Correct it, or leave it out.{hint}')
+
+
+def _choose_artifacts_folder(action: Action, found: inventory.Inventory) -> None:
+    machines = [
+        Machine.of(found.routes[host], own["node_address"], host in found.control_planes)
+        for host, own in found.hosts.items()
+    ]
+    first = action.inventory_manager.get_host(min(found.control_planes))
+    name = action.variables.get("awx_inventory_name") or Path(first.vars.get("inventory_file") or "inventory").stem
+    folder, notice = artifacts_folder.choose(found, Owner(_inventory_files(action), machines), str(name))
+    found.cluster["artifacts_dir"] = str(folder)
+    if notice:  # the roles do not print the inventory's warnings
+        output.warn(notice)
+
+
+def _inventory_files(action: Action) -> list[Path]:
+    if awx.is_job(action.variables):  # it gives every inventory the same path
+        return []
+    return [Path(path).resolve() for path in action.parsed_sources if path and os.path.isfile(path)]  # None: a folder
+
+
+def _groups(action: Action) -> dict[str, list[str]]:
+    return {str(name): list(map(str, hosts)) for name, hosts in action.variables["groups"].items()}

@@ -1,0 +1,147 @@
+"""The options of the steps' modules that are more than a setting passed on. `given` has the task's own arguments."""
+
+from __future__ import annotations
+
+from ...module_utils._addons import registry
+from ...module_utils._addons.description import CNI, AddOn
+from ...module_utils._addons.traefik import manifest as traefik
+from ...module_utils._model.base.values import Json, dig
+from ...module_utils._model.control_plane import floating
+from ...module_utils._model.health import pod_network
+from ...module_utils._model.kubeadm.kubeadm_config import CONTROL_PLANE_TAINT
+from ...module_utils._model.releases.versions import DEFAULT_IMAGE_REPOSITORY
+from ..inventory import fetching, inventory, manifests, networking, shape
+from ..support import wanted
+from . import payload
+from .context import StepContext
+
+
+def node_diagnose(context: StepContext, given: Json) -> Json:
+    needs = wanted.of(inventory.read_host(context.variables, context.reader), context.is_control_plane)
+    return {"quick": True, "cluster_no_proxy": context.own["cluster_no_proxy"], "wanted": needs}
+
+
+def node_proxy(context: StepContext, given: Json) -> Json:
+    return {"cluster_no_proxy": context.own["cluster_no_proxy"]}
+
+
+def node_prepare(context: StepContext, given: Json) -> Json:
+    plan, cluster = context.plan, context.cluster
+    # A reset needs nft to remove what kube-proxy leaves.
+    packages = ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else []
+    return {
+        "extra_packages": [
+            *packages,
+            *(floating.PACKAGES if context.is_control_plane and cluster["control_plane_vip"] else ()),
+        ],
+        "image_repository": fetching.cluster_config(cluster).get("imageRepository", DEFAULT_IMAGE_REPOSITORY),
+        "firewall_for": {
+            **{name: cluster[name] for name in ("pod_cidr", "cni", "control_plane_vip")},
+            "node_networks": plan.node_networks,
+            "reserved_ports": plan.reserved_ports,
+            "add_ons": [each.name for each in registry.chosen(cluster) if each.switch],
+            # Under --limit, the plan may lack the networks of the nodes that it does not see.
+            "exclusive": bool(cluster["node_cidrs"]) or len(plan.hosts) == len(plan.inventory_hosts),
+            "control_plane": context.is_control_plane,
+            "public_ports": networking.public_ports(cluster),
+            **({"kubelet_port": cluster["kubelet_config"]["port"]} if "port" in cluster["kubelet_config"] else {}),
+        },
+    }
+
+
+def images_to_pull(context: StepContext, module: str) -> list[str]:
+    """In a first build, the images that are pulled beside this module. kubeadm init does not wait for the add-ons'."""
+    if not context.plan.overlaps:
+        return []
+    of_add_ons = fetching.of_add_ons(context.cluster) if context.host == context.plan.control_plane else []
+    if module == "node_prepare":
+        return [each for each in fetching.pulled(context.cluster, context.is_control_plane) if each not in of_add_ons]
+    return of_add_ons if module == "kubeadm_init" else []
+
+
+def control_plane_vip(context: StepContext, given: Json) -> Json:
+    return {"state": "present" if context.cluster["control_plane_vip"] else "absent"}
+
+
+def kubeadm_init(context: StepContext, given: Json) -> Json:
+    plan, cluster = context.plan, context.cluster
+    has_workers = len(plan.inventory_hosts) > len(context.variables["groups"][shape.CONTROL_PLANE])
+    return {
+        "schedulable": not has_workers and CONTROL_PLANE_TAINT not in context.own["node_taints"],
+        "control_plane_endpoint": None if context.host in plan.moving else cluster["control_plane_endpoint"],
+        "corefile": context.setting("corefile") or "",
+        "node_port_reserved": plan.reserved_ports,
+        # The ingress role moves it to ports that the new range has.
+        "node_port_exempt": [f"{traefik.NAMESPACE}/{traefik.NAME}"],
+        "encrypt_secrets": None if plan.has_several_servers else cluster["encrypt_secrets"],
+        "config": context.kubeadm_documents(),
+    }
+
+
+def kubeadm_join(context: StepContext, given: Json) -> Json:
+    credentials = {
+        name: given["credentials"].get(name) for name in ("token", "ca_cert_hashes", "certificate_key", "handover")
+    }
+    return {**credentials, "control_plane": context.is_control_plane}
+
+
+def kubelet_config(context: StepContext, given: Json) -> Json:
+    return {"config": context.kubelet_fields(given["patch"])}
+
+
+def node_upgrade(context: StepContext, given: Json) -> Json:
+    return {"config": context.kubeadm_documents(), "images": fetching.pulled(context.cluster, context.is_control_plane)}
+
+
+def node_marks(context: StepContext, given: Json) -> Json:
+    return {"nodes": context.plan.labels_and_taints}
+
+
+def kubelet_certificates(context: StepContext, given: Json) -> Json:
+    return {"nodes": {own["node_name"]: own["node_address"].split(",") for own in context.hosts_in_play}}
+
+
+def add_on(described: AddOn, context: StepContext, given: Json) -> Json:
+    """Those of the usual options that the add-on's module has."""
+    is_chosen = described.is_chosen(context.cluster)
+    usual = {
+        "state": "present" if is_chosen else "absent",
+        "tolerations": context.plan.tolerations,
+        # Only the pod network must be ready for the next step. The verify role waits for all others at once.
+        "wait": not is_chosen or described.setting == CNI or "verify" not in context.plan.parts,
+        "nodes": dig(context.plan.survey, "nodes"),
+    }
+    return {name: value for name, value in usual.items() if name in payload.module(described.module).options}
+
+
+def kube_apply(context: StepContext, given: Json) -> Json:
+    return manifests.with_objects([context.setting("manifests")[given["entry"]]])[0]
+
+
+def cluster_verify(context: StepContext, given: Json) -> Json:
+    """The settings of a part that the tags leave out are not held against the cluster."""
+    plan, cluster = context.plan, context.cluster
+
+    def covers(part: str) -> bool:
+        return part in plan.parts or list(plan.parts) == ["verify"]
+
+    return {
+        **dict(zip(("http_port", "https_port"), networking.public_ports(cluster) if covers("ingress") else ())),
+        "nodes": [own["node_name"] for own in context.hosts_in_play],
+        "write_probes": True,
+        "spread_dns": bool(plan.joining_control_planes),
+        "require_network": cluster["cni"] != "none" and covers("cni"),
+        "kubelet_config": context.kubelet_fields(plan.kubelet_config) if covers("control_plane") else None,
+    }
+
+
+def node_health(context: StepContext, given: Json) -> Json:
+    """`given` has the `traffic` that a control plane has found. Each worker tries the way to the next."""
+    if context.is_control_plane or not given["traffic"]:
+        return {}
+    pods, name = given["traffic"]["pods"], context.variables["ansible_facts"]["k8s_node"]["name"]
+    return {
+        "source": dig(pods, name, "addresses", default=[None])[0],
+        "targets": [pods[each] for each in pod_network.following(name, pods)],
+        "has_dns": given["traffic"]["has_dns"],
+    }

@@ -1,0 +1,221 @@
+"""The steps of site.yml, in their order. The roles, the tags, the survey and the roles' specs follow this list."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+from ...module_utils._addons.description import CNI, INGRESS, AddOn
+from ...module_utils._addons.registry import ADD_ONS
+from ...module_utils._model.base.values import Json, dig
+from ...module_utils._model.control_plane import components
+from ..cluster.desired_state import DesiredState
+from . import options, payload
+from .context import StepContext
+from .step import Step
+
+Hosts = Callable[[DesiredState], Sequence[str]]
+CHANGE = "control_plane/change"
+
+
+def _same(names: str, **renamed: str) -> dict[str, str]:
+    """Options that have the names of their settings, and those that do not."""
+    return {**{name: name for name in names.split()}, **renamed}
+
+
+def _every_host(plan: DesiredState) -> list[str]:
+    return [*plan.members, *plan.new_hosts]
+
+
+def _once_if(condition: Callable[[DesiredState], object]) -> Hosts:
+    """For a step that one control plane does for the cluster."""
+    return lambda plan: [plan.control_plane] if condition(plan) else []
+
+
+def _as_it_is(context: StepContext) -> list[Json]:
+    return [{}]
+
+
+def _if_current(arguments: Callable[[StepContext], Json]) -> Callable[[StepContext], list[Json] | None]:
+    """Survey only a host that is not known to have old settings, as planning its change would take long."""
+    return lambda context: None if context.host in dig(context.plan.survey, "outdated") else [arguments(context)]
+
+
+def _if_all_current(arguments: Callable[[StepContext], Json]) -> Callable[[StepContext], list[Json] | None]:
+    return lambda context: None if dig(context.plan.survey, "outdated") else [arguments(context)]
+
+
+def _needs_rehearsal(plan: DesiredState, work: Collection[str]) -> bool:
+    """Where one control plane's change is all the work, that change refuses what its rehearsal would."""
+    return bool(work) and not (plan.survey and set(work) == {CHANGE} and len(plan.control_planes) == 1)
+
+
+def _add_on(described: AddOn, is_early: bool) -> Step:
+    """One that is not chosen is removed, if its module can do that, and early: the manifests may need its ports."""
+
+    def hosts(plan: DesiredState) -> Sequence[str]:
+        if described.is_chosen(plan.cluster):
+            runs = described.is_early == is_early
+        else:
+            runs = is_early and plan.is_built and "state" in payload.module(described.module).options
+        return [] if not runs else _every_host(plan) if described.is_per_node else [plan.control_plane]
+
+    tasks = f"{described.role}/{described.name}"
+    return Step(tasks, described.module, hosts, described.options, partial(options.add_on, described), survey=_as_it_is)
+
+
+def _add_ons(role: str) -> list[Step]:
+    return [_add_on(each, is_early=False) for each in ADD_ONS.values() if each.role == role]
+
+
+# The modules that several steps call.
+_prepare = partial(
+    Step,
+    module="node_prepare",
+    settings=_same(
+        "kubernetes_version versions checksums node_name node_address containerd containerd_config registry_mirrors "
+        "swap firewall node_port_range",
+        pause_image="images.pause",
+    ),
+    options=options.node_prepare,
+)
+_init = partial(
+    Step,
+    module="kubeadm_init",
+    settings=_same(
+        "kubernetes_version node_name node_address pod_cidr service_cidr cluster_name cluster_domain cert_sans "
+        "apiserver_args_exclusive apiserver_volumes control_plane_files node_port_range on_override allow_irreversible "
+        "proxy_components proxy_expose_credentials",
+        **{each.args_option: each.args_option for each in components.ALL},
+    ),
+    options=options.kubeadm_init,
+)
+_join = partial(
+    Step,
+    module="kubeadm_join",
+    settings=_same("node_name node_address", endpoint="control_plane_endpoint", taints="node_taints"),
+    options=options.kubeadm_join,
+    inputs=["credentials"],
+)
+_kubelets = partial(
+    Step,
+    module="kubelet_config",
+    options=options.kubelet_config,
+    inputs=["patch"],
+    survey=_if_current(lambda context: {"patch": dig(context.plan.survey, "kubelet_patch")}),
+)
+
+STEPS = [
+    _init("plan/rehearsal", hosts=lambda plan: list(plan.rehearsals.values()), is_needed=_needs_rehearsal),
+    Step(
+        "proxy/check",
+        "node_diagnose",
+        _every_host,
+        options=options.node_diagnose,
+        is_needed=lambda plan, work: any(each.startswith(("proxy/", "node/")) for each in work),
+    ),
+    Step(
+        "proxy/set",
+        "node_proxy",
+        _every_host,
+        _same(
+            "http_proxy https_proxy proxy_username proxy_password no_proxy ca_certificates download_mirrors "
+            "allow_irreversible"
+        ),
+        options.node_proxy,
+        survey=_as_it_is,
+    ),
+    # Where the steps overlap, the first control plane goes ahead, and the others have the time of its kubeadm init.
+    _prepare("node/first", hosts=_once_if(lambda plan: plan.overlaps)),
+    _prepare("node/new", hosts=lambda plan: [] if plan.overlaps else plan.new_hosts),
+    _prepare("node/change", hosts=lambda plan: [] if plan.overlaps else plan.members, survey=_as_it_is),
+    Step(
+        "control_plane/vip",
+        "control_plane_vip",
+        lambda plan: [host for host in plan.control_planes if host in plan.floating],
+        _same("node_address", address="control_plane_vip"),
+        options.control_plane_vip,
+        survey=_as_it_is,
+    ),
+    _init("control_plane/init", hosts=_once_if(lambda plan: not plan.is_built)),
+    Step("control_plane/etcd_quota", "etcd_maintenance", _once_if(lambda plan: plan.etcd_quota is not None)),
+    Step("control_plane/endpoint", "cluster_endpoint", lambda plan: plan.moving),
+    _init(CHANGE, hosts=lambda plan: plan.control_planes if plan.is_built else [], survey=_if_current(lambda _: {})),
+    _kubelets(CHANGE, hosts=lambda plan: plan.workers if plan.is_built else []),
+    Step("control_plane/encryption", "secret_encryption", _once_if(lambda plan: plan.encryption)),
+    Step("control_plane/stale_nodes", "node_remove", _once_if(lambda plan: plan.stale_nodes or plan.dead_members)),
+    _join("control_plane/join", hosts=lambda plan: plan.joining_control_planes),
+    Step(
+        "control_plane/artifacts",
+        "artifacts",
+        _once_if(lambda plan: plan.is_built or "control_plane" in plan.parts),
+        is_needed=lambda plan, work: True,
+    ),
+    *(_add_on(each, is_early=True) for each in ADD_ONS.values()),
+    _join("workers/join", hosts=lambda plan: plan.joining_workers),
+    Step(
+        "workers/labels",
+        "node_marks",
+        _once_if(lambda plan: plan.labels_and_taints),
+        options=options.node_marks,
+        survey=_as_it_is,
+    ),
+    _kubelets(
+        "workers/kubelets", hosts=lambda plan: plan.workers if plan.is_built and not plan.changes_kubelets else []
+    ),
+    Step(
+        "workers/certificates",
+        "kubelet_certificates",
+        _once_if(lambda plan: plan.cluster["kubelet_config"].get("serverTLSBootstrap")),
+        options=options.kubelet_certificates,
+        survey=_as_it_is,
+    ),
+    *_add_ons(CNI),
+    Step(
+        "manifests/apply",
+        "kube_apply",
+        _once_if(lambda plan: plan.cluster["manifests"]),
+        options=options.kube_apply,
+        inputs=["entry"],
+        survey=lambda context: [{"entry": entry} for entry in range(len(context.cluster["manifests"]))],
+    ),
+    *_add_ons(INGRESS),
+    Step(
+        "verify/cluster",
+        "cluster_verify",
+        _once_if(lambda plan: "verify" in plan.parts),
+        _same("on_override"),
+        options.cluster_verify,
+        survey=_if_all_current(lambda _: {}),
+        is_needed=lambda plan, work: True,
+    ),
+    Step(
+        "verify/cluster",
+        "node_health",
+        lambda plan: [*plan.workers, *plan.joining_workers] if "verify" in plan.parts else [],
+        options=options.node_health,
+        inputs=["traffic"],
+        survey=_if_all_current(lambda context: {"traffic": dig(context.plan.survey, "traffic")}),
+        is_needed=lambda plan, work: True,
+    ),
+]
+# Not a step of site.yml. The upgrade role calls it once for each stage.
+_UPGRADE = Step(
+    "upgrade/node",
+    "node_upgrade",
+    lambda plan: plan.members,
+    _same("kubernetes_version versions checksums on_override"),
+    options.node_upgrade,
+)
+# A task finds its options by its module's name.
+BY_MODULE = {step.module: step for step in (*STEPS, _UPGRADE)}
+# The modules of the usual run, which share one payload. Those of rare steps would only make it larger.
+SHARED = sorted(
+    {step.module for step in STEPS if step.settings or step.options is not Step.options}
+    | {"node_facts", "node_peers", "join_credentials", "cluster_nodes", "node_rollback"}
+)
+
+
+def of(plan: DesiredState) -> list[Step]:
+    """The steps of this run. One that changes no host runs with any part."""
+    return [step for step in STEPS if plan.parts and (step.is_needed or step.role in plan.parts) and step.hosts(plan)]

@@ -1,0 +1,58 @@
+"""Which parts of site.yml --tags and --skip-tags select, and which choices cannot work."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ansible import context
+
+from ...module_utils._model.base.errors import PortsideError, suggestion
+from ..cluster.desired_state import DesiredState
+from ..cluster.membership import Facts
+from ..inventory.problems import Problems, some
+from ..runner.action import COLLECTION, Action
+from .site import STEPS
+
+# Each role of a step is a tag. They are in the order of their last steps.
+PARTS = list(reversed(dict.fromkeys(step.role for step in reversed(STEPS) if step.role != "plan")))
+_OF_ANSIBLE = {"all", "always", "never", "tagged", "untagged"}
+
+
+class Tags:
+    def __init__(self, action: Action) -> None:
+        self._run, self._skip = (set(action.variables[f"ansible_{each}_tags"]) for each in ("run", "skip"))
+        # The user's own, on an import_playbook.
+        own = action.tags - {*PARTS, "always"}
+        self.take_all = bool(self._run & own or (self._run & {"all", "tagged"} and "never" not in own))
+        self.parts = [each for each in PARTS if (self.take_all or each in self._run) and each not in self._skip]
+
+    def check(self, is_site: bool) -> None:
+        """Refuse a tag that would be ignored. In a playbook of the user's, it may be meant for another play."""
+        is_direct = all(
+            name.startswith("portside.k8s.") or Path(name).resolve().parent in (COLLECTION, COLLECTION / "playbooks")
+            for name in context.CLIARGS.get("args", ())
+        )
+        named = (self._run | self._skip) - _OF_ANSIBLE
+        if not is_site and ((is_direct and named) or (self.take_all and self._skip & set(PARTS))):
+            raise PortsideError("This playbook must run whole. Leave out --tags and --skip-tags.")
+        for tag in sorted(named - set(PARTS)) if is_direct else ():
+            raise PortsideError(f'There is no tag "{tag}". The tags are {", ".join(PARTS)}.{suggestion(tag, PARTS)}')
+
+    def parts_for(self, plan: DesiredState, facts: Facts) -> list[str]:
+        """The selected parts, with `verify` after any that can affect the cluster. Refuses one that lacks another."""
+        problems, is_whole = Problems(), True
+        for host in plan.new_hosts or plan.control_planes[: not plan.is_built]:
+            joins = "workers" if host in plan.joining_workers else "control_plane"
+            # The parts that make a host a node, each with whether the host has been through it.
+            way = {"proxy": facts[host]["is_prepared"], "node": facts[host]["kubelet_version"], joins: False}
+            lacking = next((each for each, is_done in way.items() if not is_done and each not in self.parts), None)
+            is_whole = is_whole and not lacking
+            after = PARTS[PARTS.index(lacking) + 1 :] if lacking else []
+            if later := [each for each in after if each in self.parts and (each != "verify" or each in self._run)]:
+                problems.add(
+                    f"it is not a node yet, so {some(later)} cannot run without {lacking}. Add that tag.", host
+                )
+        problems.raise_any()
+        changes = set(self.parts) - {"proxy"}
+        verifies = is_whole and changes and "verify" not in self._skip
+        return [each for each in PARTS if (verifies if each == "verify" else each in self.parts)]

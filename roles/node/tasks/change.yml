@@ -1,0 +1,29 @@
+---
+- name: Find the running nodes whose packages, containerd or kernel settings must change
+  portside.k8s.node_prepare:
+    from_plan: true
+  check_mode: true
+  diff: false
+  changed_when: false
+  register: _k8s_node_dry_run
+  when: inventory_hostname in k8s_plan.members
+
+- name: Change the running nodes
+  block:
+    - name: Change one node at a time
+      ansible.builtin.import_role:
+        name: portside.k8s.node_by_node
+      vars:
+        _k8s_tasks: change_one.yml
+        _k8s_hosts: "{{ k8s_plan.members }}"
+      when: _k8s_node_dry_run.changes | default([]) | length > 0
+  rescue:
+    - name: Roll back
+      ansible.builtin.import_role:
+        name: portside.k8s.node_by_node
+        tasks_from: rollback
+
+- name: Keep the nodes' changes
+  portside.k8s.node_rollback:
+    state: kept
+  when: _k8s_node_dry_run.changes | default([]) | length > 0

@@ -1,3 +1,0 @@
----
-- name: Leave the host out
-  ansible.builtin.meta: end_host
