@@ -1,9 +1,10 @@
-"""Imports point one way. The files are parsed, so an import inside a function or for typing counts too."""
+"""Imports point one way, and only _host touches a machine. The files are parsed, so code that never runs counts too."""
 
 import ast
 import graphlib
 import importlib.util
 import sys
+from pathlib import Path, PurePath
 
 import pytest
 
@@ -22,6 +23,18 @@ LAYERS = {
     "doc_fragments": (),
 }
 ON_A_NODE = (*sys.stdlib_module_names, "ansible.module_utils", "yaml")
+
+
+# What touches a process, a socket or a file. All of os does, but for its functions on the text of a path.
+IMPURE = (
+    *("subprocess", "multiprocessing", "signal", "pty", "ctypes", "fcntl", "platform", "pwd", "grp"),
+    *("socket", "http.client", "urllib.request", "ansible.module_utils.urls"),
+    *("os", "shutil", "tempfile", "tarfile", "zipfile", "gzip", "glob", "filecmp", "fileinput", "io.open", "open"),
+)
+PURE = tuple(f"os.path.{name}" for name in ("basename", "dirname", "isabs", "join", "normpath", "split", "splitext"))
+# Without replace and group, which texts and matches have too.
+PATH_METHODS = {name for name in vars(Path) if name[0] != "_" and not hasattr(PurePath, name)} - {"replace", "group"}
+EXCEPTIONS = ["module_utils._module uses os.umask", "module_utils._module uses os.uname"]
 
 
 def within(name, packages):
@@ -71,13 +84,88 @@ def violations(sources):
     return found
 
 
-def test_imports_point_one_way():
+def touches(name, source):
+    """Each way in which node code outside _host touches the machine."""
+    if layer_of(name) not in {*NODE, "modules"} - {"module_utils._host"}:
+        return []
+    nodes = list(ast.walk(ast.parse(source)))
+    # What each imported name stands for.
+    meanings = {"open": "open"}
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            meanings.update({each.asname: each.name for each in node.names if each.asname})
+            meanings.update({(top := each.name.partition(".")[0]): top for each in node.names if not each.asname})
+        elif isinstance(node, ast.ImportFrom):
+            base = ROOT if node.level else node.module
+            meanings.update({each.asname or each.name: f"{base}.{each.name}" for each in node.names})
+    inner = {node.value for node in nodes if isinstance(node, ast.Attribute)}
+    found = {each for each in imports(name, source) if each not in ("os", "os.path")}
+    methods = set()
+    for node in nodes:
+        if isinstance(node, ast.Name | ast.Attribute) and node not in inner and "(" not in ast.unparse(node):
+            first, dot, rest = ast.unparse(node).partition(".")
+            found.add(meanings.get(first, "") + dot + rest)
+        if isinstance(node, ast.Attribute) and node.attr in PATH_METHODS:
+            owner = ast.unparse(node.value)
+            is_our_module = owner.islower() and within(meanings.get(owner, ""), [ROOT])  # as in files.exists
+            methods |= set() if is_our_module else {f"Path.{node.attr}"}
+    impure = {within(each, IMPURE) if each.split(".")[0] != "os" else each for each in found if not within(each, PURE)}
+    return [f"{name} uses {each}" for each in sorted(impure - {None} | methods)]
+
+
+@pytest.fixture(scope="module")
+def sources():
     folder = PROJECT / "plugins"
-    sources = {
-        ".".join(path.relative_to(folder).with_suffix("").parts): path.read_text() for path in folder.rglob("*.py")
-    }
+    return {".".join(path.relative_to(folder).with_suffix("").parts): path.read_text() for path in folder.rglob("*.py")}
+
+
+def test_imports_point_one_way(sources):
     assert {within(name, LAYERS) for name in sources} >= LAYERS.keys()
     assert violations(sources) == []
+
+
+def test_only_host_touches_a_machine(sources):
+    found = [each for name, source in sources.items() for each in touches(name, source)]
+    assert [each for each in found if each not in EXCEPTIONS] == []
+
+
+@pytest.mark.parametrize(
+    "name", ["module_utils._ops.a", "module_utils._model.a", "module_utils._addons.a.operation", "modules.a"]
+)
+@pytest.mark.parametrize(
+    ("source", "used"),
+    [
+        ("import subprocess", "subprocess"),
+        ("def f():\n    from socket import create_connection", "socket"),
+        ("from http import client", "http.client"),
+        ("import shutil as tools", "shutil"),
+        ("with open('a') as file:\n    pass", "open"),
+        ("import os\nos.chown('a', 0, 0)", "os.chown"),
+        ("import os.path\nfilter(os.path.isfile, [])", "os.path.isfile"),
+        ("from os import path as p\np.exists('a')", "os.path.exists"),
+        ("from os import environ", "os.environ"),
+        ("from pathlib import Path\nPath('a').read_text()", "Path.read_text"),
+        ("from . import state\nstate.FOLDER.glob('*')", "Path.glob"),
+        ("from .state import FOLDER\nFOLDER.mkdir()", "Path.mkdir"),
+        ("def f(path):\n    return path.stat().st_mtime", "Path.stat"),
+    ],
+)
+def test_a_touch_outside_host_is_found(name, source, used):
+    assert f"{name} uses {used}" in touches(name, source)
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("module_utils._host.a", "import subprocess"),
+        ("plugin_utils.a", "open('a')"),
+        ("module_utils._ops.a", "from .._host.system import files\nfiles.exists('a')"),
+        ("module_utils._ops.a", "import os\nos.path.basename('a').replace('a', 'b')"),
+        ("module_utils._ops.a", "from pathlib import Path\nPath('a').parent.with_name('b')"),
+    ],
+)
+def test_host_the_controller_and_the_text_of_a_path_are_no_such_touch(name, source):
+    assert touches(name, source) == []
 
 
 @pytest.mark.parametrize(

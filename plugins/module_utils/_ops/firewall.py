@@ -58,7 +58,7 @@ def remove(result: Plan) -> None:
     """Also from a firewall that has been switched off since."""
     if commands.find("ufw"):
         _converge_ufw(result, [], {})
-    if (unit := systemd.UNITS / rule_keeper.UNIT).exists():
+    if files.exists(unit := systemd.UNITS / rule_keeper.UNIT):
         services.stop_and_disable(result, rule_keeper.UNIT)
         result.remove(unit)
         result.then(partial(files.prune, systemd.UNITS / "firewalld.service.wants"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -96,7 +95,7 @@ class Plan:
             self.change(f"edit {path}", lambda: files.edit(path, text), old, text)
 
     def remove(self, path: str | Path) -> bool:
-        if not os.path.lexists(path):
+        if not files.is_taken(path):
             return False
         self.change(f"remove {path}", lambda: files.remove(path))
         return True
@@ -104,7 +103,7 @@ class Plan:
     def take_over(self, path: str | Path, keep_link: bool = False) -> bool:
         """Keep somebody else's file before ours replaces it, and say whether there is one."""
         old = files.read(path)
-        if units.is_ours(old) or (old is None and not (keep_link and os.path.islink(path))):
+        if units.is_ours(old) or (old is None and not (keep_link and files.link_target(path))):
             return False
         self.change(f"back up {path} to {state.backup_of(path)}", lambda: state.back_up(path, keep_link))
         return True

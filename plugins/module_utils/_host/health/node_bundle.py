@@ -100,7 +100,7 @@ def _state() -> Iterator[Source]:
     yield "state/cri.txt", lambda: pretty(scrubbing.document(cri.configuration()))
     for name, command in _COMMANDS.items():
         yield f"state/{name}.txt", partial(_output, *command)
-    if kubeadm.APISERVER_MANIFEST.exists():
+    if kubeadm.has_apiserver():
         yield "state/certificates.txt", _certificates
 
 

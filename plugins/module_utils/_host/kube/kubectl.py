@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -13,7 +12,7 @@ from pathlib import Path
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
 from ..._model.kube import api_paths, objects
-from ..system import commands
+from ..system import commands, files
 from . import api_reads
 
 ADMIN_KUBECONFIG = "/etc/kubernetes/admin.conf"
@@ -24,7 +23,7 @@ class Kubectl:
     def __init__(self, kubeconfig: str = ADMIN_KUBECONFIG) -> None:
         self.kubeconfig = kubeconfig
         # The usual cache in ~/.kube would outlive a reset, and be written in check mode.
-        self._cache = tempfile.TemporaryDirectory(prefix="portside-")
+        self._cache = files.scratch()
 
     @property
     def has_cluster(self) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import hashlib
 import re
-import tempfile
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -117,6 +116,10 @@ def is_member() -> bool:
     return KUBELET_KUBECONFIG.exists()
 
 
+def has_apiserver() -> bool:
+    return APISERVER_MANIFEST.exists()
+
+
 def kubelet_flag(name: str) -> str | None:
     """A flag that kubeadm gave the kubelet of this member."""
     given = flags.from_environment_file(files.read(KUBELET_FLAGS) or "") if is_member() else {}
@@ -159,7 +162,7 @@ def _call(tree: Json, *arguments: str, program: str = "kubeadm", **keywords: Any
 
 
 def _dry_run(tree: Json, phase: tuple[str, ...], name: str) -> Json:
-    with tempfile.TemporaryDirectory(prefix="portside-") as folder:
+    with files.scratch() as folder:
         _call(tree, "init", "phase", *phase, "--dry-run", environment={"KUBEADM_INIT_DRYRUN_DIR": folder})
         return documents.read(next(Path(folder).rglob(name)).read_text(encoding="utf-8"))[0]
 

@@ -1,21 +1,24 @@
-"""Turn a backup's snapshot into etcd's data, with the programs of etcd's own image, beside whatever runs."""
+"""A backup's data on this host: saved, unpacked into etcd's data beside whatever runs, and put in place."""
 
 from __future__ import annotations
 
 import json
+import os
 import shutil
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json, dig
+from ..._model.base.values import Json, dig, pretty
 from ..._model.kube import stored_objects
 from ..control_plane import etcd
 from ..kube import records
+from ..kubeadm import kubeadm
 from ..releases import image_files
-from ..system import commands, files, namespaces
+from ..system import commands, files, namespaces, state
 from . import backup_file
 
 # More writes a second than any etcd takes, so the clock stays ahead of every earlier revision.
@@ -23,23 +26,78 @@ _REVISIONS_A_SECOND = 100_000
 _IN_IMAGE = 'root=$1; mount --bind "$2" "$root/tmp" && shift 2 && exec chroot "$root" "$@"'
 _UNFINISHED, _URL, _PEER_URL = "unfinished", "http://127.0.0.1:2379", "http://127.0.0.1:2380"
 _SECONDS = 1800
+FOLDER = state.FOLDER / "restore"
+_DATA, _CONTENTS = FOLDER / "etcd", FOLDER / "contents.json"
+_PKI = str(kubeadm.CA.parent)
+# These name the host and its endpoint, so kubeadm issues them anew.
+_LEAVES = (
+    *("apiserver", "apiserver-kubelet-client", "apiserver-etcd-client", "front-proxy-client"),
+    *("etcd/server", "etcd/peer", "etcd/healthcheck-client"),
+)
 
 
-def make(folder: Path, target: Path, image: str, name: str, peer_url: str) -> Json:
-    """`folder` has the unpacked backup. Returns the data's `size`, its `cni` and its Services' `node_ports`."""
+def save(archive: Path, description: Json, further_paths: list[str], take_snapshot: Callable[[Path], None]) -> None:
+    """Back up etcd, the CAs and these files. The archive goes to whoever owns its folder, who then fetches it."""
+    paths = filter(Path.is_file, [*kubeadm.CA.parent.rglob("*"), *map(Path, further_paths)])
+    with tempfile.NamedTemporaryFile(dir="/var/lib", prefix=".portside-") as snapshot:
+        take_snapshot(Path(snapshot.name))
+        backup_file.write(archive, description, Path(snapshot.name), {str(each): each for each in paths})
+    os.chown(archive, archive.parent.stat().st_uid, -1)
+
+
+def unpack(archive: Path, tree: Json, name: str, peer_url: str) -> None:
+    """Make the data of an etcd member of that name. `tree` has kubeadm's documents, which choose etcd's image."""
+    backup_file.verify(archive)
+    files.remove(FOLDER)
+    state.make_folder()
+    backup_file.unpack(archive, FOLDER)
+    kubeadm.run(tree, "config", "images", "pull", timeout=1800)
+    files.write(_CONTENTS, pretty(_make(kubeadm.images(tree)["etcd"], name, peer_url)))
+
+
+def is_unpacked() -> bool:
+    return _DATA.exists()
+
+
+def contents() -> Json:
+    """The unpacked data's `size`, its `cni` and its Services' `node_ports`."""
+    return dict(json.loads(_CONTENTS.read_text()))
+
+
+def unpacked_files() -> dict[str, files.File]:
+    """Those that `install` will write."""
+    top, found = FOLDER / backup_file.FILES, dict[str, files.File]()
+    for source in filter(Path.is_file, top.rglob("*")):
+        path = f"/{source.relative_to(top)}"
+        is_leaf = os.path.splitext(path)[0].removeprefix(f"{_PKI}/") in _LEAVES
+        if not is_leaf and (path.startswith(f"{_PKI}/") or not os.path.exists(path)):
+            found[path] = {"text": files.read(source) or "", "mode": files.mode(source)}
+    return found
+
+
+def install(etcd_folder: Path) -> None:
+    for path, file in unpacked_files().items():
+        files.write(path, file["text"], file["mode"])
+    files.remove(etcd_folder / "member")
+    etcd_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    shutil.move(_DATA / "member", etcd_folder / "member", copy_function=shutil.copy)
+
+
+def _make(image: str, name: str, peer_url: str) -> Json:
+    """Turn the snapshot into etcd's data, with the programs of etcd's own image. Returns the `contents`."""
     with image_files.mounted(image) as root:
         tool = image_files.find(root, "etcdutl") or image_files.find(root, "etcdctl")
         server = image_files.find(root, "etcd")
         if not (root and tool and server):
             raise PortsideError(f"{image} cannot be read, or has neither etcdutl nor etcdctl.")
-        inside = ("unshare", "--mount", "sh", "-c", _IN_IMAGE, "sh", root, str(folder))
+        inside = ("unshare", "--mount", "sh", "-c", _IN_IMAGE, "sh", root, str(FOLDER))
         member = (f"--name={name}", f"--data-dir=/tmp/{_UNFINISHED}")
         peers = (f"--initial-cluster={name}={peer_url}", f"--initial-advertise-peer-urls={peer_url}")
         status = json.loads(_on_snapshot([*inside, tool], "status", "--write-out=json"))
         _on_snapshot([*inside, tool], "restore", *member, *peers, *_new_history(status["revision"]))
         # It has no TLS, so nothing else may reach it.
-        found = namespaces.run_isolated(partial(_open, [*inside, server, *member, *peers], folder / "etcd.log"))
-    shutil.move(folder / _UNFINISHED, target)
+        found = namespaces.run_isolated(partial(_open, [*inside, server, *member, *peers], FOLDER / "etcd.log"))
+    shutil.move(FOLDER / _UNFINISHED, _DATA)
     return found
 
 

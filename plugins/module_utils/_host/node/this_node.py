@@ -16,7 +16,7 @@ def role() -> str | None:
         return "initialising"
     if not kubeadm.is_member() or is_joining_control_planes():
         return None
-    return "control_plane" if record or kubeadm.APISERVER_MANIFEST.exists() else "worker"
+    return "control_plane" if record or kubeadm.has_apiserver() else "worker"
 
 
 def is_joining_control_planes() -> bool:
@@ -69,7 +69,7 @@ def lost_addresses() -> list[str]:
 
 
 def _way_to_change() -> str:
-    if kubeadm.APISERVER_MANIFEST.exists():
+    if kubeadm.has_apiserver():
         return (
             "To keep the new one and the cluster's data, run backup.yml, and then restore.yml with that backup. "
             "Where other control planes run, remove_node.yml and then site.yml do it too."

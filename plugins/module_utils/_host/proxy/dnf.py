@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,7 +32,7 @@ def missing(packages: Sequence[str]) -> list[str]:
 
 
 def install(packages: Sequence[str], settings: ProxySettings) -> None:
-    with tempfile.TemporaryDirectory(prefix="portside-") as folder:
+    with files.scratch() as folder:
         options = [*_for_one_call(Path(folder), settings), *(f"--setopt={option}" for option in _OPTIONS)]
         done = commands.run("dnf", "--assumeyes", *options, "install", *packages, check=False, timeout=900)
     if done.ok:

@@ -10,7 +10,38 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TypedDict
+
+# These three say no where the user may not look. A link that leads nowhere takes its path too.
+is_file, is_folder, is_taken = os.path.isfile, os.path.isdir, os.path.lexists
+real_path, size, changed_at, set_mode = os.path.realpath, os.path.getsize, os.path.getmtime, os.chmod
+
+
+class File(TypedDict):
+    text: str
+    mode: int
+
+
+def exists(path: str | Path) -> bool:
+    """Raises where the user may not look."""
+    return Path(path).exists()
+
+
+def matching(folder: str | Path, pattern: str) -> list[Path]:
+    return sorted(Path(folder).glob(pattern))
+
+
+def link_target(path: str | Path) -> str | None:
+    return os.readlink(path) if os.path.islink(path) else None
+
+
+def link(path: Path, target: str | Path) -> None:
+    path.unlink(missing_ok=True)
+    path.symlink_to(target)
+
+
+def scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="portside-")
 
 
 def read(path: str | Path) -> str | None:
@@ -77,12 +108,28 @@ def remove(path: str | Path) -> None:
     prune(target)
 
 
-def copy_with_owner(source: str | Path, target: str | Path) -> None:
-    """Also with its mode and time. A link stays a link."""
-    Path(target).parent.mkdir(parents=True, exist_ok=True)
-    Path(target).unlink(missing_ok=True)
-    shutil.copy2(source, target, follow_symlinks=False)
-    os.lchown(target, os.lstat(source).st_uid, os.lstat(source).st_gid)
+def copy(source: str | Path, target: Path) -> None:
+    """Copy a file or a link with its owner, mode and times, whole or not at all. The target may be running."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    unfinished, found = target.with_name(f".{target.name}.portside"), os.lstat(source)
+    unfinished.unlink(missing_ok=True)
+    try:
+        if not os.path.islink(source):
+            unfinished.touch(0o600)  # it may hold a secret
+        shutil.copyfile(source, unfinished, follow_symlinks=False)
+        os.lchown(unfinished, found.st_uid, found.st_gid)  # before the mode, as it clears setuid
+        shutil.copystat(source, unfinished, follow_symlinks=False)
+        if not unfinished.is_symlink():
+            with unfinished.open("rb") as file:
+                os.fsync(file.fileno())
+        os.replace(unfinished, target)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def copy_contents(source: str, target: str) -> None:
+    """Copy what is in a folder into another, without the files' owners and modes."""
+    shutil.copytree(source, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
 
 
 def prune(folder: str | Path) -> None:

@@ -34,7 +34,7 @@ def facts() -> Json:
         "is_firewall_opened": os.path.exists(state.path_of(firewalls.RECORD)),
         "has_systemd": os.path.isdir("/run/systemd/system"),
         "has_packaged_kubelet": os.path.exists("/usr/bin/kubelet"),
-        "architecture": platform.machine(),
+        "architecture": architecture(),
         "kernel": platform.release(),
         "kernel_modules": _available_modules(),
         "cgroup_version": 1 if unified is None else 2,
@@ -46,6 +46,10 @@ def facts() -> Json:
         # A container sees the firmware of the machine that it runs on.
         "product_uuid": "" if os.path.exists("/run/systemd/container") else _product_uuid(),
     }
+
+
+def architecture() -> str:
+    return platform.machine()
 
 
 def is_loaded(module: str) -> bool:

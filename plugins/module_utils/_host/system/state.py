@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 from pathlib import Path
 
 from ..._model.base.errors import PortsideError
@@ -36,6 +35,10 @@ def change_of(component: str) -> str:
 
 def path_of(name: str) -> Path:
     return FOLDER / f"{name}.json"
+
+
+def has(name: str) -> bool:
+    return path_of(name).exists()
 
 
 def unfinished_changes() -> list[Path]:
@@ -88,32 +91,13 @@ def has_backup(path: str | Path) -> bool:
 def back_up(path: str | Path, keep_link: bool = False) -> None:
     """Copy a file into the backups. Of a symbolic link, that is the content, or with `keep_link` the link."""
     make_folder()
-    _copy(path if keep_link else os.path.realpath(path), backup_of(path))
+    files.copy(path if keep_link else os.path.realpath(path), backup_of(path))
 
 
 def copy_back(path: str | Path) -> None:
-    _copy(backup_of(path), Path(path))
+    files.copy(backup_of(path), Path(path))
 
 
 def restore(path: str | Path) -> None:
     copy_back(path)
     backup_of(path).unlink()
-
-
-def _copy(source: str | Path, target: Path) -> None:
-    """Copy a file or a link with its owner, mode and times, whole or not at all. The target may be running."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished, found = target.with_name(f".{target.name}.portside"), os.lstat(source)
-    unfinished.unlink(missing_ok=True)
-    try:
-        if not os.path.islink(source):
-            unfinished.touch(0o600)  # it may hold a secret
-        shutil.copyfile(source, unfinished, follow_symlinks=False)
-        os.lchown(unfinished, found.st_uid, found.st_gid)  # before the mode, as it clears setuid
-        shutil.copystat(source, unfinished, follow_symlinks=False)
-        if not unfinished.is_symlink():
-            with unfinished.open("rb") as file:
-                os.fsync(file.fileno())
-        os.replace(unfinished, target)
-    finally:
-        unfinished.unlink(missing_ok=True)

@@ -50,7 +50,7 @@ def plan(options: Options) -> Plan:
         on_override=options["on_override"],
     )
     planner = partial(_converge, change=change, wish=wish)
-    if not kubeadm.APISERVER_MANIFEST.exists():
+    if not kubeadm.has_apiserver():
         result.later("change the API server", "there is none on this host", planner)
     else:
         transaction.after_recovery(result, control_plane.SUBJECTS, planner)

@@ -8,7 +8,7 @@ from ..._host.control_plane import static_pods
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import claims, kubeadm
 from ..._host.node import kubelet
-from ..._host.system import state
+from ..._host.system import files, state
 from ..._model.base.values import Json, dig
 from ..._model.control_plane import components
 from ..._model.control_plane.components import APISERVER, Component
@@ -99,4 +99,4 @@ def _is_concerned(change: Change) -> bool:
     if change.request != Request({}):
         return True
     is_ours = state.load(state.INIT) is not None
-    return (is_ours or change.proxy is not None) and static_pods.manifest_path(change.component).exists()
+    return (is_ours or change.proxy is not None) and files.exists(static_pods.manifest_path(change.component))

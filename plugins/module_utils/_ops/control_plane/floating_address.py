@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from functools import partial
 from pathlib import Path
 
@@ -65,8 +64,8 @@ def _converge(result: Plan, address: str, link: str, own_address: str) -> None:
 
 def _runs_with(paths: list[str]) -> bool:
     """keepalived writes that file as it starts, so a run that died before its restart is finished."""
-    started = Path(floating.PID_FILE)
-    return systemd.is_active(UNIT) and started.exists() and max(map(os.path.getmtime, paths)) <= started.stat().st_mtime
+    is_running = systemd.is_active(UNIT) and files.exists(floating.PID_FILE)
+    return is_running and max(map(files.changed_at, paths)) <= files.changed_at(floating.PID_FILE)
 
 
 def _start(address: str) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -73,7 +72,7 @@ def design(component: Component, tree: Json, pod: Json | None, request: Request,
 
 
 def content(path: str, supplied: Supplied) -> str:
-    file = supplied.get(path) or supplied.get(os.path.realpath(path))
+    file = supplied.get(path) or supplied.get(files.real_path(path))
     return str(file["text"]) if file else files.read(path) or ""
 
 
@@ -112,7 +111,7 @@ def _files_of(
         seen.add(path)
         if source in supplied and supplied[source] is None:
             raise PortsideError(f"control_plane_files no longer has {source}, but the flag {flag} still needs it.")
-        if not (source in supplied or os.path.isfile(source) or pod_files.is_kubeadms(source)):
+        if not (source in supplied or files.is_file(source) or pod_files.is_kubeadms(source)):
             if is_direct and flag in request.flags:
                 raise PortsideError(
                     f"the {component.title}'s {flag} names {source}, and this host has no such file. "
@@ -123,9 +122,9 @@ def _files_of(
             if component == ETCD:
                 raise PortsideError(f"kubeadm cannot mount {path} for etcd. Put it in /etc/kubernetes/pki/etcd.")
             needed.append(volume)
-        is_small = source in supplied or (os.path.isfile(source) and os.path.getsize(source) <= pod_files.MAX_BYTES)
+        is_small = source in supplied or (files.is_file(source) and files.size(source) <= pod_files.MAX_BYTES)
         if flag in declared and is_small and not pod_files.is_kubeadms(source):
-            inputs.append(source if source in supplied else os.path.realpath(source))
+            inputs.append(source if source in supplied else files.real_path(source))
             queue += [(flag, inner, False) for inner in pod_files.referred_to_in(content(source, supplied))]
 
     if pod_files.LOG_FLAG in declared and (folder := pod_files.log_folder(given)):
@@ -145,7 +144,7 @@ def _check_volumes(component: Component, pod: Json, request: Request, supplied: 
     for volume in request.volumes:
         path, kind = volume["hostPath"], volume.get("pathType", "")
         written = [name for name, file in supplied.items() if file]
-        is_file = os.path.isfile(path) or path in written
-        is_folder = os.path.isdir(path) or any(name.startswith(f"{path.rstrip('/')}/") for name in written)
+        is_file = files.is_file(path) or path in written
+        is_folder = files.is_folder(path) or any(name.startswith(f"{path.rstrip('/')}/") for name in written)
         if (kind == "File" and not is_file) or (kind == "Directory" and not is_folder):
             raise PortsideError(f"the volume {volume['name']} needs the {kind.lower()} {path}, which this host lacks.")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
@@ -94,9 +93,9 @@ def applied(result: Plan, component: Component, pod: Json, settings: ProxySettin
 
 def remove_unused_ca_files() -> None:
     """The record of an unfinished change holds a manifest too."""
-    holders = [*kubeadm.MANIFESTS.glob("*.yaml"), *state.unfinished_changes(), state.path_of(state.CHECKPOINT)]
-    for path in Path(pod_proxy.CA_FOLDER).glob("*.crt"):
-        if not any(str(path) in (files.read(holder) or "") for holder in holders):
+    holders = [*files.matching(kubeadm.MANIFESTS, "*.yaml"), *state.unfinished_changes()]
+    for path in files.matching(pod_proxy.CA_FOLDER, "*.crt"):
+        if not any(str(path) in (files.read(holder) or "") for holder in (*holders, state.path_of(state.CHECKPOINT))):
             files.remove(path)
     files.prune(pod_proxy.CA_FOLDER)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +22,7 @@ def wanted(entries: list[Json] | None) -> Supplied:
     for path in claims.load(claims.FILES_PART):
         found[path] = _backup(path)
     for entry in entries:
-        if "src" in entry or os.path.isdir(entry["dest"]):
+        if "src" in entry or files.is_folder(entry["dest"]):
             problem = "src is read on the controller" if "src" in entry else "it is a folder on this host"
             raise PortsideError(f"control_plane_files: {entry['dest']}: {problem}.")
         found[entry["dest"]] = {"text": entry["content"], "mode": int(entry["mode"], 8)}
@@ -37,7 +36,7 @@ def add(result: Plan, entries: list[Json] | None, supplied: Supplied) -> None:
         file = supplied[path] or {}
         if path not in owned:
             result.then(partial(_claim, path))
-        if not os.path.exists(path):
+        if not files.exists(path):
             result.change(f"write {path}", partial(files.write, path, file["text"], file["mode"]))
 
 
@@ -52,9 +51,7 @@ def drop(result: Plan, entries: list[Json] | None) -> None:
     listed = {entry["dest"] for entry in entries or []}
     for path in claims.load(claims.FILES_PART) if entries is not None else ():
         if path not in listed:
-            result.change(
-                f"{'restore' if state.backup_of(path).exists() else 'remove'} {path}", partial(_release, path)
-            )
+            result.change(f"{'restore' if state.has_backup(path) else 'remove'} {path}", partial(_release, path))
 
 
 def _backup(path: str) -> Json | None:
@@ -62,16 +59,16 @@ def _backup(path: str) -> Json | None:
 
 
 def _claim(path: str) -> None:
-    if os.path.exists(path):
+    if files.exists(path):
         state.back_up(path)
-    folders = [str(folder) for folder in Path(path).parents if not folder.exists()]
+    folders = [str(folder) for folder in Path(path).parents if not files.exists(folder)]
     claims.save(claims.FILES_PART, {**claims.load(claims.FILES_PART), path: {"made_folders": folders}})
 
 
 def _write_once(path: str, file: Json) -> None:
     """A second write would give the path another inode than the one that the new pod has mounted."""
     if files.read(path) == file["text"]:
-        os.chmod(path, file["mode"])
+        files.set_mode(path, file["mode"])
     else:
         files.write(path, file["text"], file["mode"])
 

@@ -36,11 +36,11 @@ def gather(kubectl: Kubectl | None) -> Json:
         "kubelet_patch": masking.tree(claims.load(claims.KUBELET_PART).get("patch")),
         "etcd_members": _etcd_members(),
         "endpoint": kubeadm.endpoint(),
-        "member_since": kubeadm.CA.stat().st_mtime if is_member and kubeadm.CA.exists() else None,
+        "member_since": files.changed_at(kubeadm.CA) if is_member and files.exists(kubeadm.CA) else None,
         "kubelet_version": dig(programs.installed(), "kubelet", "version"),
         "upgrading_to": (state.load(state.UPGRADE) or {}).get("version"),
         "is_interrupted": bool(state.unfinished_changes()),
-        "has_checkpoint": state.path_of(state.CHECKPOINT).exists(),
+        "has_checkpoint": state.has(state.CHECKPOINT),
         "encryption": encryption_stage(),
         "expiring": list(filter(health.is_due, certificates())) if is_member else [],
     }

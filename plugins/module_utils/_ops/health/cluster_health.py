@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from ..._addons.description import CNI
 from ..._addons.registry import POD_NETWORKS
 from ..._host.control_plane import etcd, static_pods
@@ -11,7 +9,7 @@ from ..._host.kube import records
 from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.kubeadm.config_maps import SYSTEM
 from ..._host.node import cni_files
-from ..._host.system import disks, state
+from ..._host.system import disks, files, state
 from ..._model.base.values import Json, dig
 from ..._model.control_plane import etcd_space, quorum
 from ..._model.health import health
@@ -141,7 +139,7 @@ def _read_add_ons(cluster: Reading) -> None:
 
 
 def _is_ours(cluster: Reading) -> bool:
-    return bool(cluster.port_rules or (cluster.own_node and os.path.exists(state.path_of(state.INIT))))
+    return bool(cluster.port_rules or (cluster.own_node and files.is_file(state.path_of(state.INIT))))
 
 
 def workload(cluster: Reading, name: str) -> Json:

@@ -11,7 +11,7 @@ from ..._host.kube import key_pair
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import claims, kubeadm
 from ..._host.node import cni_files, this_node
-from ..._host.system import commands, machine, network, processes, state
+from ..._host.system import commands, files, machine, network, processes, state
 from ..._model.base import addresses, masking
 from ..._model.base.errors import PortsideError, collecting, refuse
 from ..._model.base.values import Json, option
@@ -52,7 +52,7 @@ def plan(options: Options) -> Plan:
         "registered_name": kubeadm.node_name() if kubeadm.is_member() else None,
         "once_cleared": _as_blank_host(name or wanted_name, address, service_cidr) if problems else None,
         "has_run_kubeadm": node_clear.has_run_kubeadm(),
-        "is_prepared": state.FOLDER.exists(),
+        "is_prepared": files.exists(state.FOLDER),
         "machine": machine.facts(),
         "name": name,
         **_described(own),

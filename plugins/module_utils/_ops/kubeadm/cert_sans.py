@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import tempfile
 from pathlib import Path
 
 from ..._host.control_plane import pod_health, static_pods
@@ -78,11 +77,11 @@ def _canonical(name: str) -> str:
 
 def _issue(configuration: Json, folder: Path, names: list[str]) -> Json:
     """In a folder of its own, as kubeadm replaces no certificate."""
-    if not (folder / "ca.key").exists():
+    if not files.exists(folder / "ca.key"):
         raise PortsideError(f"cert_sans cannot change without {folder}/ca.key. Have your CA issue the certificate.")
-    with tempfile.TemporaryDirectory(prefix="portside-") as scratch:
+    with files.scratch() as scratch:
         for name in ("ca.crt", "ca.key"):
-            Path(scratch, name).symlink_to(folder / name)
+            files.link(Path(scratch, name), folder / name)
         changed = values.patched(configuration, [(_PATH, names), (("certificatesDir",), scratch)])
         kubeadm.run(kubeadm.local_tree(changed), "init", "phase", "certs", "apiserver")
         made = [Path(scratch, name) for name in ("apiserver.key", "apiserver.crt")]

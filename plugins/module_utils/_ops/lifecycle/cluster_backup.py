@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +10,7 @@ from ..._host.control_plane import etcd, static_pods
 from ..._host.kube import node_objects
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
-from ..._host.lifecycle import backup_file
+from ..._host.lifecycle import backup_data
 from ..._host.node import this_node
 from ..._host.system import commands, disks, files
 from ..._model.base.errors import PortsideError, refuse
@@ -52,11 +49,10 @@ def plan(options: Options) -> Plan:
         "encryption_file": keys[0] if keys else None,
         "encryption_keys": encryption.fingerprints(files.read(keys[0]) or "") if keys else [],
     }
-    paths = {*map(str, kubeadm.CA.parent.rglob("*")), *keys, *handover.inputs()}
     if not kubeadm.has_ca_key():
         result.warnings.append("The CA's key is not on this host, so the backup lacks it, and a restore needs it.")
     save = etcd.copy_database if silence else etcd.save_snapshot
-    write = partial(_write, Path(options["dest"]), description, list(filter(os.path.isfile, paths)), save)
+    write = partial(backup_data.save, Path(options["dest"]), description, [*keys, *handover.inputs()], save)
     result.change("back up etcd, the CAs and the encryption keys", write)
     return result
 
@@ -73,11 +69,3 @@ def _described() -> tuple[Json, list[str]]:
         if not settings:
             raise
     return settings, nodes
-
-
-def _write(path: Path, description: Json, paths: list[str], save: Callable[[Path], None]) -> None:
-    """The archive goes to whoever owns its folder, who then fetches it."""
-    with tempfile.NamedTemporaryFile(dir="/var/lib", prefix=".portside-") as snapshot:
-        save(Path(snapshot.name))
-        backup_file.write(path, description, Path(snapshot.name), {each: Path(each) for each in paths})
-    os.chown(path, path.parent.stat().st_uid, -1)

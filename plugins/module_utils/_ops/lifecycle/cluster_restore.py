@@ -2,33 +2,21 @@
 
 from __future__ import annotations
 
-import json
-import os
-import shutil
 from functools import partial
 from pathlib import Path
 
 from ..._host.control_plane import etcd
 from ..._host.kubeadm import kubeadm
-from ..._host.lifecycle import backup_data, backup_file
+from ..._host.lifecycle import backup_data
 from ..._host.node import this_node
 from ..._host.system import files, network, state
 from ..._model.base import addresses
 from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json, dig, option, pretty
+from ..._model.base.values import Json, dig, option
 from ..._model.kubeadm import kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS
 from ..membership import node_clear
 from ..plan import Options, Plan
-
-_FOLDER = state.FOLDER / "restore"
-_DATA, _CONTENTS = _FOLDER / "etcd", _FOLDER / "contents.json"
-_PKI = str(kubeadm.CA.parent)
-# These name the host and its endpoint, so kubeadm issues them anew.
-_LEAVES = (
-    *("apiserver", "apiserver-kubelet-client", "apiserver-etcd-client", "front-proxy-client"),
-    *("etcd/server", "etcd/peer", "etcd/healthcheck-client"),
-)
 
 
 def plan(options: Options) -> Plan:
@@ -45,7 +33,7 @@ def plan(options: Options) -> Plan:
         peer = f"https://{addresses.join_host_port(network.node_interface(address).address, 2380)}"
         result.not_checked.append("whether etcd accepts the snapshot")
         with result.on_failure(give_up):
-            unpack = partial(_unpack, Path(options["src"]), {CLUSTER: tree[CLUSTER]}, name, peer)
+            unpack = partial(backup_data.unpack, Path(options["src"]), {CLUSTER: tree[CLUSTER]}, name, peer)
             result.change("unpack the backup, beside the running cluster", unpack)
     else:
         record = {"nodes": options["nodes"], "kept_nodes": options["kept_nodes"]}
@@ -53,57 +41,28 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def contents() -> Json:
-    """What `backup_data.make` has found in the unpacked backup."""
-    return dict(json.loads(_CONTENTS.read_text()))
-
-
-def unpacked_files() -> Json:
-    """Those that the stage install will write, each with its text and mode."""
-    top, found = _FOLDER / backup_file.FILES, {}
-    for source in (path for path in top.rglob("*") if path.is_file()):
-        path = f"/{source.relative_to(top)}"
-        is_leaf = os.path.splitext(path)[0].removeprefix(f"{_PKI}/") in _LEAVES
-        if not is_leaf and (path.startswith(f"{_PKI}/") or not os.path.exists(path)):
-            found[path] = {"text": files.read(source) or "", "mode": files.mode(source)}
-    return found
-
-
 def give_up(error: PortsideError) -> None:
     """For a refusal between the stages unpack and clear."""
-    files.remove(_FOLDER)
+    files.remove(backup_data.FOLDER)
     raise PortsideError(*error.args, "Nothing was stopped.")
 
 
 def _refuse_foreign_data(data: Path) -> None:
-    if (data / "member").exists() and node_clear.etcd_folder() != str(data):
+    if files.exists(data / "member") and node_clear.etcd_folder() != str(data):
         raise PortsideError(
             f"{data} holds the data of an etcd that is not this cluster's, and a control plane needs that folder. "
             "Move it, or set etcd.local.dataDir in portside_cluster_config."
         )
 
 
-def _unpack(archive: Path, tree: Json, name: str, peer_url: str) -> None:
-    backup_file.verify(archive)
-    files.remove(_FOLDER)
-    state.make_folder()
-    backup_file.unpack(archive, _FOLDER)
-    kubeadm.run(tree, "config", "images", "pull", timeout=1800)
-    files.write(_CONTENTS, pretty(backup_data.make(_FOLDER, _DATA, kubeadm.images(tree)["etcd"], name, peer_url)))
-
-
 def _install(data: Path, record: Json) -> None:
     if this_node.role():
         raise PortsideError("this host is still in a cluster. The stage clear comes first.")
-    if not _DATA.exists():
+    if not backup_data.is_unpacked():
         raise PortsideError("this host has no unpacked backup. The stage unpack comes first.")
     _refuse_foreign_data(data)
     # First, so that what a killed run leaves in that folder is known to be ours.
     state.save(state.RESTORE, {**record, "etcd_folder": str(data)})
-    for path, file in unpacked_files().items():
-        files.write(path, file["text"], file["mode"])
-    files.remove(data / "member")
-    data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    shutil.move(_DATA / "member", data / "member", copy_function=shutil.copy)
+    backup_data.install(data)
     state.save(state.INIT, {"finished": False, "fixed": {}})
-    files.remove(_FOLDER)
+    files.remove(backup_data.FOLDER)

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import json
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from ..._host.control_plane import etcd, keepalived, static_pods
 from ..._host.kube.kubectl import Kubectl
@@ -25,7 +22,7 @@ _BACKUPS = kubeadm.FOLDER / "tmp"
 
 
 def is_control_plane() -> bool:
-    return kubeadm.APISERVER_MANIFEST.exists() or bool(dig(state.load(state.UPGRADE), "manifests"))
+    return kubeadm.has_apiserver() or bool(dig(state.load(state.UPGRADE), "manifests"))
 
 
 def pod_versions() -> set[str | None]:
@@ -41,7 +38,7 @@ def patches_folder() -> str | None:
 def put_manifests_back() -> None:
     """kubeadm moves a manifest away before it moves the new one in."""
     for name, text in dig(state.load(state.UPGRADE), "manifests", default={}).items():
-        if not (kubeadm.MANIFESTS / name).exists():
+        if not files.exists(kubeadm.MANIFESTS / name):
             files.write(kubeadm.MANIFESTS / name, text, 0o600)
 
 
@@ -54,7 +51,7 @@ def run(version: str, wanted: Json, program: str) -> None:
 
 
 def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
-    kubectl, earlier, versions = Kubectl(), set(_BACKUPS.glob("kubeadm-*")), pod_versions()
+    kubectl, earlier, versions = Kubectl(), set(files.matching(_BACKUPS, "kubeadm-*")), pod_versions()
     pod_change.require_server(kubectl)
     etcd.require_health()
     configuration, record = kubeadm.cluster_configuration(kubectl), state.load(state.UPGRADE) or {}
@@ -80,18 +77,18 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
     if own := state.load(state.INIT):
         fixed = {path: value for path, value in own["fixed"].items() if path not in upgrade_target.recorded()}
         state.save(state.INIT, {**own, "fixed": {**fixed, **wanted}})
-    for path in set(_BACKUPS.glob("kubeadm-*")) - earlier:  # a whole copy of etcd, at each upgrade
+    for path in set(files.matching(_BACKUPS, "kubeadm-*")) - earlier:  # a whole copy of etcd, at each upgrade
         files.remove(path)
 
 
 @contextmanager
 def _patches() -> Iterator[str]:
     """The proxy is not in kubeadm's ConfigMap, so it travels as a patch, after those of the first build."""
-    with tempfile.TemporaryDirectory(prefix="portside-") as folder:
+    with files.scratch() as folder:
         if theirs := patches_folder():
-            shutil.copytree(theirs, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+            files.copy_contents(theirs, folder)
         for component, pod in static_pods.read_all().items():
             if patch := pod_proxy.as_patch(pod):
                 name = container_of(pod)["name"]
-                Path(folder, f"{name}zz-{component.name}+strategic.json").write_text(json.dumps(patch))
+                files.write(f"{folder}/{name}zz-{component.name}+strategic.json", json.dumps(patch))
         yield folder

@@ -38,7 +38,7 @@ def plan(options: Options) -> Plan:
     result = Plan()
     _describe(result)
     found = {each["name"]: each for each in result.result["certificates"]}
-    stage, is_control_plane = options["stage"], kubeadm.APISERVER_MANIFEST.exists()
+    stage, is_control_plane = options["stage"], kubeadm.has_apiserver()
     if stage == "renew" and is_control_plane:
         _plan_renewal(result, found)
     elif stage == "restart" and is_control_plane:
@@ -130,8 +130,7 @@ def _issue_for_kubelet() -> None:
     pem = "".join(base64.b64decode(user[f"client-{part}-data"]).decode() for part in ("certificate", "key"))
     issued = kubeadm.KUBELET_CERTIFICATE.with_name(f"kubelet-client-{time.strftime('%Y-%m-%d-%H-%M-%S')}.pem")
     files.write(issued, pem, 0o600)
-    files.remove(kubeadm.KUBELET_CERTIFICATE)
-    kubeadm.KUBELET_CERTIFICATE.symlink_to(issued)
+    files.link(kubeadm.KUBELET_CERTIFICATE, issued)
     _write_kubeconfig(
         kubeadm.KUBELET_KUBECONFIG,
         {"client-certificate": str(kubeadm.KUBELET_CERTIFICATE), "client-key": str(kubeadm.KUBELET_CERTIFICATE)},

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import platform
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +10,7 @@ from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.node import cni_files, kubelet
 from ..._host.releases import programs, staging
-from ..._host.system import commands, files, state, systemd
+from ..._host.system import commands, files, machine, state, systemd
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, option, required
 from ..._model.kube import readiness
@@ -69,7 +68,7 @@ def plan(options: Options) -> Plan:
     chosen = option(options, "versions", choices.component_versions) or choices.DEFAULT_VERSIONS
     pinned = option(options, "checksums", choices.checksums) or {}
     downloads = node_prepare.from_upstream(
-        versions.downloads(version, chosen, platform.machine()), containerd.origin() or "upstream"
+        versions.downloads(version, chosen, machine.architecture()), containerd.origin() or "upstream"
     )
     asked = upgrade_target.upgradable(kubeadm_config.declare(options, INIT_FIELDS).tree[CLUSTER])
     wanted = asked if options["config"] is not None else {**upgrade_target.recorded(), **asked}
@@ -174,7 +173,7 @@ def _restart(result: Plan, target: _Target, options: Options) -> None:
 
 
 def _cluster_client() -> Kubectl:
-    return Kubectl() if kubeadm.APISERVER_MANIFEST.exists() else kubelet.own_kubectl()
+    return Kubectl() if kubeadm.has_apiserver() else kubelet.own_kubectl()
 
 
 _STAGES = {

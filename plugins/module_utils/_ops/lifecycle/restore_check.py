@@ -6,6 +6,7 @@ from functools import partial
 
 from ..._addons.traefik import manifest as traefik
 from ..._host.control_plane import flag_check
+from ..._host.lifecycle import backup_data
 from ..._model.base.errors import collecting, refuse
 from ..._model.base.values import Json
 from ..._model.control_plane import etcd_space, static_pod
@@ -27,9 +28,9 @@ def plan(options: Options) -> Plan:
 
 
 def _check(options: Options) -> None:
-    backup, problems = cluster_restore.contents(), list[str]()
+    backup, problems = backup_data.contents(), list[str]()
     with collecting(problems):
-        asked, pods = kubeadm_init.rehearse_first_start(options["init"], cluster_restore.unpacked_files())
+        asked, pods = kubeadm_init.rehearse_first_start(options["init"], backup_data.unpacked_files())
         for component, pod in pods.items():
             image = static_pod.container_of(pod)["image"]
             flag_check.check(component, static_pod.flags_of(pod), image, is_running=False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import suppress
 
 from ..._host.control_plane import etcd, flag_check, static_pods
@@ -43,7 +42,7 @@ def check_hand_edits(result: Plan, kubectl: Kubectl, wanted: Json, policy: str) 
     """Refuse the edits that are lost when kubeadm writes the manifests and the kubelet's file anew."""
     stored, version = kubeadm.cluster_configuration(kubectl), kubeadm.version()
     patches, is_behind = kubeadm_upgrade.patches_folder(), stored["kubernetesVersion"] != version
-    if patches and not os.path.isdir(patches):
+    if patches and not files.is_folder(patches):
         raise PortsideError(
             f"{kubeadm.node_name()} was built with kubeadm's patches in {patches}, and that folder is gone. "
             "Put it back, as the upgrade applies them again."

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from functools import partial
 
 from ..._host.kubeadm import claims
@@ -52,7 +51,7 @@ def parse(text: object) -> Json:
 
 def plan_files(result: Plan, given: Json) -> None:
     for path in given["inputs"]:
-        if path not in (*given["supplied"], encryption.FILE) and not os.path.exists(path):
+        if path not in (*given["supplied"], encryption.FILE) and not files.exists(path):
             raise PortsideError(
                 f"the control plane's flags name {path}, and this host has no such file. "
                 "Put it there, or supply it with control_plane_files."

@@ -124,7 +124,7 @@ def _join_workers(tree: Json) -> list[str]:
         systemd.stop(kubelet.UNIT)
         files.remove(kubeadm.BOOTSTRAP_KUBECONFIG)
         files.remove(kubeadm.CA)
-    elif not kubeadm.CA.exists():
+    elif not files.exists(kubeadm.CA):
         state.save(state.JOIN, {})
     return kubeadm.run(tree, "join", timeout=900)
 
@@ -135,7 +135,7 @@ def _join_control_planes(tree: Json) -> list[str]:
     if not this_node.is_joining_control_planes():
         warnings = kubeadm.run(tree, "join", "phase", "preflight", timeout=1800)
         state.save(state.JOIN, {"control_plane": True})
-    elif kubeadm.KUBELET_CERTIFICATE.exists():
+    elif files.exists(kubeadm.KUBELET_CERTIFICATE):
         skipped += ["check-etcd", "kubelet-start", "kubelet-wait-bootstrap", "control-plane-prepare/kubeconfig"]
         systemd.restart(kubelet.UNIT)
     else:

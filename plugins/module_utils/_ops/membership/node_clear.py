@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from functools import partial
 from pathlib import Path
 
@@ -45,7 +44,7 @@ def plan(result: Plan) -> None:
 def has_run_kubeadm() -> bool:
     """Without that, a kubelet's folders and a pod network on this host are another program's."""
     records = map(state.path_of, (state.INIT, state.JOIN, state.RESTORE, state.RESET))
-    return any(path.exists() for path in (kubeadm.KUBELET_KUBECONFIG, kubeadm.CA, *_MANIFESTS, *records))
+    return any(map(files.exists, (kubeadm.KUBELET_KUBECONFIG, kubeadm.CA, *_MANIFESTS, *records)))
 
 
 def etcd_folder() -> str | None:
@@ -69,7 +68,7 @@ def leave_cluster(result: Plan) -> None:
     for path in theirs:
         result.then(partial(_set_aside, path))
     result.then(partial(state.save, state.RESET, record))
-    if folder and Path(folder, "member").exists():
+    if folder and files.exists(Path(folder, "member")):
         result.change(f"delete etcd's data in {folder}")
     result.change("kubeadm reset: stop every pod, and delete the pods' data and kubeadm's files", _kubeadm_reset)
     if folder:
@@ -81,7 +80,7 @@ def leave_cluster(result: Plan) -> None:
     _plan_network(result, record["networks"])
     for path in _CLUSTER_PATHS:
         plan_removal(result, path)
-    if cni_files.STATE_FOLDER.exists():
+    if files.exists(cni_files.STATE_FOLDER):
         summary = f"remove the pod network's addresses from {cni_files.STATE_FOLDER}"
         result.change(summary, partial(cni_files.forget_networks, record["networks"]))
 
@@ -93,16 +92,16 @@ def plan_removal(result: Plan, path: str) -> None:
             commands.run("umount", point)
         files.remove(path)
 
-    if os.path.lexists(path):
+    if files.is_taken(path):
         result.change(f"remove {path}", remove)
 
 
 def _files_of_others() -> list[str]:
     """kubeadm empties these folders, also of the user's static pods and certificates."""
-    found = [path for top in (kubeadm.MANIFESTS, kubeadm.CA.parent) for path in top.rglob("*") if path.is_file()]
+    found = [path for top in (kubeadm.MANIFESTS, kubeadm.CA.parent) for path in files.matching(top, "**/*")]
     return [
         str(path)
-        for path in found
+        for path in filter(files.is_file, found)
         if path not in (*_MANIFESTS, Path(encryption.FILE))
         and (path.is_relative_to(kubeadm.MANIFESTS) or not pod_files.is_kubeadms(str(path)))
     ]
@@ -114,12 +113,12 @@ def _aside(path: str) -> Path:
 
 def _set_aside(path: str) -> None:
     state.make_folder()
-    files.copy_with_owner(path, _aside(path))
+    files.copy(path, _aside(path))
 
 
 def _put_back(path: str) -> None:
-    if os.path.lexists(_aside(path)):
-        files.copy_with_owner(_aside(path), path)
+    if files.is_taken(_aside(path)):
+        files.copy(_aside(path), Path(path))
 
 
 def _kubeadm_reset() -> None:

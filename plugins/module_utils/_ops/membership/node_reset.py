@@ -39,7 +39,7 @@ def plan(options: Options) -> Plan:
         _leave_etcd(result)
     if node_clear.has_run_kubeadm():
         node_clear.leave_cluster(result)
-    elif not state.FOLDER.exists():
+    elif not files.exists(state.FOLDER):
         hosts_entry.remove(result)
         result.then(lock.remove)
         return result  # neither a member nor prepared by us

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from functools import partial
 
 from ..._host.releases import programs
-from ..._host.system import state
+from ..._host.system import files, state
 from ..plan import Plan
 
 
@@ -15,7 +14,7 @@ def plan(result: Plan) -> None:
     for path in programs.installed_files():
         if state.has_backup(path):
             result.change(f"restore {path}")
-        elif os.path.lexists(path):
+        elif files.is_taken(path):
             result.change(f"remove {path}")
     if programs.installed_files():
         result.then(programs.uninstall)

@@ -13,7 +13,7 @@ from functools import partial
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.kubeadm.config_maps import SYSTEM
-from ..._host.system import commands, state
+from ..._host.system import commands, files, state
 from ..._model.base import values
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig
@@ -67,8 +67,8 @@ def ensure(result: Plan, kubectl: Kubectl, token: str, ttl: str | None) -> None:
 
 def revoke_kubeadms(kubectl: Kubectl) -> None:
     """Revoke the token that `kubeadm init` always makes. Those that a restored backup holds are the user's."""
-    restore = state.path_of(state.RESTORE)
-    since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(restore.stat().st_mtime if restore.exists() else 0))
+    restored_at = files.changed_at(state.path_of(state.RESTORE)) if state.has(state.RESTORE) else 0
+    since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(restored_at))
     for secret in kubectl.get("secrets", SYSTEM):
         if secret["type"] == "bootstrap.kubernetes.io/token" and secret["metadata"]["creationTimestamp"] >= since:
             _revoke(kubectl, secret["metadata"]["name"].removeprefix("bootstrap-token-"))

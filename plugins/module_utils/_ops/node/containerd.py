@@ -6,7 +6,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from ..._host.node import cri, kubelet
 from ..._host.releases import programs
@@ -58,7 +57,7 @@ def image_names() -> set[str]:
 
 def other_namespaces() -> list[str]:
     """The namespaces of other clients, such as Docker. A stopped containerd shows only those that ran a container."""
-    names = {path.name for path in Path(DATA_FOLDER).glob("io.containerd.runtime.v2.task/*")}
+    names = {path.name for path in files.matching(DATA_FOLDER, "io.containerd.runtime.v2.task/*")}
     if commands.find("ctr") and systemd.is_active(UNIT):
         names.update(commands.run("ctr", "namespaces", "list", "--quiet", check=False).stdout.split())
     return sorted(names - {"k8s.io"})

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -62,18 +61,18 @@ def converge_swap(result: Plan, policy: str) -> None:
         allow_swap(result)
         return
     drop_ins = _swap_drop_ins([unit for unit in _SWAP_SERVICES if _is_installed(unit)])
-    if not os.path.lexists(SWAP_TARGET) or any(files.read(path) != text for path, text in drop_ins.items()):
+    if not files.is_taken(SWAP_TARGET) or any(files.read(path) != text for path, text in drop_ins.items()):
         result.change("keep swap off after a reboot", partial(_keep_swap_off, drop_ins))
     if active:
         result.change(f"turn off swap on {active}", partial(commands.run, "swapoff", "--all", timeout=600))
 
 
 def allow_swap(result: Plan) -> None:
-    drop_ins = [path for path in _swap_drop_ins(_SWAP_SERVICES) if path.exists()]
+    drop_ins = [path for path in _swap_drop_ins(_SWAP_SERVICES) if files.exists(path)]
     for path in drop_ins:
         result.remove(path)
         result.then(partial(files.prune, path.parent))
-    if SWAP_TARGET.is_symlink() and os.readlink(SWAP_TARGET) == SWAP_MASK:
+    if files.link_target(SWAP_TARGET) == SWAP_MASK:
         result.remove(SWAP_TARGET)
     if result.remove(SWAP_MASK) or drop_ins:
         result.then(systemd.reload)
@@ -91,13 +90,13 @@ def _swap_drop_ins(services: Iterable[str]) -> dict[Path, str]:
 
 def _is_installed(unit: str) -> bool:
     folders = (SWAP_TARGET.parent, Path("/usr/lib/systemd/system"), Path("/lib/systemd/system"))
-    return any((folder / unit).exists() for folder in folders)
+    return any(files.exists(folder / unit) for folder in folders)
 
 
 def _keep_swap_off(drop_ins: dict[Path, str]) -> None:
     files.write(SWAP_MASK, "")
-    if not os.path.lexists(SWAP_TARGET):
-        SWAP_TARGET.symlink_to(SWAP_MASK)
+    if not files.is_taken(SWAP_TARGET):
+        files.link(SWAP_TARGET, SWAP_MASK)
     for path, text in drop_ins.items():
         files.write(path, text)
     if kubeadm.is_member():  # on a new node, kubeadm reloads before it starts the kubelet

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import platform
 import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -65,7 +64,9 @@ def plan(options: Options) -> Plan:
     missing += ["containerd"] if needs_package else []
     downloads = [
         download
-        for download in from_upstream(versions.downloads(version, chosen, platform.machine()), options["containerd"])
+        for download in from_upstream(
+            versions.downloads(version, chosen, machine.architecture()), options["containerd"]
+        )
         if not programs.is_current(download, pinned)
     ]
     hosts_entry.converge(result, name, interface.address)  # first, as package scripts look the host's name up too

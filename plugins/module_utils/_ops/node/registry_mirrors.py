@@ -19,7 +19,7 @@ def converge(result: Plan, wanted: Mapping[str, list[str]]) -> None:
     for path, text in texts.items():
         result.take_over(path)
         result.file(path, text, 0o600)
-    for path in sorted(set(FOLDER.glob("*/hosts.toml")) - set(texts)):
+    for path in sorted(set(files.matching(FOLDER, "*/hosts.toml")) - set(texts)):
         if result.give_back(path):
             result.then(partial(files.prune, path.parent))
             result.then(partial(files.prune, FOLDER))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from ..._host.kubeadm import kubeadm
 from ..._host.releases import programs
 from ..._host.system import commands, files
@@ -32,7 +30,7 @@ def converge(result: Plan, is_installing: bool) -> None:
 
 def _is_on() -> bool:
     """Debian's policy has no container-selinux."""
-    return os.path.exists(ENFORCE) and commands.find("rpm") is not None
+    return files.is_file(ENFORCE) and commands.find("rpm") is not None
 
 
 def _restorecon(*options: str) -> str:

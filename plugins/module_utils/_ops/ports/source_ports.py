@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import re
 from functools import partial
 
@@ -15,7 +14,7 @@ from ..plan import Plan
 NAME = "net.ipv4.ip_local_reserved_ports"
 FILE = "/etc/sysctl.d/99-zz-portside-ports.conf"
 _LIVE = "/proc/sys/net/ipv4/ip_local_reserved_ports"
-_CONFIGURATION = ("/etc/sysctl.conf", *(f"{top}/sysctl.d/*.conf" for top in ("/etc", "/run", "/usr/lib")))
+_CONFIGURATION = ("etc/sysctl.conf", *(f"{top}/sysctl.d/[!.]*.conf" for top in ("etc", "run", "usr/lib")))
 
 
 def facts() -> dict[str, str]:
@@ -57,7 +56,8 @@ def _remember(added: set[int]) -> None:
 
 def _of_others() -> set[int]:
     """The kernel has one list, so our file must repeat what the files before it say."""
-    texts = [files.read(path) or "" for pattern in _CONFIGURATION for path in glob.glob(pattern) if path != FILE]
+    paths = [path for pattern in _CONFIGURATION for path in files.matching("/", pattern) if str(path) != FILE]
+    texts = [files.read(path) or "" for path in paths]
     configured = re.findall(rf"(?m)^[ \t]*-?{NAME}[ \t]*=([0-9, \t-]*)$", "\n".join(texts))  # "." matches "/" too
     return (_parse(files.read(_LIVE) or "") - _ours()) | _parse(",".join(configured))
 

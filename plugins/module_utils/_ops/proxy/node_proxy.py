@@ -196,7 +196,7 @@ def _write(result: Plan, settings: ProxySettings, services: list[str]) -> None:
     package_proxy.converge(result, settings)
 
     names = (proxy_files.DROP_IN, proxy_files.TRUST_DROP_IN)
-    with_drop_in = [path.parent.stem for name in names for path in sorted(systemd.UNITS.glob(f"*.d/{name}"))]
+    with_drop_in = [path.parent.stem for name in names for path in files.matching(systemd.UNITS, f"*.d/{name}")]
     everyone = [
         _Service(
             unit,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import platform
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from ..._host.proxy import packages
 from ..._host.proxy.probe import Finding, Prober
 from ..._host.proxy.trust import dropped
 from ..._host.releases import programs
+from ..._host.system import machine
 from ..._model.base import outcomes, urls
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
@@ -77,7 +77,7 @@ def _downloads(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]
     """The quick check asks for the checksum file: a scanning proxy holds a large file back until it has read it."""
     found = []
     pinned = wanted["checksums"]
-    everything = versions.downloads(wanted["kubernetes_version"], wanted["versions"], platform.machine())
+    everything = versions.downloads(wanted["kubernetes_version"], wanted["versions"], machine.architecture())
     for download in node_prepare.from_upstream(everything, wanted["containerd"]):
         listed = [download.url] if download.component in pinned else [download.url, download.checksum_url]
         pending = not programs.is_current(download, pinned)

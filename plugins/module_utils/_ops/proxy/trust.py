@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..._host.proxy import apt, trust
 from ..._host.proxy.probe import Prober
-from ..._host.system import state
+from ..._host.system import files, state
 from ..._model.base import outcomes, urls
 from ..._model.base.errors import PortsideError, about
 from ..._model.proxy import certificates
@@ -49,7 +49,7 @@ def check_dates(result: Plan, given: object) -> None:
                     f"the CA whose SHA-256 fingerprint starts with {_fingerprint(pem)} {reason}, so nothing that it "
                     "signed is trusted. Replace it with the current one, or remove it."
                 )
-                if set(reasons) == set(pems) and not store.path(pem).exists():
+                if set(reasons) == set(pems) and not files.exists(store.path(pem)):
                     raise PortsideError(problem)
                 result.warnings.append(f"ca_certificates: {problem}")
 
