@@ -6,7 +6,7 @@ import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import quorum
-from ansible_collections.portside.k8s.plugins.module_utils._model.releases import upgrades
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import upgrades, versions
 from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import operating, planning, restoring, upgrading
 from ansible_collections.portside.k8s.plugins.plugin_utils.cluster.desired_state import DesiredState
 from tests.support.inventories import effective_settings, host_facts, read
@@ -186,7 +186,7 @@ def test_a_learner_counts_for_no_quorum():
 
 def test_versions_are_ordered_as_kubernetes_orders_them():
     ordered = ["1.33.9", "1.33.10", "1.34.0-alpha.2", "1.34.0-rc.2", "1.34.0-rc.10", "v1.34.0", "1.34.1+build"]
-    assert all(upgrades.order(old) < upgrades.order(new) for old, new in pairwise(ordered))
+    assert all(versions.order(old) < versions.order(new) for old, new in pairwise(ordered))
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from ..._host.kube.kubectl import Kubectl
 from ..._model.base.values import dig, required
 from ..._model.releases import versions
@@ -21,8 +19,8 @@ def plan(options: Options) -> Plan:
     def planner(result: Plan) -> None:
         names = [f"{name}.{_GROUP}" for name in (*traefik.GATEWAY_RESOURCES, "referencegrants")]
         notes = [dig(each, "metadata", "annotations", default={}) for each in kubectl.get("crd", *names)]
-        installed = [_numbers(each.get(f"{_GROUP}/bundle-version", "")) for each in notes]
-        if len(notes) == len(names) and min(installed) >= _numbers(version):
+        installed = [versions.numbers(each.get(f"{_GROUP}/bundle-version", "")) for each in notes]
+        if len(notes) == len(names) and min(installed) >= versions.numbers(version):
             return
         channel = (
             "experimental" if any(each.get(f"{_GROUP}/channel") == "experimental" for each in notes) else "standard"
@@ -31,7 +29,3 @@ def plan(options: Options) -> Plan:
         kube_apply.converge(result, kubectl, kube_apply.load_release(f"Gateway API {version}", source, options), 60)
 
     return kube_apply.once_there_is_a_cluster(kubectl, "install Gateway API's definitions", planner)
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in re.findall(r"[0-9]+", version)[:3]]

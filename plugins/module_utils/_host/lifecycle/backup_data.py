@@ -128,7 +128,7 @@ def _open(command: list[str], log: Path) -> Json:
         add_ons = etcd.values_below(f"/registry/configmaps/kube-system/{records.ADD_ONS}", _URL)
         return {
             "size": size,
-            "cni": dig(json.loads(stored_objects.config_map_data(add_ons).get("cni", "{}")), "name"),
+            "cni": dig(records.decoded(records.ADD_ONS, stored_objects.config_map_data(add_ons)), "cni", "name"),
             "node_ports": stored_objects.node_ports(etcd.values_below("/registry/services/specs/", _URL)),
         }
 

@@ -15,11 +15,11 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from ..._model.base import formats
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, pretty
 from ..system import files
 
-FORMAT = 1
 DESCRIPTION, SNAPSHOT, FILES = "backup.json", "etcd.db", "files"
 _CHUNK = 2**20
 _MOST_DESCRIPTION_BYTES = 2**24
@@ -34,7 +34,7 @@ def write(path: Path, description: Json, snapshot: Path, sources: Mapping[str, P
     for name, source in members.items():
         with source.open("rb") as file:
             checksums[name] = _digest(file)
-    text = pretty({"format": FORMAT, **description, "checksums": checksums}).encode()
+    text = pretty(formats.stamped(DESCRIPTION, {**description, "checksums": checksums})).encode()
     head = tarfile.TarInfo(DESCRIPTION)
     head.size, head.mode, head.mtime = len(text), 0o600, int(description["created"])
     with (
@@ -56,15 +56,9 @@ def verify(path: Path) -> Json:
                 description = dict(json.load(content))
             else:
                 found[member.name] = _digest(content)
-    if isinstance(description.get("format"), int) and description["format"] > FORMAT:
-        raise PortsideError(
-            f"{path} has format {description['format']}, from a later release of portside.k8s. Use that release."
-        )
-    if (
-        description.get("format") != FORMAT
-        or not isinstance(description.get("checksums"), dict)
-        or set(_KEYS) - set(description)
-    ):
+    has_format = isinstance(description.get("format"), int) and description["format"] > 0
+    description = formats.stamped(DESCRIPTION, formats.read(DESCRIPTION, description, path)) if has_format else {}
+    if not isinstance(description.get("checksums"), dict) or set(_KEYS) - set(description):
         raise PortsideError(f"{path} is damaged, or is no backup of portside.k8s: it has no usable {DESCRIPTION}.")
     for name in sorted({*_NEEDED, *found, *description["checksums"]}):
         if name not in found or found[name] != description["checksums"].get(name):

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
+from ..._model.base import formats
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, pretty
 from . import files
 
 FOLDER = Path("/var/lib/portside")
 BACKUPS = FOLDER / "backups"
-FORMAT = 1
 
 PROXY = "proxy"
 PROGRAMS = "programs"
@@ -54,19 +55,16 @@ def load(name: str) -> Json | None:
     text = files.read(path)
     if text is None:
         return None
-    try:
-        record = dict(json.loads(text))
-        found = record.pop("format")
-    except (ValueError, TypeError, KeyError):
-        raise PortsideError(f"{path} is damaged. Restore it, or remove it and run again with every setting.") from None
-    if found != FORMAT:
-        raise PortsideError(f"{path} has format {found}, from a later release of portside.k8s. Use that release.")
-    return record
+    with suppress(ValueError, TypeError):
+        stored = json.loads(text)
+        if "format" in dict(stored):
+            return formats.read(path.name, stored, path)
+    raise PortsideError(f"{path} is damaged. Restore it, or remove it and run again with every setting.")
 
 
 def save(name: str, record: Json) -> None:
     make_folder()
-    files.write(path_of(name), pretty({"format": FORMAT, **record}), 0o600)
+    files.write(path_of(name), pretty(formats.stamped(path_of(name).name, record)), 0o600)
 
 
 def forget(name: str) -> None:

@@ -11,6 +11,7 @@ from ..base.errors import PortsideError
 from ..base.units import CNI_BIN, CNI_FOLDER
 from ..base.values import Edits, Json, dig, merged, patched
 from ..proxy.mirrors import HOSTS_FOLDER
+from ..releases import versions
 from .containerd_config import CONFIGURATION, SOCKET
 
 _CRI = "io.containerd.grpc.v1.cri"
@@ -117,7 +118,7 @@ def _versioned(theirs: Json, containerd_version: str) -> Json:
         for key in {"disabled_plugins", "required_plugins"} & set(found):
             found[key] = list(map(_full_name, found[key]))
     # containerd 2 converts older sections as it loads them, but only in a file of that older version.
-    if found["version"] == 2 and not containerd_version.startswith("1.") and not found.get("plugins"):
+    if found["version"] == 2 and not versions.is_containerd_1(containerd_version) and not found.get("plugins"):
         found["version"] = 3
     return found
 

@@ -12,6 +12,7 @@ from ..base.toml import dotted
 from ..base.units import CNI_BIN, HEADER
 from ..base.values import Json, leaves, merged
 from ..proxy.mirrors import HOSTS_FOLDER
+from ..releases import versions
 
 CONFIGURATION = "/etc/containerd/config.toml"
 SOCKET = "/run/containerd/containerd.sock"
@@ -22,7 +23,7 @@ _NEW_LAYOUT = re.compile(r"plugins\.io\.containerd\.cri\.v1\.")
 
 
 def build(containerd_version: str, pause_image: str, extra: Json) -> Json:
-    if containerd_version.startswith("1."):
+    if versions.is_containerd_1(containerd_version):
         cri = {"sandbox_image": pause_image, "registry": _HOSTS, "containerd": _RUNC, "cni": {"bin_dir": CNI_BIN}}
         return merged({"version": 2, "plugins": {"io.containerd.grpc.v1.cri": cri}}, extra)
     plugins = {
@@ -52,7 +53,7 @@ def ignored(extra: Json, dump: str) -> list[str]:
 def mismatches(containerd_version: str | None, extra: Json, cgroup_driver: str) -> Iterator[str]:
     """What can be told without containerd. The version of a distribution's package is not known."""
     given = dict(leaves(extra))
-    is_old = containerd_version and containerd_version.startswith("1.")
+    is_old = containerd_version and versions.is_containerd_1(containerd_version)
     foreign = _NEW_LAYOUT if is_old else _OLD_LAYOUT
     for path in given if containerd_version and "version" not in extra else ():
         if foreign.match(".".join(path)):

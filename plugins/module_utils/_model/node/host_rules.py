@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -75,12 +74,11 @@ def problems(machine: Json, listeners: Mapping[str, str], needs: Needs, prefix: 
 
 
 def _kernel(machine: Json, needs: Needs, prefix: str) -> Iterator[str]:
-    release = tuple(map(int, re.findall("[0-9]+", machine["kernel"])[:2]))
     mode = needs.kube_proxy.get("mode")
     oldest, user = _OLDEST_KERNEL, "kubeadm"
     if mode == "nftables":
         oldest, user = _NFTABLES_KERNEL, f"mode nftables in {prefix}kube_proxy_config"
-    if release < oldest:
+    if versions.numbers(machine["kernel"]) < oldest:
         yield f"its kernel is {machine['kernel']}, and {user} needs {oldest[0]}.{oldest[1]} or later. Upgrade it."
     if mode == "ipvs":
         yield from _module(machine, "ip_vs", f"mode ipvs in {prefix}kube_proxy_config")

@@ -15,14 +15,14 @@ from ..control_plane.components import Component
 from ..control_plane.flags import Flags
 from ..kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY
 from ..kubeadm.kubeadm_config import KUBELET as KUBELET_CONFIG
-from . import field_names, flag_names
+from . import field_names, flag_names, versions
 from .version_facts import API, BY_NAME, GATES, KUBEADM_GATES, KUBELET, LOCKED, PLUGINS, Added, Gone
 
 _MODES = ("iptables", "nftables", "ipvs")
 
 
 def check(version: str, listed: Mapping[Component, Flags], tree: Json) -> None:
-    minor = _minor(version)
+    minor = versions.minor(version)
     problems = list(_problems(minor, listed, tree))
     if re.search("-(alpha|beta)", version):  # it may predate any change of its own minor
         earlier = set(_problems(minor - 1, listed, tree))
@@ -32,31 +32,25 @@ def check(version: str, listed: Mapping[Component, Flags], tree: Json) -> None:
 
 def warnings(version: str, tree: Json) -> list[str]:
     found = []
-    if _minor(version) >= 35 and _mode(tree) == "ipvs":
+    if versions.minor(version) >= 35 and _mode(tree) == "ipvs":
         found.append(f'{KUBE_PROXY}.mode: "ipvs" is deprecated since Kubernetes 1.35. Move to nftables or iptables.')
-    if _minor(version) > field_names.COMPLETE_UP_TO:
+    if versions.minor(version) > field_names.COMPLETE_UP_TO:
         found += [f"{problem} kubeadm will refuse it, unless it is new." for problem in _unknown_fields(tree)]
     return found
 
 
 def needs_cgroup_v2(version: str) -> bool:
     """By default, that is: KubeletConfiguration.failCgroupV1 can still turn the kubelet's refusal off."""
-    return _minor(version) >= 35
+    return versions.minor(version) >= 35
 
 
 def containerd_warning(kubernetes_version: str, containerd_version: str) -> str | None:
-    if _minor(kubernetes_version) < 35 or not re.match(r"v?1\.", containerd_version):
+    if versions.minor(kubernetes_version) < 35 or not versions.is_containerd_1(containerd_version):
         return None
     return (
         f"containerd {containerd_version} cannot tell the kubelet its cgroup driver. kubeadm warns of that from "
         "Kubernetes 1.35, and 1.38 is due to refuse it. Choose containerd 2."
     )
-
-
-def _minor(version: str) -> int:
-    if not (match := re.match(r"[vV]?1\.([0-9]{1,9})(\.|$)", version)):
-        raise PortsideError(f'"{version}" is not a version of Kubernetes. Write it like 1.36.1.')
-    return int(match[1])
 
 
 def _problems(minor: int, listed: Mapping[Component, Flags], tree: Json) -> Iterator[str]:

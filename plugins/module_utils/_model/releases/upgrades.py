@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ..base import values
 from ..base.errors import PortsideError
 from ..kubeadm.kubeadm_config import CLUSTER
+from .versions import minor, order
 
 _MOST_KUBELET_LAG = 3
 # What is fixed on a running cluster, and may have to change with its version.
@@ -20,30 +21,16 @@ def is_upgradable(path: str) -> bool:
     return bool(_UPGRADABLE.fullmatch(path))
 
 
-def order(version: str) -> tuple[int, int, int, bool, list[tuple[str, int]]]:
-    """A key to sort by. A release comes after its candidates."""
-    release, _, stage = version.removeprefix("v").partition("+")[0].partition("-")
-    major, minor, patch = map(int, release.split("."))
-    return (
-        major,
-        minor,
-        patch,
-        not stage,
-        [(word, int(number or 0)) for word, number in re.findall(r"([a-z]+)\.?([0-9]*)", stage)],
-    )
-
-
 def skew_problems(target: str, servers: Mapping[str, str], kubelets: Mapping[str, str]) -> Iterator[str]:
     """Each mapping has a node's name with the version that it runs."""
-    minor = order(target)[1]
     name, newest = max((*servers.items(), *kubelets.items()), key=lambda each: order(each[1]))
     if order(newest) > order(target):
         yield f"{name} runs {newest}, and Kubernetes cannot go back to {target}. Use restore.yml with a backup."
     name, oldest = min(servers.items(), key=lambda each: order(each[1]))
-    if minor > order(oldest)[1] + 1:
-        yield f"{name} runs {oldest}, and {target} would skip a minor. Go to 1.{order(oldest)[1] + 1} first."
+    if minor(target) > minor(oldest) + 1:
+        yield f"{name} runs {oldest}, and {target} would skip a minor. Go to 1.{minor(oldest) + 1} first."
     for name, version in kubelets.items():
-        if minor > order(version)[1] + _MOST_KUBELET_LAG:
+        if minor(target) > minor(version) + _MOST_KUBELET_LAG:
             yield f"the kubelet of {name} is {version}, too old for {target}. Upgrade it to the control plane's first."
 
 

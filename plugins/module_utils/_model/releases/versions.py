@@ -41,13 +41,35 @@ def version(value: object) -> str:
 
 def kubernetes(value: object) -> str:
     full = version(value)
-    if _minor(full) not in PAUSE:
+    if _series(full) not in PAUSE:
         raise PortsideError(f"{full} is outside the minors that this release knows. Choose one of {', '.join(PAUSE)}.")
     if re.search(r"-[0-9]", full):
         raise PortsideError(f'"{full}" is the version of a package. Write {full.partition("-")[0]}.')
     if re.search(r"\.0[0-9]", full):
         raise PortsideError(f'"{full}" has a leading zero, and no release does. Leave it out.')
     return full
+
+
+def numbers(written: str) -> tuple[int, ...]:
+    """Up to three, to compare anybody's version by: (6, 1, 0) for a kernel's 6.1.0-18-amd64."""
+    return tuple(map(int, re.findall("[0-9]+", written)[:3]))
+
+
+def minor(kubernetes_version: str) -> int:
+    """36 for v1.36.1."""
+    if not re.match(r"[vV]?1\.[0-9]{1,9}(\.|$)", kubernetes_version):
+        raise PortsideError(f'"{kubernetes_version}" is not a version of Kubernetes. Write it like 1.36.1.')
+    return numbers(kubernetes_version)[1]
+
+
+def order(full: str) -> tuple[tuple[int, ...], bool, list[tuple[str, int]]]:
+    """A key to sort by. A release comes after its candidates."""
+    stage = full.partition("+")[0].partition("-")[2]
+    return numbers(full), not stage, [(word, int(n or 0)) for word, n in re.findall(r"([a-z]+)\.?([0-9]*)", stage)]
+
+
+def is_containerd_1(containerd_version: str) -> bool:
+    return numbers(containerd_version)[:1] == (1,)
 
 
 def sha256(value: object) -> str:
@@ -62,7 +84,7 @@ def sha256(value: object) -> str:
 
 
 def pause_image(kubernetes_version: str, repository: str) -> str:
-    return f"{repository}/pause:{PAUSE[_minor(kubernetes_version)]}"
+    return f"{repository}/pause:{PAUSE[_series(kubernetes_version)]}"
 
 
 def github_release(repository: str, release: str) -> str:
@@ -104,5 +126,5 @@ def _kubernetes_url(kubernetes_version: str, program: str, architecture: str) ->
     return f"https://dl.k8s.io/release/v{kubernetes_version}/bin/linux/{architecture}/{program}"
 
 
-def _minor(full: str) -> str:
+def _series(full: str) -> str:
     return ".".join(full.split(".")[:2])

@@ -11,6 +11,7 @@ from ..._model.base.errors import PortsideError, about, refuse
 from ..._model.base.values import Json
 from ..._model.node import containerd_adoption, containerd_config
 from ..._model.node.containerd_config import CONFIGURATION
+from ..._model.releases import versions
 from ..plan import Plan
 from . import containerd
 
@@ -45,7 +46,7 @@ def _theirs() -> Json:
 
 
 def _check_service(version: str) -> None:
-    if tuple(map(int, re.findall("[0-9]+", version)[:2])) < _OLDEST:
+    if versions.numbers(version) < _OLDEST:
         raise PortsideError(f"the host has containerd {version}, and the kubelet needs 1.6 or later. Upgrade it.")
     if (found := systemd.show(containerd.UNIT, "LoadState")) != "loaded":
         raise PortsideError(f"{containerd.UNIT} is {found}. Install or unmask that unit.")
