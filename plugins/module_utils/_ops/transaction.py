@@ -2,25 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypedDict, cast
 
 from .._host.kube.kubectl import Kubectl
 from .._host.kubeadm import claims, config_maps
 from .._host.system import files, state
+from .._host.system.files import File
 from .._model.base import documents, masking, values
 from .._model.base.errors import PortsideError
-from .._model.base.values import Json
+from .._model.base.values import Edits, Json
 from .plan import Plan
 
-# A state has any of these keys, beside those that its subject reads:
-#   files      path to {text, mode}, written first
-#   stored     {place, edits} of a ConfigMap, written once the subject runs
-#   claims     what is ours in that part, written last
-#   watched    in an old state, those of its files that the user edits, and of which an undo keeps a copy
-#   new        in the record of a one-way change, the state to finish with
-State = Json
+
+class Stored(TypedDict):
+    # A ConfigMap's name and key.
+    place: Sequence[str]
+    edits: Edits
+
+
+class State(TypedDict, total=False):
+    """One side of a change. It is stored as JSON, so a change of these keys needs a new format."""
+
+    # By path. They are written first.
+    files: dict[str, File]
+    # Written once the subject runs.
+    stored: Stored
+    # What is ours in that part, written last.
+    claims: Json
+    # In an old state, those of its files that the user edits, and of which an undo keeps a copy.
+    watched: list[str]
+    # In the record of a one-way change, the state to finish with.
+    new: State
+    # Of a static pod: its manifest, and what it must still do with it.
+    manifest: str
+    duties: list[str]
+    # Of the kubelet and containerd: the node's known troubles, how long it must stay well, and its cgroup driver.
+    tolerated: list[str] | None
+    seconds: int
+    uses_systemd: bool | None
+    # Of kube-proxy and CoreDNS: the ConfigMap's text, the stamp that rolls the pods, and whether to wait for them.
+    content: str
+    stamp: str | None
+    wait: bool
+
+
+class Finished(TypedDict):
+    """A change since the checkpoint."""
+
+    subject: str
+    old: State
+    new: State
+    one_way: bool
+    # The claims of control_plane_files before it.
+    supplied: Json
 
 
 @dataclass(frozen=True)
@@ -33,21 +70,21 @@ class Subject:
 
 def plan(result: Plan, subject: Subject, old: State, new: State, one_way: bool = False) -> None:
     """With `one_way`, the new state may write what the old one cannot read, so a killed run is finished, not undone."""
-    result.then(partial(_run, subject, {**old, **({"new": new} if one_way else {})}, new))
+    result.then(partial(_run, subject, {**old, "new": new} if one_way else old, new))
     if result.checkpoint:
         supplied = claims.load(claims.FILES_PART)
-        entry = {"subject": subject.name, "old": old, "new": new, "one_way": one_way, "supplied": supplied}
+        entry: Finished = {"subject": subject.name, "old": old, "new": new, "one_way": one_way, "supplied": supplied}
         result.then(lambda: state.save(state.CHECKPOINT, {"changes": [*finished(), entry]}))
 
 
-def finished() -> list[Json]:
+def finished() -> list[Finished]:
     """The changes since the checkpoint, oldest first."""
     return list((state.load(state.CHECKPOINT) or {}).get("changes", []))
 
 
 def revert(subject: Subject, old: State) -> list[str]:
     """Undo a change that had finished."""
-    state.save(state.change_of(subject.name), old)
+    state.save(state.change_of(subject.name), dict(old))
     return _undo(subject, old)
 
 
@@ -65,11 +102,11 @@ def stored(result: Plan, place: config_maps.Place, old: Json, new: Json, is_trie
         config_maps.require_writable(Kubectl(), place, documents.dump(new))
     before, after = (documents.dump(masking.tree(each)) for each in (old, new))
     result.change(f"update ConfigMap kube-system/{place.name}", None, before, after)
-    undo, do = ({"place": place, "edits": [(path, values.dig(each, *path)) for path in paths]} for each in (old, new))
+    undo, do = (Stored(place=place, edits=[(path, values.dig(each, *path)) for path in paths]) for each in (old, new))
     return {"stored": undo}, {"stored": do}
 
 
-def on_disk(paths: Iterable[str]) -> Json:
+def on_disk(paths: Iterable[str]) -> dict[str, File]:
     found = {path: files.read(path) for path in paths}
     return {path: {"text": text, "mode": files.mode(path)} for path, text in found.items() if text is not None}
 
@@ -85,14 +122,16 @@ def recover(result: Plan, subjects: Iterable[Subject], again: Callable[[Plan], N
     pending = [(each, record) for each in subjects if (record := state.load(state.change_of(each.name))) is not None]
     for subject, record in pending:
         verb = "finish" if "new" in record else "undo"
-        result.change(f"{verb} an interrupted change of the {subject.title}", partial(_resume, subject, record))
+        result.change(
+            f"{verb} an interrupted change of the {subject.title}", partial(_resume, subject, cast(State, record))
+        )
     if pending:
         result.later("apply the settings", "an interrupted change comes first", again)
     return bool(pending)
 
 
 def _run(subject: Subject, record: State, new: State) -> None:
-    state.save(state.change_of(subject.name), record)
+    state.save(state.change_of(subject.name), dict(record))
     try:
         _apply(subject, new, trusted=False)
     except (PortsideError, OSError) as error:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from ..._model.base import addresses
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json
+from ..._model.health.facts import Role
 from ..kubeadm import kubeadm
 from ..system import network, state
 
 
-def role() -> str | None:
-    """What the node is in its cluster. A control plane whose `kubeadm init` was cut short is "initialising"."""
+def role() -> Role | None:
+    """What the node is in its cluster."""
     record = state.load(state.INIT)
     if record and not record["finished"]:
         return "initialising"

@@ -9,7 +9,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from ..._model.base.values import Json
+from ..._model.health.facts import Machine
 from ..._model.node import host_rules
 from .. import firewalls
 from ..proxy import apt, dnf
@@ -20,7 +20,7 @@ _CGROUP2_CONTROLLERS = "/sys/fs/cgroup/cgroup.controllers"
 _BLANK_UUID = re.compile(r"[0f-]*|03000200-0400-0500-0006-000700080009|00020003-0004-0005-0006-000700080009")
 
 
-def facts() -> Json:
+def facts() -> Machine:
     release = dict(re.findall(r"""(?m)^(\w+)=["']?(.*?)["']?$""", files.read("/etc/os-release") or ""))
     unified = files.read(_CGROUP2_CONTROLLERS)
     separate = re.findall(r"(?m)^(\w+)\s.*\s1$", files.read("/proc/cgroups") or "")
@@ -67,7 +67,7 @@ def _available_modules() -> list[str]:
     return [name for name in host_rules.MODULES if is_loaded(name) or f"/{name}.ko" in index]
 
 
-def _space(folder: str) -> Json:
+def _space(folder: str) -> dict[str, int]:
     usage = shutil.disk_usage(next(path for path in (Path(folder), *Path(folder).parents) if path.exists()))
     return {"free": usage.free, "total": usage.total}
 

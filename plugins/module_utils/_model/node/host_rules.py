@@ -1,4 +1,4 @@
-"""What a machine needs to become a node. `machine` is what machine.py reports; `prefix` stands before settings."""
+"""What a machine needs to become a node. `prefix` stands before settings."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from ..._addons import registry
 from ..._addons.description import AddOn
 from ..base import addresses, units
 from ..base.values import Json, dig
+from ..health.facts import Machine
 from ..releases import lifecycle, versions
 
 _MIB = 2**20
@@ -40,7 +41,7 @@ class Needs:
     has_etcd: bool = True
 
 
-def system(machine: Json) -> Iterator[str]:
+def system(machine: Machine) -> Iterator[str]:
     """Whatever the node's role and settings."""
     if not any(machine.get(_FAMILIES.get(name, "")) for name in machine["families"] or ["debian"]):
         yield f"it runs {machine['system']}, and we prepare only Debian, Ubuntu and the RHEL family. Use one of them."
@@ -54,7 +55,7 @@ def system(machine: Json) -> Iterator[str]:
         yield from _module(machine, name, "every node")
 
 
-def cgroup_version(machine: Json, kubernetes_version: str, prefix: str = "") -> Iterator[str]:
+def cgroup_version(machine: Machine, kubernetes_version: str, prefix: str = "") -> Iterator[str]:
     if machine["cgroup_version"] == 1 and lifecycle.needs_cgroup_v2(kubernetes_version):
         yield (
             f"it has cgroup v1, and {prefix}kubernetes_version {kubernetes_version} needs cgroup v2. "
@@ -62,7 +63,7 @@ def cgroup_version(machine: Json, kubernetes_version: str, prefix: str = "") -> 
         )
 
 
-def problems(machine: Json, listeners: Mapping[str, str], needs: Needs, prefix: str = "") -> Iterator[str]:
+def problems(machine: Machine, listeners: Mapping[str, str], needs: Needs, prefix: str = "") -> Iterator[str]:
     yield from system(machine)
     yield from cgroup_version(machine, needs.kubernetes_version, prefix)
     yield from _kernel(machine, needs, prefix)
@@ -73,7 +74,7 @@ def problems(machine: Json, listeners: Mapping[str, str], needs: Needs, prefix: 
             yield f"port {port} is in use by {program or 'another program'}, and {user} needs it. Stop that program."
 
 
-def _kernel(machine: Json, needs: Needs, prefix: str) -> Iterator[str]:
+def _kernel(machine: Machine, needs: Needs, prefix: str) -> Iterator[str]:
     mode = needs.kube_proxy.get("mode")
     oldest, user = _OLDEST_KERNEL, "kubeadm"
     if mode == "nftables":
@@ -90,7 +91,7 @@ def _kernel(machine: Json, needs: Needs, prefix: str) -> Iterator[str]:
             yield f"the cgroup controller {name} is off, and the kubelet needs it. Boot with cgroup_enable={name}."
 
 
-def _module(machine: Json, name: str, user: str) -> Iterator[str]:
+def _module(machine: Machine, name: str, user: str) -> Iterator[str]:
     if name not in machine["kernel_modules"]:
         yield (
             f"its kernel {machine['kernel']} has no module {name}, which {user} needs. "
@@ -98,7 +99,7 @@ def _module(machine: Json, name: str, user: str) -> Iterator[str]:
         )
 
 
-def _size(machine: Json, needs: Needs) -> Iterator[str]:
+def _size(machine: Machine, needs: Needs) -> Iterator[str]:
     role, least = ("a control plane", _CONTROL_PLANE_MIB) if needs.is_control_plane else ("a worker", _WORKER_MIB)
     if needs.is_control_plane and machine["cores"] < _CONTROL_PLANE_CORES:
         yield f"it has {machine['cores']} CPU core, and {role} needs {_CONTROL_PLANE_CORES} cores. Give it more."
@@ -106,7 +107,7 @@ def _size(machine: Json, needs: Needs) -> Iterator[str]:
         yield f"it has {has} MiB of memory, and {role} needs {least}. Give it more."
 
 
-def _disks(machine: Json, needs: Needs, prefix: str) -> Iterator[str]:
+def _disks(machine: Machine, needs: Needs, prefix: str) -> Iterator[str]:
     said = []
     for folder, (least, percent) in DISKS.items():
         space = machine["disks"][folder]

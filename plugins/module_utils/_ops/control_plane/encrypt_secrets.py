@@ -27,7 +27,7 @@ def staged(change: Change, keys: list[Json], writing: bool) -> Change:
     request = replace(
         change.request, flags={**change.request.flags, FLAG: [FILE]}, remove=change.request.remove - {FLAG}
     )
-    file = {"text": encryption.render(keys, writing), "mode": 0o600}
+    file = files.File(text=encryption.render(keys, writing), mode=0o600)
     return replace(change, request=request, supplied={**change.supplied, FILE: file})
 
 

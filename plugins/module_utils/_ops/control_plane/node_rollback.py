@@ -10,7 +10,7 @@ from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import claims, config_maps
 from ..._host.system import files, state
 from ..._model.base import documents
-from ..._model.base.values import Json
+from ..._model.base.values import Json, dig
 from ..._model.control_plane import components, encryption
 from ..._model.control_plane.components import APISERVER
 from ..._model.control_plane.static_pod import flags_of
@@ -20,6 +20,7 @@ from ..kubeadm import add_on_config
 from ..node import containerd
 from ..plan import Options, Plan
 from ..ports import node_ports
+from ..transaction import Finished, State
 from . import control_plane, pod_proxy
 
 _SUBJECTS = {each.name: each for each in (*control_plane.SUBJECTS, containerd.SUBJECT)}
@@ -40,7 +41,7 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _undo(result: Plan, entry: Json) -> None:
+def _undo(result: Plan, entry: Finished) -> None:
     subject = _SUBJECTS[entry["subject"]]
     if reason := _why_it_stays(entry):
         result.warnings.append(f"The {subject.title} keeps its new settings, as {reason}.")
@@ -60,14 +61,13 @@ def _hold_ports(result: Plan) -> None:
         node_ports.converge(result, kubectl, rules, ports.enclosing(rules["range"]))
 
 
-def _why_it_stays(entry: Json) -> str | None:
+def _why_it_stays(entry: Finished) -> str | None:
     if not _is_current(entry["subject"], entry["new"]):
         return "it has changed again since"
     if entry["subject"] != APISERVER.name:
         return None
-    old, new = (documents.read(entry[side]["manifest"])[0] for side in ("old", "new"))
-    keys = [(flags_of(pod).get(encryption.FLAG), _our_key(entry[side])) for pod, side in ((old, "old"), (new, "new"))]
-    if entry["one_way"] or keys[0] != keys[1]:
+    old, new = (documents.read(side["manifest"])[0] for side in (entry["old"], entry["new"]))
+    if entry["one_way"] or _keys(old, entry["old"]) != _keys(new, entry["new"]):
         return "Secrets may have been stored in the new way"
     recorded = records.load(Kubectl(), records.NODE_PORTS).get("range")
     if recorded and node_ports.range_of(old) != node_ports.range_of(new) == ports.enclosing(recorded):
@@ -75,11 +75,11 @@ def _why_it_stays(entry: Json) -> str | None:
     return None
 
 
-def _our_key(side: Json) -> object:
-    return side.get("claims", {}).get("files", {}).get(encryption.FILE)
+def _keys(pod: Json, side: State) -> object:
+    return flags_of(pod).get(encryption.FLAG), dig(side, "claims", "files", encryption.FILE)
 
 
-def _is_current(subject: str, new: Json) -> bool:
+def _is_current(subject: str, new: State) -> bool:
     """A killed run leaves its checkpoint, and an upgrade or a single module may have come since."""
     if subject in _PLACES:
         return bool(config_maps.text(Kubectl(), _PLACES[subject]) == new["content"])

@@ -112,11 +112,11 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
         return
     if component == APISERVER:
         result.result["restarted"] = True
-    old.update(undo, manifest=manifest)
+    old = {**old, **undo, "manifest": manifest}
     duties = pod_health.duties_done(component, pod)
     if change.signs_kubelets and _KUBELET_CA_FLAG in changed_flags:  # the judgement at the run's end tries it
         duties = [name for name in duties if name != pod_health.LOGS]
-    new.update(do, manifest=documents.dump(new_pod), duties=duties)
+    new = {**new, **do, "manifest": documents.dump(new_pod), "duties": duties}
     transaction.plan(result, subject, old, new, one_way=_has_new_keys(pod, new_pod, edited))
 
 
@@ -132,7 +132,7 @@ def _file_states(change: Change, made: Design) -> tuple[State, State, list[str]]
         for path, file in wanted.items()
         if any(known[path]["text"] != file["text"] for known in (working, now) if path in known)
     ]
-    old = {"files": working, "watched": [path for path in working if path not in change.supplied], "claims": record}
+    old = State(files=working, watched=[path for path in working if path not in change.supplied], claims=record)
     return old, {"files": written, "claims": {**record, **change.claims, "files": wanted}}, edited
 
 

@@ -17,8 +17,8 @@ from ..._model.control_plane.static_pod import Request, container_of, flags_of
 from ..._model.kubeadm import overrides
 from ..._model.kubeadm.kubeadm_config import CLUSTER
 
-# The files that this run writes, each as {text, mode}, or as None where it removes one.
-Supplied = Mapping[str, Optional[Json]]
+# The files that this run writes, or None where it removes one.
+Supplied = Mapping[str, Optional[files.File]]
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def design(component: Component, tree: Json, pod: Json | None, request: Request,
 
 def content(path: str, supplied: Supplied) -> str:
     file = supplied.get(path) or supplied.get(files.real_path(path))
-    return str(file["text"]) if file else files.read(path) or ""
+    return file["text"] if file else files.read(path) or ""
 
 
 def _as_it_runs(component: Component, tree: Json, pod: Json, request: Request, stored_pod: Json) -> Json:

@@ -18,7 +18,7 @@ def wanted(entries: list[Json] | None) -> Supplied:
     """With what becomes of those that are no longer listed: somebody else's file comes back, and ours goes."""
     if entries is None:
         return {}
-    found: dict[str, Json | None] = {}
+    found: dict[str, files.File | None] = {}
     for path in claims.load(claims.FILES_PART):
         found[path] = _backup(path)
     for entry in entries:
@@ -33,10 +33,9 @@ def add(result: Plan, entries: list[Json] | None, supplied: Supplied) -> None:
     """Comes before the pods. A file that exists changes later, in the transaction of a pod that reads it."""
     owned = claims.load(claims.FILES_PART)
     for path in (entry["dest"] for entry in entries or []):
-        file = supplied[path] or {}
         if path not in owned:
             result.then(partial(_claim, path))
-        if not files.exists(path):
+        if (file := supplied[path]) and not files.exists(path):
             result.change(f"write {path}", partial(files.write, path, file["text"], file["mode"]))
 
 
@@ -54,7 +53,7 @@ def drop(result: Plan, entries: list[Json] | None) -> None:
             result.change(f"{'restore' if state.has_backup(path) else 'remove'} {path}", partial(_release, path))
 
 
-def _backup(path: str) -> Json | None:
+def _backup(path: str) -> files.File | None:
     return next(iter(transaction.on_disk([str(state.backup_of(path))]).values()), None)
 
 
@@ -65,7 +64,7 @@ def _claim(path: str) -> None:
     claims.save(claims.FILES_PART, {**claims.load(claims.FILES_PART), path: {"made_folders": folders}})
 
 
-def _write_once(path: str, file: Json) -> None:
+def _write_once(path: str, file: files.File) -> None:
     """A second write would give the path another inode than the one that the new pod has mounted."""
     if files.read(path) == file["text"]:
         files.set_mode(path, file["mode"])

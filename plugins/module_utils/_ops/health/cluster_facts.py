@@ -19,9 +19,10 @@ from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig
 from ..._model.control_plane import encryption
 from ..._model.health import health
+from ..._model.health.facts import ClusterFacts
 
 
-def gather(kubectl: Kubectl | None) -> Json:
+def gather(kubectl: Kubectl | None) -> ClusterFacts:
     """`kubectl` is None unless this is a control plane whose cluster answers."""
     is_member, listed = kubeadm.is_member(), node_objects.listed(kubectl, check=False) if kubectl else []
     return {

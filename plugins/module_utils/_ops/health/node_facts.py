@@ -15,6 +15,7 @@ from ..._host.system import commands, files, machine, network, processes, state
 from ..._model.base import addresses, masking
 from ..._model.base.errors import PortsideError, collecting, refuse
 from ..._model.base.values import Json, option
+from ..._model.health.facts import Addresses, ReportedFacts
 from ..._model.ports import ports
 from ..kube import add_on
 from ..membership import node_clear
@@ -45,7 +46,7 @@ def plan(options: Options) -> Plan:
     answers = serving and _answers(kubectl := Kubectl())
     resumed = ports.CLUSTER_PROGRAMS if this_node.is_joining_control_planes() else ()
     vip = option(options, "control_plane_vip", addresses.floating_address)
-    facts = {
+    facts: ReportedFacts = {
         **cluster_facts.gather(kubectl if answers else None),
         "problems": problems,
         "time": now,
@@ -82,7 +83,7 @@ def plan(options: Options) -> Plan:
     return Plan(result={"ansible_facts": {"k8s_node": facts}})
 
 
-def _described(own: list[network.Interface]) -> Json:
+def _described(own: list[network.Interface]) -> Addresses:
     return {
         "address": own[0].address if own else "",
         "network": own[0].network if own else "",

@@ -103,10 +103,9 @@ def _plan(result: Plan, kubectl: Kubectl, add_on: AddOn, old: str, new: str, own
         if add_on == PROXY and can_roll_out:
             readiness.check_reporting(nodes, "kube-proxy")
         workload = kubectl.get(add_on.workload, SYSTEM)[0]
-        before.update(
-            stamp=dig(workload, "spec", "template", *_STAMP), wait=can_roll_out and not readiness.pending(workload)
-        )
-        after.update(stamp=datetime.now(timezone.utc).isoformat(), wait=can_roll_out)
+        before["stamp"] = dig(workload, "spec", "template", *_STAMP)
+        before["wait"] = can_roll_out and not readiness.pending(workload)
+        after.update({"stamp": datetime.now(timezone.utc).isoformat(), "wait": can_roll_out})
     transaction.plan(result, add_on.subject, before, after)
 
 

@@ -62,7 +62,7 @@ def converge(result: Plan, configuration: Json, asked: intent.BySource) -> None:
         transaction.settle(result, SUBJECT, new)
         return
     issued = _issue(configuration, folder, sorted(needed))
-    old = {**undo, "claims": record, "files": transaction.on_disk(issued)}
+    old: State = {**undo, "claims": record, "files": transaction.on_disk(issued)}
     transaction.plan(result, SUBJECT, old, {**new, "files": issued})
 
 
@@ -75,7 +75,7 @@ def _canonical(name: str) -> str:
     return str(addresses.as_address(name) or name.lower())
 
 
-def _issue(configuration: Json, folder: Path, names: list[str]) -> Json:
+def _issue(configuration: Json, folder: Path, names: list[str]) -> dict[str, files.File]:
     """In a folder of its own, as kubeadm replaces no certificate."""
     if not files.exists(folder / "ca.key"):
         raise PortsideError(f"cert_sans cannot change without {folder}/ca.key. Have your CA issue the certificate.")
@@ -84,5 +84,5 @@ def _issue(configuration: Json, folder: Path, names: list[str]) -> Json:
             files.link(Path(scratch, name), folder / name)
         changed = values.patched(configuration, [(_PATH, names), (("certificatesDir",), scratch)])
         kubeadm.run(kubeadm.local_tree(changed), "init", "phase", "certs", "apiserver")
-        made = [Path(scratch, name) for name in ("apiserver.key", "apiserver.crt")]
-        return {str(folder / path.name): {"text": files.read(path), "mode": files.mode(path)} for path in made}
+        made = transaction.on_disk(f"{scratch}/{name}" for name in ("apiserver.key", "apiserver.crt"))
+    return {str(folder / Path(path).name): file for path, file in made.items()}

@@ -95,7 +95,7 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
         result.take_over(CONFIGURATION)
     # The daemon carries the revision that it started with, so a run that died before its restart is finished.
     revision = digest(f"{version}\n{units.CONTAINERD}\n{containerd_config.for_revision(text)}")
-    wanted: Json = {
+    wanted: dict[str, files.File] = {
         CONFIGURATION: {"text": text, "mode": 0o600},  # it may hold registry credentials
         str(REVISION_DROP_IN): {
             "text": f"{units.HEADER}[Service]\nEnvironment={_REVISION}={revision}\n",
@@ -107,7 +107,7 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
         result.change(f"write {CONFIGURATION}", None, _shown(old or ""), _shown(text))
         result.change(f"restart {UNIT}")
         tolerated = kubelet.known_troubles() if systemd.is_active(kubelet.UNIT) else None
-        new = {"files": wanted, "tolerated": tolerated, "uses_systemd": asked.uses_systemd}
+        new = transaction.State(files=wanted, tolerated=tolerated, uses_systemd=asked.uses_systemd)
         transaction.plan(result, SUBJECT, {"files": transaction.on_disk(wanted)}, new)
         return
     rewritten, _ = (result.file(path, file["text"], file["mode"], _shown) for path, file in wanted.items())

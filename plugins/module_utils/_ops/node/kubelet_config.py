@@ -102,7 +102,7 @@ def converge(
     tolerated = kubelet.known_troubles()
     moves_limits = any(re.search("^eviction|Reserved$", path[0]) for path in values.differing_paths(old, new))
     seconds = kubelet.PRESSURE_SECONDS if moves_limits else kubelet.STEADY_SECONDS
-    file = {"text": documents.dump(new), "mode": files.mode(path)}
+    file = files.File(text=documents.dump(new), mode=files.mode(path))
     transaction.plan(
         result,
         SUBJECT,

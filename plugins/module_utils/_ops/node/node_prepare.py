@@ -15,7 +15,8 @@ from ..._host.releases import programs
 from ..._host.system import commands, machine, state, systemd
 from ..._model.base import addresses, units, urls, values
 from ..._model.base.errors import PortsideError, about, refuse
-from ..._model.base.values import Json, option
+from ..._model.base.values import option
+from ..._model.health.facts import Machine
 from ..._model.node import containerd_config, host_rules
 from ..._model.ports import ports
 from ..._model.proxy import mirrors
@@ -121,7 +122,7 @@ def _plan_unit(result: Plan, unit: str, text: str) -> bool:
     return result.file(path, text)
 
 
-def _check_host(host: Json, version: str, containerd_origin: str) -> None:
+def _check_host(host: Machine, version: str, containerd_origin: str) -> None:
     with about("this host"):
         refuse(host_rules.system(host))
     if problem := containerd_config.conflict(containerd.origin(), containerd_origin):

@@ -1,0 +1,112 @@
+"""What node_facts reports of a host, as the fact k8s_node."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict
+
+from ..base.values import Json
+
+# A control plane whose `kubeadm init` was cut short is "initialising".
+Role = Literal["control_plane", "worker", "initialising"]
+
+
+class Machine(TypedDict):
+    system: str
+    families: list[str]
+    has_apt: bool
+    has_dnf: bool
+    firewalls: list[str]
+    is_firewall_opened: bool
+    has_systemd: bool
+    has_packaged_kubelet: bool
+    architecture: str
+    kernel: str
+    kernel_modules: list[str]
+    cgroup_version: int
+    cgroup_controllers: list[str]
+    cores: int
+    memory: int
+    # For each folder, the bytes that are `free` and the `total`.
+    disks: dict[str, dict[str, int]]
+    machine_id: str
+    product_uuid: str
+
+
+class Addresses(TypedDict):
+    """Of the node's interface. The lists have one entry for each family. All is empty where none was found."""
+
+    address: str
+    network: str
+    mac: str
+    addresses: list[str]
+    networks: list[str]
+
+
+class ClusterFacts(TypedDict):
+    """Only a control plane whose cluster `answers` knows its nodes."""
+
+    answers: bool
+    nodes: list[Json]
+    ready_nodes: list[Json]
+    pod_subnets: list[Json]
+    traffic: Json | None
+    disk_problems: list[str]
+    lost_data: list[str]
+    has_signed_kubelet: bool
+    kubelet_patch: Json | None
+    etcd_members: list[Json]
+    endpoint: str | None
+    member_since: float | None
+    kubelet_version: str | None
+    upgrading_to: str | None
+    is_interrupted: bool
+    has_checkpoint: bool
+    encryption: str | None
+    expiring: list[Json]
+
+
+class ReportedFacts(Addresses, ClusterFacts):
+    """All that the host itself says."""
+
+    name: str
+    role: Role | None
+    machine: Machine
+    time: float
+    # Why the wanted name or address cannot be had, and the facts that differ once the host has left its cluster.
+    problems: list[str]
+    once_cleared: Json | None
+    registered_name: str | None
+    has_run_kubeadm: bool
+    is_prepared: bool
+    is_joining: bool
+    all_addresses: list[str]
+    # Each is an interface's name and its network.
+    other_networks: list[list[str]]
+    endpoint_addresses: list[str]
+    has_vip: bool
+    vip_answers: bool
+    ca_cert_hash: str | None
+    # The values of kubeadm's documents that cannot change, by dotted path.
+    fixed: Json | None
+    settings_revision: str | None
+    serving: bool
+    cni: str | None
+    cni_file: str | None
+    # These two are "" for none, and None where the cluster does not say.
+    cluster_cni: str | None
+    ingress_certificate: str | None
+    containerd: str | None
+    swap: list[str]
+    # The program on each TCP port.
+    listeners: dict[str, str]
+    source_ports: dict[str, str]
+    cluster_no_proxy: list[str]
+
+
+class NodeFacts(ReportedFacts, total=False):
+    """With what the controller adds."""
+
+    # The least and the most that the host's clock can be ahead of the controller's, in seconds.
+    clock: list[float]
+    # The peers that node_peers could not reach.
+    unreachable: list[Json]
