@@ -8,7 +8,11 @@ import pytest
 import yaml
 
 from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import legacy_config
-from ansible_collections.portside.k8s.plugins.module_utils._model.releases import field_names, field_types
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import (
+    field_names,
+    field_types,
+    version_facts,
+)
 
 V1BETA4 = "kubeadm.k8s.io/v1beta4"
 TOKEN = "abcdef.0123456789abcdef"
@@ -22,6 +26,11 @@ HEADS = {
 LISTS = """bootstrapTokens taints registerWithTaints extraArgs kubeletExtraArgs extraEnvs extraVolumes vmodule
     reservedMemory shutdownGracePeriodByPodPriority"""
 
+LATER = {
+    name.rpartition(".")[2]
+    for (scope, name), fact in version_facts.BY_NAME.items()
+    if scope in HEADS and isinstance(fact, version_facts.Added) and fact.minor > 34
+}
 # A duration cannot be null.
 DURATIONS = r"^Kube(?!.*(MaxPod|Soft)Grace).*(Period|Timeout|Frequency|TTL|GCAge|Interval|Wait|CriticalPods)$"
 # No other type that a field might have takes the same sample.
@@ -69,7 +78,7 @@ def every_field(place):
 def typed(place):
     name = place.split(".")[-1]
     if place not in field_names.FIELDS:
-        return TOKEN if name == "token" else SAMPLES.get(field_types.TYPES.get(name), "x")
+        return TOKEN if name == "token" else SAMPLES.get(field_types.type_of(place), "x")
     names = [each for each in field_names.FIELDS[place] if not field_types.UNTOUCHED.search(f"{place}.{each}")]
     body = {each: typed(f"{place}.{each}") for each in names}
     return [body] if name in LISTS.split() else body
@@ -91,7 +100,7 @@ def test_kubeadm_knows_every_name_in_the_table(kind):
         body["bootstrapTokens"][0]["token"] = TOKEN
     # The last key proves that kubeadm read the whole document.
     unknown = re.findall(r'unknown field "(?:[^"]*\.)?([^".]*)"', complaint(kind, {**body, "zzz": None}))
-    assert set(unknown) - field_names.LATER == {"zzz"}
+    assert set(unknown) - LATER == {"zzz"}
 
 
 @pytest.mark.parametrize("kind", HEADS)

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._model.releases import flag_names, version_facts
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import flag_table, version_facts
 from ansible_collections.portside.k8s.plugins.module_utils._model.releases.version_facts import (
     API,
     KUBELET,
@@ -57,15 +57,17 @@ def test_flags(program):
 def test_no_flag_of_the_program_is_taken_for_a_slip(program):
     listed = re.findall(r"(?m)^ {2,6}(?:-\w, )?--([a-z0-9-]+)", said(program, "--help"))
     assert len(listed) > 40
-    assert set(listed) <= set(flag_names.KNOWN[program])
+    assert set(listed) <= set(flag_table.FLAGS[program])
 
 
 @pytest.mark.parametrize("program", [API, MANAGER, SCHEDULER])
 def test_each_flag_has_the_type_that_the_help_gives(program):
-    marks = {"": "?", "duration": "~", "int": "#", "int32": "#", "int64": "#", "uint": "#", "uint32": "#"}
+    marks = {"": "boolean", "duration": "duration"} | dict.fromkeys(
+        ("int", "int32", "int64", "uint", "uint32"), "integer"
+    )
     typed = re.findall(r"(?m)^ {2,6}(?:-\w, )?--([a-z0-9-]+)(\S*(?: \S+)?)(?:  |$)", said(program, "--help"))
     assert len(typed) > 40
-    assert {name: marks.get(kind.strip(), "") for name, kind in typed}.items() <= flag_names.KNOWN[program].items()
+    assert {name: marks.get(kind.strip(), "text") for name, kind in typed}.items() <= flag_table.FLAGS[program].items()
 
 
 def test_admission_plugins():

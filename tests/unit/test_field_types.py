@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from ansible_collections.portside.k8s.plugins.module_utils._model.base import values
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._model.releases import field_types
-from ansible_collections.portside.k8s.plugins.module_utils._model.releases.field_names import FIELDS
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases.field_table import FIELDS
 
 KUBELET, PROXY, INIT = "KubeletConfiguration", "KubeProxyConfiguration", "InitConfiguration"
 PLACES = [f"{place}.{name}" for place, names in FIELDS.items() for name in names]
@@ -112,7 +112,7 @@ def test_a_secret_is_not_quoted(place, value):
 
 
 def test_the_table_names_only_known_fields():
-    assert set(field_types.TYPES) <= {place.rpartition(".")[2] for place in PLACES}
+    assert set(field_types.FINER_TYPES) <= {place.rpartition(".")[2] for place in PLACES}
 
 
 TEXT = st.text("01.-e+ smh,'\"[]\n", max_size=6) | st.sampled_from(["yes", "1e999", "9" * 5000, "$ANSIBLE_VAULT;"])
@@ -121,7 +121,9 @@ ANYTHING = st.recursive(
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["key", "ttl", 1]), inner, max_size=2),
     max_leaves=3,
 )
-ONE_OF_EACH_TYPE = list({field_types.TYPES.get(place.rpartition(".")[2]): place for place in PLACES}.values())
+ONE_OF_EACH_TYPE = list(
+    {field_types.type_of(place): place for place in PLACES if not field_types.UNTOUCHED.search(place)}.values()
+)
 
 
 @given(ANYTHING)

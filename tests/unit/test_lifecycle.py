@@ -11,7 +11,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.
     ETCD,
     SCHEDULER,
 )
-from ansible_collections.portside.k8s.plugins.module_utils._model.releases import field_names, lifecycle, version_facts
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import lifecycle, version_facts
 
 CLUSTER, KUBELET, PROXY = "ClusterConfiguration", "KubeletConfiguration", "KubeProxyConfiguration"
 
@@ -103,11 +103,8 @@ def test_what_changes_with_1_35():
     assert lifecycle.containerd_warning("1.37.0", "2.1.0") is None
 
 
-def test_the_table_dates_each_name_once_and_every_later_field():
+def test_the_table_dates_each_name_once():
     assert len(version_facts.BY_NAME) == sum(len(fact.scopes) * len(fact.names.split()) for fact in version_facts.FACTS)
-    assert {name.rpartition(".")[2] for (_, name), fact in version_facts.BY_NAME.items() if fact.minor > 34} >= (
-        field_names.LATER
-    )
 
 
 WORDS = st.sampled_from(["name", "value", "feature-gates", "NodeSwap", "NodeSwap=", "port", ""])

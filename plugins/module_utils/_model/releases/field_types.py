@@ -11,51 +11,20 @@ from typing import Any
 from ..base import values
 from ..base.errors import PortsideError, about, each
 from ..base.values import Json
-from .field_names import FIELDS
+from .field_table import FIELDS
 
-# A field that FIELDS knows and that is neither here nor a parent of others is plain text.
-_NAMES = {
-    "integer": """bindPort port readOnlyPort registryPullQPS registryBurst eventRecordQPS eventBurst healthzPort
-        oomScoreAdj nodeLeaseDurationSeconds imageGCHighThresholdPercent imageGCLowThresholdPercent maxPods podPidsLimit
-        nodeStatusMaxImages maxOpenFiles kubeAPIQPS kubeAPIBurst maxParallelImagePulls evictionMaxPodGracePeriod
-        podsPerCore iptablesMasqueradeBit iptablesDropBit containerLogMaxFiles containerLogMaxWorkers verbosity priority
-        shutdownGracePeriodSeconds numaNode samplingRatePerMillion idsPerPod burst masqueradeBit maxPerCore min""",
-    "number": "memoryThrottlingFactor qps",
-    "boolean": """dryRun imagePullSerial unsafeSkipCAVerification disabled enabled enableServer rotateCertificates
-        serverTLSBootstrap enableDebuggingHandlers enableContentionProfiling cgroupsPerQOS singleProcessOOMKill runOnce
-        cpuCFSQuota serializeImagePulls mergeDefaultEvictionSettings enableControllerAttachDetach protectKernelDefaults
-        makeIPTablesUtilChains failSwapOn kernelMemcgNotification enableSystemLogHandler enableSystemLogQuery
-        enableProfilingHandler enableDebugFlagsHandler seccompDefault registerNode localStorageCapacityIsolation
-        failCgroupV1 splitStream bindAddressHardFail enableProfiling windowsRunAsService masqueradeAll
-        localhostNodePorts strictARP enableDSR forwardHealthCheckVip tcpBeLiberal""",
-    "duration": """ttl controlPlaneComponentHealthCheck kubeletHealthCheck kubernetesAPICall etcdAPICall tlsBootstrap
-        discovery upgradeManifests certificateValidityPeriod caCertificateValidityPeriod syncFrequency
-        fileCheckFrequency httpCheckFrequency streamingConnectionIdleTimeout nodeStatusUpdateFrequency
-        nodeStatusReportFrequency imageMinimumGCAge imageMaximumGCAge volumeStatsAggPeriod cpuManagerReconcilePeriod
-        runtimeRequestTimeout cpuCFSQuotaPeriod evictionPressureTransitionPeriod containerLogMonitorInterval
-        shutdownGracePeriod shutdownGracePeriodCriticalPods maxContainerRestartPeriod cacheTTL cacheAuthorizedTTL
-        cacheUnauthorizedTTL configSyncPeriod syncPeriod minSyncPeriod tcpTimeout tcpFinTimeout udpTimeout
-        tcpEstablishedTimeout tcpCloseWaitTimeout udpStreamTimeout""",
-    "duration or nanoseconds": "flushFrequency",
-    "version": "imageTag showHiddenMetricsForVersion",
-    "label": "value",
-    "prose": "description",
-    "words": """skipPhases usages groups ignorePreflightErrors serverCertSANs peerCertSANs endpoints httpEndpoints
-        tlsCipherSuites preloadedImagesVerificationAllowlist clusterDNS enforceNodeAllocatable allowedUnsafeSysctls
-        nodePortAddresses excludeCIDRs""",
-    "integers": "tlsCurvePreferences",
-    "labels by name": "cpuManagerPolicyOptions topologyManagerPolicyOptions qosReserved defaultPodSysctls",
-    "amounts by name": "evictionHard evictionSoft evictionMinimumReclaim systemReserved kubeReserved",
-    "amount": "containerLogMaxSize",
-    "durations by name": "evictionSoftGracePeriod",
-    "booleans by name": "featureGates",
-    "quantities by name": "limits",
-    "headers": "staticPodURLHeader",
-    "objects": "bootstrapTokens taints registerWithTaints vmodule reservedMemory shutdownGracePeriodByPodPriority",
-    # Go takes these in several forms.
-    "any": "expires timeAdded infoBufferSize",
+# By a field's name, where its type in Go does not say enough.
+FINER_TYPES = {
+    "flushFrequency": "duration or nanoseconds",
+    **dict.fromkeys(("imageTag", "showHiddenMetricsForVersion"), "version"),
+    "token": "text",
+    "value": "label",
+    "description": "prose",
+    **dict.fromkeys(("evictionHard", "evictionSoft", "evictionMinimumReclaim"), "amounts by name"),
+    **dict.fromkeys(("systemReserved", "kubeReserved"), "amounts by name"),
+    "containerLogMaxSize": "amount",
+    "evictionSoftGracePeriod": "durations by name",
 }
-TYPES = {name: type_ for type_, names in _NAMES.items() for name in names.split()}
 # Other modules normalise these.
 UNTOUCHED = re.compile(
     r"""\.( extraArgs | kubeletExtraArgs | extraVolumes | extraEnvs | certSANs | networking\.\w+ | kubernetesVersion
@@ -74,14 +43,18 @@ def coerced(kind: str, body: Json) -> Json:
     return _object(kind, kind, body) if kind in FIELDS else body
 
 
+def type_of(place: str) -> str:
+    parent, _, name = place.rpartition(".")
+    return FINER_TYPES.get(name, FIELDS[parent][name])
+
+
 def _field(place: str, path: str, value: Any) -> Any:
     """`place` is a key of FIELDS or a field below one, and `path` is the same with the positions in lists."""
     if value is None or UNTOUCHED.search(place):
         return value
-    type_ = TYPES.get(place.rpartition(".")[2], "text")
-    if type_ == "objects":
+    if (type_ := type_of(place)) == "objects":
         if not isinstance(value, list):
-            raise PortsideError(f"{path}: expected a list of mappings. Write it like [{{{FIELDS[place][0]}: ...}}].")
+            raise PortsideError(f"{path}: expected a list of mappings. Write it like [{{{_example(place)}: ...}}].")
         paths = {f"{path}[{index}]": entry for index, entry in enumerate(value)}
         return each(lambda at: None if paths[at] is None else _object(place, at, paths[at]), paths)
     if place in FIELDS:
@@ -95,7 +68,11 @@ def _object(place: str, path: str, value: Any) -> Json:
     def convert(key: Any, inner: Any) -> Any:
         return _field(f"{place}.{key}", f"{path}.{key}", inner) if key in FIELDS[place] else inner
 
-    return _mapping(path, value, FIELDS[place][0] if "." in place else "name", convert)
+    return _mapping(path, value, _example(place), convert)
+
+
+def _example(place: str) -> str:
+    return next(iter(FIELDS[place])) if "." in place else "name"
 
 
 def _mapping(path: str, value: Any, example: str, convert: Callable[[Any, Any], Any]) -> Json:

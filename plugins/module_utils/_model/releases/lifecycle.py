@@ -16,6 +16,7 @@ from ..control_plane.flags import Flags
 from ..kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY
 from ..kubeadm.kubeadm_config import KUBELET as KUBELET_CONFIG
 from . import field_names, flag_names, versions
+from .field_table import COMPLETE_UP_TO
 from .version_facts import API, BY_NAME, GATES, KUBEADM_GATES, KUBELET, LOCKED, PLUGINS, Added, Gone
 
 _MODES = ("iptables", "nftables", "ipvs")
@@ -34,7 +35,7 @@ def warnings(version: str, tree: Json) -> list[str]:
     found = []
     if versions.minor(version) >= 35 and _mode(tree) == "ipvs":
         found.append(f'{KUBE_PROXY}.mode: "ipvs" is deprecated since Kubernetes 1.35. Move to nftables or iptables.')
-    if versions.minor(version) > field_names.COMPLETE_UP_TO:
+    if versions.minor(version) > COMPLETE_UP_TO:
         found += [f"{problem} kubeadm will refuse it, unless it is new." for problem in _unknown_fields(tree)]
     return found
 
@@ -59,7 +60,7 @@ def _problems(minor: int, listed: Mapping[Component, Flags], tree: Json) -> Iter
     for (kind, path), fact in BY_NAME.items():
         if kind in (CLUSTER, KUBELET_CONFIG, KUBE_PROXY) and dig(tree, kind, *path.split(".")) is not None:
             yield from _judged(minor, fact, f"{kind}.{path}: this field")
-    yield from _unknown_fields(tree) if minor <= field_names.COMPLETE_UP_TO else ()
+    yield from _unknown_fields(tree) if minor <= COMPLETE_UP_TO else ()
     for name in _mapping(dig(tree, CLUSTER, "featureGates")):
         yield from _judged(minor, BY_NAME.get((KUBEADM_GATES, name)), f"{CLUSTER}.featureGates: {name}")
     for kind in (KUBELET_CONFIG, KUBE_PROXY):
