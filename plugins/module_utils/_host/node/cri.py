@@ -1,6 +1,11 @@
 """The running containerd, asked as the kubelet asks it.
 
 A node has neither crictl nor a gRPC library, and one call needs little of HTTP/2: three frames out, the data frames in.
+ctr does neither job, as seen with containerd 1.7.24:
+
+- `ctr info` and `ctr plugins list --detailed` show no setting, and `containerd config dump` reads the files. After an
+  edit of SystemdCgroup without a restart, it said false while the daemon ran with true.
+- `ctr images pull` goes past a mirror in config.toml to the registry itself, also with --local=false or --hosts-dir.
 """
 
 from __future__ import annotations
@@ -33,7 +38,7 @@ def configuration(path: str = SOCKET) -> Json | None:
 
 
 def try_to_pull(reference: str) -> None:
-    """Unlike ctr's pulls, these have the daemon's proxy, mirrors and credentials."""
+    """Pull as the kubelet would, with the daemon's proxy, mirrors and credentials."""
     with suppress(OSError):
         _call(SOCKET, "ImageService/PullImage", _first_field(_first_field(reference.encode())), _PULL_SECONDS)
 

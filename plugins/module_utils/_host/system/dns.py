@@ -1,4 +1,7 @@
-"""Ask one name server for one name. The system's resolver cannot be told which server to use."""
+"""Ask one name server for one name.
+
+The system's resolver cannot be told which server to use, and a minimal Debian 13 has no dig, host or nslookup.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Read protobuf messages without their schema, as a node has no library for them."""
+"""Read protobuf messages without their schema: containerd's answers, and the objects in a backup.
+
+A node has no library for them, and kubectl reads an object only through an API server, which a backup does not have.
+"""
 
 from __future__ import annotations
 

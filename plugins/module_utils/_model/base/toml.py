@@ -1,6 +1,6 @@
 """TOML, which the standard library cannot write, and reads only from Python 3.11.
 
-Dates, which containerd has no use for, fail.
+A node may have Python 3.9, and `containerd config dump` prints only TOML. Dates, which containerd has no use for, fail.
 """
 
 from __future__ import annotations
