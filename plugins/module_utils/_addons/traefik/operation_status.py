@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from ..._host.kube.kubectl import Kubectl, parse
-from ..._model.base.values import Json, dig
+from ..._model.base.values import Json, dig, nest
 from ..._model.health import health
 from ..._model.kube import objects
 from ..._ops.kube import add_on
@@ -18,11 +17,7 @@ from . import options as ingress
 
 # The most that a Gateway's status takes.
 _GATEWAY_ADDRESSES = 16
-_SERVICE: Json = {
-    "apiVersion": "v1",
-    "kind": "Service",
-    "metadata": {"name": traefik.ADDRESSES, "namespace": traefik.NAMESPACE},
-}
+_SERVICE = objects.named("v1", "Service", traefik.ADDRESSES, traefik.NAMESPACE)
 _IN_STATUS = ("status", "loadBalancer", "ingress")
 
 
@@ -100,9 +95,6 @@ def _write(kubectl: Kubectl, addresses: list[str]) -> None:
 
 
 def _patch_status(kubectl: Kubectl, item: Json, path: tuple[str, ...], entries: list[Json]) -> None:
-    patch: object = entries
-    for key in reversed(path):
-        patch = {key: patch}
     group, kind, name, namespace = objects.identity(item)
     target = (f"{kind.lower()}.{group}".rstrip("."), name, f"--namespace={namespace}", "--subresource=status")
-    kubectl.run("patch", *target, "--type=merge", "--patch-file=/dev/stdin", stdin=json.dumps(patch))
+    kubectl.patch(nest(path, entries), *target)

@@ -18,9 +18,8 @@ from ..._model.control_plane import components
 from ..._model.health import scrubbing
 from ..._model.node import containerd_config
 from ..._model.proxy import mirrors, proxy_files
-from ..kube.kubectl import Kubectl, parse
+from ..kube.kubectl import SYSTEM, Kubectl, parse
 from ..kubeadm import kubeadm
-from ..kubeadm.config_maps import SYSTEM
 from ..node import cri, kubelet
 from ..system import commands, files, machine, state
 from . import secret_files

@@ -15,8 +15,7 @@ from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
 from ..._model.health import pod_network
 from ..._model.kube import objects
-from ..kube.kubectl import Kubectl
-from ..kubeadm.config_maps import SYSTEM
+from ..kube.kubectl import SYSTEM, Kubectl
 from ..node import cni_files, kubelet
 from ..system import commands, dns, files, namespaces, network
 

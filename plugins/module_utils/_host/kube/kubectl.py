@@ -17,6 +17,7 @@ from . import api_reads
 
 ADMIN_KUBECONFIG = "/etc/kubernetes/admin.conf"
 APPLY = ("apply", "--server-side", "--field-manager=portside", "--force-conflicts")
+SYSTEM = "--namespace=kube-system"
 
 
 class Kubectl:
@@ -55,6 +56,10 @@ class Kubectl:
             arguments += ("--validate=false",)
         stdin = "\n".join(map(json.dumps, listed))
         return self.run(*arguments, "--filename=-", stdin=stdin, check=check, timeout=timeout)
+
+    def patch(self, patch: Json, *target: str, kind: str = "merge", check: bool = True) -> commands.Result:
+        options = (f"--type={kind}", "--patch-file=/dev/stdin")
+        return self.run("patch", *target, *options, stdin=json.dumps(patch), check=check)
 
     def raw(self, path: str, *, server: str | None = None, seconds: int = 120, check: bool = True) -> commands.Result:
         if (way := self._access()) and (text := api_reads.text(way, path, server)) is not None:

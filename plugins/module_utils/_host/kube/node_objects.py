@@ -8,8 +8,7 @@ from ..._model.base import addresses
 from ..._model.base.values import Json
 from ..._model.kube import objects
 from ..._model.node import marks
-from ..kubeadm.config_maps import SYSTEM
-from .kubectl import Kubectl
+from .kubectl import SYSTEM, Kubectl
 
 _COLUMNS = (
     ".metadata.name",

@@ -7,8 +7,7 @@ import json
 from ..._model.base import formats
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
-from ..kubeadm.config_maps import SYSTEM
-from .kubectl import Kubectl
+from .kubectl import SYSTEM, Kubectl
 
 NODE_PORTS, SERVICE_PORTS, ADD_ONS = "portside-node-ports", "portside-service-ports", "portside-add-ons"
 REMOVED_NODES = "portside-removed-nodes"
@@ -37,8 +36,7 @@ def update(kubectl: Kubectl, name: str, changes: Json) -> None:
     filled = {key: text for key, text in data.items() if text is not None}
     new = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": filled}
     if old or not kubectl.on([new], "create", SYSTEM, "--validate=false", check=False).ok:
-        patch = ("patch", "configmap", name, SYSTEM, "--type=merge", "--patch-file=/dev/stdin")
-        kubectl.run(*patch, stdin=json.dumps({"data": data}))
+        kubectl.patch({"data": data}, "configmap", name, SYSTEM)
 
 
 def _data(kubectl: Kubectl, name: str) -> Json:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._model.base import documents, values
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Edits, Json, dig
-from ..kube.kubectl import Kubectl
+from ..kube.kubectl import SYSTEM, Kubectl
 
-SYSTEM = "--namespace=kube-system"
 _ATTEMPTS = 5
 
 
@@ -38,14 +36,13 @@ def document(kubectl: Kubectl, place: Place) -> Json:
 
 def write(kubectl: Kubectl, place: Place, content: str, version: str | None = None) -> None:
     patch = {"data": {place.key: content}, **({"metadata": {"resourceVersion": version}} if version else {})}
-    kubectl.run("patch", "configmap", place.name, SYSTEM, "--patch-file=/dev/stdin", stdin=json.dumps(patch))
+    kubectl.patch(patch, "configmap", place.name, SYSTEM)
 
 
 def require_writable(kubectl: Kubectl, place: Place, content: str) -> None:
     """A webhook or a policy that refuses the write would otherwise undo a change that has worked."""
-    patch = ("patch", "configmap", place.name, SYSTEM, "--patch-file=/dev/stdin", "--dry-run=server")
-    answer = kubectl.run(*patch, stdin=json.dumps({"data": {place.key: content}}), check=False)
-    if not answer.ok:
+    patch = {"data": {place.key: content}}
+    if not (answer := kubectl.patch(patch, "configmap", place.name, SYSTEM, "--dry-run=server", check=False)).ok:
         fix = "Repair or delete that webhook" if "webhook" in answer.stderr else "Remove the cause"
         raise PortsideError(
             f"this change must be stored in ConfigMap kube-system/{place.name}, and the cluster does not take it: "

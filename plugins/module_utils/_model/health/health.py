@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ..base.values import Json, dig
@@ -41,36 +41,23 @@ def server_problem(answer: str) -> str:
     return f"The API server is not ready: {reason}"
 
 
-def node_problems(nodes: Iterable[Json]) -> list[str]:
-    return [
-        f"{objects.label(item)} is not Ready. {readiness.condition(item, 'Ready').get('message', '')}".strip()
-        for item in nodes
-        if not readiness.is_ready(item)
-    ]
-
-
-def pod_problems(
-    control_planes: Iterable[str], pods: dict[str, Json], answers: Callable[[Component], bool]
-) -> list[str]:
-    """A component that `answers` its probes works, although the kubelet may report that only 20 s later."""
-    stacked = any(name.startswith("etcd-") for name in pods)
-    found = []
-    for name in control_planes:
-        for component in components.ALL if stacked else components.PROXIED:
-            pod = pods.get(f"{component.program}-{name}")
-            if (pod and readiness.is_ready(pod)) or answers(component):
-                continue
-            if pod is None:
-                found.append(f"The {component.title} on {name} has no pod.")
-            else:
-                found.append(" ".join([f"The {component.title} on {name} is not ready.", *readiness.troubles([pod])]))
-    return found
+def pod_problems(name: str, pods: dict[str, Json], answers: Callable[[Component], bool]) -> Iterator[str]:
+    """Of one control plane. A component that `answers` its probes works, although the kubelet may say so 20 s later."""
+    stacked = any(each.startswith("etcd-") for each in pods)
+    for component in components.ALL if stacked else components.PROXIED:
+        pod = pods.get(f"{component.program}-{name}")
+        if (pod and readiness.is_ready(pod)) or answers(component):
+            continue
+        if pod is None:
+            yield f"The {component.title} on {name} has no pod."
+        else:
+            yield " ".join([f"The {component.title} on {name} is not ready.", *readiness.troubles([pod])])
 
 
 def kubeadm_add_ons(configuration: Json) -> dict[str, Json]:
     """The workload of each of kubeadm's add-ons that the ClusterConfiguration does not turn off."""
     return {
-        name: {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name, "namespace": "kube-system"}}
+        name: objects.named("apps/v1", kind, name, "kube-system")
         for name, kind, section in (("kube-proxy", "DaemonSet", "proxy"), ("coredns", "Deployment", "dns"))
         if not dig(configuration, section, "disabled")
     }
@@ -79,19 +66,7 @@ def kubeadm_add_ons(configuration: Json) -> dict[str, Json]:
 def companions(add_on: str) -> list[Json]:
     """The objects beside its workload that one of kubeadm's add-ons cannot do without."""
     named = [("ConfigMap", add_on), *([("Service", "kube-dns")] if add_on == "coredns" else [])]
-    return [
-        {"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": "kube-system"}}
-        for kind, name in named
-    ]
-
-
-def add_on_problems(items: Iterable[Json], spared_nodes: int = 0) -> list[str]:
-    """A workload may lack one pod for each of the `spared_nodes`."""
-    return [
-        f"{objects.label(item)} is not ready: {reason}."
-        for item in items
-        if (reason := readiness.pending(item, spared_nodes))
-    ]
+    return [objects.named("v1", kind, name, "kube-system") for kind, name in named]
 
 
 def certificate(name: str, path: str, expires: float, now: float) -> Json:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from ..._addons.registry import POD_NETWORKS
 from ..base.values import Json, dig
-from ..kube import readiness
+from ..kube import objects, readiness
 
 _ANY_NEED = "Check that the firewalls and security groups between the nodes pass what the CNI's manual names."
 
@@ -50,17 +50,6 @@ def probe_pod(name: str, node: str, image: str) -> Json:
         "seccompProfile": {"type": "RuntimeDefault"},
     }
     container = {"name": "pause", "image": image, "imagePullPolicy": "IfNotPresent", "securityContext": restricted}
-    return {
-        "apiVersion": "v1",
-        "kind": "Pod",
-        "metadata": {"name": name, "namespace": "kube-system", "labels": {"app.kubernetes.io/name": "portside-probe"}},
-        "spec": {
-            "nodeName": node,
-            "restartPolicy": "Never",
-            "activeDeadlineSeconds": 600,
-            "terminationGracePeriodSeconds": 0,
-            "automountServiceAccountToken": False,
-            "tolerations": [{"operator": "Exists"}],
-            "containers": [container],
-        },
-    }
+    pod = objects.one_time_pod(name, node, [container], activeDeadlineSeconds=600)
+    pod["metadata"]["labels"] = {"app.kubernetes.io/name": "portside-probe"}
+    return pod

@@ -80,10 +80,26 @@ def identity(item: Json) -> tuple[str, str, str, str]:
     return (*group_kind(item), item["metadata"]["name"], dig(item, "metadata", "namespace", default=""))
 
 
+def named(api_version: str, kind: str, name: str, namespace: str | None = None) -> Json:
+    metadata = {key: value for key, value in (("name", name), ("namespace", namespace)) if value}
+    return {"apiVersion": api_version, "kind": kind, "metadata": metadata}
+
+
 def reference(item: Json) -> Json:
     """Enough to get or delete the object, and nothing secret."""
-    metadata = {key: item["metadata"][key] for key in ("name", "namespace") if item["metadata"].get(key)}
-    return {"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": metadata}
+    return named(item["apiVersion"], item["kind"], item["metadata"].get("name"), item["metadata"].get("namespace"))
+
+
+def one_time_pod(name: str, node: str, containers: list[Json], **spec: object) -> Json:
+    """A pod of ours in kube-system that runs once on that node, whatever its taints, and stops at once."""
+    usual = {
+        "nodeName": node,
+        "restartPolicy": "Never",
+        "terminationGracePeriodSeconds": 0,
+        "automountServiceAccountToken": False,
+        "tolerations": [{"operator": "Exists"}],
+    }
+    return {**named("v1", "Pod", name, "kube-system"), "spec": {**usual, "containers": containers, **spec}}
 
 
 def label(item: Json) -> str:
@@ -94,8 +110,8 @@ def label(item: Json) -> str:
 def pair(wanted: list[Json], live: Iterable[Json]) -> list[Json | None]:
     """Each wanted object's live twin. The server adds a default namespace, and drops one that a kind cannot have."""
     by_identity = {identity(item): item for item in live}
-    named = {identity(item) for item in wanted}
-    unclaimed = {key[:3]: item for key, item in by_identity.items() if key not in named}
+    asked = {identity(item) for item in wanted}
+    unclaimed = {key[:3]: item for key, item in by_identity.items() if key not in asked}
 
     def twin(key: tuple[str, str, str, str]) -> Json | None:
         return by_identity.get(key) or (by_identity.get((*key[:3], "")) if key[3] else unclaimed.get(key[:3]))

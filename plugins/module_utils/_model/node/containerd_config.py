@@ -10,7 +10,7 @@ from ..base import toml
 from ..base.errors import PortsideError
 from ..base.toml import dotted
 from ..base.units import CNI_BIN, HEADER
-from ..base.values import Json, leaves, merged
+from ..base.values import Json, dig, leaves, merged
 from ..proxy.mirrors import HOSTS_FOLDER
 from ..releases import versions
 
@@ -39,15 +39,8 @@ def render(configuration: Json) -> str:
 
 def ignored(extra: Json, dump: str) -> list[str]:
     """The user's keys that are missing from `containerd config dump`, as containerd drops them without a word."""
-    known = set()
-    table: tuple[str, ...] = ()
-    for line in map(str.strip, dump.splitlines()):
-        if line.startswith("["):
-            table = _path(line.strip("[]"))
-            known.add(table)
-        elif " = " in line:
-            known.add(table + _path(line.partition(" = ")[0]))
-    return [dotted(path) for path, _ in leaves(extra) if path not in known]
+    known = toml.read(dump)
+    return [dotted(path) for path, _ in leaves(extra) if dig(known, *path) is None]
 
 
 def mismatches(containerd_version: str | None, extra: Json, cgroup_driver: str) -> Iterator[str]:
@@ -81,10 +74,6 @@ def check_hosts_folder(extra: Json) -> None:
             raise PortsideError(
                 f"registry_mirrors would be ignored, as containerd_config sets {dotted(path)}. Keep one of the two."
             )
-
-
-def _path(text: str) -> tuple[str, ...]:
-    return tuple(part.strip("'\"") for part in re.findall(r"""'[^']*'|"[^"]*"|[^.]+""", text))
 
 
 def conflict(installed: str | None, wanted: str) -> str | None:

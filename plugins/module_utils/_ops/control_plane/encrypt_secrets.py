@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from ..._host.control_plane import etcd, static_pods
-from ..._host.kube.kubectl import Kubectl
+from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import claims
-from ..._host.kubeadm.config_maps import SYSTEM
 from ..._host.system import files
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig
@@ -16,6 +15,7 @@ from ..._model.control_plane import encryption
 from ..._model.control_plane.components import APISERVER
 from ..._model.control_plane.encryption import FILE, FLAG
 from ..._model.control_plane.static_pod import Request, flags_of
+from ..._model.kube import objects
 from .. import transaction
 from ..health import cluster_facts
 from ..plan import Options, Plan
@@ -121,10 +121,7 @@ def _rewrite(kubectl: Kubectl) -> None:
     """Even an empty patch makes the server store an object again, if its first provider did not write it."""
     columns = '--output=jsonpath={range .items[*]}{.metadata.namespace} {.metadata.name}{"\\n"}{end}'
     listed = kubectl.run("get", "secrets", "--all-namespaces", columns, timeout=600).stdout
-    secrets = [
-        {"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": namespace, "name": name}}
-        for namespace, name in map(str.split, listed.splitlines())
-    ]
+    secrets = [objects.named("v1", "Secret", name, place) for place, name in map(str.split, listed.splitlines())]
     if not secrets:
         return
     answer = kubectl.on(secrets, "patch", "--type=merge", "--patch={}", check=False, timeout=600 + len(secrets))

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from functools import partial
 
-from ..._host.kube.kubectl import Kubectl
+from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import kubeadm
-from ..._host.kubeadm.config_maps import SYSTEM
 from ..._host.system import files, state
 from ..._model.base import urls
 from ..._model.base.errors import about
@@ -129,6 +127,6 @@ def _strip(kubectl: Kubectl, daemon_set: Json, captured: Mapping[str, list[str]]
         {"name": container, "env": [{"name": name, "$patch": "delete"} for name in names]}
         for container, names in captured.items()
     ]
-    patch = json.dumps({"spec": {"template": {"spec": {"containers": containers}}}})
-    kubectl.run("patch", "daemonset", daemon_set["metadata"]["name"], SYSTEM, f"--patch={patch}")
+    patch = {"spec": {"template": {"spec": {"containers": containers}}}}
+    kubectl.patch(patch, "daemonset", daemon_set["metadata"]["name"], SYSTEM, kind="strategic")
     waiting.until_ready(kubectl, [objects.reference(daemon_set)], 300)

@@ -6,14 +6,14 @@ from ..._addons.description import CNI
 from ..._addons.registry import POD_NETWORKS
 from ..._host.control_plane import etcd, static_pods
 from ..._host.kube import records
+from ..._host.kube.kubectl import SYSTEM
 from ..._host.kubeadm import config_maps, kubeadm
-from ..._host.kubeadm.config_maps import SYSTEM
 from ..._host.node import cni_files
 from ..._host.system import disks, files, state
 from ..._model.base.values import Json, dig
 from ..._model.control_plane import etcd_space, quorum
 from ..._model.health import health
-from ..._model.kube import objects
+from ..._model.kube import objects, readiness
 from ..._model.ports import ports, service_ports
 from ..kube import kube_apply
 from ..kubeadm import kubeadm_objects
@@ -59,13 +59,14 @@ def _read_nodes(cluster: Reading) -> None:
         cluster.nodes = cluster.get("nodes")
         cluster.control_planes = [name for name, node in cluster.nodes.items() if health.node(node)["control_plane"]]
     for name, node in cluster.nodes.items():
-        for problem in health.node_problems([node]):
-            cluster.problem_of(name, problem)
+        if not readiness.is_ready(node):
+            reason = readiness.condition(node, "Ready").get("message", "")
+            cluster.problem_of(name, f"{objects.label(node)} is not Ready. {reason}".strip())
     with cluster.reading("the control plane's pods", vital=True):
         cluster.pods = cluster.get("pods", SYSTEM, "--selector=tier=control-plane")
         for name in cluster.control_planes:
             answers = static_pods.answers if name == cluster.own_node else lambda _: False
-            for problem in health.pod_problems([name], cluster.pods, answers):
+            for problem in health.pod_problems(name, cluster.pods, answers):
                 cluster.problem_of(name, problem)
 
 
@@ -135,7 +136,8 @@ def _read_add_ons(cluster: Reading) -> None:
             cluster.problems.append(f"{objects.label(item)} is missing. {_REPAIR}")
         elif twin and twin["kind"] in ("DaemonSet", "Deployment"):
             cluster.add_ons.append(twin)
-            cluster.problems += health.add_on_problems([twin], outside)
+            if reason := readiness.pending(twin, outside):
+                cluster.problems.append(f"{objects.label(twin)} is not ready: {reason}.")
 
 
 def _is_ours(cluster: Reading) -> bool:

@@ -55,10 +55,7 @@ class Reading:
         (self.problems if self.covers(node) else self.warnings).append(text)
 
     def get(self, *arguments: str) -> dict[str, Json]:
-        return objects.by_name(self.list_of(*arguments))
-
-    def list_of(self, *arguments: str) -> list[Json]:
-        return self.kubectl.get(*arguments, "--request-timeout=30s")
+        return objects.by_name(self.kubectl.get(*arguments, "--request-timeout=30s"))
 
     @contextmanager
     def reading(self, subject: str, vital: bool = False) -> Iterator[None]:

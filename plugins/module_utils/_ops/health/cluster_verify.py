@@ -6,9 +6,8 @@ from functools import partial
 
 from ..._host.health import pod_traffic
 from ..._host.kube import records
-from ..._host.kube.kubectl import Kubectl
+from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import kubeadm
-from ..._host.kubeadm.config_maps import SYSTEM
 from ..._host.system import commands
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json

@@ -5,8 +5,8 @@ from __future__ import annotations
 from concurrent.futures import ThreadPoolExecutor
 
 from ..._host.control_plane import static_pods
+from ..._host.kube.kubectl import SYSTEM
 from ..._host.kubeadm import kubeadm
-from ..._host.kubeadm.config_maps import SYSTEM
 from ..._host.node import kubelet
 from ..._host.system import files, processes
 from ..._model.base import documents

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from functools import partial
 
-from ..._host.kube.kubectl import Kubectl
+from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import claims, config_maps, kubeadm
-from ..._host.kubeadm.config_maps import SYSTEM, Place
 from ..._host.node import cni_files
 from ..._host.system import commands
 from ..._model.base import documents, values
@@ -34,7 +32,7 @@ _STAMP = ("metadata", "annotations", "kubectl.kubernetes.io/restartedAt")
 class AddOn:
     part: str
     title: str
-    place: Place
+    place: config_maps.Place
     workload: str
     selector: str
 
@@ -116,7 +114,7 @@ def _activate(add_on: AddOn, wanted: State, trusted: bool) -> None:
     if "stamp" not in wanted:
         return
     patch = {"spec": {"minReadySeconds": _STEADY_SECONDS, "template": values.nest(_STAMP, wanted["stamp"])}}
-    kubectl.run("patch", add_on.workload, SYSTEM, "--type=merge", f"--patch={json.dumps(patch)}")
+    kubectl.patch(patch, add_on.workload, SYSTEM)
 
     def new_pods() -> list[Json]:
         return [pod for pod in add_on.pods(kubectl) if dig(pod, *_STAMP) == wanted["stamp"]]

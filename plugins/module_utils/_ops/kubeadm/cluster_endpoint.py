@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import re
 from functools import partial
 from pathlib import Path
 
-from ..._host.kube.kubectl import Kubectl
+from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.node import kubelet, this_node
 from ..._host.system import commands, files, network, state, systemd
@@ -50,14 +49,13 @@ def _plan_control_plane(result: Plan, endpoint: str) -> None:
     for namespace, name, key in _PUBLISHED:
         for found in kubectl.get("configmap", name, f"--namespace={namespace}"):
             if (text := _SERVER.sub(endpoint, found["data"][key])) != found["data"][key]:
-                patch = f"--patch={json.dumps({'data': {key: text}})}"
-                write = partial(kubectl.run, "patch", "configmap", name, f"--namespace={namespace}", patch)
+                write = partial(kubectl.patch, {"data": {key: text}}, "configmap", name, f"--namespace={namespace}")
                 result.change(f"point {objects.label(found)} at {endpoint}", write)
-    for daemon in kubectl.get("daemonset", "kube-proxy", config_maps.SYSTEM):
+    for daemon in kubectl.get("daemonset", "kube-proxy", SYSTEM):
         if dig(daemon, *_STAMP) != endpoint:
             readiness.check_reporting(kubectl.get("nodes"), "kube-proxy")
-            patch = f"--patch={json.dumps(nest(_STAMP, endpoint))}"
-            result.change("restart kube-proxy", partial(kubectl.on, [objects.reference(daemon)], "patch", patch))
+            restart = partial(kubectl.patch, nest(_STAMP, endpoint), "daemonset", "kube-proxy", SYSTEM)
+            result.change("restart kube-proxy", restart)
         result.then(partial(waiting.until_ready, kubectl, [objects.reference(daemon)], 600, is_add_on=True))
     for name in ("admin.conf", "super-admin.conf"):
         _plan_kubeconfig(result, kubeadm.FOLDER / name, endpoint)

@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 
 from ..._host.kube import node_objects
-from ..._host.kube.kubectl import Kubectl
+from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import kubeadm
-from ..._host.kubeadm.config_maps import SYSTEM
 from ..._host.system import state
 from ..._model.base.values import Json
 from ..._model.kube import objects, readiness
@@ -29,8 +28,7 @@ def settle() -> None:
         if name not in record["nodes"]:
             node_objects.delete(kubectl, name)
         elif name not in (kubeadm.node_name(), *record["kept_nodes"]):
-            patch = json.dumps({"status": {"conditions": [_GONE], "addresses": None}})
-            kubectl.run("patch", "node", name, "--subresource=status", "--type=merge", f"--patch={patch}")
+            kubectl.patch({"status": {"conditions": [_GONE], "addresses": None}}, "node", name, "--subresource=status")
             node_objects.delete_static_pods(kubectl, name)
     # This node's pod has started with the backup's ConfigMap, which may name another endpoint.
     own = ("--selector=k8s-app=kube-proxy", f"--field-selector=spec.nodeName={kubeadm.node_name()}")

@@ -7,7 +7,6 @@ deletes that pod with --force, where an upgrade must leave it running.
 
 from __future__ import annotations
 
-import json
 import time
 from functools import partial
 
@@ -85,7 +84,7 @@ def _warn_of_losses(result: Plan, name: str, pods: list[Json]) -> None:
 
 def _cordon(kubectl: Kubectl, name: str, is_closed: bool) -> None:
     patch = {"metadata": {"annotations": {_MARK: "true" if is_closed else None}}, "spec": {"unschedulable": is_closed}}
-    kubectl.run("patch", "node", name, "--type=merge", f"--patch={json.dumps(patch)}")
+    kubectl.patch(patch, "node", name)
 
 
 def _owner(pod: Json) -> Json:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import base64
-import json
 import re
 import secrets
 import string
 import time
 from functools import partial
 
-from ..._host.kube.kubectl import Kubectl
+from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import kubeadm
-from ..._host.kubeadm.config_maps import SYSTEM
 from ..._host.system import commands, files, state
 from ..._model.base import values
 from ..._model.base.errors import PortsideError
@@ -99,8 +97,7 @@ def _upload(kubectl: Kubectl, token_id: str) -> str:
     kubeadm.run(tree, "init", "phase", "upload-certs", "--upload-certs")
     kubeadms, token = _owners(kubectl), (_secret(kubectl, token_id) or {})["metadata"]
     owner = {"apiVersion": "v1", "kind": "Secret", "name": token["name"], "uid": token["uid"]}
-    patch = json.dumps({"metadata": {"ownerReferences": [owner]}})
-    kubectl.run("patch", "secret", _CERTIFICATES, SYSTEM, "--type=merge", f"--patch={patch}")
+    kubectl.patch({"metadata": {"ownerReferences": [owner]}}, "secret", _CERTIFICATES, SYSTEM)
     kubectl.run("delete", "secret", *kubeadms, SYSTEM, "--ignore-not-found")
     return key
 

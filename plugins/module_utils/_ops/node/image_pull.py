@@ -35,32 +35,9 @@ def plan(options: Options) -> Plan:
 
 def _pod(node: str, references: list[str]) -> Json:
     """No image has that command, so nothing runs."""
-    containers = [
-        {
-            "name": f"image-{number}",
-            "image": reference,
-            "imagePullPolicy": "IfNotPresent",
-            "command": ["/portside-none"],
-        }
-        for number, reference in enumerate(references)
-    ]
-    return {
-        "apiVersion": "v1",
-        "kind": "Pod",
-        "metadata": {
-            "name": f"portside-pull-{digest(node, 10)}",
-            "namespace": "kube-system",
-        },
-        "spec": {
-            "nodeName": node,
-            "hostNetwork": True,
-            "restartPolicy": "Never",
-            "automountServiceAccountToken": False,
-            "terminationGracePeriodSeconds": 0,
-            "tolerations": [{"operator": "Exists"}],
-            "containers": containers,
-        },
-    }
+    idle = {"imagePullPolicy": "IfNotPresent", "command": ["/portside-none"]}
+    containers = [{"name": f"image-{number}", "image": each, **idle} for number, each in enumerate(references)]
+    return objects.one_time_pod(f"portside-pull-{digest(node, 10)}", node, containers, hostNetwork=True)
 
 
 def _pull(kubectl: Kubectl, pod: Json, timeout: int) -> None:

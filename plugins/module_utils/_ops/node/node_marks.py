@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from functools import partial
 
 from ..._host.kube import node_objects
@@ -58,9 +57,8 @@ def _mark(result: Plan, kubectl: Kubectl, nodes: dict[str, Json], wanted: dict[s
 def _write(kubectl: Kubectl, node: Json, request: Request) -> None:
     name = node["metadata"]["name"]
     for _ in range(_ATTEMPTS):
-        patch = json.dumps(marked_node.patch(node, marked_node.changed(marked_node.state(node), request)))
-        answer = kubectl.run("patch", "node", name, "--type=merge", "--patch-file=/dev/stdin", stdin=patch, check=False)
-        if answer.ok:
+        patch = marked_node.patch(node, marked_node.changed(marked_node.state(node), request))
+        if (answer := kubectl.patch(patch, "node", name, check=False)).ok:
             return
         if "(Conflict)" not in answer.stderr:
             break

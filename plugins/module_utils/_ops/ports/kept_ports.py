@@ -8,8 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ..._host.kube import records
-from ..._host.kube.kubectl import APPLY, Kubectl, parse
-from ..._host.kubeadm.config_maps import SYSTEM
+from ..._host.kube.kubectl import APPLY, SYSTEM, Kubectl, parse
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig
 from ..._model.kube import objects

@@ -7,9 +7,8 @@ from functools import partial
 
 from ..._addons.traefik import manifest as traefik
 from ..._host.kube import records
-from ..._host.kube.kubectl import APPLY, Kubectl, parse
+from ..._host.kube.kubectl import APPLY, SYSTEM, Kubectl, parse
 from ..._host.kubeadm import kubeadm
-from ..._host.kubeadm.config_maps import SYSTEM
 from ..._host.system import commands
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
