@@ -26,7 +26,8 @@ def test_an_unfinished_change_is_undone(folder):
     (folder / "apiserver-change.json").write_text('{"format": 1, "manifest": "old"}')
     activated, result = [], Plan()
     subject = transaction.Subject("apiserver", "API server", lambda wanted, _: activated.append(wanted["manifest"]))
-    assert transaction.recover(result, [subject], lambda _: activated.append("planned again"))
+    transaction.after_recovery(result, [subject], lambda _: activated.append("planned again"))
+    assert activated == []
     result.execute()
     assert (activated, list(folder.iterdir())) == (["old", "planned again"], [])
 
@@ -43,7 +44,7 @@ def test_a_killed_change_that_may_have_written_with_a_new_key_is_finished(folder
     transaction.plan(first, subject, {"name": "old"}, {"name": "new"}, one_way=True)
     with pytest.raises(KeyboardInterrupt):
         first.execute()
-    transaction.recover(second, [subject], lambda _: None)
+    transaction.after_recovery(second, [subject], lambda _: None)
     second.execute()
     assert activated == ["new", "new"]
 

@@ -11,7 +11,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._host.releases import
 from ansible_collections.portside.k8s.plugins.module_utils._host.system import files, state, systemd
 from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
 from ansible_collections.portside.k8s.plugins.module_utils._model.releases.versions import Download
-from ansible_collections.portside.k8s.plugins.module_utils._ops.membership import program_removal
+from ansible_collections.portside.k8s.plugins.module_utils._ops.membership import node_reset
 from ansible_collections.portside.k8s.plugins.module_utils._ops.node import node_prepare
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
@@ -57,7 +57,7 @@ def install(folder, *names, version="1.0.0"):
 
 def reset(check=False):
     result = Plan()
-    program_removal.plan(result)
+    node_reset._plan_programs(result)
     return result.carry_out(check, False)["changes"]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .._host.system import files, state
-from .._model.base import masking, units
+from .._model.base import documents, masking, units
 from .._model.base.errors import PortsideError
 from .._model.base.values import Json
 from .._model.kubeadm import overrides
@@ -38,6 +38,10 @@ class Plan:
         if action:
             self.steps.append(action)
 
+    def document(self, summary: str, old: Json, new: Json) -> None:
+        """A change of a document, which a later step makes."""
+        self.change(summary, None, documents.dump(masking.tree(old)), documents.dump(masking.tree(new)))
+
     def then(self, action: Action) -> None:
         """A step that is no change in itself, such as a wait or a read-back."""
         self.steps.append(action)
@@ -49,15 +53,16 @@ class Plan:
         self.replan(planner)
 
     def replan(self, planner: Callable[[Plan], None]) -> None:
-        def step() -> None:
-            inner = Plan(result=self.result, warnings=self.warnings, checkpoint=self.checkpoint)
-            planner(inner)
-            inner.execute()
-            self.changes += inner.changes
-            self.diffs += inner.diffs
-
         self.is_open = True
-        self.then(step)
+        self.then(lambda: self.plan_and_execute(planner))
+
+    def plan_and_execute(self, planner: Callable[[Plan], None]) -> None:
+        """Within a step, make further changes at once."""
+        inner = Plan(result=self.result, warnings=self.warnings, checkpoint=self.checkpoint)
+        planner(inner)
+        inner.execute()
+        self.changes += inner.changes
+        self.diffs += inner.diffs
 
     @contextmanager
     def on_failure(self, handler: Callable[[PortsideError], None]) -> Iterator[None]:

@@ -11,7 +11,7 @@ from .._host.kube.kubectl import Kubectl
 from .._host.kubeadm import claims, config_maps
 from .._host.system import files, state
 from .._host.system.files import File
-from .._model.base import documents, masking, values
+from .._model.base import documents, values
 from .._model.base.errors import PortsideError
 from .._model.base.values import Edits, Json
 from .plan import Plan
@@ -100,8 +100,7 @@ def stored(result: Plan, place: config_maps.Place, old: Json, new: Json, is_trie
         return {}, {}
     if is_tried:
         config_maps.require_writable(Kubectl(), place, documents.dump(new))
-    before, after = (documents.dump(masking.tree(each)) for each in (old, new))
-    result.change(f"update ConfigMap kube-system/{place.name}", None, before, after)
+    result.document(f"update ConfigMap kube-system/{place.name}", old, new)
     undo, do = (Stored(place=place, edits=[(path, values.dig(each, *path)) for path in paths]) for each in (old, new))
     return {"stored": undo}, {"stored": do}
 
@@ -113,12 +112,6 @@ def on_disk(paths: Iterable[str]) -> dict[str, File]:
 
 def after_recovery(result: Plan, subjects: Iterable[Subject], planner: Callable[[Plan], None]) -> None:
     """Plan at once, or where a killed run left a change, once that is dealt with."""
-    if not recover(result, subjects, planner):
-        planner(result)
-
-
-def recover(result: Plan, subjects: Iterable[Subject], again: Callable[[Plan], None]) -> bool:
-    """Says whether a killed run left a change. `again` then plans once that is dealt with."""
     pending = [(each, record) for each in subjects if (record := state.load(state.change_of(each.name))) is not None]
     for subject, record in pending:
         verb = "finish" if "new" in record else "undo"
@@ -126,8 +119,9 @@ def recover(result: Plan, subjects: Iterable[Subject], again: Callable[[Plan], N
             f"{verb} an interrupted change of the {subject.title}", partial(_resume, subject, cast(State, record))
         )
     if pending:
-        result.later("apply the settings", "an interrupted change comes first", again)
-    return bool(pending)
+        result.later("apply the settings", "an interrupted change comes first", planner)
+    else:
+        planner(result)
 
 
 def _run(subject: Subject, record: State, new: State) -> None:

@@ -146,10 +146,8 @@ def logs(component: Component) -> list[Path]:
     """One file for each start of the container, oldest first."""
     started = {}
     for log in Path("/var/log/pods").glob(f"kube-system_{component.program}-*/{component.program}/*.log"):
-        try:
+        with suppress(FileNotFoundError):  # the kubelet has just cleaned it up
             started[log] = log.stat().st_mtime
-        except FileNotFoundError:
-            continue  # the kubelet has just cleaned it up
     return sorted(started, key=started.__getitem__)
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
-from contextlib import suppress
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from ..._model.base.errors import PortsideError
@@ -77,6 +77,18 @@ class Kubectl:
         if references and (found := self._read(api_paths.of_objects(references))) is not None:
             return commands.Result(True, json.dumps({"kind": "List", "items": found}), "")
         return self.on(references, "get", "--ignore-not-found", "--output=json", check=check, timeout=120)
+
+    @contextmanager
+    def temporary(self, pods: list[Json], *delete_options: str) -> Iterator[None]:
+        """These pods, for as long as the block lasts. Those that a killed run has left go first."""
+        remove = partial(self.on, list(map(objects.reference, pods)), "delete", "--ignore-not-found", *delete_options)
+        if parse(self.lookup(pods)):
+            remove()
+        try:
+            self.on(pods, "create", "--validate=false")
+            yield
+        finally:
+            remove("--wait=false", check=False)
 
     def services(self) -> list[Json]:
         """Raw, as kubectl takes seconds to print the placeholders of a long port list."""

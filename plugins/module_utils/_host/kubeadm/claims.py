@@ -14,8 +14,8 @@ def load(part: str) -> Json:
 
 
 def save(part: str, record: Json) -> None:
-    if _tidy(record) != load(part):
-        state.save(_name(part), _tidy(record))
+    if (filled := {key: value for key, value in record.items() if value}) != load(part):
+        state.save(_name(part), filled)
 
 
 def forget(part: str) -> None:
@@ -30,7 +30,3 @@ def forget_all(but: str) -> None:
 
 def _name(part: str) -> str:
     return f"applied-{part}"
-
-
-def _tidy(record: Json) -> Json:
-    return {key: value for key, value in record.items() if value}

@@ -78,16 +78,10 @@ def _way_to_change() -> str:
     return "To keep the new one, run remove_node.yml for this host, and then site.yml."
 
 
-def _apiserver_version() -> str | None:
-    return kubeadm.manifest_value("kube-apiserver", r"image: \S+:(v[0-9][^@\s]*)")
-
-
 def fixed() -> Json | None:
     record = state.load(state.INIT)
     if not record or not record["finished"]:
         return None
-    version = _apiserver_version()  # somebody may have upgraded by hand
-    return {
-        **record["fixed"],
-        **({"ClusterConfiguration.kubernetesVersion": version} if version else {}),
-    }
+    # Somebody may have upgraded by hand.
+    version = kubeadm.manifest_value("kube-apiserver", r"image: \S+:(v[0-9][^@\s]*)")
+    return {**record["fixed"], **({"ClusterConfiguration.kubernetesVersion": version} if version else {})}

@@ -97,7 +97,7 @@ def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str) 
     arch = ARCHITECTURES[machine]
     found = []
     for name in KUBERNETES_PROGRAMS:
-        url = _kubernetes_url(kubernetes_version, name, arch)
+        url = f"https://dl.k8s.io/release/v{kubernetes_version}/bin/linux/{arch}/{name}"
         found.append(Download(name, kubernetes_version, url, f"{url}.sha256", BIN))
 
     release = chosen["containerd"]
@@ -120,10 +120,6 @@ def published_digest(listing: str, download: Download) -> str:
             return str(digest).lower()
     with about(download.checksum_url):
         raise PortsideError(f"there is no checksum for {wanted} in it. The proxy may have sent a page of its own.")
-
-
-def _kubernetes_url(kubernetes_version: str, program: str, architecture: str) -> str:
-    return f"https://dl.k8s.io/release/v{kubernetes_version}/bin/linux/{architecture}/{program}"
 
 
 def _series(full: str) -> str:

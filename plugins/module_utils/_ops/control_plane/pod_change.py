@@ -94,11 +94,10 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
         pod_checks.before_restart(component, pod, made, change.supplied, change.allow_irreversible)
         if not change.allow_irreversible:
             pod_checks.keeps_keys(pod, old["files"], made.pod, change.supplied)
-        before, after = (documents.dump(masking.tree(each)) for each in (pod, new_pod))
         cause = (
             f"for the new content of {', '.join(edited)}" if edited else f"with {static_pods.manifest_path(component)}"
         )
-        result.change(f"restart the {component.title} {cause}", None, before, after)
+        result.document(f"restart the {component.title} {cause}", pod, new_pod)
         if component in (APISERVER, ETCD):
             result.not_checked.append("the restarts of the controller manager and the scheduler that follow")
     to_store = made.configuration if change.is_stored else configuration

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 
 from ..._addons.traefik import manifest as traefik
 from ..._addons.traefik import options as ingress
@@ -19,7 +18,6 @@ from ..._model.base import addresses
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, digest
 from ..._model.health import health, pod_network
-from ..._model.kube import objects
 from ..kube import evidence
 from . import cluster_health, node_health
 from .cluster_reading import Reading
@@ -107,17 +105,13 @@ def _probe_pods(cluster: Reading, nodes: list[str]) -> Iterator[dict[str, Json]]
         pod_network.probe_pod(f"portside-probe-{digest(f'{cluster.own_node} {node}', 10)}", node, image)
         for node in nodes
     ]
-    remove = partial(kubectl.on, [objects.reference(pod) for pod in pods], "delete", "--ignore-not-found", "--force")
     live: list[Json] = []
 
     def starting() -> list[Json]:
         live[:] = parse(kubectl.lookup(pods))
         return [pod for pod in live if pod["status"]["phase"] != "Failed" and not pod_network.targets([pod])]
 
-    if parse(kubectl.lookup(pods)):
-        remove()
-    try:
-        kubectl.on(pods, "create", "--validate=false")
+    with kubectl.temporary(pods, "--force"):
         commands.wait(lambda: "starting" if starting() else None, health.CATCH_UP_SECONDS, interval=0.2)
         for pod in starting():
             said = " ".join(evidence.about(kubectl, [pod]))
@@ -129,8 +123,6 @@ def _probe_pods(cluster: Reading, nodes: list[str]) -> Iterator[dict[str, Json]]
                 f"the pods' traffic on {pod['spec']['nodeName']}: {pod['status'].get('message')}"
             )
         yield pod_network.targets(live)
-    finally:
-        remove("--wait=false", check=False)
 
 
 def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool) -> None:

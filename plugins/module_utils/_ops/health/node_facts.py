@@ -43,7 +43,7 @@ def plan(options: Options) -> Plan:
     endpoint = option(options, "control_plane_endpoint", addresses.endpoint)
     families = [addresses.family(each.address) for each in own]
     serving = bool(processes.named("kube-apiserver") and commands.find("kubeadm") and commands.find("kubectl"))
-    answers = serving and _answers(kubectl := Kubectl())
+    answers = serving and (kubectl := Kubectl()).has_cluster and not kubectl.why_not_ready()
     resumed = ports.CLUSTER_PROGRAMS if this_node.is_joining_control_planes() else ()
     vip = option(options, "control_plane_vip", addresses.floating_address)
     facts: ReportedFacts = {
@@ -99,10 +99,6 @@ def _as_blank_host(name: str | None, address: str | None, service_cidr: str | No
         interface = network.node_interface(address, [*addresses.by_family(service_cidr)])
         return {"name": name, "problems": [], **_described(interface.both)} if name and kubeadm.is_member() else None
     return None
-
-
-def _answers(kubectl: Kubectl) -> bool:
-    return kubectl.has_cluster and not kubectl.why_not_ready()
 
 
 def _cluster_cni(kubectl: Kubectl) -> str | None:

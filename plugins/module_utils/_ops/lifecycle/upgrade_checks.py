@@ -93,8 +93,7 @@ def _pod_edits(trees: list[Json], patches: str | None) -> list[str]:
                 break
         if not outcomes:
             refuse(problems)
-        fewest = min(outcomes, key=len)
-        found += fewest
+        found.extend(min(outcomes, key=len))
     return found
 
 

@@ -20,7 +20,7 @@ from ..node import containerd, hosts_entry, kernel, registry_mirrors, services
 from ..plan import Options, Plan
 from ..ports import source_ports
 from ..proxy import node_proxy
-from . import node_clear, program_removal
+from . import node_clear
 
 _FOLDERS_IF_EMPTY = (
     *("/etc/kubernetes/manifests", "/etc/kubernetes/pki", "/etc/kubernetes", "/etc/containerd"),
@@ -48,7 +48,7 @@ def plan(options: Options) -> Plan:
     firewall.remove(result)
     if own_containerd:
         _plan_containerd_data(result)
-    program_removal.plan(result)
+    _plan_programs(result)
     supplied_files.drop(result, [])
     result.remove(kernel.MODULES_FILE)
     result.remove(kernel.SYSCTL_FILE)
@@ -101,6 +101,23 @@ def _plan_containerd_data(result: Plan) -> None:
         return
     for path in ("/run/containerd", containerd.DATA_FOLDER, "/opt/containerd"):
         node_clear.plan_removal(result, path)
+
+
+def _plan_programs(result: Plan) -> None:
+    """Remove the programs that we installed, and put back those that they replaced.
+
+    It comes after the removal of the pod network's own plugins, and before that of the stored state.
+    """
+    for path in programs.installed_files():
+        if state.has_backup(path):
+            result.change(f"restore {path}")
+        elif files.is_taken(path):
+            result.change(f"remove {path}")
+    if programs.installed_files():
+        result.then(programs.uninstall)
+    for path in filter(state.has_backup, programs.POD_NETWORK_PLUGINS):
+        # The copy stays, as a reset that is run again removes these paths again.
+        result.change(f"restore {path}", partial(state.copy_back, path))
 
 
 def _tidy() -> None:

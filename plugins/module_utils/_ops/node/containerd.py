@@ -70,8 +70,7 @@ def converge(result: Plan, version: str, pause_image: str, extra: Json, reinstal
 def run_with(result: Plan, wanted: Wanted) -> None:
     with about("containerd_config"):
         text = containerd_config.render(wanted.configuration)
-    planner = partial(_converge, asked=wanted, text=text)
-    transaction.after_recovery(result, [SUBJECT], planner)
+    transaction.after_recovery(result, [SUBJECT], partial(_converge, asked=wanted, text=text))
 
 
 def dump(text: str, subject: str) -> str:

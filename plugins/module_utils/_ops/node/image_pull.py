@@ -42,7 +42,6 @@ def _pod(node: str, references: list[str]) -> Json:
 
 def _pull(kubectl: Kubectl, pod: Json, timeout: int) -> None:
     node = pod["spec"]["nodeName"]
-    remove = partial(kubectl.on, [objects.reference(pod)], "delete", "--ignore-not-found")
     failing_since: dict[str, float] = {}
 
     def obstacle() -> str | None:
@@ -57,10 +56,6 @@ def _pull(kubectl: Kubectl, pod: Json, timeout: int) -> None:
                 raise PortsideError(f"{node} cannot pull {image}: {pulling[image].get('message')}")
         return ", ".join(pulling) if states else "its kubelet has not begun"
 
-    remove()
-    try:
-        kubectl.on([pod], "create")
+    with kubectl.temporary([pod]):
         if reason := commands.wait(obstacle, timeout, interval=1):
             raise PortsideError(f"{node} has not pulled its images after {timeout} s: {reason}.")
-    finally:
-        remove("--wait=false", check=False)

@@ -60,11 +60,7 @@ def _await(result: Plan, kubectl: Kubectl, nodes: Addresses, timeout: int) -> No
     """A kubelet serves nothing until it has its certificate, and asks for it a moment after it starts."""
 
     def obstacle() -> str | None:
-        late = Plan(warnings=result.warnings)
-        _plan_approvals(late, kubectl, nodes)
-        late.execute()
-        result.changes += late.changes
-        result.diffs += late.diffs
+        result.plan_and_execute(partial(_plan_approvals, kubectl=kubectl, nodes=nodes))
         return "\n".join(f"{node}: {reason}" for node, reason in kubelet.unreachable(kubectl, nodes).items())
 
     if reasons := commands.wait(obstacle, timeout, interval=1):

@@ -9,7 +9,7 @@ from functools import partial
 from ..._host.kubeadm import claims, config_maps, kubeadm
 from ..._host.node import kubelet
 from ..._host.system import commands, files, systemd
-from ..._model.base import documents, masking, values
+from ..._model.base import documents, values
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Edits, Json
 from ..._model.kubeadm import drift, hand_edits, kubeadm_config, overrides, owned_fields
@@ -93,8 +93,7 @@ def converge(
     _check_fixed(old, new)
     _report_hand_edits(result, new_stored, values.patched(new, owned_fields.edits(unreported, new_stored)))
     if new != old:
-        before, after = (documents.dump(masking.tree(each)) for each in (old, new))
-        result.change(f"restart the kubelet with {path}", None, before, after)
+        result.document(f"restart the kubelet with {path}", old, new)
     undo, do = transaction.stored(result, config_maps.KUBELET, stored, new_stored)
     if new == old:
         transaction.settle(result, SUBJECT, {**do, "claims": owned})
