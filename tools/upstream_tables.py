@@ -149,7 +149,7 @@ class _Kubeadm:
         for key in reversed(path[1:]):
             body = [body] if key == "[]" else {key: body}
         # kubeadm reports an unknown field only once it has decoded the rest, and then stops before it looks at a host.
-        bodies = {CLUSTER: {"kubernetesVersion": self.version}, path[0]: {**body, "zzz": None}}
+        bodies: dict[str, values.Json] = {CLUSTER: {"kubernetesVersion": self.version}, path[0]: {**body, "zzz": None}}
         documents = (
             json.dumps({**each, "apiVersion": API_VERSIONS[kind], "kind": kind}) for kind, each in bodies.items()
         )

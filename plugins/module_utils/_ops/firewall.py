@@ -12,7 +12,6 @@ from .._model.base.errors import PortsideError, about
 from .._model.base.values import Json, option
 from .._model.firewall import firewalld_policies, openings, rule_keeper, ufw_rules
 from .._model.firewall.firewalld_policies import ZONE
-from .._model.firewall.openings import Opening
 from .._model.ports import ports
 from .node import services
 from .plan import Plan
@@ -70,7 +69,7 @@ def remove(result: Plan) -> None:
         result.change("reload firewalld", firewalls.reload_firewalld)
 
 
-def _converge_ufw(result: Plan, wanted: list[Opening], pods: dict[int, str]) -> None:
+def _converge_ufw(result: Plan, wanted: list[openings.Opening], pods: dict[int, str]) -> None:
     """ufw holds one rule for each match, so adding ours would replace the user's. Theirs is left to serve."""
     stored = {rule.opening: rule for rule in firewalls.stored_ufw_rules()}
     missing = [each for each in wanted if each not in stored]
@@ -130,7 +129,7 @@ def _ufw(arguments: list[str]) -> None:
         raise PortsideError(f"firewall: `ufw {' '.join(arguments)}` failed: {done.tail(3)}\nRepair ufw. {_WAY_OUT}")
 
 
-def _converge_firewalld(result: Plan, wanted: list[Opening], pod_cidrs: set[str]) -> None:
+def _converge_firewalld(result: Plan, wanted: list[openings.Opening], pod_cidrs: set[str]) -> None:
     policies = firewalld_policies.by_policy(wanted)
     rules = {name: set(map(firewalld_policies.rich_rule, own)) for name, own in policies.items()}
 

@@ -10,7 +10,6 @@ from typing import TypedDict, cast
 from .._host.kube.kubectl import Kubectl
 from .._host.kubeadm import claims, config_maps
 from .._host.system import files, state
-from .._host.system.files import File
 from .._model.base import documents, values
 from .._model.base.errors import PortsideError
 from .._model.base.values import Edits, Json
@@ -27,7 +26,7 @@ class State(TypedDict, total=False):
     """One side of a change. It is stored as JSON, so a change of these keys needs a new format."""
 
     # By path. They are written first.
-    files: dict[str, File]
+    files: dict[str, files.File]
     # Written once the subject runs.
     stored: Stored
     # What is ours in that part, written last.
@@ -105,7 +104,7 @@ def stored(result: Plan, place: config_maps.Place, old: Json, new: Json, is_trie
     return {"stored": undo}, {"stored": do}
 
 
-def on_disk(paths: Iterable[str]) -> dict[str, File]:
+def on_disk(paths: Iterable[str]) -> dict[str, files.File]:
     found = {path: files.read(path) for path in paths}
     return {path: {"text": text, "mode": files.mode(path)} for path, text in found.items() if text is not None}
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from ..._model.base import masking, secret_rule, values
 from ..._model.base.errors import PortsideError, about, each
 from ..._model.control_plane import flags
-from ..._model.control_plane.flags import Flags
 
 _PREFIX = "portside_ingress_"
 # ingress-nginx's flags, and those of Traefik's that our objects depend on, each with the setting that does its job.
@@ -29,9 +28,9 @@ _REFUSED = {
 _STATUS_ADDRESSES = ("providers.kubernetesingress.ingressendpoint.", "providers.kubernetesgateway.statusaddress.")
 
 
-def normalise(value: object) -> Flags:
+def normalise(value: object) -> flags.Flags:
     """A mapping, also a nested one, or a list of --name=value."""
-    found: Flags = {}
+    found: flags.Flags = {}
 
     def add(pair: tuple[str, object]) -> None:
         written, given = pair
@@ -46,7 +45,7 @@ def normalise(value: object) -> Flags:
     return {name: listed for name, listed in found.items() if listed}
 
 
-def command_line(own: dict[str, str], extra: Flags) -> list[str]:
+def command_line(own: dict[str, str], extra: flags.Flags) -> list[str]:
     """Traefik ignores the case of names, and would join the two values of a repeated one."""
     given = {name.lower() for name in extra}
     replaced = tuple(part for part in _STATUS_ADDRESSES if any(name.startswith(part) for name in given))

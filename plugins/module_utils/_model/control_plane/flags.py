@@ -9,7 +9,6 @@ from typing import Any
 
 from ..base import documents, masking, secret_rule, values
 from ..base.errors import PortsideError, about, each
-from ..base.masking import MASK
 from ..base.values import Json
 from ..ports import ports
 
@@ -70,7 +69,7 @@ def command_words(written: str) -> list[Any] | None:
         elif not found or "=" in found[-1]:
             is_secret = found and masking.is_masked(masking.tree(found[-1]))
             raise PortsideError(
-                f'"{MASK if is_secret else word}" belongs to no flag. Put a value that has spaces in quotes.'
+                f'"{masking.MASK if is_secret else word}" belongs to no flag. Put a value that has spaces in quotes.'
             )
         else:
             found[-1] += f"={word}"

@@ -9,7 +9,6 @@ from typing import Any
 
 from ..base.values import Json, dig
 from ..control_plane import components
-from ..control_plane.components import Component
 from ..kube import objects, readiness
 from ..node import marks
 
@@ -41,7 +40,7 @@ def server_problem(answer: str) -> str:
     return f"The API server is not ready: {reason}"
 
 
-def pod_problems(name: str, pods: dict[str, Json], answers: Callable[[Component], bool]) -> Iterator[str]:
+def pod_problems(name: str, pods: dict[str, Json], answers: Callable[[components.Component], bool]) -> Iterator[str]:
     """Of one control plane. A component that `answers` its probes works, although the kubelet may say so 20 s later."""
     stacked = any(each.startswith("etcd-") for each in pods)
     for component in components.ALL if stacked else components.PROXIED:

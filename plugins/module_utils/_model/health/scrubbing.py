@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..base import masking
-from ..base.masking import MASK
 from ..base.values import map_texts
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{4,}={0,2}")
@@ -32,10 +31,10 @@ class Scrubber:
 
     def __call__(self, text: str) -> str:
         if cores := [core for core in self._encoded if core in text]:
-            text = _BASE64.sub(lambda run: MASK if any(core in run[0] for core in cores) else run[0], text)
+            text = _BASE64.sub(lambda run: masking.MASK if any(core in run[0] for core in cores) else run[0], text)
         text = masking.text(text, self._known, is_log=True)
         # Digests and container IDs are in lower case, and stay.
-        return _KEY_MATERIAL.sub(lambda run: run[0] if run[0] == run[0].lower() else MASK, text)
+        return _KEY_MATERIAL.sub(lambda run: run[0] if run[0] == run[0].lower() else masking.MASK, text)
 
 
 def _without_notes(tree: Any, name: str = "") -> Any:
@@ -44,7 +43,7 @@ def _without_notes(tree: Any, name: str = "") -> Any:
     if not isinstance(tree, dict):
         return tree
     if name == "annotations":
-        return dict.fromkeys(tree, MASK)
+        return dict.fromkeys(tree, masking.MASK)
     return {key: _without_notes(value, key) for key, value in tree.items() if key != "managedFields"}
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from ..base import documents, masking, values
 from ..base.errors import PortsideError
-from ..base.masking import MASK
 from ..base.values import Json, dig
 
 _API_VERSIONS = {
@@ -83,7 +82,7 @@ def advice(document: Json) -> str | None:
         if isinstance(dig(tree, *parent, key), (dict, list)):
             dig(tree, *parent)[key] = _flags(dig(tree, *parent, key))
     text = _render(tree or {"Join" if document["kind"] == "NodeConfiguration" else "Cluster": {}})
-    secrets = f"Put your own values in place of {MASK}.\n" if MASK in text else ""
+    secrets = f"Put your own values in place of {masking.MASK}.\n" if masking.MASK in text else ""
     gone = masking.text(f"These keys have no place in it and are left out: {', '.join(sorted(lost))}.") if lost else ""
     return f"Write it like this:\n{text}\n{secrets}{gone}".rstrip()
 

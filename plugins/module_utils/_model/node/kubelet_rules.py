@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ..base import masking
 from ..base.errors import refuse
-from ..base.masking import MASK
 from ..base.values import Json, dig
 from ..kubeadm import overrides
 from ..kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
@@ -25,7 +24,7 @@ _NEEDED = {
 
 def check(tree: Json) -> None:
     refuse(
-        f"{KUBELET}.{name} holds {MASK}, which stands for a secret in a result. Give the true value."
+        f"{KUBELET}.{name} holds {masking.MASK}, which stands for a secret in a result. Give the true value."
         for name, value in dig(tree, KUBELET, default={}).items()
         if masking.is_masked(value)
     )

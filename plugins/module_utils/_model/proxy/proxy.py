@@ -13,7 +13,6 @@ from urllib.parse import unquote
 
 from ..base import addresses, urls, values
 from ..base.errors import PortsideError, about
-from ..base.urls import SCHEMES
 from ..base.values import Json, option
 from . import certificates, mirrors, no_proxy, no_proxy_readers
 
@@ -88,7 +87,7 @@ def parse(value: object) -> Proxy:
         raise PortsideError("it is the URL of a PAC file. Give the PROXY that it names, as http://HOST:PORT.")
     username, _, password = credentials.partition(":")
     match = _LOCATION.fullmatch(location.lower())
-    port = int(match[3] or SCHEMES["http"]) if match else 0
+    port = int(match[3] or urls.SCHEMES["http"]) if match else 0
     if not match or not 0 < port < 2**16 or (match[1] and not addresses.as_address(match[1])):
         raise PortsideError(f"{urls.quoted(written)} is not of the form http://HOST:PORT, or http://[IPV6]:PORT.")
     addresses.check_not_mistyped(match[1] or match[2])
@@ -204,7 +203,7 @@ class ProxySettings:
     def environment(self, credentials: bool = True) -> dict[str, str]:
         """Both spellings, as programs disagree on which one wins."""
         found = {}
-        for scheme in SCHEMES:
+        for scheme in urls.SCHEMES:
             if proxy := self.proxy(scheme):
                 found[f"{scheme}_proxy"] = proxy.url if credentials else proxy.public_url
         if found:
@@ -225,7 +224,7 @@ class ProxySettings:
         return replace(self, **stripped)
 
     def _check_credentials(self, given: Json) -> None:
-        proxies = [proxy for proxy in map(self.proxy, SCHEMES) if proxy]
+        proxies = [proxy for proxy in map(self.proxy, urls.SCHEMES) if proxy]
         for part in ("username", "password"):
             shared = given.get(f"proxy_{part}")
             if shared and all(getattr(proxy, part) != shared for proxy in proxies):

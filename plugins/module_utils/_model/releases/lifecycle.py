@@ -11,7 +11,6 @@ from ..base import masking, values
 from ..base.errors import PortsideError, refuse, suggestion
 from ..base.values import Json, dig
 from ..control_plane import components
-from ..control_plane.components import Component
 from ..control_plane.flags import Flags
 from ..kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY
 from ..kubeadm.kubeadm_config import KUBELET as KUBELET_CONFIG
@@ -22,7 +21,7 @@ from .version_facts import API, BY_NAME, GATES, KUBEADM_GATES, KUBELET, LOCKED, 
 _MODES = ("iptables", "nftables", "ipvs")
 
 
-def check(version: str, listed: Mapping[Component, Flags], tree: Json) -> None:
+def check(version: str, listed: Mapping[components.Component, Flags], tree: Json) -> None:
     minor = versions.minor(version)
     problems = list(_problems(minor, listed, tree))
     if re.search("-(alpha|beta)", version):  # it may predate any change of its own minor
@@ -54,7 +53,7 @@ def containerd_warning(kubernetes_version: str, containerd_version: str) -> str 
     )
 
 
-def _problems(minor: int, listed: Mapping[Component, Flags], tree: Json) -> Iterator[str]:
+def _problems(minor: int, listed: Mapping[components.Component, Flags], tree: Json) -> Iterator[str]:
     for subject, program, given in _flag_sets(listed, tree):
         yield from _flag_problems(minor, subject, program, given)
     for (kind, path), fact in BY_NAME.items():
@@ -79,7 +78,7 @@ def _unknown_fields(tree: Json) -> Iterator[str]:
                 yield f'{kind}: unknown field "{path}". {hint}'
 
 
-def _flag_sets(listed: Mapping[Component, Flags], tree: Json) -> Iterator[tuple[str, str, Flags]]:
+def _flag_sets(listed: Mapping[components.Component, Flags], tree: Json) -> Iterator[tuple[str, str, Flags]]:
     """Each place that holds flags: its name, its program and the flags."""
     for component in components.PROXIED:
         given, path = listed.get(component, {}), (CLUSTER, *component.section, "extraArgs")

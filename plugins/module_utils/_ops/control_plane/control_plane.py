@@ -23,7 +23,6 @@ from ..node import kubelet_config
 from ..plan import Options, Plan
 from ..ports import port_range
 from . import encrypt_secrets, pod_change, pod_proxy, supplied_files
-from .pod_change import Change
 from .pod_design import Supplied
 
 # In the order in which interrupted changes are undone: each needs those before it.
@@ -75,7 +74,7 @@ def converge(
 
 def change_of(
     component: Component, asked: Intent, options: Options, supplied: Supplied, proxy: ProxySettings | None = None
-) -> Change:
+) -> pod_change.Change:
     """What an earlier call set and this one lacks is removed, unless the whole option is omitted."""
     record, entries = claims.load(component.name), asked.pods[component]
     settled = {kind: intent.settle(record.get(kind, {}), by_source) for kind, by_source in entries.items()}
@@ -91,10 +90,10 @@ def change_of(
     owned = {kind: kept for kind, (_, kept) in settled.items()}
     signs = dig(asked.configuration.tree, KUBELET, serving_requests.FIELD) and not kubelet.has_signed_certificate()
     policies = options["allow_irreversible"], options["on_override"]
-    return Change(component, request, owned, proxy, supplied, *policies, signs_kubelets=bool(signs))
+    return pod_change.Change(component, request, owned, proxy, supplied, *policies, signs_kubelets=bool(signs))
 
 
-def _is_concerned(change: Change) -> bool:
+def _is_concerned(change: pod_change.Change) -> bool:
     """On somebody else's cluster, a pod of which nothing is asked is not even read."""
     if change.request != Request({}):
         return True

@@ -12,7 +12,6 @@ from ..._host.system import files, state
 from ..._model.base import documents
 from ..._model.base.values import Json, dig
 from ..._model.control_plane import components, encryption
-from ..._model.control_plane.components import APISERVER
 from ..._model.control_plane.static_pod import flags_of
 from ..._model.ports import ports
 from .. import transaction
@@ -52,7 +51,7 @@ def _undo(result: Plan, entry: Finished) -> None:
         f"give the {subject.title} its old settings back",
         lambda: result.warnings.extend(transaction.revert(subject, entry["old"])),
     )
-    if subject.name == APISERVER.name:
+    if subject.name == components.APISERVER.name:
         result.replan(_hold_ports)
 
 
@@ -64,7 +63,7 @@ def _hold_ports(result: Plan) -> None:
 def _why_it_stays(entry: Finished) -> str | None:
     if not _is_current(entry["subject"], entry["new"]):
         return "it has changed again since"
-    if entry["subject"] != APISERVER.name:
+    if entry["subject"] != components.APISERVER.name:
         return None
     old, new = (documents.read(side["manifest"])[0] for side in (entry["old"], entry["new"]))
     if entry["one_way"] or _keys(old, entry["old"]) != _keys(new, entry["new"]):

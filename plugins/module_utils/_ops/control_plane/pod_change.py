@@ -22,7 +22,6 @@ from .. import transaction
 from ..plan import Plan
 from ..transaction import State, Subject
 from . import pod_checks, pod_design, pod_proxy
-from .pod_design import Design, Supplied
 
 DOWN_SECONDS = 90
 # A change of one of these may be what lets the cluster take writes again.
@@ -41,7 +40,7 @@ class Change:
     claims: Json = field(default_factory=dict)
     # None leaves the pod's proxy alone.
     proxy: ProxySettings | None = None
-    supplied: Supplied = field(default_factory=dict)
+    supplied: pod_design.Supplied = field(default_factory=dict)
     allow_irreversible: bool = False
     on_override: str = "error"
     # False leaves kubeadm's ConfigMap to a later change.
@@ -119,7 +118,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     transaction.plan(result, subject, old, new, one_way=_has_new_keys(pod, new_pod, edited))
 
 
-def _file_states(change: Change, made: Design) -> tuple[State, State, list[str]]:
+def _file_states(change: Change, made: pod_design.Design) -> tuple[State, State, list[str]]:
     """The claims hold each input as the pod last worked with it, as an edit on the host leaves no other way back."""
     record = claims.load(change.component.name)
     now = transaction.on_disk(made.inputs)
@@ -141,7 +140,7 @@ def _has_new_keys(pod: Json, new_pod: Json, edited: list[str]) -> bool:
     return new not in (None, [encryption.FILE]) and (old != new or bool(edited))
 
 
-def _report_hand_edits(result: Plan, component: Component, made: Design) -> None:
+def _report_hand_edits(result: Plan, component: Component, made: pod_design.Design) -> None:
     kept = flags_of(made.pod)
     found = drift.of_flags(component, kubeadm.node_name(), flags_of(made.generated), kept, None, complete=True)
     names = [each["name"] for each in found]

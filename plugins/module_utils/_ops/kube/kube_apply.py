@@ -15,7 +15,6 @@ from ..._model.base.errors import PortsideError, about
 from ..._model.base.outcomes import Failure
 from ..._model.base.values import Json, dig, option
 from ..._model.kube import objects
-from ..._model.kube.objects import DEFINITION
 from ..._model.ports import service_ports
 from ..._model.proxy.proxy import ProxySettings
 from ..._model.releases import versions
@@ -90,11 +89,11 @@ def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | 
     wanted = ports.filled_in(wanted, live)
     ports.report(wanted, are_applied=False)
     # Namespaces and definitions come first, as the other objects cannot exist without them.
-    first = [item for item in wanted if item["kind"] in ("Namespace", DEFINITION)]
-    rest = [item for item in wanted if item["kind"] not in ("Namespace", DEFINITION)]
+    first = [item for item in wanted if item["kind"] in ("Namespace", objects.DEFINITION)]
+    rest = [item for item in wanted if item["kind"] not in ("Namespace", objects.DEFINITION)]
     changing_first = _plan_each(result, kubectl, first, live)
 
-    definitions = [item for item in changing_first if item["kind"] == DEFINITION]
+    definitions = [item for item in changing_first if item["kind"] == objects.DEFINITION]
     redefined = {objects.defined_kind(item) for item in definitions}
     undefined = [item for item in unknown if objects.group_kind(item) not in redefined]
     waiting_for_kind = undefined + [item for item in rest if objects.group_kind(item) in redefined]

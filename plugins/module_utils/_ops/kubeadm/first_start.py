@@ -17,7 +17,6 @@ from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, merged
 from ..._model.control_plane import components, encryption, flags, static_pod
 from ..._model.control_plane.components import APISERVER, Component
-from ..._model.control_plane.static_pod import Request
 from ..._model.kubeadm import kubeadm_config
 from ..._model.kubeadm.intent import Intent
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, KUBE_PROXY, KUBELET, Configuration
@@ -76,7 +75,7 @@ def with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tup
     else:
         result.not_checked.append("the kubeadm configuration: kubeadm is not installed yet")
     for component, change in changes.items():
-        if change.request == Request({}):
+        if change.request == static_pod.Request({}):
             continue
         request = replace(change.request, exclusive=False)
         if has_kubeadm:
@@ -90,7 +89,7 @@ def with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tup
         tree = {**tree, CLUSTER: configuration}
     if pods:
         result.not_checked.append("the flags: the images that can judge them are not pulled yet")
-    defaults = Request({**flags.DEFAULTS, **static_pod.extra_flags(tree[CLUSTER], APISERVER)})
+    defaults = static_pod.Request({**flags.DEFAULTS, **static_pod.extra_flags(tree[CLUSTER], APISERVER)})
     return {**tree, CLUSTER: static_pod.configured(tree[CLUSTER], APISERVER, defaults)}, pods
 
 

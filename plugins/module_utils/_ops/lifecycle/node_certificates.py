@@ -18,7 +18,6 @@ from ..._model.base import documents
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, option
 from ..._model.control_plane import components, static_pod
-from ..._model.control_plane.components import ETCD
 from ..._model.health import health
 from ..._model.kubeadm import kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER
@@ -143,7 +142,7 @@ def _plan_restarts(result: Plan) -> None:
     record = state.load(state.RENEWAL) or {"waiting": []}
     waiting = [each for each in components.PROXIED if each.name in record["waiting"]]
     if waiting and etcd.is_local():
-        result.then(partial(static_pods.end_back_off, ETCD))
+        result.then(partial(static_pods.end_back_off, components.ETCD))
     for done, component in enumerate(waiting, start=1):
         result.change(f"restart the {component.title}", partial(_restart, component))
         result.then(partial(state.save, state.RENEWAL, {**record, "waiting": [each.name for each in waiting[done:]]}))

@@ -17,7 +17,6 @@ from ..._model.kube import readiness
 from ..._model.kubeadm import kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS
 from ..._model.releases import choices, images, versions
-from ..._model.releases.versions import Download
 from .. import transaction
 from ..control_plane import control_plane, pod_change
 from ..node import containerd, node_prepare
@@ -35,7 +34,7 @@ class _Target:
     wanted: Json
     pinned: dict[str, str]
     # What is not installed yet.
-    downloads: list[Download]
+    downloads: list[versions.Download]
 
     @property
     def kubeadm(self) -> str:

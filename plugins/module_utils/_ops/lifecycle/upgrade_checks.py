@@ -93,7 +93,8 @@ def _pod_edits(trees: list[Json], patches: str | None) -> list[str]:
                 break
         if not outcomes:
             refuse(problems)
-        found.extend(min(outcomes, key=len))
+        fewest = min(outcomes, key=len)
+        found += fewest
     return found
 
 

@@ -12,7 +12,6 @@ from ..._host.releases import programs
 from ..._host.system import files, lock, state, systemd
 from ..._model.base import units
 from ..._model.base.errors import PortsideError
-from ..._model.base.units import CNI_FOLDER
 from ..._model.control_plane import quorum
 from .. import firewall
 from ..control_plane import floating_address, supplied_files
@@ -26,7 +25,7 @@ _FOLDERS_IF_EMPTY = (
     *("/etc/kubernetes/manifests", "/etc/kubernetes/pki", "/etc/kubernetes", "/etc/containerd"),
     *("/usr/libexec/kubernetes/kubelet-plugins/volume/exec", "/usr/libexec/kubernetes/kubelet-plugins/volume"),
     *("/usr/libexec/kubernetes/kubelet-plugins", "/usr/libexec/kubernetes"),
-    *(CNI_FOLDER, "/etc/cni", units.CNI_BIN, "/opt/cni", str(containerd.REVISION_DROP_IN.parent)),
+    *(units.CNI_FOLDER, "/etc/cni", units.CNI_BIN, "/opt/cni", str(containerd.REVISION_DROP_IN.parent)),
 )
 
 

@@ -17,18 +17,17 @@ from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS, KUBELET, Conf
 from ..._model.node import kubelet_rules
 from .. import transaction
 from ..plan import Options, Plan
-from ..transaction import State, Subject
 
 # Enough for a floating address to move, or a load balancer to notice a server that is back.
 _API_SECONDS = 20
 
 
-def _restart(wanted: State, trusted: bool) -> None:
+def _restart(wanted: transaction.State, trusted: bool) -> None:
     systemd.restart(kubelet.UNIT)
     kubelet.await_well(wanted["tolerated"], trusted, wanted.get("seconds", kubelet.STEADY_SECONDS))
 
 
-SUBJECT = Subject(claims.KUBELET_PART, "kubelet configuration", _restart)
+SUBJECT = transaction.Subject(claims.KUBELET_PART, "kubelet configuration", _restart)
 
 
 def plan(options: Options) -> Plan:

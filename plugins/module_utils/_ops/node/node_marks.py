@@ -11,7 +11,6 @@ from ..._model.base import values
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json
 from ..._model.node import marked_node
-from ..._model.node.marked_node import Request
 from ..plan import Options, Plan
 
 _ATTEMPTS = 5
@@ -29,7 +28,7 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _await(result: Plan, kubectl: Kubectl, wanted: dict[str, Request], timeout: int) -> None:
+def _await(result: Plan, kubectl: Kubectl, wanted: dict[str, marked_node.Request], timeout: int) -> None:
     nodes: dict[str, Json] = {}
 
     def absent() -> str:
@@ -44,7 +43,7 @@ def _await(result: Plan, kubectl: Kubectl, wanted: dict[str, Request], timeout: 
     _mark(result, kubectl, nodes, wanted)
 
 
-def _mark(result: Plan, kubectl: Kubectl, nodes: dict[str, Json], wanted: dict[str, Request]) -> None:
+def _mark(result: Plan, kubectl: Kubectl, nodes: dict[str, Json], wanted: dict[str, marked_node.Request]) -> None:
     for name, request in wanted.items():
         old = marked_node.state(nodes[name])
         with about(f"nodes: {name}"):
@@ -54,7 +53,7 @@ def _mark(result: Plan, kubectl: Kubectl, nodes: dict[str, Json], wanted: dict[s
             result.change(f"update the labels and taints of {name}", write, values.pretty(old), values.pretty(new))
 
 
-def _write(kubectl: Kubectl, node: Json, request: Request) -> None:
+def _write(kubectl: Kubectl, node: Json, request: marked_node.Request) -> None:
     name = node["metadata"]["name"]
     for _ in range(_ATTEMPTS):
         patch = marked_node.patch(node, marked_node.changed(marked_node.state(node), request))
