@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-import os
+import platform
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ._host.kube.kubectl import ADMIN_KUBECONFIG
-from ._host.system import lock
+from ._host.system import files, lock
 from ._model.base import masking
 from ._model.base.errors import PortsideError, message_of
 from ._model.base.values import Json
@@ -58,7 +58,7 @@ class Module:
 
     def run(self) -> None:
         module = AnsibleModule(self.options, supports_check_mode=True, **self.constraints)
-        os.umask(0o022)  # pods that are not root must reach the folders that we and kubeadm make
+        files.use_usual_umask()
         options = {**module.params, **json.loads(module.params.get("sealed") or "{}")}
         try:
             if options.get("locks", self.locks) and not module.check_mode:
@@ -69,10 +69,9 @@ class Module:
             module.fail_json(msg=f"{error}. This task needs root: set become: true.")
         except (PortsideError, OSError) as error:
             module.fail_json(msg=message_of(error, _secrets(options)))
-        # With the host's name, as Ansible prints identical warnings once.
-        warned = [f"{os.uname().nodename}: {masking.text(each, _secrets(options))}" for each in plan.warnings]
-        for warning in warned:
-            module.warn(warning)
+        warned = [masking.text(each, _secrets(options)) for each in plan.warnings]
+        for warning in warned:  # with the host's name, as Ansible prints identical warnings once
+            module.warn(f"{platform.node()}: {warning}")
         # Ansible hides its own list from the action, which keeps the warnings for the run's summary.
         module.exit_json(**result, **({"warned": warned} if warned else {}))
 

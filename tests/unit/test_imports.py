@@ -34,7 +34,6 @@ IMPURE = (
 PURE = tuple(f"os.path.{name}" for name in ("basename", "dirname", "isabs", "join", "normpath", "split", "splitext"))
 # Without replace and group, which texts and matches have too.
 PATH_METHODS = {name for name in vars(Path) if name[0] != "_" and not hasattr(PurePath, name)} - {"replace", "group"}
-EXCEPTIONS = ["module_utils._module uses os.umask", "module_utils._module uses os.uname"]
 
 
 def within(name, packages):

@@ -34,9 +34,11 @@ def summary(inventory: Inventory) -> Json:
 
 def verdict(inventory: Inventory) -> str:
     """For a person: the settings that differ from their defaults, and that the inventory is valid."""
-    found = Findings({"all": inventory.hosts})
-    for host, own in (("", inventory.cluster), *inventory.hosts.items()):
-        for name in (name for name in own if name in inventory.given):
+    found = Findings()
+    first = inventory.hosts[inventory.control_plane]
+    shared = {name: first[name] for name in first if all(own[name] == first[name] for own in inventory.hosts.values())}
+    for host, own in (("", {**shared, **inventory.cluster}), *inventory.hosts.items()):
+        for name in (name for name in own if name in inventory.given and not (host and name in shared)):
             value, declared = own[name], settings.SETTINGS[name]
             if isinstance(declared.default, dict):
                 value = {key: each for key, each in value.items() if declared.default.get(key) != each}

@@ -19,6 +19,7 @@ from ...module_utils._host.system import files
 from ...module_utils._model.base.errors import ANY_INVENTORY, PortsideError, message_of
 from ...module_utils._model.base.values import Json
 from . import output
+from .output import Event
 
 COLLECTION = Path(__file__).resolve().parents[3]
 _HOST_LISTS = ("ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch")
@@ -44,17 +45,17 @@ class Action(ActionBase):
             result = {"failed": True, "msg": message_of(error)}
         if isinstance(result.get("msg"), str):
             result["msg"] = self.with_inventory(result["msg"])
-        warnings = [*result.pop("warned", [])]
+        warnings = result.pop("warned", [])
         if self.is_shown:
-            output.remember("warning", "", warnings)
-            self._show_changes(result.get("changes", []) if result.get("changed") else [])
+            self._show(result.get("changes", []) if result.get("changed") else [], warnings)
         return result
 
-    def _show_changes(self, changes: list[str]) -> None:
-        host = self.host if self._requires_connection else "controller"
-        output.remember("change", host, changes)
+    def _show(self, changes: list[str], warnings: list[str]) -> None:
+        host, part = self.host if self._requires_connection else "controller", self.variables.get("role_name")
+        part = str(part or self.play.name).rpartition(".")[2]
+        output.remember([*(Event(part, host, each) for each in changes), *(Event("", host, each) for each in warnings)])
         if changes and not self.diff_mode:  # a diff has them as its headings
-            output.say("\n".join(f"{host}: {'would ' if self.check_mode else ''}{each}" for each in changes))
+            output.say("\n".join(f"{host}{' (dry run)' if self.check_mode else ''}: {each}" for each in changes))
 
     def with_inventory(self, message: str) -> str:
         """Put this run's inventory into the commands that a message proposes."""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from ansible import constants
 from ansible.config.manager import ConfigManager
@@ -21,19 +23,26 @@ def say(text: str) -> None:
         Display().display(text)
 
 
+class Event(NamedTuple):
+    # The role that has made the change. Empty for a warning.
+    part: str
+    host: str
+    sentence: str
+
+
 def warn(text: str) -> None:
     Display().warning(text)
-    remember("warning", "", [text])
+    remember([Event("", "", text)])
 
 
-def remember(kind: str, host: str, sentences: list[str]) -> None:
+def remember(events: Iterable[Event]) -> None:
     with _EVENTS.open("a") as file:
-        file.write("".join(json.dumps([kind, host, each]) + "\n" for each in sentences))
+        file.write("".join(json.dumps(each) + "\n" for each in events))
 
 
-def take_events() -> list[list[str]]:
-    """The kind, host and sentence of all that was remembered since the last call."""
+def take_events() -> list[Event]:
+    """All that was remembered since the last call."""
     _EVENTS.touch()
     lines = _EVENTS.read_text().splitlines()
     _EVENTS.unlink()
-    return [json.loads(line) for line in lines]
+    return [Event(*json.loads(line)) for line in lines]

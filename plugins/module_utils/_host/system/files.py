@@ -161,3 +161,8 @@ def naming(path: str | Path) -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO):
             error.filename = str(path)
         raise
+
+
+def use_usual_umask() -> None:
+    """Ignore the login's umask: pods that are not root must reach the folders that we and kubeadm make."""
+    os.umask(0o022)
