@@ -6,7 +6,9 @@ all:
     lab_tests:
       - test_new_worker.py
       - test_single_modules.py
-      - test_certificates.py  # removes w2
+      - test_add_on.py  # resets w2
+      - test_parts.py  # joins and removes w2
+      - test_certificates.py
       - test_backups.py  # replaces every node, and resets
     portside_encrypt_secrets: true
     portside_manifests:

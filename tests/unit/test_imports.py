@@ -125,7 +125,7 @@ def test_imports_point_one_way(sources):
 
 def test_only_host_touches_a_machine(sources):
     found = [each for name, source in sources.items() for each in touches(name, source)]
-    assert [each for each in found if each not in EXCEPTIONS] == []
+    assert found == []
 
 
 @pytest.mark.parametrize(

@@ -51,8 +51,7 @@ class Action(ActionBase):
         return result
 
     def _show(self, changes: list[str], warnings: list[str]) -> None:
-        host, part = self.host if self._requires_connection else "controller", self.variables.get("role_name")
-        part = str(part or self.play.name).rpartition(".")[2]
+        host, part = self.host if self._requires_connection else "controller", str(self.part)
         output.remember([*(Event(part, host, each) for each in changes), *(Event("", host, each) for each in warnings)])
         if changes and not self.diff_mode:  # a diff has them as its headings
             output.say("\n".join(f"{host}{' (dry run)' if self.check_mode else ''}: {each}" for each in changes))
@@ -92,15 +91,17 @@ class Action(ActionBase):
         return bool(self._task.diff)
 
     @property
-    def is_ours(self) -> bool:
-        """Whether the task is in this collection's roles or playbooks."""
+    def part(self) -> str | None:
+        """The role or the playbook of this collection that has the task. None for a task of the user's."""
         path = Path(self._task.get_path().rpartition(":")[0]).resolve()
-        return any(path.is_relative_to(COLLECTION / folder) for folder in ("roles", "playbooks"))
+        if path.is_relative_to(COLLECTION / "roles"):
+            return path.parents[1].name
+        return path.stem if path.parent == COLLECTION / "playbooks" else None
 
     @property
     def is_shown(self) -> bool:
         """Whether the task's work is printed. One that only asks what would change has `changed_when: false`."""
-        return self.is_ours and not self._task.no_log and self._task.changed_when != [False]
+        return bool(self.part) and not self._task.no_log and self._task.changed_when != [False]
 
     @property
     def play(self) -> Any:

@@ -23,7 +23,7 @@ class NodeAction(RemoteAction):
         if self.args.get("from_plan"):
             return self._run_step()
         arguments = self.arguments()
-        if self.is_ours and self.module_name in site.SHARED:
+        if self.part and self.module_name in site.SHARED:
             return self.send(payload.checked(self.module_name, arguments))
         return self._send_alone(arguments)
 
@@ -65,5 +65,7 @@ class NodeAction(RemoteAction):
     def _announce(self, arguments: Json) -> None:
         if self.is_shown and not self.check_mode:
             defaults = {name: each.get("default") for name, each in payload.module(self.module_name).options.items()}
-            if awaited := waits.announcement(self.module_name, {**defaults, **arguments}, "checkpoint" in self.args):
+            plan = self.variables.get("k8s_plan", {})
+            is_running = bool(plan.get("is_built") or self.host != plan.get("control_plane"))
+            if awaited := waits.announcement(self.module_name, {**defaults, **arguments}, is_running):
                 output.say(f"{self.host}: waiting for {awaited}")

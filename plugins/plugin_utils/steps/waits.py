@@ -12,7 +12,7 @@ _KUBELET = "the kubelet to run with its new settings (at most 2 min)"
 _WAITS = {
     "node_prepare": "packages (at most 15 min), downloads (30 s without data) and containerd (2 min)",
     "kubeadm_init": f"{_IMAGES} and kubeadm init (15 min)",
-    "kubeadm_init running": _PODS,
+    "kubeadm_init running": f"{_PODS}, and for the kubelet (2 min)",
     "kubeadm_join": f"{_IMAGES} and kubeadm join (15 min)",
     "kubelet_config": _KUBELET,
     "kubelet_certificates": "the kubelets' certificate requests (at most {wait_timeout} s)",
@@ -40,7 +40,7 @@ _WAITS = {
 
 
 def announcement(module: str, options: Json, is_running: bool) -> str | None:
-    """What this call waits for. None if it is quick. `is_running` says that the host is a node already."""
+    """What this call waits for. None if it is quick. `is_running` is false for the host that builds the cluster."""
     if options.get("wait") is False or (module in (each.module for each in ADD_ONS.values()) and "wait" not in options):
         return None
     keys = (f"{module} {options.get('stage') or options.get('state')}", f"{module} running" * is_running, module)
