@@ -46,4 +46,4 @@ def test_a_playbook_that_ends_with_site_must_run_whole(hosts, name, flag):
 def test_a_users_own_tags_on_the_import_decide_whether_site_runs(hosts, tmp_path, own, arguments, runs):
     (tmp_path / "mine.yml").write_text(json.dumps([{"import_playbook": "portside.k8s.site", "tags": own}]))
     done = run(tmp_path / "mine.yml", hosts, *arguments)
-    assert ("UNREACHABLE" in done.output, done.ok) == (runs, not runs), done.output
+    assert ("plan : Read the hosts]" in done.output, done.ok) == (runs, not runs), done.output
