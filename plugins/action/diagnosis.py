@@ -7,12 +7,11 @@ from pathlib import Path
 
 from ansible.utils.display import Display
 
-from ..module_utils._model.base.errors import PortsideError, about
+from ..module_utils._model.base.errors import PREFIX, PortsideError, about
 from ..module_utils._model.base.values import Json
 from ..module_utils._ops.plan import Plan
 from ..plugin_utils.artifacts import owner
 from ..plugin_utils.inventory import loading
-from ..plugin_utils.inventory.settings import PREFIX
 from ..plugin_utils.runner.action import Action
 from ..plugin_utils.support import bundle, diagnosis
 

@@ -36,9 +36,9 @@ _raw:
 
 from typing import Any
 
+from ..module_utils._model.base.errors import PREFIX
 from ..module_utils._model.base.values import Json
 from ..plugin_utils.inventory import inventory
-from ..plugin_utils.inventory.settings import PREFIX
 from ..plugin_utils.runner.lookup import Lookup
 
 

@@ -129,6 +129,6 @@ def test_what_cannot_change_is_refused_before_any_host_is_touched():
         "portside_service_cidr cannot change",
         "portside_kubernetes_version cannot change",
         "portside_cni cannot change from bridge",
-        "portside_kubelet_config: cgroupDriver cannot change",
+        "portside_kubelet_config.cgroupDriver cannot change",
     )
     assert fingerprints(NODES) == before

@@ -7,8 +7,8 @@ import os
 import re
 from pathlib import Path
 
+from ...module_utils._model.base.errors import PREFIX
 from ..inventory.inventory import Inventory
-from ..inventory.settings import PREFIX
 from . import artifact_files, former_owner, owner
 from .owner import Match, Owner
 

@@ -6,10 +6,10 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
+from ...module_utils._model.base.errors import PREFIX
 from ...module_utils._model.base.values import Json, dig
 from ..inventory import local_files
 from ..inventory.inventory import Inventory
-from ..inventory.settings import PREFIX
 from ..support import bundle
 from . import artifact_files, awx, backups, gitignore, owner
 

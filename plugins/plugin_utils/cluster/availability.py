@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ...module_utils._model.base import addresses
+from ...module_utils._model.base.errors import PREFIX
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import etcd_space
 from ...module_utils._model.control_plane.flags import Flags
 from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
-from ..inventory.settings import PREFIX
 from .desired_state import Encryption
 from .membership import Facts, Roster
 

@@ -7,12 +7,12 @@ from collections import defaultdict
 
 from ...module_utils._addons import registry
 from ...module_utils._model.base import addresses
+from ...module_utils._model.base.errors import PREFIX
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.kubeadm import address_plan
 from ...module_utils._model.node import host_rules
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
-from ..inventory.settings import PREFIX, prefixed
 from .membership import Facts
 
 # kubeadm dates its certificates five minutes back, so a clock that is further behind takes them for invalid.
@@ -29,7 +29,7 @@ _MARKS = {
 def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Problems) -> None:
     for host, own in facts.items():
         for problem in (*own["problems"], *(own.get("disk_problems") or own.get("lost_data", []))):
-            problems.add(prefixed(problem), host)
+            problems.add(problem, host)
     for host in in_play:
         own = facts[host]
         if own["role"] is None:
@@ -53,9 +53,9 @@ def _check_machine(inventory: Inventory, host: str, own: Json, problems: Problem
     )
     # The next join stops the kubelet that an interrupted one has left.
     busy = {port: name for port, name in own["listeners"].items() if not (own["is_joining"] and name == "kubelet")}
-    for problem in host_rules.problems(own["machine"], busy, needs, PREFIX):
+    for problem in host_rules.problems(own["machine"], busy, needs):
         problems.add(problem, host)
-    for name, cidr in address_plan.named(cluster["pod_cidr"], cluster["service_cidr"], PREFIX).items():
+    for name, cidr in address_plan.named(cluster["pod_cidr"], cluster["service_cidr"]).items():
         for link, network in own["other_networks"]:
             if address_plan.overlaps(cidr, network):
                 problems.warn(

@@ -7,14 +7,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...module_utils._model.base.errors import PortsideError, about
+from ...module_utils._model.base.errors import PREFIX, PortsideError, about
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import quorum
 from ...module_utils._model.health import health
-from ..inventory import settings
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
-from ..inventory.settings import PREFIX
 from . import membership
 from .desired_state import DesiredState
 from .membership import Facts
@@ -49,7 +47,7 @@ def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str], ea
             problems.warn("it is not a node of this cluster. site.yml joins a blank host.", host)
             continue
         for problem in (*own["problems"], *(own["disk_problems"] or own["lost_data"])):
-            problems.add(settings.prefixed(problem), host)
+            problems.add(problem, host)
         # A control plane reads its own, and a kubelet renews its client certificate, however short its life.
         for each in own["expiring"] if own["role"] == "worker" else []:
             if each["days_left"] < 0:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import time
 from dataclasses import replace
 
 from ...module_utils._model.base import addresses, masking
+from ...module_utils._model.base.errors import DOCUMENTS, PREFIX, as_variables
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane.components import ETCD
 from ...module_utils._model.kube import key_pair
@@ -19,12 +19,12 @@ from ...module_utils._model.releases import upgrades
 from ..inventory import effective, networking, settings
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
-from ..inventory.settings import PREFIX
 from . import availability, host_checks, membership, upgrading
 from .desired_state import DesiredState, Survey
 from .membership import Facts
 
 
+@as_variables()
 def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: bool = False) -> DesiredState:
     """`facts` has the hosts of the play and the control planes that answer; before the cluster is built, every host."""
     roster = membership.roster(inventory, facts, in_play)
@@ -213,7 +213,7 @@ def _check_nodes(inventory: Inventory, facts: Facts, problems: Problems) -> None
                 f'{PREFIX}swap is "fail", and the host swaps. Turn swap off, or choose disable or allow.', host
             )
         if conflict := containerd_config.conflict(own["containerd"], inventory.hosts[host]["containerd"]):
-            problems.add(PREFIX + conflict, host)
+            problems.add(conflict, host)
 
 
 def _check_fixed(wanted: Json, own: Json, problems: Problems, is_moving: bool, is_upgrade: bool) -> None:
@@ -229,15 +229,12 @@ def _check_fixed(wanted: Json, own: Json, problems: Problems, is_moving: bool, i
 
     if own["fixed"] is None:
         return
-    names = {kind: name for name, kind in effective.DOCUMENTS.items()}
-    removable = [path for path in compared(own["fixed"]) if path.partition(".")[0] in names]
+    removable = [path for path in compared(own["fixed"]) if path.partition(".")[0] in DOCUMENTS]
     # The facts have their secrets masked, so a change of one alone is left to kubeadm_init's rehearsal.
-    for problem in kubeadm_config.refused_changes(compared(masking.tree(wanted)), own["fixed"], removable, PREFIX):
-        kind, _, rest = problem.partition(".")
-        if re.match(r"\S*\bimage(Repository|Tag) ", rest):
-            problems.add(
-                f"{PREFIX}images or {PREFIX}cluster_config: {rest} "
-                f"upgrade.yml can change it, and {PREFIX}registry_mirrors can change at any time."
-            )
-        else:
-            problems.add(f"{PREFIX}{names[kind]}: {rest}" if kind in names else problem)
+    for path, problem in kubeadm_config.refused_changes(
+        compared(masking.tree(wanted)), own["fixed"], removable
+    ).items():
+        if path.endswith((".imageRepository", ".imageTag")):
+            advice = f"upgrade.yml can change it, and {PREFIX}registry_mirrors can change at any time."
+            problem = f"{PREFIX}images or {problem} {advice}"
+        problems.add(problem)

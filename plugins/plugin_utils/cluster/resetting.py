@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 
 from ...module_utils._model.base import addresses
+from ...module_utils._model.base.errors import PREFIX
 from ...module_utils._model.base.values import Json
 from ..artifacts import artifact_files
 from ..inventory import settings
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems
-from ..inventory.settings import PREFIX
 from . import membership
 from .desired_state import DesiredState
 from .membership import Facts

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...module_utils._host.lifecycle import backup_file
-from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import encryption
 from ...module_utils._model.control_plane.components import APISERVER
@@ -14,7 +14,6 @@ from ...module_utils._model.ports import ports
 from ..inventory import effective, local_files, networking
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
-from ..inventory.settings import PREFIX
 from . import availability, membership, planning
 from .desired_state import DesiredState
 from .membership import Facts

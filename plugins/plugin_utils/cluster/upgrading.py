@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ...module_utils._addons import registry
+from ...module_utils._model.base.errors import PREFIX, as_variables
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER
 from ...module_utils._model.node import host_rules
 from ...module_utils._model.releases import upgrades
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
-from ..inventory.settings import PREFIX
 from . import membership
 from .desired_state import Upgrade
 from .membership import Facts, Roster
@@ -34,6 +34,7 @@ def server_version(own: Json) -> str | None:
     return version.removeprefix("v") or None
 
 
+@as_variables()
 def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     roster, problems = membership.roster(inventory, facts, in_play), Problems()
     membership.require_cluster(roster)
@@ -55,7 +56,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     if behind and workers:
         problems.add(f"No kubelet may be newer than an API server, and --limit leaves out {some(behind)}. Include it.")
     for host in members:
-        for problem in host_rules.cgroup_version(facts[host]["machine"], target, PREFIX):
+        for problem in host_rules.cgroup_version(facts[host]["machine"], target):
             problems.add(problem, host)
     problems.raise_any()
 

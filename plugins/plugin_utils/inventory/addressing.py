@@ -9,13 +9,13 @@ from pathlib import Path
 from ...module_utils._addons import registry
 from ...module_utils._model.base import addresses
 from ...module_utils._model.base.addresses import as_address, by_family, within
+from ...module_utils._model.base.errors import PREFIX
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane.flags import Flags
 from ...module_utils._model.kubeadm import address_plan
 from ...module_utils._model.proxy import proxy
 from .inventory import Inventory
 from .problems import Problems, some
-from .settings import PREFIX
 
 _VIP, _ENDPOINT = f"{PREFIX}control_plane_vip", f"{PREFIX}control_plane_endpoint"
 _USUAL_MAX_PODS = 110
@@ -24,10 +24,10 @@ _USUAL_MAX_PODS = 110
 def check(inventory: Inventory, manager_flags: Flags) -> None:
     cluster, problems = inventory.cluster, inventory.problems
     pods, services = cluster["pod_cidr"], cluster["service_cidr"]
-    for problem in address_plan.problems(pods, services, manager_flags, len(inventory.hosts), PREFIX):
+    for problem in address_plan.problems(pods, services, manager_flags, len(inventory.hosts)):
         problems.add(problem)
     _check_room_for_pods(cluster, manager_flags, problems)
-    taken = address_plan.named(pods, services, PREFIX)
+    taken = address_plan.named(pods, services)
     _check_node_cidrs(inventory, taken)
     _check_node_addresses(inventory, taken)
     _check_distinct(inventory)

@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
-from ...module_utils._model.base import addresses, values
-from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base import addresses, errors, values
+from ...module_utils._model.base.errors import PREFIX, as_variables
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import components, flags, pod_proxy
 from ...module_utils._model.control_plane.components import APISERVER
 from ...module_utils._model.kubeadm import intent, kubeadm_config, overrides
-from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
+from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, KUBELET
 from ...module_utils._model.node import containerd_config, kubelet_rules
 from ...module_utils._model.proxy import no_proxy
 from ...module_utils._model.proxy.proxy import ProxySettings
 from ...module_utils._model.releases import lifecycle
-from . import addressing, fetching, networking, settings
+from . import addressing, fetching, networking
 from .inventory import Inventory
 from .problems import Problems
-from .settings import PREFIX
 
-DOCUMENTS = {"cluster_config": CLUSTER, "kubelet_config": KUBELET, "kube_proxy_config": KUBE_PROXY}
+DOCUMENTS = {name: kind for kind, name in errors.DOCUMENTS.items()}
 _WAY_OUT = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "no_proxy"),
     *("registry_mirrors", "containerd", "containerd_config"),
 )
 
 
+@as_variables()
 def check(inventory: Inventory) -> None:
     """Add what contradicts itself to the inventory's problems."""
     cluster, problems = inventory.cluster, inventory.problems
@@ -36,47 +35,31 @@ def check(inventory: Inventory) -> None:
     listed = {each: cluster[each.args_option] for each in components.ALL}
     tree = {kind: kubeadm_config.body(cluster[name]) for name, kind in DOCUMENTS.items()}
     tree[CLUSTER]["kubernetesVersion"] = None if unknown else cluster["kubernetes_version"]
-    with _as_variables(problems):
+    with problems.catching():
         _follow_flags(inventory, unknown)
-    with _as_variables(problems):
+    with problems.catching():
         asked = request(cluster, unknown)
         listed, tree = {each: asked.flags(each) for each in components.ALL}, asked.configuration.tree
     if cluster["swap"] == "allow" and cluster["kubelet_config"].get("failSwapOn"):
         problems.add(f"{PREFIX}swap is allow, and {PREFIX}kubelet_config has failSwapOn: true. Remove that field.")
-    with _as_variables(problems):
+    with problems.catching():
         for warning in intent.warnings(listed, tree):
-            problems.warn(_named(warning))
+            problems.warn(warning)
         known = kubelet_rules.known_overrides({**tree, "Corefile": cluster["corefile"]})
-        for warning in overrides.judged(known, cluster["on_override"], PREFIX):
-            problems.warn(_named(warning))
+        for warning in overrides.judged(known, cluster["on_override"]):
+            problems.warn(warning)
     if not unknown:
         with problems.catching():
             fetching.pulled(cluster, is_control_plane=True)
         is_upstream = any(own["containerd"] == "upstream" for own in inventory.hosts.values())
         old = lifecycle.containerd_warning(cluster["kubernetes_version"], cluster["versions"]["containerd"])
-        if old and is_upstream:
+        if old and is_upstream and not problems.is_unread("containerd"):
             problems.warn(f"{PREFIX}versions: {old}")
     addressing.check(inventory, listed[components.CONTROLLER_MANAGER])
     networking.check(inventory)
     _check_hosts(inventory)
     for warning in fetching.unused(cluster, inventory.hosts):
         problems.warn(warning)
-
-
-@contextmanager
-def _as_variables(problems: Problems) -> Iterator[None]:
-    try:
-        yield
-    except PortsideError as error:
-        for problem in error.args:
-            problems.add(_named(problem))
-
-
-def _named(message: str) -> str:
-    """With the variables in place of kubeadm_init's options and documents."""
-    message = settings.prefixed(message)
-    variables = [PREFIX + name for name, kind in DOCUMENTS.items() if kind in message]
-    return f"{variables[0]}: {message}" if variables and variables[0] not in message else message
 
 
 def _check_hosts(inventory: Inventory) -> None:
@@ -87,20 +70,21 @@ def _check_hosts(inventory: Inventory) -> None:
         alike.setdefault((host in inventory.control_planes, *(id(own[name]) for name in _WAY_OUT)), []).append(host)
     for (is_control_plane, *_), hosts in alike.items():
         own, found = inventory.hosts[hosts[0]], Problems()
-        with _as_variables(found):
+        with found.catching():
             needed = cluster_no_proxy(cluster, own, cluster["node_cidrs"])
             way_out = ProxySettings().updated({**own, "cluster_no_proxy": needed})
             if is_control_plane:
                 _check_proxied_pods(cluster, way_out, problems)
         if own["registry_mirrors"]:
-            with _as_variables(found):
+            with found.catching():
                 containerd_config.check_hosts_folder(own["containerd_config"])
         with found.catching(f"{PREFIX}containerd_config: "):
             containerd_config.render(own["containerd_config"])
-        release = cluster["versions"]["containerd"] if own["containerd"] == "upstream" else None
+        is_upstream = own["containerd"] == "upstream" and not problems.is_unread("containerd")
+        release = cluster["versions"]["containerd"] if is_upstream else None
         driver = cluster["kubelet_config"].get("cgroupDriver") or "systemd"
         for warning in containerd_config.mismatches(release, own["containerd_config"], driver):
-            found.warn(settings.prefixed(warning))
+            found.warn(warning)
         for has, lacks, effect in (
             ("http", "https", "Downloads and image pulls"),
             ("https", "http", "Package installs"),
@@ -131,7 +115,7 @@ def _check_proxied_pods(cluster: Json, way_out: ProxySettings, problems: Problem
         problems.warn(f"{PREFIX}proxy_components is set, but the control plane has no proxy to give them.")
     for component in named:
         with problems.catching(f"{PREFIX}proxy_components: "):
-            pod_proxy.check_exposure(way_out, cluster["proxy_expose_credentials"], PREFIX)
+            pod_proxy.check_exposure(way_out, cluster["proxy_expose_credentials"])
             pod_proxy.check_declared(cluster["cluster_config"], component, way_out)
 
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from ...module_utils._addons import registry
 from ...module_utils._model.base import values
-from ...module_utils._model.base.errors import PortsideError, about
+from ...module_utils._model.base.errors import PREFIX, PortsideError, about
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.proxy import mirrors
 from ...module_utils._model.releases import images, versions
 from . import manifests
-from .settings import PREFIX
 
 _ON_EVERY_NODE = ("kube_proxy", "coredns")
 

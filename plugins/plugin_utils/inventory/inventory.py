@@ -15,13 +15,13 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
 from ...module_utils._model.base import masking, values
-from ...module_utils._model.base.errors import PortsideError, about, message_of
+from ...module_utils._model.base.errors import PREFIX, PortsideError, about, as_variables, message_of
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.ports import ports
 from ...module_utils._model.releases import versions
 from . import as_typed, local_files, manifests, settings, shape
 from .problems import Problems
-from .settings import PREFIX, SETTINGS, known
+from .settings import SETTINGS, known
 from .variables import Resolver
 
 _VERSION = "kubernetes_version"
@@ -114,6 +114,7 @@ class Reader:
             self._readings[identity] = self._read(available, variable)
         return self._readings[identity]
 
+    @as_variables()
     def _read(self, available: Json, variable: str) -> _Reading:
         if cut := re.match(r"(\w+)(:|\s)", variable):  # the rest may be the start of a secret
             return _Reading(problems=(f"{cut[1]}: in INI, write {cut[1]}=VALUE, with no colon.",))
@@ -133,7 +134,7 @@ class Reader:
             return _Reading(self._parsed[key], not setting.is_unset(raw), warnings=said)
         except PortsideError as error:
             refusals = _problems(variable, raw, error)
-            return _Reading(problems=tuple(f"{variable}: {settings.prefixed(each)}" for each in (*refusals, *warnings)))
+            return _Reading(problems=tuple(f"{variable}: {each}" for each in (*refusals, *warnings)))
 
     def _from_ini(self, variable: str, source: object, raw: Any) -> tuple[Any, list[str]]:
         setting, sources = SETTINGS[variable.removeprefix(PREFIX)], self._resolver.sources

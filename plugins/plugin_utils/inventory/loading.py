@@ -6,14 +6,13 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ...module_utils._model.base.errors import PortsideError, suggestion
+from ...module_utils._model.base.errors import PREFIX, PortsideError, suggestion
 from ..artifacts import artifacts_folder, awx
 from ..artifacts.owner import Machine, Owner
 from ..runner import limit, output
 from ..runner.action import Action
 from . import effective, inventory, shape, variable_files
 from .problems import Problems
-from .settings import PREFIX
 
 
 def read(action: Action) -> inventory.Inventory:

@@ -9,7 +9,7 @@ from ...module_utils._addons import registry
 from ...module_utils._addons.traefik import manifest as traefik
 from ...module_utils._addons.traefik import options as ingress
 from ...module_utils._model.base import addresses
-from ...module_utils._model.base.errors import NEW_CLUSTER
+from ...module_utils._model.base.errors import NEW_CLUSTER, PREFIX, as_variables
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.kubeadm import address_plan
 from ...module_utils._model.node import marks
@@ -17,7 +17,7 @@ from ...module_utils._model.ports import placeholders, ports
 from ..cluster.membership import Facts
 from .inventory import Inventory
 from .problems import Problems
-from .settings import PREFIX, SETTINGS
+from .settings import SETTINGS
 
 
 def public_ports(cluster: Json) -> list[int]:
@@ -42,8 +42,8 @@ def check(inventory: Inventory) -> None:
     _check_cni(cluster, problems)
     _check_ports(cluster, problems)
     own = {name.removeprefix("ingress_"): value for name, value in cluster.items() if name.startswith("ingress_")}
-    with problems.catching():
-        ingress.settings({**own, "version": cluster["versions"]["traefik"]}, f"{PREFIX}ingress_")
+    with problems.catching(), as_variables(f"{PREFIX}ingress_"):
+        ingress.settings({**own, "version": cluster["versions"]["traefik"]})
     if cluster["ingress"] == "none":
         unused = [name for name in own if own[name] != SETTINGS[f"ingress_{name}"].default]
         for name in unused:
@@ -55,7 +55,7 @@ def check(inventory: Inventory) -> None:
 def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
     cluster, first = inventory.cluster, facts[inventory.control_plane]
     node_addresses = [address for own in facts.values() for address in own["addresses"]]
-    for problem in address_plan.holding(cluster["pod_cidr"], cluster["service_cidr"], node_addresses, PREFIX):
+    for problem in address_plan.holding(cluster["pod_cidr"], cluster["service_cidr"], node_addresses):
         problems.add(problem)
     for host, own in facts.items():
         for address, network in zip(own["addresses"], own["networks"]):

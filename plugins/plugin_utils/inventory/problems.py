@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base.errors import PREFIX, PortsideError
 
 _HOSTS_NAMED = 3
 # Of lines that differ only in each host's own value.
 _ALIKE_SHOWN = 5
 _OWN_VALUE = re.compile(r'"[^"]*"|(?<!\S)[^\s0-9]*[0-9]\S*')
 _LONGEST = 4000
+_VARIABLE = re.compile(rf"\b{PREFIX}(\w+)")
 
 
 class Refusal(PortsideError):
@@ -53,7 +54,7 @@ class Findings:
 
 
 class Problems(Findings):
-    """A setting that could not be read has its default for now, so whatever else is said about it is dropped."""
+    """A setting that could not be read has its default for now, so whatever else names its variable is dropped."""
 
     def __init__(self, groups: Mapping[str, Iterable[str]] | None = None) -> None:
         super().__init__(groups)
@@ -97,9 +98,7 @@ class Problems(Findings):
             raise Refusal(*lines, "No host was changed.")
 
     def _is_about_unread(self, message: str, host: str | None) -> bool:
-        return any(
-            self.is_unread(name, host) and re.search(rf"(?<![a-z]){name}(?![a-z_])", message) for name in self._unread
-        )
+        return any(self.is_unread(name, host) for name in _VARIABLE.findall(message))
 
 
 def some(hosts: list[str]) -> str:

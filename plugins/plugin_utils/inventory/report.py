@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from ...module_utils._model.base import addresses
+from ...module_utils._model.base.errors import PREFIX
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.proxy import no_proxy
 from . import effective, settings
@@ -43,7 +44,7 @@ def verdict(inventory: Inventory) -> str:
             if isinstance(declared.default, dict):
                 value = {key: each for key, each in value.items() if declared.default.get(key) != each}
             if value not in (declared.default, {}):
-                found.add(f"{settings.PREFIX}{name}: {json.dumps(declared.shown(value), ensure_ascii=False)}", host)
+                found.add(f"{PREFIX}{name}: {json.dumps(declared.shown(value), ensure_ascii=False)}", host)
     planes, warnings = len(inventory.control_planes), len(inventory.problems.warnings.lines())
     counts = f"control planes: {planes}, workers: {len(inventory.hosts) - planes}, warnings: {warnings}"
     lines = ("Settings that differ from the defaults:", *(f"  {line}" for line in found.lines()))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +11,7 @@ from ...module_utils._addons.registry import ADD_ONS
 from ...module_utils._addons.traefik import arguments as ingress_args
 from ...module_utils._host.kube import key_pair
 from ...module_utils._model.base import addresses, masking, urls, values
+from ...module_utils._model.base.errors import PREFIX as PREFIX
 from ...module_utils._model.base.errors import PortsideError, suggestion
 from ...module_utils._model.base.masking import MASK
 from ...module_utils._model.base.values import Json, one_of
@@ -22,8 +22,6 @@ from ...module_utils._model.ports import ports
 from ...module_utils._model.proxy import certificates, mirrors, no_proxy, proxy
 from ...module_utils._model.releases import choices, upgrades, versions
 from . import manifests
-
-PREFIX = "portside_"
 
 
 @dataclass(frozen=True)
@@ -206,13 +204,12 @@ SETTINGS = {
     ),
     "validate_output": Setting(values.line, None, "A file for the effective settings, as JSON"),
 }
-_OPTION = re.compile(r"(?<![\w./\"'-])({})(?![\w\"=])".format("|".join(name for name in SETTINGS if "_" in name)))
 
 
 def known(variable: str) -> str:
     name = variable.removeprefix(PREFIX)
     if name not in SETTINGS:
-        hint = suggestion(name, SETTINGS).replace("mean ", f"mean {PREFIX}")
+        hint = suggestion(name, SETTINGS, lambda meant: PREFIX + meant)
         raise PortsideError(f"this release has no such setting.{hint or ' Remove it, or give it another prefix.'}")
     return name
 
@@ -220,8 +217,3 @@ def known(variable: str) -> str:
 def shown(given: Json) -> Json:
     """The settings with their secrets masked."""
     return {name: SETTINGS[name].shown(value) for name, value in given.items()}
-
-
-def prefixed(message: str) -> str:
-    """A rule that the modules share names their options, and here those are variables."""
-    return _OPTION.sub(rf"{PREFIX}\g<0>", message)

@@ -14,9 +14,9 @@ import yaml
 from ansible.module_utils.common.yaml import SafeLoader  # type: ignore[attr-defined]
 
 from ...module_utils._model.base import documents, limits
-from ...module_utils._model.base.errors import PortsideError, suggestion
+from ...module_utils._model.base.errors import PREFIX, PortsideError, suggestion
 from .problems import Problems, some
-from .settings import PREFIX, SETTINGS
+from .settings import SETTINGS
 
 CONTROL_PLANE, WORKERS = "control_plane", "workers"
 Groups = Mapping[str, list[str]]

@@ -10,10 +10,9 @@ from pathlib import Path
 from ansible import constants
 
 from ...module_utils._model.base import limits
-from ...module_utils._model.base.errors import suggestion
+from ...module_utils._model.base.errors import PREFIX, suggestion
 from .local_files import is_dangling
 from .problems import Problems
-from .settings import PREFIX
 from .shape import Groups
 
 # A line that is neither a comment nor an empty document.

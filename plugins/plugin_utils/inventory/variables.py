@@ -15,7 +15,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
 from ...module_utils._model.base import limits
-from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base.errors import PREFIX, PortsideError
 from .as_typed import Sources
 
 _TEMPLATE = re.compile(r"\{[{%#]")
@@ -138,7 +138,9 @@ def _undefined(said: str) -> str:
     missing = re.search(r"'(\w+)' is undefined|has no attribute '\w+'", said)
     is_fact = missing and re.match(r"ansible_(default_ipv|hostname|fqdn|nodename|all_ipv|en|eth)", missing[1] or "")
     fix = (
-        "No facts are gathered: leave it out, or give node_address a CIDR" if is_fact else "Define it, or load its file"
+        f"No facts are gathered: leave it out, or give {PREFIX}node_address a CIDR"
+        if is_fact
+        else "Define it, or load its file"
     )
     return f"it refers to something undefined{f': {missing[0]}' if missing else ''}. {fix}."
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import PortsideError, setting
 from ..._model.base.values import Json, dig, option, required
 from ..._model.node import marks
 from ..._model.ports import placeholders, ports
@@ -14,11 +14,11 @@ from . import arguments as ingress_args
 from . import manifest as traefik
 
 
-def settings(options: Mapping[str, Any], prefix: str = "") -> traefik.Settings:
+def settings(options: Mapping[str, Any]) -> traefik.Settings:
     """All but the certificate's content, which may be in the cluster."""
     http_port, https_port = (required(options, name, ports.public_port) for name in ("http_port", "https_port"))
     if http_port == https_port:
-        raise PortsideError(f"{prefix}http_port and {prefix}https_port are the same. Change one of them.")
+        raise PortsideError(f"{setting('http_port')} and {setting('https_port')} are the same. Change one of them.")
     found = traefik.Settings(
         traefik.image(required(options, "version", versions.version), option(options, "image", images.reference)),
         http_port,
@@ -34,10 +34,10 @@ def settings(options: Mapping[str, Any], prefix: str = "") -> traefik.Settings:
     if taken := sorted(
         set(found.labels) & {*traefik.LABELS, *placeholders.UNPROXIED, "pod-security.kubernetes.io/enforce"}
     ):
-        raise PortsideError(f"{prefix}labels: the ingress depends on its own {taken[0]}. Choose another label.")
+        raise PortsideError(f"{setting('labels')}: the ingress depends on its own {taken[0]}. Choose another label.")
     if options["default_certificate"] and any(name.lower().startswith("providers.file") for name in found.extra_args):
         raise PortsideError(
-            f"{prefix}default_certificate uses providers.file, and so does {prefix}extra_args. Keep one."
+            f"{setting('default_certificate')} uses providers.file, and so does {setting('extra_args')}. Keep one."
         )
     return found
 

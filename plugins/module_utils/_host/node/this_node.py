@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._model.base import addresses
-from ..._model.base.errors import PortsideError, about
+from ..._model.base.errors import PortsideError, about, setting
 from ..._model.base.values import Json
 from ..._model.health.facts import Role
 from ..kubeadm import kubeadm
@@ -33,9 +33,10 @@ def checked_name(name: str | None) -> str:
     own = kubeadm.node_name()
     if kubeadm.is_member() and name and name != own:
         raise PortsideError(
-            f"node_name cannot change from {own} to {name} in a running cluster. Set it back. {_way_to_change()}"
+            f"{setting('node_name')} cannot change from {own} to {name} in a running cluster. "
+            f"Set it back. {_way_to_change()}"
         )
-    with about("this host's name cannot serve as node_name"):
+    with about(f"this host's name cannot serve as {setting('node_name')}"):
         return name or addresses.node_name(own)
 
 
@@ -52,7 +53,7 @@ def interface(address: str | None, service_cidr: str | None) -> network.Interfac
         addresses.within(own.get(key, ""), [each]) for key, each in addresses.by_family(address).items()
     ):
         raise PortsideError(
-            f"node_address cannot change from {own_address} to {address} in a running cluster. "
+            f"{setting('node_address')} cannot change from {own_address} to {address} in a running cluster. "
             f"Set it back. {_way_to_change()}"
         )
     families = () if kubeadm.is_member() else [*addresses.by_family(service_cidr)]

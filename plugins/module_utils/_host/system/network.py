@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from ..._addons import registry
 from ..._model.base import addresses
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import PortsideError, setting
 from ..._model.base.values import Json
 from ..._model.firewall import packet_rules
 from . import commands
@@ -118,7 +118,8 @@ def node_interface(wanted: str | None, families: Sequence[int] = ()) -> Interfac
     given = addresses.by_family(wanted)
     primary, *further = families or list(given) or [4]
     if unused := [text for family, text in given.items() if family not in (primary, *further)]:
-        raise PortsideError(f"node_address: {unused[0]} is of an address family that service_cidr does not have.")
+        name, services = setting("node_address"), setting("service_cidr")
+        raise PortsideError(f"{name}: {unused[0]} is of an address family that {services} does not have.")
     first = _choose(primary, given.get(primary))
     return replace(first, twin=_choose(further[0], given.get(further[0]), first.name)) if further else first
 
@@ -130,7 +131,7 @@ def _choose(family: int, wanted: str | None, beside: str | None = None) -> Inter
         for candidate in candidates:
             if addresses.within(candidate.address, [wanted]):
                 return candidate
-        raise PortsideError(f"node_address: {wanted} matches no address of this host, which has {has}.")
+        raise PortsideError(f"{setting('node_address')}: {wanted} matches no address of this host, which has {has}.")
     if not candidates:
         raise PortsideError(f"the cluster uses IPv{family}, and this host has {has}. Give it one.")
     defaults = sorted(_ip(family, "route", "show", "default"), key=lambda entry: entry.get("metric", 0))
@@ -140,7 +141,7 @@ def _choose(family: int, wanted: str | None, beside: str | None = None) -> Inter
                 return candidate
     if len(candidates) == 1:
         return candidates[0]
-    raise PortsideError(f"this host has no default route to choose its address by. Set node_address; it has {has}.")
+    raise PortsideError(f"this host has no default route to go by. Set {setting('node_address')}; it has {has}.")
 
 
 def routes(protocol: str) -> dict[str, str]:

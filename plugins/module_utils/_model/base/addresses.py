@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from . import urls, values
-from .errors import PortsideError, each
+from .errors import PortsideError, each, setting
 
 API_PORT = 6443
 # After the last colon of an IPv6 address, these are more likely a port.
@@ -141,7 +141,7 @@ def floating_address(value: object) -> str:
     if address is None or "%" in written:
         raise PortsideError(
             f'"{urls.public(written)}" is not an address. Write it like 192.0.2.100, with no port; '
-            "a name for it belongs in control_plane_endpoint."
+            f"a name for it belongs in {setting('control_plane_endpoint')}."
         )
     if "/" in written and is_edge(str(address), network(written)):
         raise PortsideError(f'"{written}" is a network\'s first or last address. Choose a free one between them.')

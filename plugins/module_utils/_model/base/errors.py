@@ -1,4 +1,4 @@
-"""The one error type that modules turn into a failure."""
+"""The one error type that modules turn into a failure, and how its messages name settings and commands."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import difflib
 import errno
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from . import masking
@@ -14,6 +15,14 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 MOST_PROBLEMS = 20
+PREFIX = "portside_"
+# The settings that hold one of kubeadm's documents, by its kind.
+DOCUMENTS = {
+    "ClusterConfiguration": "cluster_config",
+    "KubeletConfiguration": "kubelet_config",
+    "KubeProxyConfiguration": "kube_proxy_config",
+}
+_prefix = ContextVar("prefix", default="")
 # In a command that a message proposes. The controller puts the run's own inventory in its place.
 ANY_INVENTORY = "-i INVENTORY"
 # The advice for a value that only a new cluster can have.
@@ -65,13 +74,30 @@ def refuse(problems: Iterable[str]) -> None:
         raise PortsideError(*listed)
 
 
+@contextmanager
+def as_variables(prefix: str = PREFIX) -> Iterator[None]:
+    """Within this, `setting` gives the inventory's variables. It also serves as a decorator."""
+    before = _prefix.set(prefix)
+    try:
+        yield
+    finally:
+        _prefix.reset(before)
+
+
+def setting(path: str) -> str:
+    """An option, or a path in kubeadm's documents, as the user wrote it: for a module, or in the inventory."""
+    name, dot, rest = path.partition(".")
+    variable = DOCUMENTS.get(name, name)
+    return f"{_prefix.get()}{variable}{dot}{rest}" if _prefix.get() and variable.islower() else path
+
+
 def command(playbook: str, *arguments: str) -> str:
     """The command that runs a playbook of this collection, for a message."""
     return f"`{' '.join(['ansible-playbook', ANY_INVENTORY, f'portside.k8s.{playbook}', *arguments])}`"
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    spellings = {name.lower(): name for name in known}
+def suggestion(word: str, known: Iterable[str], shown: Callable[[str], str] = str) -> str:
+    spellings = {name.lower(): shown(name) for name in known}
     close = difflib.get_close_matches(word[:200].lower(), list(spellings), n=1, cutoff=0.7)
     return f" Did you mean {spellings[close[0]]}?" if close else ""
 

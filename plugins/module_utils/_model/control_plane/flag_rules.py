@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..base import addresses
-from ..base.errors import PortsideError, refuse
+from ..base.errors import PortsideError, refuse, setting
 from . import encryption
 from .components import APISERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, Component
 from .flags import NODE_PORT_RANGE, Flags
@@ -32,6 +32,8 @@ class Rule:
     reason: str
     # Of the values before and after. What is judged without a cluster has none before.
     applies: Callable[[Values, Values], object] = lambda old, new: old != new
+    # The setting that the reason names, in place of its {}.
+    instead: str = ""
 
 
 def _items(given: Values) -> set[str]:
@@ -82,9 +84,7 @@ def _is_tiny(_: Values, new: Values) -> bool:
 _API, _MANAGER, _ETCD = (APISERVER,), (CONTROLLER_MANAGER,), (ETCD,)
 _MODES = ("Node", "RBAC", "Webhook", "ABAC", "AlwaysAllow", "AlwaysDeny")
 _LEADERS = (CONTROLLER_MANAGER, SCHEDULER)
-_OWN_CERTIFICATE = (
-    "kubeconfigs and pods trust only the cluster's CA. Add names with cert_sans, or a certificate with tls-sni-cert-key"
-)
+_OWN_CERTIFICATE = "clients trust only the cluster's CA. Add names with {}, or a certificate with tls-sni-cert-key"
 
 RULES = (
     Rule(_API, NODE_PORT_RANGE, ALIAS, "node_port_range"),
@@ -95,7 +95,8 @@ RULES = (
         _API,
         "advertise-address",
         REFUSED,
-        "certificates and etcd depend on it. Set node_address before the cluster is built",
+        "certificates and etcd depend on it. Set {} before the cluster is built",
+        instead="node_address",
     ),
     Rule(
         _API,
@@ -145,8 +146,15 @@ RULES = (
         "false keeps kube-proxy from starting. Use Pod Security admission, with admission-control-config-file",
         _is_off,
     ),
-    Rule(_API, "tls-cert-file", REFUSED, _OWN_CERTIFICATE, _is_not("/etc/kubernetes/pki/apiserver.crt")),
-    Rule(_API, "tls-private-key-file", REFUSED, _OWN_CERTIFICATE, _is_not("/etc/kubernetes/pki/apiserver.key")),
+    Rule(_API, "tls-cert-file", REFUSED, _OWN_CERTIFICATE, _is_not("/etc/kubernetes/pki/apiserver.crt"), "cert_sans"),
+    Rule(
+        _API,
+        "tls-private-key-file",
+        REFUSED,
+        _OWN_CERTIFICATE,
+        _is_not("/etc/kubernetes/pki/apiserver.key"),
+        "cert_sans",
+    ),
     Rule(
         _API,
         "disable-admission-plugins",
@@ -263,4 +271,4 @@ def _matches(verdict: str, component: Component, old: Flags, new: Flags) -> Iter
         if rule.verdict == verdict and component in rule.components:
             for name in rule.names.split():
                 if (name in old or name in new) and rule.applies(old.get(name, []), new.get(name, [])):
-                    yield name, rule.reason
+                    yield name, rule.reason.format(setting(rule.instead))

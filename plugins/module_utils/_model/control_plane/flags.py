@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..base import documents, masking, secret_rule, values
-from ..base.errors import PortsideError, about, each
+from ..base.errors import PortsideError, about, each, setting
 from ..base.values import Json
 from ..ports import ports
 
@@ -115,8 +115,8 @@ def with_range(flags: Flags, node_port_range: str | None) -> Flags:
         return flags
     if flags.get(NODE_PORT_RANGE, [node_port_range]) != [node_port_range]:
         raise PortsideError(
-            f"node_port_range is {node_port_range}, but the flag {NODE_PORT_RANGE} is {flags[NODE_PORT_RANGE][0]}. "
-            "Keep one of them."
+            f"{setting('node_port_range')} is {node_port_range}, but the flag {NODE_PORT_RANGE} is "
+            f"{flags[NODE_PORT_RANGE][0]}. Keep one of them."
         )
     return {**flags, NODE_PORT_RANGE: [ports.enclosing(node_port_range)]}
 

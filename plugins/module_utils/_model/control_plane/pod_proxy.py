@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable
 
-from ..base.errors import PortsideError
+from ..base.errors import PortsideError, setting
 from ..base.urls import SCHEMES
 from ..base.values import Json, dig
 from ..proxy import certificates, proxy
@@ -21,11 +21,11 @@ _MOUNTED_FOLDER = "/etc/portside-ca"
 _CA_VARIABLE = {"name": "SSL_CERT_DIR", "value": f"/etc/ssl/certs:{_MOUNTED_FOLDER}"}
 
 
-def check_exposure(settings: ProxySettings, expose: bool, prefix: str = "") -> None:
+def check_exposure(settings: ProxySettings, expose: bool) -> None:
     if not expose and any(chosen and chosen.username for chosen in map(settings.proxy, SCHEMES)):
         raise PortsideError(
             "the proxy has a password, and whoever may read pods in kube-system could read it in a proxied pod. "
-            f"To accept that, set {prefix}proxy_expose_credentials: true."
+            f"To accept that, set {setting('proxy_expose_credentials')}: true."
         )
 
 
@@ -44,7 +44,7 @@ def check_declared(configuration: Json, component: Component, settings: ProxySet
     if both := sorted(declared(configuration, component) & {entry["name"] for entry in _entries(settings)}):
         raise PortsideError(
             f"the {component.title} already gets {', '.join(both)} from {component.section[0]}.extraEnvs "
-            "in the ClusterConfiguration. Keep one of the two."
+            f"in {setting('ClusterConfiguration')}. Keep one of the two."
         )
 
 

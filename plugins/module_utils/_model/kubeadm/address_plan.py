@@ -1,4 +1,4 @@
-"""Whether the networks of pods, Services and nodes fit together. `prefix` stands before each setting's name."""
+"""Whether the networks of pods, Services and nodes fit together."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from ipaddress import ip_network
 
 from ..base.addresses import by_family, within
+from ..base.errors import setting
 from ..control_plane.flags import Flags
 
 _NODE_PREFIX_LENGTHS = {4: 24, 6: 64}
@@ -20,27 +21,27 @@ def overlaps(one: str, other: str) -> bool:
     return first.version == second.version and first.overlaps(second)
 
 
-def named(pod_cidr: str, service_cidr: str, prefix: str = "") -> dict[str, str]:
+def named(pod_cidr: str, service_cidr: str) -> dict[str, str]:
     """Each of the cluster's own networks, by the words that name it in a message."""
     given = {"pod_cidr": pod_cidr, "service_cidr": service_cidr}
-    return {f"{prefix}{name} {cidr}": cidr for name, both in given.items() for cidr in by_family(both).values()}
+    return {f"{setting(name)} {cidr}": cidr for name, both in given.items() for cidr in by_family(both).values()}
 
 
-def problems(pod_cidr: str, service_cidr: str, manager_flags: Flags, nodes: int, prefix: str = "") -> Iterator[str]:
+def problems(pod_cidr: str, service_cidr: str, manager_flags: Flags, nodes: int) -> Iterator[str]:
     pods, services = by_family(pod_cidr), by_family(service_cidr)
     if set(pods) != set(services):
         yield (
-            f"{prefix}pod_cidr {pod_cidr} and {prefix}service_cidr {service_cidr} have different address families. "
-            "Give both an IPv4 CIDR, an IPv6 one, or one of each."
+            f"{setting('pod_cidr')} {pod_cidr} and {setting('service_cidr')} {service_cidr} have different "
+            "address families. Give both an IPv4 CIDR, an IPv6 one, or one of each."
         )
     for family, cidr in services.items():
         block = ip_network(cidr)
         if family in pods and overlaps(pods[family], cidr):
-            yield f"{prefix}pod_cidr {pods[family]} overlaps {prefix}service_cidr {cidr}. Move one of them."
+            yield f"{setting('pod_cidr')} {pods[family]} overlaps {setting('service_cidr')} {cidr}. Move one of them."
         if block.max_prefixlen - block.prefixlen not in _SERVICE_BITS:
             widest, narrowest = (block.max_prefixlen - _SERVICE_BITS[end] for end in (-1, 0))
             size = "large" if block.prefixlen < widest else "small"
-            yield f"{prefix}service_cidr {cidr} is too {size} for kubeadm. Use a /{widest} to a /{narrowest}."
+            yield f"{setting('service_cidr')} {cidr} is too {size} for kubeadm. Use a /{widest} to a /{narrowest}."
     for family, cidr in pods.items():
         if (length := node_prefix_length(family, manager_flags)) is None:
             continue
@@ -48,12 +49,12 @@ def problems(pod_cidr: str, service_cidr: str, manager_flags: Flags, nodes: int,
         if bits < 0 or 2**bits < nodes:
             needed = length - (nodes - 1).bit_length()
             yield (
-                f"{prefix}pod_cidr {cidr} has no /{length} for each of {nodes} nodes. Widen it to a /{needed}, "
+                f"{setting('pod_cidr')} {cidr} has no /{length} for each of {nodes} nodes. Widen it to a /{needed}, "
                 "or give the controller manager a longer node-cidr-mask-size."
             )
         elif bits > _MOST_SUBNET_BITS:
             widest = length - _MOST_SUBNET_BITS
-            yield f"{prefix}pod_cidr {cidr} is wider than Kubernetes takes. Use at most a /{widest}."
+            yield f"{setting('pod_cidr')} {cidr} is wider than Kubernetes takes. Use at most a /{widest}."
 
 
 def node_prefix_length(family: int, manager_flags: Flags) -> int | None:
@@ -65,8 +66,8 @@ def node_prefix_length(family: int, manager_flags: Flags) -> int | None:
     return int(written) if written.isascii() and written.isdigit() and len(written) < 4 else None
 
 
-def holding(pod_cidr: str, service_cidr: str, node_addresses: Iterable[str], prefix: str = "") -> Iterator[str]:
+def holding(pod_cidr: str, service_cidr: str, node_addresses: Iterable[str]) -> Iterator[str]:
     listed = list(node_addresses)
-    for name, cidr in named(pod_cidr, service_cidr, prefix).items():
+    for name, cidr in named(pod_cidr, service_cidr).items():
         if taken := next((address for address in listed if within(address, [cidr])), None):
             yield f"{name} contains the node address {taken}. Choose an unused network."

@@ -7,6 +7,7 @@ from contextlib import suppress
 from fnmatch import fnmatch
 
 from ..base import addresses, values
+from ..base.errors import setting
 from ..base.values import Json, dig
 from ..control_plane.flags import Flags
 from . import address_plan
@@ -28,24 +29,25 @@ _IMAGE_THRESHOLDS = {"imageGCLowThresholdPercent": 80, "imageGCHighThresholdPerc
 
 
 def problems(apiserver: Flags, tree: Json) -> Iterator[str]:
+    subject = setting("apiserver_args")
     used = [name for name, given in apiserver.items() if any(given)]
     for name, pattern in _RIVALS:
         if name in used and (rivals := [each for each in used if fnmatch(each, pattern)]):
-            yield f"apiserver_args: {name} cannot be combined with {', '.join(rivals)}. Move that into the file."
+            yield f"{subject}: {name} cannot be combined with {', '.join(rivals)}. Move that into the file."
     enabled, disabled = (
         set(values.words(apiserver.get(f"{verb}-admission-plugins"))) for verb in ("enable", "disable")
     )
     for plugin in sorted(enabled & disabled):
-        yield f"apiserver_args: {plugin} is in enable-admission-plugins and in disable-admission-plugins. Keep one."
-    yield from (f"{KUBELET}: {problem}" for problem in _of_kubelet(tree.get(KUBELET) or {}))
+        yield f"{subject}: {plugin} is in enable-admission-plugins and in disable-admission-plugins. Keep one."
+    yield from (f"{setting(KUBELET)}: {problem}" for problem in _of_kubelet(tree.get(KUBELET) or {}))
     listed = dig(tree, KUBE_PROXY, "nodePortAddresses", default=[])
     if "primary" in listed and len(listed) > 1:
-        yield f'{KUBE_PROXY}: nodePortAddresses has "primary" beside CIDRs. Keep one or the other.'
+        yield f'{setting(KUBE_PROXY)}: nodePortAddresses has "primary" beside CIDRs. Keep one or the other.'
     own, domain = dig(tree, KUBELET, "clusterDomain"), dig(tree, CLUSTER, "networking", "dnsDomain")
     if own and domain and own.lower().rstrip(".") != domain and not tree.get("Corefile"):
         yield (
-            f'{KUBELET}: clusterDomain is "{own}" and cluster_domain is "{domain}", so pods would find no Service '
-            "by its name. Set only cluster_domain."
+            f'{setting(KUBELET)}: clusterDomain is "{own}" and {setting("cluster_domain")} is "{domain}", '
+            f"so pods would find no Service by its name. Set only {setting('cluster_domain')}."
         )
 
 
@@ -59,10 +61,16 @@ def warnings(apiserver: Flags, tree: Json) -> Iterator[str]:
     for server in map(str, values.items(dig(tree, KUBELET, "clusterDNS")) if services else ()):
         # A cache on each node has a link-local address.
         if not addresses.within(server, [*services.split(","), "169.254.0.0/16", "fd00::/8", "fe80::/10"]):
-            yield f"{KUBELET}: clusterDNS {server} is outside service_cidr {services}, so it is not CoreDNS."
+            yield (
+                f"{setting(KUBELET)}: clusterDNS {server} is outside {setting('service_cidr')} {services}, "
+                "so it is not CoreDNS."
+            )
     own = dig(tree, KUBE_PROXY, "clusterCIDR")
     if own and pods and not any(_overlaps(each, pods) for each in own.split(",")):
-        yield f"{KUBE_PROXY}: clusterCIDR {own} is not pod_cidr {pods}, so pods' own addresses get lost. Remove it."
+        yield (
+            f"{setting(KUBE_PROXY)}: clusterCIDR {own} is not {setting('pod_cidr')} {pods}, "
+            "so pods' own addresses get lost. Remove it."
+        )
 
 
 def _overlaps(cidr: str, pods: str) -> bool:

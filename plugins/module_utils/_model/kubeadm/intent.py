@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..base import values
-from ..base.errors import PortsideError, about, collecting, refuse
+from ..base.errors import PortsideError, about, collecting, refuse, setting
 from ..base.values import Json, dig, option
 from ..control_plane import components, encryption, flag_rules, flags, pod_files
 from ..control_plane.components import APISERVER, ETCD, Component
@@ -67,7 +67,7 @@ def read(options: Mapping[str, Any]) -> Intent:
     for each in components.ALL:
         with collecting(problems):
             given[each] = option(options, each.args_option, flags.normalise)
-            with about(each.args_option):
+            with about(setting(each.args_option)):
                 flag_rules.check(each, given[each] or {})
     with collecting(problems):
         options = {**options, **implied({each: found or {} for each, found in given.items()}, options)}
@@ -92,9 +92,12 @@ def read(options: Mapping[str, Any]) -> Intent:
         if (volumes := option(options, "apiserver_volumes", pod_files.volumes)) is not None:
             _add(pods[APISERVER]["volumes"], "apiserver_volumes", _named(volumes), APISERVER)
     if wanted(pods[ETCD]["flags"]) and dig(configuration.tree, CLUSTER, "etcd", "external"):
-        problems.append("etcd_args cannot reach an external etcd. Set its flags where it runs.")
+        problems.append(f"{setting('etcd_args')} cannot reach an external etcd. Set its flags where it runs.")
     if options.get("encrypt_secrets") and encryption.FLAG in wanted(pods[APISERVER]["flags"]):
-        problems.append(f"encrypt_secrets and the flag {encryption.FLAG} in apiserver_args do the same job. Keep one.")
+        problems.append(
+            f"{setting('encrypt_secrets')} and the flag {encryption.FLAG} in {setting('apiserver_args')} "
+            "do the same job. Keep one."
+        )
     listed = {each: wanted(pods[each]["flags"]) for each in components.ALL}
     problems += contradictions.problems(listed[APISERVER], configuration.tree)
     with collecting(problems):
@@ -122,7 +125,7 @@ def port_wish(options: Mapping[str, Any]) -> PortWish:
         option(options, "node_port_reserved", ports.port_list),
         options.get("node_port_exempt") or (),
     )
-    with about("node_port_range"):
+    with about(setting("node_port_range")):
         placeholders.check_size(wish.allowed or ports.DEFAULT_RANGE, wish.reserved or [])
     return wish
 
@@ -135,17 +138,17 @@ def implied(given: Mapping[Component, Flags], options: Mapping[str, Any]) -> Jso
     """The settings that flags stand for. One that `options` has too must agree."""
     found: Json = {}
     for component, listed in given.items():
-        for name, setting in flag_rules.aliases(component).items():
+        for name, alias in flag_rules.aliases(component).items():
             if name in listed:
-                parse = INIT_FIELDS[setting][1] if setting in INIT_FIELDS else ports.node_ports
-                with about(f"{component.args_option}: {name}"):
+                parse = INIT_FIELDS[alias][1] if alias in INIT_FIELDS else ports.node_ports
+                with about(f"{setting(component.args_option)}: {name}"):
                     value = parse(listed[name][-1])
-                if (other := found.get(setting) or option(options, setting, parse) or value) != value:
+                if (other := found.get(alias) or option(options, alias, parse) or value) != value:
                     raise PortsideError(
-                        f"{setting} is {other}, but the flag {name} is {value} in {component.args_option}. "
-                        "Keep one of them."
+                        f"{setting(alias)} is {other}, but the flag {name} is {value} in "
+                        f"{setting(component.args_option)}. Keep one of them."
                     )
-                found[setting] = value
+                found[alias] = value
     return found
 
 
@@ -169,7 +172,7 @@ def _written(tree: Json, component: Component, has_config: bool) -> dict[str, By
     }
     found: dict[str, BySource] = {}
     for kind, (key, parse) in parsers.items():
-        with about(".".join((CLUSTER, *component.section, key))):
+        with about(setting(".".join((CLUSTER, *component.section, key)))):
             found[kind] = {"config": parse(dig(tree, CLUSTER, *component.section, key) or [])} if has_config else {}
     return found
 
@@ -184,5 +187,5 @@ def _add(by_source: BySource, source: str, entries: Json, component: Component) 
     for name, value in wanted(by_source).items():
         if entries.get(name, value) != value:
             place = ".".join((CLUSTER, *component.section))
-            raise PortsideError(f"{source} and {place} give {name} different values. Keep one.")
+            raise PortsideError(f"{setting(source)} and {setting(place)} give {name} different values. Keep one.")
     by_source[source] = entries

@@ -11,7 +11,7 @@ from functools import reduce
 from typing import Any
 
 from ..base import addresses, documents, masking, values
-from ..base.errors import NEW_CLUSTER, PortsideError, about, collecting, each, refuse, suggestion
+from ..base.errors import NEW_CLUSTER, PortsideError, about, collecting, each, refuse, setting, suggestion
 from ..base.values import Json, dig, merged, nest, option
 from ..control_plane import flags
 from ..node import marks
@@ -149,24 +149,24 @@ def declare(options: Mapping[str, Any], fields: Fields) -> Configuration:
 
     def one(name: str) -> Json:
         path, parse = fields[name]
-        place = ".".join(path)
+        place = setting(".".join(path))
         raw = dig(tree, *path)
         with about(place):
             written = None if raw is None else parse(raw)
         given = option(options, name, parse)
         if given and written and given != written:
             shown = "" if masking.is_masked(masking.tree([given, written], name)) else f" ({given} and {written})"
-            raise PortsideError(f"{name} and {place} differ{shown}. Set only {name}.")
+            raise PortsideError(f"{setting(name)} and {place} differ{shown}. Set only {setting(name)}.")
         return {} if given is None and written is None else nest(path, written or given)
 
     return Configuration(reduce(merged, each(one, fields), tree), fields)
 
 
-def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefix: str = "") -> list[str]:
-    """One sentence for each fixed value that differs. Leaving a path out is a change only if it is `removable`."""
+def refused_changes(wanted: Json, current: Json, removable: Iterable[str]) -> dict[str, str]:
+    """A sentence for each fixed path that differs. Leaving a path out is a change only if it is `removable`."""
     names = {fixed_path(name): name for name in INIT_FIELDS}
     removed = [path for path in removable if path not in wanted and path not in names]
-    problems = []
+    problems = {}
     for path in (*wanted, *removed):
         old, new = current.get(path), wanted.get(path)
         if path in names and old:
@@ -174,9 +174,8 @@ def refused_changes(wanted: Json, current: Json, removable: Iterable[str], prefi
                 old = INIT_FIELDS[names[path]][1](old)
         if old != new and not (path in names and not old and not new):
             shown = f" from {json.dumps(masking.tree(old, path))} to {json.dumps(masking.tree(new, path))}"
-            subject = prefix + names[path] if path in names else path
             fix = _FIXES.get(names.get(path, ""), f"Set it back. {NEW_CLUSTER}")
-            problems.append(f"{subject} cannot change{shown} on a running cluster. {fix}")
+            problems[path] = f"{setting(names.get(path, path))} cannot change{shown} on a running cluster. {fix}"
     return problems
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from ..base import masking, values
-from ..base.errors import PortsideError
+from ..base.errors import PortsideError, setting
 from ..base.values import Json, dig
 
 on_override = values.one_of("error", "warn")
@@ -45,14 +45,14 @@ def entry(path: str, wanted: object, actual: object, reason: str) -> Json:
 
 def sentence(found: Json) -> str:
     wanted, actual = json.dumps(found["wanted"]), json.dumps(found["actual"])
-    return f"{found['path']}: {wanted} does not take effect, and {actual} does, as {found['reason']}."
+    return f"{setting(found['path'])}: {wanted} does not take effect, and {actual} does, as {found['reason']}."
 
 
-def judged(found: Iterable[Json], policy: str, prefix: str = "") -> list[str]:
+def judged(found: Iterable[Json], policy: str) -> list[str]:
     """The warnings, unless the policy makes them an error."""
     sentences = list(map(sentence, found))
     if sentences and policy == "error":
-        raise PortsideError(*(f"{each} Remove the value, or set {prefix}on_override: warn." for each in sentences))
+        raise PortsideError(*(f"{each} Remove the value, or set {setting('on_override')}: warn." for each in sentences))
     return sentences
 
 

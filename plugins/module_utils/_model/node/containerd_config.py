@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from ..base import toml
-from ..base.errors import PortsideError
+from ..base.errors import PortsideError, setting
 from ..base.toml import dotted
 from ..base.units import CNI_BIN, HEADER
 from ..base.values import Json, dig, leaves, merged
@@ -51,16 +51,17 @@ def mismatches(containerd_version: str | None, extra: Json, cgroup_driver: str) 
     for path in given if containerd_version and "version" not in extra else ():
         if foreign.match(".".join(path)):
             yield (
-                f"containerd_config: containerd {containerd_version} has another layout, and will refuse "
-                f"{dotted(path)}. `containerd config default` shows its own."
+                f"{setting('containerd_config')}: containerd {containerd_version} has another layout, and "
+                f"will refuse {dotted(path)}. `containerd config default` shows its own."
             )
     is_systemd = next(
         (value for path, value in given.items() if path[-3:] == ("runc", "options", "SystemdCgroup")), True
     )
     if is_systemd != (cgroup_driver == "systemd"):
         yield (
-            f"cgroupDriver in kubelet_config is {cgroup_driver}, and SystemdCgroup in containerd_config is "
-            f"{json.dumps(is_systemd)}. Pods keep restarting where the two disagree. Remove both."
+            f"cgroupDriver in {setting('kubelet_config')} is {cgroup_driver}, and SystemdCgroup in "
+            f"{setting('containerd_config')} is {json.dumps(is_systemd)}. "
+            "Pods keep restarting where the two disagree. Remove both."
         )
 
 
@@ -72,21 +73,23 @@ def check_hosts_folder(extra: Json) -> None:
     for path, value in leaves(extra):
         if path[-2:] == ("registry", "config_path") and value != HOSTS_FOLDER:
             raise PortsideError(
-                f"registry_mirrors would be ignored, as containerd_config sets {dotted(path)}. Keep one of the two."
+                f"{setting('registry_mirrors')} would be ignored, as {setting('containerd_config')} sets "
+                f"{dotted(path)}. Keep one of the two."
             )
 
 
 def conflict(installed: str | None, wanted: str) -> str | None:
     """Why containerd cannot come from `wanted` on a host that has it from `installed`."""
+    name = setting("containerd")
     if (installed, wanted) == (None, "existing"):
-        return 'containerd is "existing", but the host has none. Install it, or choose "upstream" or "package".'
+        return f'{name} is "existing", but the host has none. Install it, or choose "upstream" or "package".'
     if installed == "package" and wanted == "upstream":
         return (
-            'containerd is "upstream", but the host has a containerd of its own. '
+            f'{name} is "upstream", but the host has a containerd of its own. '
             'Choose "package", or "existing" to keep its settings, or remove it.'
         )
     if installed == "upstream" and wanted != "upstream":
-        return f'containerd cannot change from "upstream" to "{wanted}". Set it back, or run remove_node.yml first.'
+        return f'{name} cannot change from "upstream" to "{wanted}". Set it back, or run remove_node.yml first.'
     return None
 
 

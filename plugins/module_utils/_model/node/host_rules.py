@@ -1,4 +1,4 @@
-"""What a machine needs to become a node. `prefix` stands before settings."""
+"""What a machine needs to become a node."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from ..._addons import registry
 from ..._addons.description import AddOn
 from ..base import addresses, units
+from ..base.errors import setting
 from ..base.values import Json, dig
 from ..health.facts import Machine
 from ..releases import lifecycle, versions
@@ -55,37 +56,37 @@ def system(machine: Machine) -> Iterator[str]:
         yield from _module(machine, name, "every node")
 
 
-def cgroup_version(machine: Machine, kubernetes_version: str, prefix: str = "") -> Iterator[str]:
+def cgroup_version(machine: Machine, kubernetes_version: str) -> Iterator[str]:
     if machine["cgroup_version"] == 1 and lifecycle.needs_cgroup_v2(kubernetes_version):
         yield (
-            f"it has cgroup v1, and {prefix}kubernetes_version {kubernetes_version} needs cgroup v2. "
+            f"it has cgroup v1, and {setting('kubernetes_version')} {kubernetes_version} needs cgroup v2. "
             "Boot it with systemd.unified_cgroup_hierarchy=1."
         )
 
 
-def problems(machine: Machine, listeners: Mapping[str, str], needs: Needs, prefix: str = "") -> Iterator[str]:
+def problems(machine: Machine, listeners: Mapping[str, str], needs: Needs) -> Iterator[str]:
     yield from system(machine)
-    yield from cgroup_version(machine, needs.kubernetes_version, prefix)
-    yield from _kernel(machine, needs, prefix)
+    yield from cgroup_version(machine, needs.kubernetes_version)
+    yield from _kernel(machine, needs)
     yield from _size(machine, needs)
-    yield from _disks(machine, needs, prefix)
+    yield from _disks(machine, needs)
     for port, user in _ports(needs).items():
         if (program := listeners.get(str(port))) is not None:
             yield f"port {port} is in use by {program or 'another program'}, and {user} needs it. Stop that program."
 
 
-def _kernel(machine: Machine, needs: Needs, prefix: str) -> Iterator[str]:
+def _kernel(machine: Machine, needs: Needs) -> Iterator[str]:
     mode = needs.kube_proxy.get("mode")
     oldest, user = _OLDEST_KERNEL, "kubeadm"
     if mode == "nftables":
-        oldest, user = _NFTABLES_KERNEL, f"mode nftables in {prefix}kube_proxy_config"
+        oldest, user = _NFTABLES_KERNEL, f"mode nftables in {setting('kube_proxy_config')}"
     if versions.numbers(machine["kernel"]) < oldest:
         yield f"its kernel is {machine['kernel']}, and {user} needs {oldest[0]}.{oldest[1]} or later. Upgrade it."
     if mode == "ipvs":
-        yield from _module(machine, "ip_vs", f"mode ipvs in {prefix}kube_proxy_config")
+        yield from _module(machine, "ip_vs", f"mode ipvs in {setting('kube_proxy_config')}")
     for add_on in needs.add_ons:
         for name in add_on.kernel_modules:
-            yield from _module(machine, name, prefix + (add_on.switch or f"{add_on.role} {add_on.name}"))
+            yield from _module(machine, name, setting(add_on.switch or f"{add_on.role} {add_on.name}"))
     for name in _CONTROLLERS[machine["cgroup_version"]]:
         if name not in machine["cgroup_controllers"]:
             yield f"the cgroup controller {name} is off, and the kubelet needs it. Boot with cgroup_enable={name}."
@@ -107,7 +108,7 @@ def _size(machine: Machine, needs: Needs) -> Iterator[str]:
         yield f"it has {has} MiB of memory, and {role} needs {least}. Give it more."
 
 
-def _disks(machine: Machine, needs: Needs, prefix: str) -> Iterator[str]:
+def _disks(machine: Machine, needs: Needs) -> Iterator[str]:
     said = []
     for folder, (least, percent) in DISKS.items():
         space = machine["disks"][folder]
@@ -118,7 +119,7 @@ def _disks(machine: Machine, needs: Needs, prefix: str) -> Iterator[str]:
         elif 100 * space["free"] < percent * space["total"] and not needs.kubelet.get("evictionHard"):
             yield (
                 f"the disk of {folder} has {100 * space['free'] // space['total']}% free, and below {percent}% the "
-                f"kubelet evicts pods. Make room, or set evictionHard in {prefix}kubelet_config."
+                f"kubelet evicts pods. Make room, or set evictionHard in {setting('kubelet_config')}."
             )
         else:
             continue

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..base import masking
-from ..base.errors import refuse
+from ..base.errors import refuse, setting
 from ..base.values import Json, dig
 from ..kubeadm import overrides
 from ..kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
@@ -24,12 +24,12 @@ _NEEDED = {
 
 def check(tree: Json) -> None:
     refuse(
-        f"{KUBELET}.{name} holds {masking.MASK}, which stands for a secret in a result. Give the true value."
+        f"{setting(KUBELET)}.{name} holds {masking.MASK}, which stands for a secret in a result. Give the true value."
         for name, value in dig(tree, KUBELET, default={}).items()
         if masking.is_masked(value)
     )
     refuse(
-        f"{KUBELET}.{name} cannot be changed, as {reason}. Remove it."
+        f"{setting(KUBELET)}.{name} cannot be changed, as {reason}. Remove it."
         for name, (needed, reason) in _NEEDED.items()
         if dig(tree, KUBELET, name, default=needed) != needed
     )
@@ -37,7 +37,7 @@ def check(tree: Json) -> None:
 
 def warnings(tree: Json) -> list[str]:
     return _of_preflight(tree) + [
-        f"{KUBELET}.{path} weakens the cluster: {effect}."
+        f"{setting(KUBELET)}.{path} weakens the cluster: {effect}."
         for path, is_weak, effect in _WEAK
         if is_weak(dig(tree, KUBELET, *path.split(".")))
     ]
@@ -56,7 +56,7 @@ def known_overrides(tree: Json) -> list[Json]:
         found.append(overrides.entry(f"{KUBE_PROXY}.hostnameOverride", name, "$(NODE_NAME)", reason))
     for key, add_on in ((KUBE_PROXY, "proxy"), ("Corefile", "dns")):
         if tree.get(key) and dig(tree, CLUSTER, add_on, "disabled"):
-            found.append(overrides.entry(key, "its value", None, f"{CLUSTER}.{add_on}.disabled is set"))
+            found.append(overrides.entry(key, "its value", None, f"{setting(CLUSTER)}.{add_on}.disabled is set"))
     return found
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from ..base import values
-from ..base.errors import PortsideError, each
+from ..base.errors import PortsideError, each, setting
 
 DEFAULT_RANGE = "30000-32767"
 # kube-proxy takes a node port on 127.0.0.1 too, so the ports that listen only there count.
@@ -68,7 +68,9 @@ def port_range(value: object) -> str:
     """What the API server's flag takes."""
     written = node_ports(value)
     if "," in written:
-        raise PortsideError(f'"{written}" is a list, and this flag takes one range. Set node_port_range to the list.')
+        raise PortsideError(
+            f'"{written}" is a list, and this flag takes one range. Set {setting("node_port_range")} to it.'
+        )
     return written
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..base import addresses, urls, values
-from ..base.errors import PortsideError, about
+from ..base.errors import PortsideError, about, setting
 from ..base.values import Json, option
 from . import certificates, mirrors, no_proxy, no_proxy_readers
 
@@ -26,7 +26,6 @@ VARIABLES = tuple(
 _LOCATION = re.compile(
     r"(?:\[([0-9a-f.]*:[0-9a-f:.]*)\]|([a-z0-9_][a-z0-9_-]*(?:\.[a-z0-9_-]+)*\.?))(?::([0-9]{1,5}))?/*"
 )
-_USE_THE_PARAMETER = "Leave the credentials out of the URL and give them raw, in proxy_username and proxy_password."
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def parse(value: object) -> Proxy:
             "Proxies that speak TLS or SOCKS themselves are not supported."
         )
     if urls.is_ambiguous(credentials):
-        raise PortsideError(f"the credentials hold a raw @ # ? / % or space, which is ambiguous. {_USE_THE_PARAMETER}")
+        raise PortsideError(f"the credentials hold a raw @ # ? / % or space, which is ambiguous. {_advice()}")
     if re.search(r"(?i)\.pac\b|wpad\.dat", location.partition("/")[2]):
         raise PortsideError("it is the URL of a PAC file. Give the PROXY that it names, as http://HOST:PORT.")
     username, _, password = credentials.partition(":")
@@ -94,7 +93,7 @@ def parse(value: object) -> Proxy:
     try:
         return Proxy(match[1] or match[2], port, unquote(username, errors="strict"), unquote(password, errors="strict"))
     except ValueError:
-        raise PortsideError(f"the credentials' percent signs do not encode UTF-8. {_USE_THE_PARAMETER}") from None
+        raise PortsideError(f"the credentials' percent signs do not encode UTF-8. {_advice()}") from None
 
 
 def url_or_empty(value: object) -> str:
@@ -102,8 +101,13 @@ def url_or_empty(value: object) -> str:
         return ""
     proxy = parse(value)
     if proxy.password and not proxy.username:
-        raise PortsideError(f"the URL has a password and no user name. {_USE_THE_PARAMETER}")
+        raise PortsideError(f"the URL has a password and no user name. {_advice()}")
     return proxy.url
+
+
+def _advice() -> str:
+    names = f"{setting('proxy_username')} and {setting('proxy_password')}"
+    return f"Leave the credentials out of the URL and give them raw, in {names}."
 
 
 def username(value: object) -> str:
@@ -113,7 +117,7 @@ def username(value: object) -> str:
             'it has a control character, as YAML makes of "CORP\\tom" in double quotes. Use single quotes.'
         )
     if ":" in name:
-        raise PortsideError('a user name cannot hold ":". Give the password in proxy_password.')
+        raise PortsideError(f'a user name cannot hold ":". Give the password in {setting("proxy_password")}.')
     return name
 
 
@@ -143,7 +147,7 @@ class ProxySettings:
     download_mirrors: dict[str, str] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
-        with about("no_proxy"):
+        with about(setting("no_proxy")):
             no_proxy.fitting(self.effective_no_proxy)
 
     def updated(self, options: Mapping[str, Any]) -> ProxySettings:
@@ -228,8 +232,12 @@ class ProxySettings:
         for part in ("username", "password"):
             shared = given.get(f"proxy_{part}")
             if shared and all(getattr(proxy, part) != shared for proxy in proxies):
-                raise PortsideError(f"proxy_{part} differs from the one inside the proxy's URL. {_USE_THE_PARAMETER}")
+                raise PortsideError(
+                    f"{setting('proxy_' + part)} differs from the one inside the proxy's URL. {_advice()}"
+                )
         for proxy in proxies:
             if bool(proxy.username) != bool(proxy.password):
                 missing = "password" if proxy.username else "username"
-                raise PortsideError(f"proxy_{missing} is missing for {proxy.public_url}. Give both or neither.")
+                raise PortsideError(
+                    f"{setting('proxy_' + missing)} is missing for {proxy.public_url}. Give both or neither."
+                )

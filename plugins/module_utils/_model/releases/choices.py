@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..._addons.registry import ADD_ONS, of_all
 from ..base import values
-from ..base.errors import PortsideError, each, suggestion
+from ..base.errors import PortsideError, each, setting, suggestion
 from . import images, versions
 
 DEFAULT_VERSIONS = {**versions.PROGRAM_VERSIONS, **{name: one.version for name, one in ADD_ONS.items() if one.version}}
@@ -20,7 +20,7 @@ _IMAGES = (*images.OF_KUBEADM, *of_all("images"))
 
 def component_versions(value: object) -> dict[str, str]:
     """The version of every component: the given one, or its default."""
-    hint = " Set kubernetes_version."
+    hint = f" Set {setting('kubernetes_version')}."
     return {**DEFAULT_VERSIONS, **_by_component(value, tuple(DEFAULT_VERSIONS), versions.version, hint)}
 
 

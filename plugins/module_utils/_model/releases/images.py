@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..base import urls, values
-from ..base.errors import PortsideError
+from ..base.errors import PortsideError, setting
 from ..base.values import Json
 from ..proxy.mirrors import DOCKER_HUB
 from . import versions
@@ -89,7 +89,7 @@ def for_kubeadm(given: Mapping[str, str], kubernetes_version: str) -> Json:
     if len(repositories) > 1:
         raise PortsideError(
             f"kubeadm takes {', '.join(KUBERNETES)} from one repository. "
-            "Give all four there, or set imageRepository in cluster_config."
+            f"Give all four there, or set imageRepository in {setting('cluster_config')}."
         )
     repository = repositories.pop()
     return {**configuration, "imageRepository": repository} if repository else configuration

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..base import masking, values
-from ..base.errors import PortsideError, refuse, suggestion
+from ..base.errors import PortsideError, refuse, setting, suggestion
 from ..base.values import Json, dig
 from ..control_plane import components
 from ..control_plane.flags import Flags
@@ -33,7 +33,9 @@ def check(version: str, listed: Mapping[components.Component, Flags], tree: Json
 def warnings(version: str, tree: Json) -> list[str]:
     found = []
     if versions.minor(version) >= 35 and _mode(tree) == "ipvs":
-        found.append(f'{KUBE_PROXY}.mode: "ipvs" is deprecated since Kubernetes 1.35. Move to nftables or iptables.')
+        found.append(
+            f'{setting(KUBE_PROXY)}.mode: "ipvs" is deprecated since Kubernetes 1.35. Move to nftables or iptables.'
+        )
     if versions.minor(version) > COMPLETE_UP_TO:
         found += [f"{problem} kubeadm will refuse it, unless it is new." for problem in _unknown_fields(tree)]
     return found
@@ -58,33 +60,33 @@ def _problems(minor: int, listed: Mapping[components.Component, Flags], tree: Js
         yield from _flag_problems(minor, subject, program, given)
     for (kind, path), fact in BY_NAME.items():
         if kind in (CLUSTER, KUBELET_CONFIG, KUBE_PROXY) and dig(tree, kind, *path.split(".")) is not None:
-            yield from _judged(minor, fact, f"{kind}.{path}: this field")
+            yield from _judged(minor, fact, f"{setting(kind)}.{path}: this field")
     yield from _unknown_fields(tree) if minor <= COMPLETE_UP_TO else ()
     for name in _mapping(dig(tree, CLUSTER, "featureGates")):
-        yield from _judged(minor, BY_NAME.get((KUBEADM_GATES, name)), f"{CLUSTER}.featureGates: {name}")
+        yield from _judged(minor, BY_NAME.get((KUBEADM_GATES, name)), f"{setting(CLUSTER)}.featureGates: {name}")
     for kind in (KUBELET_CONFIG, KUBE_PROXY):
-        yield from _gate_problems(minor, f"{kind}.featureGates", _mapping(dig(tree, kind, "featureGates")))
-    mode, choose = _mode(tree), f"Choose one of {', '.join(_MODES)}."
+        yield from _gate_problems(minor, f"{setting(kind)}.featureGates", _mapping(dig(tree, kind, "featureGates")))
+    mode, place, choose = _mode(tree), f"{setting(KUBE_PROXY)}.mode", f"Choose one of {', '.join(_MODES)}."
     if mode == "userspace":
-        yield f'{KUBE_PROXY}.mode: "userspace" was removed in Kubernetes 1.26. {choose}'
+        yield f'{place}: "userspace" was removed in Kubernetes 1.26. {choose}'
     elif mode not in ("", *_MODES):
-        yield f'{KUBE_PROXY}.mode: "{mode}" is not a mode of kube-proxy on Linux. {choose}{suggestion(mode, _MODES)}'
+        yield f'{place}: "{mode}" is not a mode of kube-proxy on Linux. {choose}{suggestion(mode, _MODES)}'
 
 
 def _unknown_fields(tree: Json) -> Iterator[str]:
     for kind in field_names.KINDS:
         for path, hint in field_names.unknown(kind, tree.get(kind)):
             if (kind, path) not in BY_NAME:
-                yield f'{kind}: unknown field "{path}". {hint}'
+                yield f'{setting(kind)}: unknown field "{path}". {hint}'
 
 
 def _flag_sets(listed: Mapping[components.Component, Flags], tree: Json) -> Iterator[tuple[str, str, Flags]]:
     """Each place that holds flags: its name, its program and the flags."""
     for component in components.PROXIED:
         given, path = listed.get(component, {}), (CLUSTER, *component.section, "extraArgs")
-        yield component.args_option, component.program, given
+        yield setting(component.args_option), component.program, given
         rest = {name: written for name, written in _extra_args(dig(tree, *path)).items() if name not in given}
-        yield ".".join(path), component.program, rest
+        yield setting(".".join(path)), component.program, rest
     for kind in (INIT, JOIN):
         path = (kind, "nodeRegistration", "kubeletExtraArgs")
         yield ".".join(path), KUBELET, _extra_args(dig(tree, *path))

@@ -13,7 +13,7 @@ from ..._host.kubeadm import claims, kubeadm
 from ..._host.node import cni_files, this_node
 from ..._host.system import commands, files, machine, network, processes, state
 from ..._model.base import addresses, masking
-from ..._model.base.errors import PortsideError, collecting, refuse
+from ..._model.base.errors import PREFIX, PortsideError, as_variables, collecting, refuse
 from ..._model.base.values import Json, option
 from ..._model.health.facts import Addresses, ReportedFacts
 from ..._model.ports import ports
@@ -32,9 +32,10 @@ def plan(options: Options) -> Plan:
     wanted_name = option(options, "node_name", addresses.node_name)
     address = option(options, "node_address", addresses.node_address)
     service_cidr = option(options, "service_cidr", addresses.cluster_cidr)
-    with collecting(problems):
+    prefix = PREFIX if options["report_problems"] else ""  # the roles ask, and their user has set variables
+    with collecting(problems), as_variables(prefix):
         name = this_node.checked_name(wanted_name)
-    with collecting(problems):
+    with collecting(problems), as_variables(prefix):
         interface = this_node.interface(address, service_cidr)
     if not options["report_problems"]:
         refuse(problems)

@@ -168,8 +168,7 @@ def _check_running(live: Json, asked: Configuration, has_config: bool) -> Config
         if unchecked := sorted(set(unknown) - identity):
             raise PortsideError(f"{', '.join(unchecked)} cannot be applied to a cluster that is already running.")
     removable = record["fixed"] if record and has_config else ()
-    if problems := kubeadm_config.refused_changes(wanted, current, removable):
-        raise PortsideError("\n".join(problems))
+    refuse(kubeadm_config.refused_changes(wanted, current, removable).values())
     own = {name: current.get(".".join(path)) for name, (path, _) in INIT_FIELDS.items()}
     return asked.with_defaults({name: value for name, value in own.items() if value is not None})
 

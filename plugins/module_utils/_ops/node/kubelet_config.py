@@ -10,7 +10,7 @@ from ..._host.kubeadm import claims, config_maps, kubeadm
 from ..._host.node import kubelet
 from ..._host.system import commands, files, systemd
 from ..._model.base import documents, values
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import PortsideError, refuse
 from ..._model.base.values import Edits, Json
 from ..._model.kubeadm import drift, hand_edits, kubeadm_config, overrides, owned_fields
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS, KUBELET, Configuration
@@ -119,8 +119,7 @@ def _read() -> Json:
 
 def _check_fixed(old: Json, new: Json) -> None:
     before, after = (Configuration({KUBELET: each}, INIT_FIELDS).fixed() for each in (old, new))
-    if problems := kubeadm_config.refused_changes(after, before, before):
-        raise PortsideError("\n".join(problems))
+    refuse(kubeadm_config.refused_changes(after, before, before).values())
 
 
 def _report_hand_edits(result: Plan, stored: Json, own: Json) -> None:
