@@ -16,7 +16,7 @@ options:
   purpose:
     description:
       - What to plan for. V(build) is for the roles that build and change a cluster, in any play.
-      - V(site) is the same for C(site.yml), which has tags and overlaps its steps.
+      - V(site) is the same for C(portside.k8s.site), which has tags and overlaps its steps.
       - V(backup) and V(operate) only find the members of the cluster as it is.
     type: str
     choices: [site, build, upgrade, restore, reset, remove, verify, backup, operate]

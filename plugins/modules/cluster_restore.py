@@ -11,7 +11,7 @@ author: Portside maintainers (!UNKNOWN)
 description:
   - V(unpack) runs on the control plane that will start the cluster, V(clear) on every node that is to join anew,
     and V(install) on that control plane again. M(portside.k8s.kubeadm_init) then builds on the restored data.
-    C(restore.yml) does all that.
+    C(portside.k8s.restore) does all that.
 options:
   stage:
     description:

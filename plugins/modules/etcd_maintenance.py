@@ -8,7 +8,8 @@ short_description: Give etcd room, and end the alarm that stops its writes
 version_added: 0.2.0
 author: Portside maintainers (!UNKNOWN)
 description:
-  - Runs on a control plane that has an etcd member. C(defragment.yml) uses it, and C(site.yml) where etcd is full.
+  - Runs on a control plane that has an etcd member.
+    C(portside.k8s.defragment) uses it, and C(portside.k8s.site) where etcd is full.
 options:
   defragment:
     description: Compact and defragment every member, one at a time. Each serves nobody while it is defragmented.

@@ -35,7 +35,7 @@ options:
   handover:
     description:
       - As M(portside.k8s.join_credentials) returns it. Without it, the files that flags name and the key
-        that encrypts Secrets must be on the host already, and C(site.yml) takes the node for somebody else's.
+        that encrypts Secrets must be on the host already, and C(portside.k8s.site) takes the node for somebody else's.
     type: str
   taints:
     description:

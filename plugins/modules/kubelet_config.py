@@ -13,7 +13,8 @@ description:
     If the kubelet exits, or the node becomes NotReady or comes under pressure, the old file is put back.
   - It leaves kubeadm's ConfigMap alone, and warns where the node differs from it.
     M(portside.k8s.kubeadm_init) changes the ConfigMap, and returns the patch for the other nodes.
-  - C(site.yml) takes these fields back, with a warning for each, and C(upgrade.yml) refuses to drop them.
+  - C(portside.k8s.site) takes these fields back, with a warning for each,
+    and C(portside.k8s.upgrade) refuses to drop them.
   - Run it with C(serial=1), so that a failure stops at one node. Needs kubeadm, kubectl and PyYAML.
 options:
   config:

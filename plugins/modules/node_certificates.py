@@ -10,7 +10,7 @@ version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - V(renew) runs on all control planes, then V(restart) on one at a time, then V(rejoin) on the workers.
-    C(certificates.yml) does all that. No CA is renewed.
+    C(portside.k8s.certificates) does all that. No CA is renewed.
 options:
   stage:
     description:

@@ -16,7 +16,8 @@ description:
 options:
   quick:
     description:
-      - Ask once for each site, and only if the next run of C(site.yml) has to fetch something or changes the way out.
+      - Ask once for each site, and only if the next run of C(portside.k8s.site) has to fetch something
+        or changes the way out.
       - The task then fails on what would stop that run, and returns no report.
     type: bool
     default: false

@@ -13,7 +13,7 @@ description:
     On a node that has the version, none does anything.
   - Pull RV(images) with M(portside.k8s.image_pull) before V(check), drain the node before V(kubeadm), and run
     M(portside.k8s.node_prepare) before V(restart). Control planes go first, one at a time.
-    C(upgrade.yml) does all that.
+    C(portside.k8s.upgrade) does all that.
   - The node's programs must come from M(portside.k8s.node_prepare).
 options:
   stage:

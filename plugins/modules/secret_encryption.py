@@ -9,7 +9,7 @@ short_description: Take one of several API servers through a stage of encrypting
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
-  - Each stage must be through on every control plane before the next begins. C(site.yml) sees to that.
+  - Each stage must be through on every control plane before the next begins. C(portside.k8s.site) sees to that.
   - To encrypt, the stages are V(read), V(write), and V(rewrite) once. To stop, V(read), V(rewrite) once, and V(drop).
   - For a single control plane, O(portside.k8s.kubeadm_init#module:encrypt_secrets) does all of it.
 options:

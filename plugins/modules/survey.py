@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: survey
-short_description: Internal. Find out at once which steps of site.yml have nothing to do on a host
+short_description: Internal. Find out at once which steps of portside.k8s.site have nothing to do on a host
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:

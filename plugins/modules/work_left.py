@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: work_left
-short_description: Internal. List the steps of site.yml that have work to do
+short_description: Internal. List the steps of portside.k8s.site that have work to do
 version_added: 0.2.0
 author: Portside maintainers (!UNKNOWN)
 description:

@@ -154,9 +154,9 @@ def test_a_pod_network_with_no_ready_pod_is_a_problem(cluster, request):
 def test_each_deleted_add_on_is_a_problem(cluster):
     with cluster.lacking(TRAEFIK, KUBE_PROXY, COREDNS):
         assert cluster.info().problems == [
-            "DaemonSet portside-ingress/traefik is missing. Run site.yml to make it again.",
-            "DaemonSet kube-system/kube-proxy is missing. Run site.yml to make it again.",
-            "Deployment kube-system/coredns is missing. Run site.yml to make it again.",
+            "DaemonSet portside-ingress/traefik is missing. Run `ansible-playbook -i INVENTORY portside.k8s.site` to make it again.",
+            "DaemonSet kube-system/kube-proxy is missing. Run `ansible-playbook -i INVENTORY portside.k8s.site` to make it again.",
+            "Deployment kube-system/coredns is missing. Run `ansible-playbook -i INVENTORY portside.k8s.site` to make it again.",
         ]
 
 
@@ -164,7 +164,7 @@ def test_a_deleted_kubeadm_config_is_a_problem(cluster):
     with cluster.lacking(KUBEADM_CONFIG):
         assert cluster.info().problems == [
             "ConfigMap kube-system/kubeadm-config is missing, and joins and upgrades need it. "
-            "Run site.yml to make it again."
+            "Run `ansible-playbook -i INVENTORY portside.k8s.site` to make it again."
         ]
 
 

@@ -11,6 +11,7 @@ from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import operat
 from ansible_collections.portside.k8s.plugins.plugin_utils.cluster.desired_state import DesiredState
 from tests.support.inventories import effective_settings, host_facts, read
 
+RESTORE = "`ansible-playbook -i INVENTORY portside.k8s.restore -e portside_snapshot=FILE -e portside_confirm=true`"
 ADDRESSES = {"cp1": "192.0.2.1", "cp2": "192.0.2.2", "cp3": "192.0.2.3", "w1": "192.0.2.4", "w2": "192.0.2.5"}
 VIP = "192.0.2.100"
 BLANK, DEAD = "blank", "dead"
@@ -146,17 +147,17 @@ EXPIRED = {"name": "apiserver", "expires": "2026-01-01T00:00:00Z", "days_left": 
     ("arguments", "words"),
     [
         ({"hosts": {"cp1": BLANK, "cp2": DEAD, "cp3": DEAD}}, "cp2, cp3: it does not answer, so it may belong"),
-        ({"hosts": dict.fromkeys(("cp1", "cp2", "cp3"), BLANK)}, "run restore.yml"),
+        ({"hosts": dict.fromkeys(("cp1", "cp2", "cp3"), BLANK)}, f"run {RESTORE}"),
         ({"hosts": dict.fromkeys(("cp1", "cp2", "cp3"), DEAD)}, "No control plane answers"),
         ({"hosts": {"cp3": {"ca_cert_hash": "theirs"}}}, "cp3: it belongs to a cluster that cp1 does not run"),
         ({"hosts": {"cp1": DEAD}, "order": [*ADDRESSES, "cp4"]}, "portside_remove_nodes=cp1"),
         ({"hosts": {"cp1": BLANK, "cp2": BLANK}}, "etcd has lost its quorum"),
-        ({"endpoint": "192.0.2.101"}, "run backup.yml, change it, and run restore.yml"),
+        ({"endpoint": "192.0.2.101"}, f"portside.k8s.backup`, change it, and run {RESTORE}"),
         ({"endpoint": "192.0.2.1", "limit": ["cp1"]}, "moves to the endpoint 192.0.2.100:6443, which needs"),
         ({"control_plane_vip": "198.51.100.1"}, "outside its subnet 192.0.2.0/24"),
         ({"hosts": {"cp1": {"vip_answers": True}}}, "is taken"),
-        ({"hosts": {"cp1": {"expiring": [EXPIRED], "answers": False}}}, "Run certificates.yml"),
-        ({"running": "1.33.4"}, "Run upgrade.yml"),
+        ({"hosts": {"cp1": {"expiring": [EXPIRED], "answers": False}}}, "portside.k8s.certificates`"),
+        ({"running": "1.33.4"}, "Run `ansible-playbook -i INVENTORY portside.k8s.upgrade`"),
         ({"hosts": {"w2": {"kubelet_version": "1.33.4"}}}, "w2: it runs 1.33.4"),
         ({"planner": upgrading.plan, "running": "1.32.3"}, "Go to 1.33 first"),
         ({"planner": upgrading.plan, "running": "1.34.10"}, "cannot go back"),

@@ -146,7 +146,7 @@ def with_etcd(alarms, **options):
 def test_a_full_etcd_is_refused_with_a_quota_that_then_passes():
     said = refusal(with_etcd, ["NOSPACE"])
     assert "etcd is full" in said and "cp2 takes 2048 MiB of its quota of 2048 MiB, and 100 MiB" in said
-    assert "defragment.yml" in said and "set quota-backend-bytes: 4294967296 in portside_etcd_args" in said
+    assert "portside.k8s.defragment`" in said and "set quota-backend-bytes: 4294967296 in portside_etcd_args" in said
     raised = with_etcd(["NOSPACE"], etcd_args={"quota-backend-bytes": 4294967296})
     assert (raised["etcd_quota"], raised["survey"]) == ("4294967296", None)
     assert with_etcd([])["etcd_quota"] is None

@@ -32,7 +32,7 @@ def test_kubeadms_config_maps_are_named_written_again_and_not_needed_for_a_backu
 
     before, running = stored(), processes(["cp1", "w1"])
     kubectl("delete", "configmap", "kubeadm-config", "kubelet-config", "-nkube-system")
-    assert_unhealthy(verify(), "ConfigMap kube-system/kubeadm-config is missing", "Run site.yml")
+    assert_unhealthy(verify(), "ConfigMap kube-system/kubeadm-config is missing", "portside.k8s.site` to make it again")
     run("playbooks/backup.yml", snapshot=str(tmp_path / "backup.tar.gz")).succeeded()
     site().succeeded()
     assert (stored(), processes(["cp1", "w1"])) == (before, running)

@@ -72,7 +72,9 @@ def test_a_second_restore_of_the_same_backup_repeats_no_revision_of_the_first():
 def test_site_builds_no_second_cluster_when_the_control_plane_is_lost():
     labctl("remove", "cp1")
     labctl("up", "cp2", "cp3")
-    site(control_plane_vip=VIP).failed_with("w1: it belongs to a cluster that cp2 does not run", "run restore.yml")
+    site(control_plane_vip=VIP).failed_with(
+        "w1: it belongs to a cluster that cp2 does not run", "portside.k8s.restore -e portside_snapshot=FILE"
+    )
 
 
 def test_an_object_is_there_after_every_node_is_replaced():

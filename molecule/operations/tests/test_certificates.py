@@ -57,7 +57,10 @@ def rewrite(host, path, change):
 
 def test_site_warns_30_days_ahead_and_a_dry_run_only_reports():
     rewrite("cp1", f"{PKI}/front-proxy-client.crt", lambda text: ending(text, 29, "front-proxy-ca"))
-    assert re.search(r"front-proxy-client expires at \S+ Run certificates.yml", site().succeeded().text)
+    assert re.search(
+        r"front-proxy-client expires at \S+ Run `ansible-playbook -i .+? portside.k8s.certificates`",
+        site().succeeded().text,
+    )
     before = fingerprint("cp1")
     assert "apiserver: expires at" in run("playbooks/certificates.yml", "--check").succeeded().text
     assert fingerprint("cp1") == before
@@ -73,7 +76,7 @@ def test_a_cluster_that_was_off_until_all_had_expired_comes_back():
     for host in ("cp1", "w1"):
         rewrite(host, KUBELET, lambda text: ending(text, -1))
     power_cycle("cp1", "w1")
-    site().failed_with("expired at", "Run certificates.yml")
+    site().failed_with("expired at", "portside.k8s.certificates`")
 
     assert "EXPIRED" not in run("playbooks/certificates.yml").succeeded().text
 
@@ -86,4 +89,4 @@ def test_a_cluster_that_was_off_until_all_had_expired_comes_back():
 
 def test_a_second_run_renews_nothing():
     assert set(run("playbooks/certificates.yml").succeeded().changed.values()) == {0}
-    assert "certificates.yml" not in site().succeeded().text
+    assert "portside.k8s.certificates" not in site().succeeded().text

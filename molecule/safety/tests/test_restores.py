@@ -91,7 +91,8 @@ def test_the_only_control_plane_gets_another_address_and_the_advice_keeps_its_da
     INVENTORY.write_text(json.dumps(content))
 
     refused = site().failed_with("its address has changed: it joined with 10.99.0.11, and now has 10.99.0.19")
-    assert "run backup.yml, and then restore.yml" in refused.text
+    assert "portside.k8s.backup`, and then `ansible-playbook" in refused.text
+    assert "portside.k8s.restore -e portside_snapshot=FILE" in refused.text
     assert "node_address" not in refused.text.partition("its address")[2].partition("Origin")[0]
     run("playbooks/backup.yml", snapshot=str(tmp_path / "moved.tar.gz")).succeeded()
     restore(snapshot=tmp_path / "moved.tar.gz").succeeded()

@@ -42,7 +42,7 @@ def test_the_run_after_a_build_of_several_control_planes_is_short():
 
 def test_what_cannot_work_is_refused_and_a_dry_run_changes_nothing():
     before = fingerprints(HOSTS)
-    site(**NEW).failed_with("portside_kubernetes_version cannot change", "Run upgrade.yml")
+    site(**NEW).failed_with("portside_kubernetes_version cannot change", "portside.k8s.upgrade` to get there")
     upgrade(kubernetes_version="1.35.0").failed_with("would skip a minor. Go to 1.34 first")
     upgrade(kubernetes_version="1.32.3").failed_with("cannot go back")
     upgrade("--limit", "w1").failed_with("No kubelet may be newer than an API server")
@@ -88,7 +88,7 @@ def test_it_is_killed_and_run_again_and_stops_for_a_disruption_budget(capsys):
     with polling(*APP) as app, polling_the_api() as client:
         assert not upgrade(kill_when=halfway).ok
         assert versions() == ["v1.33.4"] * 5
-        site(**NEW).failed_with("was interrupted. Run upgrade.yml")
+        site(**NEW).failed_with("was interrupted. Run `ansible-playbook", "portside.k8s.upgrade` to finish it")
         upgrade(drain_timeout=60).failed_with("w2 is not drained after 60 s", "disruption budget")
         assert (versions(), cordoned()) == (["v1.34.3"] * 4 + ["v1.33.4"], "")
         kubectl("delete", "deployment,poddisruptionbudget", "guarded")

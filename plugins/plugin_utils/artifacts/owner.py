@@ -11,7 +11,7 @@ from enum import IntEnum
 from pathlib import Path
 
 from ...module_utils._host.system import files
-from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base.errors import SITE, PortsideError
 from ...module_utils._model.base.values import digest, pretty
 from . import artifact_files, gitignore
 
@@ -86,7 +86,7 @@ def check(folder: Path, owner: Owner) -> None:
     """Refuse another inventory's folder."""
     recorded = read(folder)
     if recorded and owner.machines and not recorded.match(owner):
-        raise PortsideError(f"{folder} belongs to {recorded}. Run site.yml, which gives this inventory its own folder.")
+        raise PortsideError(f"{folder} belongs to {recorded}. Run {SITE}, which gives this inventory its own folder.")
 
 
 def write(folder: Path, owner: Owner) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base.errors import CONFIRM, RESTORE, SITE, PortsideError, command, removal
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import quorum
 from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
@@ -35,7 +35,7 @@ def roster(inventory: Inventory, facts: Facts, in_play: list[str]) -> Roster:
     if not planes:
         raise PortsideError(
             f"No control plane answers: {some(inventory.control_planes)}. Bring one back. If all are lost, "
-            "put blank machines in their place and run restore.yml."
+            f"put blank machines in their place and run {RESTORE}."
         )
     members = sorted(
         (host for host in planes if facts[host]["role"] == "control_plane"),
@@ -51,7 +51,7 @@ def roster(inventory: Inventory, facts: Facts, in_play: list[str]) -> Roster:
 def require_cluster(found: Roster) -> None:
     if not found.is_built:
         raise PortsideError(
-            "No control plane that answers runs a cluster. site.yml builds one, and restore.yml brings one back."
+            f"No control plane that answers runs a cluster. {SITE} builds one, and {RESTORE} brings one back."
         )
 
 
@@ -67,18 +67,18 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster,
         is_listed = host in inventory.control_planes
         if own["role"] == "worker" and is_listed:
             problems.add(
-                "it is a worker of a cluster, and cannot become a control plane. Run remove_node.yml for it first.",
+                f"it is a worker of a cluster, and cannot become a control plane. Run {removal(host)} first.",
                 host,
             )
         elif own["role"] not in (None, "worker") and not is_listed:
             problems.add(
                 f"it is a control plane, but listed among the workers. It runs {cluster_of(own)}. "
-                "Move it. To make it a worker, run remove_node.yml for it first.",
+                f"Move it. To make it a worker, run {removal(host)} first.",
                 host,
             )
         elif own["role"] == "control_plane" and own["fixed"] is None:
             problems.add(
-                "it runs a cluster that this collection did not build. Use the modules on it, not site.yml.", host
+                "it runs a cluster that this collection did not build. Use the modules on it, not the playbooks.", host
             )
         elif own["role"] == "initialising" and host != name:
             problems.add(
@@ -87,8 +87,8 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster,
         elif own["role"] is None and own["ca_cert_hash"] and own["is_joining"] and not found.is_built:
             problems.add(f"it has begun to join a cluster that no control plane here runs. {_how_to_reset(host)}", host)
         elif own["ca_cert_hash"] not in (None, first["ca_cert_hash"]):
-            fix = "Correct the inventory, or run remove_node.yml for it with its own cluster's inventory."
-            fix += "" if found.is_built else " If its control planes are lost, run restore.yml."
+            fix = "Correct the inventory, or run portside.k8s.remove_node for it with its own cluster's inventory."
+            fix += "" if found.is_built else f" If its control planes are lost, run {RESTORE}."
             problems.add(f"it belongs to a cluster that {name} does not run: {cluster_of(own)}. {fix}", host)
 
 
@@ -100,7 +100,7 @@ def cluster_of(own: Json) -> str:
 
 
 def _how_to_reset(host: str) -> str:
-    return f"Run reset.yml with --limit {host} -e portside_also_reset={host}."
+    return f"Run {command('reset', f'--limit {host} -e portside_also_reset={host}', CONFIRM)}."
 
 
 def node_name(inventory: Inventory, facts: Facts, host: str, nodes: list[Json]) -> str:
@@ -132,8 +132,7 @@ def warn_of_strays(inventory: Inventory, facts: Facts, first: Json, problems: Pr
     if strays and all(names[host] in registered for host in unasked):
         problems.warn(
             f"The cluster has the Node {some(strays)}, which the inventory does not. Put it back there, or run "
-            f"`ansible-playbook portside.k8s.remove_node -e portside_remove_nodes={','.join(strays)} "
-            "-e portside_confirm=true` with this inventory."
+            f"{removal(','.join(strays))}."
         )
 
 
@@ -162,12 +161,11 @@ def members_in_the_way(facts: Facts, joining: list[str], found: Roster, problems
             continue
         if owner or found.silent:
             problems.add(
-                f"{some(joining)} cannot join while the etcd member {name} is down. "
-                f"Repair it, or run remove_node.yml with portside_remove_nodes={name}."
+                f"{some(joining)} cannot join while the etcd member {name} is down. Repair it, or run {removal(name)}."
             )
         else:
             problems.warn(
-                f"{name} is dead and not in the inventory, so its etcd member goes. remove_node.yml does the rest."
+                f"{name} is dead and not in the inventory, so its etcd member goes. {removal(name)} does the rest."
             )
             dead.append(name)
     with problems.catching(f"{some(joining)} cannot join: "):

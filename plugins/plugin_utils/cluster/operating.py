@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...module_utils._model.base.errors import PREFIX, PortsideError, about
+from ...module_utils._model.base.errors import PREFIX, RESET, SITE, PortsideError, about
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import quorum
 from ...module_utils._model.health import health
@@ -44,7 +44,7 @@ def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str], ea
     for host in in_play:
         own = facts[host]
         if host not in found.members:
-            problems.warn("it is not a node of this cluster. site.yml joins a blank host.", host)
+            problems.warn(f"it is not a node of this cluster. {SITE} joins a blank host.", host)
             continue
         for problem in (*own["problems"], *(own["disk_problems"] or own["lost_data"])):
             problems.add(problem, host)
@@ -84,7 +84,7 @@ def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str], earlier
     if not any(own["role"] == "control_plane" for own in staying.values()):
         raise PortsideError(
             f"{PREFIX}remove_nodes: no control plane that answers would be left, and etcd would lose its quorum. "
-            "reset.yml removes a cluster."
+            f"{RESET} removes a cluster."
         )
     found = plan(inventory, staying, [host for host in in_play if host in staying], earlier)
     first = facts[found.control_plane]
@@ -101,7 +101,7 @@ def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str], earlier
     return replace(
         found,
         warnings=[
-            f"{name} is not reset, as this run does not reach it. Run reset.yml on it before it runs again."
+            f"{name} is not reset, as this run does not reach it. Run portside.k8s.reset on it before it runs again."
             for name in kept
         ],
         hosts={host: own for host, own in found.hosts.items() if host not in hosts},

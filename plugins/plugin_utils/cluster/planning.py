@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 
 from ...module_utils._model.base import addresses, masking
-from ...module_utils._model.base.errors import DOCUMENTS, PREFIX, as_variables
+from ...module_utils._model.base.errors import DOCUMENTS, PREFIX, SITE, UPGRADE, as_variables, command
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane.components import ETCD
 from ...module_utils._model.kube import key_pair
@@ -63,7 +63,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     encryption = availability.encryption(cluster, facts, in_play, roster, problems)
     etcd_quota = availability.relieving_quota(request(roster.acting).flags(ETCD), facts, in_play, roster, problems)
     if etcd_quota is not None and is_upgrade:
-        problems.add("etcd is full, and an upgrade must write to it. Run site.yml at the old version first.")
+        problems.add(f"etcd is full, and an upgrade must write to it. Run {SITE} at the old version first.")
     membership.warn_of_strays(inventory, facts, first, problems)
     problems.raise_any()
 
@@ -187,7 +187,7 @@ def _check_certificates(facts: Facts, problems: Problems) -> None:
             is_over = first["days_left"] < 0
             (problems.add if is_over and not own["answers"] and own["role"] != "worker" else problems.warn)(
                 f"the certificate {first['name']} {'expired' if is_over else 'expires'} at {first['expires']}"
-                f"{f', and {len(due) - 1} more within 30 days' if due[1:] else ''}. Run certificates.yml.",
+                f"{f', and {len(due) - 1} more within 30 days' if due[1:] else ''}. Run {command('certificates')}.",
                 host,
             )
 
@@ -235,6 +235,6 @@ def _check_fixed(wanted: Json, own: Json, problems: Problems, is_moving: bool, i
         compared(masking.tree(wanted)), own["fixed"], removable
     ).items():
         if path.endswith((".imageRepository", ".imageTag")):
-            advice = f"upgrade.yml can change it, and {PREFIX}registry_mirrors can change at any time."
+            advice = f"{UPGRADE} can change it, and {PREFIX}registry_mirrors can change at any time."
             problem = f"{PREFIX}images or {problem} {advice}"
         problems.add(problem)

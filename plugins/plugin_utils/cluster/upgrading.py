@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...module_utils._addons import registry
-from ...module_utils._model.base.errors import PREFIX, as_variables
+from ...module_utils._model.base.errors import PREFIX, UPGRADE, as_variables, removal
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER
 from ...module_utils._model.node import host_rules
@@ -24,9 +24,9 @@ def check_finished(cluster: Json, facts: Facts, in_play: list[str], roster: Rost
     for host in (host for host in in_play if facts[host]["role"] in ("worker", "control_plane")):
         own = facts[host]
         if own["upgrading_to"]:
-            problems.add(f"its upgrade to {own['upgrading_to']} was interrupted. Run upgrade.yml to finish it.", host)
+            problems.add(f"its upgrade to {own['upgrading_to']} was interrupted. Run {UPGRADE} to finish it.", host)
         elif own["kubelet_version"] not in (None, wanted) and not is_named:
-            problems.add(f"it runs {own['kubelet_version']}, and {_VERSION} is {wanted}. Run upgrade.yml.", host)
+            problems.add(f"it runs {own['kubelet_version']}, and {_VERSION} is {wanted}. Run {UPGRADE}.", host)
 
 
 def server_version(own: Json) -> str | None:
@@ -51,7 +51,9 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     if missing := roster.silent or [
         node["name"] for node in nodes if node["is_control_plane"] and node["name"] not in seen
     ]:
-        problems.add(f"An upgrade needs every control plane. Bring {some(missing)} back, or run remove_node.yml.")
+        problems.add(
+            f"An upgrade needs every control plane. Bring {some(missing)} back, or run {removal(','.join(missing))}."
+        )
     behind = [host for host, version in servers.items() if version != target and host not in in_play]
     if behind and workers:
         problems.add(f"No kubelet may be newer than an API server, and --limit leaves out {some(behind)}. Include it.")

@@ -87,7 +87,7 @@ def _check_node_addresses(inventory: Inventory, taken: dict[str, str]) -> None:
         for network in () if reached_at in users else _holding(taken, reached_at):
             problems.warn(
                 f"its ansible_host {reached_at} is in {network}. "
-                "site.yml will refuse it if that is the node's address. Choose an unused network.",
+                "portside.k8s.site will refuse it if that is the node's address. Choose an unused network.",
                 host,
             )
     for each, hosts in users.items():

@@ -103,7 +103,7 @@ def _check_ports(cluster: Json, problems: Problems) -> None:
     if shortage := ports.source_port_shortage(allowed, ports.WIDEST_SOURCE_PORTS):
         problems.add(f"{PREFIX}node_port_range: even at its widest, {shortage}")
     elif shortage := ports.source_port_shortage(allowed, ports.USUAL_SOURCE_PORTS):
-        problems.warn(f"{PREFIX}node_port_range: site.yml will refuse a host with Linux's default, as {shortage}")
+        problems.warn(f"{PREFIX}node_port_range: a host with Linux's default will be refused, as {shortage}")
     if pair := re.fullmatch(r"([0-9]+),([0-9]{5})", allowed):
         problems.warn(f"{PREFIX}node_port_range {allowed} allows only these two ports. A range is {pair[1]}-{pair[2]}.")
     for cidr in addresses.by_family(cluster["service_cidr"]).values() if "," in allowed else ():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...module_utils._model.base import masking, outcomes
+from ...module_utils._model.base.errors import SITE
 from ...module_utils._model.base.values import Json
 from ..inventory.problems import Problems
 
@@ -32,7 +33,7 @@ def text(results: Mapping[str, Json]) -> str:
         _table(rows),
         _section("Nodes that could not be asked", silent.lines()),
         _section("Why requests failed", causes.lines()),
-        _section("What differs from the stored settings; site.yml repairs it", differences.lines()),
+        _section(f"What differs from the stored settings; {SITE} repairs it", differences.lines()),
         _section("Where a program cannot follow no_proxy", limits.lines()),
         _section("Hosts for the proxy's administrator to allow", sorted(hosts_to_allow)),
         f"{count or 'No'} problem{'' if count == 1 else 's'} found. Nothing was changed.",

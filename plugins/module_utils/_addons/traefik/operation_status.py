@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from ..._host.kube.kubectl import Kubectl, parse
+from ..._model.base.errors import SITE
 from ..._model.base.values import Json, dig, nest
 from ..._model.health import health
 from ..._model.kube import objects
@@ -54,7 +55,7 @@ def withdraw_addresses(result: Plan, kubectl: Kubectl, addresses: Collection[str
         if not staying:
             result.warnings.append(
                 "No node is left to run the ingress, so its ports do not answer. "
-                "Make portside_ingress_node_selector match another node, and run site.yml."
+                f"Make portside_ingress_node_selector match another node, and run {SITE}."
             )
     if not staying:
         _clear_statuses(result, kubectl, addresses, has_gateway)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._model.base import documents, values
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import SITE, PortsideError
 from ..._model.base.values import Edits, Json, dig
 from ..kube.kubectl import SYSTEM, Kubectl
 
@@ -68,6 +68,4 @@ def edit(kubectl: Kubectl, where: Sequence[str], edits: Edits) -> None:
 def _parse(content: str | None, place: Place) -> Json:
     for found in documents.read(content or ""):
         return found
-    raise PortsideError(
-        f"the cluster has no ConfigMap kube-system/{place.name}. If site.yml built the cluster, it writes that again."
-    )
+    raise PortsideError(f"the cluster has no ConfigMap kube-system/{place.name}. If we built the cluster, run {SITE}.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._model.base import addresses
-from ..._model.base.errors import PortsideError, about, setting
+from ..._model.base.errors import BACKUP, RESTORE, SITE, PortsideError, about, removal, setting
 from ..._model.base.values import Json
 from ..._model.health.facts import Role
 from ..kubeadm import kubeadm
@@ -73,10 +73,10 @@ def lost_addresses() -> list[str]:
 def _way_to_change() -> str:
     if kubeadm.has_apiserver():
         return (
-            "To keep the new one and the cluster's data, run backup.yml, and then restore.yml with that backup. "
-            "Where other control planes run, remove_node.yml and then site.yml do it too."
+            f"To keep the new one and the cluster's data, run {BACKUP}, and then {RESTORE}. "
+            "Where other control planes run, portside.k8s.remove_node and then portside.k8s.site do it too."
         )
-    return "To keep the new one, run remove_node.yml for this host, and then site.yml."
+    return f"To keep the new one, run {removal(kubeadm.node_name())}, and then {SITE}."
 
 
 def fixed() -> Json | None:

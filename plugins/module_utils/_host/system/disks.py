@@ -6,7 +6,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import RESTORE, PortsideError
 from ..control_plane import etcd
 from ..kubeadm import kubeadm
 from . import files, state, systemd
@@ -48,6 +48,6 @@ def lost_data() -> list[str]:
         if etcd.is_local() and not any(etcd.values_below(f"/{prefix}/{key}") for key in _SIGNS_OF_A_CLUSTER):
             return [
                 f"etcd has started without the cluster's data, as {etcd.flag('data-dir')} was empty. If that is a disk "
-                "of its own, it is not mounted: mount it, and reboot. If the data is lost, run restore.yml."
+                f"of its own, it is not mounted: mount it, and reboot. If the data is lost, run {RESTORE}."
             ]
     return []

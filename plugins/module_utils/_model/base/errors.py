@@ -16,6 +16,7 @@ U = TypeVar("U")
 
 MOST_PROBLEMS = 20
 PREFIX = "portside_"
+CONFIRM = f"-e {PREFIX}confirm=true"
 # The settings that hold one of kubeadm's documents, by its kind.
 DOCUMENTS = {
     "ClusterConfiguration": "cluster_config",
@@ -25,8 +26,6 @@ DOCUMENTS = {
 _prefix = ContextVar("prefix", default="")
 # In a command that a message proposes. The controller puts the run's own inventory in its place.
 ANY_INVENTORY = "-i INVENTORY"
-# The advice for a value that only a new cluster can have.
-NEW_CLUSTER = "Another value needs a new cluster: run backup.yml before any reset, which deletes all the data."
 
 
 class PortsideError(Exception):
@@ -94,6 +93,16 @@ def setting(path: str) -> str:
 def command(playbook: str, *arguments: str) -> str:
     """The command that runs a playbook of this collection, for a message."""
     return f"`{' '.join(['ansible-playbook', ANY_INVENTORY, f'portside.k8s.{playbook}', *arguments])}`"
+
+
+def removal(node: str = "NODE") -> str:
+    return command("remove_node", f"-e {PREFIX}remove_nodes={node}", CONFIRM)
+
+
+SITE, UPGRADE, BACKUP = map(command, ("site", "upgrade", "backup"))
+RESET, RESTORE = command("reset", CONFIRM), command("restore", f"-e {PREFIX}snapshot=FILE", CONFIRM)
+# The advice for a value that only a new cluster can have.
+NEW_CLUSTER = f"Another value needs a new cluster: run {BACKUP} before any reset, which deletes all the data."
 
 
 def suggestion(word: str, known: Iterable[str], shown: Callable[[str], str] = str) -> str:

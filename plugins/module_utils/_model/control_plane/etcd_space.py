@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ..base.errors import command
 from ..base.values import Json
 from .flags import Flags
 
@@ -44,7 +45,7 @@ def usage(member: Json, quota: float) -> str:
 
 
 def advice(size: int) -> str:
-    return f"Run defragment.yml to free what is unused, or {raising(size)}."
+    return f"Run {command('defragment')} to free what is unused, or {raising(size)}."
 
 
 def raising(size: int) -> str:

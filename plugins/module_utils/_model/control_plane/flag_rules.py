@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..base import addresses
-from ..base.errors import PortsideError, refuse, setting
+from ..base.errors import BACKUP, RESTORE, PortsideError, refuse, setting
 from . import encryption
 from .components import APISERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, Component
 from .flags import NODE_PORT_RANGE, Flags
@@ -217,7 +217,7 @@ RULES = (
         _ETCD,
         "name data-dir wal-dir initial-advertise-peer-urls",
         UNSAFE_CHANGE,
-        "the member would lose its data or its peers. Set it back, or run backup.yml and then restore.yml",
+        f"the member would lose its data or its peers. Set it back, or run {BACKUP} and then {RESTORE}",
     ),
     Rule(
         _API,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ..base.errors import PortsideError
+from ..base.errors import RESET, RESTORE, PortsideError
 from ..base.values import Json
 
 
@@ -28,11 +28,11 @@ def check_removal(members: list[Json], leaving: Collection[str]) -> None:
         return
     names = ", ".join(label(each) for each in members if each not in staying)
     if all(each["is_learner"] for each in staying):
-        raise PortsideError(f"without {names}, etcd would have no member, and no quorum. reset.yml removes a cluster.")
+        raise PortsideError(f"without {names}, etcd would have no member, and no quorum. {RESET} removes a cluster.")
     if not is_kept(members):
         raise PortsideError(
             f"etcd has lost its quorum, so it can remove no member: {', '.join(unhealthy(members))} cannot serve. "
-            "Bring a control plane back, or run restore.yml."
+            f"Bring a control plane back, or run {RESTORE}."
         )
     if not is_kept(staying):
         down = ", ".join(unhealthy(staying))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from ..base.errors import PortsideError
+from ..base.errors import PortsideError, removal
 from ..base.values import Json, dig
 from .objects import DEFINITION, group_kind, label
 
@@ -77,7 +77,7 @@ def check_reporting(nodes: Iterable[Json], daemon: str) -> None:
         if is_silent(node):
             raise PortsideError(
                 f"{daemon} changes node by node, and would stall at {node['metadata']['name']}, which has stopped "
-                "reporting. Repair that node first, or take it out with remove_node.yml."
+                f"reporting. Repair that node first, or take it out with {removal(node['metadata']['name'])}."
             )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..base import masking, values
+from ..base.errors import SITE
 from ..base.values import Json, dig
 from ..control_plane import pod_proxy
 from ..control_plane.components import APISERVER, ETCD, Component
@@ -23,7 +24,7 @@ _KEYED = {"volumes": "name", "volumeMounts": "mountPath", "env": "name", "contai
 # kubeadm mounts each of these folders if the host has it on that day.
 _CA_FOLDERS = re.compile(r"/etc/pki(/ca-trust|/tls/certs)?|(/etc|/usr/share|/usr/local/share)/ca-certificates")
 _RESOLVED = "/run/systemd/resolve/resolv.conf"
-_THEN = "and run site.yml at the old version first"
+_THEN = f"and run {SITE} at the old version first"
 
 
 def of_pod(
@@ -34,7 +35,7 @@ def of_pod(
     for flag in drift.of_flags(component, node, flags_of(generated), flags_of(pod), None, complete=True):
         advice = f"To keep it, set portside_{component.args_option}.{flag['name']} {_THEN}."
         if not flag["manifest"]:
-            advice = "If the inventory sets that flag, run site.yml at the old version first. Otherwise put it back."
+            advice = f"If the inventory sets that flag, run {SITE} at the old version first. Otherwise put it back."
         found.append((f"the flag --{flag['name']}{'' if flag['manifest'] else ' is removed'}", advice))
     own, theirs = (_comparable(each, configuration) for each in (pod, generated))
     for path, is_removed in _differences(own, theirs):

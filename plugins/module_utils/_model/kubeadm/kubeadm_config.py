@@ -11,7 +11,19 @@ from functools import reduce
 from typing import Any
 
 from ..base import addresses, documents, masking, values
-from ..base.errors import NEW_CLUSTER, PortsideError, about, collecting, each, refuse, setting, suggestion
+from ..base.errors import (
+    BACKUP,
+    NEW_CLUSTER,
+    RESTORE,
+    UPGRADE,
+    PortsideError,
+    about,
+    collecting,
+    each,
+    refuse,
+    setting,
+    suggestion,
+)
 from ..base.values import Json, dig, merged, nest, option
 from ..control_plane import flags
 from ..node import marks
@@ -92,8 +104,8 @@ JOIN_FIELDS: Fields = {
     "node_name": ((JOIN, "nodeRegistration", "name"), addresses.node_name),
 }
 _FIXES = {
-    "kubernetes_version": "Run upgrade.yml to get there, or set it back.",
-    "control_plane_endpoint": "Set it back. To move all the same, run backup.yml, change it, and run restore.yml.",
+    "kubernetes_version": f"Run {UPGRADE} to get there, or set it back.",
+    "control_plane_endpoint": f"Set it back. To move all the same, run {BACKUP}, change it, and run {RESTORE}.",
 }
 
 # These steer one run of kubeadm or can change later, so they say nothing lasting about a cluster.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..base import values
-from ..base.errors import PortsideError
+from ..base.errors import RESTORE, PortsideError
 from ..kubeadm.kubeadm_config import CLUSTER
 from .versions import minor, order
 
@@ -25,7 +25,7 @@ def skew_problems(target: str, servers: Mapping[str, str], kubelets: Mapping[str
     """Each mapping has a node's name with the version that it runs."""
     name, newest = max((*servers.items(), *kubelets.items()), key=lambda each: order(each[1]))
     if order(newest) > order(target):
-        yield f"{name} runs {newest}, and Kubernetes cannot go back to {target}. Use restore.yml with a backup."
+        yield f"{name} runs {newest}, and Kubernetes cannot go back to {target}. Run {RESTORE} with a backup."
     name, oldest = min(servers.items(), key=lambda each: order(each[1]))
     if minor(target) > minor(oldest) + 1:
         yield f"{name} runs {oldest}, and {target} would skip a minor. Go to 1.{minor(oldest) + 1} first."

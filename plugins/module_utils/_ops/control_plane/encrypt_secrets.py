@@ -9,7 +9,7 @@ from ..._host.control_plane import etcd, static_pods
 from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import claims
 from ..._host.system import files
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import SITE, PortsideError
 from ..._model.base.values import Json, dig
 from ..._model.control_plane import encryption
 from ..._model.control_plane.components import APISERVER
@@ -113,7 +113,7 @@ def _check(kubectl: Kubectl, wanted: bool | None, allow_irreversible: bool) -> N
     if len(kubectl.get("pods", SYSTEM, f"--selector=component={APISERVER.program}")) > 1:
         raise PortsideError(
             "encrypt_secrets: every API server must learn the key before one writes with it, "
-            "and this call changes one only. Use site.yml, or the secret_encryption module on each."
+            f"and this call changes one only. Run {SITE}, or the secret_encryption module on each."
         )
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..._host.control_plane import etcd, static_pods
 from ..._host.kube.kubectl import Kubectl
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import SITE, PortsideError, command
 from ..._model.control_plane import etcd_space
 from ..._model.control_plane.components import CONTROLLER_MANAGER, ETCD, SCHEDULER
 from ..._model.control_plane.static_pod import Request
@@ -58,8 +58,8 @@ def _end_alarm() -> None:
     for member in etcd.members():
         if not etcd_space.has_room(member["size"], quota := etcd.quota(member["url"])):
             raise PortsideError(
-                f"etcd is still full. {etcd_space.usage(member, quota)} "
-                f"Delete objects and run defragment.yml, or {etcd_space.raising(member['size'])} and run site.yml."
+                f"etcd is still full. {etcd_space.usage(member, quota)} Delete objects and run "
+                f"{command('defragment')}, or {etcd_space.raising(member['size'])} and run {SITE}."
             )
     etcd.end_space_alarms()
     for waiting in (CONTROLLER_MANAGER, SCHEDULER):  # they exit when they cannot renew their lease

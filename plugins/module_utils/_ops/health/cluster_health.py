@@ -10,6 +10,7 @@ from ..._host.kube.kubectl import SYSTEM
 from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.node import cni_files
 from ..._host.system import disks, files, state
+from ..._model.base.errors import SITE, removal
 from ..._model.base.values import Json, dig
 from ..._model.control_plane import etcd_space, quorum
 from ..._model.health import health
@@ -21,7 +22,7 @@ from ..node import kubelet_certificates
 from ..ports import node_ports
 from .cluster_reading import Reading
 
-_REPAIR = "Run site.yml to make it again."
+_REPAIR = f"Run {SITE} to make it again."
 
 
 def read(cluster: Reading) -> None:
@@ -77,7 +78,7 @@ def _read_etcd(cluster: Reading) -> None:
     for member in etcd.members():
         name = quorum.label(member)
         if not member["is_healthy"]:
-            cluster.problem_of(name, f"The etcd member {name} is not healthy. Repair it, or run remove_node.yml.")
+            cluster.problem_of(name, f"The etcd member {name} is not healthy. Repair it, or run {removal(name)}.")
         quota = etcd.quota(member["url"]) if member["url"] else etcd_space.quota(0)
         space = f"{etcd_space.usage(member, quota)} {etcd_space.advice(member['size'])}"
         for alarm in member["alarms"]:
@@ -95,7 +96,7 @@ def _read_node_ports(cluster: Reading) -> None:
     cluster.port_rules = records.load(cluster.kubectl, records.NODE_PORTS)
     if cluster.port_rules and (unheld := node_ports.unheld(cluster.kubectl, cluster.port_rules, services)):
         cluster.problems.append(
-            f"No placeholder holds the node ports {ports.text(unheld)}, so a Service can get them. Run site.yml."
+            f"No placeholder holds the node ports {ports.text(unheld)}, so a Service can get them. Run {SITE}."
         )
 
 

@@ -15,7 +15,7 @@ from ..._host.node import cni_files, kubelet
 from ..._host.proxy import web
 from ..._host.system import commands, namespaces
 from ..._model.base import addresses
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import SITE, PortsideError
 from ..._model.base.values import Json, dig, digest
 from ..._model.health import health, pod_network
 from ..kube import evidence
@@ -159,7 +159,7 @@ def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool
 
 def _advice(controller: Json, port: int) -> str:
     if not controller:
-        return "The cluster has no ingress of ours. site.yml installs it."
+        return f"The cluster has no ingress of ours. {SITE} installs it."
     if port not in traefik.host_ports(controller):
         return "Check that no firewall drops it, and that kube-proxy runs there."
     if unmapped := cni_files.without_port_mapping():

@@ -15,7 +15,7 @@ from ..._host.lifecycle import expiry
 from ..._host.node import kubelet
 from ..._host.system import commands, files, state, systemd
 from ..._model.base import documents
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import BACKUP, PortsideError
 from ..._model.base.values import Json, dig, option
 from ..._model.control_plane import components, static_pod
 from ..._model.health import health
@@ -70,7 +70,7 @@ def _plan_renewal(result: Plan, found: dict[str, Json]) -> None:
         if found[name]["days_left"] < 0:
             raise PortsideError(
                 f"the CA {found[name]['path']} has expired, and kubeadm renews no CA. "
-                "Keep the data with backup.yml, and build a new cluster on other hosts."
+                f"Keep the data with {BACKUP}, and build a new cluster on other hosts."
             )
         if found[name]["days_left"] < 365:
             result.warnings.append(f"The CA {name} expires at {found[name]['expires']}, and nothing here renews a CA.")

@@ -10,7 +10,7 @@ from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.node import kubelet
 from ..._host.system import files
 from ..._model.base import documents, values
-from ..._model.base.errors import PortsideError, collecting, refuse
+from ..._model.base.errors import SITE, PortsideError, collecting, refuse
 from ..._model.base.values import Json
 from ..._model.control_plane import flags
 from ..._model.control_plane.static_pod import flags_of
@@ -20,7 +20,7 @@ from ..._model.releases import lifecycle
 from ..plan import Plan
 from . import kubeadm_upgrade, upgrade_target
 
-_ADVICE = "The running cluster has this. Change it with site.yml at the old version, and then upgrade."
+_ADVICE = f"The running cluster has this. Change it with {SITE} at the old version, and then upgrade."
 
 
 def check_names(version: str, kubectl: Kubectl, wanted: Json) -> None:

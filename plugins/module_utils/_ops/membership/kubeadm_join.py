@@ -10,7 +10,7 @@ from ..._host.kubeadm import kubeadm
 from ..._host.node import kubelet, this_node
 from ..._host.system import commands, files, network, state, systemd
 from ..._model.base import addresses, masking
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import PortsideError, removal
 from ..._model.base.values import Json, dig, merged, nest, option
 from ..._model.control_plane.components import APISERVER
 from ..._model.kubeadm import kubeadm_config
@@ -36,12 +36,12 @@ def plan(options: Options) -> Plan:
     if role not in (None, "control_plane" if is_control_plane else "worker"):
         has = {"worker": "a worker", "control_plane": "a control plane"}.get(role or "", "an unfinished control plane")
         wanted = "a control plane" if is_control_plane else "a worker"
-        raise PortsideError(f"this host is {has}. To join it as {wanted}, take it out with remove_node.yml first.")
+        raise PortsideError(f"this host is {has}. To join it as {wanted}, first run {removal()}.")
     if this_node.is_joining_control_planes() and not is_control_plane:
-        raise PortsideError("this host has begun to join as a control plane. Finish that, or use remove_node.yml.")
+        raise PortsideError(f"this host has begun to join as a control plane. Finish that, or run {removal()}.")
     if role and asked.get("ca_cert_hashes") and kubeadm.ca_hash() not in asked.get("ca_cert_hashes"):
         raise PortsideError(
-            f"this host belongs to another cluster, at {kubeadm.endpoint()}. Run remove_node.yml there first."
+            f"this host belongs to another cluster, at {kubeadm.endpoint()}. First run portside.k8s.remove_node there."
         )
 
     result = Plan(result={"node_name": name, "kubeadm_warnings": []}, warnings=kubelet_rules.warnings(asked.tree))

@@ -11,7 +11,7 @@ from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.system import commands, network
 from ..._model.base import addresses, values
-from ..._model.base.errors import PortsideError, suggestion
+from ..._model.base.errors import SITE, PortsideError, suggestion
 from ..._model.base.values import Json
 from ..._model.control_plane import quorum
 from ..._model.health import health
@@ -82,5 +82,5 @@ def _check_endpoint(node: Json) -> None:
     if set(network.resolve(host, (4, 6))) & set(health.internal_addresses(node)):
         raise PortsideError(
             f"nodes: the cluster's endpoint {host} is {node['metadata']['name']} itself. "
-            "First set control_plane_vip, or control_plane_endpoint to a load balancer, and run site.yml."
+            f"First set control_plane_vip, or control_plane_endpoint to a load balancer, and run {SITE}."
         )

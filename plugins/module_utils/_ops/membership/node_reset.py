@@ -11,7 +11,7 @@ from ..._host.node import kubelet
 from ..._host.releases import programs
 from ..._host.system import files, lock, state, systemd
 from ..._model.base import units
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import PortsideError, removal
 from ..._model.control_plane import quorum
 from .. import firewall
 from ..control_plane import floating_address, supplied_files
@@ -72,7 +72,7 @@ def _leave_etcd(result: Plan) -> None:
     except PortsideError:
         members = []
     if not quorum.is_kept(members):
-        result.warnings.append(f"etcd cannot serve, so {name} may stay its member. remove_node.yml takes it out.")
+        result.warnings.append(f"etcd cannot serve, so {name} may stay its member. {removal(name)} takes it out.")
     elif len(members) > 1:
         quorum.check_removal(members, [name])
         for member in (each for each in members if each["name"] == name):

@@ -8,7 +8,7 @@ from functools import partial
 from ..._host.kube.kubectl import Kubectl
 from ..._host.node import kubelet
 from ..._host.system import commands
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import SITE, PortsideError
 from ..._model.base.values import Json
 from ..._model.node import serving_requests
 from ..plan import Options, Plan
@@ -31,7 +31,7 @@ def waiting(kubectl: Kubectl) -> list[str]:
     newest = sorted(_pending(kubectl), key=lambda each: each["metadata"]["creationTimestamp"])
     return [
         f"The request {name} of {user} for a kubelet's serving certificate waits for approval. With "
-        f"{serving_requests.FIELD} in portside_kubelet_config, site.yml approves a node's request for its own name."
+        f"{serving_requests.FIELD} in portside_kubelet_config, {SITE} approves a node's request for its own name."
         for user, name in {each["spec"].get("username"): each["metadata"]["name"] for each in newest}.items()
     ]
 

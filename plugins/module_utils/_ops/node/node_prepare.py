@@ -14,7 +14,7 @@ from ..._host.proxy import packages
 from ..._host.releases import programs
 from ..._host.system import commands, machine, state, systemd
 from ..._model.base import addresses, units, urls, values
-from ..._model.base.errors import PortsideError, about, refuse
+from ..._model.base.errors import UPGRADE, PortsideError, about, refuse
 from ..._model.base.values import option
 from ..._model.health.facts import Machine
 from ..._model.node import containerd_config, host_rules
@@ -132,7 +132,7 @@ def _check_host(host: Machine, version: str, containerd_origin: str) -> None:
         if running != f"v{version}":
             raise PortsideError(
                 f"kubernetes_version cannot change from {running} to v{version} in a running cluster. "
-                "Run upgrade.yml, or set it back."
+                f"Run {UPGRADE}, or set it back."
             )
 
 

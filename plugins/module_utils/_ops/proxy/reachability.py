@@ -12,7 +12,7 @@ from ..._host.proxy.trust import dropped
 from ..._host.releases import programs
 from ..._host.system import machine
 from ..._model.base import outcomes, urls
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import PortsideError, command
 from ..._model.base.values import Json
 from ..._model.proxy import mirrors, needs
 from ..._model.proxy.needs import SITE, Need
@@ -69,7 +69,7 @@ def require(
     if not errors:  # only now, so that a rejected password is not sent again
         trust.check_dropped(result, settings, _one_for_each_way(found), allow_irreversible)
     if errors or untrusted:
-        advice = "Nothing was changed. playbooks/diagnose.yml shows every URL, and the hosts to allow."
+        advice = f"Nothing was changed. {command('diagnose')} shows every URL, and the hosts to allow."
         raise PortsideError("\n".join([*dict.fromkeys(errors + untrusted), advice]))
 
 
