@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from ..module_utils._host.system import files
-from ..module_utils._model.base import documents
+from ..module_utils._model.base import documents, formats
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json, option, pretty
 from ..module_utils._model.proxy import proxy, proxy_files
@@ -28,7 +28,6 @@ OPTIONS: Json = {
     "kubeconfig": {"type": "str", "no_log": True},
     "proxy_url": {"type": "str", "no_log": True},
 }
-FORMAT = 1
 _CA = "certificate-authority-data"
 DESCRIBED = (
     *("cluster_name", "kubernetes_version", "control_plane_endpoint", "pod_cidr", "service_cidr", "cni"),
@@ -120,18 +119,17 @@ def _plan_description(result: Plan, folder: Path, plan: Json, node_ports: list[J
         addresses = own["node_address"].split(",")
         nodes[host] = {"name": own["node_name"], "address": addresses[0], "addresses": addresses}
     description = {
-        "format": FORMAT,
         **{name: plan["cluster"][name] for name in DESCRIBED},
         "nodes": {host: nodes[host] for host in plan["inventory_hosts"] if host in nodes},
         "node_ports": previous.get("node_ports", []) if node_ports is None else node_ports,
     }
-    result.file(folder / DESCRIPTION, pretty(description), 0o600)
+    result.file(folder / DESCRIPTION, pretty(formats.stamped(DESCRIPTION, description)), 0o600)
 
 
 def _plan_departure(result: Plan, folder: Path, names: list[str]) -> None:
     if description := artifact_files.description(folder):
-        nodes = {host: node for host, node in description["nodes"].items() if node.get("name") not in names}
-        result.file(folder / DESCRIPTION, pretty({**description, "nodes": nodes}), 0o600)
+        description["nodes"] = {host: own for host, own in description["nodes"].items() if own.get("name") not in names}
+        result.file(folder / DESCRIPTION, pretty(formats.stamped(DESCRIPTION, description)), 0o600)
 
 
 def _plan_removal(result: Plan, folder: Path, ours: owner.Owner) -> None:

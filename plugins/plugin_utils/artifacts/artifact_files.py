@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...module_utils._host.system import files
-from ...module_utils._model.base import documents
+from ...module_utils._model.base import documents, formats
 from ...module_utils._model.base.errors import PortsideError
 from ...module_utils._model.base.values import Json
 from ..inventory.settings import SETTINGS
@@ -29,9 +29,10 @@ def read_json(path: Path) -> object:
 
 
 def description(folder: Path) -> Json:
-    """cluster.json, or nothing if it is not ours."""
+    """cluster.json without its format number, or nothing if it is not ours."""
     found = read_json(folder / DESCRIPTION)
     if isinstance(found, dict) and {"format", "control_plane_endpoint"} <= found.keys():
+        found = formats.read(DESCRIPTION, found, folder / DESCRIPTION)
         return found if isinstance(found.get("nodes"), dict) else {}
     return {}
 

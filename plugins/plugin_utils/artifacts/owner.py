@@ -11,11 +11,11 @@ from enum import IntEnum
 from pathlib import Path
 
 from ...module_utils._host.system import files
+from ...module_utils._model.base import formats
 from ...module_utils._model.base.errors import SITE, PortsideError
 from ...module_utils._model.base.values import digest, pretty
 from . import artifact_files, gitignore
 
-FORMAT = 1
 NAME = "portside-owner.json"
 PATTERNS = [gitignore.pattern(NAME)]
 _JUMP_HOST = re.compile(r"(?i:ProxyJump|ProxyCommand)[= ].*|-J.*")
@@ -72,10 +72,7 @@ def read(folder: Path) -> Owner | None:
     record = artifact_files.read_json(folder / NAME)
     if not isinstance(record, dict):
         return None
-    if isinstance(record.get("format"), int) and record["format"] > FORMAT:
-        raise PortsideError(
-            f"{folder / NAME} has format {record['format']}, from a later release of portside.k8s. Use that release."
-        )
+    record = formats.read(NAME, record, folder / NAME)
     with suppress(KeyError, TypeError):
         paths = [(folder / name).resolve() for name in record["files"]]
         return Owner(paths, [Machine(**each) for each in record["machines"]])
@@ -98,7 +95,7 @@ def write(folder: Path, owner: Owner) -> None:
         owner = replace(owner, files=recorded.files)
     # Relative paths still hold when the repository is moved.
     names = [os.path.relpath(path, folder.resolve()) for path in owner.files]
-    text = pretty({"format": FORMAT, "files": names, "machines": [asdict(each) for each in sorted(owner.machines)]})
+    text = pretty(formats.stamped(NAME, {"files": names, "machines": list(map(asdict, sorted(owner.machines)))}))
     if files.read(folder / NAME) != text:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         gitignore.add(folder, PATTERNS)
