@@ -15,6 +15,7 @@ from ..module_utils._model.proxy.proxy import ProxySettings
 from ..module_utils._ops.plan import Plan
 from ..plugin_utils.artifacts import artifact_files, gitignore, owner
 from ..plugin_utils.artifacts.artifact_files import BACKUPS, BUNDLES, DESCRIPTION, KUBECONFIG, NAMES, PATTERNS, PROXY
+from ..plugin_utils.cluster.desired_state import DesiredState
 from ..plugin_utils.inventory import loading, local_files
 from ..plugin_utils.runner.action import Action
 from ..plugin_utils.support import bundle
@@ -44,7 +45,7 @@ class ActionModule(Action):
             return self._update(folder, ours, options)
 
     def _update(self, folder: Path, ours: owner.Owner, options: Json) -> Json:
-        result = Plan()
+        result, plan = Plan(), DesiredState.of({"k8s_plan": {"cluster": {}, **options["plan"]}})
         owner.check(folder, ours)
         if options["state"] == "absent":
             _plan_removal(result, folder, ours)
@@ -55,9 +56,9 @@ class ActionModule(Action):
         else:
             _plan_folder(result, folder, ours)
             if options["node_ports"] is None:
-                _plan_files(result, folder, options["plan"], _kubeconfig(options))
+                _plan_files(result, folder, plan, _kubeconfig(options))
             else:
-                _plan_description(result, folder, options["plan"], options["node_ports"])
+                _plan_description(result, folder, plan, options["node_ports"])
         return result.carry_out(self.check_mode, self.diff_mode)
 
 
@@ -85,15 +86,15 @@ def _plan_folder(result: Plan, folder: Path, ours: owner.Owner) -> None:
     result.then(partial(owner.write, folder, ours))
 
 
-def _is_of_another_cluster(folder: Path, plan: Json, kubeconfig: str) -> bool:
+def _is_of_another_cluster(folder: Path, plan: DesiredState, kubeconfig: str) -> bool:
     """Whether admin.conf has another CA and other machines, as when a new inventory has an old one's file name."""
     old, new = (artifact_files.kubeconfig_cluster(each) for each in (artifact_files.kubeconfig(folder), kubeconfig))
     before = {node.get("address") for node in artifact_files.description(folder).get("nodes", {}).values()}
-    now = {own["node_address"].split(",")[0] for own in plan.get("hosts", {}).values()}
+    now = {own["node_address"].split(",")[0] for own in plan.hosts.values()}
     return bool(old and before and now) and old.get(_CA) != new.get(_CA) and before.isdisjoint(now)
 
 
-def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None:
+def _plan_files(result: Plan, folder: Path, plan: DesiredState, kubeconfig: str) -> None:
     if kubeconfig:
         if _is_of_another_cluster(folder, plan, kubeconfig):
             result.then(partial(gitignore.add, folder, [f"/{KUBECONFIG}.{gitignore.STAMP}"]))
@@ -102,25 +103,25 @@ def _plan_files(result: Plan, folder: Path, plan: Json, kubeconfig: str) -> None
         result.file(folder / KUBECONFIG, kubeconfig, 0o600)
     else:
         result.not_checked.append("admin.conf: there is no cluster yet")
-    if not plan.get("hosts"):
+    if not plan.hosts:
         return
     _plan_description(result, folder, plan)
-    own = plan["hosts"][plan["control_plane"]]
+    own = plan.hosts[plan.control_plane]
     proxies = ProxySettings().updated(
         {name: own[name] for name in ("http_proxy", "https_proxy", "no_proxy", "cluster_no_proxy")}
     )
     result.file(folder / PROXY, proxy_files.environment_file(proxies.environment(credentials=False)), 0o600)
 
 
-def _plan_description(result: Plan, folder: Path, plan: Json, node_ports: list[Json] | None = None) -> None:
+def _plan_description(result: Plan, folder: Path, plan: DesiredState, node_ports: list[Json] | None = None) -> None:
     previous = artifact_files.description(folder)
     nodes = previous.get("nodes", {})  # hosts that --limit leaves out keep their entries
-    for host, own in plan["hosts"].items():
+    for host, own in plan.hosts.items():
         addresses = own["node_address"].split(",")
         nodes[host] = {"name": own["node_name"], "address": addresses[0], "addresses": addresses}
     description = {
-        **{name: plan["cluster"][name] for name in DESCRIBED},
-        "nodes": {host: nodes[host] for host in plan["inventory_hosts"] if host in nodes},
+        **{name: plan.cluster[name] for name in DESCRIBED},
+        "nodes": {host: nodes[host] for host in plan.inventory_hosts if host in nodes},
         "node_ports": previous.get("node_ports", []) if node_ports is None else node_ports,
     }
     result.file(folder / DESCRIPTION, pretty(formats.stamped(DESCRIPTION, description)), 0o600)

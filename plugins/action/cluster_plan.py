@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
+from typing import cast
 
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json
+from ..module_utils._model.health.facts import Facts, NodeFacts
 from ..plugin_utils.artifacts import outputs
 from ..plugin_utils.cluster import operating, planning, refusing, resetting, restoring, upgrading
 from ..plugin_utils.cluster.desired_state import DesiredState
-from ..plugin_utils.cluster.membership import Facts
 from ..plugin_utils.inventory import loading, settings
 from ..plugin_utils.inventory.inventory import Inventory
 from ..plugin_utils.runner import output
@@ -89,11 +90,11 @@ class ActionModule(Action):
         """Of the hosts of the play and the control planes that answer; before a first build, of every host."""
         unknown = {*silent, *self.variables["ansible_play_hosts_all"]} - set(in_play)
 
-        def facts_of(host: str) -> Json:
+        def facts_of(host: str) -> NodeFacts:
             known = self.variables["hostvars"][host]["ansible_facts"]
             if "answers" not in (found := known.get("k8s_node") or {}):
                 raise PortsideError(f"{host} has no facts. Run portside.k8s.node_facts on it first.")
-            return dict(json.loads(json.dumps({**found, "unreachable": known.get("k8s_unreachable", [])})))
+            return cast(NodeFacts, json.loads(json.dumps({**found, "unreachable": known.get("k8s_unreachable", [])})))
 
         facts = {host: facts_of(host) for host in (*inventory.control_planes, *in_play) if host not in unknown}
         is_built = any(facts[host]["role"] == "control_plane" for host in inventory.control_planes if host in facts)

@@ -7,17 +7,18 @@ from ...module_utils._model.base.errors import PREFIX
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import etcd_space
 from ...module_utils._model.control_plane.flags import Flags
+from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
 from .desired_state import Encryption
-from .membership import Facts, Roster
+from .membership import Roster
 
 ENDPOINT_PATH = fixed_path("control_plane_endpoint")
 _VIP = f"{PREFIX}control_plane_vip"
 
 
-def endpoint(cluster: Json, first: Json) -> str:
+def endpoint(cluster: Json, first: NodeFacts) -> str:
     address = cluster["control_plane_vip"] or first["address"]
     return str(cluster["control_plane_endpoint"] or addresses.join_host_port(address, addresses.API_PORT))
 

@@ -9,11 +9,11 @@ from ...module_utils._addons import registry
 from ...module_utils._model.base import addresses
 from ...module_utils._model.base.errors import PREFIX
 from ...module_utils._model.base.values import Json, dig
+from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm import address_plan
 from ...module_utils._model.node import host_rules
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
-from .membership import Facts
 
 # kubeadm dates its certificates five minutes back, so a clock that is further behind takes them for invalid.
 _FATAL_SKEW, _NOTABLE_SKEW = 300, 10
@@ -40,7 +40,7 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Prob
     _check_clocks(inventory, facts, problems)
 
 
-def _check_machine(inventory: Inventory, host: str, own: Json, problems: Problems) -> None:
+def _check_machine(inventory: Inventory, host: str, own: NodeFacts, problems: Problems) -> None:
     cluster = inventory.cluster
     needs = host_rules.Needs(
         cluster["kubernetes_version"],
@@ -63,7 +63,7 @@ def _check_machine(inventory: Inventory, host: str, own: Json, problems: Problem
                 )
 
 
-def _still_blocked(inventory: Inventory, facts: Facts, in_play: list[str], own: Json) -> list[Json]:
+def _still_blocked(inventory: Inventory, facts: Facts, in_play: list[str], own: NodeFacts) -> list[Json]:
     """The failed connections, without those to a firewall that this run opens."""
     found = []
     for each in own["unreachable"]:
@@ -98,14 +98,14 @@ def _check_clones(facts: Facts, problems: Problems) -> None:
     for mark, (title, fix) in _MARKS.items():
         owners: dict[tuple[str, str], str] = {}
         for host, own in sorted(facts.items(), key=lambda item: item[1]["role"] is None):
-            value = own["mac"] if mark == "mac" else own["machine"][mark]
+            value = own["mac"] if mark == "mac" else dig(own["machine"], mark)
             owner = owners.setdefault((value, own["network"] if mark == "mac" else ""), host)
             if value and owner != host:
                 report = problems.warn if own["role"] else problems.add
                 report(f"its {title} {value} is also that of {owner}, so it is a clone, or the same host. {fix}", host)
 
 
-def _check_absent_nodes(facts: Facts, first: Json, problems: Problems) -> None:
+def _check_absent_nodes(facts: Facts, first: NodeFacts, problems: Problems) -> None:
     """Against running nodes that --limit or the inventory leaves out. One at the host's address is its former self."""
     seen = {own["name"] for own in facts.values() if own["role"]}
     others = [node for node in first["ready_nodes"] if node["name"] not in seen]

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...module_utils._model.base.errors import CONFIRM, RESTORE, SITE, PortsideError, command, removal
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import quorum
+from ...module_utils._model.health.facts import Facts as Facts
+from ...module_utils._model.health.facts import NodeFacts
 from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
-
-Facts = Mapping[str, Json]
 
 
 @dataclass(frozen=True)
@@ -92,11 +91,14 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster,
             problems.add(f"it belongs to a cluster that {name} does not run: {cluster_of(own)}. {fix}", host)
 
 
-def cluster_of(own: Json) -> str:
-    """A host's cluster, for a message. Its name is often the default, and its CA tells it from any other."""
-    name = (own.get("fixed") or {}).get(fixed_path("cluster_name"))
-    authority = (own["ca_cert_hash"] or "unknown").removeprefix("sha256:")[:8]
-    return f"the cluster {f'{name} ' if name else ''}at {own.get('endpoint') or 'an unknown address'} (CA {authority})"
+def cluster_of(own: NodeFacts) -> str:
+    return cluster_called((own["fixed"] or {}).get(fixed_path("cluster_name")), own["endpoint"], own["ca_cert_hash"])
+
+
+def cluster_called(name: str | None, endpoint: str | None, ca_cert_hash: str | None) -> str:
+    """A cluster, for a message. Its name is often the default, and its CA tells it from any other."""
+    authority = (ca_cert_hash or "unknown").removeprefix("sha256:")[:8]
+    return f"the cluster {f'{name} ' if name else ''}at {endpoint or 'an unknown address'} (CA {authority})"
 
 
 def _how_to_reset(host: str) -> str:
@@ -123,7 +125,7 @@ def signed_kubelets(facts: Facts, hosts: list[str]) -> dict[str, list[str]]:
     }
 
 
-def warn_of_strays(inventory: Inventory, facts: Facts, first: Json, problems: Problems) -> None:
+def warn_of_strays(inventory: Inventory, facts: Facts, first: NodeFacts, problems: Problems) -> None:
     """Name the Nodes that no host of the inventory stands for, unless one of them may be a host that was not asked."""
     registered = {node["name"] for node in first["nodes"]}
     unasked = [host for host in inventory.hosts if host not in facts]
@@ -136,7 +138,7 @@ def warn_of_strays(inventory: Inventory, facts: Facts, first: Json, problems: Pr
         )
 
 
-def stale_nodes(facts: Facts, joining: list[str], first: Json) -> list[str]:
+def stale_nodes(facts: Facts, joining: list[str], first: NodeFacts) -> list[str]:
     """What the cluster still holds of machines that these blank ones replace, and would not let them join beside."""
     found = []
     for own in (facts[host] for host in joining if not facts[host]["is_joining"]):

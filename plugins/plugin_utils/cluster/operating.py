@@ -11,11 +11,11 @@ from ...module_utils._model.base.errors import PREFIX, RESET, SITE, PortsideErro
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import quorum
 from ...module_utils._model.health import health
+from ...module_utils._model.health.facts import Facts
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
 from . import membership
 from .desired_state import DesiredState
-from .membership import Facts
 
 
 def plan(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:

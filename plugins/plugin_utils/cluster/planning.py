@@ -9,6 +9,7 @@ from ...module_utils._model.base import addresses, masking
 from ...module_utils._model.base.errors import DOCUMENTS, PREFIX, SITE, UPGRADE, as_variables, command
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane.components import ETCD
+from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kube import key_pair
 from ...module_utils._model.kubeadm import kubeadm_config
 from ...module_utils._model.kubeadm.intent import Intent
@@ -21,7 +22,6 @@ from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
 from . import availability, host_checks, membership, upgrading
 from .desired_state import DesiredState, Survey
-from .membership import Facts
 
 
 @as_variables()
@@ -127,7 +127,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     )
 
 
-def _floats(cluster: Json, own: Json) -> bool:
+def _floats(cluster: Json, own: NodeFacts) -> bool:
     return bool(cluster["control_plane_vip"] or own["has_vip"])
 
 
@@ -192,7 +192,7 @@ def _check_certificates(facts: Facts, problems: Problems) -> None:
             )
 
 
-def _check_ingress_certificate(cluster: Json, first: Json, problems: Problems) -> None:
+def _check_ingress_certificate(cluster: Json, first: NodeFacts, problems: Problems) -> None:
     """Refuse a new one that is out of date. The ingress would too, but only after the hosts had changed."""
     given, in_use = cluster["ingress_default_certificate"], first.get("ingress_certificate")
     is_unknown = in_use is None and first["ca_cert_hash"]  # a cluster that is down, or still in its backup
@@ -216,7 +216,7 @@ def _check_nodes(inventory: Inventory, facts: Facts, problems: Problems) -> None
             problems.add(conflict, host)
 
 
-def _check_fixed(wanted: Json, own: Json, problems: Problems, is_moving: bool, is_upgrade: bool) -> None:
+def _check_fixed(wanted: Json, own: NodeFacts, problems: Problems, is_moving: bool, is_upgrade: bool) -> None:
     """kubeadm_init would refuse these too, but only after the nodes had new proxy settings and programs."""
 
     def compared(fixed: Json) -> Json:

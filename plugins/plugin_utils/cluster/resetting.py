@@ -7,13 +7,13 @@ from pathlib import Path
 from ...module_utils._model.base import addresses
 from ...module_utils._model.base.errors import PREFIX
 from ...module_utils._model.base.values import Json
+from ...module_utils._model.health.facts import Facts, NodeFacts
 from ..artifacts import artifact_files
 from ..inventory import settings
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems
 from . import membership
 from .desired_state import DesiredState
-from .membership import Facts
 
 
 def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> DesiredState:
@@ -85,7 +85,7 @@ def _describes(recorded: Json, inventory: Inventory, facts: Facts) -> bool:
     )
 
 
-def _is_on_record(own: Json, recorded: Json) -> bool:
+def _is_on_record(own: NodeFacts, recorded: Json) -> bool:
     """Whether cluster.json describes this host's cluster. Another controller may have moved its endpoint since."""
     known = {address for node in recorded["nodes"].values() for address in node.get("addresses", [])}
     return bool(own["endpoint"] == recorded["control_plane_endpoint"] or known.intersection(own["all_addresses"]))

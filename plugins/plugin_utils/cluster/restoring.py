@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import cast
 
 from ...module_utils._host.lifecycle import backup_file
 from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import encryption
 from ...module_utils._model.control_plane.components import APISERVER
+from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm import kubeadm_config
 from ...module_utils._model.ports import ports
 from ..inventory import effective, local_files, networking
@@ -16,7 +18,6 @@ from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
 from . import availability, membership, planning
 from .desired_state import DesiredState
-from .membership import Facts
 
 _BLANK: Json = {
     **dict.fromkeys(("role", "fixed", "ca_cert_hash", "cni", "cni_file", "cluster_cni", "upgrading_to")),
@@ -44,13 +45,14 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     """The plan for the hosts as they will be once they are cleared."""
     problems = Problems()
     _check_settings(inventory.cluster, backup, problems)
+    source = membership.cluster_called(*map(backup.get, ("cluster_name", "control_plane_endpoint", "ca_cert_hash")))
     for host in inventory.hosts:
         if host not in in_play:
             problems.add("a restore needs every host of the inventory. Include it, or take it out of there.", host)
         elif facts[host]["ca_cert_hash"] not in (None, backup["ca_cert_hash"]):
             problems.add(
                 f"it belongs to another cluster than the backup does: to {membership.cluster_of(facts[host])}, and not "
-                f"to {_cluster_of(backup)}. Correct the inventory, or choose that cluster's backup.",
+                f"to {source}. Correct the inventory, or choose that cluster's backup.",
                 host,
             )
     problems.raise_any()
@@ -88,14 +90,9 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     )
 
 
-def _cleared(own: Json) -> Json:
+def _cleared(own: NodeFacts) -> NodeFacts:
     others = {port: program for port, program in own["listeners"].items() if program not in ports.CLUSTER_PROGRAMS}
-    return {**own, **_BLANK, **(own.get("once_cleared") or {}), "listeners": others}
-
-
-def _cluster_of(backup: Json) -> str:
-    fixed = {kubeadm_config.fixed_path("cluster_name"): backup.get("cluster_name")}
-    return membership.cluster_of({**backup, "fixed": fixed, "endpoint": backup.get("control_plane_endpoint")})
+    return cast(NodeFacts, {**own, **_BLANK, **(own.get("once_cleared") or {}), "listeners": others})
 
 
 def _check_settings(cluster: Json, backup: Json, problems: Problems) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...module_utils._addons import registry
 from ...module_utils._model.base.errors import PREFIX, UPGRADE, as_variables, removal
 from ...module_utils._model.base.values import Json, dig
+from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER
 from ...module_utils._model.node import host_rules
 from ...module_utils._model.releases import upgrades
@@ -12,7 +13,7 @@ from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some
 from . import membership
 from .desired_state import Upgrade
-from .membership import Facts, Roster
+from .membership import Roster
 
 _VERSION = f"{PREFIX}kubernetes_version"
 
@@ -29,7 +30,7 @@ def check_finished(cluster: Json, facts: Facts, in_play: list[str], roster: Rost
             problems.add(f"it runs {own['kubelet_version']}, and {_VERSION} is {wanted}. Run {UPGRADE}.", host)
 
 
-def server_version(own: Json) -> str | None:
+def server_version(own: NodeFacts) -> str | None:
     version: str = (own["fixed"] or {}).get(f"{CLUSTER}.kubernetesVersion", "")
     return version.removeprefix("v") or None
 

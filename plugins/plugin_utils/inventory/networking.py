@@ -11,10 +11,10 @@ from ...module_utils._addons.traefik import options as ingress
 from ...module_utils._model.base import addresses
 from ...module_utils._model.base.errors import NEW_CLUSTER, PREFIX, as_variables
 from ...module_utils._model.base.values import Json
+from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm import address_plan
 from ...module_utils._model.node import marks
 from ...module_utils._model.ports import placeholders, ports
-from ..cluster.membership import Facts
 from .inventory import Inventory
 from .problems import Problems
 from .settings import SETTINGS
@@ -78,7 +78,7 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
                 )
 
 
-def check_same_cni(cluster: Json, own: Json, first: Json, problems: Problems) -> None:
+def check_same_cni(cluster: Json, own: NodeFacts, first: NodeFacts, problems: Problems) -> None:
     if running := _other_cni(cluster["cni"], own, first["cluster_cni"]):
         problems.add(f"{PREFIX}cni cannot change from {running} on a running cluster. Set it back. {NEW_CLUSTER}")
 
@@ -127,7 +127,7 @@ def _check_ports(cluster: Json, problems: Problems) -> None:
             problems.add(f"The ingress needs the node port {port}, and {PREFIX}node_port_reserved or the CNI has it.")
 
 
-def _other_cni(wanted: str, own: Json, recorded: str | None) -> str | None:
+def _other_cni(wanted: str, own: NodeFacts, recorded: str | None) -> str | None:
     """What the cluster runs in place of the wanted CNI. `recorded` is None where the cluster could not be asked."""
     if recorded:
         # With "none", flannel may have come from cni_flannel in the user's own play.
@@ -139,7 +139,7 @@ def _other_cni(wanted: str, own: Json, recorded: str | None) -> str | None:
     return None if is_possible else own["cni"] or f"the network in /etc/cni/net.d/{own['cni_file']}"
 
 
-def _takes_public_ports(inventory: Inventory, host: str, own: Json) -> bool:
+def _takes_public_ports(inventory: Inventory, host: str, own: NodeFacts) -> bool:
     """A node port is taken on every node, and a host port where the selector matches the labels that we know."""
     labels = {
         "kubernetes.io/hostname": own["name"],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Literal, TypedDict
 
 from ..base.values import Json
@@ -110,3 +111,7 @@ class NodeFacts(ReportedFacts, total=False):
     clock: list[float]
     # The peers that node_peers could not reach.
     unreachable: list[Json]
+
+
+# By host.
+Facts = Mapping[str, NodeFacts]
