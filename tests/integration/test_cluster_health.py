@@ -21,6 +21,8 @@ READY = {"conditions": [{"type": "Ready", "status": "True"}]}
 POD = {"metadata": {"labels": {"app": "a"}}, "spec": {"containers": [{"name": "a", "image": "a"}]}}
 PEM = serialization.Encoding.PEM
 
+REPAIR = "Run `ansible-playbook -i INVENTORY portside.k8s.site` to make it again."
+
 
 def item(kind, name, namespace="kube-system", version="v1", **fields):
     metadata = {"name": name, **({"namespace": namespace} if namespace else {}), **fields.pop("metadata", {})}
@@ -154,17 +156,16 @@ def test_a_pod_network_with_no_ready_pod_is_a_problem(cluster, request):
 def test_each_deleted_add_on_is_a_problem(cluster):
     with cluster.lacking(TRAEFIK, KUBE_PROXY, COREDNS):
         assert cluster.info().problems == [
-            "DaemonSet portside-ingress/traefik is missing. Run `ansible-playbook -i INVENTORY portside.k8s.site` to make it again.",
-            "DaemonSet kube-system/kube-proxy is missing. Run `ansible-playbook -i INVENTORY portside.k8s.site` to make it again.",
-            "Deployment kube-system/coredns is missing. Run `ansible-playbook -i INVENTORY portside.k8s.site` to make it again.",
+            f"DaemonSet portside-ingress/traefik is missing. {REPAIR}",
+            f"DaemonSet kube-system/kube-proxy is missing. {REPAIR}",
+            f"Deployment kube-system/coredns is missing. {REPAIR}",
         ]
 
 
 def test_a_deleted_kubeadm_config_is_a_problem(cluster):
     with cluster.lacking(KUBEADM_CONFIG):
         assert cluster.info().problems == [
-            "ConfigMap kube-system/kubeadm-config is missing, and joins and upgrades need it. "
-            "Run `ansible-playbook -i INVENTORY portside.k8s.site` to make it again."
+            f"ConfigMap kube-system/kubeadm-config is missing, and joins and upgrades need it. {REPAIR}"
         ]
 
 

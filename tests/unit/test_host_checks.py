@@ -81,6 +81,6 @@ def test_a_host_that_can_work_passes(facts, settings, warning):
 
 
 def test_a_wrong_address_does_not_hide_the_other_problems():
-    lost = {"problems": ["node_address: it matches nothing."], "address": "", "addresses": [], "networks": []}
+    lost = {"problems": ["portside_node_address: it matches nothing."], "address": "", "addresses": [], "networks": []}
     with pytest.raises(PortsideError, match=r"(?s)cp1: portside_node_address: it matches.*w1: it is s390x"):
         plan({"cp1": lost} | machine("w1", architecture="s390x"))

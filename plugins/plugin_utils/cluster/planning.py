@@ -231,9 +231,8 @@ def _check_fixed(wanted: Json, own: NodeFacts, problems: Problems, is_moving: bo
         return
     removable = [path for path in compared(own["fixed"]) if path.partition(".")[0] in DOCUMENTS]
     # The facts have their secrets masked, so a change of one alone is left to kubeadm_init's rehearsal.
-    for path, problem in kubeadm_config.refused_changes(
-        compared(masking.tree(wanted)), own["fixed"], removable
-    ).items():
+    refused = kubeadm_config.refused_changes(compared(masking.tree(wanted)), own["fixed"], removable)
+    for path, problem in refused.items():
         if path.endswith((".imageRepository", ".imageTag")):
             advice = f"{UPGRADE} can change it, and {PREFIX}registry_mirrors can change at any time."
             problem = f"{PREFIX}images or {problem} {advice}"

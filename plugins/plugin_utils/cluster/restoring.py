@@ -34,9 +34,7 @@ def described(name: str | None) -> Json:
         raise PortsideError(f"Name the backup to restore, with -e {PREFIX}snapshot=FILE.")
     path = local_files.expanded(name).absolute()
     if not path.is_file():
-        raise PortsideError(
-            f"there is no file {path} on the controller. Name an archive that portside.k8s.backup wrote."
-        )
+        raise PortsideError(f"there is no file {path} on the controller. Name an archive from portside.k8s.backup.")
     description = backup_file.verify(path)
     return {"path": str(path), "backup": {key: value for key, value in description.items() if key != "checksums"}}
 

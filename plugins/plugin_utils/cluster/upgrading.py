@@ -52,9 +52,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     if missing := roster.silent or [
         node["name"] for node in nodes if node["is_control_plane"] and node["name"] not in seen
     ]:
-        problems.add(
-            f"An upgrade needs every control plane. Bring {some(missing)} back, or run {removal(','.join(missing))}."
-        )
+        problems.add(f"An upgrade needs every control plane. Bring {some(missing)} back, or run {removal(missing[0])}.")
     behind = [host for host, version in servers.items() if version != target and host not in in_play]
     if behind and workers:
         problems.add(f"No kubelet may be newer than an API server, and --limit leaves out {some(behind)}. Include it.")

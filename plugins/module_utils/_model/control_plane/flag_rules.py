@@ -84,7 +84,7 @@ def _is_tiny(_: Values, new: Values) -> bool:
 _API, _MANAGER, _ETCD = (APISERVER,), (CONTROLLER_MANAGER,), (ETCD,)
 _MODES = ("Node", "RBAC", "Webhook", "ABAC", "AlwaysAllow", "AlwaysDeny")
 _LEADERS = (CONTROLLER_MANAGER, SCHEDULER)
-_OWN_CERTIFICATE = "clients trust only the cluster's CA. Add names with {}, or a certificate with tls-sni-cert-key"
+_OWN_CERT = "clients trust only the cluster's CA. Add names with {}, or a certificate with tls-sni-cert-key"
 
 RULES = (
     Rule(_API, NODE_PORT_RANGE, ALIAS, "node_port_range"),
@@ -146,15 +146,8 @@ RULES = (
         "false keeps kube-proxy from starting. Use Pod Security admission, with admission-control-config-file",
         _is_off,
     ),
-    Rule(_API, "tls-cert-file", REFUSED, _OWN_CERTIFICATE, _is_not("/etc/kubernetes/pki/apiserver.crt"), "cert_sans"),
-    Rule(
-        _API,
-        "tls-private-key-file",
-        REFUSED,
-        _OWN_CERTIFICATE,
-        _is_not("/etc/kubernetes/pki/apiserver.key"),
-        "cert_sans",
-    ),
+    Rule(_API, "tls-cert-file", REFUSED, _OWN_CERT, _is_not("/etc/kubernetes/pki/apiserver.crt"), "cert_sans"),
+    Rule(_API, "tls-private-key-file", REFUSED, _OWN_CERT, _is_not("/etc/kubernetes/pki/apiserver.key"), "cert_sans"),
     Rule(
         _API,
         "disable-admission-plugins",

@@ -57,20 +57,15 @@ def warnings(apiserver: Flags, tree: Json) -> Iterator[str]:
         is_used = item in values.words(apiserver.get(name)) if item else any(apiserver.get(name, []))
         if is_used and needed not in apiserver:
             yield f"With {' '.join(filter(None, (name, item)))}, the API server does not start without {needed}."
+    kubelet, proxy, pod_cidr, service_cidr = map(setting, (KUBELET, KUBE_PROXY, "pod_cidr", "service_cidr"))
     pods, services = (dig(tree, CLUSTER, "networking", name) for name in ("podSubnet", "serviceSubnet"))
     for server in map(str, values.items(dig(tree, KUBELET, "clusterDNS")) if services else ()):
         # A cache on each node has a link-local address.
         if not addresses.within(server, [*services.split(","), "169.254.0.0/16", "fd00::/8", "fe80::/10"]):
-            yield (
-                f"{setting(KUBELET)}: clusterDNS {server} is outside {setting('service_cidr')} {services}, "
-                "so it is not CoreDNS."
-            )
+            yield f"{kubelet}: clusterDNS {server} is outside {service_cidr} {services}, so it is not CoreDNS."
     own = dig(tree, KUBE_PROXY, "clusterCIDR")
     if own and pods and not any(_overlaps(each, pods) for each in own.split(",")):
-        yield (
-            f"{setting(KUBE_PROXY)}: clusterCIDR {own} is not {setting('pod_cidr')} {pods}, "
-            "so pods' own addresses get lost. Remove it."
-        )
+        yield f"{proxy}: clusterCIDR {own} is not {pod_cidr} {pods}, so pods' own addresses get lost. Remove it."
 
 
 def _overlaps(cidr: str, pods: str) -> bool:

@@ -94,10 +94,8 @@ def read(options: Mapping[str, Any]) -> Intent:
     if wanted(pods[ETCD]["flags"]) and dig(configuration.tree, CLUSTER, "etcd", "external"):
         problems.append(f"{setting('etcd_args')} cannot reach an external etcd. Set its flags where it runs.")
     if options.get("encrypt_secrets") and encryption.FLAG in wanted(pods[APISERVER]["flags"]):
-        problems.append(
-            f"{setting('encrypt_secrets')} and the flag {encryption.FLAG} in {setting('apiserver_args')} "
-            "do the same job. Keep one."
-        )
+        switch, arguments = setting("encrypt_secrets"), setting("apiserver_args")
+        problems.append(f"{switch} and the flag {encryption.FLAG} in {arguments} do the same job. Keep one.")
     listed = {each: wanted(pods[each]["flags"]) for each in components.ALL}
     problems += contradictions.problems(listed[APISERVER], configuration.tree)
     with collecting(problems):

@@ -10,20 +10,8 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from ..base import addresses, documents, masking, values
-from ..base.errors import (
-    BACKUP,
-    NEW_CLUSTER,
-    RESTORE,
-    UPGRADE,
-    PortsideError,
-    about,
-    collecting,
-    each,
-    refuse,
-    setting,
-    suggestion,
-)
+from ..base import addresses, documents, errors, masking, values
+from ..base.errors import PortsideError, about, collecting, each, refuse, setting, suggestion
 from ..base.values import Json, dig, merged, nest, option
 from ..control_plane import flags
 from ..node import marks
@@ -104,8 +92,8 @@ JOIN_FIELDS: Fields = {
     "node_name": ((JOIN, "nodeRegistration", "name"), addresses.node_name),
 }
 _FIXES = {
-    "kubernetes_version": f"Run {UPGRADE} to get there, or set it back.",
-    "control_plane_endpoint": f"Set it back. To move all the same, run {BACKUP}, change it, and run {RESTORE}.",
+    "kubernetes_version": f"Run {errors.UPGRADE} to get there, or set it back.",
+    "control_plane_endpoint": f"Set it back. To move, run {errors.BACKUP}, change it, and run {errors.RESTORE}.",
 }
 
 # These steer one run of kubeadm or can change later, so they say nothing lasting about a cluster.
@@ -186,7 +174,7 @@ def refused_changes(wanted: Json, current: Json, removable: Iterable[str]) -> di
                 old = INIT_FIELDS[names[path]][1](old)
         if old != new and not (path in names and not old and not new):
             shown = f" from {json.dumps(masking.tree(old, path))} to {json.dumps(masking.tree(new, path))}"
-            fix = _FIXES.get(names.get(path, ""), f"Set it back. {NEW_CLUSTER}")
+            fix = _FIXES.get(names.get(path, ""), f"Set it back. {errors.NEW_CLUSTER}")
             problems[path] = f"{setting(names.get(path, path))} cannot change{shown} on a running cluster. {fix}"
     return problems
 

@@ -230,14 +230,10 @@ class ProxySettings:
     def _check_credentials(self, given: Json) -> None:
         proxies = [proxy for proxy in map(self.proxy, urls.SCHEMES) if proxy]
         for part in ("username", "password"):
-            shared = given.get(f"proxy_{part}")
+            shared = given.get(name := f"proxy_{part}")
             if shared and all(getattr(proxy, part) != shared for proxy in proxies):
-                raise PortsideError(
-                    f"{setting('proxy_' + part)} differs from the one inside the proxy's URL. {_advice()}"
-                )
+                raise PortsideError(f"{setting(name)} differs from the one inside the proxy's URL. {_advice()}")
         for proxy in proxies:
             if bool(proxy.username) != bool(proxy.password):
-                missing = "password" if proxy.username else "username"
-                raise PortsideError(
-                    f"{setting('proxy_' + missing)} is missing for {proxy.public_url}. Give both or neither."
-                )
+                missing = setting("proxy_password" if proxy.username else "proxy_username")
+                raise PortsideError(f"{missing} is missing for {proxy.public_url}. Give both or neither.")

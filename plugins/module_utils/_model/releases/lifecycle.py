@@ -33,9 +33,7 @@ def check(version: str, listed: Mapping[components.Component, Flags], tree: Json
 def warnings(version: str, tree: Json) -> list[str]:
     found = []
     if versions.minor(version) >= 35 and _mode(tree) == "ipvs":
-        found.append(
-            f'{setting(KUBE_PROXY)}.mode: "ipvs" is deprecated since Kubernetes 1.35. Move to nftables or iptables.'
-        )
+        found.append(f'{setting(KUBE_PROXY)}.mode: "ipvs" is deprecated since Kubernetes 1.35. Choose nftables.')
     if versions.minor(version) > COMPLETE_UP_TO:
         found += [f"{problem} kubeadm will refuse it, unless it is new." for problem in _unknown_fields(tree)]
     return found
