@@ -28,8 +28,7 @@ _MARKS = {
 
 def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Problems) -> None:
     for host, own in facts.items():
-        for problem in (*own["problems"], *(own.get("disk_problems") or own.get("lost_data", []))):
-            problems.add(problem, host)
+        problems.extend((*own["problems"], *(own.get("disk_problems") or own.get("lost_data", []))), host=host)
     for host in in_play:
         own = facts[host]
         if own["role"] is None:
@@ -53,8 +52,7 @@ def _check_machine(inventory: Inventory, host: str, own: NodeFacts, problems: Pr
     )
     # The next join stops the kubelet that an interrupted one has left.
     busy = {port: name for port, name in own["listeners"].items() if not (own["is_joining"] and name == "kubelet")}
-    for problem in host_rules.problems(own["machine"], busy, needs):
-        problems.add(problem, host)
+    problems.extend(host_rules.problems(own["machine"], busy, needs), host=host)
     for name, cidr in address_plan.named(cluster["pod_cidr"], cluster["service_cidr"]).items():
         for link, network in own["other_networks"]:
             if address_plan.overlaps(cidr, network):

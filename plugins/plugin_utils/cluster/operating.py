@@ -46,8 +46,7 @@ def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str], ea
         if host not in found.members:
             problems.warn(f"it is not a node of this cluster. {SITE} joins a blank host.", host)
             continue
-        for problem in (*own["problems"], *(own["disk_problems"] or own["lost_data"])):
-            problems.add(problem, host)
+        problems.extend((*own["problems"], *(own["disk_problems"] or own["lost_data"])), host=host)
         # A control plane reads its own, and a kubelet renews its client certificate, however short its life.
         for each in own["expiring"] if own["role"] == "worker" else []:
             if each["days_left"] < 0:

@@ -30,8 +30,8 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> DesiredState
     for host in (host for host in in_play if host not in allowed):
         if reason := _why_not_ours(inventory, facts, host, own, recorded):
             problems.add(
-                f"{reason} Correct the inventory. To delete what is on this host all the same, back up its cluster with "
-                f"portside.k8s.backup if you may want that again, and add -e {PREFIX}also_reset={host}.",
+                f"{reason} Correct the inventory. To delete what is on this host all the same, run portside.k8s.backup "
+                f"for its cluster if you may want that again, and add -e {PREFIX}also_reset={host}.",
                 host,
             )
     problems.raise_any()

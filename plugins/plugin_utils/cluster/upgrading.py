@@ -43,8 +43,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     servers = {host: server_version(facts[host]) or target for host in roster.members}
     nodes = facts[roster.acting]["nodes"]
     kubelets = {node["name"]: node["version"] for node in nodes if node["version"]}
-    for problem in upgrades.skew_problems(target, servers, kubelets):
-        problems.add(f"{_VERSION}: {problem}")
+    problems.extend(f"{_VERSION}: {problem}" for problem in upgrades.skew_problems(target, servers, kubelets))
 
     members = [host for host in in_play if facts[host]["role"] in ("worker", "control_plane")]
     workers = [host for host in members if host not in roster.members]
@@ -57,8 +56,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     if behind and workers:
         problems.add(f"No kubelet may be newer than an API server, and --limit leaves out {some(behind)}. Include it.")
     for host in members:
-        for problem in host_rules.cgroup_version(facts[host]["machine"], target):
-            problems.add(problem, host)
+        problems.extend(host_rules.cgroup_version(facts[host]["machine"], target), host=host)
     problems.raise_any()
 
     # One that was interrupted may be down or cordoned, so it goes first.

@@ -24,8 +24,7 @@ _USUAL_MAX_PODS = 110
 def check(inventory: Inventory, manager_flags: Flags) -> None:
     cluster, problems = inventory.cluster, inventory.problems
     pods, services = cluster["pod_cidr"], cluster["service_cidr"]
-    for problem in address_plan.problems(pods, services, manager_flags, len(inventory.hosts)):
-        problems.add(problem)
+    problems.extend(address_plan.problems(pods, services, manager_flags, len(inventory.hosts)))
     _check_room_for_pods(cluster, manager_flags, problems)
     taken = address_plan.named(pods, services)
     _check_node_cidrs(inventory, taken)

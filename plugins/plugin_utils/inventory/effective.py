@@ -43,11 +43,9 @@ def check(inventory: Inventory) -> None:
     if cluster["swap"] == "allow" and cluster["kubelet_config"].get("failSwapOn"):
         problems.add(f"{PREFIX}swap is allow, and {PREFIX}kubelet_config has failSwapOn: true. Remove that field.")
     with problems.catching():
-        for warning in intent.warnings(listed, tree):
-            problems.warn(warning)
+        problems.extend(warnings=intent.warnings(listed, tree))
         known = kubelet_rules.known_overrides({**tree, "Corefile": cluster["corefile"]})
-        for warning in overrides.judged(known, cluster["on_override"]):
-            problems.warn(warning)
+        problems.extend(warnings=overrides.judged(known, cluster["on_override"]))
     if not unknown:
         with problems.catching():
             fetching.pulled(cluster, is_control_plane=True)
@@ -58,8 +56,7 @@ def check(inventory: Inventory) -> None:
     addressing.check(inventory, listed[components.CONTROLLER_MANAGER])
     networking.check(inventory)
     _check_hosts(inventory)
-    for warning in fetching.unused(cluster, inventory.hosts):
-        problems.warn(warning)
+    problems.extend(warnings=fetching.unused(cluster, inventory.hosts))
 
 
 def _check_hosts(inventory: Inventory) -> None:
@@ -83,8 +80,7 @@ def _check_hosts(inventory: Inventory) -> None:
         is_upstream = own["containerd"] == "upstream" and not problems.is_unread("containerd")
         release = cluster["versions"]["containerd"] if is_upstream else None
         driver = cluster["kubelet_config"].get("cgroupDriver") or "systemd"
-        for warning in containerd_config.mismatches(release, own["containerd_config"], driver):
-            found.warn(warning)
+        found.extend(warnings=containerd_config.mismatches(release, own["containerd_config"], driver))
         for has, lacks, effect in (
             ("http", "https", "Downloads and image pulls"),
             ("https", "http", "Package installs"),

@@ -15,7 +15,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
 from ...module_utils._model.base import masking, values
-from ...module_utils._model.base.errors import PREFIX, PortsideError, about, as_variables, message_of
+from ...module_utils._model.base.errors import PREFIX, PortsideError, about, as_variables, message_of, refuse
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.ports import ports
 from ...module_utils._model.releases import versions
@@ -73,8 +73,7 @@ class Reader:
     def value(self, available: Json, name: str) -> Any:
         variable = next((each for each in available if each == PREFIX + name), PREFIX + name)
         reading = self._reading(available, variable)
-        if reading.problems:
-            raise PortsideError(*reading.problems)
+        refuse(reading.problems)
         return reading.value
 
     def settings(self, host: str, available: Json, problems: Problems) -> tuple[Json, set[str]]:
@@ -82,10 +81,7 @@ class Reader:
         parsed, unread = dict(_DEFAULTS), set()
         for variable in sorted(each for each in available if isinstance(each, str) and each.startswith(PREFIX)):
             name, reading = variable.removeprefix(PREFIX), self._reading(available, variable)
-            for problem in reading.problems:
-                problems.add(problem, host)
-            for warning in reading.warnings:
-                problems.warn(warning, host)
+            problems.extend(reading.problems, reading.warnings, host)
             if reading.problems:
                 unread.add(name)
             elif reading.is_given:

@@ -55,8 +55,7 @@ def check(inventory: Inventory) -> None:
 def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
     cluster, first = inventory.cluster, facts[inventory.control_plane]
     node_addresses = [address for own in facts.values() for address in own["addresses"]]
-    for problem in address_plan.holding(cluster["pod_cidr"], cluster["service_cidr"], node_addresses):
-        problems.add(problem)
+    problems.extend(address_plan.holding(cluster["pod_cidr"], cluster["service_cidr"], node_addresses))
     for host, own in facts.items():
         for address, network in zip(own["addresses"], own["networks"]):
             if cluster["node_cidrs"] and not addresses.within(address, cluster["node_cidrs"]):

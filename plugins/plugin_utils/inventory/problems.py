@@ -77,21 +77,23 @@ class Problems(Findings):
         if not self._is_about_unread(message, host):
             self.warnings.add(message, host)
 
+    def extend(self, problems: Iterable[str] = (), warnings: Iterable[str] = (), host: str | None = None) -> None:
+        for problem in problems:
+            self.add(problem, host)
+        for warning in warnings:
+            self.warn(warning, host)
+
     def take(self, found: Problems, hosts: Iterable[str]) -> None:
         """What was found once, for each host that it holds for."""
         for host in hosts:
-            for message in found._hosts:
-                self.add(message, host)
-            for message in found.warnings._hosts:
-                self.warn(message, host)
+            self.extend(found._hosts, found.warnings._hosts, host)
 
     @contextmanager
     def catching(self, prefix: str = "", host: str | None = None) -> Iterator[None]:
         try:
             yield
         except PortsideError as error:
-            for problem in error.args:
-                self.add(f"{prefix}{problem}", host)
+            self.extend((f"{prefix}{problem}" for problem in error.args), host=host)
 
     def raise_any(self) -> None:
         if lines := self.lines():
