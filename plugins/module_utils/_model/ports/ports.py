@@ -68,7 +68,7 @@ def port_range(value: object) -> str:
     """What the API server's flag takes."""
     written = node_ports(value)
     if "," in written:
-        raise PortsideError(f'"{written}" is a list, not one range. Set {setting("node_port_range")} to the list.')
+        raise PortsideError(f'"{written}": this flag takes one range. Set {setting("node_port_range")} to the list.')
     return written
 
 
