@@ -9,7 +9,8 @@ from typing import Any
 import yaml
 
 from ansible_collections.portside.k8s.plugins.module_utils._addons.registry import ADD_ONS
-from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.settings import PREFIX, SETTINGS
+from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PREFIX
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.settings import SETTINGS
 from ansible_collections.portside.k8s.plugins.plugin_utils.steps.site import BY_MODULE, STEPS
 
 ROLES = Path(__file__).resolve().parents[1] / "roles"

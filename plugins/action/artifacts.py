@@ -30,10 +30,14 @@ OPTIONS: Json = {
     "proxy_url": {"type": "str", "no_log": True},
 }
 _CA = "certificate-authority-data"
-DESCRIBED = (
-    *("cluster_name", "kubernetes_version", "control_plane_endpoint", "pod_cidr", "service_cidr", "cni"),
-    *("node_port_range", "node_port_reserved", "ingress", "ingress_mode", "ingress_http_port", "ingress_https_port"),
-)
+# The settings in cluster.json, each with the part that applies it.
+DESCRIBED = {
+    **dict.fromkeys(("cluster_name", "kubernetes_version", "control_plane_endpoint"), "control_plane"),
+    **dict.fromkeys(("pod_cidr", "service_cidr"), "control_plane"),
+    "cni": "cni",
+    **dict.fromkeys(("node_port_range", "node_port_reserved"), "control_plane"),
+    **dict.fromkeys(("ingress", "ingress_mode", "ingress_http_port", "ingress_https_port"), "ingress"),
+}
 
 
 class ActionModule(Action):
@@ -106,6 +110,8 @@ def _plan_files(result: Plan, folder: Path, plan: DesiredState, kubeconfig: str)
     if not plan.hosts:
         return
     _plan_description(result, folder, plan)
+    if "proxy" not in plan.parts:
+        return
     own = plan.hosts[plan.control_plane]
     proxies = ProxySettings().updated(
         {name: own[name] for name in ("http_proxy", "https_proxy", "no_proxy", "cluster_no_proxy")}
@@ -120,7 +126,11 @@ def _plan_description(result: Plan, folder: Path, plan: DesiredState, node_ports
         addresses = own["node_address"].split(",")
         nodes[host] = {"name": own["node_name"], "address": addresses[0], "addresses": addresses}
     description = {
-        **{name: plan.cluster[name] for name in DESCRIBED},
+        # A part that the tags leave out has not applied its settings.
+        **{
+            name: plan.cluster[name] if part in plan.parts or name not in previous else previous[name]
+            for name, part in DESCRIBED.items()
+        },
         "nodes": {host: nodes[host] for host in plan.inventory_hosts if host in nodes},
         "node_ports": previous.get("node_ports", []) if node_ports is None else node_ports,
     }

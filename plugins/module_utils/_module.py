@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-import platform
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ._host.kube.kubectl import ADMIN_KUBECONFIG
-from ._host.system import files, lock
+from ._host.system import files, lock, network
 from ._model.base import masking
 from ._model.base.errors import PortsideError, message_of
 from ._model.base.values import Json
@@ -71,7 +70,7 @@ class Module:
             module.fail_json(msg=message_of(error, _secrets(options)))
         warned = [masking.text(each, _secrets(options)) for each in plan.warnings]
         for warning in warned:  # with the host's name, as Ansible prints identical warnings once
-            module.warn(f"{platform.node()}: {warning}")
+            module.warn(f"{network.host_name()}: {warning}")
         # Ansible hides its own list from the action, which keeps the warnings for the run's summary.
         module.exit_json(**result, **({"warned": warned} if warned else {}))
 

@@ -18,11 +18,11 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors im
 from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import components
 from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.static_pod import Request
 from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import kubeadm_config
-from ansible_collections.portside.k8s.plugins.module_utils._ops import calls
 from ansible_collections.portside.k8s.plugins.module_utils._ops.control_plane import pod_design
 from ansible_collections.portside.k8s.plugins.module_utils._ops.kubeadm import cluster_kubelets
 from ansible_collections.portside.k8s.plugins.module_utils._ops.lifecycle import node_upgrade
 from ansible_collections.portside.k8s.plugins.module_utils._ops.membership import drain
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import kubelet_config
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 from ansible_collections.portside.k8s.plugins.modules import kubelet_config as kubelet_module
 from ansible_collections.portside.k8s.plugins.modules import node_upgrade as upgrade_module
@@ -221,20 +221,16 @@ def test_a_node_that_waits_for_its_turn_is_compared_with_the_old_version(node, b
     assert upgrade(config=config) == []
 
 
-def set_with_the_module(monkeypatch, **config):
-    def run_module(_, planner, **__):
-        planner({"config": config, "checkpoint": False}).execute()
-
-    monkeypatch.setattr(kubelet_module, "run_module", run_module)
-    kubelet_module.main()
+def set_with_the_module(**config):
+    kubelet_module.MODULE.plan({"config": config, "checkpoint": False}).execute()
 
 
 def test_a_worker_names_the_fields_that_the_inventory_takes_back(node, monkeypatch):
     def call(checkpoint, **config):
-        return calls.plan({"module": "kubelet_config", "options": {"config": config, "checkpoint": checkpoint}})
+        return kubelet_config.plan({"config": config, "checkpoint": checkpoint})
 
     as_worker(node)
-    set_with_the_module(monkeypatch, maxPods=200, podsPerCore=9)
+    set_with_the_module(maxPods=200, podsPerCore=9)
     assert not any("module" in each for each in call(False, maxPods=210, podsPerCore=9).warnings)
     result = call(True, podsPerCore=5)
     assert [each.partition(". ")[0] for each in result.warnings[:2]] == [
@@ -254,7 +250,7 @@ def test_a_control_plane_names_them_too_and_keeps_them_in_a_play_of_modules(node
         result.execute()
         return [each.partition(". ")[0] for each in result.warnings if "maxPods" in each]
 
-    set_with_the_module(monkeypatch, maxPods=200)
+    set_with_the_module(maxPods=200)
     assert converge(checkpoint=False) == []
     assert "maxPods: 200" in (node / "config.yaml").read_text()
     assert converge(checkpoint=True) == ["The kubelet's maxPods on cp1 is removed"]

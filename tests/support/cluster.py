@@ -72,6 +72,14 @@ def site(*arguments, **settings):
     return run("site.yml", *arguments, **settings)
 
 
+def roles(*names, play=None, **settings):
+    """Run roles in a play that has nothing of our playbooks: no variable, strategy or error handling."""
+    own = {"hosts": "control_plane:workers", "become": True, "gather_facts": False, **(play or {})}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "play.yml").write_text(json.dumps([{**own, "roles": [f"portside.k8s.{name}" for name in names]}]))
+        return run(f"{folder}/play.yml", **settings)
+
+
 def inventory_without_workers(path):
     content = json.loads(layout.INVENTORY.read_text())
     del content["all"]["children"]["workers"]

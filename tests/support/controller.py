@@ -54,6 +54,7 @@ def build(address):
         "cluster": "{{ k8s_plan.cluster | combine({'control_plane_endpoint': '" + address + ":6443'}) }}",
         "hosts": {"cp1": {**own, "no_proxy": [], "cluster_no_proxy": []}},
         "control_plane": "cp1",
+        "parts": ["proxy", "control_plane", "cni", "ingress"],
         "inventory_hosts": ["cp1"],
     }
     encoded = base64.b64encode(kubeconfig(address).encode()).decode()

@@ -15,6 +15,7 @@ from tests.support.cluster import (
     kubectl,
     on,
     power_cycle,
+    roles,
     run,
     site,
 )
@@ -66,7 +67,12 @@ def test_site_warns_30_days_ahead_and_a_dry_run_only_reports():
     assert fingerprint("cp1") == before
 
 
-def test_a_cluster_that_was_off_until_all_had_expired_comes_back():
+@pytest.mark.parametrize(
+    "renew",
+    [lambda: run("playbooks/certificates.yml"), lambda: roles("certificates", "verify")],
+    ids=["by the playbook", "by the role, before verify"],
+)
+def test_a_cluster_that_was_off_until_all_had_expired_comes_back(renew):
     for authority, names in LEAVES.items():
         for name in names:
             rewrite("cp1", f"{PKI}/{name}.crt", lambda text, authority=authority: ending(text, -1, authority))
@@ -78,7 +84,7 @@ def test_a_cluster_that_was_off_until_all_had_expired_comes_back():
     power_cycle("cp1", "w1")
     site().failed_with("expired at", "portside.k8s.certificates`")
 
-    assert "EXPIRED" not in run("playbooks/certificates.yml").succeeded().text
+    assert "EXPIRED" not in renew().succeeded().text
 
     on("cp1", f"for file in {PKI}/*.crt {PKI}/etcd/*.crt; do openssl x509 -checkend 31000000 -in $file; done")
     on("w1", f"openssl x509 -checkend 31000000 -in {KUBELET}; test ! -e /etc/kubernetes/bootstrap-kubelet.conf")

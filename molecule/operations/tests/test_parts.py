@@ -14,25 +14,13 @@ from tests.support.cluster import (
     kubectl,
     on,
     pid,
-    run,
+    roles,
     site,
 )
 from tests.support.life import nodes
 
 NOTE = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "note", "namespace": "default"}}
 TWO_CHANGES = {"manifests": [NOTE], "no_proxy": "parts.example.com"}
-
-
-@pytest.fixture
-def roles(tmp_path):
-    """Run a play that has nothing of our playbooks: no variable, strategy or error handling."""
-
-    def call(*names, play=None, **settings):
-        own = {"hosts": "control_plane:workers", "become": True, "gather_facts": False, **(play or {})}
-        (tmp_path / "play.yml").write_text(json.dumps([{**own, "roles": [f"portside.k8s.{name}" for name in names]}]))
-        return run(tmp_path / "play.yml", **settings)
-
-    return call
 
 
 def has_note():
@@ -85,7 +73,7 @@ def test_at_vvv_a_task_shows_its_module_and_options_without_secrets():
     assert "w0rd" not in output
 
 
-def test_variables_and_module_defaults_of_the_users_play_do_not_steer_a_role(roles):
+def test_variables_and_module_defaults_of_the_users_play_do_not_steer_a_role():
     kubectl("delete", "daemonset", "traefik", "-nportside-ingress")
     own = {"k8s_stage": "production", "k8s_purpose": "shop", "k8s_is_site": True, "k8s_checkpoint": "x"}
     defaults = {"portside.k8s.ingress_traefik": {"state": "absent"}}
@@ -96,13 +84,13 @@ def test_variables_and_module_defaults_of_the_users_play_do_not_steer_a_role(rol
 @pytest.mark.parametrize(
     ("play", "fix"), [({"strategy": "free"}, "strategy: linear"), ({"serial": 1}, "Remove `serial`")]
 )
-def test_a_play_that_would_not_keep_the_nodes_in_turn_is_refused(roles, play, fix):
+def test_a_play_that_would_not_keep_the_nodes_in_turn_is_refused(play, fix):
     before = fingerprints(["cp1", "w1"])
     roles("node", play=play, containerd_config={"debug": {"level": "debug"}}).failed_with(fix)
     assert fingerprints(["cp1", "w1"]) == before
 
 
-def test_the_first_failure_stops_a_change_in_a_play_without_any_errors_fatal(roles):
+def test_the_first_failure_stops_a_change_in_a_play_without_any_errors_fatal():
     before = pid("w2", "containerd")
     on("w1", "mkdir -p /run/systemd/system/containerd.service.d; cat >/run/systemd/system/containerd.service.d/x.conf",
        stdin="[Service]\nExecStartPre=/bin/sh -c '! grep -q level.=..debug /etc/containerd/config.toml'\n")  # fmt: skip
@@ -117,7 +105,7 @@ def test_the_first_failure_stops_a_change_in_a_play_without_any_errors_fatal(rol
     assert pid("w2", "containerd") == before
 
 
-def test_verify_may_follow_removal_in_one_play(roles):
+def test_verify_may_follow_removal_in_one_play():
     roles("removal", "verify", remove_nodes="w2", confirm=True).succeeded()
     assert nodes() == {"cp1": True, "w1": True}
     assert list(json.loads((ARTIFACTS / "cluster.json").read_text())["nodes"]) == ["cp1", "w1"]

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from ...module_utils._model.base.errors import CONFIRM, RESTORE, SITE, PortsideError, command, removal
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import quorum
-from ...module_utils._model.health.facts import Facts as Facts
-from ...module_utils._model.health.facts import NodeFacts
+from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, some

@@ -11,8 +11,7 @@ from ...module_utils._addons.registry import ADD_ONS
 from ...module_utils._addons.traefik import arguments as ingress_args
 from ...module_utils._host.kube import key_pair
 from ...module_utils._model.base import addresses, masking, urls, values
-from ...module_utils._model.base.errors import PREFIX as PREFIX
-from ...module_utils._model.base.errors import PortsideError, suggestion
+from ...module_utils._model.base.errors import PREFIX, PortsideError, suggestion
 from ...module_utils._model.base.masking import MASK
 from ...module_utils._model.base.values import Json, one_of
 from ...module_utils._model.control_plane import components, flags, pod_files
@@ -191,16 +190,24 @@ SETTINGS = {
     },
     "manifests": _manifests("URLs, files, folders or inline objects to apply"),
     "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
-    "confirm": Setting(values.boolean, False, "Needed by `reset.yml`, `restore.yml` and `remove_node.yml`"),
-    "also_reset": Setting(values.words, [], "Hosts that `reset.yml` clears although they belong to another cluster"),
-    "remove_nodes": Setting(
-        lambda value: values.words(value) or None, None, "The nodes for `remove_node.yml`, by host or node name"
+    "confirm": Setting(
+        values.boolean, False, "Needed by `portside.k8s.reset`, `portside.k8s.restore` and `portside.k8s.remove_node`"
     ),
-    "snapshot": Setting(values.line, None, "The archive that `backup.yml` writes and `restore.yml` reads"),
+    "also_reset": Setting(
+        values.words, [], "Hosts that `portside.k8s.reset` clears although they belong to another cluster"
+    ),
+    "remove_nodes": Setting(
+        lambda value: values.words(value) or None,
+        None,
+        "The nodes for `portside.k8s.remove_node`, by host or node name",
+    ),
+    "snapshot": Setting(
+        values.line, None, "The archive that `portside.k8s.backup` writes and `portside.k8s.restore` reads"
+    ),
     "serial": Setting(upgrades.serial, "20%", "Workers that are upgraded at once: a number or a share"),
     "drain_timeout": Setting(upgrades.seconds, 300, "Seconds for a node's pods to leave it"),
     "support_bundle": Setting(
-        values.line, None, "Where `diagnose.yml` writes its archive; by default in the artifacts"
+        values.line, None, "Where `portside.k8s.diagnose` writes its archive; by default in the artifacts"
     ),
     "validate_output": Setting(values.line, None, "A file for the effective settings, as JSON"),
 }

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._model.base import masking
-from ...module_utils._model.base.errors import PortsideError
+from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ..cluster.desired_state import DesiredState
 from ..inventory import effective, inventory, settings, shape
@@ -52,7 +52,7 @@ class StepContext:
         value = self.reader.value(self.variables, name)
         if declared.shown(value) != planned:
             raise PortsideError(
-                f"{settings.PREFIX}{name} holds a secret, and this task sees another value than the plan did. "
+                f"{PREFIX}{name} holds a secret, and this task sees another value than the plan did. "
                 "Set it in the inventory or for the whole play."
             )
         return value

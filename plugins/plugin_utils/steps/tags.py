@@ -7,8 +7,8 @@ from pathlib import Path
 from ansible import context
 
 from ...module_utils._model.base.errors import PortsideError, suggestion
+from ...module_utils._model.health.facts import Facts
 from ..cluster.desired_state import DesiredState
-from ..cluster.membership import Facts
 from ..inventory.problems import Problems, some
 from ..runner.action import COLLECTION, Action
 from .site import STEPS

@@ -33,13 +33,13 @@ argument_specs:
         default: .portside
       portside_confirm:
         description:
-          - Needed by C(reset.yml), C(restore.yml) and C(remove_node.yml).
+          - Needed by C(portside.k8s.reset), C(portside.k8s.restore) and C(portside.k8s.remove_node).
           - It must be the same for all hosts.
         type: raw
         default: false
       portside_remove_nodes:
         description:
-          - The nodes for C(remove_node.yml), by host or node name.
+          - The nodes for C(portside.k8s.remove_node), by host or node name.
           - It must be the same for all hosts.
         type: raw
       portside_drain_timeout:

@@ -148,13 +148,13 @@ argument_specs:
         default: .portside
       portside_confirm:
         description:
-          - Needed by C(reset.yml), C(restore.yml) and C(remove_node.yml).
+          - Needed by C(portside.k8s.reset), C(portside.k8s.restore) and C(portside.k8s.remove_node).
           - It must be the same for all hosts.
         type: raw
         default: false
       portside_snapshot:
         description:
-          - The archive that C(backup.yml) writes and C(restore.yml) reads.
+          - The archive that C(portside.k8s.backup) writes and C(portside.k8s.restore) reads.
           - It must be the same for all hosts.
         type: raw
       portside_http_proxy: {type: raw, description: Only checked.}

@@ -154,7 +154,7 @@ argument_specs:
         default: .portside
       portside_snapshot:
         description:
-          - The archive that C(backup.yml) writes and C(restore.yml) reads.
+          - The archive that C(portside.k8s.backup) writes and C(portside.k8s.restore) reads.
           - It must be the same for all hosts.
         type: raw
       portside_serial:
