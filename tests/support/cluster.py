@@ -202,6 +202,7 @@ def assert_pods_talk_across_nodes():
     target = hello_pods()[0]
     elsewhere = json.dumps({"spec": {"nodeName": "w1" if target.spec.node_name != "w1" else "w2"}})
     request = ("wget", "-qO-", f"http://{target.status.pod_ip}:8080")
+    kubectl("delete", "pod", "visitor", "--ignore-not-found")
     kubectl("run", "visitor", "--image=busybox:latest", "--restart=Never", f"--overrides={elsewhere}", "--", *request)
     kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=90s", "pod/visitor")
     assert kubectl("logs", "visitor") == f"Hello from {target.metadata.name}\n"
