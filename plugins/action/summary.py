@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from ..module_utils._model.base.values import Json
 from ..plugin_utils.inventory.problems import Findings, some
 from ..plugin_utils.runner import output
@@ -14,16 +16,12 @@ _MOST_LISTED = 10
 
 class ActionModule(Action):
     def act(self) -> Json:
-        events, changes, warnings = output.take_events(), Findings(), Findings()
-        for part, host, sentence in events:
+        changes, warnings, by_part = Findings(), Findings(), defaultdict[str, list[str]](list)
+        for part, host, sentence in output.take_events():
             (changes if part else warnings).add(self.with_inventory(sentence), host)
-        listed = changes.lines()
-        if len(listed) > _MOST_LISTED:
-            parts = {
-                part: [each.host for each in events if each.part == part]
-                for part in dict.fromkeys(each.part for each in events)
-            }
-            listed = [f"{part}: {len(hosts)} on {some(sorted(set(hosts)))}" for part, hosts in parts.items() if part]
+            by_part[part].append(host)
+        if len(listed := changes.lines()) > _MOST_LISTED:
+            listed = [f"{part}: {len(hosts)} on {some(sorted(set(hosts)))}" for part, hosts in by_part.items() if part]
         sections = {
             "Changes (dry run)" if self.check_mode else "Changes": listed or "none",
             "Warnings": warnings.lines(),
@@ -32,4 +30,4 @@ class ActionModule(Action):
         for title, body in sections.items():
             if body:
                 output.say(f"{title}: {body}" if isinstance(body, str) else "\n  ".join([f"{title}:", *body]))
-        return {}
+        return {"summary": sections}

@@ -27,4 +27,8 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+summary:
+  description: What was printed, by its title.
+  returned: success
+  type: dict
 """

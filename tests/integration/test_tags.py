@@ -25,6 +25,12 @@ def test_a_misspelt_tag_is_refused(hosts, flag):
     run("portside.k8s.site", hosts, flag, "manifest").failed_with("There is no tag", "Did you mean manifests?")
 
 
+def test_a_tag_that_ansibles_configuration_skips_everywhere_is_no_mistake(hosts):
+    assert (
+        "plan : Read the hosts]" in run("portside.k8s.site", hosts, environment={"ANSIBLE_SKIP_TAGS": "debug"}).output
+    )
+
+
 @pytest.mark.parametrize("name", ["restore", "upgrade"])
 @pytest.mark.parametrize("flag", ["--tags", "--skip-tags"])
 def test_a_playbook_that_ends_with_site_must_run_whole(hosts, name, flag):

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ansible import context
 from ansible.errors import AnsibleError
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.action import ActionBase
@@ -97,6 +98,14 @@ class Action(ActionBase):
         if path.is_relative_to(COLLECTION / "roles"):
             return path.parents[1].name
         return path.stem if path.parent == COLLECTION / "playbooks" else None
+
+    @property
+    def runs_only_our_playbooks(self) -> bool:
+        """Whether the command line names no playbook of the user's."""
+        return all(
+            name.startswith("portside.k8s.") or Path(name).resolve().parent in (COLLECTION, COLLECTION / "playbooks")
+            for name in context.CLIARGS["args"]
+        )
 
     @property
     def is_shown(self) -> bool:

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
-from ansible import context
-
 from ...module_utils._model.base.errors import PortsideError, suggestion
 from ...module_utils._model.health.facts import Facts
 from ..cluster.desired_state import DesiredState
 from ..inventory.problems import Problems, some
-from ..runner.action import COLLECTION, Action
+from ..runner.action import Action
 from .site import STEPS
 
 # Each role of a step is a tag. They are in the order of their last steps.
@@ -21,6 +17,7 @@ _OF_ANSIBLE = {"all", "always", "never", "tagged", "untagged"}
 class Tags:
     def __init__(self, action: Action) -> None:
         self._run, self._skip = (set(action.variables[f"ansible_{each}_tags"]) for each in ("run", "skip"))
+        self._is_direct = action.runs_only_our_playbooks
         # The user's own, on an import_playbook.
         own = action.tags - {*PARTS, "always"}
         self.take_all = bool(self._run & own or (self._run & {"all", "tagged"} and "never" not in own))
@@ -28,15 +25,15 @@ class Tags:
 
     def check(self, is_site: bool) -> None:
         """Refuse a tag that would be ignored. In a playbook of the user's, it may be meant for another play."""
-        is_direct = all(
-            name.startswith("portside.k8s.") or Path(name).resolve().parent in (COLLECTION, COLLECTION / "playbooks")
-            for name in context.CLIARGS.get("args", ())
-        )
-        named = (self._run | self._skip) - _OF_ANSIBLE
-        if not is_site and ((is_direct and named) or (self.take_all and self._skip & set(PARTS))):
+        named = self._run - _OF_ANSIBLE if self._is_direct else set()
+        if not is_site and (named or (self.take_all and self._skip & set(PARTS))):
             raise PortsideError("This playbook must run whole. Leave out --tags and --skip-tags.")
-        for tag in sorted(named - set(PARTS)) if is_direct else ():
-            raise PortsideError(f'There is no tag "{tag}". The tags are {", ".join(PARTS)}.{suggestion(tag, PARTS)}')
+        # ansible.cfg may skip a tag in all of a user's playbooks, so only a near miss of ours is a mistake.
+        named |= {tag for tag in self._skip if self._is_direct and suggestion(tag, PARTS)}
+        if unknown := min(named - set(PARTS), default=None):
+            raise PortsideError(
+                f'There is no tag "{unknown}". The tags are {", ".join(PARTS)}.{suggestion(unknown, PARTS)}'
+            )
 
     def parts_for(self, plan: DesiredState, facts: Facts) -> list[str]:
         """The selected parts, with `verify` after any that can affect the cluster. Refuses one that lacks another."""
