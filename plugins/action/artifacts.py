@@ -42,28 +42,25 @@ DESCRIBED = {
 
 class ActionModule(Action):
     def act(self) -> Json:
-        options = self.options(OPTIONS)
+        options, result = self.options(OPTIONS), Plan()
         folder, ours = Path(options["path"]), loading.read_owner(self)
+        plan = DesiredState.of({"k8s_plan": {"cluster": {}, **options["plan"]}})
         # A reset runs this for all control planes at once.
         with local_files.locked(folder):
-            return self._update(folder, ours, options)
-
-    def _update(self, folder: Path, ours: owner.Owner, options: Json) -> Json:
-        result, plan = Plan(), DesiredState.of({"k8s_plan": {"cluster": {}, **options["plan"]}})
-        owner.check(folder, ours)
-        if options["state"] == "absent":
-            _plan_removal(result, folder, ours)
-        elif others := artifact_files.of_others(folder):
-            raise PortsideError(f"portside.k8s did not write {others[0]}. Move it, or choose another folder.")
-        elif options["removed_nodes"]:
-            _plan_departure(result, folder, options["removed_nodes"])
-        else:
-            _plan_folder(result, folder, ours)
-            if options["node_ports"] is None:
-                _plan_files(result, folder, plan, _kubeconfig(options))
+            owner.check(folder, ours)
+            if options["state"] == "absent":
+                _plan_removal(result, folder, ours)
+            elif others := artifact_files.of_others(folder):
+                raise PortsideError(f"portside.k8s did not write {others[0]}. Move it, or choose another folder.")
+            elif options["removed_nodes"]:
+                _plan_departure(result, folder, options["removed_nodes"])
             else:
-                _plan_description(result, folder, plan, options["node_ports"])
-        return result.carry_out(self.check_mode, self.diff_mode)
+                _plan_folder(result, folder, ours)
+                if options["node_ports"] is None:
+                    _plan_files(result, folder, plan, _kubeconfig(options))
+                else:
+                    _plan_description(result, folder, plan, options["node_ports"])
+            return result.carry_out(self.check_mode, self.diff_mode)
 
 
 def _kubeconfig(options: Json) -> str:
@@ -113,9 +110,8 @@ def _plan_files(result: Plan, folder: Path, plan: DesiredState, kubeconfig: str)
     if "proxy" not in plan.parts:
         return
     own = plan.hosts[plan.control_plane]
-    proxies = ProxySettings().updated(
-        {name: own[name] for name in ("http_proxy", "https_proxy", "no_proxy", "cluster_no_proxy")}
-    )
+    names = ("http_proxy", "https_proxy", "no_proxy", "cluster_no_proxy")
+    proxies = ProxySettings().updated({name: own[name] for name in names})
     result.file(folder / PROXY, proxy_files.environment_file(proxies.environment(credentials=False)), 0o600)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..module_utils._host.lifecycle import backup_file
 from ..module_utils._host.system import files
 from ..module_utils._model.base.values import Json, dig
-from ..plugin_utils.artifacts import backups, gitignore, owner
+from ..plugin_utils.artifacts import gitignore, outputs, owner
 from ..plugin_utils.inventory import loading, local_files
 from ..plugin_utils.runner.action import RemoteAction
 
@@ -18,9 +18,8 @@ class ActionModule(RemoteAction):
     _supports_async = False
 
     def act(self) -> Json:
-        path, patterns = backups.destination(
-            self.options({"dest": {"type": "path", "required": True}})["dest"], self.variables
-        )
+        dest = self.options({"dest": {"type": "path", "required": True}})["dest"]
+        path, patterns = outputs.backup_destination(dest, self.variables)
         # The archive is too large and too secret for a module's result.
         with self.remote_file("backup.tar.gz") as remote:
             result = self.execute({"dest": remote})

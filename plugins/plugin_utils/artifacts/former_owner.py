@@ -16,7 +16,8 @@ from urllib.parse import urlsplit
 
 from ...module_utils._host.lifecycle import backup_file
 from ...module_utils._model.base import limits
-from ...module_utils._model.base.addresses import as_address, within
+from ...module_utils._model.base.addresses import as_address, by_family, within
+from ..inventory import effective
 from ..inventory.inventory import Inventory
 from . import artifact_files
 from .owner import Match
@@ -36,10 +37,6 @@ class Cluster:
     # The addresses of each node.
     nodes: dict[str, list[str]]
     name: str | None = None
-
-    @property
-    def addresses(self) -> set[str]:
-        return {address for each in self.nodes.values() for address in each}
 
 
 def read(folder: Path) -> Cluster | None:
@@ -62,15 +59,13 @@ def read(folder: Path) -> Cluster | None:
 
 
 def match(cluster: Cluster, folder: Path, inventory: Inventory, sources: list[Path]) -> Match:
-    places = {host: _places(inventory, host) for host in inventory.hosts}
+    places = {host: inventory.addresses_of(host) for host in inventory.hosts}
     planes = {place for host in inventory.control_planes for place in places[host]}
-    endpoints = {_host(inventory.cluster["control_plane_endpoint"]), inventory.cluster["control_plane_vip"] or ""} - {
-        ""
-    }
+    endpoints = set(effective.api_hosts(inventory.cluster))
     is_local = cluster.endpoint == "localhost" or within(cluster.endpoint, _LOOPBACK)
     if cluster.endpoint in planes or (cluster.endpoint in endpoints and not is_local):
         return Match.CONTROL_PLANE
-    addresses = cluster.addresses
+    addresses = {address for each in cluster.nodes.values() for address in each}
     shared = [host for host in places if places[host] & addresses]
     if any(places[host] & {*cluster.nodes.get(host, [])} for host in inventory.control_planes):
         return Match.MOST_HOSTS
@@ -92,7 +87,7 @@ def match(cluster: Cluster, folder: Path, inventory: Inventory, sources: list[Pa
     has_other_addresses = any(
         _contradicts(place, cluster.nodes.get(host) or [cluster.endpoint])
         for host in named or inventory.control_planes
-        for place in _node_addresses(inventory, host) or places[host]
+        for place in by_family(inventory.hosts[host]["node_address"]).values() or places[host]
     )
     return Match.NOTHING if is_claimed or has_other_endpoint or has_other_addresses else Match.HOST_NAMES
 
@@ -101,14 +96,6 @@ def _host(endpoint: object) -> str:
     with suppress(ValueError):
         return urlsplit(f"//{str(endpoint or '').removeprefix('https://')}").hostname or ""
     return ""
-
-
-def _node_addresses(inventory: Inventory, host: str) -> set[str]:
-    return set((inventory.hosts[host]["node_address"] or "").split(",")) - {""}
-
-
-def _places(inventory: Inventory, host: str) -> set[str]:
-    return {inventory.routes[host][0], *_node_addresses(inventory, host)}
 
 
 def _contradicts(place: str, addresses: list[str]) -> bool:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Collection
 from pathlib import Path
 
-from ...module_utils._model.base.errors import PREFIX
+from ansible.module_utils.common.validation import check_type_path
+
+from ...module_utils._host.lifecycle import backup_file
+from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json, dig
 from ..inventory import local_files
 from ..inventory.inventory import Inventory
 from ..support import bundle
-from . import artifact_files, awx, backups, gitignore, owner
+from . import artifact_files, awx, gitignore, owner
 
 KINDS = ["artifacts", "backup", "upgrade", "restore", "reset", "bundle"]
 _OF_ROLE = {
@@ -55,11 +59,35 @@ def check(inventory: Inventory, kinds: Collection[str], variables: Json) -> None
 def _check_backup(inventory: Inventory, chosen: str | None, subject: str, variables: Json) -> None:
     problems, folder = inventory.problems, Path(inventory.cluster["artifacts_dir"], artifact_files.BACKUPS)
     if awx.is_job(variables) and not chosen and "artifacts_dir" not in inventory.given:
-        problems.add(f"{subject}: {backups.would_vanish(folder)}")
+        problems.add(f"{subject}: {_lost_with_job(folder)}")
         return
     with problems.catching(f"{PREFIX}snapshot: " if chosen else f"{subject}: "):
-        path = backups.destination(chosen or f"{folder}/", variables)[0]
+        path = backup_destination(chosen or f"{folder}/", variables)[0]
         if awx.is_job(variables) and local_files.nearest(path).stat().st_dev == os.stat("/").st_dev:
             problems.warn(
                 f"{path.parent} is on no mounted volume. If AWX runs this in a container, it is lost with it."
             )
+
+
+def backup_destination(written: str, variables: Json) -> tuple[Path, list[str]]:
+    """The archive's path, and the lines of .gitignore for it and its earlier copies."""
+    path = Path(check_type_path(written)).absolute()
+    line = gitignore.pattern(path.name)
+    if written.endswith("/") or os.path.isdir(path):
+        path /= f"backup-{local_files.stamp(time.time())}.tar.gz"
+        line = f"/backup-{gitignore.STAMP}.tar.gz"
+    patterns = [line, f"{line}.{gitignore.STAMP}"]
+    if awx.deletes(path, variables):
+        raise PortsideError(_lost_with_job(path.parent))
+    local_files.check_writable(path.parent)
+    if local_files.is_taken(path, backup_file.is_one):
+        raise PortsideError(f"{path} exists, and is no backup. Choose another path.")
+    gitignore.check(path, patterns)
+    return path, patterns
+
+
+def _lost_with_job(folder: Path) -> str:
+    return (
+        f"AWX deletes {folder} when the job ends, and the backup with it. "
+        "Give an absolute path on a volume that outlasts the job."
+    )

@@ -83,8 +83,6 @@ def has_several_servers(facts: Facts, found: Roster) -> bool:
 
 def encryption(cluster: Json, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> Encryption | None:
     """What is left to do to turn the encryption of Secrets on or off. None with a single API server."""
-    if not has_several_servers(facts, found):
-        return None
     reached = {host: facts[host]["encryption"] for host in found.members}
 
     def at(*stages: str | None) -> list[str]:

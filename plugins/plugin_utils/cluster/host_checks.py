@@ -8,7 +8,7 @@ from collections import defaultdict
 from ...module_utils._addons import registry
 from ...module_utils._model.base import addresses
 from ...module_utils._model.base.errors import PREFIX
-from ...module_utils._model.base.values import Json, dig
+from ...module_utils._model.base.values import dig
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm import address_plan
 from ...module_utils._model.node import host_rules
@@ -19,7 +19,7 @@ from ..inventory.problems import Problems, some
 _FATAL_SKEW, _NOTABLE_SKEW = 300, 10
 # Facts that were gathered with async.
 _UNKNOWN_CLOCK = (-math.inf, math.inf)
-_MARKS = {
+_IDENTIFIERS = {
     "machine_id": ("/etc/machine-id", "Run `rm /etc/machine-id && systemd-machine-id-setup` on it, and reboot it."),
     "product_uuid": ("product UUID", "Give the virtual machine a new UUID."),
     "mac": ("MAC address", "Give its network adapter a new one."),
@@ -30,10 +30,9 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Prob
     for host, own in facts.items():
         problems.extend((*own["problems"], *(own.get("disk_problems") or own.get("lost_data", []))), host=host)
     for host in in_play:
-        own = facts[host]
-        if own["role"] is None:
-            _check_machine(inventory, host, own, problems)
-        _check_connections(_still_blocked(inventory, facts, in_play, own), host, problems)
+        if facts[host]["role"] is None:
+            _check_machine(inventory, host, facts[host], problems)
+        _check_connections(inventory, facts, in_play, host, problems)
     _check_clones(facts, problems)
     _check_absent_nodes(facts, facts[inventory.control_plane], problems)
     _check_clocks(inventory, facts, problems)
@@ -61,29 +60,19 @@ def _check_machine(inventory: Inventory, host: str, own: NodeFacts, problems: Pr
                 )
 
 
-def _still_blocked(inventory: Inventory, facts: Facts, in_play: list[str], own: NodeFacts) -> list[Json]:
-    """The failed connections, without those to a firewall that this run opens."""
-    found = []
-    for each in own["unreachable"]:
-        machine = dig(facts.get(each["name"]), "machine", default={})
-        if not (firewalls := machine.get("firewalls")):
-            found.append(each)
-            continue
-        # The API server's port is open to everyone after our first run. The others follow the nodes' networks.
-        was_opened = machine["is_firewall_opened"] and each["port"] == addresses.API_PORT
-        if inventory.cluster["firewall"] == "ignore":
-            reason = f'{each["reason"]} ({firewalls[0]} is active there, and {PREFIX}firewall is "ignore")'
-            found.append({**each, "reason": reason})
-        elif was_opened or each["name"] not in in_play:
-            found.append(each)
-    return found
-
-
-def _check_connections(unreachable: list[Json], host: str, problems: Problems) -> None:
+def _check_connections(inventory: Inventory, facts: Facts, in_play: list[str], host: str, problems: Problems) -> None:
     """A firewall may keep workers from each other's kubelets on purpose, and still pass their pods' traffic."""
     peers: dict[tuple[int, str, bool], list[str]] = defaultdict(list)
-    for each in unreachable:
-        peers[each["port"], each["reason"], each["is_needed"]].append(f"{each['name']} ({each['address']})")
+    for each in facts[host]["unreachable"]:
+        machine, reason = dig(facts.get(each["name"]), "machine", default={}), each["reason"]
+        if firewalls := machine.get("firewalls"):
+            # The API server's port is open to everyone after our first run. The others follow the nodes' networks.
+            was_opened = machine["is_firewall_opened"] and each["port"] == addresses.API_PORT
+            if inventory.cluster["firewall"] == "ignore":
+                reason += f' ({firewalls[0]} is active there, and {PREFIX}firewall is "ignore")'
+            elif each["name"] in in_play and not was_opened:
+                continue
+        peers[each["port"], reason, each["is_needed"]].append(f"{each['name']} ({each['address']})")
     for (port, reason, is_needed), names in peers.items():
         (problems.add if is_needed else problems.warn)(
             f"it cannot reach {some(names)} on port {port}: {reason}. "
@@ -93,11 +82,11 @@ def _check_connections(unreachable: list[Json], host: str, problems: Problems) -
 
 
 def _check_clones(facts: Facts, problems: Problems) -> None:
-    for mark, (title, fix) in _MARKS.items():
+    for key, (title, fix) in _IDENTIFIERS.items():
         owners: dict[tuple[str, str], str] = {}
         for host, own in sorted(facts.items(), key=lambda item: item[1]["role"] is None):
-            value = own["mac"] if mark == "mac" else dig(own["machine"], mark)
-            owner = owners.setdefault((value, own["network"] if mark == "mac" else ""), host)
+            value = own["mac"] if key == "mac" else dig(own["machine"], key)
+            owner = owners.setdefault((value, own["network"] if key == "mac" else ""), host)
             if value and owner != host:
                 report = problems.warn if own["role"] else problems.add
                 report(f"its {title} {value} is also that of {owner}, so it is a clone, or the same host. {fix}", host)
@@ -108,9 +97,11 @@ def _check_absent_nodes(facts: Facts, first: NodeFacts, problems: Problems) -> N
     seen = {own["name"] for own in facts.values() if own["role"]}
     others = [node for node in first["ready_nodes"] if node["name"] not in seen]
     by_key = {key: {node[key]: node for node in others} for key in ("name", "machine_id")}
-    fixes = {"name": ("name", f"Set {PREFIX}node_name."), "machine_id": _MARKS["machine_id"]}
+    fixes = {"name": ("name", f"Set {PREFIX}node_name."), "machine_id": _IDENTIFIERS["machine_id"]}
     for host, own in facts.items():
-        for key, value in () if own["role"] else (("name", own["name"]), ("machine_id", own["machine"]["machine_id"])):
+        if own["role"]:
+            continue
+        for key, value in (("name", own["name"]), ("machine_id", own["machine"]["machine_id"])):
             node = by_key[key].get(value)
             if value and node and set(node["addresses"]).isdisjoint(own["all_addresses"]):
                 title, fix = fixes[key]

@@ -46,27 +46,29 @@ def roster(inventory: Inventory, facts: Facts, in_play: list[str]) -> Roster:
     return Roster(acting, members, [host for host in inventory.control_planes if host not in facts])
 
 
-def require_cluster(found: Roster) -> None:
-    if not found.is_built:
+def roster_of_built_cluster(inventory: Inventory, facts: Facts, in_play: list[str]) -> Roster:
+    """Like `roster`, but it refuses hosts that run no cluster."""
+    if not (found := roster(inventory, facts, in_play)).is_built:
         raise PortsideError(
             f"No control plane that answers runs a cluster. {SITE} builds one, and {RESTORE} brings one back."
         )
+    return found
 
 
 def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> None:
     name, first = found.acting, facts[found.acting]
     if not found.is_built and name not in in_play:
         problems.add("the cluster is not built yet, and --limit leaves its control plane out. Include it.", name)
-    for host in () if found.is_built else (host for host in inventory.hosts if host not in facts):
-        problems.add(
-            "it does not answer, so it may belong to a cluster. A new one is built only when all hosts do.", host
-        )
+    for host in inventory.hosts:
+        if host not in facts and not found.is_built:
+            problems.add(
+                "it does not answer, so it may belong to a cluster. A new one is built only when all hosts do.", host
+            )
     for host, own in facts.items():
         is_listed = host in inventory.control_planes
         if own["role"] == "worker" and is_listed:
             problems.add(
-                f"it is a worker of a cluster, and cannot become a control plane. Run {removal(host)} first.",
-                host,
+                f"it is a worker of a cluster, and cannot become a control plane. Run {removal(host)} first.", host
             )
         elif own["role"] not in (None, "worker") and not is_listed:
             problems.add(
@@ -108,11 +110,9 @@ def node_name(inventory: Inventory, facts: Facts, host: str, nodes: list[Json]) 
     """A dead host cannot say it, but the cluster may know its address."""
     if name := host in facts and (facts[host].get("registered_name") or facts[host]["name"]):
         return str(name)
-    own = inventory.hosts[host]
-    places = {*(own["node_address"] or "").split(","), inventory.routes.get(host, ("",))[0]}
-    return str(
-        own["node_name"] or next((node["name"] for node in nodes if places & set(node["addresses"])), host.lower())
-    )
+    known = inventory.addresses_of(host)
+    at_its_address = (node["name"] for node in nodes if known & set(node["addresses"]))
+    return str(inventory.hosts[host]["node_name"] or next(at_its_address, host.lower()))
 
 
 def signed_kubelets(facts: Facts, hosts: list[str]) -> dict[str, list[str]]:
@@ -156,9 +156,9 @@ def members_in_the_way(facts: Facts, joining: list[str], found: Roster, problems
     replaced = stale_nodes(facts, joining, first)
     owners = {address: host for host, own in facts.items() for address in own["all_addresses"]}
     dead = []
-    for member in first["etcd_members"] if joining else ():
+    for member in first["etcd_members"]:
         name, owner = quorum.label(member), owners.get(member["address"])
-        if member["is_healthy"] or name in replaced or owner in joining:
+        if not joining or member["is_healthy"] or name in replaced or owner in joining:
             continue
         if owner or found.silent:
             problems.add(

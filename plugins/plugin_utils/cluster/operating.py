@@ -19,12 +19,9 @@ from .desired_state import DesiredState
 
 
 def plan(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:
-    roster = membership.roster(inventory, facts, in_play)
-    membership.require_cluster(roster)
-    own_ca, problems = facts[roster.acting]["ca_cert_hash"], Problems()
-    for host in (host for host in roster.members if facts[host]["ca_cert_hash"] != own_ca):
-        problems.add(_of_another_cluster(facts, host, roster.acting), host)
-    problems.raise_any()
+    roster = membership.roster_of_built_cluster(inventory, facts, in_play)
+    _refuse_other_clusters(facts, roster.members, roster.acting)
+    own_ca = facts[roster.acting]["ca_cert_hash"]
     members = [host for host in in_play if facts[host]["role"] and facts[host]["ca_cert_hash"] == own_ca]
     return replace(
         earlier,
@@ -47,11 +44,12 @@ def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str], ea
             problems.warn(f"it is not a node of this cluster. {SITE} joins a blank host.", host)
             continue
         problems.extend((*own["problems"], *(own["disk_problems"] or own["lost_data"])), host=host)
-        # A control plane reads its own, and a kubelet renews its client certificate, however short its life.
-        for each in own["expiring"] if own["role"] == "worker" else []:
+        if own["role"] != "worker":  # a control plane checks its own certificates
+            continue
+        for each in own["expiring"]:
             if each["days_left"] < 0:
                 problems.add(health.expiry_sentence(each), host)
-            elif each["name"] != "kubelet.conf":
+            elif each["name"] != "kubelet.conf":  # the kubelet renews this one, however short its life
                 problems.warn(health.expiry_sentence(each), host)
     unasked = [host for host in inventory.hosts if host not in in_play]
     not_checked = [f"the hosts that this run does not reach: {some(unasked)}"] if unasked else []
@@ -65,11 +63,17 @@ def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str], ea
     )
 
 
-def _of_another_cluster(facts: Facts, host: str, acting: str) -> str:
-    return (
-        f"it belongs to a cluster that {acting} does not run: {membership.cluster_of(facts[host])}, "
-        f"and not {membership.cluster_of(facts[acting])}. Correct the inventory."
-    )
+def _refuse_other_clusters(facts: Facts, hosts: list[str], acting: str) -> None:
+    """Refuse those of the hosts that have another CA than the acting control plane."""
+    problems = Problems()
+    for host in hosts:
+        if facts[host]["ca_cert_hash"] != facts[acting]["ca_cert_hash"]:
+            problems.add(
+                f"it belongs to a cluster that {acting} does not run: {membership.cluster_of(facts[host])}, "
+                f"and not {membership.cluster_of(facts[acting])}. Correct the inventory.",
+                host,
+            )
+    problems.raise_any()
 
 
 def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:
@@ -86,15 +90,11 @@ def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str], earlier
             f"{RESET} removes a cluster."
         )
     found = plan(inventory, staying, [host for host in in_play if host in staying], earlier)
-    first = facts[found.control_plane]
     nodes = list(dict.fromkeys(names.get(each, each.lower()) for each in asked))
     with about(f"{PREFIX}remove_nodes"):
-        quorum.check_removal(first["etcd_members"], nodes)
-    problems = Problems()
-    for host in hosts:
-        if host in facts and facts[host]["ca_cert_hash"] not in (None, first["ca_cert_hash"]):
-            problems.add(_of_another_cluster(facts, host, found.control_plane), host)
-    problems.raise_any()
+        quorum.check_removal(facts[found.control_plane]["etcd_members"], nodes)
+    answering = [host for host in hosts if host in facts]
+    _refuse_other_clusters(facts, [host for host in answering if facts[host]["ca_cert_hash"]], found.control_plane)
     wiped = [host for host in hosts if host in in_play]
     kept = sorted(set(nodes) - {names[host] for host in wiped})
     return replace(
@@ -105,6 +105,6 @@ def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str], earlier
         ],
         hosts={host: own for host, own in found.hosts.items() if host not in hosts},
         removed_nodes=nodes,
-        confirmed_nodes=[names[host] for host in hosts if host in facts],
+        confirmed_nodes=[names[host] for host in answering],
         leaving=hosts,
     )

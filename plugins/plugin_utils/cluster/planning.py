@@ -56,11 +56,10 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     if not is_upgrade:
         upgrading.check_finished(cluster, facts, in_play, roster, problems)
     joining = [host for host in in_play if facts[host]["role"] is None and host != roster.acting]
-    new_planes = sorted(
-        (host for host in joining if host in inventory.control_planes), key=lambda host: not facts[host]["is_joining"]
-    )
+    new_planes = [host for host in joining if host in inventory.control_planes]
+    new_planes.sort(key=lambda host: not facts[host]["is_joining"])
     dead_members = membership.members_in_the_way(facts, new_planes, roster, problems)
-    encryption = availability.encryption(cluster, facts, in_play, roster, problems)
+    encryption = availability.encryption(cluster, facts, in_play, roster, problems) if shared else None
     etcd_quota = availability.relieving_quota(request(roster.acting).flags(ETCD), facts, in_play, roster, problems)
     if etcd_quota is not None and is_upgrade:
         problems.add(f"etcd is full, and an upgrade must write to it. Run {SITE} at the old version first.")
@@ -71,10 +70,9 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     hosts = {host: _host(inventory, cluster, facts, host, networks, problems) for host in facts}
     problems.raise_any()
 
+    turns = [host for host in roster.members if host in in_play]
     # One whose change was interrupted may be down, so it has its turn before another is taken down.
-    turns = sorted(
-        (host for host in roster.members if host in in_play), key=lambda host: not facts[host]["is_interrupted"]
-    )
+    turns.sort(key=lambda host: not facts[host]["is_interrupted"])
     # The run that builds or grows a cluster of one server still gives the key with the other settings.
     outdated = [
         host
@@ -137,15 +135,12 @@ def _host(
     own = facts[host]
     given = {**inventory.hosts[host], "node_name": own["name"], "node_address": ",".join(own["addresses"])}
     # A control plane's address that is stored stays when that host goes, as any change here restarts services.
-    stored = [
-        entry for entry in own["cluster_no_proxy"] if addresses.as_address(entry) and addresses.within(entry, networks)
-    ]
+    stored = [entry for entry in own["cluster_no_proxy"] if addresses.within(entry, networks)]
     stored = stored if own["cluster_no_proxy"] else [facts[inventory.control_plane]["address"]]
     needed = effective.cluster_no_proxy(cluster, given, networks, [*stored, *own["endpoint_addresses"]])
     if len(facts) < len(inventory.hosts) or set(needed) == set(own["cluster_no_proxy"]):
-        needed = no_proxy.combine(
-            own["cluster_no_proxy"], needed
-        )  # what is stored stands for the nodes that we do not see
+        # What is stored stands for the nodes that we do not see.
+        needed = no_proxy.combine(own["cluster_no_proxy"], needed)
     with problems.catching(f"{PREFIX}no_proxy: ", host):
         no_proxy.fitting([*given["no_proxy"], *needed])
     return {**settings.shown(given), "cluster_no_proxy": needed}
@@ -219,19 +214,15 @@ def _check_nodes(inventory: Inventory, facts: Facts, problems: Problems) -> None
 def _check_fixed(wanted: Json, own: NodeFacts, problems: Problems, is_moving: bool, is_upgrade: bool) -> None:
     """kubeadm_init would refuse these too, but only after the nodes had new proxy settings and programs."""
 
-    def compared(fixed: Json) -> Json:
-        free = (availability.ENDPOINT_PATH,) if is_moving else ()
-        return {
-            path: value
-            for path, value in fixed.items()
-            if path not in free and not (is_upgrade and upgrades.is_upgradable(path))
-        }
+    def may_change(path: str) -> bool:
+        return (is_moving and path == availability.ENDPOINT_PATH) or (is_upgrade and upgrades.is_upgradable(path))
 
     if own["fixed"] is None:
         return
-    removable = [path for path in compared(own["fixed"]) if path.partition(".")[0] in DOCUMENTS]
+    removable = [path for path in own["fixed"] if path.partition(".")[0] in DOCUMENTS and not may_change(path)]
     # The facts have their secrets masked, so a change of one alone is left to kubeadm_init's rehearsal.
-    refused = kubeadm_config.refused_changes(compared(masking.tree(wanted)), own["fixed"], removable)
+    compared = {path: value for path, value in masking.tree(wanted).items() if not may_change(path)}
+    refused = kubeadm_config.refused_changes(compared, own["fixed"], removable)
     for path, problem in refused.items():
         if path.endswith((".imageRepository", ".imageTag")):
             advice = f"{UPGRADE} can change it, and {PREFIX}registry_mirrors can change at any time."

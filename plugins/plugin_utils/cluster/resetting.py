@@ -9,7 +9,7 @@ from ...module_utils._model.base.errors import PREFIX
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ..artifacts import artifact_files
-from ..inventory import settings
+from ..inventory import effective, settings
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems
 from . import membership
@@ -27,10 +27,11 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> DesiredState
         if host in facts and host not in allowed and facts[host]["role"] in ("control_plane", "initialising")
     ]
     own = [host for host in planes if not recorded or _is_on_record(facts[host], recorded)]
-    for host in (host for host in in_play if host not in allowed):
-        if reason := _why_not_ours(inventory, facts, host, own, recorded):
+    for host in in_play:
+        if host not in allowed and (reason := _why_not_ours(inventory, facts, host, own, recorded)):
             problems.add(
-                f"{reason} Correct the inventory. To delete what is on this host all the same, run portside.k8s.backup "
+                f"it belongs to {membership.cluster_of(facts[host])}, and {reason}. Correct the inventory. "
+                "To delete what is on this host all the same, run portside.k8s.backup "
                 f"for its cluster if you may want that again, and add -e {PREFIX}also_reset={host}.",
                 host,
             )
@@ -44,36 +45,31 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> DesiredState
 
 
 def _why_not_ours(inventory: Inventory, facts: Facts, host: str, own: list[str], recorded: Json) -> str | None:
-    """`own` has the control planes that stand for the inventory's cluster."""
-    found = facts[host]
+    """Why the host is not of the inventory's cluster, as the end of a sentence. None if it may be cleared.
+
+    `own` has the control planes that stand for that cluster, and `recorded` is cluster.json.
+    """
+    found, listed = facts[host], ", ".join(inventory.control_planes)
     if not found["is_prepared"] and (found["ca_cert_hash"] or found.get("has_run_kubeadm")):
-        return f"it belongs to {membership.cluster_of(found)}, and this collection did not make it a node."
+        return "this collection did not make it a node"
     if not found["ca_cert_hash"]:
         return None
     if other := next((name for name in own if facts[name]["ca_cert_hash"] != found["ca_cert_hash"]), None):
-        return f"it belongs to {membership.cluster_of(found)}, and {other} runs {membership.cluster_of(facts[other])}."
+        return f"{other} runs {membership.cluster_of(facts[other])}"
     if own:
         return None
     if found["role"] in ("control_plane", "initialising") and host not in inventory.control_planes:
-        return (
-            f"it belongs to {membership.cluster_of(found)}, and is a control plane there, but a worker of "
-            f"{', '.join(inventory.control_planes)} in this inventory."
-        )
-    if _describes(recorded, inventory, facts) and found["endpoint"] == recorded["control_plane_endpoint"]:
+        return f"is a control plane there, but a worker of {listed} in this inventory"
+    endpoint = recorded.get("control_plane_endpoint")
+    if _describes(recorded, inventory, facts) and found["endpoint"] == endpoint:
         return None
     # Its address on record is not enough, as a former worker may have joined another cluster.
     server = found["endpoint"] and addresses.split_host_port(found["endpoint"])[0]
     if (not server or server in _api_hosts(inventory, facts)) and (not recorded or _is_on_record(found, recorded)):
         return None
-    if recorded and found["endpoint"] != recorded["control_plane_endpoint"]:
-        return (
-            f"it belongs to {membership.cluster_of(found)}, and the inventory's last run was on the cluster "
-            f"{recorded.get('cluster_name')} at {recorded['control_plane_endpoint']}."
-        )
-    return (
-        f"it belongs to {membership.cluster_of(found)}, and the inventory's cluster is on "
-        f"{', '.join(inventory.control_planes)}."
-    )
+    if recorded and found["endpoint"] != endpoint:
+        return f"the inventory's last run was on the cluster {recorded.get('cluster_name')} at {endpoint}"
+    return f"the inventory's cluster is on {listed}"
 
 
 def _describes(recorded: Json, inventory: Inventory, facts: Facts) -> bool:
@@ -93,11 +89,7 @@ def _is_on_record(own: NodeFacts, recorded: Json) -> bool:
 
 def _api_hosts(inventory: Inventory, facts: Facts) -> set[str]:
     """Every name and address by which a node of the inventory's cluster may know its API."""
-    endpoint = inventory.cluster["control_plane_endpoint"]
-    found = {inventory.cluster["control_plane_vip"], endpoint and addresses.split_host_port(endpoint)[0]}
+    found = set(effective.api_hosts(inventory.cluster))
     for host in inventory.control_planes:
-        found.update(facts[host]["all_addresses"] if host in facts else ())
-        found.update(
-            inventory.routes.get(host, ())[:1], addresses.by_family(inventory.hosts[host]["node_address"]).values()
-        )
-    return set(filter(None, found))
+        found.update(inventory.addresses_of(host), facts[host]["all_addresses"] if host in facts else ())
+    return found

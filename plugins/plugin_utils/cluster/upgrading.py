@@ -37,8 +37,7 @@ def server_version(own: NodeFacts) -> str | None:
 
 @as_variables()
 def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
-    roster, problems = membership.roster(inventory, facts, in_play), Problems()
-    membership.require_cluster(roster)
+    roster, problems = membership.roster_of_built_cluster(inventory, facts, in_play), Problems()
     cluster, target = inventory.cluster, inventory.cluster["kubernetes_version"]
     servers = {host: server_version(facts[host]) or target for host in roster.members}
     nodes = facts[roster.acting]["nodes"]
@@ -48,9 +47,8 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     members = [host for host in in_play if facts[host]["role"] in ("worker", "control_plane")]
     workers = [host for host in members if host not in roster.members]
     seen = {facts[host]["name"] for host in roster.members}
-    if missing := roster.silent or [
-        node["name"] for node in nodes if node["is_control_plane"] and node["name"] not in seen
-    ]:
+    unlisted = [node["name"] for node in nodes if node["is_control_plane"] and node["name"] not in seen]
+    if missing := roster.silent or unlisted:
         problems.add(f"An upgrade needs every control plane. Bring {some(missing)} back, or run {removal(missing[0])}.")
     behind = [host for host, version in servers.items() if version != target and host not in in_play]
     if behind and workers:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from ipaddress import ip_network
 from pathlib import Path
 
@@ -27,14 +27,16 @@ def check(inventory: Inventory, manager_flags: Flags) -> None:
     problems.extend(address_plan.problems(pods, services, manager_flags, len(inventory.hosts)))
     _check_room_for_pods(cluster, manager_flags, problems)
     taken = address_plan.named(pods, services)
-    _check_node_cidrs(inventory, taken)
+    if cluster["node_cidrs"]:
+        _check_node_cidrs(inventory, taken)
     _check_node_addresses(inventory, taken)
     _check_distinct(inventory)
     _check_endpoint(inventory, taken)
+    urls = {(name, own[name]) for own in inventory.hosts.values() for name in ("http_proxy", "https_proxy")}
+    proxies = sorted((name, proxy.parse(url).host) for name, url in urls if url)
     if cluster["control_plane_vip"]:
-        _check_floating(inventory, taken)
-    proxies = {(name, own[name]) for own in inventory.hosts.values() for name in ("http_proxy", "https_proxy")}
-    for name, host in sorted((name, proxy.parse(url).host) for name, url in proxies if url):
+        _check_floating(inventory, taken, [host for _, host in proxies])
+    for name, host in proxies:
         for network in _holding(taken, host):
             problems.warn(f"{network} contains {PREFIX}{name} {host}, which nodes may lose. Choose an unused network.")
 
@@ -67,7 +69,7 @@ def _check_node_cidrs(inventory: Inventory, taken: dict[str, str]) -> None:
     listed, count, problems = inventory.cluster["node_cidrs"], len(inventory.hosts), inventory.problems
     for cidr in listed:
         _check_overlap("node_cidrs", cidr, taken, problems)
-    for family in by_family(inventory.cluster["service_cidr"]) if listed else ():
+    for family in by_family(inventory.cluster["service_cidr"]):
         own = [cidr for cidr in listed if addresses.family(cidr) == family]
         if not own:
             problems.add(f"{PREFIX}node_cidrs has no IPv{family} network, and {PREFIX}service_cidr has one. Add it.")
@@ -82,8 +84,9 @@ def _check_node_addresses(inventory: Inventory, taken: dict[str, str]) -> None:
     for host, own in inventory.hosts.items():
         for each in by_family(own["node_address"]).values():
             users[each].append(host)
-        reached_at = inventory.routes.get(host, ("",))[0]
-        for network in () if reached_at in users else _holding(taken, reached_at):
+        if (reached_at := inventory.routes[host][0]) in users:
+            continue
+        for network in _holding(taken, reached_at):
             problems.warn(
                 f"its ansible_host {reached_at} is in {network}. "
                 "portside.k8s.site will refuse it if that is the node's address. Choose an unused network.",
@@ -106,34 +109,29 @@ def _check_node_addresses(inventory: Inventory, taken: dict[str, str]) -> None:
 
 
 def _check_distinct(inventory: Inventory) -> None:
-    names: dict[str, list[str]] = defaultdict(list)
-    machines: dict[tuple[str, ...], list[str]] = {}
+    """Refuse hosts that share a node name, or that are one machine."""
+    problems, names = inventory.problems, Counter(own["node_name"] for own in inventory.hosts.values())
     for host, own in inventory.hosts.items():
-        names[own["node_name"]].append(host)
-        if host in inventory.routes:
-            target, port, *rest = inventory.routes[host]
-            machines.setdefault((target, port or "22", *rest), []).append(host)
-    for name, hosts in names.items():
-        for host in hosts if name and len(hosts) > 1 else ():
-            inventory.problems.add(
-                f'{PREFIX}node_name "{name}" is given to {len(hosts)} hosts. Give each its own.', host
-            )
-    for (target, _, _, connection, *_), hosts in machines.items():
+        if (name := own["node_name"]) and names[name] > 1:
+            problems.add(f'{PREFIX}node_name "{name}" is given to {names[name]} hosts. Give each its own.', host)
+    routes = {host: (target, port or "22", *rest) for host, (target, port, *rest) in inventory.routes.items()}
+    machines = Counter(routes[host] for host in inventory.hosts)
+    for host in inventory.hosts:
+        target, _, _, connection, *_ = routes[host]
         # Other plugins find a machine by other variables, and so may a tunnel.
         is_clear = connection.rpartition(".")[2] in ("", "ssh") and not target.startswith(("127.", "localhost", "::1"))
-        for host in hosts if is_clear and len(hosts) > 1 else ():
-            inventory.problems.add(
-                f"ansible_host {target} is that of {len(hosts)} hosts, and a machine is one node. Give each its own.",
-                host,
+        if is_clear and (count := machines[routes[host]]) > 1:
+            problems.add(
+                f"ansible_host {target} is that of {count} hosts, and a machine is one node. Give each its own.", host
             )
 
 
 def _owners(inventory: Inventory, address: str) -> list[str]:
     def has(host: str) -> bool:
         own = inventory.hosts[host]["node_address"] if host in inventory.hosts else None
-        return address in (*by_family(own).values(), str(as_address(inventory.routes.get(host, ("",))[0])))
+        return address in (*by_family(own).values(), str(as_address(inventory.routes[host][0])))
 
-    return list(filter(has, {**inventory.hosts, **inventory.routes}))
+    return list(filter(has, inventory.routes))
 
 
 def _check_endpoint(inventory: Inventory, taken: dict[str, str]) -> None:
@@ -163,14 +161,13 @@ def _check_endpoint(inventory: Inventory, taken: dict[str, str]) -> None:
         problems.warn(f"{_ENDPOINT} {host} is {owners[0]} itself, so the API fails with that host. Use {_VIP}.")
 
 
-def _check_floating(inventory: Inventory, taken: dict[str, str]) -> None:
+def _check_floating(inventory: Inventory, taken: dict[str, str], proxy_hosts: list[str]) -> None:
     cluster, problems = inventory.cluster, inventory.problems
     address = cluster["control_plane_vip"]
     family, subject = addresses.family(address), f"{_VIP} {address}"
     for host in _owners(inventory, address):
         problems.add(f"{subject} is taken: it is this host's own address. Choose a free one.", host)
-    urls = {own[name] for own in inventory.hosts.values() for name in ("http_proxy", "https_proxy")}
-    if address in {str(as_address(proxy.parse(url).host)) for url in urls if url}:
+    if as_address(address) in map(as_address, proxy_hosts):
         problems.add(f"{subject} is taken: it is the proxy's address. Choose a free one.")
     for network in _holding(taken, address):
         problems.add(f"{subject} is in {network}. Choose a free address beside the control planes' own.")

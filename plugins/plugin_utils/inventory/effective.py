@@ -20,7 +20,9 @@ from .inventory import Inventory
 from .problems import Problems
 
 DOCUMENTS = {name: kind for kind, name in errors.DOCUMENTS.items()}
-_WAY_OUT = (
+_HTTP, _HTTPS = f"{PREFIX}http_proxy", f"{PREFIX}https_proxy"
+# The per-host settings that _check_hosts reads.
+_PROXY_AND_RUNTIME = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "no_proxy"),
     *("registry_mirrors", "containerd", "containerd_config"),
 )
@@ -64,14 +66,16 @@ def _check_hosts(inventory: Inventory) -> None:
     cluster, problems = inventory.cluster, inventory.problems
     alike: dict[tuple[int, ...], list[str]] = {}
     for host, own in inventory.hosts.items():
-        alike.setdefault((host in inventory.control_planes, *(id(own[name]) for name in _WAY_OUT)), []).append(host)
+        alike.setdefault(
+            (host in inventory.control_planes, *(id(own[name]) for name in _PROXY_AND_RUNTIME)), []
+        ).append(host)
     for (is_control_plane, *_), hosts in alike.items():
         own, found = inventory.hosts[hosts[0]], Problems()
         with found.catching():
             needed = cluster_no_proxy(cluster, own, cluster["node_cidrs"])
-            way_out = ProxySettings().updated({**own, "cluster_no_proxy": needed})
+            proxies = ProxySettings().updated({**own, "cluster_no_proxy": needed})
             if is_control_plane:
-                _check_proxied_pods(cluster, way_out, problems)
+                _check_proxied_pods(cluster, proxies, problems)
         if own["registry_mirrors"]:
             with found.catching():
                 containerd_config.check_hosts_folder(own["containerd_config"])
@@ -81,17 +85,14 @@ def _check_hosts(inventory: Inventory) -> None:
         release = cluster["versions"]["containerd"] if is_upstream else None
         driver = cluster["kubelet_config"].get("cgroupDriver") or "systemd"
         found.extend(warnings=containerd_config.mismatches(release, own["containerd_config"], driver))
-        for has, lacks, effect in (
-            ("http", "https", "Downloads and image pulls"),
-            ("https", "http", "Package installs"),
-        ):
-            if own[f"{has}_proxy"] and not own[f"{lacks}_proxy"]:
-                found.warn(f"{PREFIX}{has}_proxy is set and {PREFIX}{lacks}_proxy is not. {effect} will go direct.")
+        if own["http_proxy"] and not own["https_proxy"]:
+            found.warn(f"{_HTTP} is set and {_HTTPS} is not. Downloads and image pulls will go direct.")
+        if own["https_proxy"] and not own["http_proxy"]:
+            found.warn(f"{_HTTPS} is set and {_HTTP} is not. Package installs will go direct.")
         problems.take(found, hosts)
-    if not any(own["http_proxy"] or own["https_proxy"] for own in inventory.hosts.values()) and (
-        inventory.given & {"proxy_username", "proxy_password"}
-    ):
-        problems.warn(f"The proxy's credentials are not used without {PREFIX}http_proxy or {PREFIX}https_proxy.")
+    has_proxy = any(own["http_proxy"] or own["https_proxy"] for own in inventory.hosts.values())
+    if not has_proxy and inventory.given & {"proxy_username", "proxy_password"}:
+        problems.warn(f"The proxy's credentials are not used without {_HTTP} or {_HTTPS}.")
 
 
 def _follow_flags(inventory: Inventory, unknown: Json) -> None:
@@ -105,14 +106,14 @@ def _follow_flags(inventory: Inventory, unknown: Json) -> None:
         cluster["node_port_range"] = written.get(flags.NODE_PORT_RANGE, [cluster["node_port_range"]])[0]
 
 
-def _check_proxied_pods(cluster: Json, way_out: ProxySettings, problems: Problems) -> None:
+def _check_proxied_pods(cluster: Json, proxies: ProxySettings, problems: Problems) -> None:
     named = [each for each in components.PROXIED if each.name in cluster["proxy_components"]]
-    if named and not way_out.active:
+    if named and not proxies.active:
         problems.warn(f"{PREFIX}proxy_components is set, but the control plane has no proxy to give them.")
     for component in named:
         with problems.catching(f"{PREFIX}proxy_components: "):
-            pod_proxy.check_exposure(way_out, cluster["proxy_expose_credentials"])
-            pod_proxy.check_declared(cluster["cluster_config"], component, way_out)
+            pod_proxy.check_exposure(proxies, cluster["proxy_expose_credentials"])
+            pod_proxy.check_declared(cluster["cluster_config"], component, proxies)
 
 
 def kubeadm_documents(cluster: Json) -> list[Json]:
@@ -129,13 +130,17 @@ def request(cluster: Json, node: Json | None = None) -> intent.Intent:
     return intent.read({**cluster, **(node or {}), **extra})
 
 
+def api_hosts(cluster: Json) -> list[str]:
+    """The host of the control plane endpoint and the floating address, as far as they are set."""
+    endpoint = cluster["control_plane_endpoint"]
+    return list(filter(None, [endpoint and addresses.split_host_port(endpoint)[0], cluster["control_plane_vip"]]))
+
+
 def cluster_no_proxy(cluster: Json, own: Json, networks: Iterable[str], api_addresses: Iterable[str] = ()) -> list[str]:
     """`own` may still lack the node's name and address."""
-    endpoint = cluster["control_plane_endpoint"]
-    shared = (endpoint and addresses.split_host_port(endpoint)[0], cluster["control_plane_vip"])
     known = filter(addresses.as_address, addresses.by_family(own["node_address"]).values())
     return no_proxy.for_cluster(
         domain=cluster["cluster_domain"],
         networks=[cluster["pod_cidr"], cluster["service_cidr"], *networks],
-        hosts=[own["node_name"], *known, *shared, *api_addresses],
+        hosts=[own["node_name"], *known, *api_hosts(cluster), *api_addresses],
     )

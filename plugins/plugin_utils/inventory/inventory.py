@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Hashable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
-from ...module_utils._model.base import masking, values
+from ...module_utils._model.base import addresses, masking, values
 from ...module_utils._model.base.errors import PREFIX, PortsideError, about, as_variables, message_of, refuse
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.ports import ports
@@ -42,12 +42,16 @@ class Inventory:
     given: set[str]
     ssh_ports: set[int]
     # For every host, nodes or not: the name or address that Ansible connects to, then the rest of the way.
-    routes: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    problems: Problems = field(default_factory=Problems)
+    routes: dict[str, tuple[str, ...]]
+    problems: Problems
 
     @property
     def control_plane(self) -> str:
         return self.control_planes[0]
+
+    def addresses_of(self, host: str) -> set[str]:
+        """What the inventory knows a node by: its ansible_host, and the addresses or CIDRs of its node_address."""
+        return {self.routes[host][0], *addresses.by_family(self.hosts[host]["node_address"]).values()}
 
     def without(self, removed: Collection[str]) -> Inventory:
         hosts = {host: own for host, own in self.hosts.items() if host not in removed}
@@ -187,7 +191,7 @@ def read(groups: shape.Groups, variables_of: Callable[[str], Json], reader: Read
     parsed, unread, routes = {}, {}, {}
     for host in names:
         available = variables_of(host)
-        shape.check_names([each for each in available if isinstance(each, str)], host, problems)
+        shape.check_names(available, host, problems)
         parsed[host], unread[host] = reader.settings(host, available, problems)
         routes[host] = reader.route(host, available)
     cluster = {name: _agreed(name, parsed, unread, problems) for name in SETTINGS if name not in _OWN}
@@ -200,8 +204,8 @@ def read(groups: shape.Groups, variables_of: Callable[[str], Json], reader: Read
     for written in {route[1] for route in routes.values()}:
         with suppress(PortsideError):
             ssh_ports.add(ports.port(written))
-    for host in set(groups["all"]) - set(names) if cluster["control_plane_vip"] else ():
-        routes[host] = reader.route(host, variables_of(host))
+    if cluster["control_plane_vip"]:  # it must not be the address of a host that is no node either
+        routes |= {host: reader.route(host, variables_of(host)) for host in set(groups["all"]) - set(names)}
     hosts = {host: {name: parsed[host][name] for name in _OWN} for host in names}
     planes = groups.get(shape.CONTROL_PLANE) or names[:1]
     return Inventory(planes, cluster, hosts, reader.given, ssh_ports, routes, problems)

@@ -45,9 +45,9 @@ def check(inventory: Inventory) -> None:
     with problems.catching(), as_variables(f"{PREFIX}ingress_"):
         ingress.settings({**own, "version": cluster["versions"]["traefik"]})
     if cluster["ingress"] == "none":
-        unused = [name for name in own if own[name] != SETTINGS[f"ingress_{name}"].default]
-        for name in unused:
-            problems.warn(f"{PREFIX}ingress_{name} is not used, as {PREFIX}ingress is none.")
+        for name in own:
+            if own[name] != SETTINGS[f"ingress_{name}"].default:
+                problems.warn(f"{PREFIX}ingress_{name} is not used, as {PREFIX}ingress is none.")
     elif own["gateway_api"] and own["redirect_https"] and not own["default_certificate"]:
         problems.warn(f"HTTPRoutes are redirected to HTTPS, where they need {PREFIX}ingress_default_certificate.")
 
@@ -64,12 +64,10 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
                 wanted = " and ".join(first["networks"])
                 problems.add(f'{PREFIX}cni "bridge" needs every node in {wanted}. Choose flannel.', host)
         check_same_cni(cluster, own, first, problems)
-        source = own["source_ports"]
-        if shortage := ports.source_port_shortage(cluster["node_port_range"], **source):
+        if shortage := ports.source_port_shortage(cluster["node_port_range"], **own["source_ports"]):
             problems.add(f"{PREFIX}node_port_range: {shortage}", host)
-        for port in public_ports(cluster) if _takes_public_ports(inventory, host, own) else ():
-            if (program := own["listeners"].get(str(port))) is not None:
-                name = "http" if port == cluster["ingress_http_port"] else "https"
+        for name, port in zip(("http", "https"), public_ports(cluster)):
+            if (program := own["listeners"].get(str(port))) is not None and _takes_public_ports(inventory, host, own):
                 problems.add(
                     f"port {port} is in use by {program or 'another program'}, and the ingress would take its traffic. "
                     f"Stop that program, or change {PREFIX}ingress_{name}_port.",
@@ -105,14 +103,15 @@ def _check_ports(cluster: Json, problems: Problems) -> None:
         problems.warn(f"{PREFIX}node_port_range: a host with Linux's default will be refused, as {shortage}")
     if pair := re.fullmatch(r"([0-9]+),([0-9]{5})", allowed):
         problems.warn(f"{PREFIX}node_port_range {allowed} allows only these two ports. A range is {pair[1]}-{pair[2]}.")
-    for cidr in addresses.by_family(cluster["service_cidr"]).values() if "," in allowed else ():
-        # Two addresses are never dealt, and the API server and CoreDNS have one each.
+    if "," in allowed:
         count = len(placeholders.services(placeholders.to_hold(allowed, set(cluster["node_port_reserved"]))))
-        if ip_network(cidr).num_addresses - 4 < count:
-            problems.add(
-                f"{PREFIX}node_port_range {allowed} needs {count} placeholder Services, and {PREFIX}service_cidr "
-                f"{cidr} has too few addresses for them. Widen that, or give one plain range."
-            )
+        for cidr in addresses.by_family(cluster["service_cidr"]).values():
+            # Two addresses are never allocated, and the API server and CoreDNS have one each.
+            if ip_network(cidr).num_addresses - 4 < count:
+                problems.add(
+                    f"{PREFIX}node_port_range {allowed} needs {count} placeholder Services, and {PREFIX}service_cidr "
+                    f"{cidr} has too few addresses for them. Widen that, or give one plain range."
+                )
     usable = ports.port_set(allowed) - {*cluster["node_port_reserved"], *ports.CLUSTER_PORTS, *registry.PORTS}
     if not usable:
         problems.add(f"{PREFIX}node_port_range {allowed} has no port that is not reserved. Widen it.")
@@ -140,11 +139,8 @@ def _other_cni(wanted: str, own: NodeFacts, recorded: str | None) -> str | None:
 
 def _takes_public_ports(inventory: Inventory, host: str, own: NodeFacts) -> bool:
     """A node port is taken on every node, and a host port where the selector matches the labels that we know."""
-    labels = {
-        "kubernetes.io/hostname": own["name"],
-        "kubernetes.io/os": "linux",
-        **inventory.hosts[host]["node_labels"],
-    }
-    labels.update({marks.CONTROL_PLANE: ""} if host in inventory.control_planes else {})
+    built_in = {"kubernetes.io/hostname": own["name"], "kubernetes.io/os": "linux"}
+    role = {marks.CONTROL_PLANE: ""} if host in inventory.control_planes else {}
+    labels = {**built_in, **inventory.hosts[host]["node_labels"], **role}
     selector: Json = inventory.cluster["ingress_node_selector"]
     return inventory.cluster["ingress_mode"] == traefik.NODE_PORT or selector.items() <= labels.items()

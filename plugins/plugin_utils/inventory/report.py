@@ -23,9 +23,8 @@ def complete(inventory: Inventory) -> Json:
 
 def summary(inventory: Inventory) -> Json:
     """What all hosts share stands once, and no_proxy is without each host's own name and address."""
-    cluster, first = _cluster(inventory), inventory.hosts[inventory.control_plane]
-    varying = [name for name in first if any(own[name] != first[name] for own in inventory.hosts.values())]
-    shared = {name: value for name, value in first.items() if name not in varying}
+    cluster, shared = _cluster(inventory), _shared(inventory)
+    varying = [name for name in inventory.hosts[inventory.control_plane] if name not in shared]
     hosts = {
         host: _own(cluster, {name: own[name] for name in varying if own[name] or name == "no_proxy"}, _ANY_HOST)
         for host, own in inventory.hosts.items()
@@ -35,9 +34,7 @@ def summary(inventory: Inventory) -> Json:
 
 def verdict(inventory: Inventory) -> str:
     """For a person: the settings that differ from their defaults, and that the inventory is valid."""
-    found = Findings()
-    first = inventory.hosts[inventory.control_plane]
-    shared = {name: first[name] for name in first if all(own[name] == first[name] for own in inventory.hosts.values())}
+    found, shared = Findings(), _shared(inventory)
     for host, own in (("", {**shared, **inventory.cluster}), *inventory.hosts.items()):
         for name in (name for name in own if name in inventory.given and not (host and name in shared)):
             value, declared = own[name], settings.SETTINGS[name]
@@ -49,6 +46,12 @@ def verdict(inventory: Inventory) -> str:
     counts = f"control planes: {planes}, workers: {len(inventory.hosts) - planes}, warnings: {warnings}"
     lines = ("Settings that differ from the defaults:", *(f"  {line}" for line in found.lines()))
     return "\n".join([*lines, "", f"The inventory is valid ({counts}). No host was contacted."])
+
+
+def _shared(inventory: Inventory) -> Json:
+    """The per-host settings that are the same on every host."""
+    first = inventory.hosts[inventory.control_plane]
+    return {name: first[name] for name in first if all(own[name] == first[name] for own in inventory.hosts.values())}
 
 
 def _cluster(inventory: Inventory) -> Json:

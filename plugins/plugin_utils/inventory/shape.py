@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -92,11 +92,10 @@ def check_indentation(paths: Iterable[str], problems: Problems) -> None:
                         )
 
 
-def check_extra_variables(names: Iterable[str], problems: Problems) -> None:
+def check_extra_variables(names: list[str], problems: Problems) -> None:
     """Ansible splits -e NAME=VALUE at each space, and files what is left under names of its own."""
-    listed = list(names)
-    has_rest = any(name == "_raw_params" or name.startswith("-") for name in listed)
-    if has_rest and (given := [name for name in listed if name.startswith(PREFIX)]):
+    has_rest = any(name == "_raw_params" or name.startswith("-") for name in names)
+    if has_rest and (given := [name for name in names if name.startswith(PREFIX)]):
         problems.add(
             f"-e: Ansible has cut a value at a space, perhaps that of {some(given)}. "
             "Quote it twice, as in -e \"NAME='a, b'\"."
@@ -133,11 +132,10 @@ def check_groups(groups: Groups, problems: Problems) -> None:
         problems.warn(f"{some(strays)}: in neither {CONTROL_PLANE} nor {WORKERS}, and so no part of the cluster.")
 
 
-def check_names(variables: Iterable[str], host: str, problems: Problems) -> None:
+def check_names(variables: Collection[str], host: str, problems: Problems) -> None:
     """Variables that were meant as settings, but lack the exact prefix."""
-    present = set(variables)
-    for variable in filter(_meant_setting, variables):
-        if (meant := f"{PREFIX}{_meant_setting(variable)}") not in present:
+    for variable in filter(_meant_setting, map(str, variables)):
+        if (meant := f"{PREFIX}{_meant_setting(variable)}") not in variables:
             report = problems.warn if variable.lower() in _UNPREFIXED else problems.add
             report(f"{ascii(variable)[1:-1]} is no setting, and would be ignored. Did you mean {meant}?", host)
 

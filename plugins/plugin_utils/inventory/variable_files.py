@@ -15,6 +15,7 @@ from .local_files import is_dangling
 from .problems import Problems
 from .shape import Groups
 
+_EXTENSIONS = ["", *constants.config.get_config_value("YAML_FILENAME_EXTENSIONS")]
 # A line that is neither a comment nor an empty document.
 _CONTENT = re.compile(rb"(?m)^[ \t]*(?!#|(---|\.\.\.|\{\})\s*$)\S")
 
@@ -33,12 +34,12 @@ def _check_folder(folder: Path, kind: str, known: set[str], problems: Problems) 
     elif folder.is_file():
         problems.add(f"{folder} is a file, so Ansible reads no variables from it. Make it a folder.")
     for entry in sorted(folder.glob("[!.]*")):
-        bare = entry.stem if entry.suffix in _extensions() else entry.name
+        bare = entry.stem if entry.suffix in _EXTENSIONS else entry.name
         if names := known & {entry.name, bare}:
             _check_entry(entry, max(names), problems)
             continue
         # Another inventory in the same folder may have that group or host.
-        for path in _files(entry) if entry.is_dir() else [entry]:
+        for path in _files(entry):
             if is_dangling(path) or PREFIX.encode() in _content(path):
                 hint = suggestion(bare, known) if len(known) < 1000 else ""
                 problems.warn(f"{path} is not read, as the inventory has no {kind} {bare}.{hint}")
@@ -46,11 +47,12 @@ def _check_folder(folder: Path, kind: str, known: set[str], problems: Problems) 
 
 def _check_entry(entry: Path, name: str, problems: Problems) -> None:
     """Ansible reads only the first that exists of NAME, NAME.yml, NAME.yaml and NAME.json."""
-    first = next(filter(os.path.exists, (entry.with_name(name + end) for end in _extensions())), entry)
+    first = next(filter(os.path.exists, (entry.with_name(name + end) for end in _EXTENSIONS)), entry)
+    read = list(filter(os.path.exists, _files(first)))
     for path in _files(entry):
         if is_dangling(path):
             problems.add(_about_link(path))
-        elif first != entry and _CONTENT.search(_content(path)) and not any(map(path.samefile, _existing(first))):
+        elif first != entry and _CONTENT.search(_content(path)) and not any(map(path.samefile, read)):
             fix = "Move it into that folder." if first.is_dir() else "Move its variables there, and delete it."
             problems.add(f"{path} is not read, as Ansible stops at {first}. {fix}")
 
@@ -61,16 +63,8 @@ def _files(entry: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
         yield entry
     elif entry.resolve() not in above:
         for path in sorted(entry.glob("[!.]*")):
-            if path.suffix in ([""] if os.path.isdir(path) else _extensions()) and not path.name.endswith("~"):
+            if path.suffix in ([""] if os.path.isdir(path) else _EXTENSIONS) and not path.name.endswith("~"):
                 yield from _files(path, (*above, entry.resolve()))
-
-
-def _existing(entry: Path) -> Iterator[Path]:
-    return filter(os.path.exists, _files(entry))
-
-
-def _extensions() -> list[str]:
-    return ["", *constants.config.get_config_value("YAML_FILENAME_EXTENSIONS")]
 
 
 def _content(path: Path) -> bytes:

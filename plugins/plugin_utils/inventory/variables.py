@@ -15,7 +15,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
 from ...module_utils._model.base import limits
-from ...module_utils._model.base.errors import PREFIX, PortsideError
+from ...module_utils._model.base.errors import PREFIX, PortsideError, collecting, refuse
 from .as_typed import Sources
 
 _TEMPLATE = re.compile(r"\{[{%#]")
@@ -54,12 +54,12 @@ def _number(value: float, sources: Sources | None) -> float | str:
 
 
 @dataclass(frozen=True)
-class _Survey:
+class _Scan:
     # Kept, so that its id is not given to another.
     raw: object
     # The variables that its templates name, or None if it has no template.
     names: frozenset[str] | None
-    problem: PortsideError | None
+    problems: list[str]
 
 
 class Resolver:
@@ -68,7 +68,7 @@ class Resolver:
     def __init__(self, templar: Templar, loader: DataLoader) -> None:
         self._templar = templar
         self.sources = Sources(loader)
-        self._surveys: dict[int, _Survey] = {}
+        self._scans: dict[int, _Scan] = {}
 
     def identity(self, available: Mapping[str, Any], name: str) -> Hashable | None:
         """The same for two hosts only if the variable resolves alike for both. None where that cannot be told."""
@@ -79,17 +79,16 @@ class Resolver:
                 return None
             if each not in found and each in available:
                 found[each] = id(available[each])
-                waiting += () if each in _MAGIC else self._survey(available, each).names or ()
+                waiting += () if each in _MAGIC else self._scan(available, each).names or ()
         return tuple(found.items())
 
     def resolve(self, available: Mapping[str, Any], name: str, as_typed: bool = True) -> Any:
         """Templated and plain. Ansible's own errors would quote a secret's line."""
-        survey = self._survey(available, name)
-        if survey.problem:
-            raise PortsideError(*survey.problem.args)
+        scan = self._scan(available, name)
+        refuse(scan.problems)
         try:
-            value = survey.raw
-            if survey.names is not None:
+            value = scan.raw
+            if scan.names is not None:
                 value = self._templar.copy_with_new_env(available_variables=dict(available)).template(value)
                 limits.check(value)
             return plain(value, self.sources if as_typed else None)
@@ -100,32 +99,27 @@ class Resolver:
         except AnsibleError as error:
             raise PortsideError(_unreadable(str(error))) from None
 
-    def _survey(self, available: Mapping[str, Any], name: str) -> _Survey:
-        raw = available.get(name)
-        if id(raw) not in self._surveys:
-            self._surveys[id(raw)] = _survey(available, name)
-        return self._surveys[id(raw)]
+    def _scan(self, available: Mapping[str, Any], name: str) -> _Scan:
+        """Check a value's size and find its templates. This comes before templating, which would expand every alias."""
+        if id(raw := available.get(name)) in self._scans:
+            return self._scans[id(raw)]
+        templates: list[set[str]] = []
+        problems: list[str] = []
+        path = {name}
 
+        def refers_to(text: str) -> Iterator[object]:
+            if not _TEMPLATE.search(text):
+                return
+            templates.append(names := _names_in(text))
+            for each in sorted((names & available.keys()) - _MAGIC - path):
+                path.add(each)
+                yield available[each]
+                path.remove(each)
 
-def _survey(available: Mapping[str, Any], name: str) -> _Survey:
-    """Before templating, which would expand every alias."""
-    templates: list[set[str]] = []
-    path = {name}
-
-    def refers_to(text: str) -> Iterator[object]:
-        if not _TEMPLATE.search(text):
-            return
-        templates.append(names := _names_in(text))
-        for each in sorted((names & available.keys()) - _MAGIC - path):
-            path.add(each)
-            yield available[each]
-            path.remove(each)
-
-    try:
-        limits.check(available.get(name), refers_to)
-    except PortsideError as problem:
-        return _Survey(available.get(name), None, problem)
-    return _Survey(available.get(name), frozenset().union(*templates) if templates else None, None)
+        with collecting(problems):
+            limits.check(raw, refers_to)
+        names = frozenset[str]().union(*templates) if templates and not problems else None
+        return self._scans.setdefault(id(raw), _Scan(raw, names, problems))
 
 
 def _names_in(template: str) -> set[str]:
