@@ -42,28 +42,29 @@ DESCRIBED = {
 
 class ActionModule(Action):
     def act(self) -> Json:
-        options, result = self.options(OPTIONS), Plan()
+        options, plan = self.options(OPTIONS), Plan()
         folder, ours = Path(options["path"]), loading.read_owner(self)
-        plan = DesiredState.of({"k8s_plan": {"cluster": {}, **options["plan"]}})
+        desired = DesiredState.of({"k8s_plan": {"cluster": {}, **options["plan"]}})
         # A reset runs this for all control planes at once.
         with local_files.locked(folder):
             owner.check(folder, ours)
             if options["state"] == "absent":
-                _plan_removal(result, folder, ours)
-            elif others := artifact_files.of_others(folder):
+                _plan_removal(plan, folder, ours)
+            elif others := artifact_files.foreign_files(folder):
                 raise PortsideError(f"portside.k8s did not write {others[0]}. Move it, or choose another folder.")
             elif options["removed_nodes"]:
-                _plan_departure(result, folder, options["removed_nodes"])
+                _plan_node_removal(plan, folder, options["removed_nodes"])
             else:
-                _plan_folder(result, folder, ours)
+                _plan_folder(plan, folder, ours)
                 if options["node_ports"] is None:
-                    _plan_files(result, folder, plan, _kubeconfig(options))
+                    _plan_files(plan, folder, desired, _kubeconfig(options))
                 else:
-                    _plan_description(result, folder, plan, options["node_ports"])
-            return result.carry_out(self.check_mode, self.diff_mode)
+                    _plan_description(plan, folder, desired, options["node_ports"])
+            return plan.carry_out(self.check_mode, self.diff_mode)
 
 
 def _kubeconfig(options: Json) -> str:
+    """The text of admin.conf, with the proxy-url that the user has asked for."""
     text = base64.b64decode(options["kubeconfig"] or "").decode()
     url = option(options, "proxy_url", proxy.kubeconfig_url)
     if not (text and url):
@@ -74,83 +75,88 @@ def _kubeconfig(options: Json) -> str:
     return documents.dump(document)
 
 
-def _plan_folder(result: Plan, folder: Path, ours: owner.Owner) -> None:
+def _plan_folder(plan: Plan, folder: Path, ours: owner.Owner) -> None:
+    """Make the folder private and ignored by git, and record its owner."""
     own_names = (*NAMES, BACKUPS, BUNDLES, owner.NAME, gitignore.NAME)
     # A folder that holds somebody's other files keeps its mode.
     if not folder.exists():
-        result.change(f"make {folder}", lambda: folder.mkdir(mode=0o700, parents=True))
+        plan.change(f"make {folder}", lambda: folder.mkdir(mode=0o700, parents=True))
     elif files.mode(folder) != 0o700 and all(path.name in own_names for path in folder.iterdir()):
-        result.change(f"make {folder} private", lambda: folder.chmod(0o700))
+        plan.change(f"make {folder} private", lambda: folder.chmod(0o700))
     if gitignore.missing(folder, PATTERNS):
-        result.change(f"add the artifacts to {folder / gitignore.NAME}", partial(gitignore.add, folder, PATTERNS))
+        plan.change(f"add the artifacts to {folder / gitignore.NAME}", partial(gitignore.add, folder, PATTERNS))
     # No change: the same cluster may be run through several inventory files.
-    result.then(partial(owner.write, folder, ours))
+    plan.then(partial(owner.write, folder, ours))
 
 
-def _is_of_another_cluster(folder: Path, plan: DesiredState, kubeconfig: str) -> bool:
+def _is_of_another_cluster(folder: Path, desired: DesiredState, kubeconfig: str) -> bool:
     """Whether admin.conf has another CA and other machines, as when a new inventory has an old one's file name."""
     old, new = (artifact_files.kubeconfig_cluster(each) for each in (artifact_files.kubeconfig(folder), kubeconfig))
     before = {node.get("address") for node in artifact_files.description(folder).get("nodes", {}).values()}
-    now = {own["node_address"].split(",")[0] for own in plan.hosts.values()}
+    now = {own["node_address"].split(",")[0] for own in desired.hosts.values()}
     return bool(old and before and now) and old.get(_CA) != new.get(_CA) and before.isdisjoint(now)
 
 
-def _plan_files(result: Plan, folder: Path, plan: DesiredState, kubeconfig: str) -> None:
+def _plan_files(plan: Plan, folder: Path, desired: DesiredState, kubeconfig: str) -> None:
+    """Write admin.conf, cluster.json and proxy.env, as far as this run knows their content."""
     if kubeconfig:
-        if _is_of_another_cluster(folder, plan, kubeconfig):
-            result.then(partial(gitignore.add, folder, [f"/{KUBECONFIG}.{gitignore.STAMP}"]))
+        if _is_of_another_cluster(folder, desired, kubeconfig):
+            plan.then(partial(gitignore.add, folder, [f"/{KUBECONFIG}.{gitignore.STAMP}"]))
             summary = f"keep another cluster's {folder / KUBECONFIG}, with its time added to its name"
-            result.change(summary, partial(local_files.set_aside, folder / KUBECONFIG))
-        result.file(folder / KUBECONFIG, kubeconfig, 0o600)
+            plan.change(summary, partial(local_files.set_aside, folder / KUBECONFIG))
+        plan.file(folder / KUBECONFIG, kubeconfig, 0o600)
     else:
-        result.not_checked.append("admin.conf: there is no cluster yet")
-    if not plan.hosts:
+        plan.not_checked.append("admin.conf: there is no cluster yet")
+    if not desired.hosts:
         return
-    _plan_description(result, folder, plan)
-    if "proxy" not in plan.parts:
+    _plan_description(plan, folder, desired)
+    if "proxy" not in desired.parts:
         return
-    own = plan.hosts[plan.control_plane]
+    own = desired.hosts[desired.control_plane]
     names = ("http_proxy", "https_proxy", "no_proxy", "cluster_no_proxy")
     proxies = ProxySettings().updated({name: own[name] for name in names})
-    result.file(folder / PROXY, proxy_files.environment_file(proxies.environment(credentials=False)), 0o600)
+    plan.file(folder / PROXY, proxy_files.environment_file(proxies.environment(credentials=False)), 0o600)
 
 
-def _plan_description(result: Plan, folder: Path, plan: DesiredState, node_ports: list[Json] | None = None) -> None:
+def _plan_description(plan: Plan, folder: Path, desired: DesiredState, node_ports: list[Json] | None = None) -> None:
+    """Write cluster.json. What this run leaves out keeps its earlier value."""
     previous = artifact_files.description(folder)
     nodes = previous.get("nodes", {})  # hosts that --limit leaves out keep their entries
-    for host, own in plan.hosts.items():
+    for host, own in desired.hosts.items():
         addresses = own["node_address"].split(",")
         nodes[host] = {"name": own["node_name"], "address": addresses[0], "addresses": addresses}
     description = {
         # A part that the tags leave out has not applied its settings.
         **{
-            name: plan.cluster[name] if part in plan.parts or name not in previous else previous[name]
+            name: desired.cluster[name] if part in desired.parts or name not in previous else previous[name]
             for name, part in DESCRIBED.items()
         },
-        "nodes": {host: nodes[host] for host in plan.inventory_hosts if host in nodes},
+        "nodes": {host: nodes[host] for host in desired.inventory_hosts if host in nodes},
         "node_ports": previous.get("node_ports", []) if node_ports is None else node_ports,
     }
-    result.file(folder / DESCRIPTION, pretty(formats.stamped(DESCRIPTION, description)), 0o600)
+    plan.file(folder / DESCRIPTION, pretty(formats.stamped(DESCRIPTION, description)), 0o600)
 
 
-def _plan_departure(result: Plan, folder: Path, names: list[str]) -> None:
+def _plan_node_removal(plan: Plan, folder: Path, names: list[str]) -> None:
+    """Take these nodes out of cluster.json."""
     if description := artifact_files.description(folder):
         description["nodes"] = {host: own for host, own in description["nodes"].items() if own.get("name") not in names}
-        result.file(folder / DESCRIPTION, pretty(formats.stamped(DESCRIPTION, description)), 0o600)
+        plan.file(folder / DESCRIPTION, pretty(formats.stamped(DESCRIPTION, description)), 0o600)
 
 
-def _plan_removal(result: Plan, folder: Path, ours: owner.Owner) -> None:
-    others = artifact_files.of_others(folder)
+def _plan_removal(plan: Plan, folder: Path, ours: owner.Owner) -> None:
+    """Remove our files. Backups and bundles stay, and with them the record of their owner."""
+    others = artifact_files.foreign_files(folder)
     # cluster.json goes last, as it shows that the other two are ours.
     paths = [folder / name for name in (KUBECONFIG, PROXY, DESCRIPTION) if folder / name not in others]
     keeps_archives = bool(artifact_files.archives(folder))
     if keeps_archives and artifact_files.description(folder):
-        result.then(partial(owner.write, folder, ours))
+        plan.then(partial(owner.write, folder, ours))
     for path in paths if keeps_archives else [*paths, folder / owner.NAME]:
-        result.remove(path)
+        plan.remove(path)
     patterns = [*([] if others else PATTERNS), *([] if keeps_archives else owner.PATTERNS)]
     if set(patterns) & set(gitignore.lines(folder)):
         summary = f"take the artifacts out of {folder / gitignore.NAME}"
-        result.change(summary, partial(gitignore.remove, folder, patterns))
-    bundle.plan_tidying(result, folder)
-    result.then(lambda: files.prune(folder))
+        plan.change(summary, partial(gitignore.remove, folder, patterns))
+    bundle.plan_tidying(plan, folder)
+    plan.then(lambda: files.prune(folder))

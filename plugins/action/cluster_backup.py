@@ -33,6 +33,7 @@ class ActionModule(RemoteAction):
         return {**result, "path": str(path)}
 
     def _fetch(self, remote: str, path: Path) -> None:
+        """Fetch and verify the archive, and only then put it in place. An earlier one is set aside."""
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".portside-") as folder:
             files.write(Path(folder, gitignore.NAME), "*\n")  # a run that is killed leaves this folder
             fetched = Path(folder, path.name)

@@ -12,7 +12,7 @@ class ActionModule(NodeAction):
     _supports_async = False
 
     def act(self) -> Json:
-        """The archive is too large and too secret for a module's options."""
+        """Run the module with a copy of the archive, which is too large and too secret for its options."""
         with self.remote_file("backup.tar.gz") as self._remote:
             return super().act()
 

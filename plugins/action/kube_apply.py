@@ -11,7 +11,7 @@ from ..plugin_utils.steps.node_action import NodeAction
 
 class ActionModule(NodeAction):
     def arguments(self) -> Json:
-        """A file or a folder on the controller travels as its objects."""
+        """The task's arguments, with a `src` on the controller replaced by its objects."""
         arguments = super().arguments()
         source = values.option(arguments, "src", values.text)
         remote = values.option(arguments, "remote_src", values.boolean)

@@ -12,7 +12,7 @@ from ..plugin_utils.steps.node_action import NodeAction
 
 class ActionModule(NodeAction):
     def arguments(self) -> Json:
-        """A file on the controller travels as its content."""
+        """The task's arguments, with each `src` in control_plane_files replaced by its content."""
         arguments = super().arguments()
         entries = values.option(variables.plain(arguments), "control_plane_files", pod_files.supplied)
         if entries is None:

@@ -8,7 +8,7 @@ from ..module_utils._model.firewall.openings import KUBELET_PORT
 from ..plugin_utils.inventory import shape
 from ..plugin_utils.steps.node_action import NodeAction
 
-# Every pair of a large cluster would cost more than the build.
+# How many other workers a new worker tries. Every pair of a large cluster would take longer than the build.
 _NEIGHBOURS = 10
 _ETCD_PEER_PORT = 2380
 
@@ -21,6 +21,7 @@ class ActionModule(NodeAction):
 
 
 def _peers(variables: Json) -> list[Json]:
+    """The addresses and ports that this host must try. Only connections to or from a new node are tried."""
     host, groups = variables["inventory_hostname"], variables["groups"]
     planes, workers = groups.get(shape.CONTROL_PLANE, []), groups.get(shape.WORKERS, [])
 

@@ -22,7 +22,7 @@ BACKUPS, BUNDLES = "backups", "bundles"
 
 
 def read_json(path: Path) -> object:
-    """None for a file that is missing or damaged."""
+    """The parsed file, or None if it is missing or damaged."""
     with suppress(ValueError, IsADirectoryError, NotADirectoryError):
         return json.loads(files.read(path) or "")
     return None
@@ -46,12 +46,13 @@ def kubeconfig_cluster(text: str) -> Json:
 
 
 def kubeconfig(folder: Path) -> str:
+    """The text of admin.conf, or ""."""
     path = folder / KUBECONFIG
     return (files.read(path) or "") if path.is_file() else ""
 
 
-def of_others(folder: Path) -> list[Path]:
-    """Files that have our names, with no sign that we wrote them."""
+def foreign_files(folder: Path) -> list[Path]:
+    """The files that have our names, with no sign that we wrote them."""
     present = [folder / name for name in NAMES if os.path.lexists(folder / name)]
     if not present or description(folder):
         return [path for path in present if path.is_dir()]

@@ -1,4 +1,4 @@
-"""Which folder takes an inventory's artifacts, where several inventories name the same."""
+"""Choose an inventory's artifacts folder, where several inventories name the same one."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...module_utils._model.base.errors import PREFIX
 from ..inventory.inventory import Inventory
-from . import artifact_files, former_owner, owner
+from . import artifact_files, inferred_owner, owner
 from .owner import Match, Owner
 
 
@@ -43,11 +43,11 @@ def _is_unusable(folder: Path) -> bool:
 
 def _compare(folder: Path, inventory: Inventory, ours: Owner) -> tuple[Match | None, str]:
     """How well the folder's owner matches this inventory, and whose it is, for a message. None if it is nobody's."""
-    if others := artifact_files.of_others(folder):
+    if others := artifact_files.foreign_files(folder):
         return Match.NOTHING, f"portside.k8s did not write {others[0]}"
     if recorded := owner.read(folder):
         return recorded.match(ours), f"{folder} belongs to {recorded}"
-    if cluster := former_owner.read(folder):
-        match = former_owner.match(cluster, folder, inventory, ours.files)
+    if cluster := inferred_owner.read(folder):
+        match = inferred_owner.match(cluster, folder, inventory, ours.files)
         return match, f"{folder} belongs to the cluster at {cluster.endpoint}"
     return None, ""

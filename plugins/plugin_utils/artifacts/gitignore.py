@@ -36,7 +36,7 @@ def missing(folder: Path, patterns: Sequence[str]) -> list[str]:
 
 
 def check(path: Path, patterns: Sequence[str]) -> None:
-    """Refuse a path that git would commit whatever `add` does."""
+    """Refuse a path that git would commit even after `add`."""
     folder, file = path.parent, path.with_name(NAME)
     if not (folder.is_dir() and _is_in_repository(folder)):
         return
@@ -52,6 +52,7 @@ def check(path: Path, patterns: Sequence[str]) -> None:
 
 
 def add(folder: Path, patterns: Sequence[str]) -> None:
+    """Append the missing patterns to the folder's .gitignore. A new file ignores itself too."""
     file = folder / NAME
     try:
         if not (wanted := missing(folder, patterns)):

@@ -1,4 +1,4 @@
-"""Refuse a run that could not write its files on the controller, before it changes a host."""
+"""Check that a run can write its files on the controller, before it changes a host."""
 
 from __future__ import annotations
 
@@ -26,12 +26,13 @@ _ARTIFACTS_DIR = f"{PREFIX}artifacts_dir"
 
 
 def of_roles(variables: Json) -> set[str]:
-    """What the roles of this play write."""
+    """The kinds of output that the roles of this play write."""
     names = {*variables.get("ansible_play_role_names", []), *variables.get("ansible_parent_role_names", [])}
     return {kind for role, kind in _OF_ROLE.items() if f"portside.k8s.{role}" in names}
 
 
 def check(inventory: Inventory, kinds: Collection[str], variables: Json) -> None:
+    """Add a problem to the inventory's for each of these kinds of output that could not be written or kept."""
     cluster, problems = inventory.cluster, inventory.problems
     folder = Path(cluster["artifacts_dir"])
     if {"artifacts", "upgrade", "restore"} & {*kinds}:
@@ -70,7 +71,10 @@ def _check_backup(inventory: Inventory, chosen: str | None, subject: str, variab
 
 
 def backup_destination(written: str, variables: Json) -> tuple[Path, list[str]]:
-    """The archive's path, and the lines of .gitignore for it and its earlier copies."""
+    """The path of a new backup, and the lines of .gitignore for it and its earlier copies.
+
+    Raises if it cannot be written there.
+    """
     path = Path(check_type_path(written)).absolute()
     line = gitignore.pattern(path.name)
     if written.endswith("/") or os.path.isdir(path):

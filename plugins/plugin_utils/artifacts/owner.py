@@ -49,11 +49,13 @@ class Machine:
 
 @dataclass(frozen=True)
 class Owner:
+    """An inventory, known by its files and its machines."""
+
     files: list[Path]
     machines: list[Machine]
 
     def match(self, other: Owner) -> Match:
-        """One shared worker is too little: it may have moved from one cluster to the other."""
+        """What two inventories share. One worker is too little: it may have moved between the clusters."""
         if _shared(*([each for each in one.machines if each.is_control_plane] for one in (self, other))):
             return Match.CONTROL_PLANE
         if self.files and other.files and ({*self.files} <= {*other.files} or {*other.files} <= {*self.files}):
@@ -69,6 +71,7 @@ class Owner:
 
 
 def read(folder: Path) -> Owner | None:
+    """The folder's recorded owner, or None if the record is missing or damaged."""
     record = artifact_files.read_json(folder / NAME)
     if not isinstance(record, dict):
         return None
@@ -87,6 +90,7 @@ def check(folder: Path, owner: Owner) -> None:
 
 
 def write(folder: Path, owner: Owner) -> None:
+    """Record the owner, or refuse another inventory's folder."""
     if not owner.machines:
         return
     check(folder, owner)
@@ -103,6 +107,7 @@ def write(folder: Path, owner: Owner) -> None:
 
 
 def _shared(ours: Iterable[Machine], theirs: Iterable[Machine]) -> int:
+    """How many machines are in both lists."""
     addresses = {(each.host, each.via): each.node_address for each in theirs}
     pairs = [(each.node_address, addresses[each.host, each.via]) for each in ours if (each.host, each.via) in addresses]
     return sum(one == other or not (one and other) for one, other in pairs)

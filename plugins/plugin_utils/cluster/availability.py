@@ -1,4 +1,4 @@
-"""What several control planes need: one endpoint, and the same key before any writes with it."""
+"""Plan what concerns all control planes together: the endpoint, the floating address, etcd's quota and encryption."""
 
 from __future__ import annotations
 
@@ -19,14 +19,16 @@ _VIP = f"{PREFIX}control_plane_vip"
 
 
 def endpoint(cluster: Json, first: NodeFacts) -> str:
+    """The API's HOST:PORT: the setting, else the floating address, else the acting control plane's address."""
     address = cluster["control_plane_vip"] or first["address"]
     return str(cluster["control_plane_endpoint"] or addresses.join_host_port(address, addresses.API_PORT))
 
 
-def check_floating(inventory: Inventory, facts: Facts, found: Roster, problems: Problems) -> None:
+def check_floating(inventory: Inventory, facts: Facts, roster: Roster, problems: Problems) -> None:
+    """Refuse a floating address that is in use or outside the subnet, and an endpoint that misses it."""
     address, named = inventory.cluster["control_plane_vip"], inventory.cluster["control_plane_endpoint"]
     planes = {host: facts[host] for host in inventory.control_planes if host in facts} if address else {}
-    is_new = not found.silent and not any(own["has_vip"] for own in planes.values())
+    is_new = not roster.unreachable and not any(own["has_vip"] for own in planes.values())
     for host, own in planes.items():
         if own["networks"] and not addresses.within(address, own["networks"]):
             problems.add(f"{_VIP} {address} is outside its subnet {own['network']}. Choose a free address there.", host)
@@ -43,27 +45,29 @@ def check_floating(inventory: Inventory, facts: Facts, found: Roster, problems: 
             )
 
 
-def moving(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> list[str]:
-    """The members that still use a control plane's own address, where the inventory names a stable endpoint."""
+def hosts_to_move(
+    inventory: Inventory, facts: Facts, in_play: list[str], roster: Roster, problems: Problems
+) -> list[str]:
+    """The nodes that still use a control plane's own address, where the inventory names a stable endpoint."""
     cluster = inventory.cluster
     if not (cluster["control_plane_endpoint"] or cluster["control_plane_vip"]):
         return []
-    wanted = endpoint(cluster, facts[found.acting])
-    own_addresses = {address for host in found.members for address in facts[host]["addresses"]}
+    wanted = endpoint(cluster, facts[roster.acting])
+    own_addresses = {address for host in roster.members for address in facts[host]["addresses"]}
 
-    def lags(host: str) -> bool:
+    def uses_own_address(host: str) -> bool:
         own = facts[host]
-        used = (own["fixed"] or {}).get(ENDPOINT_PATH) if host in found.members else own["role"] and own["endpoint"]
+        used = (own["fixed"] or {}).get(ENDPOINT_PATH) if host in roster.members else own["role"] and own["endpoint"]
         return bool(used) and used != wanted and addresses.split_host_port(str(used))[0] in own_addresses
 
-    if any(map(lags, found.members)) and (absent := [*found.silent, *(set(found.members) - set(in_play))]):
-        problems.add(f"The cluster moves to the endpoint {wanted}, which needs {some(absent)} in this run.")
-    return list(filter(lags, dict.fromkeys([*in_play, *found.members])))
+    if any(map(uses_own_address, roster.members)) and roster.absent:
+        problems.add(f"The cluster moves to the endpoint {wanted}, which needs {some(roster.absent)} in this run.")
+    return list(filter(uses_own_address, dict.fromkeys([*in_play, *roster.members])))
 
 
-def relieving_quota(flags: Flags, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> str | None:
+def quota_for_full_etcd(flags: Flags, facts: Facts, roster: Roster, problems: Problems) -> str | None:
     """The quota that a full etcd must get before anything else can be stored: "" for the default, None if not full."""
-    members = facts[found.acting]["etcd_members"]
+    members = facts[roster.acting]["etcd_members"]
     if not etcd_space.is_full(members):
         return None
     largest, quota = max(members, key=lambda each: each["size"]), etcd_space.quota_of(flags)
@@ -72,18 +76,24 @@ def relieving_quota(flags: Flags, facts: Facts, in_play: list[str], found: Roste
             f"etcd is full, and takes no writes (alarm {etcd_space.FULL}). "
             f"{etcd_space.usage(largest, quota)} {etcd_space.advice(largest['size'])}"
         )
-    elif absent := [*found.silent, *(host for host in found.members if host not in in_play)]:
-        problems.add(f"etcd is full until every member has room, so this run needs {some(absent)}.")
+    elif roster.absent:
+        problems.add(f"etcd is full until every member has room, so this run needs {some(roster.absent)}.")
     return flags.get(etcd_space.QUOTA_FLAG, [""])[-1]
 
 
-def has_several_servers(facts: Facts, found: Roster) -> bool:
-    return len(found.members) > 1 or sum(node["is_control_plane"] for node in facts[found.acting]["nodes"]) > 1
+def has_several_servers(facts: Facts, roster: Roster) -> bool:
+    """Whether the cluster has several API servers, also counting those outside the inventory."""
+    return len(roster.members) > 1 or sum(node["is_control_plane"] for node in facts[roster.acting]["nodes"]) > 1
 
 
-def encryption(cluster: Json, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> Encryption | None:
-    """What is left to do to turn the encryption of Secrets on or off. None with a single API server."""
-    reached = {host: facts[host]["encryption"] for host in found.members}
+def encryption(
+    cluster: Json, facts: Facts, in_play: list[str], roster: Roster, problems: Problems
+) -> Encryption | None:
+    """The stages left to turn the encryption of Secrets on or off on several API servers, or None.
+
+    Every server must be able to read with the key before any writes with it.
+    """
+    reached = {host: facts[host]["encryption"] for host in roster.members}
 
     def at(*stages: str | None) -> list[str]:
         return [host for host, stage in reached.items() if stage in stages]
@@ -102,8 +112,8 @@ def encryption(cluster: Json, facts: Facts, in_play: list[str], found: Roster, p
             f"readable in etcd and its backups, and drops the key. "
             f"Set it back, or set {PREFIX}allow_irreversible: true."
         )
-    present = {facts[host]["name"] for host in found.members if host in in_play}
-    planes = [node["name"] for node in facts[found.acting]["nodes"] if node["is_control_plane"]]
-    if left and (absent := sorted({*planes, *(facts[host]["name"] for host in found.members)} - present)):
+    present = {facts[host]["name"] for host in roster.members if host in in_play}
+    planes = [node["name"] for node in facts[roster.acting]["nodes"] if node["is_control_plane"]]
+    if left and (absent := sorted({*planes, *(facts[host]["name"] for host in roster.members)} - present)):
         problems.add(f"{PREFIX}encrypt_secrets changes all API servers, so it needs {some(absent)} in this run.")
     return {"source": source, "is_new": reached[source] is None, "stages": left} if left else None

@@ -1,4 +1,4 @@
-"""What a play is to make of the cluster. The roles have it as k8s_plan, in one shape for every purpose."""
+"""The state that a play is to bring the cluster to. The roles have it as k8s_plan, in one shape for every purpose."""
 
 from __future__ import annotations
 
@@ -32,6 +32,8 @@ class Encryption(TypedDict):
 
 
 class Upgrade(TypedDict):
+    """The order and the batches of an upgrade."""
+
     # The hosts in their order. Each control plane is a batch of its own.
     control_planes: list[str]
     workers: list[str]
@@ -43,7 +45,10 @@ class Upgrade(TypedDict):
 
 @dataclass(frozen=True)
 class DesiredState:
-    """Secrets are masked throughout. A list of hosts has only hosts of the play, unless its comment says otherwise."""
+    """The plan of one play.
+
+    Secrets are masked throughout. A list of hosts has only hosts of the play, unless its comment says otherwise.
+    """
 
     # The cluster-wide settings, and each host's with its node name and address filled in.
     cluster: Json
@@ -119,7 +124,7 @@ class DesiredState:
 
     @classmethod
     def of(cls, variables: Json) -> DesiredState:
-        """The one that the role `plan` has registered."""
+        """The plan that the role `plan` has registered as k8s_plan."""
         if "cluster" not in (registered := variables.get("k8s_plan", {})):
             raise PortsideError("there is no plan. Run the role portside.k8s.plan first.")
         return cls(**{each.name: registered[each.name] for each in fields(cls) if each.name in registered})

@@ -1,4 +1,4 @@
-"""The hosts' facts, judged before any change. A member is past most checks: for it, a finding is a warning."""
+"""Check the hosts' facts before any change. Most checks are for new hosts; on a member they only warn."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ _IDENTIFIERS = {
 
 
 def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Problems) -> None:
+    """Check each host's machine, connections, identity and clock."""
     for host, own in facts.items():
         problems.extend((*own["problems"], *(own.get("disk_problems") or own.get("lost_data", []))), host=host)
     for host in in_play:
@@ -39,6 +40,7 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Prob
 
 
 def _check_machine(inventory: Inventory, host: str, own: NodeFacts, problems: Problems) -> None:
+    """Check that a new host meets the requirements of its role."""
     cluster = inventory.cluster
     needs = host_rules.Needs(
         cluster["kubernetes_version"],
@@ -61,7 +63,11 @@ def _check_machine(inventory: Inventory, host: str, own: NodeFacts, problems: Pr
 
 
 def _check_connections(inventory: Inventory, facts: Facts, in_play: list[str], host: str, problems: Problems) -> None:
-    """A firewall may keep workers from each other's kubelets on purpose, and still pass their pods' traffic."""
+    """Report the peers that the host cannot reach, unless this run opens the firewall in between.
+
+    Some are only warnings: a firewall may keep workers from each other's kubelets on purpose, and still pass their
+    pods' traffic.
+    """
     peers: dict[tuple[int, str, bool], list[str]] = defaultdict(list)
     for each in facts[host]["unreachable"]:
         machine, reason = dig(facts.get(each["name"]), "machine", default={}), each["reason"]
@@ -82,6 +88,7 @@ def _check_connections(inventory: Inventory, facts: Facts, in_play: list[str], h
 
 
 def _check_clones(facts: Facts, problems: Problems) -> None:
+    """Report hosts that share a machine ID, a product UUID, or a MAC address in one network."""
     for key, (title, fix) in _IDENTIFIERS.items():
         owners: dict[tuple[str, str], str] = {}
         for host, own in sorted(facts.items(), key=lambda item: item[1]["role"] is None):
@@ -93,7 +100,10 @@ def _check_clones(facts: Facts, problems: Problems) -> None:
 
 
 def _check_absent_nodes(facts: Facts, first: NodeFacts, problems: Problems) -> None:
-    """Against running nodes that --limit or the inventory leaves out. One at the host's address is its former self."""
+    """Refuse a new host with the name or machine ID of a running node that this run leaves out.
+
+    A Node at the host's own address is no conflict: the host has been reinstalled.
+    """
     seen = {own["name"] for own in facts.values() if own["role"]}
     others = [node for node in first["ready_nodes"] if node["name"] not in seen]
     by_key = {key: {node[key]: node for node in others} for key in ("name", "machine_id")}
@@ -109,7 +119,10 @@ def _check_absent_nodes(facts: Facts, first: NodeFacts, problems: Problems) -> N
 
 
 def _check_clocks(inventory: Inventory, facts: Facts, problems: Problems) -> None:
-    """Each clock is known as the least and the most that it can be ahead of the controller's."""
+    """Compare each clock with the acting control plane's, and that one with the controller's.
+
+    Each is known as the least and the most that it can be ahead of the controller's.
+    """
     first = facts[inventory.control_plane].get("clock", _UNKNOWN_CLOCK)
     for host, own in facts.items():
         is_first = host == inventory.control_plane

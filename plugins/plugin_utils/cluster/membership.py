@@ -15,12 +15,16 @@ from ..inventory.problems import Problems, some
 
 @dataclass(frozen=True)
 class Roster:
+    """The inventory's control planes, by what they have answered."""
+
     # The control plane that stands for the cluster, or that will build it.
     acting: str
     # The control planes that answer and belong to a cluster. The oldest is first, whatever the inventory's order.
     members: list[str]
     # The control planes that do not answer.
-    silent: list[str]
+    unreachable: list[str]
+    # Those, and the members that --limit leaves out.
+    absent: list[str]
 
     @property
     def is_built(self) -> bool:
@@ -28,7 +32,7 @@ class Roster:
 
 
 def roster(inventory: Inventory, facts: Facts, in_play: list[str]) -> Roster:
-    """`facts` has every host that was asked and has answered."""
+    """Sort the control planes, and choose the acting one. `facts` has every host that has answered."""
     planes = [host for host in inventory.control_planes if host in facts]
     if not planes:
         raise PortsideError(
@@ -43,7 +47,8 @@ def roster(inventory: Inventory, facts: Facts, in_play: list[str]) -> Roster:
         acting = min(members, key=lambda host: (not facts[host]["answers"], host not in in_play))
     else:
         acting = min(planes, key=lambda host: (facts[host]["role"] != "initialising", host not in in_play))
-    return Roster(acting, members, [host for host in inventory.control_planes if host not in facts])
+    unreachable = [host for host in inventory.control_planes if host not in facts]
+    return Roster(acting, members, unreachable, [*unreachable, *(host for host in members if host not in in_play)])
 
 
 def roster_of_built_cluster(inventory: Inventory, facts: Facts, in_play: list[str]) -> Roster:
@@ -56,6 +61,7 @@ def roster_of_built_cluster(inventory: Inventory, facts: Facts, in_play: list[st
 
 
 def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster, problems: Problems) -> None:
+    """Refuse hosts whose role or cluster is not the one that the inventory gives them."""
     name, first = found.acting, facts[found.acting]
     if not found.is_built and name not in in_play:
         problems.add("the cluster is not built yet, and --limit leaves its control plane out. Include it.", name)
@@ -93,11 +99,12 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster,
 
 
 def cluster_of(own: NodeFacts) -> str:
+    """Name the host's cluster, for a message."""
     return cluster_called((own["fixed"] or {}).get(fixed_path("cluster_name")), own["endpoint"], own["ca_cert_hash"])
 
 
 def cluster_called(name: str | None, endpoint: str | None, ca_cert_hash: str | None) -> str:
-    """A cluster, for a message. Its name is often the default, and its CA tells it from any other."""
+    """Name a cluster, for a message. Its name is often the default, so its CA is given too."""
     authority = (ca_cert_hash or "unknown").removeprefix("sha256:")[:8]
     return f"the cluster {f'{name} ' if name else ''}at {endpoint or 'an unknown address'} (CA {authority})"
 
@@ -107,7 +114,7 @@ def _how_to_reset(host: str) -> str:
 
 
 def node_name(inventory: Inventory, facts: Facts, host: str, nodes: list[Json]) -> str:
-    """A dead host cannot say it, but the cluster may know its address."""
+    """The host's node name. For one that does not answer: its setting, else the Node at its address."""
     if name := host in facts and (facts[host].get("registered_name") or facts[host]["name"]):
         return str(name)
     known = inventory.addresses_of(host)
@@ -124,21 +131,21 @@ def signed_kubelets(facts: Facts, hosts: list[str]) -> dict[str, list[str]]:
     }
 
 
-def warn_of_strays(inventory: Inventory, facts: Facts, first: NodeFacts, problems: Problems) -> None:
-    """Name the Nodes that no host of the inventory stands for, unless one of them may be a host that was not asked."""
+def warn_of_unlisted_nodes(inventory: Inventory, facts: Facts, first: NodeFacts, problems: Problems) -> None:
+    """Warn of Nodes that the inventory lacks, unless one of them may be a host that was not asked."""
     registered = {node["name"] for node in first["nodes"]}
     unasked = [host for host in inventory.hosts if host not in facts]
     names = {host: node_name(inventory, facts, host, first["nodes"]) for host in inventory.hosts}
-    strays = sorted(registered - set(names.values()))
-    if strays and all(names[host] in registered for host in unasked):
+    unlisted = sorted(registered - set(names.values()))
+    if unlisted and all(names[host] in registered for host in unasked):
         problems.warn(
-            f"The cluster has the Node {some(strays)}, which the inventory does not. Put it back there, or run "
-            f"{removal(','.join(strays))}."
+            f"The cluster has the Node {some(unlisted)}, which the inventory does not. Put it back there, or run "
+            f"{removal(','.join(unlisted))}."
         )
 
 
 def stale_nodes(facts: Facts, joining: list[str], first: NodeFacts) -> list[str]:
-    """What the cluster still holds of machines that these blank ones replace, and would not let them join beside."""
+    """The Nodes and etcd members of machines that the joining hosts replace. They would block the join."""
     found = []
     for own in (facts[host] for host in joining if not facts[host]["is_joining"]):
         found += [
@@ -150,8 +157,11 @@ def stale_nodes(facts: Facts, joining: list[str], first: NodeFacts) -> list[str]
     return sorted(set(found))
 
 
-def members_in_the_way(facts: Facts, joining: list[str], found: Roster, problems: Problems) -> list[str]:
-    """etcd takes no new member while one is down. Returns the dead ones that the inventory no longer has."""
+def dead_members(facts: Facts, joining: list[str], found: Roster, problems: Problems) -> list[str]:
+    """The dead etcd members to remove before a control plane joins, as etcd takes none while one is down.
+
+    A dead member that may still be in the inventory is a problem instead.
+    """
     first = facts[found.acting]
     replaced = stale_nodes(facts, joining, first)
     owners = {address: host for host, own in facts.items() for address in own["all_addresses"]}
@@ -160,7 +170,7 @@ def members_in_the_way(facts: Facts, joining: list[str], found: Roster, problems
         name, owner = quorum.label(member), owners.get(member["address"])
         if not joining or member["is_healthy"] or name in replaced or owner in joining:
             continue
-        if owner or found.silent:
+        if owner or found.unreachable:
             problems.add(
                 f"{some(joining)} cannot join while the etcd member {name} is down. Repair it, or run {removal(name)}."
             )

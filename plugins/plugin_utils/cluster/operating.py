@@ -1,4 +1,4 @@
-"""Plans for what works on the cluster as it is, whatever else the inventory would change.
+"""Plans for backup, certificates, verification and removal. They take the cluster as it is, and apply no settings.
 
 Each adds to the `earlier` plan of its play, which a later role may still need.
 """
@@ -19,6 +19,7 @@ from .desired_state import DesiredState
 
 
 def plan(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:
+    """The plan for a backup or a renewal of certificates: the cluster's members and the acting control plane."""
     roster = membership.roster_of_built_cluster(inventory, facts, in_play)
     _refuse_other_clusters(facts, roster.members, roster.acting)
     own_ca = facts[roster.acting]["ca_cert_hash"]
@@ -34,10 +35,10 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], earlier: Desire
 
 
 def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:
-    """With the `findings` that the hosts' facts and the inventory add to the judgement of the cluster's health."""
+    """The plan for verify.yml, with the `findings` that the hosts' facts and the inventory already show."""
     found, problems = plan(inventory, facts, in_play, earlier), Problems()
     acting = found.control_plane
-    membership.warn_of_strays(inventory, facts, facts[acting], problems)
+    membership.warn_of_unlisted_nodes(inventory, facts, facts[acting], problems)
     for host in in_play:
         own = facts[host]
         if host not in found.members:
@@ -77,6 +78,7 @@ def _refuse_other_clusters(facts: Facts, hosts: list[str], acting: str) -> None:
 
 
 def plan_removal(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:
+    """The plan for remove_node.yml. Refuses a removal that would cost etcd its quorum."""
     asked = inventory.cluster["remove_nodes"]
     if not asked:
         raise PortsideError(f"Name the nodes to remove, as with -e {PREFIX}remove_nodes=w1,w2.")

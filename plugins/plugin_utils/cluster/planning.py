@@ -1,4 +1,4 @@
-"""The settings together with the hosts' facts: what to refuse, and what each role needs."""
+"""Plan a build, a change or an upgrade from the settings and the hosts' facts, or refuse it."""
 
 from __future__ import annotations
 
@@ -26,7 +26,10 @@ from .desired_state import DesiredState, Survey
 
 @as_variables()
 def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: bool = False) -> DesiredState:
-    """`facts` has the hosts of the play and the control planes that answer; before the cluster is built, every host."""
+    """The desired state. Raises with all problems that the facts show.
+
+    `facts` has the hosts of the play and the control planes that answer; before the cluster is built, every host.
+    """
     roster = membership.roster(inventory, facts, in_play)
     first, problems = facts[roster.acting], Problems()
     inventory = replace(inventory, control_planes=list(dict.fromkeys([roster.acting, *inventory.control_planes])))
@@ -42,14 +45,14 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         problems.raise_any()
 
     cluster = {**inventory.cluster, "control_plane_endpoint": availability.endpoint(inventory.cluster, first)}
-    moving = availability.moving(inventory, facts, in_play, roster, problems)
+    moving = availability.hosts_to_move(inventory, facts, in_play, roster, problems)
     reserved = networking.reserved_ports(inventory)
     # Several API servers take their key in stages, apart from the other settings.
     shared = {"encrypt_secrets": None} if availability.has_several_servers(facts, roster) else {}
 
     def request(host: str, shared: Json = shared) -> Intent:
         own = {"node_name": facts[host]["name"], "node_address": facts[host]["address"], "node_port_reserved": reserved}
-        return effective.request(cluster, {**own, **shared})
+        return effective.init_request(cluster, {**own, **shared})
 
     for host in (host for host in roster.members if not facts[host]["problems"]):
         _check_fixed(request(host).configuration.fixed(), facts[host], problems, host in moving, is_upgrade)
@@ -58,32 +61,33 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     joining = [host for host in in_play if facts[host]["role"] is None and host != roster.acting]
     new_planes = [host for host in joining if host in inventory.control_planes]
     new_planes.sort(key=lambda host: not facts[host]["is_joining"])
-    dead_members = membership.members_in_the_way(facts, new_planes, roster, problems)
+    dead_members = membership.dead_members(facts, new_planes, roster, problems)
     encryption = availability.encryption(cluster, facts, in_play, roster, problems) if shared else None
-    etcd_quota = availability.relieving_quota(request(roster.acting).flags(ETCD), facts, in_play, roster, problems)
+    etcd_quota = availability.quota_for_full_etcd(request(roster.acting).flags(ETCD), facts, roster, problems)
     if etcd_quota is not None and is_upgrade:
         problems.add(f"etcd is full, and an upgrade must write to it. Run {SITE} at the old version first.")
-    membership.warn_of_strays(inventory, facts, first, problems)
+    membership.warn_of_unlisted_nodes(inventory, facts, first, problems)
     problems.raise_any()
 
     networks = cluster["node_cidrs"] or sorted({network for own in facts.values() for network in own["networks"]})
-    hosts = {host: _host(inventory, cluster, facts, host, networks, problems) for host in facts}
+    hosts = {host: _host_settings(inventory, cluster, facts, host, networks, problems) for host in facts}
     problems.raise_any()
 
-    turns = [host for host in roster.members if host in in_play]
+    in_order = [host for host in roster.members if host in in_play]
     # One whose change was interrupted may be down, so it has its turn before another is taken down.
-    turns.sort(key=lambda host: not facts[host]["is_interrupted"])
+    in_order.sort(key=lambda host: not facts[host]["is_interrupted"])
     # The run that builds or grows a cluster of one server still gives the key with the other settings.
     outdated = [
         host
         for host in roster.members
         if all(facts[host]["settings_revision"] != request(host, each).revision() for each in (shared, {}))
     ]
-    if set(outdated) & set(turns) and (left_out := [host for host in outdated if host not in turns]):
+    if set(outdated) & set(in_order) and (left_out := [host for host in outdated if host not in in_order]):
         problems.warn(f"--limit leaves out {some(left_out)}, which keeps its old settings until a run includes it.")
-    # What only a control plane can refuse is tried there first. A play without one learns the kubelet's fields so.
-    rehearsals = {host: host for host in turns if host in outdated or cluster["control_plane_files"]}
-    rehearsals = rehearsals if turns or not roster.is_built else {in_play[0]: roster.acting}
+    # Settings that only a control plane can check are tried there first. In a play without one, that try also
+    # returns the kubelet's fields.
+    rehearsals = {host: host for host in in_order if host in outdated or cluster["control_plane_files"]}
+    rehearsals = rehearsals if in_order or not roster.is_built else {in_play[0]: roster.acting}
     is_steady = roster.is_built and roster.acting in in_play and not (joining or moving or encryption or is_upgrade)
     is_steady = is_steady and etcd_quota is None
     members = [host for host in in_play if facts[host]["role"]]
@@ -94,7 +98,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         warnings=problems.warnings.lines(),
         is_built=roster.is_built,
         control_plane=roster.acting,
-        control_planes=turns if roster.is_built else [roster.acting],
+        control_planes=in_order if roster.is_built else [roster.acting],
         members=members,
         workers=[host for host in members if host not in inventory.control_planes],
         new_hosts=[host for host in in_play if not facts[host]["role"]],
@@ -102,7 +106,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         joining_workers=[host for host in joining if host not in new_planes],
         floating=[host for host in inventory.control_planes if host in in_play and _floats(cluster, facts[host])],
         moving=moving,
-        also_route=sorted(set(inventory.hosts) - set(in_play) - set(roster.silent)) if joining else [],
+        also_route=sorted(set(inventory.hosts) - set(in_play) - set(roster.unreachable)) if joining else [],
         rehearsals={host: on for host, on in rehearsals.items() if facts[on]["serving"] and not is_upgrade},
         node_names=[facts[host]["name"] for host in in_play],
         stale_nodes=membership.stale_nodes(facts, joining, first),
@@ -111,7 +115,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         labels_and_taints={
             facts[host]["name"]: {"labels": hosts[host]["node_labels"], "taints": hosts[host]["node_taints"]}
             for host in in_play
-            # A cluster that is yet to be begun has none to remove.
+            # Before the first build, there are none to remove.
             if first["role"] or hosts[host]["node_labels"] or hosts[host]["node_taints"]
         },
         node_networks=networks,
@@ -126,12 +130,14 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
 
 
 def _floats(cluster: Json, own: NodeFacts) -> bool:
+    """Whether a control plane shares the floating address, or has to give it up."""
     return bool(cluster["control_plane_vip"] or own["has_vip"])
 
 
-def _host(
+def _host_settings(
     inventory: Inventory, cluster: Json, facts: Facts, host: str, networks: list[str], problems: Problems
 ) -> Json:
+    """A host's masked settings, with its node name, its address and the no_proxy entries of the cluster."""
     own = facts[host]
     given = {**inventory.hosts[host], "node_name": own["name"], "node_address": ",".join(own["addresses"])}
     # A control plane's address that is stored stays when that host goes, as any change here restarts services.
@@ -147,7 +153,7 @@ def _host(
 
 
 def _survey(facts: Facts, in_play: list[str], roster: membership.Roster, outdated: list[str]) -> Survey | None:
-    """What the tasks will give the modules if nothing changes, and the hosts that are known to need more than that."""
+    """What the survey needs. None where there can be none: the API is down, or a change was interrupted."""
     first = facts[roster.acting]
     if not first["answers"] or any(facts[host]["is_interrupted"] or facts[host]["has_checkpoint"] for host in in_play):
         return None
@@ -163,7 +169,7 @@ def _survey(facts: Facts, in_play: list[str], roster: membership.Roster, outdate
 
 
 def _tolerations(inventory: Inventory) -> list[Json]:
-    """The pod network and the ingress belong on every node, and a NoExecute taint would evict them."""
+    """Tolerations for the nodes' NoExecute taints, which would evict the pod network and the ingress."""
     keys = {
         taint["key"]
         for own in inventory.hosts.values()
@@ -174,7 +180,7 @@ def _tolerations(inventory: Inventory) -> list[Json]:
 
 
 def _check_certificates(facts: Facts, problems: Problems) -> None:
-    """A kubelet renews its own, however short its life."""
+    """Report certificates that expire soon. kubelet.conf counts only once expired, as the kubelet renews it."""
     for host, own in facts.items():
         due = [each for each in own["expiring"] if each["days_left"] < 0 or each["name"] != "kubelet.conf"]
         if due:
@@ -188,7 +194,7 @@ def _check_certificates(facts: Facts, problems: Problems) -> None:
 
 
 def _check_ingress_certificate(cluster: Json, first: NodeFacts, problems: Problems) -> None:
-    """Refuse a new one that is out of date. The ingress would too, but only after the hosts had changed."""
+    """Refuse a new default certificate that is out of date, before any host has changed."""
     given, in_use = cluster["ingress_default_certificate"], first.get("ingress_certificate")
     is_unknown = in_use is None and first["ca_cert_hash"]  # a cluster that is down, or still in its backup
     if cluster["ingress"] != "none" and isinstance(given, dict) and not is_unknown:
@@ -197,6 +203,7 @@ def _check_ingress_certificate(cluster: Json, first: NodeFacts, problems: Proble
 
 
 def _check_nodes(inventory: Inventory, facts: Facts, problems: Problems) -> None:
+    """Refuse a repeated node name or address, forbidden swap, and a containerd of another origin."""
     cluster = inventory.cluster
     owners: dict[tuple[str, str], str] = {}
     for host, own in facts.items():
@@ -212,7 +219,10 @@ def _check_nodes(inventory: Inventory, facts: Facts, problems: Problems) -> None
 
 
 def _check_fixed(wanted: Json, own: NodeFacts, problems: Problems, is_moving: bool, is_upgrade: bool) -> None:
-    """kubeadm_init would refuse these too, but only after the nodes had new proxy settings and programs."""
+    """Refuse a change of values that a running cluster cannot change, such as its networks.
+
+    kubeadm_init would refuse these too, but only after the nodes had new proxy settings and programs.
+    """
 
     def may_change(path: str) -> bool:
         return (is_moving and path == availability.ENDPOINT_PATH) or (is_upgrade and upgrades.is_upgradable(path))

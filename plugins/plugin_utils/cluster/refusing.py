@@ -13,7 +13,10 @@ from ..inventory.problems import Refusal, some
 
 @contextmanager
 def saying_what_changed(variables: Json) -> Iterator[None]:
-    """A refusal may follow an earlier play, as in an upgrade, or the cure for a sudo that waits for DNS."""
+    """Replace a refusal's "No host was changed." where that is not true.
+
+    A refusal may follow an earlier play, as in an upgrade, or the edit of /etc/hosts for a sudo that waits for DNS.
+    """
     try:
         yield
     except Refusal as refusal:

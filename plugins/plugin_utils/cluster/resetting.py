@@ -17,6 +17,7 @@ from .desired_state import DesiredState
 
 
 def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> DesiredState:
+    """The plan for a reset. Refuses hosts of another cluster, unless portside_also_reset names them."""
     problems, allowed = Problems(), inventory.cluster["also_reset"]
     for name in set(allowed) - set(inventory.hosts):
         problems.add(f"{PREFIX}also_reset names {name}, which is no host of control_plane or workers. Correct it.")

@@ -24,12 +24,12 @@ _BLANK: Json = {
     **{name: [] for name in ("nodes", "ready_nodes", "etcd_members", "expiring", "lost_data")},
     **dict.fromkeys(("is_joining", "answers"), False),
 }
-# What the data depends on. The rest is made anew from the inventory.
-_BOUND = ("kubernetes_version", "pod_cidr", "service_cidr", "cluster_domain")
+# The settings that must be those of the backup. The rest is made anew from the inventory.
+_MUST_MATCH = ("kubernetes_version", "pod_cidr", "service_cidr", "cluster_domain")
 
 
 def described(name: str | None) -> Json:
-    """A backup on the controller, checked against its checksums."""
+    """The path and the description of a backup on the controller, once it has passed its checksums."""
     if not name:
         raise PortsideError(f"Name the backup to restore, with -e {PREFIX}snapshot=FILE.")
     path = local_files.expanded(name).absolute()
@@ -40,7 +40,10 @@ def described(name: str | None) -> Json:
 
 
 def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -> DesiredState:
-    """The plan for the hosts as they will be once they are cleared."""
+    """The plan for the hosts as they will be once they are cleared.
+
+    The user's manifests cannot be checked before the restore, because that needs a running API server.
+    """
     problems = Problems()
     _check_settings(inventory.cluster, backup, problems)
     source = membership.cluster_called(*map(backup.get, ("cluster_name", "control_plane_endpoint", "ca_cert_hash")))
@@ -89,18 +92,20 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
 
 
 def _cleared(own: NodeFacts) -> NodeFacts:
+    """The facts that the host will have once it is cleared."""
     others = {port: program for port, program in own["listeners"].items() if program not in ports.CLUSTER_PROGRAMS}
     return cast(NodeFacts, {**own, **_BLANK, **(own.get("once_cleared") or {}), "listeners": others})
 
 
 def _check_settings(cluster: Json, backup: Json, problems: Problems) -> None:
-    for name in _BOUND:
+    """Refuse settings that the backup's data cannot work with: its version, networks and encryption keys."""
+    for name in _MUST_MATCH:
         parse = kubeadm_config.INIT_FIELDS[name][1]
         if backup[name] and parse(backup[name]) != parse(cluster[name]):
             problems.add(
                 f"{PREFIX}{name} is {cluster[name]}, and the backup is of a cluster with {backup[name]}. Set that."
             )
-    named = effective.request(cluster).flags(APISERVER).get(encryption.FLAG, [None])[-1]
+    named = effective.init_request(cluster).flags(APISERVER).get(encryption.FLAG, [None])[-1]
     path = encryption.FILE if cluster["encrypt_secrets"] else named
     if backup["encryption_file"] not in (None, path):
         fix = f"{PREFIX}encrypt_secrets: true"

@@ -19,7 +19,10 @@ _VERSION = f"{PREFIX}kubernetes_version"
 
 
 def check_finished(cluster: Json, facts: Facts, in_play: list[str], roster: Roster, problems: Problems) -> None:
-    """For site.yml. A control plane that is behind in every part has been named already."""
+    """For site.yml: refuse nodes whose upgrade was interrupted, or whose kubelet has another version.
+
+    If a control plane itself has another version, the check of the fixed values has said so already.
+    """
     wanted = cluster["kubernetes_version"]
     is_named = any(server_version(facts[host]) not in (None, wanted) for host in roster.members)
     for host in (host for host in in_play if facts[host]["role"] in ("worker", "control_plane")):
@@ -31,12 +34,14 @@ def check_finished(cluster: Json, facts: Facts, in_play: list[str], roster: Rost
 
 
 def server_version(own: NodeFacts) -> str | None:
+    """The Kubernetes version in a control plane's ClusterConfiguration."""
     version: str = (own["fixed"] or {}).get(f"{CLUSTER}.kubernetesVersion", "")
     return version.removeprefix("v") or None
 
 
 @as_variables()
 def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
+    """The order of the upgrade. Refuses one that would break the version skew, or that lacks a control plane."""
     roster, problems = membership.roster_of_built_cluster(inventory, facts, in_play), Problems()
     cluster, target = inventory.cluster, inventory.cluster["kubernetes_version"]
     servers = {host: server_version(facts[host]) or target for host in roster.members}
@@ -48,7 +53,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     workers = [host for host in members if host not in roster.members]
     seen = {facts[host]["name"] for host in roster.members}
     unlisted = [node["name"] for node in nodes if node["is_control_plane"] and node["name"] not in seen]
-    if missing := roster.silent or unlisted:
+    if missing := roster.unreachable or unlisted:
         problems.add(f"An upgrade needs every control plane. Bring {some(missing)} back, or run {removal(missing[0])}.")
     behind = [host for host, version in servers.items() if version != target and host not in in_play]
     if behind and workers:

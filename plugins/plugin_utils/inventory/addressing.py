@@ -1,4 +1,4 @@
-"""The inventory's address plan and its nodes' identities, as far as they can be told without a host."""
+"""Check the inventory's networks, node addresses, node names and API endpoint, without contacting a host."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ _USUAL_MAX_PODS = 110
 
 
 def check(inventory: Inventory, manager_flags: Flags) -> None:
+    """Add every problem and warning about addresses to the inventory's problems."""
     cluster, problems = inventory.cluster, inventory.problems
     pods, services = cluster["pod_cidr"], cluster["service_cidr"]
     problems.extend(address_plan.problems(pods, services, manager_flags, len(inventory.hosts)))
@@ -37,15 +38,17 @@ def check(inventory: Inventory, manager_flags: Flags) -> None:
     if cluster["control_plane_vip"]:
         _check_floating(inventory, taken, [host for _, host in proxies])
     for name, host in proxies:
-        for network in _holding(taken, host):
+        for network in _containing(taken, host):
             problems.warn(f"{network} contains {PREFIX}{name} {host}, which nodes may lose. Choose an unused network.")
 
 
-def _holding(networks: dict[str, str], address: str) -> list[str]:
+def _containing(networks: dict[str, str], address: str) -> list[str]:
+    """The names of the networks that contain the address."""
     return [name for name, cidr in networks.items() if within(address, [cidr])]
 
 
 def _check_room_for_pods(cluster: Json, manager_flags: Flags, problems: Problems) -> None:
+    """Warn if a node's IPv4 subnet has fewer addresses than the kubelet's maxPods."""
     length = address_plan.node_prefix_length(4, manager_flags)
     most = cluster["kubelet_config"].get("maxPods") or _USUAL_MAX_PODS
     network = registry.POD_NETWORKS.get(cluster["cni"])
@@ -58,7 +61,10 @@ def _check_room_for_pods(cluster: Json, manager_flags: Flags, problems: Problems
 
 
 def _check_overlap(name: str, cidr: str, taken: dict[str, str], problems: Problems) -> None:
-    """A network that only encloses one of the cluster's may still have all its nodes outside that."""
+    """Refuse a network that overlaps the pods' or the Services', which `taken` has by name.
+
+    One that encloses them is only a warning, as all its nodes may lie outside them.
+    """
     for network, other in taken.items():
         if address_plan.overlaps(cidr, other):
             report = problems.warn if ip_network(cidr).prefixlen < ip_network(other).prefixlen else problems.add
@@ -86,7 +92,7 @@ def _check_node_addresses(inventory: Inventory, taken: dict[str, str]) -> None:
             users[each].append(host)
         if (reached_at := inventory.routes[host][0]) in users:
             continue
-        for network in _holding(taken, reached_at):
+        for network in _containing(taken, reached_at):
             problems.warn(
                 f"its ansible_host {reached_at} is in {network}. "
                 "portside.k8s.site will refuse it if that is the node's address. Choose an unused network.",
@@ -118,7 +124,7 @@ def _check_distinct(inventory: Inventory) -> None:
     machines = Counter(routes[host] for host in inventory.hosts)
     for host in inventory.hosts:
         target, _, _, connection, *_ = routes[host]
-        # Other plugins find a machine by other variables, and so may a tunnel.
+        # Other connection plugins find a machine by other variables, and a loopback address may be a tunnel.
         is_clear = connection.rpartition(".")[2] in ("", "ssh") and not target.startswith(("127.", "localhost", "::1"))
         if is_clear and (count := machines[routes[host]]) > 1:
             problems.add(
@@ -126,7 +132,9 @@ def _check_distinct(inventory: Inventory) -> None:
             )
 
 
-def _owners(inventory: Inventory, address: str) -> list[str]:
+def _hosts_with(inventory: Inventory, address: str) -> list[str]:
+    """The hosts, nodes or not, whose ansible_host or node_address is this address."""
+
     def has(host: str) -> bool:
         own = inventory.hosts[host]["node_address"] if host in inventory.hosts else None
         return address in (*by_family(own).values(), str(as_address(inventory.routes[host][0])))
@@ -148,13 +156,13 @@ def _check_endpoint(inventory: Inventory, taken: dict[str, str]) -> None:
         problems.warn(f"{_ENDPOINT} is {host}, so each node needs a load balancer of its own there. Is that meant?")
     if not as_address(host):
         return
-    # It works until a pod or a Service is dealt that address, and a cluster that has got so far cannot change either.
+    # It works until a pod or a Service gets that address. A built cluster can change neither, so it is only warned.
     report = problems.warn if Path(cluster["artifacts_dir"], "cluster.json").is_file() else problems.add
-    for network in _holding(taken, host):
+    for network in _containing(taken, host):
         report(f"{network} contains {_ENDPOINT} {host}. Choose an unused network.")
     if cluster["control_plane_vip"] not in (None, host):
         problems.add(f"{_ENDPOINT} is {host}, but {_VIP} is {cluster['control_plane_vip']}. Keep one, or use a name.")
-    owners = _owners(inventory, host)
+    owners = _hosts_with(inventory, host)
     if owners and owners[0] in inventory.hosts and set(owners).isdisjoint(inventory.control_planes):
         problems.warn(f"{_ENDPOINT} {host} is the worker {owners[0]}, which needs a load balancer then. Is that meant?")
     if count > 1 and set(owners) & set(inventory.control_planes):
@@ -162,14 +170,15 @@ def _check_endpoint(inventory: Inventory, taken: dict[str, str]) -> None:
 
 
 def _check_floating(inventory: Inventory, taken: dict[str, str], proxy_hosts: list[str]) -> None:
+    """Refuse a floating address that is in use, or that lies outside the control planes' subnet."""
     cluster, problems = inventory.cluster, inventory.problems
     address = cluster["control_plane_vip"]
     family, subject = addresses.family(address), f"{_VIP} {address}"
-    for host in _owners(inventory, address):
+    for host in _hosts_with(inventory, address):
         problems.add(f"{subject} is taken: it is this host's own address. Choose a free one.", host)
     if as_address(address) in map(as_address, proxy_hosts):
         problems.add(f"{subject} is taken: it is the proxy's address. Choose a free one.")
-    for network in _holding(taken, address):
+    for network in _containing(taken, address):
         problems.add(f"{subject} is in {network}. Choose a free address beside the control planes' own.")
     if family not in by_family(cluster["service_cidr"]):
         problems.add(f"{subject} has an address family that {PREFIX}service_cidr does not have. Choose another.")

@@ -1,4 +1,4 @@
-"""What a value's file really says. YAML reads 0123 as 83 and 1.30 as 1.3, and INI has losses of its own."""
+"""Recover a value as it was typed in its file. YAML reads 0123 as 83 and 1.30 as 1.3, and INI cuts text at #."""
 
 from __future__ import annotations
 
@@ -19,14 +19,14 @@ _SEARCHED = 10_000
 
 
 class Sources:
-    """The lines of the files that values came from. A value that has no such line is taken as it is."""
+    """Finds the line that a value was read from. A computed value has none, and is taken as it is."""
 
     def __init__(self, loader: DataLoader) -> None:
         self._loader = loader
         self._lines: dict[str, list[str]] = {}
 
     def number(self, value: float) -> str | None:
-        """Its spelling, where the file leaves no doubt about it."""
+        """The number as it is spelt in its file. None if it has no line, or if the line has several spellings."""
         line, column = self._place(value)
         load: Callable[[str], Any]
         if column:
@@ -43,11 +43,12 @@ class Sources:
         return spellings.pop() if len(spellings) == 1 else None
 
     def ini_line(self, value: object) -> str:
-        """Empty for a value from anywhere else."""
+        """The line of an INI file that the value came from. Empty for a value from anywhere else."""
         line, column = self._place(value)
         return "" if column else line.strip()
 
     def _place(self, value: object) -> tuple[str, int | None]:
+        """The value's line and column. INI gives no column."""
         if (origin := origins.of(value)) is None:
             return "", None
         path, line, column = origin
@@ -59,11 +60,11 @@ class Sources:
 
 
 def ini_comment(line: str, value: str) -> str:
-    """Under [GROUP:vars], Ansible makes a comment part of the value before it, unless that is quoted."""
+    """The comment at the end of a value, or "". Under [GROUP:vars], Ansible makes it part of an unquoted value."""
     comment = re.search(r"\s[#;](\s.*)?$|\s#.*", value) if line.endswith(value) else None
     return comment[0] if comment else ""
 
 
 def is_cut_in_ini(line: str, variable: str) -> bool:
-    """On a host's line, Ansible stops at an unquoted # and drops an unquoted backslash."""
+    """Whether Ansible has lost part of a value on a host's line: it stops at an unquoted # and drops a backslash."""
     return bool(re.search(rf"\s{variable}=(\\[\\\s'\"#]|[^\s'\"\\#])*(#|\\[^\\\s'\"#])", line))

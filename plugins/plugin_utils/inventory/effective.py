@@ -1,4 +1,4 @@
-"""What follows from the settings together, with no host contacted."""
+"""Check the settings against each other, and derive values from them. No host is contacted."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _PROXY_AND_RUNTIME = (
 
 @as_variables()
 def check(inventory: Inventory) -> None:
-    """Add what contradicts itself to the inventory's problems."""
+    """Add the settings' contradictions to the inventory's problems, and fill in the defaults that flags imply."""
     cluster, problems = inventory.cluster, inventory.problems
     # A version that could not be read has a stand-in, which must not be held against the other settings.
     unknown = {"kubernetes_version": None} if problems.is_unread("kubernetes_version") else {}
@@ -40,7 +40,7 @@ def check(inventory: Inventory) -> None:
     with problems.catching():
         _follow_flags(inventory, unknown)
     with problems.catching():
-        asked = request(cluster, unknown)
+        asked = init_request(cluster, unknown)
         listed, tree = {each: asked.flags(each) for each in components.ALL}, asked.configuration.tree
     if cluster["swap"] == "allow" and cluster["kubelet_config"].get("failSwapOn"):
         problems.add(f"{PREFIX}swap is allow, and {PREFIX}kubelet_config has failSwapOn: true. Remove that field.")
@@ -62,7 +62,7 @@ def check(inventory: Inventory) -> None:
 
 
 def _check_hosts(inventory: Inventory) -> None:
-    """Hosts that share these settings are judged once."""
+    """Check each host's proxy and containerd settings. Hosts that share them are checked once."""
     cluster, problems = inventory.cluster, inventory.problems
     alike: dict[tuple[int, ...], list[str]] = {}
     for host, own in inventory.hosts.items():
@@ -96,17 +96,18 @@ def _check_hosts(inventory: Inventory) -> None:
 
 
 def _follow_flags(inventory: Inventory, unknown: Json) -> None:
-    """A flag that stands for a setting takes the place of that setting's default."""
+    """Replace a setting's default by the flag that stands for it, such as --service-node-port-range."""
     cluster = inventory.cluster
     chosen = {name: value for name, value in cluster.items() if name in inventory.given}
     cluster.update(intent.implied({each: cluster[each.args_option] for each in components.ALL}, chosen))
     if "node_port_range" not in chosen:
         cluster["node_port_range"] = networking.default_range(cluster)
-        written = request({**cluster, "node_port_range": None}, unknown).flags(APISERVER)
+        written = init_request({**cluster, "node_port_range": None}, unknown).flags(APISERVER)
         cluster["node_port_range"] = written.get(flags.NODE_PORT_RANGE, [cluster["node_port_range"]])[0]
 
 
 def _check_proxied_pods(cluster: Json, proxies: ProxySettings, problems: Problems) -> None:
+    """Check that the pods in proxy_components can be given the control plane's proxy."""
     named = [each for each in components.PROXIED if each.name in cluster["proxy_components"]]
     if named and not proxies.active:
         problems.warn(f"{PREFIX}proxy_components is set, but the control plane has no proxy to give them.")
@@ -117,6 +118,7 @@ def _check_proxied_pods(cluster: Json, proxies: ProxySettings, problems: Problem
 
 
 def kubeadm_documents(cluster: Json) -> list[Json]:
+    """The user's kubeadm documents, with the fields that the settings `images` and `swap` add."""
     given = {kind: cluster[name] for name, kind in DOCUMENTS.items()}
     given[CLUSTER] = fetching.cluster_config(cluster)
     if cluster["swap"] == "allow":
@@ -124,8 +126,8 @@ def kubeadm_documents(cluster: Json) -> list[Json]:
     return [{"kind": kind, **document} for kind, document in given.items() if document]
 
 
-def request(cluster: Json, node: Json | None = None) -> intent.Intent:
-    """What kubeadm_init will be asked for."""
+def init_request(cluster: Json, node: Json | None = None) -> intent.Intent:
+    """The settings as kubeadm_init will read them. `node` adds or replaces options."""
     extra = {"config": kubeadm_documents(cluster), "corefile": cluster["corefile"] or ""}
     return intent.read({**cluster, **(node or {}), **extra})
 
@@ -137,7 +139,7 @@ def api_hosts(cluster: Json) -> list[str]:
 
 
 def cluster_no_proxy(cluster: Json, own: Json, networks: Iterable[str], api_addresses: Iterable[str] = ()) -> list[str]:
-    """`own` may still lack the node's name and address."""
+    """The no_proxy entries that the cluster needs on one host. `own` may still lack its name and address."""
     known = filter(addresses.as_address, addresses.by_family(own["node_address"]).values())
     return no_proxy.for_cluster(
         domain=cluster["cluster_domain"],

@@ -14,7 +14,7 @@ _ON_EVERY_NODE = ("kube_proxy", "coredns")
 
 
 def cluster_config(cluster: Json) -> Json:
-    """The user's ClusterConfiguration, with what makes kubeadm use the images."""
+    """The user's ClusterConfiguration, with the fields that make kubeadm use portside_images."""
     with about(f"{PREFIX}images"):
         of_images = images.for_kubeadm(cluster["images"], cluster["kubernetes_version"])
         for path, value in values.leaves(of_images):
@@ -26,6 +26,7 @@ def cluster_config(cluster: Json) -> Json:
 
 
 def pulled(cluster: Json, is_control_plane: bool) -> list[str]:
+    """The images that a node pulls: kubeadm's, the pause image and the chosen add-ons'."""
     of_kubeadm = images.of_kubeadm(cluster_config(cluster), cluster["kubernetes_version"])
     found = [reference for name, reference in of_kubeadm.items() if is_control_plane or name in _ON_EVERY_NODE]
     found.append(images.chosen(cluster["images"].get("pause"), of_kubeadm["pause"]))

@@ -26,22 +26,24 @@ from .variables import Resolver
 
 _VERSION = "kubernetes_version"
 _DEFAULTS = {name: setting.default for name, setting in SETTINGS.items()}
-_OWN = [name for name, setting in SETTINGS.items() if setting.per_host]
+_PER_HOST = [name for name, setting in SETTINGS.items() if setting.per_host]
 _LONGEST_VALUE = 80
 _FROM_FILE = re.compile(r"""\s*\{\{\s*lookup\(\s*['"](ansible\.builtin\.)?(file|unvault)['"]((?! if ).)*\}\}\s*""")
-# Hosts that agree in all of these are one machine.
+# Hosts that agree in ansible_host and in all of these are one machine.
 _ROUTE = ("ansible_port", "ansible_user", "ansible_connection", "ansible_ssh_common_args", "ansible_ssh_extra_args")
 
 
 @dataclass(frozen=True)
 class Inventory:
+    """The parsed settings: `cluster` has the cluster-wide ones, and `hosts` each node's own."""
+
     control_planes: list[str]
     cluster: Json
     hosts: dict[str, Json]
     # The cluster-wide settings that the user gave, as against defaults.
     given: set[str]
     ssh_ports: set[int]
-    # For every host, nodes or not: the name or address that Ansible connects to, then the rest of the way.
+    # For every host, nodes or not: the name or address that Ansible connects to, then the values of _ROUTE.
     routes: dict[str, tuple[str, ...]]
     problems: Problems
 
@@ -60,6 +62,8 @@ class Inventory:
 
 @dataclass(frozen=True)
 class _Reading:
+    """The outcome of parsing one variable."""
+
     value: Any = None
     is_given: bool = False
     problems: tuple[str, ...] = ()
@@ -67,21 +71,25 @@ class _Reading:
 
 
 class Reader:
+    """Templates and parses the portside_ variables of hosts."""
+
     def __init__(self, templar: Templar, loader: DataLoader) -> None:
         self._resolver = Resolver(templar, loader)
-        # By where a value comes from, and by what it is: hosts share most, and some are costly to parse.
+        # Caches by a value's source and by its content: hosts share most values, and some are slow to parse.
         self._readings: dict[Hashable, _Reading] = {}
         self._parsed: dict[tuple[str, str], Any] = {}
         self.given: set[str] = set()
 
     def value(self, available: Json, name: str) -> Any:
+        """One setting's value, or its default. Raises if it cannot be read."""
+        # The key itself is taken from the variables, as Ansible has tagged it with its line.
         variable = next((each for each in available if each == PREFIX + name), PREFIX + name)
         reading = self._reading(available, variable)
         refuse(reading.problems)
         return reading.value
 
     def settings(self, host: str, available: Json, problems: Problems) -> tuple[Json, set[str]]:
-        """All of them, and the names of those that have their default because they could not be read."""
+        """All of a host's settings, and the names of those that could not be read and so have their default."""
         parsed, unread = dict(_DEFAULTS), set()
         for variable in sorted(each for each in available if isinstance(each, str) and each.startswith(PREFIX)):
             name, reading = variable.removeprefix(PREFIX), self._reading(available, variable)
@@ -97,9 +105,11 @@ class Reader:
         return parsed, unread & SETTINGS.keys()
 
     def route(self, host: str, available: Json) -> tuple[str, ...]:
+        """How Ansible reaches the host: its ansible_host, then the values of _ROUTE."""
+
         def one(name: str) -> str:
             for variable in (name.replace("_", "_ssh_", 1), name):
-                with suppress(PortsideError):  # Ansible has its own words for that
+                with suppress(PortsideError):  # Ansible reports it when it connects
                     if variable in available:
                         return str(self._resolver.resolve(available, variable, as_typed=False)).strip()
             return ""
@@ -133,10 +143,11 @@ class Reader:
             said = tuple(f"{variable}: {warning}" for warning in warnings)
             return _Reading(self._parsed[key], not setting.is_unset(raw), warnings=said)
         except PortsideError as error:
-            refusals = _problems(variable, raw, error)
+            refusals = _why_refused(variable, raw, error)
             return _Reading(problems=tuple(f"{variable}: {each}" for each in (*refusals, *warnings)))
 
     def _from_ini(self, variable: str, source: object, raw: Any) -> tuple[Any, list[str]]:
+        """Undo or refuse what Ansible's INI parser has done to a value. Returns the value and warnings."""
         setting, sources = SETTINGS[variable.removeprefix(PREFIX)], self._resolver.sources
         if source is None:
             is_none = re.search(rf"{variable} *= *['\"]?None\b", sources.ini_line(variable))
@@ -151,9 +162,9 @@ class Reader:
         return raw, [warning] if comment else []
 
 
-def _problems(variable: str, raw: object, error: PortsideError) -> list[str]:
+def _why_refused(variable: str, raw: object, error: PortsideError) -> list[str]:
     """Why a value was refused. Each problem shows the value, unless the setting can hold a secret."""
-    # What is malformed may have its secret anywhere, so the rule alone cannot tell.
+    # A malformed value may have its secret anywhere, where masking would miss it.
     is_shown = raw is not None and not SETTINGS[variable.removeprefix(PREFIX)].mask
     written = json.dumps(masking.tree(raw), ensure_ascii=False) if is_shown else ""
     ending = f" It is {written}." if 0 < len(written) <= _LONGEST_VALUE else ""
@@ -164,7 +175,7 @@ def _problems(variable: str, raw: object, error: PortsideError) -> list[str]:
 
 
 def for_module(available: Json, reader: Reader, name: str) -> Any:
-    """One setting, with the controller's files found."""
+    """One setting as a module takes it: the controller's files that it names are found, or read."""
     value = reader.value(available, name)
     with about(PREFIX + name):
         if name == "control_plane_files":
@@ -183,6 +194,7 @@ def read_host(available: Json, reader: Reader) -> Json:
 
 
 def read(groups: shape.Groups, variables_of: Callable[[str], Json], reader: Reader, problems: Problems) -> Inventory:
+    """Parse every node's variables. `problems` collects the mistakes, and the caller raises them."""
     shape.check_groups(groups, problems)
     # Without a control plane there is no telling which hosts were meant.
     names = shape.nodes(groups) if groups.get(shape.CONTROL_PLANE) else groups["all"]
@@ -194,11 +206,11 @@ def read(groups: shape.Groups, variables_of: Callable[[str], Json], reader: Read
         shape.check_names(available, host, problems)
         parsed[host], unread[host] = reader.settings(host, available, problems)
         routes[host] = reader.route(host, available)
-    cluster = {name: _agreed(name, parsed, unread, problems) for name in SETTINGS if name not in _OWN}
+    cluster = {name: _cluster_value(name, parsed, unread, problems) for name in SETTINGS if name not in _PER_HOST}
     _resolve_paths(cluster, variables_of(names[0]), problems)
     for host, settings_of_host in unread.items():
         for name in settings_of_host:
-            problems.unread(name, host if name in _OWN else None)
+            problems.unread(name, host if name in _PER_HOST else None)
     cluster[_VERSION] = cluster[_VERSION] or f"{max(versions.PAUSE)}.0"
     ssh_ports = set()
     for written in {route[1] for route in routes.values()}:
@@ -206,13 +218,13 @@ def read(groups: shape.Groups, variables_of: Callable[[str], Json], reader: Read
             ssh_ports.add(ports.port(written))
     if cluster["control_plane_vip"]:  # it must not be the address of a host that is no node either
         routes |= {host: reader.route(host, variables_of(host)) for host in set(groups["all"]) - set(names)}
-    hosts = {host: {name: parsed[host][name] for name in _OWN} for host in names}
+    hosts = {host: {name: parsed[host][name] for name in _PER_HOST} for host in names}
     planes = groups.get(shape.CONTROL_PLANE) or names[:1]
     return Inventory(planes, cluster, hosts, reader.given, ssh_ports, routes, problems)
 
 
-def _agreed(name: str, parsed: dict[str, Json], unread: dict[str, set[str]], problems: Problems) -> Any:
-    """The value of a cluster-wide setting."""
+def _cluster_value(name: str, parsed: dict[str, Json], unread: dict[str, set[str]], problems: Problems) -> Any:
+    """The value of a cluster-wide setting. It is a problem if the hosts disagree."""
     readable = [host for host in parsed if name not in unread[host]] or [next(iter(parsed))]
     value = parsed[readable[0]][name]
     if others := [host for host in readable if parsed[host][name] is not value and parsed[host][name] != value]:
@@ -226,6 +238,7 @@ def _agreed(name: str, parsed: dict[str, Json], unread: dict[str, set[str]], pro
 
 
 def _resolve_paths(cluster: Json, available: Json, problems: Problems) -> None:
+    """Make the paths in the settings absolute, and check that the files which they name can be read."""
     folder = Path(available.get("inventory_dir") or ".")
     cluster["artifacts_dir"] = str((folder / local_files.expanded(cluster["artifacts_dir"])).absolute())
     with problems.catching(f"{PREFIX}artifacts_dir: "):

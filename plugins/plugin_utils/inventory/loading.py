@@ -1,4 +1,4 @@
-"""Read the inventory of the run that an action is part of, with every problem that needs no host to be found."""
+"""Load the inventory of the current run, and find every problem that shows without contacting a host."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from .problems import Problems
 
 
 def read(action: Action) -> inventory.Inventory:
+    """The run's inventory, with its problems collected. It raises at once only where reading cannot go on."""
     variables, groups = action.variables, _groups(action)
     members = set(shape.nodes(groups)) if groups.get(shape.CONTROL_PLANE) else set(groups["all"])
     problems = Problems({name: members.intersection(hosts) for name, hosts in groups.items()})
@@ -35,7 +36,7 @@ def read(action: Action) -> inventory.Inventory:
 
 
 def read_owner(action: Action) -> Owner:
-    """The inventory's files and machines, without reading all of its settings."""
+    """This inventory as the owner of an artifacts folder. Faster than `read`, as it parses one setting only."""
     groups, reader, machines = _groups(action), inventory.Reader(*action.templating), []
     for host in shape.nodes(groups):
         available, address = action.variables_of(host), None
@@ -56,6 +57,7 @@ def _check_limit(action: Action, problems: Problems) -> None:
 
 
 def _choose_artifacts_folder(action: Action, found: inventory.Inventory) -> None:
+    """Set artifacts_dir to another folder if the named one belongs to another inventory."""
     machines = [
         Machine.of(found.routes[host], own["node_address"], host in found.control_planes)
         for host, own in found.hosts.items()
@@ -69,6 +71,7 @@ def _choose_artifacts_folder(action: Action, found: inventory.Inventory) -> None
 
 
 def _inventory_files(action: Action) -> list[Path]:
+    """The files that identify this inventory."""
     if awx.is_job(action.variables):  # it gives every inventory the same path
         return []
     return [Path(path).resolve() for path in action.parsed_sources if path and os.path.isfile(path)]  # None: a folder

@@ -18,7 +18,7 @@ from ...module_utils._model.control_plane import pod_files
 
 
 def locate(name: str, variables: Mapping[str, Any]) -> str:
-    """The absolute path: beside the inventory, in the current folder, or beside the playbook."""
+    """Find a file beside the inventory, in the current folder or beside the playbook. Returns its absolute path."""
     for folder in (variables.get("inventory_dir") or ".", ".", variables.get("playbook_dir") or "."):
         if os.path.exists(path := folder / expanded(name)):
             return str(path.absolute())
@@ -28,7 +28,7 @@ def locate(name: str, variables: Mapping[str, Any]) -> str:
 
 
 def expanded(name: str) -> Path:
-    """Path.expanduser raises for a user that does not exist."""
+    """The path with ~ expanded. Path.expanduser would raise for a user that does not exist."""
     return Path(os.path.expanduser(name))
 
 
@@ -42,6 +42,7 @@ def is_dangling(path: Path) -> bool:
 
 
 def check_folder(path: Path) -> None:
+    """Refuse a path that is a file, or lies below one."""
     if not (found := nearest(path)).is_dir():
         raise PortsideError(f"{found} is a file, so {path} cannot be a folder. Choose another path.")
 
@@ -74,7 +75,7 @@ def is_taken(path: Path, is_ours: Callable[[Path], bool]) -> bool:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Wait until no other task works in the folder, if it exists and its file system has locks."""
+    """Hold a lock on the folder against other tasks. Without a folder, or on a file system without locks, go on."""
     with ExitStack() as stack:
         with suppress(OSError):
             handle = os.open(folder, os.O_RDONLY)
@@ -84,11 +85,12 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def stamp(when: float) -> str:
+    """A time as it stands in our file names, such as 20260131T120000Z."""
     return time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(when))
 
 
 def set_aside(path: Path) -> None:
-    """Add the file's time to its name, or the next second that no other file has."""
+    """Rename a file by adding its modification time, or the next second that no other file has."""
     when = path.stat().st_mtime
     while os.path.lexists(target := path.with_name(f"{path.name}.{stamp(when)}")):
         when += 1
@@ -96,7 +98,7 @@ def set_aside(path: Path) -> None:
 
 
 def read(path: str, limit: int) -> str:
-    """One byte past the limit, so that the caller can refuse a larger file."""
+    """A file's text, up to one byte past the limit, so that the caller can refuse a larger file."""
     try:
         with open(path, "rb") as file:
             return documents.decode(file.read(limit + 1))

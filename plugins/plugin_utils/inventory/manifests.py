@@ -15,7 +15,10 @@ from . import local_files
 
 
 def entries(value: object) -> list[Json]:
-    """Neighbouring inline objects become one entry, so that they are applied and awaited together."""
+    """Parse the setting into entries, each with a `src` or a `definition`.
+
+    Neighbouring inline objects become one entry, so that they are applied and awaited together.
+    """
 
     def one(numbered: tuple[int, object]) -> Json:
         number, item = numbered
@@ -24,10 +27,10 @@ def entries(value: object) -> list[Json]:
                 item = next(iter(item.values()))
             if isinstance(item, str) and "\n" not in item.strip() and not item.lstrip().startswith("{"):
                 return {"src": _source(values.line(item))}
-            return {"definition": _some(objects.read(item))}
+            return {"definition": _not_empty(objects.read(item))}
 
     found: list[Json] = []
-    for entry in each(one, enumerate(_listed(value), start=1)):
+    for entry in each(one, enumerate(_as_list(value), start=1)):
         if found and "definition" in found[-1] and "definition" in entry:
             found[-1]["definition"] += entry["definition"]
         else:
@@ -35,8 +38,8 @@ def entries(value: object) -> list[Json]:
     return found
 
 
-def _listed(value: object) -> list[Any]:
-    """INI, -e and Vault leave a list as text."""
+def _as_list(value: object) -> list[Any]:
+    """The setting as a list. INI, -e and Vault leave a list as text."""
     if not isinstance(value, str):
         return values.items(value)
     if re.match(r"\s*\[\s*\{|\s*- ", value):
@@ -48,7 +51,7 @@ def _listed(value: object) -> list[Any]:
 
 
 def located(given: list[Json], variables: Mapping[str, Any]) -> list[Json]:
-    """With each file as an absolute path."""
+    """The entries, with each file as an absolute path."""
     return each(lambda entry: {"src": local_files.locate(entry["src"], variables)} if is_file(entry) else entry, given)
 
 
@@ -57,16 +60,17 @@ def is_file(entry: Json) -> bool:
 
 
 def read_file(path: str, recursive: bool = False) -> list[Json]:
+    """The objects in a file or a folder on the controller."""
     try:
         found = manifest_files.read(path, recursive)
     except OSError as error:
         raise PortsideError(f"{error.filename}: {error.strerror}.") from None
     with about(path):
-        return _some(found)
+        return _not_empty(found)
 
 
 def with_objects(given: list[Json]) -> list[Json]:
-    """With the objects of each file, for a host that does not have it."""
+    """The entries, with each file replaced by its objects, as the node does not have the file."""
     return each(lambda entry: {"definition": read_file(entry["src"])} if is_file(entry) else entry, given)
 
 
@@ -83,6 +87,7 @@ def labels(given: list[Json]) -> list[str]:
 
 
 def _source(text: str) -> str:
+    """Check that the text is a file's name, or a URL that can be downloaded."""
     if not text or text.startswith("{") or ("://" in text and not text.lower().startswith(("http://", "https://"))):
         raise PortsideError(f"{urls.quoted(text)}: expected an http or https URL, a file or an object.")
     if "://" in text:
@@ -92,7 +97,7 @@ def _source(text: str) -> str:
     return text
 
 
-def _some(found: list[Json]) -> list[Json]:
+def _not_empty(found: list[Json]) -> list[Json]:
     if not found:
         raise PortsideError("there is no object in it.")
     return found

@@ -21,16 +21,18 @@ from .settings import SETTINGS
 
 
 def public_ports(cluster: Json) -> list[int]:
+    """The ingress's HTTP and HTTPS ports, or none without an ingress."""
     return [cluster["ingress_http_port"], cluster["ingress_https_port"]] if cluster["ingress"] == "traefik" else []
 
 
 def default_range(cluster: Json) -> str:
+    """The node port range where the user sets none. In node_port mode it reaches down to the ingress's ports."""
     needed = _ingress_node_ports(cluster)
     return f"{min(needed)}-{max(*needed, 32767)}" if needed else ports.DEFAULT_RANGE
 
 
 def reserved_ports(inventory: Inventory) -> list[int]:
-    """The user's, and those that only the inventory knows the cluster to need."""
+    """The ports that no Service may get: the user's, those of SSH, and the add-ons' health ports."""
     cluster = inventory.cluster
     of_add_ons = [port for each in registry.chosen(cluster) for port in each.health_ports]
     needed = {*inventory.ssh_ports, *of_add_ons} - {*ports.CLUSTER_PORTS}
@@ -38,6 +40,7 @@ def reserved_ports(inventory: Inventory) -> list[int]:
 
 
 def check(inventory: Inventory) -> None:
+    """Check the settings for the pod network, node ports and the ingress against each other."""
     cluster, problems = inventory.cluster, inventory.problems
     _check_cni(cluster, problems)
     _check_ports(cluster, problems)
@@ -53,6 +56,7 @@ def check(inventory: Inventory) -> None:
 
 
 def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
+    """Check those settings against the hosts' addresses, running pod network and ports in use."""
     cluster, first = inventory.cluster, facts[inventory.control_plane]
     node_addresses = [address for own in facts.values() for address in own["addresses"]]
     problems.extend(address_plan.holding(cluster["pod_cidr"], cluster["service_cidr"], node_addresses))
@@ -76,6 +80,7 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
 
 
 def check_same_cni(cluster: Json, own: NodeFacts, first: NodeFacts, problems: Problems) -> None:
+    """Refuse another pod network than the one that runs. `first` has the acting control plane's facts."""
     if running := _other_cni(cluster["cni"], own, first["cluster_cni"]):
         problems.add(f"{PREFIX}cni cannot change from {running} on a running cluster. Set it back. {NEW_CLUSTER}")
 
@@ -138,7 +143,10 @@ def _other_cni(wanted: str, own: NodeFacts, recorded: str | None) -> str | None:
 
 
 def _takes_public_ports(inventory: Inventory, host: str, own: NodeFacts) -> bool:
-    """A node port is taken on every node, and a host port where the selector matches the labels that we know."""
+    """Whether the ingress takes its ports on this host.
+
+    A node port is taken on every node, and a host port where the selector matches the labels that we know.
+    """
     built_in = {"kubernetes.io/hostname": own["name"], "kubernetes.io/os": "linux"}
     role = {marks.CONTROL_PLANE: ""} if host in inventory.control_planes else {}
     labels = {**built_in, **inventory.hosts[host]["node_labels"], **role}

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from ...module_utils._model.base.errors import PREFIX, PortsideError
 
 _HOSTS_NAMED = 3
-# Of lines that differ only in each host's own value.
+# How many lines are shown of many that differ only in each host's own value.
 _ALIKE_SHOWN = 5
 _OWN_VALUE = re.compile(r'"[^"]*"|(?<!\S)[^\s0-9]*[0-9]\S*')
 _LONGEST = 4000
@@ -21,6 +21,8 @@ class Refusal(PortsideError):
 
 
 class Findings:
+    """Messages, each with the hosts that it is about."""
+
     def __init__(self, groups: Mapping[str, Iterable[str]] | None = None) -> None:
         self._hosts: dict[str, dict[str, None]] = {}
         self._groups = {frozenset(members): name for name, members in reversed(list((groups or {}).items()))}
@@ -31,6 +33,7 @@ class Findings:
         self._hosts.setdefault(message, {}).update({host: None} if host else {})
 
     def lines(self) -> list[str]:
+        """One line for each message, with its hosts in front. Many that differ only in a value are cut short."""
         alike: dict[str, list[tuple[str, list[str]]]] = {}
         for message, hosts in self._hosts.items():
             kind = _OWN_VALUE.sub("", message) if len(hosts) == 1 else message
@@ -46,6 +49,7 @@ class Findings:
         return found
 
     def place(self, hosts: list[str]) -> str:
+        """Name some of the hosts, and their group if they make up a whole one."""
         group = self._groups.get(frozenset(hosts)) if len(hosts) > 1 else None
         return f"[{group}] {some(hosts)}" if group else some(hosts)
 
@@ -54,7 +58,10 @@ class Findings:
 
 
 class Problems(Findings):
-    """A setting that could not be read has its default for now, so whatever else names its variable is dropped."""
+    """Findings that stop the run, and the `warnings` that do not.
+
+    A setting that could not be read has its default for now, so later messages that name its variable are dropped.
+    """
 
     def __init__(self, groups: Mapping[str, Iterable[str]] | None = None) -> None:
         super().__init__(groups)
@@ -62,7 +69,7 @@ class Problems(Findings):
         self._unread: dict[str, set[str | None]] = {}
 
     def unread(self, setting: str, host: str | None) -> None:
-        """`host` is None for a setting of the whole cluster."""
+        """Note that a setting could not be read. `host` is None for a setting of the whole cluster."""
         self._unread.setdefault(setting, set()).add(host)
 
     def is_unread(self, setting: str, host: str | None = None) -> bool:
@@ -84,12 +91,13 @@ class Problems(Findings):
             self.warn(warning, host)
 
     def take(self, found: Problems, hosts: Iterable[str]) -> None:
-        """What was found once, for each host that it holds for."""
+        """Copy the problems and warnings of `found`, for each of the hosts."""
         for host in hosts:
             self.extend(found._hosts, found.warnings._hosts, host)
 
     @contextmanager
     def catching(self, prefix: str = "", host: str | None = None) -> Iterator[None]:
+        """Turn an error inside the block into problems, and go on after the block."""
         try:
             yield
         except PortsideError as error:
@@ -104,5 +112,6 @@ class Problems(Findings):
 
 
 def some(hosts: list[str]) -> str:
+    """The first three names, and how many more there are."""
     more = len(hosts) - _HOSTS_NAMED
     return ", ".join(hosts[:_HOSTS_NAMED]) + (f" and {more} more" if more > 0 else "")

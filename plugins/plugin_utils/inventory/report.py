@@ -1,4 +1,4 @@
-"""The effective settings, for a program and for a reader."""
+"""Report the effective settings, with their secrets masked."""
 
 from __future__ import annotations
 
@@ -16,24 +16,34 @@ _ANY_HOST = {"node_name": None, "node_address": None}
 
 
 def complete(inventory: Inventory) -> Json:
+    """Every setting of the cluster and of each host, for portside_validate_output."""
     cluster = _cluster(inventory)
-    hosts = {host: _own(cluster, own, own) for host, own in inventory.hosts.items()}
+    hosts = {host: _host_settings(cluster, own, own) for host, own in inventory.hosts.items()}
     return {"cluster": settings.shown(cluster), "hosts": hosts}
 
 
 def summary(inventory: Inventory) -> Json:
-    """What all hosts share stands once, and no_proxy is without each host's own name and address."""
+    """The settings for the support bundle.
+
+    What all hosts share stands once, and no_proxy is without each host's own name and address.
+    """
     cluster, shared = _cluster(inventory), _shared(inventory)
     varying = [name for name in inventory.hosts[inventory.control_plane] if name not in shared]
     hosts = {
-        host: _own(cluster, {name: own[name] for name in varying if own[name] or name == "no_proxy"}, _ANY_HOST)
+        host: _host_settings(
+            cluster, {name: own[name] for name in varying if own[name] or name == "no_proxy"}, _ANY_HOST
+        )
         for host, own in inventory.hosts.items()
     }
-    return {"cluster": settings.shown(cluster), "every_host": _own(cluster, shared, _ANY_HOST), "hosts": hosts}
+    return {
+        "cluster": settings.shown(cluster),
+        "every_host": _host_settings(cluster, shared, _ANY_HOST),
+        "hosts": hosts,
+    }
 
 
 def verdict(inventory: Inventory) -> str:
-    """For a person: the settings that differ from their defaults, and that the inventory is valid."""
+    """The text that ends validate.yml: the settings that differ from their defaults, and that all is valid."""
     found, shared = Findings(), _shared(inventory)
     for host, own in (("", {**shared, **inventory.cluster}), *inventory.hosts.items()):
         for name in (name for name in own if name in inventory.given and not (host and name in shared)):
@@ -55,6 +65,7 @@ def _shared(inventory: Inventory) -> Json:
 
 
 def _cluster(inventory: Inventory) -> Json:
+    """The cluster-wide settings, with the default endpoint where the inventory alone decides it."""
     cluster = dict(inventory.cluster)
     primary = next(iter(addresses.by_family(cluster["service_cidr"])))
     own = addresses.by_family(inventory.hosts[inventory.control_plane]["node_address"]).get(primary, "")
@@ -64,7 +75,8 @@ def _cluster(inventory: Inventory) -> Json:
     return cluster
 
 
-def _own(cluster: Json, own: Json, identity: Json) -> Json:
+def _host_settings(cluster: Json, own: Json, identity: Json) -> Json:
+    """A host's settings, with the cluster's entries added to no_proxy. `identity` has its name and address."""
     if "no_proxy" not in own:
         return settings.shown(own)
     needed = effective.cluster_no_proxy(cluster, identity, cluster["node_cidrs"])

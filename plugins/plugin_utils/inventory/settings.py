@@ -41,7 +41,7 @@ class Setting:
     has_none: bool = False
 
     def is_unset(self, raw: object) -> bool:
-        """INI and -e have no null, so people write these."""
+        """Whether the value stands for the default. INI and -e have no null, so people write "", ~ or none."""
         if not isinstance(raw, str):
             return raw in (None, [], {}, [None]) or (raw == [""] and not self.refuses_empty)
         nothing = ("",) if self.is_literal else ("", "''", '""', "~", "null", "[]", "{}")
@@ -49,10 +49,12 @@ class Setting:
         return raw.strip().lower() in (nothing if is_a_choice else (*nothing, "none"))
 
     def value(self, raw: object) -> Any:
+        """The parsed value, or the default."""
         parsed = "" if self.is_unset(raw) else self.parse(raw)
         return self.default if isinstance(parsed, str) and self.is_unset(parsed) else parsed
 
     def shown(self, value: Any) -> Any:
+        """The value with its secrets masked."""
         return self.mask(value) if self.mask and value else value
 
 
@@ -214,6 +216,7 @@ SETTINGS = {
 
 
 def known(variable: str) -> str:
+    """The setting's name for a variable. Raises if there is no such setting."""
     name = variable.removeprefix(PREFIX)
     if name not in SETTINGS:
         hint = suggestion(name, SETTINGS, lambda meant: PREFIX + meant)

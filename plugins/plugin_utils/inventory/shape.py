@@ -1,4 +1,4 @@
-"""The inventory's files, groups and variable names: mistakes that would make Ansible leave something out."""
+"""Check the inventory's files, groups and variable names for mistakes that make Ansible leave something out."""
 
 from __future__ import annotations
 
@@ -33,11 +33,16 @@ _YAML = (".yml", ".yaml", ".json")
 
 
 def nodes(groups: Groups) -> list[str]:
+    """The control planes, then the workers."""
     return list(dict.fromkeys([*groups.get(CONTROL_PLANE, []), *groups.get(WORKERS, [])]))
 
 
 def unparsed(given: list[str], parsed: list[str], with_hosts: set[str | None], groups: Groups) -> list[str]:
-    """Ansible only warns, and keeps the part of a file that came before the mistake. A folder may hold other files."""
+    """The inventory sources that Ansible could not read to their end.
+
+    Ansible only warns, and keeps the part of a file that came before the mistake. A folder may hold other files, so
+    those count only if they are in `with_hosts`.
+    """
     files = [path for path in given if os.path.isfile(path) and os.path.getsize(path)]
     if not groups.get(CONTROL_PLANE):
         files += [path for path in given if not os.path.exists(path) and path != "/etc/ansible/hosts"]
@@ -45,6 +50,7 @@ def unparsed(given: list[str], parsed: list[str], with_hosts: set[str | None], g
 
 
 def check_sources(paths: Iterable[str], problems: Problems) -> None:
+    """Add a problem for each source that Ansible could not read, with the likely cause."""
     for path in map(Path, paths):
         cause = "Correct the line that its warning above names."
         try:
@@ -64,7 +70,7 @@ def check_sources(paths: Iterable[str], problems: Problems) -> None:
 
 
 def check_indentation(paths: Iterable[str], problems: Problems) -> None:
-    """In YAML, Ansible skips a host or a variable that stands directly under its group."""
+    """Refuse a host or a variable that stands directly under its group in YAML, where Ansible skips it."""
 
     seen: set[yaml.Node] = set()
 
@@ -93,7 +99,7 @@ def check_indentation(paths: Iterable[str], problems: Problems) -> None:
 
 
 def check_extra_variables(names: list[str], problems: Problems) -> None:
-    """Ansible splits -e NAME=VALUE at each space, and files what is left under names of its own."""
+    """Refuse an -e NAME=VALUE that Ansible has cut at a space. It keeps the rest under names of its own."""
     has_rest = any(name == "_raw_params" or name.startswith("-") for name in names)
     if has_rest and (given := [name for name in names if name.startswith(PREFIX)]):
         problems.add(
@@ -103,6 +109,7 @@ def check_extra_variables(names: list[str], problems: Problems) -> None:
 
 
 def check_groups(groups: Groups, problems: Problems) -> None:
+    """Check the groups control_plane and workers, and look for hosts that were meant to be in them."""
     planes, members = groups.get(CONTROL_PLANE, []), set(nodes(groups))
     if not planes:
         has = ", ".join(sorted(set(groups) - {"all", "ungrouped"})) or "none; is -i missing?"
@@ -128,12 +135,12 @@ def check_groups(groups: Groups, problems: Problems) -> None:
         if host.startswith(PREFIX) and ("=" in host or host.removeprefix(PREFIX) in SETTINGS):
             name = host.partition("=")[0]
             problems.add(f"{name} is read as a host. Put it under [all:vars], or under vars: in YAML.")
-    if strays := [host for host in groups.get("ungrouped", []) if not host.startswith((PREFIX, "localhost", "127."))]:
-        problems.warn(f"{some(strays)}: in neither {CONTROL_PLANE} nor {WORKERS}, and so no part of the cluster.")
+    if unlisted := [host for host in groups.get("ungrouped", []) if not host.startswith((PREFIX, "localhost", "127."))]:
+        problems.warn(f"{some(unlisted)}: in neither {CONTROL_PLANE} nor {WORKERS}, and so no part of the cluster.")
 
 
 def check_names(variables: Collection[str], host: str, problems: Problems) -> None:
-    """Variables that were meant as settings, but lack the exact prefix."""
+    """Report variables that were meant as settings, but lack the exact prefix."""
     for variable in filter(_meant_setting, map(str, variables)):
         if (meant := f"{PREFIX}{_meant_setting(variable)}") not in variables:
             report = problems.warn if variable.lower() in _UNPREFIXED else problems.add

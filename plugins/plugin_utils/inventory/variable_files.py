@@ -1,4 +1,4 @@
-"""Files in group_vars and host_vars that Ansible passes over without a word."""
+"""Find files in group_vars and host_vars that Ansible silently skips."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _CONTENT = re.compile(rb"(?m)^[ \t]*(?!#|(---|\.\.\.|\{\})\s*$)\S")
 
 
 def check(sources: Iterable[str], groups: Groups, problems: Problems) -> None:
-    """`sources` are files and folders, as they stand after -i."""
+    """Check the group_vars and host_vars beside each source. `sources` are files and folders, as after -i."""
     found = (Path(source) for source in sources if os.path.exists(source))
     for folder in sorted({(path if path.is_dir() else path.parent).resolve() for path in found}):
         _check_folder(folder / "group_vars", "group", {*groups}, problems)
@@ -46,7 +46,10 @@ def _check_folder(folder: Path, kind: str, known: set[str], problems: Problems) 
 
 
 def _check_entry(entry: Path, name: str, problems: Problems) -> None:
-    """Ansible reads only the first that exists of NAME, NAME.yml, NAME.yaml and NAME.json."""
+    """Refuse a broken link, or a file that another hides.
+
+    Ansible reads only the first that exists of NAME, NAME.yml, NAME.yaml and NAME.json.
+    """
     first = next(filter(os.path.exists, (entry.with_name(name + end) for end in _EXTENSIONS)), entry)
     read = list(filter(os.path.exists, _files(first)))
     for path in _files(entry):

@@ -26,7 +26,10 @@ _MAGIC = {"groups", "hostvars", "ansible_play_hosts", "ansible_play_hosts_all", 
 
 
 def plain(value: Any, sources: Sources | None = None) -> Any:
-    """Decrypted, and free of Ansible's tagged types. With `sources`, a number that YAML respelt is its text again."""
+    """The value decrypted, and free of Ansible's tagged types.
+
+    With `sources`, a number that YAML has respelt, such as 1.30, is its text again.
+    """
     if isinstance(value, Mapping):
         return {_key(plain(key, sources)): plain(item, sources) for key, item in value.items()}
     if isinstance(value, (list, tuple, set)):
@@ -55,6 +58,8 @@ def _number(value: float, sources: Sources | None) -> float | str:
 
 @dataclass(frozen=True)
 class _Scan:
+    """What is known of a raw value before it is templated."""
+
     # Kept, so that its id is not given to another.
     raw: object
     # The variables that its templates name, or None if it has no template.
@@ -63,7 +68,10 @@ class _Scan:
 
 
 class Resolver:
-    """Hosts share most values, and a template that reads every host must not run once for each."""
+    """Templates variables, and tells when two hosts would get the same value.
+
+    Hosts share most values, and a template that reads every host must not run once for each.
+    """
 
     def __init__(self, templar: Templar, loader: DataLoader) -> None:
         self._templar = templar
@@ -71,7 +79,7 @@ class Resolver:
         self._scans: dict[int, _Scan] = {}
 
     def identity(self, available: Mapping[str, Any], name: str) -> Hashable | None:
-        """The same for two hosts only if the variable resolves alike for both. None where that cannot be told."""
+        """A cache key: the same for two hosts only if the variable resolves alike. None if that cannot be told."""
         found: dict[str, int] = {}
         waiting = [name]
         while waiting:
@@ -83,7 +91,7 @@ class Resolver:
         return tuple(found.items())
 
     def resolve(self, available: Mapping[str, Any], name: str, as_typed: bool = True) -> Any:
-        """Templated and plain. Ansible's own errors would quote a secret's line."""
+        """The variable's value, templated and plain. Ansible's errors are reworded, as they may quote a secret."""
         scan = self._scan(available, name)
         refuse(scan.problems)
         try:
@@ -123,6 +131,7 @@ class Resolver:
 
 
 def _names_in(template: str) -> set[str]:
+    """The variables that a template names. One that cannot be parsed may reach any, as through `vars`."""
     with suppress(jinja2.TemplateError, RecursionError, ValueError):
         return {node.name for node in jinja2.Environment().parse(template).find_all(jinja2.nodes.Name)}
     return {"vars"}

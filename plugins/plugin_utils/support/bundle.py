@@ -30,12 +30,15 @@ _MOST_OF_A_NODE, _MOST_OF_ALL = 4 * 2**20, 64 * 2**20
 
 
 def room_of_each(node_count: int) -> int:
-    """Bytes of text, before compression."""
+    """How many bytes of text each node may add, before compression."""
     return min(_MOST_OF_A_NODE, _MOST_OF_ALL // node_count)
 
 
 def contents(inventory: Inventory, results: Mapping[str, Json]) -> dict[str, str]:
-    """The nodes have masked what they know. The inventory may know more, such as a password that is not stored yet."""
+    """The text of each file of the archive, by its name, with secrets masked.
+
+    The nodes have masked what they know. The inventory may know more, such as a password that is not stored yet.
+    """
     scrub = scrubbing.Scrubber(_secrets_of(inventory))
     found = {
         "report.txt": scrub(diagnosis.text(results)) + "\n",
@@ -50,37 +53,38 @@ def contents(inventory: Inventory, results: Mapping[str, Json]) -> dict[str, str
 
 
 def destination(artifacts: Path, chosen: str | None) -> tuple[Path, list[str]]:
-    """The archive's path, and the lines of .gitignore for it."""
+    """The archive's path, and the lines of .gitignore for it. Raises if it cannot be written there."""
     path = local_files.expanded(chosen).absolute() if chosen else artifacts / BUNDLES
     patterns = [gitignore.pattern(path.name)]
     if not chosen or chosen.endswith("/") or os.path.isdir(path):
         path, patterns = path / f"support-{local_files.stamp(time.time())}.tar.gz", [_BY_TIME]
     local_files.check_writable(path.parent)
-    if local_files.is_taken(path, _is_one):
+    if local_files.is_taken(path, _is_bundle):
         raise PortsideError(f"{path} exists, and is no support bundle. Choose another path.")
     gitignore.check(path, patterns)
     return path, patterns
 
 
-def plan_writing(result: Plan, artifacts: Path, chosen: str | None, texts: Mapping[str, str]) -> Path:
+def plan_writing(plan: Plan, artifacts: Path, chosen: str | None, texts: Mapping[str, str]) -> Path:
+    """Add the writing of the archive to the plan, and return its path."""
     path, patterns = destination(artifacts, chosen)
     if not chosen:
-        result.then(partial(artifacts.mkdir, mode=0o700, parents=True, exist_ok=True))
-    result.then(partial(path.parent.mkdir, parents=True, exist_ok=True))
-    result.then(partial(gitignore.add, path.parent, patterns))
-    result.change(f"write {path}", partial(_write, path, texts))
+        plan.then(partial(artifacts.mkdir, mode=0o700, parents=True, exist_ok=True))
+    plan.then(partial(path.parent.mkdir, parents=True, exist_ok=True))
+    plan.then(partial(gitignore.add, path.parent, patterns))
+    plan.change(f"write {path}", partial(_write, path, texts))
     return path
 
 
-def plan_tidying(result: Plan, artifacts: Path) -> None:
-    """A bundle is the user's, and stays ignored for as long as it is there."""
+def plan_tidying(plan: Plan, artifacts: Path) -> None:
+    """Remove the bundles' folder if only our .gitignore is left. Bundles are the user's, and stay ignored."""
     folder = artifacts / BUNDLES
     is_empty = [path.name for path in folder.glob("*")] == [gitignore.NAME]
     if is_empty and gitignore.lines(folder) in (["*"], [_BY_TIME, gitignore.pattern(gitignore.NAME)]):
-        result.remove(folder)
+        plan.remove(folder)
 
 
-def _is_one(path: Path) -> bool:
+def _is_bundle(path: Path) -> bool:
     with suppress(tarfile.TarError, EOFError, zlib.error), tarfile.open(path, "r:gz") as archive:
         return {"report.txt", "settings.json"} <= {name.partition("/")[2] for name in archive.getnames()}
     return False

@@ -7,17 +7,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from ...module_utils._model.base import masking, outcomes
 from ...module_utils._model.base.errors import SITE
 from ...module_utils._model.base.values import Json
-from ..inventory.problems import Problems
+from ..inventory.problems import Findings
 
 _HEADINGS = ("NODE", "OUTCOME", "WAY", "RULE", "URL")
 
 
 def text(results: Mapping[str, Json]) -> str:
-    silent, causes, differences, limits = Problems(), Problems(), Problems(), Problems()
+    """The report: a table of all requests, then the causes of failures and what to do."""
+    unreachable, causes, differences, limits = Findings(), Findings(), Findings(), Findings()
     rows, hosts_to_allow = [], set()
     for host, result in results.items():
         if "requests" not in result:
-            silent.add(" ".join(masking.text(str(result.get("msg", "it gave no answer"))).split()), host)
+            unreachable.add(" ".join(masking.text(str(result.get("msg", "it gave no answer"))).split()), host)
             continue
         for row in result["requests"]:
             rows.append((host, row["outcome"], row["proxy"] or "direct", row["rule"], row["url"]))
@@ -31,7 +32,7 @@ def text(results: Mapping[str, Json]) -> str:
     count = count_problems(results)
     parts = (
         _table(rows),
-        _section("Nodes that could not be asked", silent.lines()),
+        _section("Nodes that could not be asked", unreachable.lines()),
         _section("Why requests failed", causes.lines()),
         _section(f"What differs from the stored settings; {SITE} repairs it", differences.lines()),
         _section("Where a program cannot follow no_proxy", limits.lines()),
@@ -42,6 +43,7 @@ def text(results: Mapping[str, Json]) -> str:
 
 
 def count_problems(results: Mapping[str, Json]) -> int:
+    """Count the failed requests, the differences and the nodes that could not be asked."""
     return sum(
         sum(row["outcome"] != outcomes.OK for row in result["requests"]) + len(result["differences"])
         if "requests" in result

@@ -14,6 +14,7 @@ _PASSED_ON = (
 
 
 def of(given: Json, is_control_plane: bool) -> Json:
+    """The option `wanted` of node_diagnose. `given` has all settings, as the host's variables have them."""
     return {
         **{name: given[name] for name in _PASSED_ON},
         "cluster_no_proxy": effective.cluster_no_proxy(given, given, given["node_cidrs"]),

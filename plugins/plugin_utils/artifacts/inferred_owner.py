@@ -1,4 +1,4 @@
-"""Whose an artifacts folder is that has no record of its owner, as release 0.1.0 wrote them."""
+"""Infer which inventory an artifacts folder belongs to, where it has no owner's record, as in release 0.1.0."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Cluster:
 
 
 def read(folder: Path) -> Cluster | None:
-    """From cluster.json, else from admin.conf, else from the last backup, which is all that a reset leaves."""
+    """The folder's cluster: from cluster.json, else admin.conf, else the last backup, which outlasts a reset."""
     if found := artifact_files.description(folder):
         with suppress(LookupError, TypeError, AttributeError):
             nodes = {host: node.get("addresses") or [node["address"]] for host, node in found["nodes"].items()}
@@ -59,6 +59,7 @@ def read(folder: Path) -> Cluster | None:
 
 
 def match(cluster: Cluster, folder: Path, inventory: Inventory, sources: list[Path]) -> Match:
+    """How well the folder's cluster matches the inventory, whose files are `sources`."""
     places = {host: inventory.addresses_of(host) for host in inventory.hosts}
     planes = {place for host in inventory.control_planes for place in places[host]}
     endpoints = set(effective.api_hosts(inventory.cluster))
@@ -93,6 +94,7 @@ def match(cluster: Cluster, folder: Path, inventory: Inventory, sources: list[Pa
 
 
 def _host(endpoint: object) -> str:
+    """The host of a URL or of HOST:PORT."""
     with suppress(ValueError):
         return urlsplit(f"//{str(endpoint or '').removeprefix('https://')}").hostname or ""
     return ""
