@@ -62,13 +62,11 @@ def plan(options: Options) -> Plan:
 def _subnets(node: Json, cidrs: dict[int, str]) -> dict[str, str]:
     """Each address of the node, with the pod subnet behind it."""
     own = addresses.by_family(required(node, "addresses" if "addresses" in node else "address", addresses.node_address))
-    pods = addresses.by_family(
-        required(node, "pod_cidrs" if "pod_cidrs" in node else "pod_cidr", addresses.cluster_cidr)
-    )
+    subnets = required(node, "pod_cidrs" if "pod_cidrs" in node else "pod_cidr", addresses.cluster_cidr)
+    pods = addresses.by_family(subnets)
     if missing := set(cidrs) - (set(own) & set(pods)):
-        raise PortsideError(
-            f"nodes: {node.get('name', node.get('address'))} has no IPv{min(missing)} address or subnet."
-        )
+        name = node.get("name", node.get("address"))
+        raise PortsideError(f"nodes: {name} has no IPv{min(missing)} address or subnet.")
     return {own[key]: pods[key] for key in cidrs}
 
 

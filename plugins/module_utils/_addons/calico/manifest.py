@@ -25,10 +25,9 @@ def adapted(
 ) -> list[Json] | None:
     """The objects with the cluster's pod network and images. None if they are not Calico's."""
     items, cidrs, given_images = copy.deepcopy(published), addresses.by_family(pod_cidr), given_images or {}
-    configurations, daemons = objects.data_with(items, _NETWORK), objects.containers_named(items, _DAEMON)
-    if not len(configurations) == len(daemons) == 1:
+    if not (parts := objects.data_and_container(items, _NETWORK, _DAEMON)):
         return None
-    settings, daemon = configurations[0], daemons[0]
+    settings, daemon = parts
     environment = {entry["name"]: entry for entry in daemon.get("env") or []}
     # Calico would otherwise take the first interface that it finds, whatever the node's address is.
     for name in ("IP_AUTODETECTION_METHOD", "IP6_AUTODETECTION_METHOD"):

@@ -25,10 +25,9 @@ def adapted(
 ) -> list[Json] | None:
     """The objects with the cluster's pod network and images. None if they are not flannel's."""
     items, cidrs = copy.deepcopy(published), addresses.by_family(pod_cidr)
-    configurations, daemons = objects.data_with(items, _NETWORK), objects.containers_named(items, _DAEMON)
-    if not len(configurations) == len(daemons) == 1:
+    if not (parts := objects.data_and_container(items, _NETWORK, _DAEMON)):
         return None
-    settings, daemon = configurations[0], daemons[0]
+    settings, daemon = parts
     networks: Json = {"Network": cidrs[4]} if 4 in cidrs else {"EnableIPv4": False}
     networks.update({"EnableIPv6": True, "IPv6Network": cidrs[6]} if 6 in cidrs else {})
     try:

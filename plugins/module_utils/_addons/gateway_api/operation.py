@@ -22,9 +22,8 @@ def plan(options: Options) -> Plan:
         installed = [versions.numbers(each.get(f"{_GROUP}/bundle-version", "")) for each in notes]
         if len(notes) == len(names) and min(installed) >= versions.numbers(version):
             return
-        channel = (
-            "experimental" if any(each.get(f"{_GROUP}/channel") == "experimental" for each in notes) else "standard"
-        )
+        channels = {each.get(f"{_GROUP}/channel") for each in notes}
+        channel = "experimental" if "experimental" in channels else "standard"
         source = GATEWAY_API.manifest_url.format(version=version).replace("/standard-", f"/{channel}-")
         kube_apply.converge(result, kubectl, kube_apply.load_release(f"Gateway API {version}", source, options), 60)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from ..._model.base.values import Json, digest, pretty
 from ..._model.control_plane.flags import Flags
-from ..._model.kube.objects import containers
+from ..._model.kube.objects import containers, named
 from ..._model.ports.placeholders import UNPROXIED
 from ..._model.releases import images
 from . import arguments
@@ -17,7 +17,7 @@ from .description import TRAEFIK
 
 NAME = TRAEFIK.name
 HOST_PORT, NODE_PORT = "host_port", "node_port"
-DAEMON_SET: Json = {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": NAME, "namespace": NAMESPACE}}
+DAEMON_SET = named("apps/v1", "DaemonSet", NAME, NAMESPACE)
 # Traefik copies the addresses in this Service's status into that of each Ingress and Gateway.
 ADDRESSES = f"{NAME}-addresses"
 REVISION = "portside.k8s/revision"
@@ -26,7 +26,7 @@ _RBAC, _GATEWAY, _NETWORKING = "rbac.authorization.k8s.io", "gateway.networking.
 GATEWAY_RESOURCES = ("gatewayclasses", "gateways", "httproutes", "grpcroutes", "tlsroutes", "backendtlspolicies")
 _CERTIFICATE, _FOLDER = "portside-default-certificate", "/certificate"
 _NAMESPACED = {"namespace": NAMESPACE}
-SECRET: Json = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": _CERTIFICATE, **_NAMESPACED}}
+SECRET = named("v1", "Secret", _CERTIFICATE, NAMESPACE)
 
 
 @dataclass(frozen=True)
@@ -134,17 +134,12 @@ def _permissions(settings: Settings) -> list[Json]:
         for group, resources in by_group.items()
     ]
     role = f"portside-{NAME}"
+    role_ref = {"apiGroup": _RBAC, "kind": "ClusterRole", "name": role}
+    account = {"kind": "ServiceAccount", "name": NAME, **_NAMESPACED}
     return [
         _object("v1", "ServiceAccount", NAME, _NAMESPACED),
         _object(f"{_RBAC}/v1", "ClusterRole", role, {}, rules=rules),
-        _object(
-            f"{_RBAC}/v1",
-            "ClusterRoleBinding",
-            role,
-            {},
-            roleRef={"apiGroup": _RBAC, "kind": "ClusterRole", "name": role},
-            subjects=[{"kind": "ServiceAccount", "name": NAME, **_NAMESPACED}],
-        ),
+        _object(f"{_RBAC}/v1", "ClusterRoleBinding", role, {}, roleRef=role_ref, subjects=[account]),
     ]
 
 
@@ -168,24 +163,18 @@ def _certificate(settings: Settings) -> list[Json]:
 
 
 def _gateway(settings: Settings) -> list[Json]:
-    open_to_all = {"allowedRoutes": {"namespaces": {"from": "All"}}}
-    listeners: list[Json] = [{"name": "web", "protocol": "HTTP", "port": settings.http_port, **open_to_all}]
+    shared = {"allowedRoutes": {"namespaces": {"from": "All"}}}
+    listeners: list[Json] = [{"name": "web", "protocol": "HTTP", "port": settings.http_port, **shared}]
     version = f"{_GATEWAY}/v1"
     found = [_object(version, "GatewayClass", NAME, {}, spec={"controllerName": "traefik.io/gateway-controller"})]
     if settings.certificate:
         namespace, name = (settings.certificate_source or f"{NAMESPACE}/{_CERTIFICATE}").split("/")
         tls = {"mode": "Terminate", "certificateRefs": [{"name": name, "namespace": namespace}]}
-        listeners += [
-            {"name": "websecure", "protocol": "HTTPS", "port": settings.https_port, "tls": tls, **open_to_all}
-        ]
-        grant = {
-            "from": [{"group": _GATEWAY, "kind": "Gateway", **_NAMESPACED}],
-            "to": [{"group": "", "kind": "Secret", "name": name}],
-        }
+        listeners.append({"name": "websecure", "protocol": "HTTPS", "port": settings.https_port, "tls": tls, **shared})
         if namespace != NAMESPACE:
-            found.append(
-                _object(f"{version}beta1", "ReferenceGrant", _CERTIFICATE, {"namespace": namespace}, spec=grant)
-            )
+            grant = named(f"{version}beta1", "ReferenceGrant", _CERTIFICATE, namespace)
+            gateways = {"group": _GATEWAY, "kind": "Gateway", **_NAMESPACED}
+            found.append({**grant, "spec": {"from": [gateways], "to": [{"group": "", "kind": "Secret", "name": name}]}})
     spec = {"gatewayClassName": NAME, "listeners": listeners}
     return [*found, _object(version, "Gateway", NAME, _NAMESPACED, spec=spec)]
 

@@ -38,9 +38,9 @@ def plan(options: Options) -> Plan:
     if options["state"] == "absent":
         return _removal(kubectl, settings, kube_apply.patience(options))
 
-    def with_secret(result: Plan, found: Json | None) -> None:
+    def with_secret(result: Plan) -> None:
         with about(f"default_certificate: the Secret {certificate}"):
-            complete = replace(settings, certificate=_pair_in(found), certificate_source=str(certificate))
+            complete = replace(settings, certificate=_pair_in(secret()), certificate_source=str(certificate))
         _converge(result, kubectl, complete, options)
 
     def secret() -> Json | None:
@@ -50,12 +50,10 @@ def plan(options: Options) -> Plan:
     def planner(result: Plan) -> None:
         if not isinstance(certificate, str):
             _converge(result, kubectl, replace(settings, certificate=certificate), options)
-        elif found := secret():
-            with_secret(result, found)
+        elif secret():
+            with_secret(result)
         else:  # in check mode, an earlier task may only have said that it would make it
-            result.later(
-                "install Traefik", f"there is no Secret {certificate} yet", lambda inner: with_secret(inner, secret())
-            )
+            result.later("install Traefik", f"there is no Secret {certificate} yet", with_secret)
 
     return kube_apply.once_there_is_a_cluster(kubectl, "install Traefik", planner)
 
@@ -88,9 +86,8 @@ def _await_stop(kubectl: Kubectl, seconds: int) -> None:
     def obstacle() -> str | None:
         pods = kubectl.get("pods", f"--namespace={NAMESPACE}")
         owners = [owner for pod in pods for owner in dig(pod, "metadata", "ownerReferences", default=[])]
-        return (
-            "they run" if any((each["kind"], each["name"]) == ("DaemonSet", traefik.NAME) for each in owners) else None
-        )
+        is_running = any((each["kind"], each["name"]) == ("DaemonSet", traefik.NAME) for each in owners)
+        return "they run" if is_running else None
 
     commands.wait(obstacle, seconds, interval=1)
 
@@ -149,12 +146,10 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     host_ports = public if settings.mode == traefik.HOST_PORT else set()
     if is_changed:
         _check_ports(kubectl, settings)
+    previous: list[Json] = []
     if is_replacing:
         result.not_checked.append("whether the new Traefik starts")
         result.then(partial(_try_out, kubectl, settings, options["wait_timeout"]))
-
-    previous: list[Json] = []
-    if is_replacing:
         known = objects.distinct(wanted + add_on.recorded(kubectl, INGRESS)["objects"])
         known = [item for item in known if objects.identity(item) not in foreign]
         previous = [objects.comparable(item) for item in kube_apply.observe(kubectl, known)[0]]
@@ -199,17 +194,13 @@ def _try_out(kubectl: Kubectl, settings: Settings, timeout: int) -> None:
     readiness.check_reporting(nodes, "The ingress")
     node = min(nodes, key=lambda each: bool(readiness.pending(each)))
     pod = traefik.trial_pod(settings, node["metadata"]["name"])
-    remove = partial(kubectl.on, [objects.reference(pod)], "delete", "--ignore-not-found")
-    remove("--timeout=60s")
     try:
-        kubectl.on([pod], "create")
-        waiting.until_ready(kubectl, [pod], timeout, is_add_on=True)
+        with kubectl.temporary([pod], "--timeout=60s"):
+            waiting.until_ready(kubectl, [pod], timeout, is_add_on=True)
     except PortsideError as error:
         raise PortsideError(
             f"Traefik does not start with the new image and extra_args, so the running one was left alone. {error}"
         ) from None
-    finally:
-        remove("--wait=false", check=False)
 
 
 def _go_back(kubectl: Kubectl, previous: list[Json], timeout: int, error: PortsideError) -> None:

@@ -13,6 +13,8 @@ from ..._model.releases import images, versions
 from . import arguments as ingress_args
 from . import manifest as traefik
 
+_OWN_LABELS = {*traefik.LABELS, *placeholders.UNPROXIED, "pod-security.kubernetes.io/enforce"}
+
 
 def settings(options: Mapping[str, Any]) -> traefik.Settings:
     """All but the certificate's content, which may be in the cluster."""
@@ -31,10 +33,8 @@ def settings(options: Mapping[str, Any]) -> traefik.Settings:
         option(options, "node_selector", marks.labels) or {},
         options.get("tolerations", ()),
     )
-    if taken := sorted(
-        set(found.labels) & {*traefik.LABELS, *placeholders.UNPROXIED, "pod-security.kubernetes.io/enforce"}
-    ):
-        raise PortsideError(f"{setting('labels')}: the ingress depends on its own {taken[0]}. Choose another label.")
+    if taken := set(found.labels) & _OWN_LABELS:
+        raise PortsideError(f"{setting('labels')}: the ingress depends on its own {min(taken)}. Choose another label.")
     if options["default_certificate"] and any(name.lower().startswith("providers.file") for name in found.extra_args):
         raise PortsideError(
             f"{setting('default_certificate')} uses providers.file, and so does {setting('extra_args')}. Keep one."

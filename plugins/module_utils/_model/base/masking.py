@@ -78,10 +78,10 @@ def restored(masked: Any, source: Any) -> Any:
     return source if is_masked(masked) else masked
 
 
-def secrets_in(value: Any, name: str = "") -> set[str]:
+def secrets_in(value: Any) -> set[str]:
     """What `tree` would mask, and the parts of it that a program may repeat."""
     found: list[str] = []
-    _tree(value, name, False, found.append)
+    _tree(value, "", False, found.append)
     return {part for secret in found for part in _parts(secret)}
 
 

@@ -83,7 +83,7 @@ def boolean(value: object) -> bool:
 
 def one_of(*choices: str, off: str = "", on: str = "") -> Callable[[object], str]:
     """`off` and `on` are the choices that false and true stand for."""
-    spellings = {choice.replace("_", ""): choice for choice in choices}
+    spellings = {choice.replace("_", "").lower(): choice for choice in choices}
     spellings.update(dict.fromkeys(("false", "no", "off"), off), **dict.fromkeys(("true", "yes", "on"), on))
 
     def parse(value: object) -> str:
@@ -132,6 +132,15 @@ def mapping(value: object) -> Json:
             if twice := [key for key in part if found.get(key, part[key]) != part[key]]:
                 raise PortsideError(f"{twice[0]} is given twice, with different values. Keep one.")
             found.update(part)
+    return found
+
+
+def mapping_with(value: object, keys: Sequence[str]) -> Json:
+    """Like `mapping`, but it refuses any key but these."""
+    found = mapping(value)
+    for key in map(str, found):
+        if key not in keys:
+            raise not_one_of(key, keys)
     return found
 
 

@@ -49,6 +49,5 @@ def render(keys: list[Json], writing: bool) -> str:
     """The server reads with every provider, and writes with the first."""
     providers: list[Json] = [{"secretbox": {"keys": keys}}, {"identity": {}}]
     resources = [{"resources": ["secrets"], "providers": providers if writing else providers[::-1]}]
-    return pretty(
-        {"apiVersion": "apiserver.config.k8s.io/v1", "kind": "EncryptionConfiguration", "resources": resources}
-    )
+    header = {"apiVersion": "apiserver.config.k8s.io/v1", "kind": "EncryptionConfiguration"}
+    return pretty({**header, "resources": resources})

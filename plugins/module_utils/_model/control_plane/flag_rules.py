@@ -255,8 +255,9 @@ def check_change(component: Component, old: Flags, new: Flags, allow_irreversibl
         raise PortsideError(
             f"the {component.title}'s {name} cannot change from {before} to {after} on a running cluster: {reason}."
         )
-    for name, reason in () if allow_irreversible else _matches(IRREVERSIBLE, component, old, new):
-        raise PortsideError(f"without {name}, {reason}. To go ahead, set allow_irreversible: true.")
+    if not allow_irreversible:
+        for name, reason in _matches(IRREVERSIBLE, component, old, new):
+            raise PortsideError(f"without {name}, {reason}. To go ahead, set allow_irreversible: true.")
 
 
 def _matches(verdict: str, component: Component, old: Flags, new: Flags) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 
 from ..base import addresses, documents, values
-from ..base.errors import PortsideError, about, not_one_of
+from ..base.errors import PortsideError, about
 from ..base.values import Json
 from . import encryption
 from .flags import Flags
@@ -63,7 +63,7 @@ def volumes(value: object) -> list[Json]:
         if any(other["name"] == name or other["mountPath"] == volume["mountPath"] for other in found):
             raise PortsideError(f"{name}: another volume has the same name or mountPath.")
         volume["readOnly"] = values.option(given, "readOnly", values.boolean)
-        volume["pathType"] = given.get("pathType") and values.required(given, "pathType", _path_type)
+        volume["pathType"] = given.get("pathType") and values.required(given, "pathType", values.one_of(*_PATH_TYPES))
         found.append({key: value for key, value in volume.items() if value})
     return found
 
@@ -127,11 +127,7 @@ def _mount_of(pod: Json, path: str) -> Json | None:
 def _entries(value: object, keys: tuple[str, ...]) -> Iterator[Json]:
     is_text_of_a_list = isinstance(value, str) and value.lstrip().startswith(("[", "- "))  # as INI, -e and Vault do
     for item in documents.read(value) if is_text_of_a_list else values.items(value):
-        given = values.mapping(item)
-        for key in map(str, given):
-            if key not in keys:
-                raise not_one_of(key, keys)
-        yield given
+        yield values.mapping_with(item, keys)
 
 
 def _absolute(value: object) -> str:
@@ -155,10 +151,3 @@ def _mode(value: object) -> str:
     if not re.fullmatch("0?[0-7]{3}", digits):
         raise PortsideError(f'"{value}" is not a mode. Write it like "0600".')
     return digits.zfill(4)
-
-
-def _path_type(value: object) -> str:
-    spellings = {name.lower(): name for name in _PATH_TYPES}
-    if str(value).lower() not in spellings:
-        raise PortsideError(f'"{value}" is not one of {", ".join(_PATH_TYPES)}.')
-    return spellings[str(value).lower()]

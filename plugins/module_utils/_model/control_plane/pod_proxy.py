@@ -58,16 +58,12 @@ def applied(pod: Json, settings: ProxySettings, keep: Iterable[str] = ()) -> Jso
     """The pod with exactly this proxy. Every other proxy variable goes, unless it is to be kept."""
     result = copy.deepcopy(pod)
     container, file = container_of(result), ca_file(settings)
-    old = container.get("env") or []
-    ours = {entry["name"] for entry in old if _is_ours(entry)}
+    ours = {entry["name"] for entry in container.get("env") or [] if _is_ours(entry)}
     volume = {"name": _VOLUME, "hostPath": {"path": file, "type": "File"}}
     mount = {"name": _VOLUME, "mountPath": f"{_MOUNTED_FOLDER}/ca.crt", "readOnly": True}
-    for target, key, put, removable in (
-        (container, "env", _entries(settings), ours - set(keep)),
-        (container, "volumeMounts", [mount] if file else [], {_VOLUME}),
-        (result["spec"], "volumes", [volume] if file else [], {_VOLUME}),
-    ):
-        replace_named(target, key, put, removable)
+    replace_named(container, "env", _entries(settings), ours - set(keep))
+    replace_named(container, "volumeMounts", [mount] if file else [], {_VOLUME})
+    replace_named(result["spec"], "volumes", [volume] if file else [], {_VOLUME})
     return result
 
 

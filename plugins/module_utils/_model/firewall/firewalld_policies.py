@@ -26,9 +26,8 @@ _ZONE_OPTIONS = {
 }
 
 
-def by_policy(openings: Iterable[Opening]) -> dict[str, list[Opening]]:
-    listed = list(openings)
-    return {name: [each for each in listed if each.is_forwarded == (name == FORWARDED)] for name in NAMES}
+def by_policy(openings: list[Opening]) -> dict[str, list[Opening]]:
+    return {name: [each for each in openings if each.is_forwarded == (name == FORWARDED)] for name in NAMES}
 
 
 def document(name: str, openings: Iterable[Opening]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..._addons import registry
@@ -73,7 +73,8 @@ def needed(node: Node) -> list[Opening]:
 def _public(node: Node) -> Iterator[tuple[str, str]]:
     own = {*node.public_ports, *([addresses.API_PORT] if node.is_control_plane else [])}
     yield from (("tcp", str(port)) for port in own)
-    yield from ((protocol, span) for protocol in ("tcp", "udp") for span in _spans(_node_ports(node)))
+    for span in filter(None, ports.text(_node_ports(node)).split(",")):
+        yield from (("tcp", span), ("udp", span))
 
 
 def _private(node: Node) -> Iterator[tuple[str, str]]:
@@ -96,7 +97,3 @@ def _node_ports(node: Node) -> set[int]:
     for span in map(ports.port_set, node.node_ports.split(",")):
         found |= span & ports.port_set(ports.DEFAULT_RANGE) if span & private else span
     return found - private - node.reserved_ports
-
-
-def _spans(numbers: Iterable[int]) -> list[str]:
-    return [span for span in ports.text(numbers).split(",") if span]

@@ -42,14 +42,11 @@ _BY_TYPE = {(kind.api_version, kind.name): kind for kind in _KINDS}
 
 def of_objects(references: Sequence[Json]) -> list[Read] | None:
     """None where kubectl knows more: another kind, or the kubeconfig's own namespace."""
-    return _all(
-        [
-            _read(_BY_TYPE.get((each["apiVersion"], each["kind"])), each["metadata"].get("namespace"), name)
-            if (name := each["metadata"].get("name"))
-            else None
-            for each in references
-        ]
-    )
+    reads = []
+    for each in references:
+        kind, metadata = _BY_TYPE.get((each["apiVersion"], each["kind"])), each["metadata"]
+        reads.append(_read(kind, metadata.get("namespace"), metadata["name"]) if metadata.get("name") else None)
+    return _all(reads)
 
 
 def of_arguments(arguments: Sequence[str]) -> list[Read] | None:

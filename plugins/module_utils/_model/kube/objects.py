@@ -7,7 +7,7 @@ from typing import Any
 
 from ..base import documents, masking
 from ..base.errors import PortsideError
-from ..base.values import Json, dig
+from ..base.values import Json, dig, patched
 
 DEFINITION = "CustomResourceDefinition"
 _VOLATILE = ("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp")
@@ -55,12 +55,11 @@ def containers(item: Json) -> list[Json]:
     return [*(pod_spec(item).get("initContainers") or []), *(pod_spec(item).get("containers") or [])]
 
 
-def containers_named(items: Iterable[Json], name: str) -> list[Json]:
-    return [each for item in items for each in containers(item) if each.get("name") == name]
-
-
-def data_with(items: Iterable[Json], key: str) -> list[Json]:
-    return [item["data"] for item in items if item["kind"] == "ConfigMap" and dig(item, "data", key)]
+def data_and_container(items: list[Json], key: str, name: str) -> tuple[Json, Json] | None:
+    """The data of the one ConfigMap with that key, and the one container of that name. None unless both are unique."""
+    data = [item["data"] for item in items if item["kind"] == "ConfigMap" and dig(item, "data", key)]
+    found = [each for item in items for each in containers(item) if each.get("name") == name]
+    return (data[0], found[0]) if len(data) == len(found) == 1 else None
 
 
 def tolerate(item: Json, tolerations: Sequence[Json]) -> None:
@@ -121,13 +120,9 @@ def pair(wanted: list[Json], live: Iterable[Json]) -> list[Json | None]:
 
 def comparable(item: Json) -> Json:
     """The object without what the server changes by itself."""
-    metadata = for_apply(item)["metadata"]
-    annotations = {
-        key: value for key, value in (metadata.pop("annotations", None) or {}).items() if key != _LAST_APPLIED
-    }
-    if annotations:
-        metadata["annotations"] = annotations
-    return {**{key: value for key, value in item.items() if key != "status"}, "metadata": metadata}
+    annotations = dict(item["metadata"].get("annotations") or {})
+    annotations.pop(_LAST_APPLIED, None)
+    return patched(for_apply(item), [(["status"], None), (["metadata", "annotations"], annotations or None)])
 
 
 def shown(item: Json, previous: Json | None = None) -> str:

@@ -83,16 +83,13 @@ def check_reporting(nodes: Iterable[Json], daemon: str) -> None:
 
 def unready(pods: Iterable[Json]) -> list[Json]:
     """The newest first, as older ones may be of an earlier version."""
-    found = [pod for pod in pods if not is_ready(pod)]
-    found = [pod for pod in found if dig(pod, "status", "phase") != "Succeeded"]
+    found = [pod for pod in pods if not is_ready(pod) and dig(pod, "status", "phase") != "Succeeded"]
     return sorted(found, key=lambda pod: pod["metadata"]["creationTimestamp"], reverse=True)
 
 
 def started_and_unready(pod: Json) -> list[str]:
-    def has_run(entry: Json) -> bool:
-        return bool(entry.get("restartCount") or not dig(entry, "state", "waiting"))
-
-    return [entry["name"] for entry in _statuses(pod) if has_run(entry) and not entry.get("ready")]
+    started = [each for each in _statuses(pod) if each.get("restartCount") or not dig(each, "state", "waiting")]
+    return [each["name"] for each in started if not each.get("ready")]
 
 
 def warnings(item: Json, pods: list[Json], events: Iterable[Json]) -> list[str]:

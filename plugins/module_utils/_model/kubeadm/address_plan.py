@@ -17,8 +17,7 @@ _SERVICE_BITS = range(4, 21)
 
 
 def overlaps(one: str, other: str) -> bool:
-    first, second = ip_network(one), ip_network(other)
-    return first.version == second.version and first.overlaps(second)
+    return ip_network(one).overlaps(ip_network(other))
 
 
 def named(pod_cidr: str, service_cidr: str) -> dict[str, str]:

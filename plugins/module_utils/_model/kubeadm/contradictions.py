@@ -34,10 +34,8 @@ def problems(apiserver: Flags, tree: Json) -> Iterator[str]:
     for name, pattern in _RIVALS:
         if name in used and (rivals := [each for each in used if fnmatch(each, pattern)]):
             yield f"{subject}: {name} cannot be combined with {', '.join(rivals)}. Move that into the file."
-    enabled, disabled = (
-        set(values.words(apiserver.get(f"{verb}-admission-plugins"))) for verb in ("enable", "disable")
-    )
-    for plugin in sorted(enabled & disabled):
+    enabled = values.words(apiserver.get("enable-admission-plugins"))
+    for plugin in sorted(set(enabled).intersection(values.words(apiserver.get("disable-admission-plugins")))):
         yield f"{subject}: {plugin} is in enable-admission-plugins and in disable-admission-plugins. Keep one."
     yield from (f"{setting(KUBELET)}: {problem}" for problem in _of_kubelet(tree.get(KUBELET) or {}))
     listed = dig(tree, KUBE_PROXY, "nodePortAddresses", default=[])
@@ -59,9 +57,9 @@ def warnings(apiserver: Flags, tree: Json) -> Iterator[str]:
             yield f"With {' '.join(filter(None, (name, item)))}, the API server does not start without {needed}."
     kubelet, proxy, pod_cidr, service_cidr = map(setting, (KUBELET, KUBE_PROXY, "pod_cidr", "service_cidr"))
     pods, services = (dig(tree, CLUSTER, "networking", name) for name in ("podSubnet", "serviceSubnet"))
-    for server in map(str, values.items(dig(tree, KUBELET, "clusterDNS")) if services else ()):
+    for server in map(str, values.items(dig(tree, KUBELET, "clusterDNS"))):
         # A cache on each node has a link-local address.
-        if not addresses.within(server, [*services.split(","), "169.254.0.0/16", "fd00::/8", "fe80::/10"]):
+        if services and not addresses.within(server, [*services.split(","), "169.254.0.0/16", "fd00::/8", "fe80::/10"]):
             yield f"{kubelet}: clusterDNS {server} is outside {service_cidr} {services}, so it is not CoreDNS."
     own = dig(tree, KUBE_PROXY, "clusterCIDR")
     if own and pods and not any(_overlaps(each, pods) for each in own.split(",")):

@@ -44,21 +44,12 @@ def of_flags(
     names -= {name for name in names if component == ETCD and name.startswith("initial-cluster")}
     if process is not None:
         names.update(static_pod.differing(manifest, process))
-
-    def of_side(side: Flags | None, name: str) -> list[str] | None:
-        return None if side is None else side.get(name, [])
-
-    return [
-        _entry(
-            component.name,
-            node,
-            name,
-            of_side(configmap if complete or name in stored else None, name),
-            of_side(manifest, name),
-            of_side(process, name),
-        )
-        for name in sorted(names)
-    ]
+    found = []
+    for name in sorted(names):
+        sides = (configmap if complete or name in stored else None, manifest, process)
+        given = [None if side is None else side.get(name, []) for side in sides]
+        found.append(_entry(component.name, node, name, *given))
+    return found
 
 
 def of_kubelet(node: str, configmap: Json, running: Json) -> list[Json]:
@@ -88,9 +79,5 @@ def _text(value: object) -> str:
 
 
 def _entry(component: str, node: str, name: str, *sides: object) -> Json:
-    return {
-        "component": component,
-        "node": node,
-        "name": name,
-        **dict(zip(_PLACES, (masking.tree(side, name) for side in sides))),
-    }
+    masked = {place: masking.tree(side, name) for place, side in zip(_PLACES, sides)}
+    return {"component": component, "node": node, "name": name, **masked}

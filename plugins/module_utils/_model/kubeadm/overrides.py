@@ -61,9 +61,8 @@ def _meanings(value: object) -> set[tuple[str, Fraction]]:
     written = str(value or 0)
     found = set()
     if not _DURATION.sub("", written):
-        found.add(
-            ("time", sum((Fraction(n) * Fraction(_SECONDS[u]) for n, u in _DURATION.findall(written)), Fraction()))
-        )
+        seconds = [Fraction(number) * Fraction(_SECONDS[unit]) for number, unit in _DURATION.findall(written)]
+        found.add(("time", sum(seconds, Fraction())))
     if (match := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)([a-zA-Z]*)", written)) and match[2] in _SCALES:
         found.add(("amount", Fraction(match[1]) * _SCALES[match[2]]))
     return {("amount", number) if number == 0 else (unit, number) for unit, number in found}

@@ -16,6 +16,7 @@ from .containerd_config import CONFIGURATION, SOCKET
 
 _CRI = "io.containerd.grpc.v1.cri"
 _RUNTIME, _IMAGES = "io.containerd.cri.v1.runtime", "io.containerd.cri.v1.images"
+_CRI_PLUGINS = ("cri", _CRI, _RUNTIME, _IMAGES)
 _RUNC = "io.containerd.runc.v2"
 _STOCK_PAUSE = re.compile(r"(registry\.k8s\.io|k8s\.gcr\.io)/pause:")
 # A file with no version names a plugin by its last word.
@@ -88,7 +89,7 @@ def problems(wanted: Json, dumped: Json, needs_hosts_folder: bool) -> Iterator[s
         return
     section, layout = runtime_section(dumped), _layout(dumped)
     undone = {
-        "CRI enabled": any(map(_is_cri, dumped.get("disabled_plugins") or [])),
+        "CRI enabled": any(name in _CRI_PLUGINS for name in dumped.get("disabled_plugins") or []),
         "SystemdCgroup = true": uses_systemd(runtime_section(wanted)) and not uses_systemd(section),
         f"CNI programs from {CNI_BIN}": CNI_BIN not in _cni_folders(section)
         and CNI_BIN in _cni_folders(runtime_section(wanted)),
@@ -129,12 +130,11 @@ def _full_name(name: str) -> str:
     return name if "." in name else f"io.containerd.{_KINDS[name]}.{name}"
 
 
-def _is_cri(name: str) -> bool:
-    return name in ("cri", _CRI, _RUNTIME, _IMAGES)
-
-
 def _general(found: Json) -> Edits:
-    yield ("disabled_plugins",), [name for name in found.get("disabled_plugins", []) if not _is_cri(name)] or None
+    yield (
+        ("disabled_plugins",),
+        [name for name in found.get("disabled_plugins", []) if name not in _CRI_PLUGINS] or None,
+    )
     # The validator reads a copy in another folder. `containerd config dump` lists the file as its own import.
     imports = [posixpath.join(posixpath.dirname(CONFIGURATION), path) for path in found.get("imports", [])]
     yield ("imports",), [path for path in imports if path != CONFIGURATION] or ([] if "imports" in found else None)

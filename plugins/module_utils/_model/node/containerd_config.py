@@ -46,17 +46,16 @@ def ignored(extra: Json, dump: str) -> list[str]:
 def mismatches(containerd_version: str | None, extra: Json, cgroup_driver: str) -> Iterator[str]:
     """What can be told without containerd. The version of a distribution's package is not known."""
     given = dict(leaves(extra))
-    is_old = containerd_version and versions.is_containerd_1(containerd_version)
-    foreign = _NEW_LAYOUT if is_old else _OLD_LAYOUT
-    for path in given if containerd_version and "version" not in extra else ():
-        if foreign.match(".".join(path)):
-            yield (
-                f"{setting('containerd_config')}: containerd {containerd_version} has another layout, and "
-                f"will refuse {dotted(path)}. `containerd config default` shows its own."
-            )
-    is_systemd = next(
-        (value for path, value in given.items() if path[-3:] == ("runc", "options", "SystemdCgroup")), True
-    )
+    if containerd_version and "version" not in extra:
+        foreign = _NEW_LAYOUT if versions.is_containerd_1(containerd_version) else _OLD_LAYOUT
+        for path in given:
+            if foreign.match(".".join(path)):
+                yield (
+                    f"{setting('containerd_config')}: containerd {containerd_version} has another layout, and "
+                    f"will refuse {dotted(path)}. `containerd config default` shows its own."
+                )
+    switches = (value for path, value in given.items() if path[-3:] == ("runc", "options", "SystemdCgroup"))
+    is_systemd = next(switches, True)
     if is_systemd != (cgroup_driver == "systemd"):
         yield (
             f"cgroupDriver in {setting('kubelet_config')} is {cgroup_driver}, and SystemdCgroup in "

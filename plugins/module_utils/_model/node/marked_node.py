@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..base import addresses, values
-from ..base.errors import PortsideError, about, not_one_of
+from ..base.errors import PortsideError, about
 from ..base.values import Json, dig
 from . import marks
 
@@ -16,7 +16,6 @@ _KUBELETS = (
     *(f"beta.kubernetes.io/{name}" for name in ("os", "arch")),
 )
 _NEVER_OURS = {*_KUBELETS, marks.CONTROL_PLANE, f"{marks.CONTROL_PLANE}:NoSchedule"}
-_KINDS = ("labels", "taints")
 
 
 @dataclass(frozen=True)
@@ -34,13 +33,9 @@ def requests(value: object) -> dict[str, Request]:
         with about(name):
             if name in found:
                 raise PortsideError("it is given twice.")
-            entry = {} if given is None else values.mapping(given)
-            for key in map(str, entry):
-                if key not in _KINDS:
-                    raise not_one_of(key, _KINDS)
-            found[name] = Request(
-                values.option(entry, "labels", marks.labels), values.option(entry, "taints", marks.taints)
-            )
+            entry = values.mapping_with(given, ("labels", "taints"))
+            labels = values.option(entry, "labels", marks.labels)
+            found[name] = Request(labels, values.option(entry, "taints", marks.taints))
     return found
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..base import documents, values
-from ..base.errors import PortsideError, about, each, suggestion
+from ..base.errors import PortsideError, about, each, not_one_of, suggestion
 from ..base.values import Json
 
 CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
@@ -28,17 +28,13 @@ def labels(value: object) -> dict[str, str]:
             if found.setdefault(key, text) != text:
                 raise PortsideError(f'it is given twice, as "{found[key]}" and "{text}". Keep one.')
 
-    each(
-        lambda entry: each(add, (entry if isinstance(entry, Mapping) else _split_label(entry)).items()), _entries(value)
-    )
+    each(lambda entry: each(add, _as_labels(entry).items()), _entries(value))
     return found
 
 
 def taints(value: object) -> list[Json]:
     found: dict[str, Json] = {}
-    for taint in each(
-        lambda entry: _taint(entry if isinstance(entry, Mapping) else _split_taint(entry)), _entries(value)
-    ):
+    for taint in each(_taint, _entries(value)):
         if taint_name(taint) in found:
             raise PortsideError(f"{taint_name(taint)} is given twice. A node has one taint for each key and effect.")
         found[taint_name(taint)] = taint
@@ -70,10 +66,12 @@ def _entries(value: object) -> list[str | Mapping[Any, object]]:
     return found
 
 
-def _split_label(word: str) -> Mapping[Any, object]:
-    key, equals, value = word.partition("=")
+def _as_labels(entry: str | Mapping[Any, object]) -> Mapping[Any, object]:
+    if isinstance(entry, Mapping):
+        return entry
+    key, equals, value = entry.partition("=")
     if not equals:
-        raise PortsideError(f'"{word}" is not a label. Write key=value, or key= for an empty value.')
+        raise PortsideError(f'"{entry}" is not a label. Write key=value, or key= for an empty value.')
     return {key: value}
 
 
@@ -87,7 +85,8 @@ def _split_taint(word: str) -> Mapping[Any, object]:
     return {"key": key, "value": value, "effect": effect}
 
 
-def _taint(given: Mapping[Any, object]) -> Json:
+def _taint(entry: str | Mapping[Any, object]) -> Json:
+    given = entry if isinstance(entry, Mapping) else _split_taint(entry)
     for name in map(_text, given):
         if name not in _TAINT_FIELDS:
             fix = suggestion(name, _TAINT_FIELDS) or " As text, a taint has no space: key=value:NoSchedule."
@@ -97,8 +96,7 @@ def _taint(given: Mapping[Any, object]) -> Json:
     with about(key):
         effect, value = _text(fields.get("effect")), _value(fields.get("value"))
         if effect.lower() not in _EFFECTS:
-            hint = re.sub(r"\w+(?=\?)", lambda close: _EFFECTS[close[0]], suggestion(effect, _EFFECTS))
-            raise PortsideError(f'the effect "{effect}" is not one of {", ".join(_EFFECTS.values())}.{hint}')
+            raise PortsideError(f"the effect {not_one_of(effect, _EFFECTS.values())}")
     return {"key": key, **({"value": value} if value else {}), "effect": _EFFECTS[effect.lower()]}
 
 

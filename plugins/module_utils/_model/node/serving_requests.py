@@ -24,9 +24,8 @@ _KINDS = {0x81: "email", _DNS: "DNS", 0x86: "URI"}
 
 
 def pending(requests: Iterable[Json]) -> list[Json]:
-    return [
-        each for each in requests if each["spec"]["signerName"] == _SIGNER and not dig(each, "status", "conditions")
-    ]
+    serving = [each for each in requests if each["spec"]["signerName"] == _SIGNER]
+    return [each for each in serving if not dig(each, "status", "conditions")]
 
 
 def node_of(request: Json) -> str | None:

@@ -100,9 +100,8 @@ def hosts_file(listed: list[str]) -> str:
 def _check_not_stray(key: object) -> None:
     """Refuse a mirror's own key that is indented too little. It would pass for a host, and its value for a URL."""
     name = str(key).strip()
-    if re.fullmatch(r"[\w-]+", name) and (
-        name.lower() in (*_KEYS, "user", "login") or secret_rule.is_secret_name(name)
-    ):
+    is_credential = name.lower() in (*_KEYS, "user", "login") or secret_rule.is_secret_name(name)
+    if is_credential and re.fullmatch(r"[\w-]+", name):
         raise PortsideError(
             f"the key {name} stands beside the mirrors, not inside one. "
             "Write a mirror as {url: ..., username: ..., password: ...}."
@@ -144,7 +143,8 @@ def _mirror(value: object) -> str:
 
 
 def _url(value: object) -> str:
-    scheme, credentials, location = urls.split_typed(values.text(value))
+    written = values.text(value)
+    scheme, credentials, location = urls.split_typed(written)
     if urls.is_ambiguous(credentials):
         raise PortsideError(
             "the URL has a raw @ # ? / % or space before its last @, which is ambiguous. "
@@ -159,7 +159,5 @@ def _url(value: object) -> str:
         or not re.fullmatch(r"[A-Za-z0-9._~%/:+=-]*", path)
         or (port and not 0 < int(port[:6]) < 2**16)
     ):
-        raise PortsideError(
-            f"{urls.quoted(values.text(value))}: expected a URL of the form https://HOST[:PORT][/PATH]."
-        )
+        raise PortsideError(f"{urls.quoted(written)}: expected a URL of the form https://HOST[:PORT][/PATH].")
     return f"{scheme}://{credentials}{credentials and '@'}{site.lower()}{slash}{path}"

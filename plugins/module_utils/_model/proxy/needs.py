@@ -42,9 +42,8 @@ def for_image(reference: str, registry_mirrors: Mapping[str, list[str]], pending
         return Need(reference, tuple(f"{root}/" for root in (*listed, own)), SITE, pending)
     path = f"{image.path}/manifests/{image.digest or image.tag}"
     # As containerd does, tell a mirror whose image is meant.
-    return Need(
-        reference, (*(f"{root}/{path}?ns={image.registry}" for root in listed), f"{own}/{path}"), IMAGE, pending
-    )
+    mirrored = [f"{root}/{path}?ns={image.registry}" for root in listed]
+    return Need(reference, (*mirrored, f"{own}/{path}"), IMAGE, pending)
 
 
 def with_further_hosts(hosts: Iterable[str]) -> list[str]:

@@ -35,18 +35,13 @@ def normalise(value: object) -> list[str]:
 
 def fitting(entries: Iterable[str]) -> list[str]:
     """Without repeats, and refused at the first entry that no environment variable could hold."""
-    found: dict[str, None] = {}
-    length = -1
-    for entry in entries:
-        if entry not in found:
-            found[entry] = None
-            length += len(entry) + 1
-        if length > MAX_LENGTH:
-            raise PortsideError(
-                f"with the cluster's own entries the list is longer than {MAX_LENGTH} characters, "
-                "and Linux would refuse to start containerd. Use CIDRs and domains."
-            )
-    return list(found)
+    found = combine(entries)
+    if len(",".join(found)) > MAX_LENGTH:
+        raise PortsideError(
+            f"with the cluster's own entries the list is longer than {MAX_LENGTH} characters, "
+            "and Linux would refuse to start containerd. Use CIDRs and domains."
+        )
+    return found
 
 
 def combine(*lists: Iterable[str]) -> list[str]:

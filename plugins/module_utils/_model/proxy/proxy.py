@@ -219,12 +219,11 @@ class ProxySettings:
 
     def _yielding_to(self, given: Json) -> ProxySettings:
         """Credentials that are given now replace those inside a URL that was stored earlier."""
-        parts = {part: "" for part in ("username", "password") if f"proxy_{part}" in given}
         stripped: Json = {}
         for name in ("http_proxy", "https_proxy"):
-            if parts and getattr(self, name):
+            if getattr(self, name) and given.keys() & {"proxy_username", "proxy_password"}:
                 own = parse(getattr(self, name))
-                stripped[name] = own.public_url if "username" in parts else replace(own, password="").url
+                stripped[name] = own.public_url if "proxy_username" in given else replace(own, password="").url
         return replace(self, **stripped)
 
     def _check_credentials(self, given: Json) -> None:

@@ -15,22 +15,17 @@ _SURE, _LIKELY = 0.9, 0.7
 
 def misspelt(kind: str, body: Json) -> list[str]:
     """One sentence for each sure mistake. Other unknown keys are left to kubeadm, as a later version may have them."""
-    found = _mistakes(body, kind, "", "")
-    return [f'{kind}: unknown field "{written}". Did you mean {meant}?' for written, meant in found]
+    found = _unknown_keys(body, kind, "", "")
+    return [f'{kind}: unknown field "{path}". Did you mean {meant}?' for _, path, meant in found if meant]
 
 
-def unknown(place: str, value: object, written: str = "") -> Iterator[tuple[str, str]]:
+def unknown(kind: str, body: object) -> Iterator[tuple[str, str]]:
     """The path of each key that is not listed, and what to do about it."""
-    for index, entry in enumerate(value) if isinstance(value, list) else ():
-        yield from unknown(place, entry, f"{written}[{index}]")
-    for key, inner in value.items() if isinstance(value, dict) and place in FIELDS else ():
-        path = f"{written}.{key}".removeprefix(".")
-        if key in FIELDS[place]:
-            yield from unknown(f"{place}.{key}", inner, path)
-        elif "." in str(key):
+    for key, path, _ in _unknown_keys(body, kind, "", ""):
+        if "." in key:
             yield path, "Write each part of a path as a mapping of its own."
         else:
-            guess = _guess(place.partition(".")[0], path)
+            guess = _guess(kind, path)
             yield path, f"Did you mean {guess}?" if guess else "Remove it."
 
 
@@ -45,19 +40,20 @@ def with_suggestions(message: str) -> str:
     return re.sub(r'Kind:"(\w+)".*', extend, message)
 
 
-def _mistakes(value: object, place: str, written: str, meant: str) -> Iterator[tuple[str, str]]:
+def _unknown_keys(value: object, place: str, written: str, meant: str) -> Iterator[tuple[str, str, str | None]]:
+    """Each key that is not listed, its path as written, and the right path where it is surely a misspelling."""
     if isinstance(value, list):
         for index, entry in enumerate(value):
-            yield from _mistakes(entry, place, f"{written}[{index}]", f"{meant}[{index}]")
+            yield from _unknown_keys(entry, place, f"{written}[{index}]", f"{meant}[{index}]")
     elif isinstance(value, dict) and place in FIELDS:
         dot = "." if written else ""
         for key, inner in value.items():
             name = key if key in FIELDS[place] else _nearest(str(key), place, _SURE)
-            if name:
-                paths = f"{written}{dot}{key}", f"{meant}{dot}{name}"
-                if name != key:
-                    yield paths
-                yield from _mistakes(inner, f"{place}.{name}", *paths)
+            path, right = f"{written}{dot}{key}", name and f"{meant}{dot}{name}"
+            if key not in FIELDS[place]:
+                yield str(key), path, right
+            if right:
+                yield from _unknown_keys(inner, f"{place}.{name}", path, right)
 
 
 def _guess(kind: str, path: str) -> str | None:

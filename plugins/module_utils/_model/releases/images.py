@@ -66,9 +66,9 @@ def chosen(given: object, default: str) -> str:
     if not given:
         return default
     image = parse(given)
-    return str(
-        image if image.tag or image.digest else replace(parse(default), registry=image.registry, path=image.path)
-    )
+    if image.tag or image.digest:
+        return str(image)
+    return str(replace(parse(default), registry=image.registry, path=image.path))
 
 
 def for_kubeadm(given: Mapping[str, str], kubernetes_version: str) -> Json:

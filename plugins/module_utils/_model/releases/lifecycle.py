@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -14,11 +15,24 @@ from ..control_plane import components
 from ..control_plane.flags import Flags
 from ..kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY
 from ..kubeadm.kubeadm_config import KUBELET as KUBELET_CONFIG
-from . import field_names, flag_names, versions
+from . import field_names, versions
 from .field_table import COMPLETE_UP_TO
+from .flag_table import FLAGS
 from .version_facts import API, BY_NAME, GATES, KUBEADM_GATES, KUBELET, LOCKED, PLUGINS, Added, Gone
 
 _MODES = ("iptables", "nftables", "ipvs")
+# Each type of flag, with the values that Go takes and what to say of any other.
+_FLAG_FORMS = {
+    "boolean": (r"[01tTfF]|[Tt]rue|TRUE|[Ff]alse|FALSE", "is neither true nor false. Write one of those"),
+    "integer": (
+        r"[-+]?([0-9][0-9_]*|0[xXoObB][0-9a-fA-F_]+)",
+        "is not a whole number. Write only digits, with no unit",
+    ),
+    "duration": (
+        r"[-+]?(0|([0-9.]+(ns|[u\u00b5\u03bcm]?s|m|h))+)",
+        "is not a duration, or has a missing unit. Write it like 90s, 15m or 48h; there are no days",
+    ),
+}
 
 
 def check(version: str, listed: Mapping[components.Component, Flags], tree: Json) -> None:
@@ -59,7 +73,8 @@ def _problems(minor: int, listed: Mapping[components.Component, Flags], tree: Js
     for (kind, path), fact in BY_NAME.items():
         if kind in (CLUSTER, KUBELET_CONFIG, KUBE_PROXY) and dig(tree, kind, *path.split(".")) is not None:
             yield from _judged(minor, fact, f"{setting(kind)}.{path}: this field")
-    yield from _unknown_fields(tree) if minor <= COMPLETE_UP_TO else ()
+    if minor <= COMPLETE_UP_TO:
+        yield from _unknown_fields(tree)
     for name in _mapping(dig(tree, CLUSTER, "featureGates")):
         yield from _judged(minor, BY_NAME.get((KUBEADM_GATES, name)), f"{setting(CLUSTER)}.featureGates: {name}")
     for kind in (KUBELET_CONFIG, KUBE_PROXY):
@@ -91,12 +106,15 @@ def _flag_sets(listed: Mapping[components.Component, Flags], tree: Json) -> Iter
 
 
 def _flag_problems(minor: int, subject: str, program: str, given: Flags) -> Iterator[str]:
+    known = FLAGS.get(program, {})
     for name, written in given.items():
         shown = f'{name} ("{written[-1]}")' if written and masking.tree(written, name) == written else name
         yield from _judged(minor, BY_NAME.get((program, name)), f"{subject}: {shown}")
-        if (program, name) not in BY_NAME and (meant := flag_names.meant(program, name)):
+        if name not in known and (program, name) not in BY_NAME and (meant := _one_typo_away(name, known)):
             yield f"{subject}: unknown flag: --{name}. Did you mean {meant}?"
-        yield from (f"{subject}: {name}: {cause}" for cause in flag_names.misfits(program, name, written))
+        if known.get(name) in _FLAG_FORMS:
+            form, cause = _FLAG_FORMS[known[name]]
+            yield from (f'{subject}: {name}: "{value}" {cause}.' for value in written if not re.fullmatch(form, value))
         items = [item.strip() for value in written for item in value.split(",")]
         if program == API and name in ("enable-admission-plugins", "disable-admission-plugins", "admission-control"):
             for item in items:
@@ -106,6 +124,15 @@ def _flag_problems(minor: int, subject: str, program: str, given: Flags) -> Iter
             # A component that emulates an earlier minor has that minor's locks, which may be none.
             gates = {gate.strip(): None if "emulated-version" in given else value for gate, _, value in pairs}
             yield from _gate_problems(minor, f"{subject}: {name}", gates)
+
+
+def _one_typo_away(name: str, known: Iterable[str]) -> str | None:
+    """The known flag that differs by one letter. Any other name is left to the program, which may be newer."""
+    for close in difflib.get_close_matches(name[:200], known, n=1, cutoff=0.85):
+        shared = sum(block.size for block in difflib.SequenceMatcher(None, name, close).get_matching_blocks())
+        if max(len(name), len(close)) - shared <= 1:
+            return close
+    return None
 
 
 def _gate_problems(minor: int, subject: str, gates: Json) -> Iterator[str]:
