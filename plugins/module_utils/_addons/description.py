@@ -29,6 +29,8 @@ class PodNetwork:
 
 @dataclass(frozen=True)
 class AddOn:
+    """The description of one add-on, from which its setting, step, ports, logs and reset follow."""
+
     name: str
     title: str
     # The role that has its task file, NAME.yml. That is also its tag.
@@ -74,5 +76,6 @@ class AddOn:
         return self.switch or self.role
 
     def is_chosen(self, settings: Mapping[str, Any]) -> bool:
+        """Whether the settings ask for it, and for the add-on that it requires."""
         is_named = settings[self.switch] if self.switch else settings[self.role] == self.name
         return bool(is_named) and (self.requires is None or self.requires.is_chosen(settings))

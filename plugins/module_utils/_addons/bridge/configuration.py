@@ -17,6 +17,7 @@ RULE_COMMENT = "portside-bridge"
 
 
 def configuration(subnets: Iterable[str], mtu: int) -> Json:
+    """The CNI configuration list for a node with these pod subnets."""
     bridge = {
         "type": "bridge",
         "bridge": INTERFACE,
@@ -30,7 +31,10 @@ def configuration(subnets: Iterable[str], mtu: int) -> Json:
 
 
 def rules(subnet: str, pod_cidr: str) -> list[tuple[str, str, str]]:
-    """Programs, tables and rules. The plugin's own ipMasq would also hide a pod's address from pods on other nodes."""
+    """The iptables rules for a node's pod subnet, each as program, table and rule.
+
+    The plugin's own ipMasq would also hide a pod's address from pods on other nodes.
+    """
     mark = f"-m comment --comment {RULE_COMMENT}"
     program = "iptables" if family(subnet) == 4 else "ip6tables"
     return [
@@ -41,7 +45,7 @@ def rules(subnet: str, pod_cidr: str) -> list[tuple[str, str, str]]:
 
 
 def unit(routes: Mapping[str, str], filter_rules: list[tuple[str, str, str]], ip: str) -> str:
-    """Programs come with their paths."""
+    """The systemd unit that sets the routes and the rules. `ip` and the rules' programs are absolute paths."""
     commands = [f"{ip} route replace {subnet} via {via} proto {ROUTE_PROTOCOL}" for subnet, via in routes.items()]
     commands += [
         f"/bin/sh -c '{iptables} -w -t {table} -C {rule} 2>/dev/null || {iptables} -w -t {table} -A {rule}'"

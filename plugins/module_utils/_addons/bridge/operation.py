@@ -15,6 +15,7 @@ from . import configuration as bridge
 
 
 def plan(options: Options) -> Plan:
+    """Configure this node's bridge, with a route to each other node's pods."""
     cidrs = addresses.by_family(required(options, "pod_cidr", addresses.cluster_cidr))
     subnets = {address: subnet for node in options["nodes"] for address, subnet in _subnets(node, cidrs).items()}
     result = Plan()
@@ -24,7 +25,7 @@ def plan(options: Options) -> Plan:
         return result
     if not own:
         result.not_checked.append("the bridge network: this host has no pod subnet before it joins")
-        result.change("configure the bridge network", _refuse_stranger)
+        result.change("configure the bridge network", _refuse_unjoined_host)
         return result
 
     local = [subnets.pop(each.address) for each in own]
@@ -70,5 +71,5 @@ def _subnets(node: Json, cidrs: dict[int, str]) -> dict[str, str]:
     return {own[key]: pods[key] for key in cidrs}
 
 
-def _refuse_stranger() -> None:
+def _refuse_unjoined_host() -> None:
     raise PortsideError("nodes: none of them has an address of this host. Join the host first.")

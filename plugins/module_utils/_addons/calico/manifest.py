@@ -49,6 +49,7 @@ def adapted(
 
 
 def _variables(cidrs: Mapping[int, str]) -> dict[str, str]:
+    """calico-node's environment variables for these pod CIDRs."""
     found = {"CALICO_IPV4POOL_CIDR": cidrs.get(4, "none")}
     if 6 in cidrs:
         found.update(CALICO_IPV6POOL_CIDR=cidrs[6], IP6="autodetect")
@@ -57,6 +58,7 @@ def _variables(cidrs: Mapping[int, str]) -> dict[str, str]:
 
 
 def _with_families(text: str, cidrs: Mapping[int, str]) -> str:
+    """Calico's CNI configuration, set to assign addresses of exactly these families."""
     try:
         configuration = json.loads(text.replace(_MTU, json.dumps(_MTU)))
         ipam = next(plugin["ipam"] for plugin in configuration["plugins"] if plugin["type"] == "calico")

@@ -29,7 +29,7 @@ _STATUS_ADDRESSES = ("providers.kubernetesingress.ingressendpoint.", "providers.
 
 
 def normalise(value: object) -> flags.Flags:
-    """A mapping, also a nested one, or a list of --name=value."""
+    """Parse extra_args: a mapping, also a nested one, or a list of --name=value."""
     found: flags.Flags = {}
 
     def add(pair: tuple[str, object]) -> None:
@@ -46,7 +46,10 @@ def normalise(value: object) -> flags.Flags:
 
 
 def command_line(own: dict[str, str], extra: flags.Flags) -> list[str]:
-    """Traefik ignores the case of names, and would join the two values of a repeated one."""
+    """Our flags and the user's as the container's arguments. The user's replace ours.
+
+    Traefik ignores the case of names, and would join the two values of a repeated one.
+    """
     given = {name.lower() for name in extra}
     replaced = tuple(part for part in _STATUS_ADDRESSES if any(name.startswith(part) for name in given))
     kept = {name: [value] for name, value in own.items() if name not in given and not name.startswith(replaced)}
@@ -55,6 +58,7 @@ def command_line(own: dict[str, str], extra: flags.Flags) -> list[str]:
 
 
 def _pairs(value: object) -> Iterator[tuple[str, object]]:
+    """Each flag's name and value, in whichever form they were written."""
     if isinstance(value, str) and not re.fullmatch(r"\s*--?[^\s=]+=((?!\s--\w).)*", value, re.DOTALL):
         value = flags.command_words(value.strip()) or values.mapping(value)
     items = values.items(value)
@@ -70,11 +74,12 @@ def _pairs(value: object) -> Iterator[tuple[str, object]]:
 
 
 def _switched_on(tree: values.Json) -> values.Json:
-    """In Traefik's own YAML, `accessLog: {}` turns the access log on."""
+    """The tree with true for each empty mapping: in Traefik's own YAML, `accessLog: {}` turns the log on."""
     return {key: (_switched_on(part) or True) if isinstance(part, dict) else part for key, part in tree.items()}
 
 
 def _check(name: str) -> None:
+    """Refuse a flag that a setting replaces, or that would break the ingress."""
     for setting, pattern in _SETTINGS.items():
         if re.fullmatch(pattern, name):
             raise PortsideError(f"set {_PREFIX}{setting} in its place, or the module's option {setting}.")

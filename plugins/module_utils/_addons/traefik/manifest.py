@@ -31,6 +31,8 @@ SECRET = named("v1", "Secret", _CERTIFICATE, NAMESPACE)
 
 @dataclass(frozen=True)
 class Settings:
+    """All that the ingress's objects are built from."""
+
     image: str
     http_port: int = 80
     https_port: int = 443
@@ -47,19 +49,25 @@ class Settings:
 
     @property
     def public(self) -> dict[str, int]:
+        """The port that clients use, by entry point."""
         return {"web": self.http_port, "websecure": self.https_port}
 
     @property
     def listening(self) -> dict[str, int]:
-        """A Gateway's listener must name the port in the pod, and people write the public one there."""
+        """The port inside the pod, by entry point.
+
+        With Gateway API it is the public one: a listener must name the port in the pod, and people write 80 there.
+        """
         return self.public if self.gateway_api else {"web": 8000, "websecure": 8443}
 
     @property
     def ping_port(self) -> int:
+        """A port for the probes that no entry point uses."""
         return min({8080, 8081, 8082} - set(self.listening.values()))
 
 
 def image(version: str, given: str | None = None) -> str:
+    """Traefik's image: the given one, or upstream's at that version."""
     return images.chosen(given, TRAEFIK.images[NAME].format(version=version))
 
 
@@ -68,6 +76,7 @@ def host_ports(daemon_set: Json) -> set[int]:
 
 
 def objects(settings: Settings) -> list[Json]:
+    """All objects of the ingress, in the order in which to apply them."""
     # Pod Security counts a host port as privileged.
     host_ports_allowed = {"labels": {"pod-security.kubernetes.io/enforce": "privileged"}}
     default_class = {"annotations": {"ingressclass.kubernetes.io/is-default-class": "true"}}
@@ -92,6 +101,7 @@ def possible_objects(settings: Settings) -> list[Json]:
 
 
 def daemon_set(settings: Settings) -> Json:
+    """The DaemonSet. Its annotation REVISION changes with its spec and with the public ports."""
     metadata: Json = {"labels": {**settings.labels, **LABELS}}
     if settings.certificate:  # Traefik reads the files once
         metadata["annotations"] = {"portside.k8s/certificate": digest(settings.certificate["cert"])}
@@ -107,7 +117,10 @@ def daemon_set(settings: Settings) -> Json:
 
 
 def trial_pod(settings: Settings, node: str) -> Json:
-    """The new image with the new arguments, where no request reaches it. A kubelet may not know a new label yet."""
+    """A pod that tries the new image and arguments on a node, and gets no requests.
+
+    It has no node selector, as the kubelet may not know a new label yet.
+    """
     spec = _pod(replace(settings, mode=NODE_PORT, certificate=None, node_selector={}))
     once = {"restartPolicy": "Never", "terminationGracePeriodSeconds": 1, "activeDeadlineSeconds": 3600}
     return _object("v1", "Pod", f"{NAME}-trial", _NAMESPACED, spec={**spec, **once, "nodeName": node})

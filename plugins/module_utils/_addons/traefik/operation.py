@@ -20,7 +20,7 @@ from ..._ops.plan import Options, Plan
 from ..._ops.ports import node_ports
 from ..description import INGRESS
 from . import manifest as traefik
-from . import operation_status as ingress_addresses
+from . import operation_status
 from . import options as ingress
 from .manifest import NAMESPACE, Settings
 
@@ -33,6 +33,7 @@ _HOST_PORTS = (
 
 
 def plan(options: Options) -> Plan:
+    """Install, change or remove the ingress."""
     settings, kubectl = ingress.settings(options), Kubectl(options["kubeconfig"])
     certificate = option(options, "default_certificate", key_pair.checked)
     if options["state"] == "absent":
@@ -40,7 +41,7 @@ def plan(options: Options) -> Plan:
 
     def with_secret(result: Plan) -> None:
         with about(f"default_certificate: the Secret {certificate}"):
-            complete = replace(settings, certificate=_pair_in(secret()), certificate_source=str(certificate))
+            complete = replace(settings, certificate=_key_pair_in(secret()), certificate_source=str(certificate))
         _converge(result, kubectl, complete, options)
 
     def secret() -> Json | None:
@@ -59,7 +60,7 @@ def plan(options: Options) -> Plan:
 
 
 def _removal(kubectl: Kubectl, settings: Settings, timeout: int | None) -> Plan:
-    """Delete what we made. The namespace stays, as it would take everybody's objects with it."""
+    """Plan to delete what we made. The namespace stays, as it would take everybody's objects with it."""
     result = Plan(result={"objects": [], "node_ports": []})
     if kubectl.has_cluster and (listed := _installed(kubectl, settings)):
         kube_apply.delete(result, kubectl, [traefik.trial_pod(settings, "")], None)
@@ -92,15 +93,18 @@ def _await_stop(kubectl: Kubectl, seconds: int) -> None:
     commands.wait(obstacle, seconds, interval=1)
 
 
-def _left_to_others(result: Plan, kubectl: Kubectl, settings: Settings, wanted: list[Json]) -> list[Json]:
-    """Somebody else's classes for Traefik, which serve as they are. Any other object in our way is refused."""
+def _foreign_classes(result: Plan, kubectl: Kubectl, settings: Settings, wanted: list[Json]) -> list[Json]:
+    """The classes for Traefik that somebody else has made, which we use as they are.
+
+    Any other object of theirs with one of our names is refused.
+    """
     known = set(map(objects.identity, _installed(kubectl, settings)))
-    doubtful = [
+    to_check = [
         item
         for item in wanted
         if item["kind"] in add_on.CLASSES or (item["kind"] != "Namespace" and objects.identity(item) not in known)
     ]
-    live = kube_apply.observe(kubectl, doubtful)[0]
+    live = kube_apply.observe(kubectl, to_check)[0]
     # portside_manifests writes under the same name as we do, so only our record tells its classes from ours.
     unlisted = [item for item in live if item["kind"] in add_on.CLASSES and objects.identity(item) not in known]
     foreign = objects.distinct(unlisted + add_on.made_by_others(kubectl, live))
@@ -118,7 +122,8 @@ def _left_to_others(result: Plan, kubectl: Kubectl, settings: Settings, wanted: 
     return foreign
 
 
-def _pair_in(secret: Json | None) -> dict[str, str]:
+def _key_pair_in(secret: Json | None) -> dict[str, str]:
+    """The checked certificate and key in a TLS Secret."""
     if secret is None:
         raise PortsideError("it does not exist. Create it, as with portside_manifests.")
     encoded = {name: dig(secret, "data", key) for name, key in (("cert", "tls.crt"), ("key", "tls.key"))}
@@ -129,6 +134,7 @@ def _pair_in(secret: Json | None) -> dict[str, str]:
 
 
 def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Options) -> None:
+    """Plan the rollout. A running Traefik is first tried in a pod, and is put back if the rollout fails."""
     if settings.certificate:
         source = settings.certificate_source
         subject = f"default_certificate: the Secret {source}" if source else "default_certificate"
@@ -136,7 +142,7 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
             warnings = check_dates(settings.certificate["cert"], key_pair.in_use(kubectl), time.time())
         result.warnings += [f"{subject}: {each}" for each in warnings]
     wanted, public = traefik.objects(settings), set(settings.public.values())
-    foreign = set(map(objects.identity, _left_to_others(result, kubectl, settings, wanted)))
+    foreign = set(map(objects.identity, _foreign_classes(result, kubectl, settings, wanted)))
     wanted = [item for item in wanted if objects.identity(item) not in foreign]
     live = next(iter(parse(kubectl.lookup([traefik.DAEMON_SET]))), {})
     new = traefik.daemon_set(settings)
@@ -149,7 +155,7 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     previous: list[Json] = []
     if is_replacing:
         result.not_checked.append("whether the new Traefik starts")
-        result.then(partial(_try_out, kubectl, settings, options["wait_timeout"]))
+        result.then(partial(_run_trial_pod, kubectl, settings, options["wait_timeout"]))
         known = objects.distinct(wanted + add_on.recorded(kubectl, INGRESS)["objects"])
         known = [item for item in known if objects.identity(item) not in foreign]
         previous = [objects.comparable(item) for item in kube_apply.observe(kubectl, known)[0]]
@@ -158,16 +164,19 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
         node_ports.hold_for_ingress(result, kubectl, host_ports)
     further_pods = max(dig(live, "status", "desiredNumberScheduled", default=0) - 1, 0)
     rollout_seconds = options["wait_timeout"] + _SECONDS_PER_POD * further_pods
-    with result.on_failure(partial(_go_back, kubectl, previous, rollout_seconds)):
+    with result.on_failure(partial(_roll_back, kubectl, previous, rollout_seconds)):
         timeout = rollout_seconds if is_replacing else kube_apply.patience(options)
         add_on.converge(result, kubectl, INGRESS, traefik.NAME, wanted, timeout)
     if is_changed:
         result.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, host_ports))
-    ingress_addresses.publish(result, kubectl, settings)
+    operation_status.publish(result, kubectl, settings)
 
 
 def _check_ports(kubectl: Kubectl, settings: Settings) -> None:
-    """A node port would take our traffic, and the scheduler would evict a pod to give us its host port."""
+    """Refuse a public port that a Service has as a node port, or a pod as a host port.
+
+    The node port would take our traffic, and the scheduler would evict the pod.
+    """
     public = set(settings.public.values())
     holders = {
         number: f"Service {service_ports.name(service)} has it as a node port"
@@ -187,7 +196,8 @@ def _check_ports(kubectl: Kubectl, settings: Settings) -> None:
         raise PortsideError(f"the ingress cannot have port {min(taken)}: {holders[min(taken)]}. Move one of them.")
 
 
-def _try_out(kubectl: Kubectl, settings: Settings, timeout: int) -> None:
+def _run_trial_pod(kubectl: Kubectl, settings: Settings, timeout: int) -> None:
+    """Start the new Traefik in one pod, and fail if it does not get ready."""
     nodes = ingress.selected(kubectl.get("nodes"), settings.node_selector)
     if not nodes:
         raise ingress.no_node_matches(settings.node_selector)
@@ -203,7 +213,8 @@ def _try_out(kubectl: Kubectl, settings: Settings, timeout: int) -> None:
         ) from None
 
 
-def _go_back(kubectl: Kubectl, previous: list[Json], timeout: int, error: PortsideError) -> None:
+def _roll_back(kubectl: Kubectl, previous: list[Json], timeout: int, error: PortsideError) -> None:
+    """Apply the previous objects again, if there are any, and report the failed rollout."""
     if not previous:
         return
     try:

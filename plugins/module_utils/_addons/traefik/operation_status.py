@@ -31,7 +31,7 @@ def published(kubectl: Kubectl) -> list[str] | None:
 
 def publish(result: Plan, kubectl: Kubectl, settings: traefik.Settings) -> None:
     """Publish the addresses of the nodes that run the ingress."""
-    found = _of_nodes(kubectl, settings.node_selector)
+    found = _node_addresses(kubectl, settings.node_selector)
     found = found[:_GATEWAY_ADDRESSES] if settings.gateway_api else found
     result.result["addresses"] = found
     if (published(kubectl) or []) != found:
@@ -48,7 +48,7 @@ def withdraw_addresses(result: Plan, kubectl: Kubectl, addresses: Collection[str
     if gone := [each for each in old if each in addresses]:
         if has_gateway and len(old) >= _GATEWAY_ADDRESSES:
             daemon_set = next(iter(parse(kubectl.lookup([traefik.DAEMON_SET]))), {})
-            candidates = _of_nodes(kubectl, objects.pod_spec(daemon_set).get("nodeSelector", {}))
+            candidates = _node_addresses(kubectl, objects.pod_spec(daemon_set).get("nodeSelector", {}))
             staying = [each for each in candidates if each not in addresses][:_GATEWAY_ADDRESSES]
         summary = f"take {', '.join(gone)} out of the ingress's addresses"
         result.change(summary, partial(_write, kubectl, staying), _lines(old), _lines(staying))
@@ -81,7 +81,8 @@ def _clear_statuses(result: Plan, kubectl: Kubectl, addresses: Collection[str], 
                 clear(item, ("status", "addresses"), "value")
 
 
-def _of_nodes(kubectl: Kubectl, selector: Mapping[str, str]) -> list[str]:
+def _node_addresses(kubectl: Kubectl, selector: Mapping[str, str]) -> list[str]:
+    """The addresses of the nodes that the selector matches."""
     nodes = ingress.selected(kubectl.get("nodes"), selector)
     return [address for node in nodes for address in health.internal_addresses(node)]
 
@@ -91,6 +92,7 @@ def _lines(addresses: Iterable[str]) -> str:
 
 
 def _write(kubectl: Kubectl, addresses: list[str]) -> None:
+    """Put these addresses into the status of the Service."""
     # In this mode no proxy takes the address for its own.
     _patch_status(kubectl, _SERVICE, _IN_STATUS, [{"ip": each, "ipMode": "Proxy"} for each in addresses])
 

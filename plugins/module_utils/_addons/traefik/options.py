@@ -10,14 +10,14 @@ from ..._model.base.values import Json, dig, option, required
 from ..._model.node import marks
 from ..._model.ports import placeholders, ports
 from ..._model.releases import images, versions
-from . import arguments as ingress_args
+from . import arguments
 from . import manifest as traefik
 
 _OWN_LABELS = {*traefik.LABELS, *placeholders.UNPROXIED, "pod-security.kubernetes.io/enforce"}
 
 
 def settings(options: Mapping[str, Any]) -> traefik.Settings:
-    """All but the certificate's content, which may be in the cluster."""
+    """Parse and check the module's options. The certificate is left out, as it may be in the cluster."""
     http_port, https_port = (required(options, name, ports.public_port) for name in ("http_port", "https_port"))
     if http_port == https_port:
         raise PortsideError(f"{setting('http_port')} and {setting('https_port')} are the same. Change one of them.")
@@ -28,7 +28,7 @@ def settings(options: Mapping[str, Any]) -> traefik.Settings:
         options["mode"],
         options["redirect_https"],
         options["gateway_api"],
-        option(options, "extra_args", ingress_args.normalise) or {},
+        option(options, "extra_args", arguments.normalise) or {},
         option(options, "labels", marks.labels) or {},
         option(options, "node_selector", marks.labels) or {},
         options.get("tolerations", ()),
@@ -43,10 +43,12 @@ def settings(options: Mapping[str, Any]) -> traefik.Settings:
 
 
 def selected(nodes: Iterable[Json], selector: Mapping[str, str]) -> list[Json]:
+    """The nodes that have all of the selector's labels."""
     return [node for node in nodes if selector.items() <= dig(node, "metadata", "labels", default={}).items()]
 
 
 def no_node_matches(selector: Mapping[str, str]) -> PortsideError:
+    """The error for a node selector that matches nothing."""
     written = ",".join(f"{key}={value}" for key, value in selector.items())
     return PortsideError(
         f"the ingress's node_selector {written} matches no node, so no port would answer. "

@@ -16,6 +16,7 @@ _LABEL = r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
 
 
 def as_address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    """The IP address, or None if the text is not one."""
     try:
         return ipaddress.ip_address(text)
     except ValueError:
@@ -23,11 +24,13 @@ def as_address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | Non
 
 
 def within(address: str, networks: Iterable[str]) -> bool:
+    """Whether the text is an IP address in one of these networks."""
     parsed = as_address(address)
     return parsed is not None and any(parsed in ipaddress.ip_network(network) for network in networks)
 
 
 def dns_name(value: object) -> str:
+    """Parse a name that Kubernetes accepts, into lower case."""
     name = values.word(value).lower().removesuffix(".")
     if len(name) > 253 or not re.fullmatch(rf"{_LABEL}(\.{_LABEL})*", name):
         near = re.sub(r"[_ ]", "-", name).strip("-.")
@@ -53,7 +56,7 @@ def cluster_domain(value: object) -> str:
 
 
 def check_not_mistyped(name: str) -> None:
-    """A resolver would look these up as names, and time out."""
+    """Refuse a mistyped address such as 192.0.2.300, which a resolver would look up until it times out."""
     if not as_address(name) and (re.fullmatch(r"[0-9.]+", name) or re.search(r"\.[0-9]{4,5}$", name)):
         raise PortsideError(
             f'"{name}" is neither a name nor an address. An address has four numbers up to 255 with no leading zero, '
@@ -62,6 +65,7 @@ def check_not_mistyped(name: str) -> None:
 
 
 def host(value: object) -> str:
+    """Parse a host name or an IP address."""
     written = values.word(value)
     if (address := as_address(written.strip("[]"))) and "%" not in written:
         return str(address)
@@ -70,6 +74,7 @@ def host(value: object) -> str:
 
 
 def network(value: object) -> str:
+    """Parse a CIDR. Host bits are dropped."""
     written = values.text(value)
     try:
         if "%" not in written:
@@ -80,6 +85,7 @@ def network(value: object) -> str:
 
 
 def networks(value: object) -> list[str]:
+    """Parse a list of CIDRs."""
     return sorted(set(each(network, _cidr_words(value))))
 
 
@@ -88,7 +94,7 @@ def _cidr_words(value: object) -> list[str]:
 
 
 def check_usable(written: str) -> None:
-    """Of an address or a CIDR that nodes, pods or Services are to have."""
+    """Refuse an address or a CIDR that is loopback, multicast or unspecified."""
     block = ipaddress.ip_network(written)
     kinds = {"loopback": block.is_loopback, "multicast": block.is_multicast, "unspecified": block.is_unspecified}
     for kind in (kind for kind, holds in kinds.items() if holds):
@@ -96,15 +102,18 @@ def check_usable(written: str) -> None:
 
 
 def family(address_or_cidr: str) -> int:
+    """4 or 6."""
     return 6 if ":" in address_or_cidr else 4
 
 
 def by_family(joined: str | None) -> dict[int, str]:
-    """Of one address or CIDR, or of two with a comma between them. The first is the primary one."""
+    """Split "IPV4,IPV6" into a mapping from 4 and 6. The primary one stays first, and either may be missing."""
     return {family(part): part for part in (joined or "").split(",") if part}
 
 
 def cluster_cidr(value: object) -> str:
+    """Parse pod_cidr or service_cidr: one CIDR, or one of each family, joined by a comma."""
+
     def one(written: str) -> str:
         if "/" not in written:
             raise PortsideError(f'"{written}" has no prefix length. Write it like 10.244.0.0/16.')
@@ -118,7 +127,7 @@ def cluster_cidr(value: object) -> str:
 
 
 def node_address(value: object) -> str:
-    """An address, or a CIDR to choose one from; with dual stack, one of each family."""
+    """Parse an address, or a CIDR to choose one from. With dual stack, there is one of each family."""
 
     def one(written: str) -> str:
         address = as_address(written.partition("/")[0].strip("[]"))
@@ -135,7 +144,7 @@ def node_address(value: object) -> str:
 
 
 def floating_address(value: object) -> str:
-    """keepalived's own files give it with a prefix length, which the interface has anyway."""
+    """Parse the control plane's floating address. A prefix length, as in keepalived's files, is dropped."""
     written = values.word(value)
     address = as_address(written.partition("/")[0].strip("[]"))
     if address is None or "%" in written:
@@ -150,6 +159,7 @@ def floating_address(value: object) -> str:
 
 
 def is_edge(address: str, cidr: str) -> bool:
+    """Whether it is the network's first or last address, which no host can have."""
     block = ipaddress.ip_network(cidr)
     return block.num_addresses > 2 and as_address(address) in (block[0], block[-1])
 
@@ -163,6 +173,8 @@ def _one_of_each_family(found: list[str], kind: str) -> str:
 
 
 def certificate_names(value: object) -> list[str]:
+    """Parse the names and addresses for a certificate. A port or a scheme is dropped."""
+
     def one(written: str) -> str:
         name = re.sub(r"(?i)^(DNS|IP):(?![0-9]+$)", "", written)  # as OpenSSL writes them
         if name.startswith("*."):
@@ -174,6 +186,7 @@ def certificate_names(value: object) -> list[str]:
 
 
 def endpoint(value: object) -> str:
+    """Parse the API's endpoint into HOST:PORT. The port defaults to 6443."""
     written = values.word(value)
     if ":" in written and as_address(written):
         start, _, end = written.rpartition(":")

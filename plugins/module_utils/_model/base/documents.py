@@ -21,6 +21,7 @@ _SIGNS = {"tag": "!", "alias": "*", "anchor": "&"}
 
 
 def decode(data: bytes) -> str:
+    """A file's bytes as text, without a byte order mark."""
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -40,6 +41,7 @@ def read(value: object) -> list[dict[str, Any]]:
 
 
 def dump(document: object) -> str:
+    """One document as YAML."""
     return str(_yaml().safe_dump(document, sort_keys=True, width=2**20))
 
 
@@ -52,6 +54,7 @@ def _yaml() -> Any:
 
 
 def parse(text: str) -> list[Any]:
+    """All documents in a YAML or JSON text, whatever their type. No error quotes the text."""
     limits.check_size(length=len(text))
     if text.lstrip().startswith(("{", "[")):
         try:
@@ -85,6 +88,7 @@ def _problem(error: Exception) -> str:
 
 
 def unseen_causes(text: str) -> str:
+    """Sentences on what a text has that breaks YAML and is hard to see, such as a tab. Empty for none."""
     return "".join(f" It has {name}." for pattern, name in _PASTED.items() if re.search(pattern, text))
 
 
@@ -97,7 +101,7 @@ def _json_stream(text: str) -> Iterator[Any]:
 
 
 def _loader(yaml: Any) -> Any:
-    """Kubernetes keeps dates, "=" and 80:30 as text, where PyYAML would convert them."""
+    """A YAML loader that keeps dates, "=" and 80:30 as text, as Kubernetes does."""
     base = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     resolvers = {
         first: [
@@ -111,7 +115,7 @@ def _loader(yaml: Any) -> Any:
 
 
 def _check_size(yaml: Any, events: Any) -> None:
-    """Count what aliases would expand to, without expanding them."""
+    """Refuse a text that its aliases would make too large or too deep, without expanding them."""
     total = 0
     anchored: dict[str, int] = {}
     opened: list[tuple[str, int]] = []

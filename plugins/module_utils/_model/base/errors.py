@@ -61,7 +61,7 @@ def each(parse: Callable[[T], U], items: Iterable[T]) -> list[U]:
 
 @contextmanager
 def collecting(problems: list[str]) -> Iterator[None]:
-    """Go on after an error, so that `refuse` can report it with the next."""
+    """Add the block's error to `problems` and go on, so that `refuse` can report all of them at once."""
     try:
         yield
     except PortsideError as error:
@@ -69,13 +69,14 @@ def collecting(problems: list[str]) -> Iterator[None]:
 
 
 def refuse(problems: Iterable[str]) -> None:
+    """Raise these problems as one error, if there are any."""
     if listed := list(dict.fromkeys(problems)):
         raise PortsideError(*listed)
 
 
 @contextmanager
 def as_variables(prefix: str = PREFIX) -> Iterator[None]:
-    """Within this, `setting` gives the inventory's variables. It also serves as a decorator."""
+    """Make `setting` give the names of inventory variables within this block. It also serves as a decorator."""
     before = _prefix.set(prefix)
     try:
         yield
@@ -84,7 +85,10 @@ def as_variables(prefix: str = PREFIX) -> Iterator[None]:
 
 
 def setting(path: str) -> str:
-    """An option, or a path in kubeadm's documents, as the user wrote it: for a module, or in the inventory."""
+    """The name of an option, or of a path in kubeadm's documents, for a message.
+
+    Within `as_variables` that is the inventory's variable, such as portside_pod_cidr.
+    """
     name, dot, rest = path.partition(".")
     variable = DOCUMENTS.get(name, name)
     return f"{_prefix.get()}{variable}{dot}{rest}" if _prefix.get() and variable.islower() else path
@@ -96,6 +100,7 @@ def command(playbook: str, *arguments: str) -> str:
 
 
 def removal(node: str = "NODE") -> str:
+    """The command that removes a node, for a message."""
     return command("remove_node", f"-e {PREFIX}remove_nodes={node}", CONFIRM)
 
 
@@ -106,17 +111,22 @@ NEW_CLUSTER = f"Another value needs a new cluster: run {BACKUP} before any reset
 
 
 def suggestion(word: str, known: Iterable[str], shown: Callable[[str], str] = str) -> str:
+    """The sentence " Did you mean NAME?" for the closest known word, or "" if none is close."""
     spellings = {name.lower(): shown(name) for name in known}
     close = difflib.get_close_matches(word[:200].lower(), list(spellings), n=1, cutoff=0.7)
     return f" Did you mean {spellings[close[0]]}?" if close else ""
 
 
 def not_one_of(word: str, known: Collection[str]) -> PortsideError:
+    """The error for an unknown word, with the choices and a suggestion."""
     return PortsideError(f'"{word}" is not one of {", ".join(known)}.{suggestion(word, known)}')
 
 
 def message_of(error: Exception, known: Iterable[str] = ()) -> str:
-    """Safe to print. In "token: it is too short", the option's name is the subject and no secret follows it."""
+    """An error's text, with its secrets masked.
+
+    The dash in front keeps "token: it is too short" from being read as a name with its secret value.
+    """
     said = str(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT) and error.filename:
         said = f"{error.filename} cannot be written: {error.strerror}. Free space on its disk, and run again."

@@ -13,7 +13,10 @@ MAX_NODES = 2_000_000
 
 
 def check(value: object, refers_to: Callable[[str], Iterable[object]] = lambda text: ()) -> None:
-    """A value that YAML aliases repeat counts each time, but is visited once. So is one that a text `refers_to`."""
+    """Refuse a value that is too large or too deep.
+
+    A part that YAML aliases repeat counts each time, but is visited once. So is one that a text `refers_to`.
+    """
     # The item is kept, so that its id is not given to another.
     measured: dict[int, tuple[tuple[int, int, int], object]] = {}
 
@@ -33,6 +36,7 @@ def check(value: object, refers_to: Callable[[str], Iterable[object]] = lambda t
 
 
 def check_size(nodes: int = 0, length: int = 0, depth: int = 0) -> None:
+    """Refuse a count of values, a length in bytes or a depth that is above its limit."""
     if depth > MAX_DEPTH:
         raise PortsideError(f"it nests deeper than {MAX_DEPTH} levels, or contains itself. Flatten it.")
     if nodes > MAX_NODES:

@@ -14,7 +14,7 @@ from . import secret_rule
 from .secret_rule import is_secret
 
 MASK = "********"
-# Is told each secret that is masked.
+# A function that is called with each secret that is masked.
 _Note = Callable[[str], object]
 
 _NAME = r"(?<![\w./-])(?P<name>-{0,2}[A-Za-z_][\w.-]*)"
@@ -49,7 +49,7 @@ def tree(value: Any, name: str = "") -> Any:
 def text(written: str, known: Iterable[str] = (), is_log: bool = False) -> str:
     """A text with its secrets masked, and with the `known` ones masked wherever it repeats them."""
     for secret in sorted({each for each in known if each.strip("* ")}, key=len, reverse=True):
-        written = _without(secret, written)
+        written = _mask_known(secret, written)
     return _text(written, lambda _: None, is_log)
 
 
@@ -67,6 +67,7 @@ def proxy_url(value: str) -> str:
 
 
 def is_masked(value: object) -> bool:
+    """Whether the mask stands anywhere in the value."""
     return MASK in json.dumps(value)
 
 
@@ -82,7 +83,7 @@ def secrets_in(value: Any) -> set[str]:
     """What `tree` would mask, and the parts of it that a program may repeat."""
     found: list[str] = []
     _tree(value, "", False, found.append)
-    return {part for secret in found for part in _parts(secret)}
+    return {part for secret in found for part in _fragments(secret)}
 
 
 def secrets_in_file(content: str) -> set[str]:
@@ -93,20 +94,21 @@ def secrets_in_file(content: str) -> set[str]:
     return found | {word for word in re.findall(r"[\w+=-]{16,}", content) if re.search("[0-9]", word)}
 
 
-def _tree(value: Any, name: str, is_placed: bool, note: _Note) -> Any:
+def _tree(value: Any, name: str, in_secret_place: bool, note: _Note) -> Any:
+    """Mask a value of that name. `in_secret_place` says that it lies inside a secret place, such as `env`."""
     if name in secret_rule.HARMLESS_FIELDS:
         return value
     if isinstance(value, dict):
-        return _mapping(value, name, is_placed or secret_rule.is_secret_place(name), note)
+        return _mapping(value, name, in_secret_place or secret_rule.is_secret_place(name), note)
     if isinstance(value, (list, tuple)):
-        is_placed = is_placed or secret_rule.is_secret_place(name)
+        in_secret_place = in_secret_place or secret_rule.is_secret_place(name)
         # In a command, a flag's value may be the next word.
         names = [
             before if re.fullmatch(r"--[\w.-]+", str(before)) and not str(item).startswith("-") else name
             for before, item in zip(["", *(each if isinstance(each, str) else "" for each in value)], value)
         ]
-        return [_tree(item, own, is_placed, note) for own, item in zip(names, value)]
-    if is_secret(name, value, is_placed):
+        return [_tree(item, own, in_secret_place, note) for own, item in zip(names, value)]
+    if is_secret(name, value, in_secret_place):
         return _hidden(value, note)
     if not isinstance(value, str):
         return value
@@ -116,7 +118,7 @@ def _tree(value: Any, name: str, is_placed: bool, note: _Note) -> Any:
     return proxy_url(masked) if name.lower().endswith("_proxy") else masked
 
 
-def _mapping(given: dict[Any, Any], name: str, is_placed: bool, note: _Note) -> dict[Any, Any]:
+def _mapping(given: dict[Any, Any], name: str, in_secret_place: bool, note: _Note) -> dict[Any, Any]:
     def one(key: str, value: Any) -> Any:
         if given.get("kind") == "Secret" and key in secret_rule.SECRET_SECTIONS:
             if isinstance(value, dict):
@@ -127,22 +129,24 @@ def _mapping(given: dict[Any, Any], name: str, is_placed: bool, note: _Note) -> 
                 note(secret)
             return MASK
         if secret_rule.is_secret_whole(name):
-            return _tree(value, name, is_placed, note)
+            return _tree(value, name, in_secret_place, note)
         # A flag or a variable, as {name, value}, is as secret as its name says.
         label = str(given.get("name", name)) if key == "value" else key
         if key == "value" and isinstance(value, dict) and secret_rule.is_secret_name(label):
             return _hidden(value, note)
-        return _tree(value, label, is_placed, note)
+        return _tree(value, label, in_secret_place, note)
 
     return {_text(key, note) if isinstance(key, str) else key: one(str(key), value) for key, value in given.items()}
 
 
 def _hidden(value: object, note: _Note) -> str:
+    """Report a secret to `note`, and return the mask."""
     note(str(value))
     return MASK
 
 
 def _text(written: str, note: _Note, is_log: bool = False) -> str:
+    """Mask what has a secret's shape, and each value that follows a secret's name."""
     if not re.search(r"[\s:=.]", written):
         return written
     for shape in (*secret_rule.SHAPES, _REFUSAL):
@@ -178,7 +182,8 @@ def _replaced(written: str, matches: Iterable[re.Match[str]], note: _Note) -> st
     return "".join([*parts, written[done:]])
 
 
-def _parts(secret: str) -> Iterator[str]:
+def _fragments(secret: str) -> Iterator[str]:
+    """The secret, and the pieces of it that a program may print alone, such as the password of user:password."""
     yield from (secret, secret.strip())
     if "\n" in secret.strip():  # a file, most of whose words are no secret
         yield from (word for word in _PEM.sub("", secret).split() if len(word) >= 16 and re.search("[0-9]", word))
@@ -191,8 +196,8 @@ def _parts(secret: str) -> Iterator[str]:
         yield from (each for each in (decoded, decoded.partition(":")[2]) if each.isprintable())
 
 
-def _without(secret: str, written: str) -> str:
-    """Mask it as it is, in hex, and with any of its signs escaped for a URL, a unit file, a shell or JSON."""
+def _mask_known(secret: str, written: str) -> str:
+    """Mask a known secret: as it is, in hex, and escaped for a URL, a unit file, a shell or JSON."""
     in_hex = secret.encode(errors="replace").hex()
     if len(secret) > _LONG:
         return written.replace(secret, MASK)
@@ -210,6 +215,7 @@ def _without(secret: str, written: str) -> str:
 
 
 def _spellings(sign: str) -> str:
+    """A pattern for one character, plain or escaped."""
     if sign.isascii() and sign.isalnum():
         return sign
     in_url = "".join(f"%(?:%|25)?(?i:{byte:02x})" for byte in sign.encode(errors="replace"))

@@ -21,13 +21,14 @@ RETRIES = {**dict.fromkeys((CONNECTION, "408", "429", "500", "502", "503", "504"
 
 
 class Failure(PortsideError):
-    """`of_proxy` says that the proxy itself is down or rejects us, so that no other URL would fare better."""
+    """A failed request. With `of_proxy`, the proxy itself is down or rejects us, so no other URL would work."""
 
     def __init__(self, message: str, outcome: str = OTHER, of_proxy: bool = False, place: str = "") -> None:
         super().__init__(f"{place}: {message}" if place else message)
         self.cause, self.outcome, self.of_proxy, self.place = message, outcome, of_proxy, place
 
     def located(self, place: str) -> Failure:
+        """The same failure, with the URL and its route in front of the message."""
         return Failure(self.cause, self.outcome, self.of_proxy, place)
 
 

@@ -20,11 +20,12 @@ def parts(message: bytes, *path: int) -> list[bytes]:
 
 
 def text(message: bytes, *path: int) -> str:
+    """The first string at that path of field numbers, or ""."""
     return b"".join(parts(message, *path)[:1]).decode(errors="replace")
 
 
 def number(message: bytes, field: int) -> int:
-    """Zero where it is unset."""
+    """The integer in that field, or 0 where it is unset."""
     return next((value for key, value in _fields(message) if key == field and isinstance(value, int)), 0)
 
 
@@ -42,6 +43,6 @@ def _fields(message: bytes) -> Iterator[tuple[int, bytes | int]]:
 
 
 def _varint(data: bytes, start: int) -> tuple[int, int]:
-    """Its value, and the position after it."""
+    """The variable-length integer at `start`, and the position after it."""
     end = next((place + 1 for place in range(start, len(data)) if data[place] < 0x80), len(data))
     return sum((byte & 0x7F) << (7 * place) for place, byte in enumerate(data[start:end])), end

@@ -28,7 +28,7 @@ def read(text: str) -> Json:
 
 
 def write(document: Json) -> str:
-    """JSON's strings, numbers and booleans are valid TOML."""
+    """A document as TOML. Values are written by json.dumps, as JSON's strings, numbers and booleans are valid TOML."""
     tables: dict[tuple[str, ...], list[str]] = {(): []}
     for path, value in leaves(document):
         tables.setdefault(path[:-1], []).append(f"{_key(path[-1])} = {_value(value, path)}\n")
@@ -38,6 +38,7 @@ def write(document: Json) -> str:
 
 
 def dotted(path: tuple[str, ...]) -> str:
+    """A path as a TOML key, with quotes where they are needed."""
     return ".".join(map(_key, path))
 
 
@@ -141,6 +142,7 @@ class _Reader:
         return _ESCAPES.get(escape[3], "")
 
     def take(self, pattern: str) -> re.Match[str] | None:
+        """Move past the pattern if it matches here."""
         if found := re.compile(pattern).match(self.text, self.place):
             self.place = found.end()
         return found

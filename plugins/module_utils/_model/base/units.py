@@ -16,6 +16,7 @@ SYSCTLS = {
 
 
 def is_ours(text: str | None) -> bool:
+    """Whether a file's text starts with our header."""
     return (text or "").startswith(HEADER)
 
 

@@ -30,6 +30,7 @@ class Url:
 
 
 def parse(url: str) -> Url:
+    """Split an http or https URL. The error does not repeat its credentials."""
     try:
         parts = urlsplit(url)
         if parts.scheme in SCHEMES and parts.hostname:
@@ -51,17 +52,18 @@ def public(url: str) -> str:
 
 
 def quoted(written: str) -> str:
-    """For a message. Only a value of this shape is sure to have no password outside its credentials."""
+    """The URL in quotes for a message, or "the value" if it is so malformed that a password could show."""
     is_clear = re.fullmatch(r"\w+://([^@/]*@)?[\w.-]+(:[0-9]+)?(/[\w./-]*)?", written)
     return f'"{public(written)}"' if is_clear else "the value"
 
 
 def with_credentials(url: str, username: str, password: str) -> str:
+    """The URL with the credentials percent-encoded inside, if there is a user name."""
     return url.replace("://", f"://{quote(username, safe='')}:{quote(password, safe='')}@", 1) if username else url
 
 
 def split_typed(text: str) -> tuple[str, str, str]:
-    """The scheme in lower case, the credentials and all that follows them. Each may be empty."""
+    """Split what a user typed as a URL into scheme, credentials and the rest. Each may be empty."""
     scheme, rest = re.findall(r"(?s)^(?:([A-Za-z0-9]+)://)?(.*)", text)[0]
     credentials, _, location = rest.rpartition("@")
     return scheme.lower(), credentials, location
@@ -73,4 +75,5 @@ def is_ambiguous(credentials: str) -> bool:
 
 
 def basic_auth(username: str, password: str) -> str:
+    """The value of an Authorization header."""
     return "Basic " + base64.b64encode(f"{username}:{password}".encode()).decode()

@@ -34,11 +34,13 @@ def option(options: Mapping[str, Any], name: str, parse: Callable[[Any], T]) -> 
 
 
 def required(options: Mapping[str, Any], name: str, parse: Callable[[Any], T]) -> T:
+    """The parsed option. An error starts with the option's name."""
     with about(name):
         return parse(options.get(name))
 
 
 def verbatim(value: object) -> str:
+    """Text or a whole number as text, unchanged. Any other type is refused."""
     if isinstance(value, bool):
         raise PortsideError("expected text, not true or false, as YAML reads yes, no, on and off. Put it in quotes.")
     if not isinstance(value, (str, int)):
@@ -58,11 +60,12 @@ def text(value: object) -> str:
 
 
 def word(value: object) -> str:
-    """Text that is a name or a number, in which a dash can only be a hyphen."""
+    """Like `text`, for a name or a number: typographic dashes become hyphens."""
     return text(value).translate(_DASHES)
 
 
 def line(value: object) -> str:
+    """Like `text`, but it refuses line ends and control characters."""
     written = text(value)
     if not written.isprintable():
         raise PortsideError(f"{written!r} has a line end or a control character inside. Write it on one line.")
@@ -70,7 +73,7 @@ def line(value: object) -> str:
 
 
 def password(value: object) -> str:
-    """Raw, spaces too. A final line end comes from a file or a vault, and is never meant."""
+    """A password as typed, spaces too. Only a final line end goes, as that comes from a file or a vault."""
     return verbatim(value).rstrip("\r\n")
 
 
@@ -82,7 +85,7 @@ def boolean(value: object) -> bool:
 
 
 def one_of(*choices: str, off: str = "", on: str = "") -> Callable[[object], str]:
-    """`off` and `on` are the choices that false and true stand for."""
+    """A parser for one of these words, in any case. `off` and `on` are the choices that false and true stand for."""
     spellings = {choice.replace("_", "").lower(): choice for choice in choices}
     spellings.update(dict.fromkeys(("false", "no", "off"), off), **dict.fromkeys(("true", "yes", "on"), on))
 
@@ -117,12 +120,12 @@ def words(value: object) -> list[str]:
 
 
 def without_bullets(written: str) -> str:
-    """A YAML list that arrived as text, as from a vault."""
+    """Remove the "- " marks from a YAML list that arrived as text, as from a vault."""
     return _BULLET.sub("", written) if written.startswith("- ") else written
 
 
 def mapping(value: object) -> Json:
-    """Also as text in YAML, JSON, Python or key=value form, and as a list of such mappings."""
+    """Parse a mapping, a list of mappings, or a text in YAML, JSON, Python or key=value form."""
     limits.check(value)
     found: Json = {}
     for item in items(value):
@@ -155,6 +158,7 @@ def _read_mapping(written: str) -> object:
 
 
 def duration(value: object) -> str:
+    """Parse a duration as Go writes it, such as 90s or 24h."""
     written = text(value).lower().replace(" ", "")
     if written == "0":
         return "0s"
@@ -164,7 +168,7 @@ def duration(value: object) -> str:
 
 
 def merged(base: Mapping[str, Any], extra: Mapping[str, Any]) -> Json:
-    """Mappings merge at every depth; anything else in `extra` replaces what `base` has."""
+    """A copy of `base` with `extra` laid over it. Mappings merge at every depth, and other values are replaced."""
     result = dict(base)
     for key, value in extra.items():
         both = isinstance(value, dict) and isinstance(result.get(key), dict)
@@ -173,7 +177,10 @@ def merged(base: Mapping[str, Any], extra: Mapping[str, Any]) -> Json:
 
 
 def patched(tree: Mapping[str, Any], edits: Edits) -> Json:
-    """A mapping that loses its last key goes too: to the kubelet, `evictionHard: {}` means no limits at all."""
+    """A copy with each edit's path set, or removed where its value is None.
+
+    A mapping that loses its last key goes too: to the kubelet, `evictionHard: {}` means no limits at all.
+    """
     result = dict(tree)
     for (key, *rest), value in edits:
         if rest:
@@ -189,11 +196,13 @@ def patched(tree: Mapping[str, Any], edits: Edits) -> Json:
 
 
 def differing_paths(one: Mapping[str, Any], other: Mapping[str, Any]) -> list[tuple[str, ...]]:
+    """The paths of the values that differ between two documents."""
     first, second = dict(leaves(one)), dict(leaves(other))
     return sorted(path for path in {*first, *second} if first.get(path) != second.get(path))
 
 
 def leaves(tree: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each value that is not a mapping, with its path."""
     for key, value in tree.items():
         if isinstance(value, dict):
             yield from leaves(value, (*path, key))
@@ -202,7 +211,7 @@ def leaves(tree: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[tupl
 
 
 def map_texts(change: Callable[[str], str], tree: Any) -> Any:
-    """Text by text, so that the document stays valid. Keys stay as they are."""
+    """A copy of a document with `change` applied to each text in it. Keys stay as they are."""
     if isinstance(tree, dict):
         return {key: map_texts(change, value) for key, value in tree.items()}
     if isinstance(tree, list):
@@ -211,6 +220,7 @@ def map_texts(change: Callable[[str], str], tree: Any) -> Any:
 
 
 def dig(tree: Any, *path: str, default: Any = None) -> Any:
+    """The value at a path of keys, or `default` where it is missing or null."""
     for key in path:
         if not isinstance(tree, dict) or tree.get(key) is None:
             return default
@@ -219,15 +229,17 @@ def dig(tree: Any, *path: str, default: Any = None) -> Any:
 
 
 def nest(path: tuple[str, ...], value: Any) -> Json:
+    """The value inside one mapping for each key: ("a", "b") gives {"a": {"b": value}}."""
     return {path[0]: nest(path[1:], value) if path[1:] else value}
 
 
 def pretty(value: object) -> str:
+    """Indented JSON with sorted keys, and a final line end."""
     return json.dumps(value, indent=2, sort_keys=True) + "\n"
 
 
 def digest(written: str, length: int = 16) -> str:
-    """A short name for a text. Stored records and annotations hold these, so its form cannot change."""
+    """The start of a text's SHA-256. Stored records and annotations hold these, so its form cannot change."""
     return hashlib.sha256(written.encode()).hexdigest()[:length]
 
 

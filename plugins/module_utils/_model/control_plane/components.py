@@ -17,6 +17,7 @@ class Component:
 
     @property
     def args_option(self) -> str:
+        """The option that holds its flags, such as apiserver_args."""
         return f"{self.name}_args"
 
 
@@ -33,6 +34,7 @@ ALL = (ETCD, *PROXIED)
 
 
 def names(value: object) -> list[str]:
+    """Parse proxy_components, which may name each component in any of its usual spellings."""
     spellings = {
         spelling.lower(): each.name
         for each in PROXIED

@@ -41,12 +41,15 @@ def all_keys(text: str) -> set[tuple[str, ...]]:
 
 
 def fingerprints(text: str) -> list[str]:
-    """The keys are random, so their digests tell nothing."""
+    """A digest of each key in a configuration. They are safe to show, as the keys are random."""
     return sorted(digest(" ".join(key)) for key in all_keys(text))
 
 
 def render(keys: list[Json], writing: bool) -> str:
-    """The server reads with every provider, and writes with the first."""
+    """Our configuration file, which encrypts new Secrets only if `writing`.
+
+    The server reads with every provider, and writes with the first.
+    """
     providers: list[Json] = [{"secretbox": {"keys": keys}}, {"identity": {}}]
     resources = [{"resources": ["secrets"], "providers": providers if writing else providers[::-1]}]
     header = {"apiVersion": "apiserver.config.k8s.io/v1", "kind": "EncryptionConfiguration"}

@@ -16,20 +16,23 @@ _ROOMY_SHARE = 0.9
 
 
 def quota(number: int) -> float:
-    """etcd takes 0 for its default, and a negative number for no quota."""
+    """The quota in bytes for that value of the flag. etcd takes 0 for its default, and a negative number for none."""
     return float("inf") if number < 0 else number or _DEFAULT_QUOTA
 
 
 def quota_of(flags: Flags) -> float:
+    """The quota in bytes that etcd has with these flags."""
     written = flags.get(QUOTA_FLAG, ["0"])[-1]
     return quota(int(written) if written.lstrip("-").isdigit() else 0)
 
 
 def is_full(members: Iterable[Json]) -> bool:
+    """Whether a member has raised the alarm that stops all writes."""
     return any(FULL in member.get("alarms", []) for member in members)
 
 
 def has_room(size: int, quota: float) -> bool:
+    """Whether a database of that size leaves enough of the quota free to go on."""
     return size <= _ROOMY_SHARE * quota
 
 
@@ -38,6 +41,7 @@ def is_nearly_full(size: int, quota: float) -> bool:
 
 
 def usage(member: Json, quota: float) -> str:
+    """A sentence on how much of its quota a member takes."""
     return (
         f"The etcd member {member['name']} takes {mebibytes(member['size'])} of its quota of {mebibytes(quota)}, "
         f"and {mebibytes(member['size_in_use'])} of that are in use."
@@ -45,11 +49,12 @@ def usage(member: Json, quota: float) -> str:
 
 
 def advice(size: int) -> str:
+    """A sentence on how to make room in a database of that size."""
     return f"Run {command('defragment')} to free what is unused, or {raising(size)}."
 
 
 def raising(size: int) -> str:
-    """The next power of two that leaves half of it free."""
+    """The advice to raise the quota, to the next power of two that leaves half of it free."""
     return f"set {QUOTA_FLAG}: {2 ** (2 * size - 1).bit_length()} in portside_etcd_args"
 
 

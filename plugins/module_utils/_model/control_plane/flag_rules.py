@@ -26,11 +26,13 @@ IRREVERSIBLE = "irreversible"
 
 @dataclass(frozen=True)
 class Rule:
+    """What to do about the flags in `names`, which spaces separate, where `applies` holds."""
+
     components: tuple[Component, ...]
     names: str
     verdict: str
     reason: str
-    # Of the values before and after. What is judged without a cluster has none before.
+    # Takes the flag's values before and after. Without a running cluster, there are none before.
     applies: Callable[[Values, Values], object] = lambda old, new: old != new
     # The setting that the reason names, in place of its {}.
     instead: str = ""
@@ -60,7 +62,7 @@ def _is_not(usual: str) -> Callable[[Values, Values], object]:
     return lambda _, new: new[-1] != usual
 
 
-def _locks_out(_: Values, new: Values) -> bool:
+def _lacks_node_or_rbac(_: Values, new: Values) -> bool:
     return "AlwaysAllow" not in _items(new) and not {"Node", "RBAC"} <= _items(new)
 
 
@@ -68,7 +70,7 @@ def _is_loopback(_: Values, new: Values) -> bool:
     return bool(addresses.as_address(new[-1])) and (new[-1].startswith("127.") or new[-1] == "::1")
 
 
-def _stops_joins(_: Values, new: Values) -> bool:
+def _lacks_bootstrap_signer(_: Values, new: Values) -> bool:
     names = {name.replace("-controller", "").replace("bootstrap-signer", "bootstrapsigner") for name in _items(new)}
     return "bootstrapsigner" not in names
 
@@ -130,7 +132,7 @@ RULES = (
         "authorization-mode",
         REFUSED,
         "the kubelets need Node, and administrators and joins need RBAC. Write it like Node,Webhook,RBAC",
-        _locks_out,
+        _lacks_node_or_rbac,
     ),
     Rule(
         _API,
@@ -162,7 +164,7 @@ RULES = (
         "controllers",
         REFUSED,
         "without bootstrapsigner no node can join. Start the list with *,bootstrapsigner,tokencleaner",
-        _stops_joins,
+        _lacks_bootstrap_signer,
     ),
     Rule(
         _MANAGER,
@@ -236,6 +238,7 @@ def aliases(component: Component) -> dict[str, str]:
 
 
 def check(component: Component, given: Flags) -> Flags:
+    """Refuse the flags that would break the cluster, and return the given ones."""
     refused = dict(reversed(list(_matches(REFUSED, component, {}, given))))
     refuse(
         f'{name}: cannot be set like this, to "{given[name][-1]}": {refused[name]}.'
@@ -246,10 +249,12 @@ def check(component: Component, given: Flags) -> Flags:
 
 
 def warnings(component: Component, given: Flags) -> list[str]:
+    """A sentence for each flag that weakens the cluster."""
     return [f"The {component.title}'s {name}: {reason}." for name, reason in _matches(WEAKENS, component, {}, given)]
 
 
 def check_change(component: Component, old: Flags, new: Flags, allow_irreversible: bool) -> None:
+    """Refuse a change of flags that a running cluster would not survive, or that cannot be undone."""
     for name, reason in _matches(UNSAFE_CHANGE, component, old, new):
         before, after = (", ".join(each.get(name, ["nothing"])) for each in (old, new))
         raise PortsideError(
@@ -261,6 +266,7 @@ def check_change(component: Component, old: Flags, new: Flags, allow_irreversibl
 
 
 def _matches(verdict: str, component: Component, old: Flags, new: Flags) -> Iterator[tuple[str, str]]:
+    """The flag and the reason of each rule with that verdict that applies."""
     for rule in RULES:
         if rule.verdict == verdict and component in rule.components:
             for name in rule.names.split():

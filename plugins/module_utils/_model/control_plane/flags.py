@@ -23,7 +23,7 @@ _LISTED = ("authorization-mode", "controllers", "tls-cipher-suites", "cipher-sui
 
 
 def normalise(value: object) -> Flags:
-    """A mapping, a command line, or a list of flags as a manifest or kubeadm's extraArgs has them."""
+    """Parse a user's flags: a mapping, a command line, or a list as a manifest or kubeadm's extraArgs has it."""
     found: Flags = {}
 
     def add(pair: tuple[object, object, bool]) -> None:
@@ -41,6 +41,7 @@ def normalise(value: object) -> Flags:
 
 
 def flag_name(key: object) -> str:
+    """Parse a flag's name, into lower case with hyphens and no leading dashes."""
     name = values.word(str(key)).lstrip("-").replace("_", "-")  # Kubernetes reads "_" as "-" too
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
         raise PortsideError(
@@ -96,6 +97,7 @@ def _pairs(value: object) -> Iterator[tuple[object, object, bool]]:
 
 
 def _tidy(name: str, item: object) -> str:
+    """One value of that flag, as the component must get it."""
     if isinstance(item, dict) and name in _KEYED:
         item = ",".join(f"{key}={_tidy('', inner)}" for key, inner in item.items())
     written = _value(item)
@@ -111,6 +113,7 @@ def _tidy(name: str, item: object) -> str:
 
 
 def with_range(flags: Flags, node_port_range: str | None) -> Flags:
+    """The flags with service-node-port-range set to enclose node_port_range. A flag that differs is refused."""
     if node_port_range is None:
         return flags
     if flags.get(NODE_PORT_RANGE, [node_port_range]) != [node_port_range]:
@@ -122,10 +125,12 @@ def with_range(flags: Flags, node_port_range: str | None) -> Flags:
 
 
 def to_extra_args(flags: Flags) -> list[Json]:
+    """The flags as kubeadm's list of {name, value}."""
     return [{"name": name, "value": escape(value)} for name, given in flags.items() for value in given]
 
 
 def from_extra_args(extra_args: object) -> Flags:
+    """The flags in kubeadm's list of {name, value}."""
     entries = extra_args or []
     if not isinstance(entries, list) or not all(isinstance(e, dict) and set(e) == {"name", "value"} for e in entries):
         raise PortsideError("extraArgs must be a list, written like [{name: audit-log-maxage, value: '14'}].")
@@ -156,11 +161,12 @@ def unescape(word: str) -> str:
 
 
 def escape(value: str) -> str:
-    """The kubelet would collapse "$$" and expand "$(NAME)"."""
+    """A value as it must stand in a pod's command, where the kubelet collapses "$$" and expands "$(NAME)"."""
     return value.replace("$", "$$") if re.search(r"\$[$(]", value) else value
 
 
 def _split(command: Iterable[str]) -> list[tuple[str, str, list[str]]]:
+    """Each flag's name, its value and the words that it was written in."""
     found: list[tuple[str, str, list[str]]] = []
     for word in command:
         if word.startswith("-"):

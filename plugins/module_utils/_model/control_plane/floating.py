@@ -16,11 +16,12 @@ PACKAGES = ("keepalived", "curl")
 
 
 def configuration(address: str, interface: str) -> str:
-    """All priorities are equal, so the address stays where it is until that server is no longer ready.
+    """keepalived's configuration, which is the same on every control plane.
 
-    With no server ready, one host still holds it, which `kubeadm init` needs. It is the same on every control plane
-    and names no peer, so that none changes when another comes or goes. Two may then take the address in the same
-    instant, and the loser's announcement may be the last, so the winner repeats its own a second later.
+    All priorities are equal, so the address stays where it is until that server is no longer ready. With no server
+    ready, one host still holds it, which `kubeadm init` needs. It names no peer, so that no file changes when a control
+    plane comes or goes. Two may then take the address in the same instant, and the loser's announcement may be the
+    last, so the winner repeats its own a second later.
     """
     floating = ipaddress.ip_address(address)
     return f"""\
@@ -59,13 +60,14 @@ vrrp_instance portside {{
 
 
 def check(curl: str, own_address: str) -> str:
+    """The script with which keepalived asks this node's API server whether it is ready."""
     url = f"https://{addresses.join_host_port(own_address, addresses.API_PORT)}/readyz"
     options = "--disable --silent --fail --insecure --globoff --noproxy '*' --max-time 2 --output /dev/null"
     return f"#!/bin/sh\n{HEADER}exec {curl} {options} '{url}'\n"
 
 
 def unit(keepalived: str) -> str:
-    """A daemon of its own, so that the host's keepalived and its configuration stay the user's."""
+    """The unit of our own keepalived daemon. The host's keepalived and its configuration stay the user's."""
     return f"""\
 {HEADER}[Unit]
 Description=The floating address of the Kubernetes API

@@ -32,7 +32,7 @@ _REFERENCE = re.compile(
 
 
 def supplied(value: object) -> list[Json]:
-    """The entries of control_plane_files."""
+    """Parse control_plane_files. Each entry has dest, mode, and src or content."""
     found: dict[str, Json] = {}
     for given in _entries(value, ("dest", "src", "content", "mode")):
         dest = values.required(given, "dest", _absolute)
@@ -50,7 +50,7 @@ def supplied(value: object) -> list[Json]:
 
 
 def volumes(value: object) -> list[Json]:
-    """Volumes in the form that kubeadm stores."""
+    """Parse volumes, into the form that kubeadm stores."""
     found: list[Json] = []
     for given in _entries(value, ("name", "hostPath", "mountPath", "readOnly", "pathType")):
         name = values.required(given, "name", addresses.dns_name)
@@ -69,6 +69,7 @@ def volumes(value: object) -> list[Json]:
 
 
 def is_kubeadms(path: str) -> bool:
+    """Whether kubeadm writes that file: a manifest, a kubeconfig, a certificate or a key."""
     return bool(_KUBEADMS.fullmatch(path))
 
 
@@ -83,10 +84,12 @@ def named_by(given: Flags, strict: Container[str]) -> Iterator[tuple[str, str]]:
 
 
 def referred_to_in(text: str) -> list[str]:
+    """The absolute paths that a kubeconfig or an admission configuration names."""
     return [posixpath.normpath(path) for path in _REFERENCE.findall(text)]
 
 
 def log_folder(given: Flags) -> str | None:
+    """The folder to mount for the audit log. None if the log goes to no file."""
     path = given.get(LOG_FLAG, [""])[-1]
     if path in ("", "-") or path.startswith("/dev/"):
         return None
@@ -98,7 +101,7 @@ def log_folder(given: Flags) -> str | None:
 
 
 def on_host(pod: Json, path: str) -> str | None:
-    """Where a path in the pod leads, through a mount other than an automatic one."""
+    """The host's path for a path in the pod. None if no mount has it, or only one that we added for a flag."""
     mount = _mount_of(pod, path)
     if mount is None:
         return None
@@ -108,11 +111,13 @@ def on_host(pod: Json, path: str) -> str | None:
 
 
 def is_writable(pod: Json, path: str) -> bool:
+    """Whether the pod may write to that path, through a mount other than one that we added for a flag."""
     mount = _mount_of(pod, path)
     return mount is not None and not mount.get("readOnly")
 
 
 def automatic(path: str, is_log_folder: bool = False) -> Json:
+    """The volume that we add for a file that a flag names, or for the audit log's folder."""
     kind = {"pathType": "DirectoryOrCreate"} if is_log_folder else {"pathType": "File", "readOnly": True}
     name = AUTOMATIC + values.digest(path, 10)
     return {"name": name, "hostPath": path, "mountPath": path, **kind}
@@ -145,7 +150,7 @@ def _content(value: object) -> str:
 
 
 def _mode(value: object) -> str:
-    """YAML reads 0640 as the number 416, and 640 as itself."""
+    """Parse a file mode into four octal digits. YAML reads 0640 as the number 416, and 640 as itself."""
     from_octal = type(value) is int and 0 < value <= 0o777 and value not in (400, 440, 444)
     digits = f"{value:03o}" if from_octal else values.text(value)
     if not re.fullmatch("0?[0-7]{3}", digits):

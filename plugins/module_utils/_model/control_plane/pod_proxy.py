@@ -22,6 +22,7 @@ _CA_VARIABLE = {"name": "SSL_CERT_DIR", "value": f"/etc/ssl/certs:{_MOUNTED_FOLD
 
 
 def check_exposure(settings: ProxySettings, expose: bool) -> None:
+    """Refuse to put the proxy's password into a pod, unless the user has accepted that."""
     if not expose and any(chosen and chosen.username for chosen in map(settings.proxy, SCHEMES)):
         raise PortsideError(
             "the proxy has a password, and whoever may read pods in kube-system could read it in a proxied pod. "
@@ -30,17 +31,21 @@ def check_exposure(settings: ProxySettings, expose: bool) -> None:
 
 
 def ca_file(settings: ProxySettings) -> str | None:
-    """Named by its content: a rotation changes the pod, and a rollback finds the old file."""
+    """The path for the CA bundle, or None without CAs.
+
+    It is named by its content, so that a rotation changes the pod and a rollback finds the old file.
+    """
     return f"{CA_FOLDER}/{certificates.revision(settings.ca_certificates)}.crt" if settings.ca_certificates else None
 
 
 def declared(configuration: Json, component: Component) -> set[str]:
-    """The variables that the user has asked kubeadm for. They are not captured, and stay."""
+    """The names of the variables in the component's extraEnvs. Those are the user's, and stay."""
     given = dig(configuration, *component.section, "extraEnvs", default=[])
     return {str(dig(entry, "name")) for entry in given} if isinstance(given, list) else set()
 
 
 def check_declared(configuration: Json, component: Component, settings: ProxySettings) -> None:
+    """Refuse a variable that both extraEnvs and the proxy settings would set."""
     if both := sorted(declared(configuration, component) & {entry["name"] for entry in _entries(settings)}):
         raise PortsideError(
             f"the {component.title} already gets {', '.join(both)} from {component.section[0]}.extraEnvs "
@@ -49,7 +54,7 @@ def check_declared(configuration: Json, component: Component, settings: ProxySet
 
 
 def variables(pod: Json) -> dict[str, str]:
-    """The proxy variables, as the process gets them."""
+    """The pod's proxy variables, as the process gets them."""
     entries = container_of(pod).get("env") or []
     return {e["name"]: flags.unescape(e["value"]) for e in entries if proxy.is_variable(e["name"]) and "value" in e}
 

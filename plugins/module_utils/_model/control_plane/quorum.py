@@ -9,20 +9,23 @@ from ..base.values import Json
 
 
 def label(member: Json) -> str:
-    """A member has no name until it has started."""
+    """A member's name, or its address until it has started and got one."""
     return str(member["name"] or member["address"])
 
 
 def unhealthy(members: list[Json]) -> list[str]:
+    """The labels of the members that are not healthy."""
     return [label(each) for each in members if not each["is_healthy"]]
 
 
 def is_kept(members: list[Json]) -> bool:
+    """Whether these members have a quorum: more than half of the voters are healthy."""
     voting = [each for each in members if not each["is_learner"]]
     return 2 * sum(each["is_healthy"] for each in voting) > len(voting)
 
 
 def check_removal(members: list[Json], leaving: Collection[str]) -> None:
+    """Refuse to remove these members if etcd has no quorum, or would lose it."""
     staying = [each for each in members if label(each) not in leaving]
     if len(staying) == len(members):
         return

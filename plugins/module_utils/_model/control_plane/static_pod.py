@@ -18,6 +18,8 @@ _DERIVED = ("livenessProbe", "readinessProbe", "startupProbe", "ports")
 
 @dataclass(frozen=True)
 class Request:
+    """A change of one component: the flags, volumes and variables to set and to remove."""
+
     flags: Flags
     remove: set[str] = field(default_factory=set)
     exclusive: bool = False
@@ -34,11 +36,12 @@ def flags_of(pod: Json) -> Flags:
 
 
 def differing(one: Flags, other: Flags) -> list[str]:
-    """kubeadm's releases disagree on the order of a repeated flag's values."""
+    """The names of the flags that differ. The order of values is ignored, as kubeadm's releases disagree on it."""
     return sorted(name for name in {*one, *other} if sorted(one.get(name, [])) != sorted(other.get(name, [])))
 
 
 def extra_flags(configuration: Json, component: Component) -> Flags:
+    """The component's extraArgs in a ClusterConfiguration."""
     return flags.from_extra_args(dig(configuration, *component.section, "extraArgs"))
 
 
@@ -92,14 +95,20 @@ def changed(pod: Json, generated: Json, request: Request, previous: Json | None 
 
 
 def with_next_revision(pod: Json, annotation: str = _FILES_REVISION) -> Json:
-    """A pod that differs, so that it starts again. A digest of its files would let others guess a secret in them."""
+    """The pod with a counter in that annotation raised, so that the kubelet starts it again.
+
+    A digest of its files in place of the counter would let others guess a secret in them.
+    """
     path = ("metadata", "annotations", annotation)
     current = str(dig(pod, *path))
     return patched(pod, [(path, str(int(current) + 1 if current.isdigit() else 1))])
 
 
 def replace_named(target: Json, key: str, put: list[Json], removable: set[str]) -> None:
-    """Leaves a list that needs no change as it is, as any difference restarts the pod."""
+    """Edit the list `target[key]` in place: set the entries of `put`, and remove the other `removable` ones.
+
+    A list that needs no change stays as it is, as any difference restarts the pod.
+    """
     had = target.get(key) or []
     new = _by_name(had, put, removable - {entry["name"] for entry in put})
     if new != _by_name(had, [], set()):
@@ -114,5 +123,6 @@ def _by_name(entries: list[Json] | None, put: list[Json], remove: set[str]) -> l
 
 
 def container_of(pod: Json) -> Json:
+    """A static pod's first container, which is the component."""
     container: Json = pod["spec"]["containers"][0]
     return container

@@ -27,10 +27,12 @@ _ZONE_OPTIONS = {
 
 
 def by_policy(openings: list[Opening]) -> dict[str, list[Opening]]:
+    """The openings of each of our two policies, by its name."""
     return {name: [each for each in openings if each.is_forwarded == (name == FORWARDED)] for name in NAMES}
 
 
 def document(name: str, openings: Iterable[Opening]) -> str:
+    """The XML file of one policy."""
     lines = [
         *_HEAD,
         f'<policy priority="{_PRIORITY}" target="CONTINUE">',
@@ -44,17 +46,18 @@ def document(name: str, openings: Iterable[Opening]) -> str:
 
 
 def zone_document(sources: Iterable[str]) -> str:
+    """The XML file of the pods' zone, which accepts all from these networks."""
     lines = [f"  <source address={quoteattr(source)}/>" for source in sorted(sources)]
     return "\n".join([*_HEAD, '<zone target="ACCEPT">', *lines, "</zone>\n"])
 
 
 def rich_rule(opening: Opening) -> str:
-    """As firewall-cmd lists it."""
+    """An opening as the rich rule that firewall-cmd lists."""
     return " ".join([f'rule family="ipv{opening.family}"', *_parts(opening), "accept"])
 
 
 def zone_settings(listing: str) -> set[tuple[str, str]]:
-    """From --list-all-zones: each zone with each option of firewall-cmd that would add one of its settings."""
+    """Parse --list-all-zones into pairs of a zone and the option of firewall-cmd that adds one of its settings."""
     found: set[tuple[str, str]] = set()
     for zone, body in re.findall(r"(?m)^(\S+).*\n((?:[ \t].*\n?)*)", listing):
         for title, words in re.findall(r"(?m)^ +([a-z-]+): (.*)$", body):
@@ -68,6 +71,7 @@ def zone_settings(listing: str) -> set[tuple[str, str]]:
 
 
 def zones_by_source(settings: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The zone that each source network is bound to."""
     return {option.partition("=")[2]: zone for zone, option in settings if option.startswith("--add-source=")}
 
 

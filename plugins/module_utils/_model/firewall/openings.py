@@ -18,7 +18,7 @@ _LINK_LOCAL = "fe80::/10"
 
 @dataclass(frozen=True, order=True)
 class Opening:
-    """An empty field stands for any."""
+    """Traffic that the firewall must let through. An empty field stands for any."""
 
     family: int
     source: str = ""
@@ -36,6 +36,8 @@ class Opening:
 
 @dataclass(frozen=True)
 class Node:
+    """What decides a node's openings."""
+
     node_networks: list[str]
     pod_cidr: str
     cni: str
@@ -49,6 +51,11 @@ class Node:
 
 
 def needed(node: Node) -> list[Opening]:
+    """All openings of a node.
+
+    Traffic from the pods of other nodes needs none of its own, as it arrives under their node's address. A host with a
+    route to the Service network still reaches Services, as kube-proxy rewrites those packets like a node port's.
+    """
     found = []
     for family, pods in addresses.by_family(node.pod_cidr).items():
         found += [Opening(family, protocol=protocol, ports=span) for protocol, span in _public(node)]
@@ -71,6 +78,7 @@ def needed(node: Node) -> list[Opening]:
 
 
 def _public(node: Node) -> Iterator[tuple[str, str]]:
+    """The protocols and ports that are open to everybody."""
     own = {*node.public_ports, *([addresses.API_PORT] if node.is_control_plane else [])}
     yield from (("tcp", str(port)) for port in own)
     for span in filter(None, ports.text(_node_ports(node)).split(",")):
@@ -78,6 +86,7 @@ def _public(node: Node) -> Iterator[tuple[str, str]]:
 
 
 def _private(node: Node) -> Iterator[tuple[str, str]]:
+    """The protocols and ports that are open only to the nodes' networks."""
     yield from (("tcp", str(node.kubelet_port)), ("tcp", _PROXY_HEALTH))
     # A network that the user brings gets the tunnels of all that we know.
     networks = [node.cni] if node.cni in registry.POD_NETWORKS else registry.POD_NETWORKS
@@ -88,9 +97,10 @@ def _private(node: Node) -> Iterator[tuple[str, str]]:
 
 
 def _node_ports(node: Node) -> set[int]:
-    """A range as wide as 80-32767 would expose etcd and every program on the host, so only its usual part opens.
+    """The node ports to open. Of a range with the cluster's own ports in it, only 30000-32767 opens.
 
-    The rest works all the same, as kube-proxy rewrites those packets to a pod's address before they are judged.
+    All of 80-32767 would expose etcd and every program on the host. The rest works all the same, as kube-proxy rewrites
+    those packets to a pod's address before the firewall sees them.
     """
     private = {*ports.CLUSTER_PORTS, node.kubelet_port}
     found: set[int] = set()

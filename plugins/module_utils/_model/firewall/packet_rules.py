@@ -17,9 +17,10 @@ _PORT_MAPPING, _SHARED = "CNI-DN-", "CNI-HOSTPORT-"
 
 
 def removal(saved: str, networks: Collection[str]) -> str:
-    """From iptables-save's output, input for `iptables-restore --noflush` that spares everybody else's rules.
+    """The input for `iptables-restore --noflush` that removes the cluster's rules and spares everybody else's.
 
-    `networks` has the cluster's CNI networks. The containers of any other keep their rules.
+    `saved` is iptables-save's output. `networks` has the cluster's CNI networks; the containers of any other keep their
+    rules.
     """
     script = []
     for table, content in re.findall(r"(?ms)^\*(\w+)\n(.*?)^COMMIT$", saved):

@@ -25,13 +25,15 @@ _BLOCK = re.compile(rf"(?ms)^{re.escape(_BEGIN)}$.*?^{re.escape(_END)}$\n?")
 
 @dataclass(frozen=True)
 class Rule:
+    """One of ufw's stored rules."""
+
     opening: Opening
     allows: bool
     is_ours: bool
 
 
 def expressible(openings: Iterable[Opening]) -> list[Opening]:
-    """ufw takes no protocol by its number.
+    """The openings in a form that ufw takes, which is no protocol by its number.
 
     VRRP is told by its multicast group instead. A pod network that uses IP-in-IP admits it by itself.
     """
@@ -58,10 +60,12 @@ def stored(text: str) -> list[Rule]:
 
 
 def adding(opening: Opening) -> list[str]:
+    """ufw's arguments to add an opening."""
     return [*(["route"] if opening.is_forwarded else []), "allow", *_match(opening), "comment", COMMENT]
 
 
 def deleting(opening: Opening) -> list[str]:
+    """ufw's arguments to delete an opening."""
     return [*(["route"] if opening.is_forwarded else []), "delete", "allow", *_match(opening)]
 
 
@@ -109,7 +113,7 @@ def _match(opening: Opening) -> list[str]:
 
 
 def _normal(network: str) -> str:
-    """As ufw stores it: one address has no prefix length."""
+    """A network as ufw stores it: one address has no prefix length, and anywhere is ""."""
     if network in ("", *_ANYWHERE.values()):
         return ""
     parsed = ipaddress.ip_network(network, strict=False)

@@ -12,6 +12,8 @@ Role = Literal["control_plane", "worker", "initialising"]
 
 
 class Machine(TypedDict):
+    """The operating system and the hardware."""
+
     system: str
     families: list[str]
     has_apt: bool
@@ -34,7 +36,7 @@ class Machine(TypedDict):
 
 
 class Addresses(TypedDict):
-    """Of the node's interface. The lists have one entry for each family. All is empty where none was found."""
+    """The node's interface. The lists have one entry for each family. All is empty where none was found."""
 
     address: str
     network: str
@@ -44,7 +46,7 @@ class Addresses(TypedDict):
 
 
 class ClusterFacts(TypedDict):
-    """Only a control plane whose cluster `answers` knows its nodes."""
+    """What a host knows of its cluster. Only a control plane whose cluster `answers` knows its nodes."""
 
     answers: bool
     nodes: list[Json]
@@ -105,7 +107,7 @@ class ReportedFacts(Addresses, ClusterFacts):
 
 
 class NodeFacts(ReportedFacts, total=False):
-    """With what the controller adds."""
+    """The host's facts, with what the controller adds."""
 
     # The least and the most that the host's clock can be ahead of the controller's, in seconds.
     clock: list[float]

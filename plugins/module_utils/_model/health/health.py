@@ -19,6 +19,7 @@ _PORTS_IN_REPORT = 20
 
 
 def node(item: Json) -> Json:
+    """A Node, summed up for cluster_info."""
     return {
         "name": item["metadata"]["name"],
         "ready": readiness.is_ready(item),
@@ -34,14 +35,17 @@ def node_versions(item: Json) -> Json:
 
 
 def server_problem(answer: str) -> str:
-    """/readyz lists every check, and the few that fail come late in it."""
+    """A sentence with the checks that fail in /readyz's answer, which lists every check."""
     failed = re.findall(r"\[-\](\S+)", answer)
     reason = f"these checks fail: {', '.join(failed)}." if failed else answer.strip().rpartition("\n")[2][:300]
     return f"The API server is not ready: {reason}"
 
 
 def pod_problems(name: str, pods: dict[str, Json], answers: Callable[[components.Component], bool]) -> Iterator[str]:
-    """Of one control plane. A component that `answers` its probes works, although the kubelet may say so 20 s later."""
+    """A sentence for each component of one control plane that does not work.
+
+    One that `answers` its probes works, although the kubelet may say so only 20 s later.
+    """
     stacked = any(each.startswith("etcd-") for each in pods)
     for component in components.ALL if stacked else components.PROXIED:
         pod = pods.get(f"{component.program}-{name}")
@@ -69,16 +73,18 @@ def companions(add_on: str) -> list[Json]:
 
 
 def certificate(name: str, path: str, expires: float, now: float) -> Json:
+    """A certificate's entry in a result, with its days left."""
     when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(expires))
     return {"name": name, "path": path, "expires": when, "days_left": int((expires - now) // 86400)}
 
 
 def is_due(found: Json) -> bool:
+    """Whether a certificate expires soon enough for a warning."""
     return bool(found["days_left"] < WARNING_DAYS)
 
 
 def public_ports(options: Mapping[str, Any]) -> dict[str, int]:
-    """By scheme, from a module's http_port and https_port."""
+    """The ingress's ports by scheme, from a module's http_port and https_port."""
     return {scheme: port for scheme in ("http", "https") if (port := options.get(f"{scheme}_port"))}
 
 
@@ -92,6 +98,7 @@ def internal_addresses(node: Json) -> list[str]:
 
 
 def report(info: Json) -> list[str]:
+    """The lines of cluster_info's report."""
     versions, ports = info["versions"], info["node_ports"]
     lines = [f"The cluster is {'healthy' if info['healthy'] else 'NOT healthy'}."]
     lines += [f"Problem: {problem}" for problem in info["problems"]]

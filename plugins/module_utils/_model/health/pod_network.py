@@ -28,13 +28,13 @@ def targets(pods: Iterable[Json]) -> dict[str, Json]:
 
 
 def following(node: str, nodes: Iterable[str]) -> list[str]:
-    """The next of these nodes after this one, in a ring, so that each is tried once."""
+    """The node that comes after this one in a ring, so that each is tried once. Empty if there is no other."""
     others = sorted(set(nodes) - {node})
     return ([each for each in others if each > node] or others)[:1]
 
 
 def failure(source: str, reasons: dict[str, str], cni: str | None) -> str:
-    """`reasons` has each node whose pod did not answer, with why."""
+    """The message for pods that cannot be reached from `source`. `reasons` has the cause for each node."""
     names, first = ", ".join(reasons), next(iter(reasons.values()))
     advice = POD_NETWORKS[cni].advice if cni in POD_NETWORKS else _ANY_NEED
     return f"Pods on {source} cannot reach pods on {names} by TCP: {first}. {advice}"

@@ -16,7 +16,7 @@ _KEY_MATERIAL = re.compile(r"(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{60,}={0,2}|[A-Za
 
 def document(tree: Any) -> Any:
     """A Kubernetes object or a configuration, masked, and with only the names of its annotations."""
-    return masking.tree(_without_notes(tree))
+    return masking.tree(_without_annotations(tree))
 
 
 class Scrubber:
@@ -27,6 +27,7 @@ class Scrubber:
         self._encoded = {core for each in [*self._known, "PRIVATE KEY-----"] for core in _base64_cores(each)}
 
     def within(self, tree: Any) -> Any:
+        """A copy of a document with each text in it masked."""
         return map_texts(self, tree)
 
     def __call__(self, text: str) -> str:
@@ -37,14 +38,15 @@ class Scrubber:
         return _KEY_MATERIAL.sub(lambda run: run[0] if run[0] == run[0].lower() else masking.MASK, text)
 
 
-def _without_notes(tree: Any, name: str = "") -> Any:
+def _without_annotations(tree: Any, name: str = "") -> Any:
+    """The object without managedFields, and with the values of its annotations masked."""
     if isinstance(tree, list):
-        return list(map(_without_notes, tree))
+        return list(map(_without_annotations, tree))
     if not isinstance(tree, dict):
         return tree
     if name == "annotations":
         return dict.fromkeys(tree, masking.MASK)
-    return {key: _without_notes(value, key) for key, value in tree.items() if key != "managedFields"}
+    return {key: _without_annotations(value, key) for key, value in tree.items() if key != "managedFields"}
 
 
 def _base64_cores(secret: str) -> Iterator[str]:

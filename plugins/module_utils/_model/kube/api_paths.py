@@ -17,6 +17,8 @@ class Kind(NamedTuple):
 
 
 class Read(NamedTuple):
+    """One GET request, and the kind that it returns."""
+
     path: str
     kind: Kind
 
@@ -41,7 +43,10 @@ _BY_TYPE = {(kind.api_version, kind.name): kind for kind in _KINDS}
 
 
 def of_objects(references: Sequence[Json]) -> list[Read] | None:
-    """None where kubectl knows more: another kind, or the kubeconfig's own namespace."""
+    """The requests that get these objects.
+
+    None where only kubectl can: for another kind, or for the kubeconfig's own namespace.
+    """
     reads = []
     for each in references:
         kind, metadata = _BY_TYPE.get((each["apiVersion"], each["kind"])), each["metadata"]
@@ -50,7 +55,7 @@ def of_objects(references: Sequence[Json]) -> list[Read] | None:
 
 
 def of_arguments(arguments: Sequence[str]) -> list[Read] | None:
-    """For those of `kubectl get`."""
+    """The requests that stand for these arguments of `kubectl get`, or None where only kubectl can do it."""
     options = dict(word.partition("=")[::2] for word in arguments if word.startswith("-"))
     first, *rest = (word for word in arguments if not word.startswith("-"))
     namespace, selector = options.pop("--namespace", None), options.pop("--selector", None)

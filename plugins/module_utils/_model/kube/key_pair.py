@@ -13,6 +13,7 @@ _KEY = re.compile(r"-----BEGIN ((?:[A-Z]+ )?PRIVATE KEY)-----((?:[^-]|-(?!-))*)-
 
 
 def normalise(value: object) -> str | dict[str, str]:
+    """Parse a default certificate, into "namespace/secret" or into the PEM texts `cert` and `key`."""
     if isinstance(value, str) and (match := re.fullmatch(r"\s*([\w.-]{1,63})/([\w.-]{1,253})\s*", value)):
         return "/".join(map(addresses.dns_name, match.groups()))
     given = values.mapping(value) if not isinstance(value, str) or re.match(r"\s*(\{|cert:|key:)", value) else {}

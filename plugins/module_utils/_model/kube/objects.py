@@ -15,6 +15,7 @@ _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def read(value: object) -> list[Json]:
+    """The objects in a text or a value, with lists unpacked. Each must have apiVersion, kind and a name."""
     found = [item for document in documents.read(value) for item in _members(document)]
     for number, item in enumerate(found, start=1):
         for path in (("apiVersion",), ("kind",), ("metadata", "name")):
@@ -24,7 +25,7 @@ def read(value: object) -> list[Json]:
 
 
 def _members(document: Json) -> list[Json]:
-    """The API server's own lists, such as a ServiceList, name the kind only once."""
+    """The objects in a list, or the document itself. A list such as ServiceList names their kind only once."""
     kind = str(document.get("kind"))
     if not (kind.endswith("List") and "items" in document and isinstance(document["items"] or [], list)):
         return [document]
@@ -33,7 +34,7 @@ def _members(document: Json) -> list[Json]:
 
 
 def distinct(items: Iterable[Json]) -> list[Json]:
-    """Of an object that is given twice, kubectl leaves the later version."""
+    """The objects without repeats. Of one that is given twice, the later version stays, as with kubectl."""
     return list({identity(item): item for item in items}.values())
 
 
@@ -42,16 +43,18 @@ def by_name(items: Iterable[Json]) -> dict[str, Json]:
 
 
 def for_apply(item: Json) -> Json:
-    """Without the server's own notes, which an export has and server-side apply refuses."""
+    """The object without metadata such as uid, which an export has and server-side apply refuses."""
     return {**item, "metadata": {key: value for key, value in item["metadata"].items() if key not in _VOLATILE}}
 
 
 def pod_spec(item: Json) -> Json:
+    """The spec of a workload's pods, or {} for any other object."""
     spec: Json = dig(item, "spec", "template", "spec", default={})
     return spec
 
 
 def containers(item: Json) -> list[Json]:
+    """A workload's init containers and containers."""
     return [*(pod_spec(item).get("initContainers") or []), *(pod_spec(item).get("containers") or [])]
 
 
@@ -63,6 +66,7 @@ def data_and_container(items: list[Json], key: str, name: str) -> tuple[Json, Js
 
 
 def tolerate(item: Json, tolerations: Sequence[Json]) -> None:
+    """Add tolerations to a workload, in place. Any other object is left alone."""
     if tolerations and (pod := pod_spec(item)):
         pod["tolerations"] = [*(pod.get("tolerations") or []), *tolerations]
 
@@ -72,20 +76,23 @@ def group_kind(item: Json) -> tuple[str, str]:
 
 
 def defined_kind(definition: Json) -> tuple[str, str]:
+    """The group and the kind that a CustomResourceDefinition defines."""
     return dig(definition, "spec", "group"), dig(definition, "spec", "names", "kind")
 
 
 def identity(item: Json) -> tuple[str, str, str, str]:
+    """The group, kind, name and namespace, which tell an object from all others."""
     return (*group_kind(item), item["metadata"]["name"], dig(item, "metadata", "namespace", default=""))
 
 
 def named(api_version: str, kind: str, name: str, namespace: str | None = None) -> Json:
+    """An object with only its type, name and namespace."""
     metadata = {key: value for key, value in (("name", name), ("namespace", namespace)) if value}
     return {"apiVersion": api_version, "kind": kind, "metadata": metadata}
 
 
 def reference(item: Json) -> Json:
-    """Enough to get or delete the object, and nothing secret."""
+    """The object cut down to what kubectl needs to get or delete it. That has nothing secret."""
     return named(item["apiVersion"], item["kind"], item["metadata"].get("name"), item["metadata"].get("namespace"))
 
 
@@ -102,12 +109,16 @@ def one_time_pod(name: str, node: str, containers: list[Json], **spec: object) -
 
 
 def label(item: Json) -> str:
+    """The object's name for a message, like "Service default/web"."""
     _, kind, name, namespace = identity(item)
     return f"{kind} {namespace}/{name}" if namespace else f"{kind} {name}"
 
 
 def pair(wanted: list[Json], live: Iterable[Json]) -> list[Json | None]:
-    """Each wanted object's live twin. The server adds a default namespace, and drops one that a kind cannot have."""
+    """For each wanted object, the live one or None.
+
+    The server adds a default namespace, and drops one that a kind cannot have.
+    """
     by_identity = {identity(item): item for item in live}
     asked = {identity(item) for item in wanted}
     unclaimed = {key[:3]: item for key, item in by_identity.items() if key not in asked}
@@ -133,6 +144,7 @@ def shown(item: Json, previous: Json | None = None) -> str:
 
 
 def _with_changes(masked: Any, new: Any, old: Any) -> Any:
+    """The masked value, with "(changed)" after each secret that differs from the old one."""
     if masked == new or new == old:
         return masked
     if isinstance(masked, dict):

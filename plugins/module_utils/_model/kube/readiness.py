@@ -20,10 +20,12 @@ _CONTROLLERS = {("apps", kind) for kind in ("Deployment", "DaemonSet", "Stateful
 
 
 def is_awaited(item: Json) -> bool:
+    """Whether this kind of object has a readiness to wait for."""
     return group_kind(item) in _CONDITIONS or group_kind(item) in _CONTROLLERS
 
 
 def condition(item: Json, name: str) -> Json:
+    """The status condition of that type, or {}."""
     return next((entry for entry in dig(item, "status", "conditions", default=[]) if entry["type"] == name), {})
 
 
@@ -56,6 +58,7 @@ def pod_selector(item: Json) -> list[str] | None:
 
 
 def troubles(pods: Iterable[Json]) -> list[str]:
+    """A line for each pod that cannot be scheduled, and for each container that waits."""
     found = []
     for pod in pods:
         if condition(pod, "PodScheduled").get("status") == "False":
@@ -65,14 +68,17 @@ def troubles(pods: Iterable[Json]) -> list[str]:
 
 
 def lacks_network(node: Json) -> bool:
+    """Whether the node waits for a pod network."""
     return "NetworkPluginNotReady" in dig(condition(node, "Ready"), "message", default="")
 
 
 def is_silent(node: Json) -> bool:
+    """Whether the node's kubelet has stopped reporting."""
     return condition(node, "Ready").get("status") == "Unknown"
 
 
 def check_reporting(nodes: Iterable[Json], daemon: str) -> None:
+    """Refuse to roll out a DaemonSet while a node has stopped reporting, as it would stall there."""
     for node in nodes:
         if is_silent(node):
             raise PortsideError(
@@ -82,12 +88,13 @@ def check_reporting(nodes: Iterable[Json], daemon: str) -> None:
 
 
 def unready(pods: Iterable[Json]) -> list[Json]:
-    """The newest first, as older ones may be of an earlier version."""
+    """The pods that are neither ready nor finished. The newest comes first, as the others may be of an old version."""
     found = [pod for pod in pods if not is_ready(pod) and dig(pod, "status", "phase") != "Succeeded"]
     return sorted(found, key=lambda pod: pod["metadata"]["creationTimestamp"], reverse=True)
 
 
 def started_and_unready(pod: Json) -> list[str]:
+    """The names of the pod's containers that are not ready and have run, and so have a log."""
     started = [each for each in _statuses(pod) if each.get("restartCount") or not dig(each, "state", "waiting")]
     return [each["name"] for each in started if not each.get("ready")]
 
@@ -114,7 +121,10 @@ def failure(pod: Json) -> str | None:
 
 
 def missing_image(item: Json, pods: Iterable[Json]) -> str | None:
-    """A pull that waiting will not mend. Pods of an earlier, since corrected, version do not count."""
+    """A sentence if a pod's image does not exist, which waiting will not mend.
+
+    Pods of an earlier, since corrected, version do not count.
+    """
     wanted = _images(dig(item, "spec", "template", default=item))
     for pod in pods:
         for container, state in _waiting(pod):
@@ -142,6 +152,7 @@ def _waiting(pod: Json) -> list[tuple[str, Json]]:
 
 
 def _rollout(item: Json, silent_nodes: int) -> str | None:
+    """What a workload's rollout still waits for, or None when it is done."""
     status = item.get("status") or {}
     if status.get("observedGeneration", 0) < item["metadata"]["generation"]:
         return "its controller has not seen it yet"

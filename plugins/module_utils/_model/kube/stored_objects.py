@@ -15,12 +15,13 @@ _SPEC, _PORTS, _NODE_PORT, _HEALTH_CHECK_NODE_PORT = 2, 1, 5, 12
 
 
 def config_map_data(values: Iterable[bytes]) -> dict[str, str]:
+    """The data of the ConfigMaps in these values."""
     entries = [entry for item in _objects(values) for entry in protobuf.parts(item, _DATA)]
     return {protobuf.text(entry, _KEY): protobuf.text(entry, _VALUE) for entry in entries}
 
 
 def node_ports(values: Iterable[bytes]) -> dict[str, list[int]]:
-    """Of each Service that has any, by namespace/name."""
+    """The node ports of each Service that has any, by namespace/name."""
     found = {}
     for item in _objects(values):
         numbers = [protobuf.number(port, _NODE_PORT) for port in protobuf.parts(item, _SPEC, _PORTS)]

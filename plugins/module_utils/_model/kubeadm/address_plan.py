@@ -17,6 +17,7 @@ _SERVICE_BITS = range(4, 21)
 
 
 def overlaps(one: str, other: str) -> bool:
+    """Whether two CIDRs share an address."""
     return ip_network(one).overlaps(ip_network(other))
 
 
@@ -27,6 +28,7 @@ def named(pod_cidr: str, service_cidr: str) -> dict[str, str]:
 
 
 def problems(pod_cidr: str, service_cidr: str, manager_flags: Flags, nodes: int) -> Iterator[str]:
+    """A sentence for each way in which the CIDRs do not fit each other, kubeadm or that many nodes."""
     pods, services = by_family(pod_cidr), by_family(service_cidr)
     if set(pods) != set(services):
         yield (
@@ -57,7 +59,10 @@ def problems(pod_cidr: str, service_cidr: str, manager_flags: Flags, nodes: int)
 
 
 def node_prefix_length(family: int, manager_flags: Flags) -> int | None:
-    """None where the controller manager deals no subnets, or will refuse its flag."""
+    """The prefix length of a node's pod subnet.
+
+    None where the controller manager assigns no subnets, or will refuse its flag.
+    """
     if manager_flags.get("allocate-node-cidrs", [""])[-1] == "false":
         return None
     given = manager_flags.get(f"node-cidr-mask-size-ipv{family}") or manager_flags.get("node-cidr-mask-size")
@@ -66,6 +71,7 @@ def node_prefix_length(family: int, manager_flags: Flags) -> int | None:
 
 
 def holding(pod_cidr: str, service_cidr: str, node_addresses: Iterable[str]) -> Iterator[str]:
+    """A sentence for each of the cluster's networks that contains a node's address."""
     listed = list(node_addresses)
     for name, cidr in named(pod_cidr, service_cidr).items():
         if taken := next((address for address in listed if within(address, [cidr])), None):

@@ -13,13 +13,13 @@ from ..control_plane.flags import Flags
 from . import address_plan
 from .kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
 
-_RIVALS = (
+_CONFLICTS = (
     ("authentication-config", "oidc-*"),
     ("authorization-config", "authorization-mode"),
     ("authorization-config", "authorization-webhook-*"),
 )
 # A flag, the item of its value if only that counts, and the flag that it needs.
-_COMPANIONS = (
+_REQUIRES = (
     ("oidc-issuer-url", None, "oidc-client-id"),
     ("oidc-client-id", None, "oidc-issuer-url"),
     ("authorization-mode", "Webhook", "authorization-webhook-config-file"),
@@ -29,11 +29,12 @@ _IMAGE_THRESHOLDS = {"imageGCLowThresholdPercent": 80, "imageGCHighThresholdPerc
 
 
 def problems(apiserver: Flags, tree: Json) -> Iterator[str]:
+    """A sentence for each contradiction among the API server's flags and the fields of kubeadm's documents."""
     subject = setting("apiserver_args")
     used = [name for name, given in apiserver.items() if any(given)]
-    for name, pattern in _RIVALS:
-        if name in used and (rivals := [each for each in used if fnmatch(each, pattern)]):
-            yield f"{subject}: {name} cannot be combined with {', '.join(rivals)}. Move that into the file."
+    for name, pattern in _CONFLICTS:
+        if name in used and (others := [each for each in used if fnmatch(each, pattern)]):
+            yield f"{subject}: {name} cannot be combined with {', '.join(others)}. Move that into the file."
     enabled = values.words(apiserver.get("enable-admission-plugins"))
     for plugin in sorted(set(enabled).intersection(values.words(apiserver.get("disable-admission-plugins")))):
         yield f"{subject}: {plugin} is in enable-admission-plugins and in disable-admission-plugins. Keep one."
@@ -50,8 +51,8 @@ def problems(apiserver: Flags, tree: Json) -> Iterator[str]:
 
 
 def warnings(apiserver: Flags, tree: Json) -> Iterator[str]:
-    """What may be complete on the node, or meant."""
-    for name, item, needed in _COMPANIONS:
+    """A sentence for each likely contradiction. These are not refused, as the node may have the missing part."""
+    for name, item, needed in _REQUIRES:
         is_used = item in values.words(apiserver.get(name)) if item else any(apiserver.get(name, []))
         if is_used and needed not in apiserver:
             yield f"With {' '.join(filter(None, (name, item)))}, the API server does not start without {needed}."

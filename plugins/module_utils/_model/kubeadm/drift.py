@@ -20,6 +20,7 @@ NOT_COMPARED = ("containerRuntimeEndpoint", "resolvConf", "staticPodURLHeader", 
 
 
 def extra_args(configuration: Json, component: Component) -> Flags:
+    """The component's extraArgs in a stored ClusterConfiguration, of any version of kubeadm."""
     given = dig(configuration, *component.section, "extraArgs")
     if isinstance(given, dict):  # as kubeadm stored them before 1.31
         given = [{"name": name, "value": value} for name, value in given.items()]
@@ -27,7 +28,7 @@ def extra_args(configuration: Json, component: Component) -> Flags:
 
 
 def local_endpoint(apiserver: Json) -> Json:
-    """From kubeadm's annotation, which an edit of the flags leaves alone."""
+    """kubeadm's localAPIEndpoint, from its annotation on the API server, which an edit of flags leaves alone."""
     written = dig(apiserver, "metadata", "annotations", _ENDPOINT, default="")
     if not (match := re.fullmatch(r"\[?(.+?)\]?:([0-9]+)", str(written))):
         raise PortsideError(f"the API server's manifest lacks kubeadm's annotation {_ENDPOINT}.")
@@ -37,7 +38,10 @@ def local_endpoint(apiserver: Json) -> Json:
 def of_flags(
     component: Component, node: str, configmap: Flags | None, manifest: Flags, process: Flags | None, complete: bool
 ) -> list[Json]:
-    """None is a side that is unknown. Unless `complete`, so is each flag that `configmap` does not name."""
+    """An entry for each flag that differs between the ConfigMap, the manifest and the process.
+
+    A side that is None is unknown. Unless `complete`, so is each flag that `configmap` does not name.
+    """
     stored = {} if configmap is None else configmap
     names = {name for name in static_pod.differing(stored, manifest) if complete or name in stored}
     # A member that joined was given the members of that day.
@@ -53,7 +57,10 @@ def of_flags(
 
 
 def of_kubelet(node: str, configmap: Json, running: Json) -> list[Json]:
-    """kubeadm writes zero for a field that it leaves to the kubelet, but false only where it means it."""
+    """An entry for each field of the ConfigMap that the running kubelet does not have.
+
+    Zero is skipped: kubeadm writes it for a field that it leaves to the kubelet, but false only where it means it.
+    """
     return [
         _entry("kubelet", node, ".".join(path), value, None, dig(running, *path))
         for path, value in values.leaves(configmap)
@@ -64,6 +71,7 @@ def of_kubelet(node: str, configmap: Json, running: Json) -> list[Json]:
 
 
 def sentence(found: Json) -> str:
+    """An entry of `of_flags` or `of_kubelet`, in words."""
     kubelet = found["component"] == "kubelet"
     sides = [
         f"{'unset' if found[side] in (None, []) else _text(found[side])} in {place}"

@@ -24,7 +24,7 @@ _KEYED = {"volumes": "name", "volumeMounts": "mountPath", "env": "name", "contai
 # kubeadm mounts each of these folders if the host has it on that day.
 _CA_FOLDERS = re.compile(r"/etc/pki(/ca-trust|/tls/certs)?|(/etc|/usr/share|/usr/local/share)/ca-certificates")
 _RESOLVED = "/run/systemd/resolve/resolv.conf"
-_THEN = f"and run {SITE} at the old version first"
+_AND_RUN_SITE = f"and run {SITE} at the old version first"
 
 
 def of_pod(
@@ -33,7 +33,7 @@ def of_pod(
     """One sentence for each edit, with the setting that keeps it. None has a value, as that may be a secret."""
     found = []
     for flag in drift.of_flags(component, node, flags_of(generated), flags_of(pod), None, complete=True):
-        advice = f"To keep it, set portside_{component.args_option}.{flag['name']} {_THEN}."
+        advice = f"To keep it, set portside_{component.args_option}.{flag['name']} {_AND_RUN_SITE}."
         if not flag["manifest"]:
             advice = f"If the inventory sets that flag, run {SITE} at the old version first. Otherwise put it back."
         found.append((f"the flag --{flag['name']}{'' if flag['manifest'] else ' is removed'}", advice))
@@ -57,7 +57,7 @@ def of_kubelet(node: str, own: Json, stored: Json, is_behind: bool) -> list[str]
             found.append(
                 f"The kubelet's {'.'.join(path)} is {shown(path, here)} on {node} and {shown(path, there)} in the "
                 "cluster's ConfigMap, and the upgrade would drop the node's value. "
-                f"To keep it, set it in portside_kubelet_config {_THEN}."
+                f"To keep it, set it in portside_kubelet_config {_AND_RUN_SITE}."
             )
     return found
 
@@ -107,6 +107,7 @@ def _comparable(pod: Json, configuration: Json) -> Json:
 
 
 def _by_key(value: Any, field: str = "") -> Any:
+    """The value with each list in _KEYED turned into a mapping, so that its order does not count."""
     if isinstance(value, dict):
         return {key: _by_key(inner, key) for key, inner in value.items()}
     if isinstance(value, list) and field in _KEYED:
@@ -140,6 +141,7 @@ def _is_declared(path: Path, component: Component, configuration: Json) -> bool:
 
 
 def _name(path: Path, own: Json, component: Component) -> str:
+    """The edited part of a pod, in words."""
     if path[-2] == "volumeMounts":
         volume = dig(own, *path, "name")
         return f"the mount {f'{volume} ' if volume else ''}at {path[-1]}"
@@ -150,6 +152,7 @@ def _name(path: Path, own: Json, component: Component) -> str:
 
 
 def _advice(path: Path, own: Json, component: Component, is_removed: bool, patches: str | None) -> str:
+    """How to keep that edit through the upgrade."""
     section = ".".join(("portside_cluster_config", *component.section))
     setting = None
     if path[-2] in ("volumes", "volumeMounts") and component != ETCD:
@@ -158,7 +161,7 @@ def _advice(path: Path, own: Json, component: Component, is_removed: bool, patch
     elif path[-2] == "env":
         setting = f"{section}.extraEnvs"
     if setting and not is_removed:
-        return f"To keep it, add it to {setting} {_THEN}."
+        return f"To keep it, add it to {setting} {_AND_RUN_SITE}."
     if path[-1] == "image":
         return "To keep the image, name it in portside_images."
     if patches:

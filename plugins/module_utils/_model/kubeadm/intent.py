@@ -1,4 +1,4 @@
-"""What the options of kubeadm_init ask of the parts that can change, each entry with the option that it came from."""
+"""Parse and check the options of kubeadm_init. Each flag, volume and variable keeps the option that it came from."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _SWITCHES = ("encrypt_secrets", "apiserver_args_exclusive", "on_override", "allo
 
 @dataclass(frozen=True)
 class PortWish:
-    """None means what the cluster has stored."""
+    """The node ports that the options ask for. None keeps what the cluster has stored."""
 
     allowed: str | None = None
     reserved: list[int] | None = None
@@ -38,6 +38,8 @@ class PortWish:
 
 @dataclass(frozen=True)
 class Intent:
+    """The options of kubeadm_init, parsed and checked."""
+
     configuration: Configuration
     # For each component: "flags", "volumes" and "envs".
     pods: dict[Component, dict[str, BySource]]
@@ -54,7 +56,7 @@ class Intent:
         return warnings({each: self.flags(each) for each in components.ALL}, self.configuration.tree)
 
     def revision(self) -> str:
-        """Changes with whatever a check on the node judges, but for the files' content, which may be secret."""
+        """A digest of all that a node checks before a change. The files' content is left out, as it may be secret."""
         entries = {each.name: self.pods[each] for each in components.ALL}
         parts = [self.configuration.tree, entries, self.switches, [file["dest"] for file in self.files or []]]
         parts.append([self.node_ports.allowed, self.node_ports.reserved])
@@ -62,6 +64,7 @@ class Intent:
 
 
 def read(options: Mapping[str, Any]) -> Intent:
+    """Parse and check the options of kubeadm_init, and report all their problems at once."""
     problems: list[str] = []
     given: dict[Component, Flags | None] = dict.fromkeys(components.ALL)
     for each in components.ALL:
@@ -76,10 +79,10 @@ def read(options: Mapping[str, Any]) -> Intent:
         configuration = kubeadm_config.declare(options, INIT_FIELDS)
         kubelet_rules.check(configuration.tree)
     has_config = options.get("config") is not None
-    pods = {each: _written({}, each, False) for each in components.ALL}
+    pods = {each: _from_config({}, each, False) for each in components.ALL}
     for each, found in given.items():
         with collecting(problems):
-            pods[each] = _written(configuration.tree, each, has_config)
+            pods[each] = _from_config(configuration.tree, each, has_config)
             if found is not None:
                 # kubeadm makes those flags from the setting that they stand for.
                 own = set(flag_rules.aliases(each)) - {flags.NODE_PORT_RANGE}
@@ -111,6 +114,7 @@ def read(options: Mapping[str, Any]) -> Intent:
 
 
 def warnings(listed: Mapping[Component, Flags], tree: Json) -> list[str]:
+    """All warnings about these flags and documents."""
     of_flags = [text for each, given in listed.items() for text in flag_rules.warnings(each, given)]
     version = dig(tree, CLUSTER, "kubernetesVersion")
     of_version = lifecycle.warnings(version, tree) if version else []
@@ -118,17 +122,19 @@ def warnings(listed: Mapping[Component, Flags], tree: Json) -> list[str]:
 
 
 def port_wish(options: Mapping[str, Any]) -> PortWish:
-    wish = PortWish(
+    """Parse the options about node ports."""
+    asked = PortWish(
         option(options, "node_port_range", ports.node_ports),
         option(options, "node_port_reserved", ports.port_list),
         options.get("node_port_exempt") or (),
     )
     with about(setting("node_port_range")):
-        placeholders.check_size(wish.allowed or ports.DEFAULT_RANGE, wish.reserved or [])
-    return wish
+        placeholders.check_size(asked.allowed or ports.DEFAULT_RANGE, asked.reserved or [])
+    return asked
 
 
 def flags_for(component: Component) -> Callable[[object], Flags]:
+    """A parser for that component's flags, which also refuses the harmful ones."""
     return lambda value: flag_rules.check(component, flags.normalise(value))
 
 
@@ -151,17 +157,18 @@ def implied(given: Mapping[Component, Flags], options: Mapping[str, Any]) -> Jso
 
 
 def wanted(by_source: BySource) -> Json:
+    """The entries of all options together."""
     return {name: value for entries in by_source.values() for name, value in entries.items()}
 
 
 def settle(claims: Claims, by_source: BySource) -> tuple[set[str], Claims]:
-    """What is no longer asked for by the option that set it, and the claims after that."""
+    """The entries to remove, as the option that set them no longer has them, and the claims after that."""
     dropped = {name for name, source in claims.items() if source in by_source} - set(wanted(by_source))
     kept = {name: source for name, source in claims.items() if name not in dropped}
     return dropped, {**kept, **{name: source for source, entries in by_source.items() for name in entries}}
 
 
-def _written(tree: Json, component: Component, has_config: bool) -> dict[str, BySource]:
+def _from_config(tree: Json, component: Component, has_config: bool) -> dict[str, BySource]:
     """What the ClusterConfiguration in `config` has for a component."""
     parsers: dict[str, tuple[str, Callable[[Any], Json]]] = {
         "flags": ("extraArgs", lambda entries: flags_for(component)(flags.from_extra_args(entries))),
@@ -182,6 +189,7 @@ def _named(entries: object) -> Json:
 
 
 def _add(by_source: BySource, source: str, entries: Json, component: Component) -> None:
+    """Record an option's entries, and refuse one to which another option gives another value."""
     for name, value in wanted(by_source).items():
         if entries.get(name, value) != value:
             place = ".".join((CLUSTER, *component.section))

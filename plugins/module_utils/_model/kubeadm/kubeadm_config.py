@@ -38,6 +38,7 @@ Fields = Mapping[str, tuple[tuple[str, ...], Callable[[Any], Any]]]
 
 
 def token(value: object) -> str:
+    """Parse a bootstrap token."""
     written = re.sub(r"^--token[= ]+", "", values.word(value))
     if not re.fullmatch(r"[a-z0-9]{6}\.[a-z0-9]{16}", written):
         raise PortsideError(
@@ -47,6 +48,7 @@ def token(value: object) -> str:
 
 
 def certificate_key(value: object) -> str:
+    """Parse the key with which a joining control plane decrypts the cluster's certificates."""
     written = re.sub(r"^--certificate-key[= ]+", "", values.word(value))
     if not re.fullmatch(r"[0-9a-fA-F]{64}", written):
         raise PortsideError("a certificate key is 64 hex digits. join_credentials makes one, with control_plane: true.")
@@ -54,7 +56,7 @@ def certificate_key(value: object) -> str:
 
 
 def ca_hashes(value: object) -> list[str]:
-    """Also as `kubeadm token create` and `openssl dgst` print them."""
+    """Parse the hashes of the cluster's CA, also as `kubeadm token create` and `openssl dgst` print them."""
     words = [
         word.rpartition("=")[2] for word in values.words(value) if word not in ("--discovery-token-ca-cert-hash", "\\")
     ]
@@ -62,6 +64,7 @@ def ca_hashes(value: object) -> list[str]:
 
 
 def corefile(value: object) -> str:
+    """Parse CoreDNS's Corefile. A file's name, or a text that has lost its line ends, is refused."""
     written = values.verbatim(value)
     if written.strip() and ("{" not in written or ("\\n" in written and "\n" not in written.strip())):
         raise PortsideError(
@@ -118,12 +121,15 @@ class Configuration:
     fields: Fields
 
     def get(self, name: str) -> Any:
+        """The value of that option, from its place in the documents."""
         return dig(self.tree, *self.fields[name][0])
 
     def overlaid(self, tree: Json) -> Configuration:
+        """A copy with these documents merged over it."""
         return Configuration(merged(self.tree, tree), self.fields)
 
     def with_defaults(self, defaults: Mapping[str, Any]) -> Configuration:
+        """A copy in which each of these options that is unset has its default."""
         result = self
         for name, value in defaults.items():
             if self.get(name) is None:
@@ -180,27 +186,32 @@ def refused_changes(wanted: Json, current: Json, removable: Iterable[str]) -> di
 
 
 def for_init(configuration: Configuration, schedulable: bool | None, node_ip: str | None = None) -> Json:
-    tree = _registered(configuration.tree, INIT, node_ip or configuration.get("node_address"))
+    """The documents for `kubeadm init`, with the node's registration filled in."""
+    tree = _with_registration(configuration.tree, INIT, node_ip or configuration.get("node_address"))
     if schedulable and dig(tree, INIT, "nodeRegistration", "taints") is None:
         tree = merged(tree, nest((INIT, "nodeRegistration", "taints"), []))
     return tree
 
 
 def for_join(configuration: Configuration, address: str) -> Json:
+    """The document for `kubeadm join`, with the node's registration filled in."""
     # kubeadm would spend five minutes on a wrong token.
-    return _registered(merged({JOIN: {"timeouts": {"discovery": "30s"}}}, configuration.tree), JOIN, address)
+    return _with_registration(merged({JOIN: {"timeouts": {"discovery": "30s"}}}, configuration.tree), JOIN, address)
 
 
 def render(tree: Json) -> str:
+    """The documents as the text of kubeadm's configuration file."""
     kinds = [kind for kind in API_VERSIONS if kind in tree]
     return "---\n".join(values.pretty({"apiVersion": API_VERSIONS[kind], "kind": kind, **tree[kind]}) for kind in kinds)
 
 
 def body(given: Json) -> Json:
+    """A document without apiVersion and kind."""
     return {key: value for key, value in given.items() if key not in ("apiVersion", "kind")}
 
 
-def _registered(tree: Json, kind: str, address: str) -> Json:
+def _with_registration(tree: Json, kind: str, address: str) -> Json:
+    """The tree with our defaults for nodeRegistration, and the kubelet's node-ip."""
     defaults = {"criSocket": CRI_SOCKET, "imagePullSerial": False}
     tree = merged({kind: {"nodeRegistration": defaults}}, tree)
     path = (kind, "nodeRegistration", "kubeletExtraArgs")
@@ -210,7 +221,7 @@ def _registered(tree: Json, kind: str, address: str) -> Json:
 
 
 def document(kind: str, given: Json) -> Json:
-    """One document of a known kind, checked without kubeadm."""
+    """Check one document of a known kind without kubeadm, and return it with the types that Go expects."""
     if given.get("kind", kind) != kind:
         advice = legacy_config.advice(given) or "Move it."
         raise PortsideError(f"its kind is {json.dumps(given['kind'])}, and only {kind} belongs here. {advice}")

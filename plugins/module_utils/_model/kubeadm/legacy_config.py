@@ -57,7 +57,7 @@ _FLAG_LISTS = [
 
 
 def advice(document: Json) -> str | None:
-    """The modern form of a document that has anything old in it."""
+    """A message that shows the document in today's form. None if it has nothing old in it."""
     if str(document.get("kind")) not in _KINDS:
         return None
     home, moves = _KINDS[document["kind"]]
@@ -98,7 +98,7 @@ def _take(tree: Any, key: str, *below: str) -> list[Any]:
 
 
 def _put(tree: Any, path: list[str], value: Any) -> bool:
-    """Whether the value fits beside what is already there."""
+    """Set a value at that path, and say whether it fits beside what is already there."""
     if not isinstance(tree, dict) or (path[0] in _API_VERSIONS and not path[1:] and not isinstance(value, dict)):
         return False
     key, there = path[0], tree.get(path[0])
@@ -122,6 +122,7 @@ def _names(tree: Json) -> list[str]:
 
 
 def _converted(old: str, value: Any) -> Any:
+    """The value of an old key, in the form that its new key takes."""
     if old.endswith("ExtraVolumes") and isinstance(value, list):
         # These volumes were read-only unless they said otherwise. Now it is the other way round.
         return [{"readOnly": not v.pop("writable", False), **v} if isinstance(v, dict) else v for v in value]

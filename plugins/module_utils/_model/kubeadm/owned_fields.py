@@ -10,16 +10,17 @@ from ..base.values import Json, dig
 
 
 def paths(wanted: Json, earlier: Iterable[Sequence[str]] = ()) -> list[list[str]]:
-    """As lists, which is how JSON stores them."""
+    """The paths that `wanted` sets, and the `earlier` ones. They are lists, which is how JSON stores them."""
     return sorted(map(list, {*(tuple(map(str, path)) for path, _ in values.leaves(wanted)), *map(tuple, earlier)}))
 
 
 def edits(owned: Iterable[Sequence[str]], source: Json) -> list[tuple[Sequence[str], Any]]:
+    """The edits that give each owned path the value that it has in `source`, or remove it."""
     return [(path, dig(source, *path)) for path in owned]
 
 
 def as_patch(changes: values.Edits) -> Json:
-    """A merge patch, in which null removes a field."""
+    """The edits as a merge patch, in which null removes a field."""
     patch: Json = {}
     for path, value in changes:
         patch = values.merged(patch, values.nest(tuple(path), value))

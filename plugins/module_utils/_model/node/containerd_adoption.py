@@ -37,6 +37,8 @@ _KINDS = {
 
 @dataclass(frozen=True)
 class _Layout:
+    """Where one version of the file's format keeps the CRI plugin's settings."""
+
     runtime: tuple[str, ...]
     images: tuple[str, ...]
     pause: tuple[str, ...]
@@ -47,6 +49,7 @@ _NEW = _Layout(("plugins", _RUNTIME), ("plugins", _IMAGES), ("plugins", _IMAGES,
 
 
 def adopted(theirs: Json, containerd_version: str, pause_image: str, is_pause_chosen: bool, extra: Json) -> Json:
+    """The host's own configuration, with what Kubernetes needs and then the user's `extra` laid over it."""
     found = _versioned(theirs, containerd_version)
     layout = _layout(found)
     edits = [*_general(found), *_for_runtimes(found, layout), *_for_network(found, layout)]
@@ -59,7 +62,7 @@ def adopted(theirs: Json, containerd_version: str, pause_image: str, is_pause_ch
 
 
 def has_own_mirrors(configuration: Json) -> bool:
-    """containerd refuses a hosts folder beside the older way to name mirrors and their certificates."""
+    """Whether the file sets mirrors or their certificates in a way that rules out our hosts folder."""
     registries = [dig(configuration, "plugins", name, "registry", default={}) for name in ("cri", _CRI, _IMAGES)]
     return any(
         registry.get("mirrors")
@@ -70,18 +73,22 @@ def has_own_mirrors(configuration: Json) -> bool:
 
 
 def uses_systemd(cri: Json) -> bool:
-    """Of the default runtime, in the CRI plugin's section of a file or in what the daemon reports."""
+    """Whether the default runtime has SystemdCgroup, by the CRI section of a file or by the daemon's report."""
     section = cri.get("containerd", {})
     name = section.get("default_runtime_name") or section.get("defaultRuntimeName") or "runc"
     return dig(section, "runtimes", name, "options", "SystemdCgroup") is True
 
 
 def runtime_section(configuration: Json) -> Json:
+    """The CRI plugin's section about runtimes and CNI, wherever the file's version keeps it."""
     return dict(dig(configuration, *_layout(configuration).runtime, default={}))
 
 
 def problems(wanted: Json, dumped: Json, needs_hosts_folder: bool) -> Iterator[str]:
-    """`dumped` is what containerd makes of `wanted`, in which an import can replace the whole CRI section."""
+    """A sentence for each thing that the cluster needs and containerd would not have.
+
+    `dumped` is what containerd makes of `wanted`, in which an import can replace the whole CRI section.
+    """
     if (socket := dig(dumped, "grpc", "address") or SOCKET) not in (SOCKET, f"/var{SOCKET}"):
         yield f"it listens on {socket}, and the kubelet will ask at {SOCKET}. Remove grpc.address from {CONFIGURATION}."
     if needs_hosts_folder and has_own_mirrors(wanted):
@@ -108,7 +115,10 @@ def _layout(configuration: Json) -> _Layout:
 
 
 def _versioned(theirs: Json, containerd_version: str) -> Json:
-    """Without a version, containerd 1 skips every section with a full name, and SystemdCgroup with it."""
+    """The configuration in version 2 or later.
+
+    Without a version, containerd 1 skips every section with a full name, and SystemdCgroup with it.
+    """
     found = dict(theirs)
     if found.get("version", 1) < 2:
         sections: Json = {}

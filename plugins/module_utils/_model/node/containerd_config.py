@@ -23,6 +23,7 @@ _NEW_LAYOUT = re.compile(r"plugins\.io\.containerd\.cri\.v1\.")
 
 
 def build(containerd_version: str, pause_image: str, extra: Json) -> Json:
+    """Our configuration for that version of containerd, with the user's `extra` laid over it."""
     if versions.is_containerd_1(containerd_version):
         cri = {"sandbox_image": pause_image, "registry": _HOSTS, "containerd": _RUNC, "cni": {"bin_dir": CNI_BIN}}
         return merged({"version": 2, "plugins": {"io.containerd.grpc.v1.cri": cri}}, extra)
@@ -44,7 +45,10 @@ def ignored(extra: Json, dump: str) -> list[str]:
 
 
 def mismatches(containerd_version: str | None, extra: Json, cgroup_driver: str) -> Iterator[str]:
-    """What can be told without containerd. The version of a distribution's package is not known."""
+    """A warning for each of the user's settings that does not fit containerd's version or the cgroup driver.
+
+    The version is None for a distribution's package.
+    """
     given = dict(leaves(extra))
     if containerd_version and "version" not in extra:
         foreign = _NEW_LAYOUT if versions.is_containerd_1(containerd_version) else _OLD_LAYOUT
@@ -69,6 +73,7 @@ def has_registry_settings(extra: Json) -> bool:
 
 
 def check_hosts_folder(extra: Json) -> None:
+    """Refuse a config_path of the user's, with which containerd would not find our mirrors."""
     for path, value in leaves(extra):
         if path[-2:] == ("registry", "config_path") and value != HOSTS_FOLDER:
             raise PortsideError(

@@ -33,6 +33,8 @@ _FAMILIES = {"debian": "has_apt", "ubuntu": "has_apt", "rhel": "has_dnf", "cento
 
 @dataclass(frozen=True)
 class Needs:
+    """The settings that decide what a machine must have."""
+
     kubernetes_version: str
     is_control_plane: bool
     add_ons: Sequence[AddOn] = ()
@@ -43,7 +45,7 @@ class Needs:
 
 
 def system(machine: Machine) -> Iterator[str]:
-    """Whatever the node's role and settings."""
+    """A sentence for each reason why the machine cannot be a node, whatever its role and settings."""
     if not any(machine.get(_FAMILIES.get(name, "")) for name in machine["families"] or ["debian"]):
         yield f"it runs {machine['system']}, and we prepare only Debian, Ubuntu and the RHEL family. Use one of them."
     if not machine["has_systemd"]:
@@ -57,6 +59,7 @@ def system(machine: Machine) -> Iterator[str]:
 
 
 def cgroup_version(machine: Machine, kubernetes_version: str) -> Iterator[str]:
+    """A sentence if that version of Kubernetes needs cgroup v2, and the machine has v1."""
     if machine["cgroup_version"] == 1 and lifecycle.needs_cgroup_v2(kubernetes_version):
         yield (
             f"it has cgroup v1, and {setting('kubernetes_version')} {kubernetes_version} needs cgroup v2. "
@@ -65,6 +68,10 @@ def cgroup_version(machine: Machine, kubernetes_version: str) -> Iterator[str]:
 
 
 def problems(machine: Machine, listeners: Mapping[str, str], needs: Needs) -> Iterator[str]:
+    """A sentence for each reason why the machine cannot become such a node.
+
+    `listeners` has the program on each port.
+    """
     yield from system(machine)
     yield from cgroup_version(machine, needs.kubernetes_version)
     yield from _kernel(machine, needs)
@@ -127,6 +134,7 @@ def _disks(machine: Machine, needs: Needs) -> Iterator[str]:
 
 
 def _ports(needs: Needs) -> dict[int, str]:
+    """Each port that must be free, with the program that will take it."""
     own = {"port": 10250, "healthzPort": 10248}
     found = {dig(needs.kubelet, name, default=usual): "the kubelet" for name, usual in own.items()}
     if needs.is_control_plane:

@@ -23,6 +23,7 @@ _NEEDED = {
 
 
 def check(tree: Json) -> None:
+    """Refuse kubelet fields that hold a mask, or that kubeadm depends on."""
     refuse(
         f"{setting(KUBELET)}.{name} holds {masking.MASK}, which stands for a secret in a result. Give the true value."
         for name, value in dig(tree, KUBELET, default={}).items()
@@ -36,6 +37,7 @@ def check(tree: Json) -> None:
 
 
 def warnings(tree: Json) -> list[str]:
+    """A sentence for each field that weakens the cluster."""
     return _of_preflight(tree) + [
         f"{setting(KUBELET)}.{path} weakens the cluster: {effect}."
         for path, is_weak, effect in _WEAK
@@ -44,7 +46,7 @@ def warnings(tree: Json) -> list[str]:
 
 
 def known_overrides(tree: Json) -> list[Json]:
-    """Those that are known without a host. The rest are found by comparison."""
+    """An entry for each value that kubeadm is known to override. A node finds the others by comparison."""
     found = []
     if dig(tree, KUBELET, "rotateCertificates") is False:
         found.append(overrides.entry(f"{KUBELET}.rotateCertificates", False, True, "kubeadm always overwrites it"))

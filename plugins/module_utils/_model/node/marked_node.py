@@ -11,22 +11,23 @@ from ..base.values import Json, dig
 from . import marks
 
 OUR_LABELS, OUR_TAINTS = "portside.k8s/labels", "portside.k8s/taints"
-_KUBELETS = (
+_SET_BY_KUBELET = (
     *(f"kubernetes.io/{name}" for name in ("hostname", "os", "arch")),
     *(f"beta.kubernetes.io/{name}" for name in ("os", "arch")),
 )
-_NEVER_OURS = {*_KUBELETS, marks.CONTROL_PLANE, f"{marks.CONTROL_PLANE}:NoSchedule"}
+_NEVER_OURS = {*_SET_BY_KUBELET, marks.CONTROL_PLANE, f"{marks.CONTROL_PLANE}:NoSchedule"}
 
 
 @dataclass(frozen=True)
 class Request:
-    """None leaves that kind alone."""
+    """The wanted labels and taints of one node. None leaves that kind alone."""
 
     labels: dict[str, str] | None
     taints: list[Json] | None
 
 
 def requests(value: object) -> dict[str, Request]:
+    """Parse a mapping from each node's name to its labels and taints."""
     found = {}
     for written, given in values.mapping(value).items():
         name = addresses.dns_name(written)
@@ -50,9 +51,10 @@ def state(node: Json) -> Json:
 
 
 def changed(old: Json, request: Request) -> Json:
+    """The `state` of a Node after the request."""
     new = {**old, "annotations": dict(old["annotations"])}
     if request.labels is not None:
-        for key in _KUBELETS:
+        for key in _SET_BY_KUBELET:
             if key in request.labels and request.labels[key] != old["labels"].get(key, request.labels[key]):
                 raise PortsideError(
                     f'the kubelet sets {key} to "{old["labels"][key]}", so it cannot be "{request.labels[key]}". '
@@ -69,7 +71,10 @@ def changed(old: Json, request: Request) -> Json:
 
 
 def patch(node: Json, new: Json) -> Json:
-    """A merge patch replaces the taints whole, so it holds only for this version of the Node."""
+    """The merge patch that gives a Node the `new` state.
+
+    It replaces the taints whole, so it holds only for this version of the Node.
+    """
     old = state(node)
     metadata = {
         kind: {key: new[kind].get(key) for key in {*old[kind], *new[kind]} if old[kind].get(key) != new[kind].get(key)}
@@ -82,7 +87,10 @@ def patch(node: Json, new: Json) -> Json:
 
 
 def _converged(live: Json, wanted: dict[str, Any], annotations: Json, record: str) -> Json:
-    """Also updates the record in `annotations`. What somebody else had already set just so stays theirs."""
+    """The live entries with the wanted ones set, and without those that we set earlier and no longer want.
+
+    It also updates the record in `annotations`. What somebody else had already set just so stays theirs.
+    """
     earlier = set(annotations.pop(record, "").split(",")) - _NEVER_OURS
     if ours := {name for name in wanted if name in earlier or live.get(name) != wanted[name]} - _NEVER_OURS:
         annotations[record] = ",".join(sorted(ours))

@@ -19,6 +19,7 @@ _TAINT_FIELDS = ("key", "value", "effect")
 
 
 def labels(value: object) -> dict[str, str]:
+    """Parse labels: a mapping, key=value words, or a list of either."""
     found: dict[str, str] = {}
 
     def add(pair: tuple[object, object]) -> None:
@@ -33,6 +34,7 @@ def labels(value: object) -> dict[str, str]:
 
 
 def taints(value: object) -> list[Json]:
+    """Parse taints: key=value:Effect words, or mappings with those three fields."""
     found: dict[str, Json] = {}
     for taint in each(_taint, _entries(value)):
         if taint_name(taint) in found:
@@ -42,7 +44,7 @@ def taints(value: object) -> list[Json]:
 
 
 def taint_name(taint: Json) -> str:
-    """What tells a taint from the node's others."""
+    """KEY:EFFECT, which tells a taint from the node's others."""
     return f"{taint['key']}:{taint['effect']}"
 
 

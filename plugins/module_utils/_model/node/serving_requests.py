@@ -24,6 +24,7 @@ _KINDS = {0x81: "email", _DNS: "DNS", 0x86: "URI"}
 
 
 def pending(requests: Iterable[Json]) -> list[Json]:
+    """The requests for a kubelet's serving certificate that nobody has approved or denied."""
     serving = [each for each in requests if each["spec"]["signerName"] == _SIGNER]
     return [each for each in serving if not dig(each, "status", "conditions")]
 
@@ -35,7 +36,10 @@ def node_of(request: Json) -> str | None:
 
 
 def objection(request: Json, own_addresses: Collection[str]) -> str | None:
-    """Why it is not the node's own. This reads the DER, as in openssl's text one name can pass for two."""
+    """Why the request must not be approved, or None if it asks only for its node's name and addresses.
+
+    This reads the DER, as in openssl's text one name can pass for two.
+    """
     node = node_of(request)
     try:
         subject, attributes = _parts(base64.b64decode(request["spec"]["request"]))

@@ -13,9 +13,10 @@ from . import ports
 NAMESPACE = "portside-node-ports"
 # kube-proxy leaves a Service with this label to another proxy, and so makes no rule for it.
 UNPROXIED = {"service.kubernetes.io/service-proxy-name": "portside-none"}
-# Each port is one write to etcd, and a request must end within 34 s on a slow disk too.
+# The ports in one Service. For each port the API server writes its whole port table to etcd, which is why etcd's file
+# grows under a long list. A request must end within 34 s on a slow disk too.
 _BLOCK = 250
-# About what has been measured. Somebody who narrows the flag by hand with more has a server that cannot start.
+# About the most that has been measured. With more, the API server cannot start if somebody narrows its flag by hand.
 MOST_PORTS = 30_000
 _ADMISSION = "admissionregistration.k8s.io/v1"
 
@@ -27,10 +28,12 @@ def is_one(service: Json) -> bool:
 
 
 def to_hold(allowed: str, reserved: Set[int]) -> set[int]:
+    """The ports that need a placeholder: the gaps in the allowed list, and the reserved ports."""
     return ports.port_set(ports.enclosing(allowed)) - (ports.port_set(allowed) - reserved)
 
 
 def check_size(allowed: str, reserved: Iterable[int]) -> None:
+    """Refuse a list that needs too many placeholders."""
     if (count := len(to_hold(allowed, set(reserved)))) > MOST_PORTS:
         raise PortsideError(
             f"{count} ports within {ports.enclosing(allowed)} would need a placeholder, and the limit is {MOST_PORTS}. "
@@ -39,12 +42,17 @@ def check_size(allowed: str, reserved: Iterable[int]) -> None:
 
 
 def services(held: Iterable[int]) -> dict[str, Json]:
-    """A port always belongs to the same block, so that a changed list touches only the blocks that differ."""
+    """The placeholders for these ports, by name.
+
+    A port always belongs to the same block, so that a changed list touches only the blocks that differ.
+    """
     blocks = groupby(sorted(held), lambda number: f"ports-{number - number % _BLOCK:05}")
     return {name: _service(name, numbers) for name, numbers in blocks}
 
 
 def is_as_wanted(live: Json, wanted: Json) -> bool:
+    """Whether a live placeholder has the wanted ports and our label."""
+
     def essence(service: Json) -> object:
         return [entry.get("nodePort") for entry in dig(service, "spec", "ports", default=[])]
 

@@ -27,6 +27,7 @@ USUAL_SOURCE_PORTS, WIDEST_SOURCE_PORTS = "32768-60999", "1024-65535"
 
 
 def port(value: object) -> int:
+    """Parse one port."""
     written = values.text(value).lower().removeprefix(":").removesuffix("/tcp")
     if not re.fullmatch(r"[0-9]{1,5}", written) or not 1 <= int(written) <= 65535:
         raise PortsideError(f'"{written}" is not a port from 1 to 65535. Write one number, like 8080.')
@@ -34,6 +35,7 @@ def port(value: object) -> int:
 
 
 def public_port(value: object) -> int:
+    """Parse a port for the ingress, which cannot be one of the cluster's own."""
     number = port(value)
     if number in CLUSTER_PORTS:
         raise PortsideError(f"{number} is the port of {CLUSTER_PORTS[number]}. Choose another.")
@@ -41,6 +43,7 @@ def public_port(value: object) -> int:
 
 
 def port_set(value: object) -> set[int]:
+    """Parse ports and ranges, like 80,443,30000-32767."""
     lines = (" ".join(values.without_bullets(values.word(item)).lower().split()) for item in values.items(value))
     # Ranges as shells and people write them.
     joined = [re.sub(r" ?\+ ?", "+", re.sub(r" ?(-|\.\.|to) ?", "-", line)) for line in lines]
@@ -57,7 +60,7 @@ def port_list(value: object) -> list[int]:
 
 
 def node_ports(value: object) -> str:
-    """A range, or a list of ports and ranges."""
+    """Parse node_port_range, which is a range or a list of ports and ranges, into its shortest text."""
     found = port_set(value)
     if not found or (len(found) < 2 and "-" not in str(value)):
         raise PortsideError(f'"{text(found)}" is not a range. Write it like {DEFAULT_RANGE} or 80,443,{DEFAULT_RANGE}.')
@@ -65,7 +68,7 @@ def node_ports(value: object) -> str:
 
 
 def port_range(value: object) -> str:
-    """What the API server's flag takes."""
+    """Parse a single range, as the API server's flag takes it."""
     written = node_ports(value)
     if "," in written:
         raise PortsideError(f'"{written}": this flag takes one range. Set {setting("node_port_range")} to the list.')
@@ -73,18 +76,22 @@ def port_range(value: object) -> str:
 
 
 def enclosing(written: str) -> str:
+    """The one range from a list's lowest port to its highest."""
     found = port_set(written)
     return f"{min(found)}-{max(found)}"
 
 
 def text(ports: Iterable[int]) -> str:
-    """The kernel writes its lists in this form too."""
+    """Ports as a list like 80,443,30000-32767, which is the kernel's form too."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(sorted(ports)), lambda at: at[1] - at[0]))
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def source_port_shortage(written: str, source_range: str, reserved_by_others: str = "") -> str | None:
-    """Node ports that the kernel would never pick take nothing away, however few it has."""
+    """A sentence if these node ports leave the kernel too few source ports.
+
+    Node ports that the kernel would never pick take nothing away, however few it has.
+    """
     before = port_set(source_range) - port_set(reserved_by_others)
     left = len(before - port_set(written))
     if left >= min(LEAST_SOURCE_PORTS, len(before)):

@@ -10,7 +10,7 @@ from . import placeholders
 
 _HEALTH_CHECK = "healthCheckNodePort"
 # From the surest sign that two entries are the same port to the weakest.
-_LIKENESSES: tuple[Callable[[Json], object], ...] = (
+_MATCH_BY: tuple[Callable[[Json], object], ...] = (
     lambda entry: entry.get("port"),
     lambda entry: entry.get("name", ""),
     lambda entry: entry.get("targetPort", entry.get("port")),
@@ -22,36 +22,42 @@ def is_service(item: Json) -> bool:
 
 
 def has_node_ports(item: Json) -> bool:
-    """A malformed Service is left to the API server's own complaint."""
+    """Whether it is a NodePort or LoadBalancer Service. A malformed one is left for the API server to refuse."""
     entries = dig(item, "spec", "ports")
     is_exposed = is_service(item) and dig(item, "spec", "type") in ("NodePort", "LoadBalancer")
     return is_exposed and isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)
 
 
 def name(service: Json) -> str:
+    """NAMESPACE/NAME."""
     return "{namespace}/{name}".format(**service["metadata"])
 
 
 def numbers(service: Json) -> set[int]:
+    """A Service's node ports, with that of its health check."""
     held = [entry.get("nodePort") for entry in dig(service, "spec", "ports", default=[])]
     return {number for number in (*held, dig(service, "spec", _HEALTH_CHECK)) if number and isinstance(number, int)}
 
 
 def holders(services: Iterable[Json]) -> dict[int, str]:
+    """For each node port, the name of the Service that has it."""
     return {number: name(service) for service in services for number in numbers(service)}
 
 
 def is_placeholder(holder: str) -> bool:
+    """Whether a Service of that name is in the placeholders' namespace."""
     return holder.startswith(f"{placeholders.NAMESPACE}/")
 
 
 def holder_text(holder: str) -> str:
+    """The Service that holds a port, for a message."""
     if is_placeholder(holder):
         return f"the placeholder Service {holder}, as the port is reserved or not in node_port_range"
     return f"Service {holder}"
 
 
 def listed(services: Iterable[Json]) -> list[Json]:
+    """An entry for each node port in use, for cluster_info. Placeholders are left out."""
     found = []
     for service in (each for each in services if not placeholders.is_one(each)):
         owner = {"namespace": service["metadata"]["namespace"], "service": service["metadata"]["name"]}
@@ -76,26 +82,29 @@ def essence(service: Json) -> Json:
 
 
 def inheriting(wanted: Json, earlier: Json, unavailable: Set[int] = frozenset()) -> Json:
-    """Each port that names no nodePort gets its predecessor's. Kubernetes itself finds that by name alone."""
+    """The wanted Service, in which each port without a nodePort gets the one that it had in `earlier`.
+
+    Kubernetes itself matches ports by name alone.
+    """
     result = copy.deepcopy(wanted)
     spec, taken = result["spec"], numbers(wanted) | unavailable
-    heirs = [entry for entry in spec["ports"] if not entry.get("nodePort")]
+    unassigned = [entry for entry in spec["ports"] if not entry.get("nodePort")]
     spare = [
         entry for entry in dig(earlier, "spec", "ports", default=[]) if entry.get("nodePort") not in {None, *taken}
     ]
 
-    def hand_on(likeness: Callable[[Json], object]) -> None:
-        by_likeness = {repr((likeness(entry), _protocol(entry))): entry for entry in spare}
-        for heir in list(heirs):
-            if found := by_likeness.pop(repr((likeness(heir), _protocol(heir))), None):
-                heir["nodePort"] = found["nodePort"]
-                heirs.remove(heir)
+    def assign(key_of: Callable[[Json], object]) -> None:
+        by_key = {repr((key_of(entry), _protocol(entry))): entry for entry in spare}
+        for port in list(unassigned):
+            if found := by_key.pop(repr((key_of(port), _protocol(port))), None):
+                port["nodePort"] = found["nodePort"]
+                unassigned.remove(port)
                 spare.remove(found)
 
-    for likeness in _LIKENESSES:
-        hand_on(likeness)
-    if len(heirs) == len(spare) == 1:
-        hand_on(lambda _: None)
+    for key_of in _MATCH_BY:
+        assign(key_of)
+    if len(unassigned) == len(spare) == 1:
+        assign(lambda _: None)
     check = dig(earlier, "spec", _HEALTH_CHECK)
     has_check = (spec["type"], spec.get("externalTrafficPolicy")) == ("LoadBalancer", "Local")
     if has_check and check and check not in taken:

@@ -24,7 +24,7 @@ _VERSION_TAG, _SHORT_TIME_TAG = 0xA0, 0x17
 
 
 def normalise(value: object) -> list[str]:
-    """One certificate for each text. A bundle is split, and what stands between its certificates is dropped."""
+    """Parse certificates into one PEM text each. A bundle is split, and what stands between them is dropped."""
     return list(dict.fromkeys(chain(*by_entry(value))))
 
 
@@ -42,7 +42,7 @@ def by_entry(value: object) -> list[list[str]]:
 
 
 def for_nodes(value: object) -> list[str]:
-    """Like `normalise`, but a bundle with a certificate that is out of date stays whole, as a node judges it whole."""
+    """Like `normalise`, but a bundle with a certificate that is out of date stays whole, as a node checks it whole."""
     found: list[str] = []
     for pems in by_entry(value):
         found += ["".join(pems)] if any(why_not_valid(pem, time.time()) for pem in pems) else pems
@@ -55,7 +55,7 @@ def not_after(pem: str) -> float:
 
 
 def why_not_valid(pem: str, now: float) -> str | None:
-    """Such as "expired on 2020-01-31 12:00 UTC", of the first certificate in the text. None while it is valid."""
+    """Why the text's first certificate is not valid, like "expired on 2020-01-31 12:00 UTC". None if it is."""
     start, end = _validity(pem)
     if now > end:
         return f"expired on {_date(end)}"
@@ -63,7 +63,7 @@ def why_not_valid(pem: str, now: float) -> str | None:
 
 
 def pem_text(value: object) -> str:
-    """Also from base64, as a kubeconfig or a Secret has it, and from a list of its lines."""
+    """A PEM text, also from a list of its lines, or from base64 as a kubeconfig or a Secret has it."""
     text = "\n".join(map(values.word, values.items(value)))
     if len(text) > MAX_LENGTH:
         raise PortsideError(f"it is larger than {MAX_LENGTH // 2**20} MiB.")
@@ -74,6 +74,7 @@ def pem_text(value: object) -> str:
 
 
 def fingerprint(pem: str) -> str:
+    """The certificate's SHA-256, in hex."""
     return hashlib.sha256(ssl.PEM_cert_to_DER_cert(pem)).hexdigest()
 
 
@@ -101,7 +102,7 @@ def _date(seconds: float) -> str:
 
 
 def _validity(pem: str) -> tuple[int, int]:
-    """The start and the end. Python's library cannot read them, and a bare host may lack openssl."""
+    """When the first certificate starts and ends. Python's library cannot tell, and a bare host may lack openssl."""
     try:
         [(_, certificate), *_] = elements(base64.b64decode(_BLOCK.findall(pem)[0]))
         fields = [content for tag, content in elements(elements(certificate)[0][1]) if tag != _VERSION_TAG]

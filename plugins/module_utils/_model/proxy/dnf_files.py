@@ -19,37 +19,40 @@ _ORIGIN = re.compile(r"(https?://)(?:[^/\s]*@)?((?:[A-Za-z0-9_.-]+|\[[0-9A-Fa-f:
 
 @dataclass(frozen=True)
 class File:
+    """One of dnf's files. `limits` has a warning for each setting that it cannot express."""
+
     text: str
     mode: int
     limits: tuple[str, ...] = ()
 
 
 def without_proxy(file: File) -> File:
+    """The file without our blocks, and with the mode that it had before them."""
     ours = _BLOCK.search(file.text)
     return File(_BLOCK.sub("", file.text), int(ours[1], 8)) if ours else file
 
 
 def with_proxy(file: File, settings: ProxySettings) -> File:
-    """dnf.conf or a repository file, closed to other users while it holds a password."""
+    """dnf.conf or a repository file with our blocks. It is closed to other users while it holds a password."""
     own = without_proxy(file)
     general = None if "*" in settings.no_proxy else settings.proxy("https") or settings.proxy("http")
     text, limits, secret = "", [], False
     for section in re.split(r"(?m)^(?=\[)", own.text):
         name = section.partition("]")[0][1:] if section.startswith("[") else None
-        ways = [settings.route("".join(url)).proxy for url in _ORIGIN.findall("\n".join(_SOURCE.findall(section)))]
-        chosen = general if name == "main" or not ways else ways[0]
-        if ways and re.search(r"(?m)^proxy[ \t]*=", section):
+        proxies = [settings.route("".join(url)).proxy for url in _ORIGIN.findall("\n".join(_SOURCE.findall(section)))]
+        chosen = general if name == "main" or not proxies else proxies[0]
+        if proxies and re.search(r"(?m)^proxy[ \t]*=", section):
             limits.append(f"dnf keeps the proxy that the repository {name} sets for itself.")
         elif name == "main" or chosen != general:
             section = section.removesuffix("\n") + "\n" + _block(chosen, own.mode)
             secret |= bool(chosen and chosen.password)
-        if len(set(ways)) > 1:
+        if len(set(proxies)) > 1:
             limits.append(f"dnf takes one way to all URLs of the repository {name}, and follows the first.")
         text += section
     return File(text, 0o600 if secret else own.mode, tuple(limits))
 
 
 def _block(proxy: Proxy | None, mode: int) -> str:
-    """Encoded inside the URL, the password is safe from dnf's $variables."""
+    """Our lines for one section. The password is encoded inside the URL, where dnf's $variables cannot change it."""
     lines = [f"proxy={proxy.url if proxy else ''}", "proxy_username=", "proxy_password=", "proxy_auth_method=basic"]
     return f"{_BEGIN}{mode:o}\n" + "".join(f"{line}\n" for line in lines) + _END

@@ -24,6 +24,7 @@ _SITE = r"(?:[A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:]+\])(?::[0-9]+)?"
 
 
 def for_downloads(value: object) -> dict[str, str]:
+    """Parse download_mirrors: each URL prefix, with the URL that replaces it."""
     found: dict[str, str] = {}
 
     def add(pair: tuple[object, object]) -> None:
@@ -42,6 +43,7 @@ def for_downloads(value: object) -> dict[str, str]:
 
 
 def for_registries(value: object) -> dict[str, list[str]]:
+    """Parse registry_mirrors: each registry, with its mirrors in order."""
     found: dict[str, list[str]] = {}
 
     def add(pair: tuple[object, object]) -> None:
@@ -59,6 +61,7 @@ def for_registries(value: object) -> dict[str, list[str]]:
 
 
 def shown(mirrors: Mapping[str, str | list[str]]) -> values.Json:
+    """The mirrors without their credentials."""
     return {
         key: urls.public(given) if isinstance(given, str) else list(map(urls.public, given))
         for key, given in mirrors.items()
@@ -72,6 +75,7 @@ def prefix_of(url: str, mirrors: Mapping[str, str]) -> str | None:
 
 
 def rewritten(url: str, mirrors: Mapping[str, str]) -> str:
+    """The URL at its mirror, or as it is where it has none."""
     prefix = prefix_of(url, mirrors)
     return url if prefix is None else mirrors[prefix] + url.removeprefix(prefix)
 
@@ -85,7 +89,10 @@ def api_roots(registry: str, mirrors: Mapping[str, list[str]]) -> list[str]:
 
 
 def hosts_file(listed: list[str]) -> str:
-    """containerd's hosts.toml. JSON's strings are valid TOML, and the order of the tables counts."""
+    """containerd's hosts.toml for these mirrors, which it tries in the order of the tables.
+
+    It sends a mirror's credentials as a fixed Basic header with each request. JSON's strings are valid TOML.
+    """
     text = HEADER
     for url in listed:
         table, parts = f"host.{json.dumps(urls.public(url))}", urls.parse(url)
@@ -113,7 +120,7 @@ def _has_api_root(url: str) -> bool:
 
 
 def _several(value: object) -> list[str]:
-    """A password may hold what separates a list."""
+    """The URLs in a text. One with credentials is not split, as a password may hold a comma."""
     return [value] if isinstance(value, str) and "@" in value else values.words(value)
 
 

@@ -27,6 +27,8 @@ _FURTHER_HOSTS = {
 
 @dataclass(frozen=True)
 class Need:
+    """One thing that a node fetches, and where."""
+
     purpose: str
     # Tried in order. One that works is enough.
     urls: tuple[str, ...]
@@ -36,6 +38,7 @@ class Need:
 
 
 def for_image(reference: str, registry_mirrors: Mapping[str, list[str]], pending: bool) -> Need:
+    """The URLs at which containerd will ask for an image: its mirrors, then its registry."""
     image = images.parse(reference)
     *listed, own = mirrors.api_roots(image.registry, registry_mirrors)
     if not (image.tag or image.digest):
@@ -47,4 +50,5 @@ def for_image(reference: str, registry_mirrors: Mapping[str, list[str]], pending
 
 
 def with_further_hosts(hosts: Iterable[str]) -> list[str]:
+    """These hosts and those that they redirect to, all of which a proxy must allow."""
     return sorted({name for host in hosts for name in (host, *_FURTHER_HOSTS.get(host, ()))})

@@ -24,6 +24,7 @@ _MAPPED = ipaddress.IPv6Network("::ffff:0:0/96")
 
 
 def normalise(value: object) -> list[str]:
+    """Parse no_proxy into entries that Go understands. A range of addresses becomes CIDRs."""
     joined = " ".join(values.words(value)).lower().replace(" / ", "/")
     words = re.sub(r"(?<=[0-9a-f:]) - (?=[0-9]|[0-9a-f]*:)", "-", joined).split()
     distinct = list(dict.fromkeys(words))
@@ -34,7 +35,7 @@ def normalise(value: object) -> list[str]:
 
 
 def fitting(entries: Iterable[str]) -> list[str]:
-    """Without repeats, and refused at the first entry that no environment variable could hold."""
+    """The entries without repeats. A list that no environment variable could hold is refused."""
     found = combine(entries)
     if len(",".join(found)) > MAX_LENGTH:
         raise PortsideError(
@@ -45,13 +46,17 @@ def fitting(entries: Iterable[str]) -> list[str]:
 
 
 def combine(*lists: Iterable[str]) -> list[str]:
+    """The entries of all lists in order, without repeats."""
     return list(dict.fromkeys(entry for entries in lists for entry in entries))
 
 
 def for_cluster(*, domain: str | None, networks: Iterable[str | None], hosts: Iterable[str | None]) -> list[str]:
-    """What must never go to a proxy. Webhooks are called as NAME.NAMESPACE.svc, without the cluster's domain."""
+    """The entries that a cluster needs in no_proxy.
+
+    .svc is one, as webhooks are called as NAME.NAMESPACE.svc, without the cluster's domain.
+    """
     domains = [".svc", f".{domain}" if domain else None]
-    # A node may be named 01, which is nobody's way to it, and which `normalise` takes for part of an address.
+    # A node named 01 is skipped: nobody reaches it by that name, and `normalise` takes it for part of an address.
     names = [name for name in (*domains, *hosts) if name and (as_address(name) or not _DIGITS.fullmatch(name))]
     return normalise([entry for entry in (*LOOPBACK, *networks, *names) if entry])
 
@@ -74,10 +79,12 @@ def kind(entry: str) -> str:
 
 
 def bypasses(entries: Iterable[str], host: str, port: int) -> bool:
+    """Whether a request to that host and port skips the proxy."""
     return first_match(entries, host, port) is not None
 
 
 def first_match(entries: Iterable[str], host: str, port: int) -> str | None:
+    """The first entry that lets a request to that host and port skip the proxy."""
     host = _address(host) or _ascii(host.lower().removesuffix("."))
     return next((entry for entry in entries if _matches(entry, host, port)), None)
 
@@ -97,6 +104,7 @@ def _matches(entry: str, host: str, port: int) -> bool:
 
 
 def _entries(word: str) -> list[str]:
+    """The normal form of one word of the list. Only a range gives several entries."""
     if word == "*":
         return [word]
     if "@" in word:
@@ -121,7 +129,7 @@ def _entries(word: str) -> list[str]:
 
 
 def _address(text: str) -> str | None:
-    """Go reads ::ffff:192.0.2.1 as 192.0.2.1."""
+    """An IP address in its normal form, or None for other text. Go reads ::ffff:192.0.2.1 as 192.0.2.1."""
     address = as_address(text)
     return None if address is None else str(getattr(address, "ipv4_mapped", None) or address)
 

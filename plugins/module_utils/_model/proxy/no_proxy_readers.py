@@ -13,12 +13,12 @@ _SHOWN = 3
 
 
 def variable(entries: Sequence[str]) -> str:
-    """One value for Go and curl, so that it does not matter which spelling a program prefers."""
+    """The value for NO_PROXY and no_proxy. It suits both Go and curl, whichever spelling a program prefers."""
     return "*" if "*" in entries else ",".join(entries)  # curl knows "*" only as the whole value
 
 
 def apt_hosts(entries: Iterable[str]) -> set[str]:
-    """apt takes exceptions by exact host. In its settings "::" separates names, so no IPv6 address fits."""
+    """The entries that apt can take: exact hosts, and no IPv6 address, as "::" separates names in its settings."""
     return {entry for entry in entries if kind(entry) in ("name", "address") and ":" not in entry}
 
 

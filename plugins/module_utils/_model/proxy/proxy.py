@@ -30,6 +30,8 @@ _LOCATION = re.compile(
 
 @dataclass(frozen=True)
 class Proxy:
+    """One HTTP proxy. `url` has its credentials, and `public_url` does not."""
+
     host: str
     port: int
     username: str = ""
@@ -50,7 +52,7 @@ class Proxy:
 
 @dataclass(frozen=True)
 class Route:
-    """The way to a URL, and the rule that chose it."""
+    """The proxy for a URL, or None to go direct, and the setting that decides it."""
 
     proxy: Proxy | None
     rule: str
@@ -60,15 +62,17 @@ class Route:
 
 
 def are_given(options: Mapping[str, Any]) -> bool:
+    """Whether a module got any proxy option."""
     return any(options.get(name) is not None for name in (*OPTION_NAMES, "use_proxy"))
 
 
 def is_variable(name: str) -> bool:
-    """kubeadm copies every such variable into the cluster, whatever its case."""
+    """Whether the name ends in _proxy, in any case. kubeadm copies every such variable into the cluster."""
     return name.lower().endswith("_proxy")
 
 
 def parse(value: object) -> Proxy:
+    """Parse a proxy's URL."""
     written = values.text(value)
     if re.match(r"(?i)(export +)?(https?(_proxy)?|proxy) *=", written):
         raise PortsideError("it is an assignment. Give the URL alone, as http://HOST:PORT.")
@@ -97,6 +101,7 @@ def parse(value: object) -> Proxy:
 
 
 def url_or_empty(value: object) -> str:
+    """Parse http_proxy or https_proxy into a normal URL, or "" for none."""
     if not values.text(value):
         return ""
     proxy = parse(value)
@@ -111,6 +116,7 @@ def _advice() -> str:
 
 
 def username(value: object) -> str:
+    """Parse the proxy's user name."""
     name = values.text(value)
     if not name.isprintable():
         raise PortsideError(
@@ -122,7 +128,7 @@ def username(value: object) -> str:
 
 
 def kubeconfig_url(value: object) -> str:
-    """client-go also speaks TLS and SOCKS to a proxy."""
+    """Parse the proxy for a kubeconfig, which may also be https:// or socks5://, as client-go speaks those."""
     scheme, separator, rest = values.text(value).partition("://")
     if not separator or scheme.lower() == "http":
         return url_or_empty(value)
@@ -135,7 +141,7 @@ def kubeconfig_url(value: object) -> str:
 
 @dataclass(frozen=True)
 class ProxySettings:
-    """A node's way out, as it stores it. The user's no_proxy and the cluster's are apart, and both hold."""
+    """A node's proxy, CAs and mirrors, as it stores them. The user's no_proxy and the cluster's both hold."""
 
     http_proxy: str = field(default="", repr=False)
     https_proxy: str = field(default="", repr=False)
@@ -151,7 +157,7 @@ class ProxySettings:
             no_proxy.fitting(self.effective_no_proxy)
 
     def updated(self, options: Mapping[str, Any]) -> ProxySettings:
-        """An omitted option keeps its value, and an empty one clears it."""
+        """A copy with a module's options applied. An omitted option keeps its value, and an empty one clears it."""
         parsers: Json = {
             "http_proxy": url_or_empty,
             "https_proxy": url_or_empty,
@@ -168,7 +174,7 @@ class ProxySettings:
             given.update(http_proxy="", https_proxy="")
         if given.get("proxy_username") == "":
             given.setdefault("proxy_password", "")
-        settings = replace(self._yielding_to(given), **given)
+        settings = replace(self._without_replaced_credentials(given), **given)
         if not settings.active:
             return replace(settings, proxy_username="", proxy_password="")
         settings._check_credentials(given)
@@ -183,7 +189,7 @@ class ProxySettings:
         return no_proxy.combine(self.no_proxy, self.cluster_no_proxy)
 
     def proxy(self, scheme: str) -> Proxy | None:
-        """Credentials inside a URL belong to that proxy alone, and win over the shared ones."""
+        """The proxy for http or https, if any. Credentials inside its URL win over the shared ones."""
         url = self.https_proxy if scheme == "https" else self.http_proxy
         if not url:
             return None
@@ -191,6 +197,7 @@ class ProxySettings:
         return replace(own, username=own.username or self.proxy_username, password=own.password or self.proxy_password)
 
     def route(self, url: str) -> Route:
+        """Whether a request to that URL takes the proxy, and why."""
         scheme, host, port = urls.parse(url).origin
         proxy = self.proxy(scheme)
         if proxy is None:
@@ -202,10 +209,11 @@ class ProxySettings:
         return Route(proxy, f"{scheme}_proxy")
 
     def mirrored(self, url: str) -> str:
+        """The URL at its download mirror, or as it is where it has none."""
         return mirrors.rewritten(url, self.download_mirrors)
 
     def environment(self, credentials: bool = True) -> dict[str, str]:
-        """Both spellings, as programs disagree on which one wins."""
+        """The proxy variables, in upper and lower case, as programs disagree on which one wins."""
         found = {}
         for scheme in urls.SCHEMES:
             if proxy := self.proxy(scheme):
@@ -217,8 +225,8 @@ class ProxySettings:
     def stored_form(self) -> Json:
         return asdict(self)
 
-    def _yielding_to(self, given: Json) -> ProxySettings:
-        """Credentials that are given now replace those inside a URL that was stored earlier."""
+    def _without_replaced_credentials(self, given: Json) -> ProxySettings:
+        """A copy whose stored URLs have lost the credentials that are now given separately."""
         stripped: Json = {}
         for name in ("http_proxy", "https_proxy"):
             if getattr(self, name) and given.keys() & {"proxy_username", "proxy_password"}:

@@ -40,11 +40,15 @@ exec kubectl "$@"
 
 
 def environment_file(environment: Mapping[str, str]) -> str:
+    """The text of ENVIRONMENT_FILE, which both systemd and a shell read."""
     return HEADER + "".join(f'{name}="{value}"\n' for name, value in environment.items())
 
 
 def drop_in(settings: ProxySettings) -> str:
-    """A file keeps the password out of `systemctl show`, and its "%" away from systemd's specifiers."""
+    """The systemd drop-in that gives a service the proxy.
+
+    An environment file keeps the password out of `systemctl show`, and its "%" away from systemd's specifiers.
+    """
     unset = " ".join(name for name in proxy.VARIABLES if name not in settings.environment())
     return (
         f"{HEADER}[Service]\nEnvironmentFile={ENVIRONMENT_FILE}\n"
@@ -53,6 +57,7 @@ def drop_in(settings: ProxySettings) -> str:
 
 
 def trust_drop_in(pems: list[str]) -> str:
+    """The systemd drop-in that marks a process with the revision of the CAs that it started with."""
     return f"{HEADER}[Service]\nEnvironment={TRUST_MARKER}={certificates.revision(pems)}\n"
 
 
@@ -93,7 +98,10 @@ def _difference(name: str, has: str | None, wanted: str | None) -> str:
 
 
 def apt_configuration(settings: ProxySettings, source_urls: Iterable[str]) -> str:
-    """apt takes exceptions only by exact host, so domains and CIDRs are matched against its sources here."""
+    """apt's proxy settings.
+
+    apt takes exceptions only by exact host, so domains and CIDRs are matched against its sources here.
+    """
     direct = [url for url in source_urls if settings.proxy(urls.parse(url).scheme) and not settings.route(url).proxy]
     hosts = no_proxy_readers.apt_hosts([*settings.no_proxy, *(urls.parse(url).host for url in direct)])
     lines = []

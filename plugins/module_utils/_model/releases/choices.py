@@ -25,10 +25,12 @@ def component_versions(value: object) -> dict[str, str]:
 
 
 def checksums(value: object) -> dict[str, str]:
+    """Parse the SHA-256 checksums that the user gives, by component."""
     return _by_component(value, _DOWNLOADS, versions.sha256)
 
 
 def image_references(value: object) -> dict[str, str]:
+    """Parse the images that the user gives, by component."""
     return _by_component(value, _IMAGES, images.reference)
 
 

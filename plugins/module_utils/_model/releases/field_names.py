@@ -30,7 +30,7 @@ def unknown(kind: str, body: object) -> Iterator[tuple[str, str]]:
 
 
 def with_suggestions(message: str) -> str:
-    """kubeadm reports a document's kind and all its unknown fields on one line."""
+    """kubeadm's error, with "Did you mean" added to each line that reports unknown fields."""
 
     def extend(line: re.Match[str]) -> str:
         guesses = [_guess(line[1], path) for path in re.findall(r'unknown field "([^"]*)"', line[0])]
@@ -57,6 +57,7 @@ def _unknown_keys(value: object, place: str, written: str, meant: str) -> Iterat
 
 
 def _guess(kind: str, path: str) -> str | None:
+    """The path that was probably meant, if any."""
     parent, dot, key = path.rpartition(".")
     place = kind + dot + re.sub(r"\[[0-9]+\]", "", parent)
     if place not in FIELDS or key in FIELDS[place]:
@@ -68,6 +69,7 @@ def _guess(kind: str, path: str) -> str | None:
 
 
 def _elsewhere(kind: str, key: str) -> str | None:
+    """Where a field of that name belongs, in this kind of document or else in another."""
     paths = [f"{place}.{name}" for place, names in FIELDS.items() for name in names if _plain(name) == _plain(key)]
     paths = [path for path in paths if ".valueFrom." not in path]  # its words are too common to point there
     own = [path.removeprefix(f"{kind}.") for path in paths if path.startswith(f"{kind}.")]

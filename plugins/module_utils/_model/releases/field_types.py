@@ -44,12 +44,13 @@ def coerced(kind: str, body: Json) -> Json:
 
 
 def type_of(place: str) -> str:
+    """The type of the field at a dotted path that starts with the document's kind."""
     parent, _, name = place.rpartition(".")
     return FINER_TYPES.get(name, FIELDS[parent][name])
 
 
 def _field(place: str, path: str, value: Any) -> Any:
-    """`place` is a key of FIELDS or a field below one, and `path` is the same with the positions in lists."""
+    """A field's value in its right type. `place` is its dotted path, and `path` has the positions in lists too."""
     if value is None or UNTOUCHED.search(place):
         return value
     if (type_ := type_of(place)) == "objects":
@@ -86,8 +87,8 @@ def _leaf(path: str, convert: Convert, value: Any) -> Any:
         return None if value is None else convert(value)
 
 
-def _spelt(value: object, expected: str) -> str:
-    """What a value that should not be text looks like as text."""
+def _as_text(value: object, expected: str) -> str:
+    """The text of a value that should be a number, a boolean or a duration."""
     if isinstance(value, str):
         return values.word(value)
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < _LARGEST):
@@ -96,7 +97,7 @@ def _spelt(value: object, expected: str) -> str:
 
 
 def _integer(value: object) -> int:
-    written = _spelt(value, "a whole number").replace("_", "")
+    written = _as_text(value, "a whole number").replace("_", "")
     if re.fullmatch("0x[0-9a-fA-F]{1,15}", written):
         return int(written, 16)
     if not (match := re.fullmatch(r"([-+]?[0-9]{1,19})(\.0*)?", written)):
@@ -105,7 +106,7 @@ def _integer(value: object) -> int:
 
 
 def _number(value: object) -> float:
-    written = _spelt(value, "a number")
+    written = _as_text(value, "a number")
     with suppress(PortsideError):
         return value if isinstance(value, float) and math.isfinite(value) else _integer(written)
     if not re.fullmatch(rf"[-+]?{_DECIMAL}([eE][-+]?[0-9]+)?", written) or not math.isfinite(float(written)):
@@ -114,11 +115,11 @@ def _number(value: object) -> float:
 
 
 def _boolean(value: object) -> bool:
-    return values.boolean(value if isinstance(value, float) else _spelt(value, "true or false"))
+    return values.boolean(value if isinstance(value, float) else _as_text(value, "true or false"))
 
 
 def _duration(value: object) -> str:
-    written = _spelt(value, "a duration")
+    written = _as_text(value, "a duration")
     if re.fullmatch(rf"[-+]?(0|({_DECIMAL}(ns|[u\u00b5\u03bcm]?s|m|h))+)", written):
         return written if isinstance(value, str) else "0s"
     if not re.fullmatch(_DECIMAL, written):
@@ -135,7 +136,7 @@ def _duration_or_nanoseconds(value: object) -> object:
 
 
 def _prose(value: object) -> str:
-    """Its errors do not quote the value, as tokens, keys and headers are text."""
+    """Text as it is. No error quotes the value, as tokens, keys and headers are text."""
     if isinstance(value, int) and abs(value) >= _LARGEST:
         raise PortsideError("expected text, not a number. Put the value in quotes.")
     return str(value) if isinstance(value, float) and math.isfinite(value) else values.verbatim(value)
@@ -146,7 +147,7 @@ def _text(value: object) -> str:
 
 
 def _version(value: object) -> str:
-    """Never from a fraction, as YAML reads 1.30 as 1.3."""
+    """A version as text. A number with a fraction is refused, as YAML reads 1.30 as 1.3."""
     return values.verbatim(value) if isinstance(value, float) else _text(value)
 
 

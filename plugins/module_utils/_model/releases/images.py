@@ -42,6 +42,7 @@ class Image:
 
 
 def parse(value: object) -> Image:
+    """Split an image reference. One with no registry is on Docker Hub."""
     written = values.word(value)
     match = _REFERENCE.fullmatch(written)
     if not match:
@@ -58,11 +59,12 @@ def parse(value: object) -> Image:
 
 
 def reference(value: object) -> str:
+    """Parse an image reference into its full form."""
     return str(parse(value))
 
 
 def chosen(given: object, default: str) -> str:
-    """A reference with neither tag nor digest gets the default's."""
+    """The given image, or else the default. One with neither tag nor digest gets the default's."""
     if not given:
         return default
     image = parse(given)

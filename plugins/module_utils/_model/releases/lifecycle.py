@@ -1,4 +1,4 @@
-"""Flags and fields, judged against what the chosen version of Kubernetes has."""
+"""Check flags and fields against what the chosen version of Kubernetes has."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ _FLAG_FORMS = {
 
 
 def check(version: str, listed: Mapping[components.Component, Flags], tree: Json) -> None:
+    """Refuse the flags, fields and feature gates that this version of Kubernetes does not take."""
     minor = versions.minor(version)
     problems = list(_problems(minor, listed, tree))
     if re.search("-(alpha|beta)", version):  # it may predate any change of its own minor
@@ -45,6 +46,7 @@ def check(version: str, listed: Mapping[components.Component, Flags], tree: Json
 
 
 def warnings(version: str, tree: Json) -> list[str]:
+    """A sentence for each field that is deprecated, or unknown in a version newer than our tables."""
     found = []
     if versions.minor(version) >= 35 and _mode(tree) == "ipvs":
         found.append(f'{setting(KUBE_PROXY)}.mode: "ipvs" is deprecated since Kubernetes 1.35. Choose nftables.')
@@ -54,11 +56,12 @@ def warnings(version: str, tree: Json) -> list[str]:
 
 
 def needs_cgroup_v2(version: str) -> bool:
-    """By default, that is: KubeletConfiguration.failCgroupV1 can still turn the kubelet's refusal off."""
+    """Whether that version's kubelet refuses cgroup v1, unless failCgroupV1 is turned off."""
     return versions.minor(version) >= 35
 
 
 def containerd_warning(kubernetes_version: str, containerd_version: str) -> str | None:
+    """A warning if containerd is too old for that version of Kubernetes."""
     if versions.minor(kubernetes_version) < 35 or not versions.is_containerd_1(containerd_version):
         return None
     return (
@@ -72,11 +75,13 @@ def _problems(minor: int, listed: Mapping[components.Component, Flags], tree: Js
         yield from _flag_problems(minor, subject, program, given)
     for (kind, path), fact in BY_NAME.items():
         if kind in (CLUSTER, KUBELET_CONFIG, KUBE_PROXY) and dig(tree, kind, *path.split(".")) is not None:
-            yield from _judged(minor, fact, f"{setting(kind)}.{path}: this field")
+            yield from _version_problem(minor, fact, f"{setting(kind)}.{path}: this field")
     if minor <= COMPLETE_UP_TO:
         yield from _unknown_fields(tree)
     for name in _mapping(dig(tree, CLUSTER, "featureGates")):
-        yield from _judged(minor, BY_NAME.get((KUBEADM_GATES, name)), f"{setting(CLUSTER)}.featureGates: {name}")
+        yield from _version_problem(
+            minor, BY_NAME.get((KUBEADM_GATES, name)), f"{setting(CLUSTER)}.featureGates: {name}"
+        )
     for kind in (KUBELET_CONFIG, KUBE_PROXY):
         yield from _gate_problems(minor, f"{setting(kind)}.featureGates", _mapping(dig(tree, kind, "featureGates")))
     mode, place, choose = _mode(tree), f"{setting(KUBE_PROXY)}.mode", f"Choose one of {', '.join(_MODES)}."
@@ -109,7 +114,7 @@ def _flag_problems(minor: int, subject: str, program: str, given: Flags) -> Iter
     known = FLAGS.get(program, {})
     for name, written in given.items():
         shown = f'{name} ("{written[-1]}")' if written and masking.tree(written, name) == written else name
-        yield from _judged(minor, BY_NAME.get((program, name)), f"{subject}: {shown}")
+        yield from _version_problem(minor, BY_NAME.get((program, name)), f"{subject}: {shown}")
         if name not in known and (program, name) not in BY_NAME and (meant := _one_typo_away(name, known)):
             yield f"{subject}: unknown flag: --{name}. Did you mean {meant}?"
         if known.get(name) in _FLAG_FORMS:
@@ -118,7 +123,7 @@ def _flag_problems(minor: int, subject: str, program: str, given: Flags) -> Iter
         items = [item.strip() for value in written for item in value.split(",")]
         if program == API and name in ("enable-admission-plugins", "disable-admission-plugins", "admission-control"):
             for item in items:
-                yield from _judged(minor, BY_NAME.get((PLUGINS, item)), f"{subject}: {name}: {item}")
+                yield from _version_problem(minor, BY_NAME.get((PLUGINS, item)), f"{subject}: {name}: {item}")
         if name == "feature-gates":
             pairs = (item.removeprefix("kube:").partition("=") for item in items)
             # A component that emulates an earlier minor has that minor's locks, which may be none.
@@ -137,10 +142,10 @@ def _one_typo_away(name: str, known: Iterable[str]) -> str | None:
 
 def _gate_problems(minor: int, subject: str, gates: Json) -> Iterator[str]:
     for name, value in gates.items():
-        gone = list(_judged(minor, BY_NAME.get((GATES, name)), f"{subject}: {name}"))
+        gone = list(_version_problem(minor, BY_NAME.get((GATES, name)), f"{subject}: {name}"))
         yield from gone
         since, locked = LOCKED.get(name, (minor + 1, None))
-        if not gone and minor >= since and _switch(value) is (not locked):
+        if not gone and minor >= since and _as_boolean(value) is (not locked):
             earlier = " or earlier" if since == min(first for first, _ in LOCKED.values()) else ""
             yield (
                 f"{subject}: {name} cannot be {str(not locked).lower()}: it was locked to {str(locked).lower()} in "
@@ -148,7 +153,8 @@ def _gate_problems(minor: int, subject: str, gates: Json) -> Iterator[str]:
             )
 
 
-def _judged(minor: int, fact: Gone | Added | None, subject: str) -> Iterator[str]:
+def _version_problem(minor: int, fact: Gone | Added | None, subject: str) -> Iterator[str]:
+    """A sentence if the subject was removed before that minor, or came after it."""
     if isinstance(fact, Gone) and minor >= fact.minor:
         yield f"{subject} was removed in Kubernetes 1.{fact.minor}{'' if fact.is_exact else ' or earlier'}. {fact.fix}."
     if isinstance(fact, Added) and minor < fact.minor:
@@ -157,11 +163,11 @@ def _judged(minor: int, fact: Gone | Added | None, subject: str) -> Iterator[str
 
 def _mode(tree: Json) -> str:
     mode = dig(tree, KUBE_PROXY, "mode")
-    return mode.strip() if isinstance(mode, str) and not _switch(dig(tree, CLUSTER, "proxy", "disabled")) else ""
+    return mode.strip() if isinstance(mode, str) and not _as_boolean(dig(tree, CLUSTER, "proxy", "disabled")) else ""
 
 
 def _extra_args(entries: Any) -> Flags:
-    """What has the wrong shape is skipped: other checks report it."""
+    """The flags in a list of {name, value}. What has the wrong shape is skipped, as other checks report it."""
     found: Flags = {}
     for entry in entries if isinstance(entries, list) else []:
         if isinstance(name := dig(entry, "name"), str):
@@ -175,7 +181,7 @@ def _mapping(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
 
 
-def _switch(value: object) -> bool | None:
+def _as_boolean(value: object) -> bool | None:
     with suppress(PortsideError):
         return values.boolean(value) if isinstance(value, (bool, str)) else None
     return None

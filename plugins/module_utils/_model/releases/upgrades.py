@@ -18,11 +18,15 @@ _UPGRADABLE = re.compile(
 
 
 def is_upgradable(path: str) -> bool:
+    """Whether an upgrade may change this value, which is otherwise fixed on a running cluster."""
     return bool(_UPGRADABLE.fullmatch(path))
 
 
 def skew_problems(target: str, servers: Mapping[str, str], kubelets: Mapping[str, str]) -> Iterator[str]:
-    """Each mapping has a node's name with the version that it runs."""
+    """A sentence for each way in which the upgrade breaks the version skew policy.
+
+    Each mapping has a node's name with the version that it runs.
+    """
     name, newest = max((*servers.items(), *kubelets.items()), key=lambda each: order(each[1]))
     if order(newest) > order(target):
         yield f"{name} runs {newest}, and Kubernetes cannot go back to {target}. Run {RESTORE} with a backup."
@@ -35,6 +39,7 @@ def skew_problems(target: str, servers: Mapping[str, str], kubelets: Mapping[str
 
 
 def serial(value: object) -> int | str:
+    """Parse how many workers go at once: a number, or a share like 20%."""
     written = values.word(value).replace(" ", "")
     match = re.fullmatch(r"0*([1-9][0-9]{0,5})(%?)", written)
     if not match or (match[2] and int(match[1]) > 100):
@@ -45,6 +50,7 @@ def serial(value: object) -> int | str:
 
 
 def seconds(value: object) -> int:
+    """Parse a time, such as 300 or 10m, into seconds."""
     written = values.word(value).lower().replace(" ", "")
     match = re.fullmatch(r"(?:([0-9]{1,3})h)?(?:([0-9]{1,5})m)?(?:([0-9]{1,7})s?)?", written)
     total = sum(int(part or 0) * unit for part, unit in zip(match.groups(), (3600, 60, 1))) if match else 0
@@ -54,5 +60,6 @@ def seconds(value: object) -> int:
 
 
 def batches(workers: Sequence[str], at_once: int | str) -> list[list[str]]:
+    """The workers in groups of that number or share."""
     size = at_once if isinstance(at_once, int) else max(len(workers) * int(at_once.rstrip("%")) // 100, 1)
     return [list(workers[start : start + size]) for start in range(0, len(workers), size)]

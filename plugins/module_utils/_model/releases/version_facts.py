@@ -20,6 +20,8 @@ _ALL = (API, MANAGER, SCHEDULER, KUBELET)
 
 @dataclass(frozen=True)
 class Gone:
+    """Names that were removed in that minor. Spaces separate them."""
+
     scopes: tuple[str, ...]
     minor: int
     names: str
@@ -30,6 +32,8 @@ class Gone:
 
 @dataclass(frozen=True)
 class Added:
+    """Names that came with that minor. Spaces separate them."""
+
     scopes: tuple[str, ...]
     minor: int
     names: str

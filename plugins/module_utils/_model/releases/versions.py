@@ -22,6 +22,8 @@ PAUSE = {"1.32": "3.10", "1.33": "3.10", "1.34": "3.10.1", "1.35": "3.10.1", "1.
 
 @dataclass(frozen=True)
 class Download:
+    """One program or archive to fetch, and the folder that it goes in."""
+
     component: str
     version: str
     url: str
@@ -31,6 +33,7 @@ class Download:
 
 
 def version(value: object) -> str:
+    """Parse a version of three parts, and drop its leading v."""
     if isinstance(value, float):
         raise PortsideError(f"{value} was read as a number. Write the full version, with three parts, like 1.36.1.")
     written = values.word(value)
@@ -40,6 +43,7 @@ def version(value: object) -> str:
 
 
 def kubernetes(value: object) -> str:
+    """Parse a version of Kubernetes, whose minor must be one that this release knows."""
     full = version(value)
     if _series(full) not in PAUSE:
         raise PortsideError(f"{full} is outside the minors that this release knows. Choose one of {', '.join(PAUSE)}.")
@@ -51,7 +55,7 @@ def kubernetes(value: object) -> str:
 
 
 def numbers(written: str) -> tuple[int, ...]:
-    """Up to three, to compare anybody's version by: (6, 1, 0) for a kernel's 6.1.0-18-amd64."""
+    """The first three numbers in any version, to compare it by: (6, 1, 0) for a kernel's 6.1.0-18-amd64."""
     return tuple(map(int, re.findall("[0-9]+", written)[:3]))
 
 
@@ -73,7 +77,7 @@ def is_containerd_1(containerd_version: str) -> bool:
 
 
 def sha256(value: object) -> str:
-    """Bare, with its algorithm in front, or as a line of sha256sum or of openssl."""
+    """Parse a checksum: bare, with its algorithm in front, or as a line of sha256sum or of openssl."""
     written = values.text(value) if isinstance(value, (str, list)) else str(value)
     match = re.fullmatch(
         r"(?:sha-?256[:= ] *|(?:sha2?-?256 ?)?\(\S*\) ?= *)?([0-9a-f]{64})(?: +\*?\S{1,60})?", written.lower()
@@ -92,6 +96,7 @@ def github_release(repository: str, release: str) -> str:
 
 
 def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str) -> list[Download]:
+    """All that a node downloads for these versions. `machine` is its architecture as `uname -m` prints it."""
     if machine not in ARCHITECTURES:
         raise PortsideError(f"this host is {machine}; only {' and '.join(ARCHITECTURES)} are supported.")
     arch = ARCHITECTURES[machine]
@@ -113,7 +118,7 @@ def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str) 
 
 
 def published_digest(listing: str, download: Download) -> str:
-    """A checksum file holds a bare digest, or lines of a digest and a file name."""
+    """The download's digest in a checksum file, which has a bare digest or lines of a digest and a name."""
     wanted = posixpath.basename(download.url)
     for digest, name in re.findall(r"(?m)^([0-9a-fA-F]{64})(?:[ \t]+\*?(\S+))?\s*$", listing):
         if posixpath.basename(name) in ("", "-", wanted):
