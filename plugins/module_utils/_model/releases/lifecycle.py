@@ -168,8 +168,10 @@ def _mode(tree: Json) -> str:
 
 def _extra_args(entries: Any) -> Flags:
     """The flags in a list of {name, value}. What has the wrong shape is skipped, as other checks report it."""
+    if not isinstance(entries, list):
+        return {}
     found: Flags = {}
-    for entry in entries if isinstance(entries, list) else []:
+    for entry in entries:
         if isinstance(name := dig(entry, "name"), str):
             written = found.setdefault(name.replace("_", "-"), [])
             if isinstance(entry.get("value"), str):
