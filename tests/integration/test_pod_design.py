@@ -14,7 +14,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.
     SCHEDULER,
 )
 from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.static_pod import Request, flags_of
-from ansible_collections.portside.k8s.plugins.module_utils._ops.control_plane import pod_checks, pod_design
+from ansible_collections.portside.k8s.plugins.module_utils._ops.control_plane import pod_change, pod_design
 from tests.lab.layout import VENV_BIN
 
 TREE = {
@@ -97,6 +97,6 @@ def test_a_key_may_be_added_to_an_encryption_configuration_but_not_dropped():
         return {"/srv/keys.yaml": {"text": text, "mode": 0o600}}
 
     pod = design({"encryption-provider-config": "/srv/keys.yaml"}, supplied=with_keys("a")).pod
-    pod_checks.keeps_keys(pod, with_keys("a"), pod, with_keys("b", "a"))
+    pod_change.require_keys_kept(pod, with_keys("a"), pod, with_keys("b", "a"))
     with pytest.raises(PortsideError, match="lacks the key a, and"):
-        pod_checks.keeps_keys(pod, with_keys("b", "a"), pod, with_keys("b"))
+        pod_change.require_keys_kept(pod, with_keys("b", "a"), pod, with_keys("b"))

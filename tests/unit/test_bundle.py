@@ -71,7 +71,7 @@ def test_objects_lose_environments_annotations_and_secret_flags():
 
 def test_a_nodes_part_is_bounded_and_keeps_the_ends_of_logs(monkeypatch):
     log = "".join(f"line {number}\n" for number in range(100_000))
-    monkeypatch.setattr(node_bundle.secret_files, "values", set)
+    monkeypatch.setattr(node_bundle, "_secrets", set)
     monkeypatch.setattr(node_bundle, "_logs", lambda: [("a.log", lambda: log), ("b.log", lambda: log)])
     for name in ("_state", "_configuration", "_cluster"):
         monkeypatch.setattr(node_bundle, name, lambda name=name: [(name, lambda: "whole\n")])

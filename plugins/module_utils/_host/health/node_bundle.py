@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from ..._addons import registry
-from ..._model.base import documents, toml, units
+from ..._model.base import documents, masking, toml, units
 from ..._model.base.errors import PortsideError
 from ..._model.base.masking import MASK
 from ..._model.base.values import Json, pretty
-from ..._model.control_plane import components
+from ..._model.control_plane import components, encryption
 from ..._model.health import scrubbing
 from ..._model.node import containerd_config
 from ..._model.proxy import mirrors, proxy_files
 from ..kube.kubectl import SYSTEM, Kubectl, parse
-from ..kubeadm import kubeadm
+from ..kubeadm import claims, kubeadm
 from ..node import cri, kubelet
 from ..system import commands, files, machine, state
-from . import secret_files
 
+_LARGEST = 2**20
 Source = tuple[str, Callable[[], str]]
 
 _MOST_OF_ONE = 256 * 2**10
@@ -59,7 +61,7 @@ _QUICKLY = "--request-timeout=10s"
 
 def collect(most_bytes: int) -> dict[str, str]:
     """Each file's name in the bundle, with its text. Logs come last, and share what room is left."""
-    scrub = scrubbing.Scrubber(secret_files.values())
+    scrub = scrubbing.Scrubber(_secrets())
     found = {}
     for sources in ([*_state(), *_configuration(), *_cluster()], [*_logs()]):
         with ThreadPoolExecutor(max_workers=4) as pool:
@@ -188,3 +190,27 @@ def _log(path: Path) -> str:
         start = file.seek(max(0, os.fstat(file.fileno()).st_size - 2 * _MOST_OF_ONE))
         text = file.read(2 * _MOST_OF_ONE).decode(errors="replace")
     return text.partition("\n")[2] if start else text
+
+
+def _secrets() -> set[str]:
+    found: set[str] = set()
+    for path in state.FOLDER.glob("*.json"):
+        with suppress(ValueError):
+            found.update(masking.secrets_in(json.loads(_small_text(path))))
+    found.update(
+        masking.secrets_in([_small_text(Path(path)) for path in (proxy_files.ENVIRONMENT_FILE, "/etc/environment")])
+    )
+    for path in _files_with_secrets():
+        found.update(masking.secrets_in_file(_small_text(path)))
+    return found
+
+
+def _files_with_secrets() -> Iterator[Path]:
+    yield from map(Path, (containerd_config.CONFIGURATION, encryption.FILE))
+    yield from Path(mirrors.HOSTS_FOLDER).glob("*/hosts.toml")
+    with suppress(PortsideError):  # a damaged record may be what the bundle is for
+        yield from map(Path, claims.load(claims.FILES_PART))
+
+
+def _small_text(path: Path) -> str:
+    return (files.read(path) or "") if path.is_file() and path.stat().st_size <= _LARGEST else ""

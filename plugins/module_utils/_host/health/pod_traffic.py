@@ -17,7 +17,7 @@ from ..._model.health import pod_network
 from ..._model.kube import objects
 from ..kube.kubectl import SYSTEM, Kubectl
 from ..node import cni_files, kubelet
-from ..system import commands, dns, files, namespaces, network
+from ..system import commands, files, namespaces, network
 
 _AT_ONCE = 64
 _CLOSED_PORT = 9
@@ -61,7 +61,7 @@ def why_no_dns(source: Path) -> str | None:
     if not configuration.get("clusterDNS"):
         raise PortsideError(f"{kubelet.CONFIGURATION} names no clusterDNS.")
     server, name = configuration["clusterDNS"][0], f"kubernetes.default.svc.{configuration.get('clusterDomain')}"
-    reason = namespaces.run_in(source, partial(dns.why_unresolved, name.rstrip("."), server))
+    reason = namespaces.run_in(source, partial(network.why_unresolved, name.rstrip("."), server))
     return reason and f"cannot resolve {name} at {server}: {reason}. Check CoreDNS, its Corefile, and kube-proxy."
 
 

@@ -10,6 +10,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO
 
 from ..._addons import registry
@@ -23,6 +24,8 @@ from ..._model.releases.versions import Download
 from ..proxy import web
 from ..system import files, state
 
+# Checked downloads wait here, so that an upgrade needs no network once it has begun.
+STAGED = state.FOLDER / "staged"
 # The pod networks install these themselves, and a reset removes them.
 POD_NETWORK_PLUGINS = tuple(f"{units.CNI_BIN}/{name}" for name in registry.of_all("cni_plugins"))
 # What upstream's archives hold, for a dry run, which fetches none.
@@ -189,3 +192,24 @@ def _naming_the_version(download: Download) -> Iterator[None]:
         kubernetes = download.component in versions.KUBERNETES_PROGRAMS
         setting = "kubernetes_version" if kubernetes else f"versions.{download.component}"
         raise PortsideError(f"{setting}: {download.component} {download.version} is not published. {error}") from None
+
+
+def find_staged(download: Download, pinned: Mapping[str, str]) -> Path | None:
+    """A file's name ends in its digest."""
+    return next(STAGED.glob(f"{download.component}_{download.version}_{pinned.get(download.component, '*')}"), None)
+
+
+def stage(download: Download, pinned: Mapping[str, str], settings: ProxySettings) -> None:
+    digest = expected_digest(download, pinned, settings)
+    path = STAGED / f"{download.component}_{download.version}_{digest}"
+    with fetch(download, digest, pinned, settings) as fetched, files.replacing(path, 0o700) as file:
+        shutil.copyfileobj(fetched, file, 2**20)
+
+
+def install_staged(download: Download, pinned: Mapping[str, str]) -> None:
+    path = find_staged(download, pinned)
+    if path is None:
+        raise PortsideError(f"{download.component} {download.version} is not fetched. The stage fetch comes first.")
+    claim([download])
+    with path.open("rb") as file:
+        remember(download, path.name.rpartition("_")[2], unpack(download, file))

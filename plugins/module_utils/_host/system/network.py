@@ -5,7 +5,9 @@ from __future__ import annotations
 import ipaddress
 import json
 import re
+import secrets
 import socket
+import struct
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,6 +19,9 @@ from ..._model.base.values import Json
 from ..._model.firewall import packet_rules
 from . import commands
 
+_A, _AAAA, _INTERNET, _RECURSIVE = 1, 28, 1, 0x0100
+_DNS_ERRORS = {2: "SERVFAIL", 3: "NXDOMAIN", 5: "REFUSED"}
+_DNS_SECONDS, _DNS_TRIES = 1, 4
 # IP_RECVERR and IPV6_RECVERR, which older Pythons have no names for.
 _KEEP_ICMP_ERRORS, _KEEP_ICMP6_ERRORS = (socket.IPPROTO_IP, 11), (socket.IPPROTO_IPV6, 25)
 # Seconds: time to send a lost packet again twice.
@@ -192,3 +197,27 @@ def delete_table(table: str) -> None:
 def _ip(family: int, *arguments: str) -> list[Json]:
     """A kernel without IPv6 is no error."""
     return list(json.loads(commands.run("ip", "-json", f"-{family}", *arguments, check=family == 4).stdout or "[]"))
+
+
+def why_unresolved(name: str, server: str, port: int = 53) -> str | None:
+    """Why this name server has no address of its own family for the name, or None if it has one.
+
+    The system's resolver cannot be told which server to use, and a minimal Debian 13 has no dig, host or nslookup.
+    """
+    is_ipv6 = addresses.family(server) == 6
+    labels = b"".join(bytes([len(label)]) + label for label in name.encode().split(b"."))
+    question = labels + struct.pack(">BHH", 0, _AAAA if is_ipv6 else _A, _INTERNET)
+    query = secrets.token_bytes(2) + struct.pack(">5H", _RECURSIVE, 1, 0, 0, 0) + question
+    reason = None
+    for _ in range(_DNS_TRIES):
+        with socket.socket(socket.AF_INET6 if is_ipv6 else socket.AF_INET, socket.SOCK_DGRAM) as link:
+            link.settimeout(_DNS_SECONDS)
+            try:
+                link.connect((server, port))
+                link.send(query)
+                _, flags, _, answers = struct.unpack_from(">4H", link.recv(4096).ljust(8, b"\0"))
+            except OSError as error:
+                reason = error.strerror or f"no answer in {_DNS_SECONDS * _DNS_TRIES} s"
+                continue
+        return None if answers else f"it answers {_DNS_ERRORS.get(flags & 15, 'with no address')}"
+    return reason

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import posixpath
+from contextlib import suppress
 from pathlib import Path
 
 from ..._model.base.errors import PortsideError
-from . import cgroups, commands, processes
+from . import commands, processes
 
+_DEVICES = "/sys/fs/cgroup/devices"
 UNITS = Path("/etc/systemd/system")
 
 
@@ -45,7 +48,7 @@ def restart(unit: str) -> None:
     """Restart with the unit's files as they are now, also where an interrupted run wrote them."""
     reload()
     if unit == "containerd.service":
-        cgroups.regroup_containers()  # after the reload, which can move processes too
+        _regroup_containers()  # after the reload, which can move processes too
     commands.run("systemctl", "reset-failed", unit, check=False)
     if not commands.run("systemctl", "restart", unit, check=False, timeout=120).ok:
         raise PortsideError(f"{unit} does not start. Its last words:\n{journal(unit)}")
@@ -58,3 +61,19 @@ def stop(unit: str) -> None:
 
 def journal(unit: str, lines: int = 10) -> str:
     return commands.run("journalctl", f"--unit={unit}", f"--lines={lines}", "--output=cat", check=False).stdout.strip()
+
+
+def _regroup_containers() -> None:
+    """Move each container's processes back into its own devices cgroup, under cgroup v1.
+
+    systemd moves some of them up into their pod's. runc lists a container's processes by that cgroup, so a
+    starting containerd would find the container empty and drop it as leaked, etcd's included.
+    """
+    for listing in Path("/proc").glob("[0-9]*/cgroup"):
+        with suppress(FileNotFoundError, ProcessLookupError):  # the process has ended
+            groups = dict(line.split(":", 2)[1:] for line in listing.read_text().splitlines())
+            own = groups.get("name=systemd", "")
+            if posixpath.basename(own).startswith("cri-containerd-") and groups.get("devices", own) != own:
+                folder = Path(_DEVICES + own)
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / "cgroup.procs").write_text(listing.parent.name)

@@ -5,23 +5,25 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import partial
 
-from ..._host.control_plane import pod_health, static_pods
+from ..._host.control_plane import etcd, flag_check, pod_health, static_pods
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import claims, config_maps, kubeadm
+from ..._host.lifecycle import expiry
 from ..._host.system import commands, processes
 from ..._model.base import documents, masking
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json
-from ..._model.control_plane import components, encryption, static_pod
+from ..._model.control_plane import components, encryption, flag_rules, pod_files, static_pod
 from ..._model.control_plane import pod_proxy as proxy_model
 from ..._model.control_plane.components import APISERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, Component
-from ..._model.control_plane.static_pod import Request, flags_of
+from ..._model.control_plane.static_pod import Request, container_of, flags_of
 from ..._model.kubeadm import drift
 from ..._model.proxy.proxy import ProxySettings
 from .. import transaction
 from ..plan import Plan
 from ..transaction import State, Subject
-from . import pod_checks, pod_design, pod_proxy
+from . import pod_design, pod_proxy
+from .pod_design import Design, Supplied
 
 DOWN_SECONDS = 90
 # A change of one of these may be what lets the cluster take writes again.
@@ -40,7 +42,7 @@ class Change:
     claims: Json = field(default_factory=dict)
     # None leaves the pod's proxy alone.
     proxy: ProxySettings | None = None
-    supplied: pod_design.Supplied = field(default_factory=dict)
+    supplied: Supplied = field(default_factory=dict)
     allow_irreversible: bool = False
     on_override: str = "error"
     # False leaves kubeadm's ConfigMap to a later change.
@@ -90,9 +92,9 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     if new_pod == pod and (edited or is_stale):
         new_pod = static_pod.with_next_revision(pod)
     if new_pod != pod:
-        pod_checks.before_restart(component, pod, made, change.supplied, change.allow_irreversible)
+        _check_restart(component, pod, made, change.supplied, change.allow_irreversible)
         if not change.allow_irreversible:
-            pod_checks.keeps_keys(pod, old["files"], made.pod, change.supplied)
+            require_keys_kept(pod, old["files"], made.pod, change.supplied)
         cause = (
             f"for the new content of {', '.join(edited)}" if edited else f"with {static_pods.manifest_path(component)}"
         )
@@ -118,7 +120,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     transaction.plan(result, subject, old, new, one_way=_has_new_keys(pod, new_pod, edited))
 
 
-def _file_states(change: Change, made: pod_design.Design) -> tuple[State, State, list[str]]:
+def _file_states(change: Change, made: Design) -> tuple[State, State, list[str]]:
     """The claims hold each input as the pod last worked with it, as an edit on the host leaves no other way back."""
     record = claims.load(change.component.name)
     now = transaction.on_disk(made.inputs)
@@ -140,7 +142,7 @@ def _has_new_keys(pod: Json, new_pod: Json, edited: list[str]) -> bool:
     return new not in (None, [encryption.FILE]) and (old != new or bool(edited))
 
 
-def _report_hand_edits(result: Plan, component: Component, made: pod_design.Design) -> None:
+def _report_hand_edits(result: Plan, component: Component, made: Design) -> None:
     kept = flags_of(made.pod)
     found = drift.of_flags(component, kubeadm.node_name(), flags_of(made.generated), kept, None, complete=True)
     names = [each["name"] for each in found]
@@ -153,3 +155,36 @@ def _report_hand_edits(result: Plan, component: Component, made: pod_design.Desi
             f"kept, but an upgrade would drop them. Add them to {component.args_option}{advice}. "
             + " ".join(map(drift.sentence, found))
         )
+
+
+def _check_restart(component: Component, pod: Json, made: Design, supplied: Supplied, allow_irreversible: bool) -> None:
+    old, new = flags_of(pod), flags_of(made.pod)
+    flag_rules.check_change(component, old, new, allow_irreversible)
+    if new != old:
+        flag_check.check(component, new, container_of(pod)["image"])
+    if component == APISERVER:
+        _check_client_ca(made, supplied)
+    etcd.require_health(but=kubeadm.node_name())
+
+
+def require_keys_kept(pod: Json, working: Supplied, new_pod: Json, supplied: Supplied) -> None:
+    def keys(each: Json, known: Supplied) -> set[tuple[str, ...]]:
+        paths = [pod_files.on_host(each, path) or path for path in flags_of(each).get(encryption.FLAG, [])]
+        with about(encryption.FLAG):
+            return {key for path in paths for key in encryption.all_keys(pod_design.content(path, known))}
+
+    if lost := sorted(name for name, *_ in keys(pod, working) - keys(new_pod, supplied)):
+        raise PortsideError(
+            f"the new encryption configuration lacks the key {', '.join(lost)}, and whatever is still encrypted with "
+            "it could no longer be read. Keep the key, or set allow_irreversible: true."
+        )
+
+
+def _check_client_ca(made: Design, supplied: Supplied) -> None:
+    for path in flags_of(made.pod).get("client-ca-file", [])[-1:]:
+        source = pod_files.on_host(made.pod, path) or path
+        if source in made.inputs and not expiry.is_own_ca(pod_design.content(source, supplied)):
+            raise PortsideError(
+                f"client-ca-file: {source} lacks the cluster's CA, so no kubelet or administrator could log in. "
+                f"Append {kubeadm.CA} to it."
+            )

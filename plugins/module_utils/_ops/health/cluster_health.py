@@ -11,7 +11,7 @@ from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.node import cni_files
 from ..._host.system import disks, files, state
 from ..._model.base.errors import SITE, removal
-from ..._model.base.values import Json, dig
+from ..._model.base.values import dig
 from ..._model.control_plane import etcd_space, quorum
 from ..._model.health import health
 from ..._model.kube import objects, readiness
@@ -143,8 +143,3 @@ def _read_add_ons(cluster: Reading) -> None:
 
 def _is_ours(cluster: Reading) -> bool:
     return bool(cluster.port_rules or (cluster.own_node and files.is_file(state.path_of(state.INIT))))
-
-
-def workload(cluster: Reading, name: str) -> Json:
-    """An add-on that `read` has found. Empty where the cluster has none of that name."""
-    return next((each for each in cluster.add_ons if dig(each, "metadata", "name") == name), {})

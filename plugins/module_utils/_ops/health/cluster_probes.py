@@ -19,7 +19,7 @@ from ..._model.base.errors import SITE, PortsideError
 from ..._model.base.values import Json, dig, digest
 from ..._model.health import health, pod_network
 from ..kube import evidence
-from . import cluster_health, node_health
+from . import node_health
 from .cluster_reading import Reading
 
 # The cluster has said no on purpose, which is no sign of sickness.
@@ -84,7 +84,7 @@ def _try_pods(cluster: Reading, may_write: bool) -> None:
         if source is None:
             raise PortsideError(f"there is no pod on {own} that this user can send from.")
         others = [targets[name] for name in sorted(nodes - {own}) if name in targets]
-        has_dns = bool(cluster_health.workload(cluster, "coredns"))
+        has_dns = bool(cluster.workload("coredns"))
         problems = node_health.traffic_problems(own, source, others, cluster.cni, has_dns)
     if problems and (policies := pod_traffic.policies_in_the_way(cluster.kubectl)):
         cluster.warnings += problems
@@ -126,7 +126,7 @@ def _probe_pods(cluster: Reading, nodes: list[str]) -> Iterator[dict[str, Json]]
 
 
 def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool) -> None:
-    controller = cluster_health.workload(cluster, traefik.NAME)
+    controller = cluster.workload(traefik.NAME)
     selector = dig(controller, "spec", "template", "spec", "nodeSelector", default={})
     if not ports:
         cluster.not_checked.append("the public ports: none was named")

@@ -47,6 +47,10 @@ class Reading:
         """Those worth trying. That the others are not Ready has been said."""
         return {name: node for name, node in self.nodes.items() if self.covers(name) and readiness.is_ready(node)}
 
+    def workload(self, name: str) -> Json:
+        """The add-on's DaemonSet or Deployment of that name. Empty where the cluster has none."""
+        return next((each for each in self.add_ons if each["metadata"]["name"] == name), {})
+
     def covers(self, node: str) -> bool:
         return not self.scope or node in self.scope
 

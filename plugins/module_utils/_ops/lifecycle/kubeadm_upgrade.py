@@ -1,4 +1,7 @@
-"""`kubeadm upgrade` on one node, with the pods' proxy carried over, and again after an interruption."""
+"""`kubeadm upgrade` on one node, with the pods' proxy carried over, and again after an interruption.
+
+`wanted` has the values that an upgrade may change in the ClusterConfiguration, by dotted path.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +13,15 @@ from ..._host.control_plane import etcd, keepalived, static_pods
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.system import files, state
+from ..._model.base import values
 from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json, dig
+from ..._model.base.values import Edits, Json, dig
 from ..._model.control_plane import components, pod_proxy
 from ..._model.control_plane.static_pod import container_of
-from ..._model.kubeadm.kubeadm_config import INIT
+from ..._model.kubeadm import kubeadm_config
+from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT
+from ..._model.releases import upgrades
 from ..control_plane import pod_change
-from . import upgrade_target
 
 _BACKUPS = kubeadm.FOLDER / "tmp"
 
@@ -59,7 +64,7 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
     paths = map(static_pods.manifest_path, static_pods.read_all())
     manifests = {path.name: files.read(path) for path in paths}
     state.save(state.UPGRADE, {"version": version, "is_first": is_first, "manifests": manifests})
-    config_maps.edit(kubectl, config_maps.CLUSTER, upgrade_target.edits(wanted))
+    config_maps.edit(kubectl, config_maps.CLUSTER, config_edits(wanted))
     keepalived.pass_address_on()
     unstable = ["--allow-experimental-upgrades"] if "-" in version else []
     arguments = ["apply", f"v{version}", "--yes", *unstable] if is_first else ["node"]
@@ -68,14 +73,14 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
             kubeadm.upgrade(program, *arguments, f"--patches={folder}")
     except PortsideError:
         if not record and pod_versions() == versions:  # kubeadm has gone back, so site.yml may run at the old version
-            undo = [(path, dig(configuration, *path)) for path, _ in upgrade_target.edits(wanted)]
+            undo = [(path, dig(configuration, *path)) for path, _ in config_edits(wanted)]
             config_maps.edit(kubectl, config_maps.CLUSTER, undo)
             state.forget(state.UPGRADE)
         raise
     for component in components.PROXIED:
         static_pods.end_back_off(component)
     if own := state.load(state.INIT):
-        fixed = {path: value for path, value in own["fixed"].items() if path not in upgrade_target.recorded()}
+        fixed = {path: value for path, value in own["fixed"].items() if path not in recorded_values()}
         state.save(state.INIT, {**own, "fixed": {**fixed, **wanted}})
     for path in set(files.matching(_BACKUPS, "kubeadm-*")) - earlier:  # a whole copy of etcd, at each upgrade
         files.remove(path)
@@ -92,3 +97,29 @@ def _patches() -> Iterator[str]:
                 name = container_of(pod)["name"]
                 files.write(f"{folder}/{name}zz-{component.name}+strategic.json", json.dumps(patch))
         yield folder
+
+
+def upgradable_values(given: Json) -> Json:
+    return _only_upgradable(kubeadm_config.Configuration({CLUSTER: given}, kubeadm_config.INIT_FIELDS).fixed())
+
+
+def recorded_values() -> Json:
+    return _only_upgradable(dig(state.load(state.INIT), "fixed", default={}))
+
+
+def config_edits(wanted: Json) -> Edits:
+    """What changes in kubeadm's ConfigMap beside the version. An image that we no longer name is kubeadm's again."""
+    paths = sorted({*wanted, *recorded_values()} - {f"{CLUSTER}.kubernetesVersion"})
+    return [(tuple(path.split(".")[1:]), wanted.get(path)) for path in paths]
+
+
+def target_configuration(kubectl: Kubectl, wanted: Json) -> Json:
+    version = wanted[f"{CLUSTER}.kubernetesVersion"]
+    return {
+        **values.patched(kubeadm.cluster_configuration(kubectl), config_edits(wanted)),
+        "kubernetesVersion": version,
+    }
+
+
+def _only_upgradable(fixed: Json) -> Json:
+    return {path: value for path, value in fixed.items() if upgrades.is_upgradable(path)}

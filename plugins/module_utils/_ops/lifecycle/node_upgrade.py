@@ -9,7 +9,7 @@ from functools import partial
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.node import cni_files, kubelet
-from ..._host.releases import programs, staging
+from ..._host.releases import programs
 from ..._host.system import commands, files, machine, state, systemd
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, option, required
@@ -22,7 +22,7 @@ from ..control_plane import control_plane, pod_change
 from ..node import containerd, node_prepare
 from ..plan import Options, Plan
 from ..proxy import node_proxy
-from . import kubeadm_upgrade, upgrade_checks, upgrade_target
+from . import kubeadm_upgrade, upgrade_checks
 
 _READY_SECONDS = 300
 
@@ -38,7 +38,7 @@ class _Target:
 
     @property
     def kubeadm(self) -> str:
-        staged = (staging.find(each, self.pinned) for each in self.downloads if each.component == "kubeadm")
+        staged = (programs.find_staged(each, self.pinned) for each in self.downloads if each.component == "kubeadm")
         return str(next(staged, None) or "kubeadm")
 
     @property
@@ -48,7 +48,7 @@ class _Target:
             return not record.get("is_applied")
         if not kubeadm_upgrade.is_control_plane():
             return bool(dig(programs.installed(), "kubelet", "version") != self.version)
-        is_named = not state.load(state.INIT) or {**upgrade_target.recorded(), **self._version} == self.wanted
+        is_named = not state.load(state.INIT) or {**kubeadm_upgrade.recorded_values(), **self._version} == self.wanted
         return kubeadm_upgrade.pod_versions() != {self.version} or not is_named
 
     @property
@@ -69,8 +69,8 @@ def plan(options: Options) -> Plan:
     downloads = node_prepare.from_upstream(
         versions.downloads(version, chosen, machine.architecture()), containerd.origin() or "upstream"
     )
-    asked = upgrade_target.upgradable(kubeadm_config.declare(options, INIT_FIELDS).tree[CLUSTER])
-    wanted = asked if options["config"] is not None else {**upgrade_target.recorded(), **asked}
+    asked = kubeadm_upgrade.upgradable_values(kubeadm_config.declare(options, INIT_FIELDS).tree[CLUSTER])
+    wanted = asked if options["config"] is not None else {**kubeadm_upgrade.recorded_values(), **asked}
     target = _Target(version, wanted, pinned, [each for each in downloads if not programs.is_current(each, pinned)])
     result = Plan(result={"pending": target.is_pending, "images": []})
     if target.is_pending:
@@ -102,15 +102,15 @@ def _inspect(result: Plan, target: _Target, options: Options) -> None:
 def _fetch(result: Plan, target: _Target, options: Options) -> None:
     _inspect(result, target, options)
     settings = node_proxy.for_one_call(options)
-    missing = [each for each in target.downloads if not staging.find(each, target.pinned)]
+    missing = [each for each in target.downloads if not programs.find_staged(each, target.pinned)]
     for download in missing:
         result.change(f"fetch {download.component} {download.version}")
 
     def fetch() -> None:
         node_proxy.try_proxies(settings, [settings.mirrored(each.checksum_url) for each in missing])
         with ThreadPoolExecutor(max_workers=4) as pool:
-            list(pool.map(partial(staging.fetch, pinned=target.pinned, settings=settings), missing))
-        configuration = upgrade_target.configuration(_cluster_client(), target.wanted)
+            list(pool.map(partial(programs.stage, pinned=target.pinned, settings=settings), missing))
+        configuration = kubeadm_upgrade.target_configuration(_cluster_client(), target.wanted)
         own = kubeadm.images({CLUSTER: configuration}, target.kubeadm)
         for image in map(images.parse, options["images"]):
             reference = str(image) if image.tag or image.digest else own.get(image.path.rpartition("/")[2])
@@ -146,7 +146,8 @@ def _install(result: Plan, target: _Target, options: Options) -> None:
     node_prepare.name_replaced_programs(result, target.downloads)
     for download in target.downloads:
         result.change(
-            f"install {download.component} {download.version}", partial(staging.install, download, target.pinned)
+            f"install {download.component} {download.version}",
+            partial(programs.install_staged, download, target.pinned),
         )
 
 
@@ -164,7 +165,7 @@ def _restart(result: Plan, target: _Target, options: Options) -> None:
         kubelet.await_well([], trusted=True)
         if reason := commands.wait(obstacle, _READY_SECONDS, interval=1):
             raise PortsideError(f"the new kubelet is not Ready after {_READY_SECONDS} s: {reason}")
-        files.remove(staging.FOLDER)
+        files.remove(programs.STAGED)
         state.forget(state.UPGRADE)
 
     is_without_network = not cni_files.paths()

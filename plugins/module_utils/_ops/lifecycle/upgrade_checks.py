@@ -18,14 +18,14 @@ from ..._model.kubeadm import drift, hand_edits, kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
 from ..._model.releases import lifecycle
 from ..plan import Plan
-from . import kubeadm_upgrade, upgrade_target
+from . import kubeadm_upgrade
 
 _ADVICE = f"The running cluster has this. Change it with {SITE} at the old version, and then upgrade."
 
 
 def check_names(version: str, kubectl: Kubectl, wanted: Json) -> None:
     """Without the new programs, by what each minor is known to have dropped."""
-    configuration = upgrade_target.configuration(kubectl, wanted)
+    configuration = kubeadm_upgrade.target_configuration(kubectl, wanted)
     own = flags.from_environment_file(files.read("/etc/default/kubelet") or "")
     tree = {
         CLUSTER: {"featureGates": configuration.get("featureGates")},
@@ -67,7 +67,7 @@ def _configurations(stored: Json, wanted: Json) -> list[Json]:
 
     The first control plane's upgrade stores the new ones, while the others still run with the old.
     """
-    recorded, edits = upgrade_target.recorded(), upgrade_target.edits(wanted)
+    recorded, edits = kubeadm_upgrade.recorded_values(), kubeadm_upgrade.config_edits(wanted)
     old = values.patched(stored, [(path, recorded.get(".".join((CLUSTER, *path)))) for path, _ in edits])
     found = [old, stored, values.patched(stored, edits)]
     return [each for place, each in enumerate(found) if each not in found[:place]]
@@ -101,7 +101,7 @@ def _pod_edits(trees: list[Json], patches: str | None) -> list[str]:
 def check_with_programs(result: Plan, wanted: Json, program: str) -> None:
     """By the new kubeadm, and by each component's binary in its new image."""
     kubectl, problems = Kubectl(), list[str]()
-    tree = kubeadm.local_tree(upgrade_target.configuration(kubectl, wanted))
+    tree = kubeadm.local_tree(kubeadm_upgrade.target_configuration(kubectl, wanted))
     with collecting(problems):
         stored = {KUBELET: config_maps.KUBELET, KUBE_PROXY: config_maps.KUBE_PROXY}
         present = {kind: place for kind, place in stored.items() if config_maps.text(kubectl, place)}
