@@ -118,7 +118,8 @@ class Plan:
         if not units.is_ours(files.read(path)):
             return False
         if state.has_backup(path):
-            self.change(f"restore {path}", lambda: state.restore(path))
+            self.change(f"restore {path}", lambda: state.copy_back(path))
+            self.then(lambda: files.remove(state.backup_of(path)))
         else:
             self.remove(path)
         return True

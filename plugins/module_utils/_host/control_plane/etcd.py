@@ -20,7 +20,7 @@ from ..._model.base.errors import PortsideError, removal
 from ..._model.base.values import Json
 from ..._model.control_plane import etcd_space, quorum
 from ..kubeadm import kubeadm
-from ..system import commands
+from ..system import commands, files
 
 # A member that has just restarted needs a moment, and etcd takes no change of members for 5 s after that.
 SETTLE_SECONDS = 30
@@ -78,6 +78,13 @@ def members() -> list[Json]:
         return sorted(pool.map(described, listed), key=quorum.label)
 
 
+def members_if_known() -> list[Json]:
+    """Like `members`, but empty where this host runs no etcd or its member does not answer."""
+    with suppress(PortsideError):
+        return members() if is_local() else []
+    return []
+
+
 def require_health(but: str | None = None) -> None:
     """`but` names a member that may be down, as its own change may be its repair."""
 
@@ -96,13 +103,9 @@ def require_health(but: str | None = None) -> None:
 
 def remove(member: Json) -> None:
     def obstacle() -> str | None:
-        try:
-            _ask("/v3/cluster/member/remove", {"ID": member["id"]}, timeout=15)
-        except PortsideError as error:
-            # A member that removes itself may stop before it answers.
-            is_gone = "member not found" in str(error) or "server stopped" in str(error)
-            return None if is_gone else str(error)
-        return None
+        reason = _why_refused("/v3/cluster/member/remove", {"ID": member["id"]}, timeout=15) or ""
+        # A member that removes itself may stop before it answers.
+        return None if "member not found" in reason or "server stopped" in reason else reason
 
     if reason := commands.wait(obstacle, SETTLE_SECONDS, interval=1):
         raise PortsideError(f"the etcd member {quorum.label(member)} was not removed: {reason}")
@@ -120,11 +123,9 @@ def values_below(prefix: str, url: str | None = None) -> list[bytes]:
 def defragment(url: str) -> int:
     """Drop a member's old revisions and rewrite its file without them. It serves nobody meanwhile. Returns its size."""
     revision = _ask("/v3/maintenance/status", {}, url)["header"]["revision"]
-    try:
-        _ask("/v3/kv/compaction", {"revision": revision, "physical": True}, url, _MAINTENANCE_SECONDS)
-    except PortsideError as error:
-        if "has been compacted" not in str(error):  # that answer too comes only once this member is through
-            raise
+    reason = _why_refused("/v3/kv/compaction", {"revision": revision, "physical": True}, url, _MAINTENANCE_SECONDS)
+    if reason and "has been compacted" not in reason:  # that answer too comes only once this member is through
+        raise PortsideError(reason)
     _ask("/v3/maintenance/defragment", {}, url, _MAINTENANCE_SECONDS)
     return int(_ask("/v3/maintenance/status", {}, url)["dbSize"])
 
@@ -136,8 +137,13 @@ def end_space_alarms(url: str | None = None) -> None:
 
 
 def why_silent(url: str | None = None) -> str | None:
+    """Why the member at this URL, by default this host's, does not answer. None if it does."""
+    return _why_refused("/v3/maintenance/status", {}, url)
+
+
+def _why_refused(path: str, body: Json, url: str | None = None, timeout: float = 3) -> str | None:
     try:
-        _ask("/v3/maintenance/status", {}, url)
+        _ask(path, body, url, timeout)
     except PortsideError as error:
         return str(error)
     return None
@@ -158,14 +164,12 @@ def save_snapshot(path: Path) -> None:
 def copy_database(path: Path) -> None:
     """Make a snapshot from the file of a member that does not run."""
     source = Path(flag("data-dir") or DEFAULT_FOLDER, "member/snap/db")
-    changed_at, digest = os.stat(source).st_mtime_ns, hashlib.sha256()
+    changed_at = os.stat(source).st_mtime_ns
     shutil.copyfile(source, path)
     if os.stat(source).st_mtime_ns != changed_at:
         raise PortsideError(f"etcd does not answer, but still writes to {source}. Try again.")
     with path.open("r+b") as file:
-        while chunk := file.read(2**20):
-            digest.update(chunk)
-        file.write(digest.digest())
+        file.write(files.sha256(file))
 
 
 def _alarms(url: str | None) -> list[Json]:

@@ -77,18 +77,13 @@ def _why_no_joins(server: str) -> str | None:
 
 
 def _why_no_kubelets(server: str) -> str | None:
-    reason = _why_refused(kubelet.own_kubectl(), server, "")
+    reason = kubelet.own_kubectl().why_refused(f"/api/v1/nodes/{kubeadm.node_name()}", server)
     return reason and f"this node's kubelet is turned away: {reason}"
 
 
 def _why_no_logs(server: str) -> str | None:
-    reason = _why_refused(Kubectl(), server, "/proxy/healthz")
+    reason = Kubectl().why_refused(f"/api/v1/nodes/{kubeadm.node_name()}/proxy/healthz", server)
     return reason and f"it cannot reach this node's kubelet, as `kubectl logs` must: {reason}"
-
-
-def _why_refused(kubectl: Kubectl, server: str, below_node: str) -> str | None:
-    answer = kubectl.raw(f"/api/v1/nodes/{kubeadm.node_name()}{below_node}", server=server, seconds=3, check=False)
-    return None if answer.ok else answer.tail(1)[:300]
 
 
 _DUTIES: dict[str, Callable[[str], str | None]] = {

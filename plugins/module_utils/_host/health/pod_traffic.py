@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -47,12 +47,11 @@ def policies_in_the_way(kubectl: Kubectl) -> list[str]:
     return [objects.label(each) for place in places for each in kubectl.get("networkpolicies", place)]
 
 
-def unreachable(source: Path, targets: Iterable[Json]) -> dict[str, str]:
+def unreachable(source: Path, targets: list[Json]) -> dict[str, str]:
     """Each node whose pod does not answer, with why."""
-    listed = list(targets)
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        reasons = pool.map(lambda target: namespaces.run_in(source, partial(_why_unreachable, target)), listed)
-        return {target["node"]: reason for target, reason in zip(listed, reasons) if reason}
+        reasons = pool.map(lambda target: namespaces.run_in(source, partial(_why_unreachable, target)), targets)
+        return {target["node"]: reason for target, reason in zip(targets, reasons) if reason}
 
 
 def why_no_dns(source: Path) -> str | None:

@@ -31,9 +31,8 @@ class Access:
     headers: dict[str, str]
 
 
-def access(view: Json) -> Access | None:
-    """From a flattened kubeconfig with one context. None if it has more than a CA and a certificate or a token."""
-    cluster, user = view["clusters"][0]["cluster"], (view.get("users") or [{}])[0].get("user") or {}
+def access_for(cluster: Json, user: Json) -> Access | None:
+    """How to ask a kubeconfig's cluster directly. None if it has more than a CA and a certificate or a token."""
     if set(cluster) != {"server", _CA} or set(user) not in ({_CERTIFICATE, _KEY}, {"token"}):
         return None
     url = urlsplit(cluster["server"])
@@ -48,14 +47,14 @@ def access(view: Json) -> Access | None:
     return Access(cluster["server"], tls, {})
 
 
-def text(way: Access, path: str, server: str | None = None) -> str | None:
-    answers = _ask(way, [path], server)
+def text(access: Access, path: str, server: str | None) -> str | None:
+    answers = _ask(access, [path], server)
     return answers[0][1] if answers and answers[0][0] == 200 else None
 
 
-def found(way: Access, reads: Sequence[Read]) -> list[Json] | None:
+def found(access: Access, reads: Sequence[Read]) -> list[Json] | None:
     """The objects that exist, as kubectl prints them."""
-    answers = _ask(way, [each.path for each in reads], None)
+    answers = _ask(access, [each.path for each in reads], None)
     if answers is None or any(not _is_plain(*answer) for answer in answers):
         return None
     listed = []
@@ -72,12 +71,12 @@ def _is_plain(status: int, body: str) -> bool:
     return body.startswith("{") and (status == 200 or (status == 404 and '"details":{"name":' in body))
 
 
-def _ask(way: Access, paths: Sequence[str], server: str | None) -> list[tuple[int, str]] | None:
-    link = http.client.HTTPSConnection(urlsplit(server or way.server).netloc, timeout=_SECONDS, context=way.tls)
+def _ask(access: Access, paths: Sequence[str], server: str | None) -> list[tuple[int, str]] | None:
+    link = http.client.HTTPSConnection(urlsplit(server or access.server).netloc, timeout=_SECONDS, context=access.tls)
     with suppress(OSError, ValueError, http.client.HTTPException), closing(link):
         answers = []
         for path in paths:
-            link.request("GET", path, headers={"User-Agent": "portside.k8s", **way.headers})
+            link.request("GET", path, headers={"User-Agent": "portside.k8s", **access.headers})
             response = link.getresponse()
             answers.append((response.status, response.read().decode()))
         return answers

@@ -35,6 +35,11 @@ class Kubectl:
         """Where an object goes that names none."""
         return self.run("config", "view", "--minify", "--output=jsonpath={..namespace}").stdout or "default"
 
+    def context(self) -> tuple[Json, Json]:
+        """The cluster and the user of the kubeconfig's current context, with the files that they name read in."""
+        view = json.loads(self.run("config", "view", "--minify", "--flatten", "--output=json").stdout)
+        return view["clusters"][0]["cluster"], (view.get("users") or [{}])[0].get("user") or {}
+
     def require_cluster(self) -> None:
         if not self.has_cluster:
             raise PortsideError(f"there is no kubeconfig at {self.kubeconfig}. Run on a control plane, or name one.")
@@ -49,8 +54,9 @@ class Kubectl:
         )
 
     def on(self, items: Iterable[Json], *arguments: str, check: bool = True, timeout: float = 600) -> commands.Result:
-        """Run a verb on objects, which travel on standard input."""
-        listed = list(items)
+        """Run a verb on objects, which travel on standard input. With no object, nothing runs."""
+        if not (listed := list(items)):
+            return commands.Result(True, "", "")
         # The server refuses an unknown field of these kinds by itself, and kubectl would fetch megabytes of schemas.
         if arguments[: len(APPLY)] == APPLY and api_paths.of_objects(listed):
             arguments += ("--validate=false",)
@@ -62,7 +68,7 @@ class Kubectl:
         return self.run("patch", *target, *options, stdin=json.dumps(patch), check=check)
 
     def raw(self, path: str, *, server: str | None = None, seconds: int = 120, check: bool = True) -> commands.Result:
-        if (way := self._access()) and (text := api_reads.text(way, path, server)) is not None:
+        if (access := self._access()) and (text := api_reads.text(access, path, server)) is not None:
             return commands.Result(True, text, "")
         options = (f"--request-timeout={seconds}s", *([f"--server={server}"] if server else []))
         return self.run("get", f"--raw={path}", *options, check=check, timeout=seconds + 10)
@@ -72,9 +78,14 @@ class Kubectl:
             return found
         return parse(self.run("get", *arguments, "--ignore-not-found", "--output=json"))
 
+    def try_get(self, *arguments: str) -> list[Json]:
+        """Like `get`, but a failure gives no objects."""
+        answer = self.run("get", *arguments, "--output=json", check=False)
+        return parse(answer) if answer.ok else []
+
     def lookup(self, items: Iterable[Json], check: bool = True) -> commands.Result:
         references = [objects.reference(item) for item in items]
-        if references and (found := self._read(api_paths.of_objects(references))) is not None:
+        if (found := self._read(api_paths.of_objects(references))) is not None:
             return commands.Result(True, json.dumps({"kind": "List", "items": found}), "")
         return self.on(references, "get", "--ignore-not-found", "--output=json", check=check, timeout=120)
 
@@ -96,11 +107,15 @@ class Kubectl:
         return [{"apiVersion": "v1", "kind": "Service", **each} for each in listed]
 
     def why_not_ready(self, server: str | None = None) -> str | None:
-        answer = self.raw("/readyz", server=server, seconds=3, check=False)
+        return self.why_refused("/readyz", server)
+
+    def why_refused(self, path: str, server: str | None = None, seconds: int = 3) -> str | None:
+        """Why a GET of this API path fails, or None if it succeeds."""
+        answer = self.raw(path, server=server, seconds=seconds, check=False)
         return None if answer.ok else answer.tail(1)[:300]
 
     def _read(self, reads: list[api_paths.Read] | None) -> list[Json] | None:
-        return api_reads.found(way, reads) if reads and (way := self._access()) else None
+        return api_reads.found(access, reads) if reads and (access := self._access()) else None
 
     def _access(self) -> api_reads.Access | None:
         with suppress(OSError):  # kubectl says why it cannot be read
@@ -112,8 +127,7 @@ class Kubectl:
 def _access(kubeconfig: str, _content: bytes) -> api_reads.Access | None:
     """Once for each content, as a renewal or a new endpoint rewrites the file."""
     with suppress(PortsideError, ValueError, LookupError, TypeError, OSError):
-        view = Kubectl(kubeconfig).run("config", "view", "--minify", "--flatten", "--output=json")
-        return api_reads.access(json.loads(view.stdout))
+        return api_reads.access_for(*Kubectl(kubeconfig).context())
     return None
 
 

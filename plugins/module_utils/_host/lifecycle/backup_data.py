@@ -122,7 +122,9 @@ def _open(command: list[str], log: Path) -> Json:
     """A snapshot keeps etcd's alarms, and with them the restored cluster would take no write."""
     urls = (f"--listen-client-urls={_URL}", f"--advertise-client-urls={_URL}", f"--listen-peer-urls={_PEER_URL}")
     with commands.serving(*command, *urls, "--quota-backend-bytes=-1", log=log, timeout=_SECONDS) as runs:
-        _await(runs, log)
+        if commands.wait(lambda: etcd.why_silent(_URL) if runs() else None, 300, interval=0.2) or not runs():
+            said = "\n".join((files.read(log) or "").splitlines()[-2:])
+            raise PortsideError(f"etcd does not start on the backup's data: {said}")
         size = etcd.defragment(_URL)
         etcd.end_space_alarms(_URL)
         add_ons = etcd.values_below(f"/registry/configmaps/kube-system/{records.ADD_ONS}", _URL)
@@ -131,9 +133,3 @@ def _open(command: list[str], log: Path) -> Json:
             "cni": dig(records.decoded(records.ADD_ONS, stored_objects.config_map_data(add_ons)), "cni", "name"),
             "node_ports": stored_objects.node_ports(etcd.values_below("/registry/services/specs/", _URL)),
         }
-
-
-def _await(runs: Callable[[], bool], log: Path) -> None:
-    if commands.wait(lambda: etcd.why_silent(_URL) if runs() else None, 300, interval=0.2) or not runs():
-        said = "\n".join((files.read(log) or "").splitlines()[-2:])
-        raise PortsideError(f"etcd does not start on the backup's data: {said}")

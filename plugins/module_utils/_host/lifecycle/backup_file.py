@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gzip
-import hashlib
 import io
 import json
 import os
@@ -33,7 +32,7 @@ def write(path: Path, description: Json, snapshot: Path, sources: Mapping[str, P
     checksums = {}
     for name, source in members.items():
         with source.open("rb") as file:
-            checksums[name] = _digest(file)
+            checksums[name] = files.sha256(file).hex()
     text = pretty(formats.stamped(DESCRIPTION, {**description, "checksums": checksums})).encode()
     head = tarfile.TarInfo(DESCRIPTION)
     head.size, head.mode, head.mtime = len(text), 0o600, int(description["created"])
@@ -55,7 +54,7 @@ def verify(path: Path) -> Json:
             if member.name == DESCRIPTION and member.size <= _MOST_DESCRIPTION_BYTES:
                 description = dict(json.load(content))
             else:
-                found[member.name] = _digest(content)
+                found[member.name] = files.sha256(content).hex()
     has_format = isinstance(description.get("format"), int) and description["format"] > 0
     description = formats.stamped(DESCRIPTION, formats.read(DESCRIPTION, description, path)) if has_format else {}
     if not isinstance(description.get("checksums"), dict) or set(_KEYS) - set(description):
@@ -100,10 +99,3 @@ def _members(path: Path) -> Iterator[Iterator[tuple[tarfile.TarInfo, IO[bytes]]]
                 pass
     except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error, ValueError, TypeError) as error:
         raise PortsideError(f"{path} is damaged, or is no backup of portside.k8s: {error}. Use another copy.") from None
-
-
-def _digest(file: IO[bytes]) -> str:
-    digest = hashlib.sha256()
-    while chunk := file.read(_CHUNK):
-        digest.update(chunk)
-    return digest.hexdigest()

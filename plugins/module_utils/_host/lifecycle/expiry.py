@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import json
 import re
 import socket
 import ssl
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from ..._model.base import urls
 from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json, dig
+from ..._model.base.values import Json
 from ..kube.kubectl import Kubectl
 from ..kubeadm import kubeadm
 from ..node import kubelet
@@ -31,12 +30,11 @@ def of(pem: str) -> float:
 
 def context(kubectl: Kubectl) -> Json:
     """The kubeconfig's current cluster, with its CA and the client's certificate as PEM."""
-    view = json.loads(kubectl.run("config", "view", "--minify", "--flatten", "--output=json").stdout)
-    cluster, user = view["clusters"][0]["cluster"], (view.get("users") or [{}])[0]
+    cluster, user = kubectl.context()
     return {
         **cluster,
         "ca": _decoded(cluster.get("certificate-authority-data", "")),
-        "client": _decoded(dig(user, "user", "client-certificate-data", default="")),
+        "client": _decoded(user.get("client-certificate-data", "")),
     }
 
 

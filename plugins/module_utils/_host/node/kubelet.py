@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig
 from ..._model.node import serving_requests
-from ..kube.kubectl import Kubectl, parse
+from ..kube.kubectl import Kubectl
 from ..kubeadm import kubeadm
 from ..system import commands, files, systemd
 
@@ -31,9 +31,7 @@ def own_kubectl() -> Kubectl:
 def own(kind: str, *arguments: str) -> Json | None:
     if not kubeadm.is_member() or not commands.find("kubectl"):
         return None
-    query = ("get", kind, kubeadm.node_name(), *arguments, "--output=json", "--request-timeout=3s")
-    answer = own_kubectl().run(*query, check=False)
-    return parse(answer)[0] if answer.ok else None
+    return next(iter(own_kubectl().try_get(kind, kubeadm.node_name(), *arguments, "--request-timeout=3s")), None)
 
 
 def configz(kubectl: Kubectl, node: str) -> Json:
@@ -44,16 +42,11 @@ def configz(kubectl: Kubectl, node: str) -> Json:
         raise PortsideError("its /configz holds no configuration.") from None
 
 
-def unreachable(kubectl: Kubectl, nodes: Iterable[str]) -> dict[str, str]:
+def unreachable(kubectl: Kubectl, nodes: Collection[str]) -> dict[str, str]:
     """Each of these nodes whose kubelet does not answer the API server, with why."""
-
-    def reason(node: str) -> str:
-        answer = kubectl.raw(f"/api/v1/nodes/{node}/proxy/healthz", seconds=5, check=False)
-        return "" if answer.ok else answer.tail(1)[:300]
-
-    names = list(nodes)
     with ThreadPoolExecutor(ASKED_AT_ONCE) as pool:
-        return {node: why for node, why in zip(names, pool.map(reason, names)) if why}
+        reasons = pool.map(lambda node: kubectl.why_refused(f"/api/v1/nodes/{node}/proxy/healthz", seconds=5), nodes)
+    return {node: reason for node, reason in zip(nodes, reasons) if reason}
 
 
 def has_signed_certificate() -> bool:

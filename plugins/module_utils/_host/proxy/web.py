@@ -104,16 +104,11 @@ def _save(response: http.client.HTTPResponse, target: IO[bytes], limit: int) -> 
         if target.tell() + len(chunk) > limit:
             raise Failure(f"it is larger than {limit / 2**20:g} MiB.")
         digest.update(chunk)
-        _write(target, chunk)
+        try:
+            target.write(chunk)
+        except OSError as error:  # a full disk must not pass for a broken connection
+            raise Failure(f"it cannot be stored on this host: {error.strerror}.") from None
         chunk = response.read(2**18)
     if response.length:
         raise Failure(f"the transfer ended {response.length} bytes early.", outcomes.CONNECTION)
     return digest.hexdigest()
-
-
-def _write(target: IO[bytes], chunk: bytes) -> None:
-    """A full disk must not pass for a broken connection."""
-    try:
-        target.write(chunk)
-    except OSError as error:
-        raise Failure(f"it cannot be stored on this host: {error.strerror}.") from None

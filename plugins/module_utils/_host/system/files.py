@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import hashlib
 import os
 import shutil
 import stat
@@ -49,6 +50,14 @@ def read(path: str | Path) -> str | None:
         return Path(path).read_bytes().decode(errors="surrogateescape")
     except FileNotFoundError:
         return None
+
+
+def sha256(file: IO[bytes]) -> bytes:
+    """The digest of the rest of this file."""
+    digest = hashlib.sha256()
+    while chunk := file.read(2**20):
+        digest.update(chunk)
+    return digest.digest()
 
 
 def mode(path: str | Path) -> int:

@@ -56,7 +56,7 @@ def run_isolated(function: Callable[[], T]) -> T:
 
 
 def _source_for(address: str) -> str:
-    """Connecting a UDP socket sends nothing. Only an address of its own is its own source."""
+    """The source address for packets to this one, which is itself only if it is local. No packet is sent."""
     with socket.socket(socket.AF_INET6 if addresses.family(address) == 6 else socket.AF_INET, socket.SOCK_DGRAM) as own:
         own.connect((address, 9))
         return str(own.getsockname()[0])

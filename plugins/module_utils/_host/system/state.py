@@ -94,8 +94,3 @@ def back_up(path: str | Path, keep_link: bool = False) -> None:
 
 def copy_back(path: str | Path) -> None:
     files.copy(backup_of(path), Path(path))
-
-
-def restore(path: str | Path) -> None:
-    copy_back(path)
-    backup_of(path).unlink()

@@ -122,8 +122,6 @@ def _rewrite(kubectl: Kubectl) -> None:
     columns = '--output=jsonpath={range .items[*]}{.metadata.namespace} {.metadata.name}{"\\n"}{end}'
     listed = kubectl.run("get", "secrets", "--all-namespaces", columns, timeout=600).stdout
     secrets = [objects.named("v1", "Secret", name, place) for place, name in map(str.split, listed.splitlines())]
-    if not secrets:
-        return
     answer = kubectl.on(secrets, "patch", "--type=merge", "--patch={}", check=False, timeout=600 + len(secrets))
     failures = [line for line in answer.stderr.splitlines() if "(NotFound)" not in line and not line.startswith("Warn")]
     if failures and not answer.ok:

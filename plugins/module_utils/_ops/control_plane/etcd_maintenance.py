@@ -25,8 +25,8 @@ def plan(options: Options) -> Plan:
             _plan_quota(inner, options["quota"])
         if options["defragment"]:
             plan_defragmenting(inner)
-        if options["end_alarm"]:
-            _plan_ending_the_alarm(inner)
+        if options["end_alarm"] and etcd_space.is_full(etcd.members()):
+            inner.change(f"end etcd's alarm {etcd_space.FULL}", _end_alarm)
 
     transaction.after_recovery(result, [pod_change.SUBJECTS[ETCD]], planner)
     return result
@@ -46,11 +46,6 @@ def _plan_quota(result: Plan, quota: str) -> None:
     """A full etcd cannot store the flag in kubeadm's ConfigMap. kubeadm_init does that once the alarm has ended."""
     request = Request({etcd_space.QUOTA_FLAG: [quota]}) if quota else Request({}, {etcd_space.QUOTA_FLAG})
     pod_change.converge(result, Kubectl(), pod_change.Change(ETCD, request, is_stored=False))
-
-
-def _plan_ending_the_alarm(result: Plan) -> None:
-    if etcd_space.is_full(etcd.members()):
-        result.change(f"end etcd's alarm {etcd_space.FULL}", _end_alarm)
 
 
 def _end_alarm() -> None:

@@ -56,6 +56,7 @@ def _undo(result: Plan, entry: Finished) -> None:
 
 
 def _hold_ports(result: Plan) -> None:
+    """Bring the placeholders back into line with the stored range."""
     if rules := records.load(kubectl := Kubectl(), records.NODE_PORTS):
         node_ports.converge(result, kubectl, rules, ports.enclosing(rules["range"]))
 

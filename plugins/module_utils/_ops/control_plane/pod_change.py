@@ -58,9 +58,10 @@ def _activate(component: Component, wanted: State, trusted: bool) -> None:
         # One that outlives the server renews its watches after pauses of up to a minute. It misses the nodes'
         # heartbeats meanwhile, and would take all their pods out of the Services.
         static_pods.end_survivors(CONTROLLER_MANAGER, managers)
-    # These exit while the API is away, and without them no Service gets endpoints and no rollout moves.
-    for waiting in (CONTROLLER_MANAGER, SCHEDULER) if component in (APISERVER, ETCD) else ():
-        static_pods.end_back_off(waiting)
+    if component in (APISERVER, ETCD):
+        # These exit after 10 s without the API, and without them no Service gets endpoints and no rollout moves.
+        static_pods.end_back_off(CONTROLLER_MANAGER)
+        static_pods.end_back_off(SCHEDULER)
 
 
 SUBJECTS = {each: Subject(each.name, each.title, partial(_activate, each)) for each in components.ALL}

@@ -18,9 +18,7 @@ def wanted(entries: list[Json] | None) -> Supplied:
     """With what becomes of those that are no longer listed: somebody else's file comes back, and ours goes."""
     if entries is None:
         return {}
-    found: dict[str, files.File | None] = {}
-    for path in claims.load(claims.FILES_PART):
-        found[path] = _backup(path)
+    found = {path: _backup(path) for path in claims.load(claims.FILES_PART)}
     for entry in entries:
         if "src" in entry or files.is_folder(entry["dest"]):
             problem = "src is read on the controller" if "src" in entry else "it is a folder on this host"
@@ -47,8 +45,10 @@ def update(result: Plan, supplied: Supplied) -> None:
 
 def drop(result: Plan, entries: list[Json] | None) -> None:
     """Comes after the pods, which need a file until they have restarted without it."""
-    listed = {entry["dest"] for entry in entries or []}
-    for path in claims.load(claims.FILES_PART) if entries is not None else ():
+    if entries is None:
+        return
+    listed = {entry["dest"] for entry in entries}
+    for path in claims.load(claims.FILES_PART):
         if path not in listed:
             result.change(f"{'restore' if state.has_backup(path) else 'remove'} {path}", partial(_release, path))
 

@@ -35,7 +35,7 @@ def gather(kubectl: Kubectl | None) -> ClusterFacts:
         "lost_data": disks.lost_data() if this_node.role() == "control_plane" else [],
         "has_signed_kubelet": kubelet.has_signed_certificate(),
         "kubelet_patch": masking.tree(claims.load(claims.KUBELET_PART).get("patch")),
-        "etcd_members": _etcd_members(),
+        "etcd_members": etcd.members_if_known(),
         "endpoint": kubeadm.endpoint(),
         "member_since": files.changed_at(kubeadm.CA) if is_member and files.exists(kubeadm.CA) else None,
         "kubelet_version": dig(programs.installed(), "kubelet", "version"),
@@ -71,9 +71,3 @@ def _traffic(kubectl: Kubectl, nodes: list[Json]) -> Json | None:
         workers = {node["name"] for node in nodes if node["is_ready"] and not node["is_control_plane"]}
         return pod_traffic.between_workers(kubectl, workers)
     return None
-
-
-def _etcd_members() -> list[Json]:
-    with suppress(PortsideError):
-        return etcd.members() if etcd.is_local() else []
-    return []

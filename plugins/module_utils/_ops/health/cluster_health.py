@@ -128,7 +128,7 @@ def _read_add_ons(cluster: Reading) -> None:
             listed.append(item)
             optional.append(item)
 
-    live = kube_apply.observe(cluster.kubectl, listed)[0] if listed else []
+    live = kube_apply.observe(cluster.kubectl, listed)[0]
     outside = sum(not cluster.covers(name) for name in cluster.nodes)
     for item, twin in zip(listed, objects.pair(listed, live)):
         if twin is None and item in optional:

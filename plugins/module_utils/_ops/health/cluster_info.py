@@ -55,10 +55,7 @@ def plan(options: Options) -> Plan:
 
 def _details(cluster: Reading, context: Json) -> Json:
     """What the report has beside the cluster's health."""
-    versions: Json = {
-        "server": None,
-        "nodes": {name: health.node_versions(each) for name, each in cluster.nodes.items()},
-    }
+    server_version = None
     strays: list[Path] = []
     if cluster.own_node:
         with cluster.reading("this host's manifests"):
@@ -66,7 +63,7 @@ def _details(cluster: Reading, context: Json) -> Json:
     found = disagreements.of_control_planes(cluster)
     if cluster.is_served:
         with cluster.reading("the server's version"):
-            versions["server"] = json.loads(cluster.kubectl.raw("/version", seconds=5).stdout)["gitVersion"]
+            server_version = json.loads(cluster.kubectl.raw("/version", seconds=5).stdout)["gitVersion"]
     if cluster.nodes:
         with cluster.reading("the kubelets"):
             found += disagreements.of_kubelets(cluster)
@@ -75,8 +72,9 @@ def _details(cluster: Reading, context: Json) -> Json:
     cluster.problems += [health.expiry_sentence(each) for each in certificates if each["days_left"] < 0]
     allowed = cluster.port_rules.get("range")
     is_listed = allowed and ports.enclosing(allowed) == cluster.node_port_range
+    node_versions = {name: health.node_versions(each) for name, each in cluster.nodes.items()}
     return {
-        "versions": versions,
+        "versions": {"server": server_version, "nodes": node_versions},
         "nodes": list(map(health.node, cluster.nodes.values())),
         "node_ports": cluster.node_ports,
         "node_port_range": allowed if is_listed else cluster.node_port_range,
@@ -113,15 +111,9 @@ def _certificates(cluster: Reading, context: Json) -> list[Json]:
 
 
 def _warnings(info: Json) -> list[str]:
-    return [
-        *map(drift.sentence, info["disagreements"]),
-        *(
-            f"{path} is a second manifest for a control-plane pod, and the kubelet may run it. Move it elsewhere."
-            for path in info["stray_manifests"]
-        ),
-        *(
-            health.expiry_sentence(each)
-            for each in info["certificates"]
-            if each["days_left"] >= 0 and health.is_due(each)
-        ),
+    strays = [
+        f"{path} is a second manifest for a control-plane pod, and the kubelet may run it. Move it elsewhere."
+        for path in info["stray_manifests"]
     ]
+    due = [each for each in info["certificates"] if each["days_left"] >= 0 and health.is_due(each)]
+    return [*map(drift.sentence, info["disagreements"]), *strays, *map(health.expiry_sentence, due)]

@@ -140,21 +140,16 @@ def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool
         for address in health.internal_addresses(node)
     ]
 
-    def why_silent(url: str) -> str | None:
-        try:
-            cluster.answers[url] = web.status(url)
-        except PortsideError as error:
-            return str(error)
-        return None
-
     with ThreadPoolExecutor(kubelet.ASKED_AT_ONCE) as pool:
-        reasons = list(pool.map(why_silent, (url for *_, url in asked)))
-    cluster.answers = {url: cluster.answers[url] for *_, url in asked if url in cluster.answers}
-    for (name, port, url), reason in zip(asked, reasons):
-        if reason and has_pod_network:
-            cluster.problems.append(f"Port {port} of {name} does not answer: {reason}\n{_advice(controller, port)}")
-        elif reason:  # the ingress waits for a pod that it cannot reach
-            cluster.not_checked.append(f"{url}: it does not answer while the pods' traffic fails")
+        answers = [pool.submit(web.status, url) for *_, url in asked]
+    for (name, port, url), answer in zip(asked, answers):
+        try:
+            cluster.answers[url] = answer.result()
+        except PortsideError as error:
+            if has_pod_network:
+                cluster.problems.append(f"Port {port} of {name} does not answer: {error}\n{_advice(controller, port)}")
+            else:  # the ingress waits for a pod that it cannot reach
+                cluster.not_checked.append(f"{url}: it does not answer while the pods' traffic fails")
 
 
 def _advice(controller: Json, port: int) -> str:

@@ -45,7 +45,7 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
         result.result["not_checked"] = ["the cluster's health: it has no pod network"]
         return
 
-    wanted = [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}} for name in names] or nodes
+    wanted = [objects.named("v1", "Node", name) for name in names] or nodes
     pods = kubectl.get("pods", SYSTEM, "--selector=tier=control-plane")
     # The judgement asks this host's own directly. Those of other control planes it knows only by their status.
     if {pod["spec"].get("nodeName") for pod in pods} != {kubeadm.node_name()}:

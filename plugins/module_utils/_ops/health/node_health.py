@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
 from pathlib import Path
 
 from ..._host.health import pod_traffic
@@ -30,7 +29,8 @@ def plan(options: Options) -> Plan:
         return "\n".join(result.result["problems"])
 
     def require() -> None:
-        refuse(result.result["problems"] if commands.wait(obstacle, options["wait_timeout"], interval=1) else [])
+        commands.wait(obstacle, options["wait_timeout"], interval=1)
+        refuse(result.result["problems"])
 
     if options["report_problems"]:
         obstacle()
@@ -42,7 +42,7 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def traffic_problems(node: str, source: Path, targets: Iterable[Json], cni: str | None, has_dns: bool) -> list[str]:
+def traffic_problems(node: str, source: Path, targets: list[Json], cni: str | None, has_dns: bool) -> list[str]:
     """`source` is the network namespace of a pod on this node."""
     if reasons := pod_traffic.unreachable(source, targets):
         return [pod_network.failure(node, reasons, cni)]  # DNS may fail for the same cause

@@ -49,8 +49,6 @@ def remove(result: Plan, kubectl: Kubectl, place: str, listed: list[Json], timeo
 
 def made_by_others(kubectl: Kubectl, live: list[Json]) -> list[Json]:
     """Those of the existing objects that somebody else has made, by the API server's record of who wrote each field."""
-    if not live:
-        return []
     asking = ("get", "--ignore-not-found", "--show-managed-fields", "--output=json")
     return [item for item in parse(kubectl.on(map(objects.reference, live), *asking)) if not _is_ours(item)]
 
@@ -68,6 +66,6 @@ def _is_ours(item: Json) -> bool:
 
 def _delete_ours(result: Plan, kubectl: Kubectl, listed: list[Json], timeout: int | None) -> None:
     candidates = [item for item in objects.distinct(listed) if item["kind"] not in _KEPT]
-    live = kube_apply.observe(kubectl, candidates)[0] if candidates else []
+    live = kube_apply.observe(kubectl, candidates)[0]
     foreign = set(map(objects.identity, made_by_others(kubectl, live)))
     kube_apply.delete(result, kubectl, [item for item in live if objects.identity(item) not in foreign], timeout)

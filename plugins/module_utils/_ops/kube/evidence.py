@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..._host.kube.kubectl import Kubectl, parse
+from ..._host.kube.kubectl import Kubectl
 from ..._model.base.values import Json, dig
 from ..._model.kube import readiness
 from ..._model.kube.objects import label
@@ -14,14 +14,16 @@ _WORKLOADS, _PODS, _EVENTS, _LOG_LINES = 5, 2, 5, 10
 
 def pods_of(kubectl: Kubectl, item: Json) -> list[Json]:
     selector, namespace = readiness.pod_selector(item), dig(item, "metadata", "namespace")
-    return _listed(kubectl, "pods", namespace, *selector) if selector and namespace else []
+    return kubectl.try_get("pods", f"--namespace={namespace}", *selector) if selector and namespace else []
 
 
 def about(kubectl: Kubectl, items: Iterable[Json]) -> list[str]:
     lines = []
     for item in [each for each in items if dig(each, "metadata", "namespace")][:_WORKLOADS]:
         pods = readiness.unready(pods_of(kubectl, item))[:_PODS]
-        events = _listed(kubectl, "events", item["metadata"]["namespace"], "--field-selector=type=Warning")
+        events = kubectl.try_get(
+            "events", f"--namespace={item['metadata']['namespace']}", "--field-selector=type=Warning"
+        )
         lines += [*readiness.troubles(pods), *readiness.warnings(item, pods, events)[-_EVENTS:]]
         for pod in pods:
             for container in readiness.started_and_unready(pod):
@@ -42,8 +44,3 @@ def _last_words(kubectl: Kubectl, pod: Json, container: str) -> str:
         if said := log(kubectl, *place, which, f"--tail={_LOG_LINES}", timeout=15):
             return "\n".join(line[:500] for line in said.splitlines())
     return ""
-
-
-def _listed(kubectl: Kubectl, kind: str, namespace: str, *selector: str) -> list[Json]:
-    answer = kubectl.run("get", kind, f"--namespace={namespace}", *selector, "--output=json", check=False)
-    return parse(answer) if answer.ok else []

@@ -23,6 +23,7 @@ from ..ports.kept_ports import KeptPorts
 from ..proxy import node_proxy
 from . import waiting
 
+_REVISION = ("metadata", "resourceVersion")
 _DRY_RUN = (*APPLY, "--dry-run=server")
 # What a dry run says about the object itself, as against something that the same run would create first.
 _INVALID = re.compile(r"is invalid|Invalid value|typed patch object|strict decoding|BadRequest")
@@ -32,7 +33,6 @@ _PASSING = re.compile(r'serviceaccount "default" not found|failed calling webhoo
 
 def plan(options: Options) -> Plan:
     def planner(result: Plan) -> None:
-        kubectl.require_cluster()
         wanted = read(options, node_proxy.for_one_call(options), options["recursive"])
         (delete if options["state"] == "absent" else converge)(result, kubectl, wanted, patience(options))
 
@@ -106,32 +106,26 @@ def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | 
     changing, recreated = _plan_with_recreation(result, kubectl, known, live, ports)
     changing_now = {objects.identity(item) for item in changing} | deferred
 
-    if undefined:  # fails before anything else is touched
-        result.then(partial(_apply, kubectl, undefined))
-    if changing_first:
-        result.then(partial(_apply, kubectl, changing_first))
-        result.then(partial(waiting.until_ready, kubectl, definitions, 60))
+    result.then(partial(_apply, kubectl, undefined))  # fails before anything else is touched
+    result.then(partial(_apply, kubectl, changing_first))
+    result.then(partial(waiting.until_ready, kubectl, definitions, 60))
     for item, twin in recreated:
         _report(result, twin, "recreated", objects.shown(twin), objects.shown(item))
         result.then(partial(ports.recreate, item, twin))
-    if changing_now:
-        now = [item for item in rest if objects.identity(item) in changing_now]
-        result.then(partial(ports.apply, now, partial(_apply, kubectl)))
+    now = [item for item in rest if objects.identity(item) in changing_now]
+    result.then(partial(ports.apply, now, partial(_apply, kubectl)))
     result.then(partial(ports.report, wanted))
     if timeout is not None:
         result.then(partial(waiting.until_ready, kubectl, wanted, timeout))
 
 
 def delete(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | None) -> None:
-    live = observe(kubectl, objects.distinct(wanted))[0][::-1] if wanted else []
+    live = observe(kubectl, objects.distinct(wanted))[0][::-1]
     for item in live:
         _report(result, item, "deleted", before=objects.shown(item))
-    if live:
-        waits = "--wait=false" if timeout is None else f"--timeout={timeout}s"
-        references = [objects.reference(item) for item in live]
-        result.then(
-            partial(kubectl.on, references, "delete", "--ignore-not-found", waits, timeout=(timeout or 0) + 120)
-        )
+    waits = "--wait=false" if timeout is None else f"--timeout={timeout}s"
+    references = [objects.reference(item) for item in live]
+    result.then(partial(kubectl.on, references, "delete", "--ignore-not-found", waits, timeout=(timeout or 0) + 120))
 
 
 def observe(kubectl: Kubectl, wanted: list[Json]) -> tuple[list[Json], list[Json]]:
@@ -144,7 +138,7 @@ def observe(kubectl: Kubectl, wanted: list[Json]) -> tuple[list[Json], list[Json
     unknown = [item for item in wanted if (item["kind"], item["apiVersion"]) in kinds]
     if not unknown:
         raise PortsideError(f"cannot read from the cluster at {kubectl.kubeconfig}: {answer.tail(1)}")
-    return (parse(kubectl.lookup(known)) if known else []), unknown
+    return parse(kubectl.lookup(known)), unknown
 
 
 def _plan_with_recreation(
@@ -167,12 +161,10 @@ def _plan_each(result: Plan, kubectl: Kubectl, wanted: list[Json], live: list[Js
     twins = objects.pair(wanted, live)
     new = [item for item, twin in zip(wanted, twins) if twin is None]
     existing = [(item, twin) for item, twin in zip(wanted, twins) if twin is not None]
-    if new:
-        answer = kubectl.on(new, *_DRY_RUN, check=False)
-        if not answer.ok and _INVALID.search(answer.stderr):
+    if not (answer := kubectl.on(new, *_DRY_RUN, check=False)).ok:
+        if _INVALID.search(answer.stderr):
             raise _refusal(answer, new)
-        if not answer.ok:
-            result.not_checked.append("whether the API server accepts the new objects that depend on other new ones")
+        result.not_checked.append("whether the API server accepts the new objects that depend on other new ones")
     versions = _dry_run(kubectl, existing)
     for item in new:
         _report(result, item, "created", after=objects.shown(item))
@@ -188,25 +180,17 @@ def _plan_each(result: Plan, kubectl: Kubectl, wanted: list[Json], live: list[Js
 
 def _dry_run(kubectl: Kubectl, existing: list[tuple[Json, Json]]) -> list[tuple[Json, Json]]:
     """Each object as it is and as it would be, from one revision: controllers write to them in between."""
-    if not existing:
-        return []
     wanted, before = [item for item, _ in existing], [twin for _, twin in existing]
     for _ in range(3):
         answer = kubectl.on(wanted, *_DRY_RUN, "--output=json", check=False)
         if not answer.ok:
             raise _refusal(answer, wanted)
         pairs = list(zip(before, parse(answer)))
-        if not any(
-            _revision(old) != _revision(new) and objects.comparable(old) != objects.comparable(new)
-            for old, new in pairs
-        ):
+        differing = [(old, new) for old, new in pairs if objects.comparable(old) != objects.comparable(new)]
+        if all(dig(old, *_REVISION) == dig(new, *_REVISION) for old, new in differing):
             break
         before = [fresh or old for old, fresh in zip(before, objects.pair(before, parse(kubectl.lookup(before))))]
     return pairs
-
-
-def _revision(item: Json) -> str:
-    return str(dig(item, "metadata", "resourceVersion"))
 
 
 def _apply(kubectl: Kubectl, items: list[Json]) -> None:

@@ -32,10 +32,6 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
             if time.monotonic() - first_seen.setdefault(problem, time.monotonic()) > _HOPELESS_SECONDS:
                 raise PortsideError(f"{objects.label(item)} does not get ready: {problem}")
 
-    def is_slow() -> bool:
-        """Only then is it worth asking whether a dead node holds the add-on up."""
-        return is_add_on and time.monotonic() - started > _SECONDS_BETWEEN_POD_CHECKS
-
     def obstacle() -> str | None:
         nonlocal remaining, next_pod_check
         answer = kubectl.lookup(remaining, check=False)
@@ -45,11 +41,9 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
         # A finished Job may be cleaned up before we see it.
         pairs = [(item, twin) for item, twin in zip(remaining, live) if twin or item["kind"] != "Job"]
         remaining = [twin or item for item, twin in pairs]  # the next line raises for one that has failed
-        silent = (
-            sum(map(readiness.is_silent, parse(kubectl.run("get", "nodes", "--output=json", check=False))))
-            if is_slow()
-            else 0
-        )
+        # Only after a while is it worth asking whether a node that is down holds the add-on up.
+        is_slow = is_add_on and time.monotonic() - started > _SECONDS_BETWEEN_POD_CHECKS
+        silent = sum(map(readiness.is_silent, kubectl.try_get("nodes"))) if is_slow else 0
         reasons = [
             (twin or item, readiness.pending(twin, silent) if twin else "it does not exist") for item, twin in pairs
         ]
@@ -61,7 +55,7 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
         return "; ".join(f"{objects.label(item)}: {reason}" for item, reason in reasons if reason)
 
     try:
-        if remaining and (reason := commands.wait(obstacle, timeout, interval=0.4)):
+        if reason := commands.wait(obstacle, timeout, interval=0.4):
             raise PortsideError(f"Not ready after {timeout} s: {reason}")
     except PortsideError as error:
         message = "\n".join([str(error), *evidence.about(kubectl, remaining)])

@@ -120,7 +120,7 @@ def _activate(add_on: AddOn, wanted: State, trusted: bool) -> None:
         return [pod for pod in add_on.pods(kubectl) if dig(pod, *_STAMP) == wanted["stamp"]]
 
     def obstacle() -> str | None:
-        for pod in () if trusted else filter(_has_crashed, new_pods()):
+        if not trusted and (pod := next(filter(_has_crashed, new_pods()), None)):
             raise PortsideError(f"{pod['metadata']['name']} exits with: {_crash_log(kubectl, pod)}")
         return readiness.pending(kubectl.get(add_on.workload, SYSTEM)[0])
 

@@ -88,9 +88,8 @@ def rehearse_first_start(options: Options, restored: Supplied) -> tuple[Intent, 
     asked, result = intent.read(options), Plan()
     given = asked.configuration
     interface = network.node_interface(given.get("node_address"), [*addresses.by_family(given.get("service_cidr"))])
-    complete = _with_defaults(
-        given.overlaid(nest(INIT_FIELDS["node_address"][0], interface.address)), interface.address
-    )
+    given = given.overlaid(nest(INIT_FIELDS["node_address"][0], interface.address))
+    complete = _with_defaults(given, interface.address)
     supplied = {**restored, **supplied_files.wanted(asked.files)}
     changes = first_start.pod_changes(asked, options, supplied, encrypts=bool(options["encrypt_secrets"]))
     tree = kubeadm_config.for_init(complete, options["schedulable"], interface.node_ip)

@@ -18,7 +18,6 @@ from ..._model.base.errors import PortsideError
 from ..._model.base.values import Edits, Json, dig
 from ..._model.control_plane import components, pod_proxy
 from ..._model.control_plane.static_pod import container_of
-from ..._model.kubeadm import kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT
 from ..._model.releases import upgrades
 from ..control_plane import pod_change
@@ -99,12 +98,8 @@ def _patches() -> Iterator[str]:
         yield folder
 
 
-def upgradable_values(given: Json) -> Json:
-    return _only_upgradable(kubeadm_config.Configuration({CLUSTER: given}, kubeadm_config.INIT_FIELDS).fixed())
-
-
 def recorded_values() -> Json:
-    return _only_upgradable(dig(state.load(state.INIT), "fixed", default={}))
+    return upgradable_values(dig(state.load(state.INIT), "fixed", default={}))
 
 
 def config_edits(wanted: Json) -> Edits:
@@ -121,5 +116,6 @@ def target_configuration(kubectl: Kubectl, wanted: Json) -> Json:
     }
 
 
-def _only_upgradable(fixed: Json) -> Json:
+def upgradable_values(fixed: Json) -> Json:
+    """Of a cluster's fixed values, those that an upgrade may change."""
     return {path: value for path, value in fixed.items() if upgrades.is_upgradable(path)}

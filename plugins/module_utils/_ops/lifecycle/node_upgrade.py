@@ -10,7 +10,7 @@ from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.node import cni_files, kubelet
 from ..._host.releases import programs
-from ..._host.system import commands, files, machine, state, systemd
+from ..._host.system import commands, files, state, systemd
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, option, required
 from ..._model.kube import readiness
@@ -48,16 +48,13 @@ class _Target:
             return not record.get("is_applied")
         if not kubeadm_upgrade.is_control_plane():
             return bool(dig(programs.installed(), "kubelet", "version") != self.version)
-        is_named = not state.load(state.INIT) or {**kubeadm_upgrade.recorded_values(), **self._version} == self.wanted
-        return kubeadm_upgrade.pod_versions() != {self.version} or not is_named
+        recorded = {**kubeadm_upgrade.recorded_values(), f"{CLUSTER}.kubernetesVersion": f"v{self.version}"}
+        is_as_wanted = not state.load(state.INIT) or recorded == self.wanted
+        return kubeadm_upgrade.pod_versions() != {self.version} or not is_as_wanted
 
     @property
     def is_pending(self) -> bool:
         return bool(self.downloads or self.needs_kubeadm or state.load(state.UPGRADE))
-
-    @property
-    def _version(self) -> Json:
-        return {f"{CLUSTER}.kubernetesVersion": f"v{self.version}"}
 
 
 def plan(options: Options) -> Plan:
@@ -66,10 +63,8 @@ def plan(options: Options) -> Plan:
     version = required(options, "kubernetes_version", versions.kubernetes)
     chosen = option(options, "versions", choices.component_versions) or choices.DEFAULT_VERSIONS
     pinned = option(options, "checksums", choices.checksums) or {}
-    downloads = node_prepare.from_upstream(
-        versions.downloads(version, chosen, machine.architecture()), containerd.origin() or "upstream"
-    )
-    asked = kubeadm_upgrade.upgradable_values(kubeadm_config.declare(options, INIT_FIELDS).tree[CLUSTER])
+    downloads = node_prepare.downloads_for(version, chosen, containerd.origin() or "upstream")
+    asked = kubeadm_upgrade.upgradable_values(kubeadm_config.declare(options, INIT_FIELDS).fixed())
     wanted = asked if options["config"] is not None else {**kubeadm_upgrade.recorded_values(), **asked}
     target = _Target(version, wanted, pinned, [each for each in downloads if not programs.is_current(each, pinned)])
     result = Plan(result={"pending": target.is_pending, "images": []})

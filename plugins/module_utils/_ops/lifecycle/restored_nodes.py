@@ -44,7 +44,6 @@ def _clear_workloads_status(kubectl: Kubectl) -> None:
     """
     workloads = kubectl.get("replicasets,deployments,daemonsets,statefulsets", "--all-namespaces")
     patch = json.dumps({"status": dict.fromkeys(("observedGeneration", "readyReplicas", "availableReplicas"))})
-    if workloads:
-        # An admission webhook that does not run yet may refuse the patch. That must not stop the restore.
-        arguments = ("patch", "--subresource=status", "--type=merge", f"--patch={patch}")
-        kubectl.on(map(objects.reference, workloads), *arguments, check=False)
+    # An admission webhook that does not run yet may refuse the patch. That must not stop the restore.
+    arguments = ("patch", "--subresource=status", "--type=merge", f"--patch={patch}")
+    kubectl.on(map(objects.reference, workloads), *arguments, check=False)

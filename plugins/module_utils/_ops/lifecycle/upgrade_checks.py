@@ -103,11 +103,10 @@ def check_with_programs(result: Plan, wanted: Json, program: str) -> None:
     kubectl, problems = Kubectl(), list[str]()
     tree = kubeadm.local_tree(kubeadm_upgrade.target_configuration(kubectl, wanted))
     with collecting(problems):
-        stored = {KUBELET: config_maps.KUBELET, KUBE_PROXY: config_maps.KUBE_PROXY}
-        present = {kind: place for kind, place in stored.items() if config_maps.text(kubectl, place)}
-        kubeadm.validate(
-            {**tree, **{kind: config_maps.document(kubectl, place) for kind, place in present.items()}}, program
-        )
+        for kind, place in ((KUBELET, config_maps.KUBELET), (KUBE_PROXY, config_maps.KUBE_PROXY)):
+            if config_maps.text(kubectl, place):
+                tree[kind] = config_maps.document(kubectl, place)
+        kubeadm.validate(tree, program)
     references = kubeadm.images({CLUSTER: tree[CLUSTER]}, program)
     for component in static_pods.read_all():
         with collecting(problems):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import partial
 
 from ..._host.control_plane import static_pods
@@ -47,12 +47,13 @@ def plan(options: Options) -> Plan:
     result = Plan(result={"node_name": name, "kubeadm_warnings": []}, warnings=kubelet_rules.warnings(asked.tree))
 
     def cluster_entries(settings: ProxySettings) -> list[str]:
-        networking = _networking() if this_node.role() else {}
+        configuration = kubeadm.cluster_configuration(kubelet.own_kubectl()) if this_node.role() else {}
+        networking = configuration.get("networking", {})
         cidrs = (networking.get("podSubnet"), networking.get("serviceSubnet"))
         endpoint = kubeadm.endpoint() or asked.get("endpoint")
         return node_proxy.cluster_entries(settings, name, interface, endpoint, cidrs, networking.get("dnsDomain"))
 
-    def store_proxy(inner: Plan, check_urls: Iterable[str] = ()) -> None:
+    def store_proxy(inner: Plan, check_urls: Sequence[str] = ()) -> None:
         node_proxy.converge_for_kubeadm(inner, options, cluster_entries, check_urls)
 
     store_proxy(result, node_proxy.registry_urls(None))
@@ -86,17 +87,12 @@ def _claim_taints(name: str, taints: list[Json]) -> None:
     kubelet.own_kubectl().run("annotate", "node", name, ours, check=False)
 
 
-def _networking() -> Json:
-    return dict(kubeadm.cluster_configuration(kubelet.own_kubectl()).get("networking", {}))
-
-
 def _plan_join(result: Plan, asked: Configuration, interface: network.Interface, given: Json | None) -> None:
     tree = kubeadm_config.for_join(asked, interface.node_ip)
     is_control_plane = "controlPlane" in tree[JOIN]
     # A dry run has no credentials, as making them would be a change.
-    missing = (
-        [] if dig(tree, JOIN, "discovery", "file") else [name for name in ("endpoint", "token") if not asked.get(name)]
-    )
+    needed = () if dig(tree, JOIN, "discovery", "file") else ("endpoint", "token")
+    missing = [name for name in needed if not asked.get(name)]
     if missing or not commands.find("kubeadm"):
         result.not_checked.append("the kubeadm configuration: kubeadm or the join credentials are not there yet")
     else:

@@ -34,7 +34,7 @@ def plan(options: Options) -> Plan:
     nodes = node_objects.by_name(kubectl)
     known = {*nodes, *map(quorum.label, members)}
     removed = records.load(kubectl, records.REMOVED_NODES).get("names", [])
-    for name in sorted(set(names) - known - set(removed) - set(options["may_be_absent"])):
+    if name := min(set(names) - known - set(removed) - set(options["may_be_absent"]), default=None):
         raise PortsideError(f"nodes: the cluster has no node {name}.{suggestion(name, known)} Nothing was removed.")
     leaving = [nodes[name] for name in names if name in nodes and not options["keep_nodes"]]
     for node in leaving:
@@ -65,7 +65,7 @@ def _unused_addresses(kubectl: Kubectl, nodes: dict[str, Json], leaving: list[st
 
 
 def _await_api(kubectl: Kubectl) -> None:
-    """The endpoint may have led to the server that has just lost its etcd."""
+    """Wait until the API answers steadily. The endpoint may have led to the server that has just lost its etcd."""
     if reason := commands.wait_steady(kubectl.why_not_ready, 90, 3):
         raise PortsideError(f"the API does not answer after the removal: {reason}")
 

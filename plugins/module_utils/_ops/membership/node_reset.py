@@ -11,7 +11,7 @@ from ..._host.node import kubelet
 from ..._host.releases import programs
 from ..._host.system import files, lock, state, systemd
 from ..._model.base import units
-from ..._model.base.errors import PortsideError, removal
+from ..._model.base.errors import removal
 from ..._model.control_plane import quorum
 from .. import firewall
 from ..control_plane import floating_address, supplied_files
@@ -66,11 +66,7 @@ def plan(options: Options) -> Plan:
 
 def _leave_etcd(result: Plan) -> None:
     """A member that only stops still counts against the quorum of the others."""
-    name = kubeadm.node_name()
-    try:
-        members = etcd.members()
-    except PortsideError:
-        members = []
+    name, members = kubeadm.node_name(), etcd.members_if_known()
     if not quorum.is_kept(members):
         result.warnings.append(f"etcd cannot serve, so {name} may stay its member. {removal(name)} takes it out.")
     elif len(members) > 1:

@@ -83,26 +83,23 @@ def dump(text: str, subject: str) -> str:
 
 
 def _converge(result: Plan, asked: Wanted, text: str) -> None:
-    version, extra, reinstalled = asked.version, asked.extra, asked.reinstalled
     old, running = files.read(CONFIGURATION), systemd.environment(UNIT)
     if old != text:
-        if reinstalled:
+        if asked.reinstalled:
             result.not_checked.append("containerd's configuration: its validator is not installed yet")
-            result.then(partial(_validate, text, extra))
+            result.then(partial(_validate, text, asked.extra))
         else:
-            _validate(text, extra)
+            _validate(text, asked.extra)
         result.take_over(CONFIGURATION)
     # The daemon carries the revision that it started with, so a run that died before its restart is finished.
-    revision = digest(f"{version}\n{units.CONTAINERD}\n{containerd_config.for_revision(text)}")
+    revision = digest(f"{asked.version}\n{units.CONTAINERD}\n{containerd_config.for_revision(text)}")
+    drop_in = f"{units.HEADER}[Service]\nEnvironment={_REVISION}={revision}\n"
     wanted: dict[str, files.File] = {
         CONFIGURATION: {"text": text, "mode": 0o600},  # it may hold registry credentials
-        str(REVISION_DROP_IN): {
-            "text": f"{units.HEADER}[Service]\nEnvironment={_REVISION}={revision}\n",
-            "mode": 0o644,
-        },
+        str(REVISION_DROP_IN): {"text": drop_in, "mode": 0o644},
     }
     services.enable(result, UNIT, starts_next=not running)
-    if running and old not in (None, text) and not reinstalled:
+    if running and old not in (None, text) and not asked.reinstalled:
         result.change(f"write {CONFIGURATION}", None, _shown(old or ""), _shown(text))
         result.change(f"restart {UNIT}")
         tolerated = kubelet.known_troubles() if systemd.is_active(kubelet.UNIT) else None
@@ -110,7 +107,7 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
         transaction.plan(result, SUBJECT, {"files": transaction.on_disk(wanted)}, new)
         return
     rewritten, _ = (result.file(path, file["text"], file["mode"], _shown) for path, file in wanted.items())
-    if reinstalled or rewritten or (running or {}).get(_REVISION) != revision or _departure(asked.uses_systemd):
+    if asked.reinstalled or rewritten or (running or {}).get(_REVISION) != revision or _departure(asked.uses_systemd):
         result.change(f"{'restart' if running else 'start'} {UNIT}", partial(_restart, asked.uses_systemd))
 
 

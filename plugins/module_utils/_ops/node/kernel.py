@@ -60,7 +60,8 @@ def converge_swap(result: Plan, policy: str) -> None:
     if policy != "disable":
         allow_swap(result)
         return
-    drop_ins = _swap_drop_ins([unit for unit in _SWAP_SERVICES if _is_installed(unit)])
+    folders = (SWAP_TARGET.parent, Path("/usr/lib/systemd/system"), Path("/lib/systemd/system"))
+    drop_ins = _swap_drop_ins(unit for unit in _SWAP_SERVICES if any(files.exists(each / unit) for each in folders))
     if not files.is_taken(SWAP_TARGET) or any(files.read(path) != text for path, text in drop_ins.items()):
         result.change("keep swap off after a reboot", partial(_keep_swap_off, drop_ins))
     if active:
@@ -86,11 +87,6 @@ def _swap_drop_ins(services: Iterable[str]) -> dict[Path, str]:
     never = f"{units.HEADER}[Unit]\nConditionPathExists=!{SWAP_MASK}\n"
     texts = {**dict.fromkeys(["swap", *services], never), "kubelet.service": units.SWAP_OFF_FIRST}
     return {SWAP_TARGET.parent / f"{name}.d/portside-no-swap.conf": text for name, text in texts.items()}
-
-
-def _is_installed(unit: str) -> bool:
-    folders = (SWAP_TARGET.parent, Path("/usr/lib/systemd/system"), Path("/lib/systemd/system"))
-    return any(files.exists(folder / unit) for folder in folders)
 
 
 def _keep_swap_off(drop_ins: dict[Path, str]) -> None:

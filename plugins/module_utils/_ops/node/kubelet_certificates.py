@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 from ..._host.kube.kubectl import Kubectl
@@ -40,16 +40,12 @@ def _pending(kubectl: Kubectl) -> list[Json]:
     return serving_requests.pending(kubectl.get("certificatesigningrequests"))
 
 
-def _judged(kubectl: Kubectl, nodes: Addresses) -> Iterator[tuple[str, str, str | None]]:
-    """Each waiting request of these nodes: its name, its node, and why it is not to be approved."""
-    for request in _pending(kubectl):
-        if (node := serving_requests.node_of(request)) and node in nodes:
-            yield request["metadata"]["name"], node, serving_requests.objection(request, nodes[node])
-
-
 def _plan_approvals(result: Plan, kubectl: Kubectl, nodes: Addresses) -> None:
-    for name, node, objection in _judged(kubectl, nodes):
-        if objection:
+    for request in _pending(kubectl):
+        name, node = request["metadata"]["name"], serving_requests.node_of(request)
+        if not node or node not in nodes:
+            continue
+        if objection := serving_requests.objection(request, nodes[node]):
             result.warnings.append(f"The certificate request {name} of {node} is not approved: {objection}.")
         else:
             approve = partial(kubectl.run, "certificate", "approve", f"certificatesigningrequests/{name}")

@@ -89,7 +89,8 @@ def converge(
     """Says whether the kubelet restarts. The ConfigMap goes from `stored` to `new_stored` once it runs."""
     path, old = kubelet.CONFIGURATION, _read()
     new = values.patched(old, edits)
-    _check_fixed(old, new)
+    old_fixed, new_fixed = (Configuration({KUBELET: each}, INIT_FIELDS).fixed() for each in (old, new))
+    refuse(kubeadm_config.refused_changes(new_fixed, old_fixed, old_fixed).values())
     _report_hand_edits(result, new_stored, values.patched(new, owned_fields.edits(unreported, new_stored)))
     if new != old:
         result.document(f"restart the kubelet with {path}", old, new)
@@ -115,11 +116,6 @@ def _read() -> Json:
     for found in documents.read(files.read(path) or ""):
         return found
     raise PortsideError(f"{path} is missing or empty. `kubeadm upgrade node phase kubelet-config` writes it.")
-
-
-def _check_fixed(old: Json, new: Json) -> None:
-    before, after = (Configuration({KUBELET: each}, INIT_FIELDS).fixed() for each in (old, new))
-    refuse(kubeadm_config.refused_changes(after, before, before).values())
 
 
 def _report_hand_edits(result: Plan, stored: Json, own: Json) -> None:

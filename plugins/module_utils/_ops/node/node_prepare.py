@@ -56,20 +56,15 @@ def plan(options: Options) -> Plan:
     _check_host(host, version, options["containerd"])
 
     result = Plan(warnings=[*host_rules.cgroup_version(host, version)], checkpoint=options["checkpoint"])
-    for component in () if upstream else _PACKAGED:
-        if component in pinned or chosen[component] != choices.DEFAULT_VERSIONS[component]:
+    for component in _PACKAGED:
+        if not upstream and (component in pinned or chosen[component] != choices.DEFAULT_VERSIONS[component]):
             source = "the host" if options["containerd"] == "existing" else "the distribution"
             result.warnings.append(f"{component} comes from {source}, so versions and checksums do not apply to it.")
     needs_package = not upstream and containerd.origin() is None
     missing = packages.missing([*BASE_PACKAGES, *selinux.packages(), *options["extra_packages"]])
     missing += ["containerd"] if needs_package else []
-    downloads = [
-        download
-        for download in from_upstream(
-            versions.downloads(version, chosen, machine.architecture()), options["containerd"]
-        )
-        if not programs.is_current(download, pinned)
-    ]
+    needed = downloads_for(version, chosen, options["containerd"])
+    downloads = [each for each in needed if not programs.is_current(each, pinned)]
     hosts_entry.converge(result, name, interface.address)  # first, as package scripts look the host's name up too
     _plan_installs(result, missing, downloads, pinned, node_proxy.for_one_call(options))
     selinux.converge(result, bool(missing or downloads))
@@ -100,8 +95,10 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def from_upstream(downloads: list[Download], containerd_origin: str) -> list[Download]:
-    return [each for each in downloads if containerd_origin == "upstream" or each.component not in _PACKAGED]
+def downloads_for(version: str, chosen: Mapping[str, str], containerd_origin: str) -> list[Download]:
+    """What this host needs from upstream. containerd and runc are among it only if containerd comes from there."""
+    everything = versions.downloads(version, chosen, machine.architecture())
+    return [each for each in everything if containerd_origin == "upstream" or each.component not in _PACKAGED]
 
 
 def name_replaced_programs(result: Plan, downloads: list[Download]) -> None:

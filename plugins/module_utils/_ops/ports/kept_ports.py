@@ -92,7 +92,7 @@ class KeptPorts:
 
     def report(self, wanted: list[Json], are_applied: bool = True) -> None:
         services = [item for item in wanted if has_node_ports(item)]
-        if services and are_applied:
+        if are_applied:
             services = parse(self._kubectl.lookup(services))
             self.remember(services)
         self._result.result["node_ports"] = service_ports.listed(map(self._with_namespace, services))
@@ -127,7 +127,9 @@ class KeptPorts:
 
     def _check_range(self, old: Json, kept: set[int]) -> None:
         """Creating a Service that exists always fails, but for the range first if its port is outside."""
-        for number in {min(kept), max(kept)} if kept else ():
+        if not kept:
+            return
+        for number in {min(kept), max(kept)}:
             probe = {**objects.reference(old), "spec": {"type": "NodePort", "ports": [{"port": 1, "nodePort": number}]}}
             if _OUT_OF_RANGE in self._kubectl.on([probe], "create", check=False).stderr:
                 raise PortsideError(

@@ -180,9 +180,7 @@ def _write(kubectl: Kubectl, new: list[Json], edited: list[Json], spare: list[Js
     if new:
         if reason := commands.wait(obstacle, 600, interval=1):
             raise PortsideError(reason)
-        kubectl.on([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE}}], *APPLY)
+        kubectl.on([objects.named("v1", "Namespace", NAMESPACE)], *APPLY)
     for items, verb in ((new, "create"), (edited, "replace"), (spare, "delete")):
-        if items:
-            kubectl.on(items, verb, "--wait=false" if verb == "delete" else "--validate=false", timeout=60 * len(items))
-    if new:
-        kubectl.on(map(objects.reference, new), "patch", "--type=merge", _UNTRACKED)
+        kubectl.on(items, verb, "--wait=false" if verb == "delete" else "--validate=false", timeout=60 * len(items))
+    kubectl.on(map(objects.reference, new), "patch", "--type=merge", _UNTRACKED)

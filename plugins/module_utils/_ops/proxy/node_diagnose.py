@@ -83,7 +83,8 @@ def _of_pods(stored: ProxySettings) -> dict[str, list[str]]:
             if (file := pod_model.ca_file(settings)) and file not in manifest:
                 listed.append("it started with other CA certificates")
             found[component.program] = listed
-    for program in ("etcd", "kube-proxy") if kubeadm.is_member() else ():
-        for pid in processes.named(program):
-            found[program] = proxy_files.differences(static_pods.proxy_variables(pid), {})
+    if kubeadm.is_member():
+        for program in ("etcd", "kube-proxy"):
+            for pid in processes.named(program):
+                found[program] = proxy_files.differences(static_pods.proxy_variables(pid), {})
     return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -127,21 +127,18 @@ def try_proxies(settings: ProxySettings, check_urls: Iterable[str]) -> list[str]
 
 
 def converge_for_kubeadm(
-    result: Plan, options: Options, entries: Callable[[ProxySettings], list[str]], check_urls: Iterable[str]
+    result: Plan, options: Options, entries: Callable[[ProxySettings], list[str]], check_urls: Sequence[str]
 ) -> ProxySettings:
     """Store the options with the cluster's entries. A node that has and is given no proxy is left alone."""
     settings = stored().updated(options)
     if settings.active or proxy.are_given(options):
         settings = with_cluster(settings, entries(settings))
-        listed = list(check_urls)
-        converge(result, settings, check_urls=listed)
-        _check_cas(result, settings, options, listed)
+        converge(result, settings, None, check_urls)
+        _check_cas(result, settings, options, check_urls)
     return settings
 
 
-def converge(
-    result: Plan, settings: ProxySettings, services: list[str] | None = None, check_urls: Iterable[str] = ()
-) -> None:
+def converge(result: Plan, settings: ProxySettings, services: list[str] | None, check_urls: Iterable[str]) -> None:
     services = stored_services() if services is None else services
     limits = package_proxy.limits(settings)
     if changed := changed_names(settings):
@@ -168,7 +165,7 @@ def remove(result: Plan) -> None:
     result.result.update(http_proxy="", https_proxy="", no_proxy=[], no_proxy_limits=[])
 
 
-def _check_cas(result: Plan, settings: ProxySettings, options: Options, check_urls: list[str]) -> None:
+def _check_cas(result: Plan, settings: ProxySettings, options: Options, check_urls: Iterable[str]) -> None:
     """Refuse a new CA that is out of date, and the loss of one that is needed."""
     trust.check_dates(result, options.get("ca_certificates"))
     needs = [Need("", (url,), SITE) for url in check_urls]

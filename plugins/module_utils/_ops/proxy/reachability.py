@@ -10,14 +10,13 @@ from ..._host.proxy import packages
 from ..._host.proxy.probe import Finding, Prober
 from ..._host.proxy.trust import dropped
 from ..._host.releases import programs
-from ..._host.system import machine
 from ..._model.base import outcomes, urls
 from ..._model.base.errors import PortsideError, command
 from ..._model.base.values import Json
 from ..._model.proxy import mirrors, needs
 from ..._model.proxy.needs import SITE, Need
 from ..._model.proxy.proxy import ProxySettings
-from ..._model.releases import images, versions
+from ..._model.releases import images
 from ..node import containerd, existing_containerd, node_prepare, registry_mirrors
 from ..plan import Plan
 from . import node_proxy, trust
@@ -77,8 +76,7 @@ def _downloads(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]
     """The quick check asks for the checksum file: a scanning proxy holds a large file back until it has read it."""
     found = []
     pinned = wanted["checksums"]
-    everything = versions.downloads(wanted["kubernetes_version"], wanted["versions"], machine.architecture())
-    for download in node_prepare.from_upstream(everything, wanted["containerd"]):
+    for download in node_prepare.downloads_for(wanted["kubernetes_version"], wanted["versions"], wanted["containerd"]):
         listed = [download.url] if download.component in pinned else [download.url, download.checksum_url]
         pending = not programs.is_current(download, pinned)
         for url in listed[-1:] if quick else listed:
