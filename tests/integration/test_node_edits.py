@@ -79,7 +79,7 @@ def node(built, tmp_path, monkeypatch):
         (kubeadm, "KUBELET_KUBECONFIG", Path(built.kubectl.kubeconfig)),
         (kubeadm, "KUBELET_FLAGS", tmp_path / "flags.env"),
         (kubelet, "CONFIGURATION", str(tmp_path / "config.yaml")),
-        (kubelet, "await_well", lambda *_: None),
+        (kubelet, "await_healthy", lambda *_: None),
         (systemd, "restart", lambda _: None),
         (Kubectl.__init__, "__defaults__", (built.kubectl.kubeconfig,)),
     ):

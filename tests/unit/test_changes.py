@@ -117,10 +117,10 @@ def test_a_flag_names_a_file_by_its_last_word(name):
     assert list(pod_files.named_by(given, strict=given)) == [(name, "/srv/a")]
 
 
-def test_a_failed_first_start_quotes_the_servers_last_words_once(monkeypatch):
-    monkeypatch.setattr(static_pods, "last_words", lambda component: "Error: no such version")
+def test_a_failed_first_start_quotes_the_servers_errors_once(monkeypatch):
+    monkeypatch.setattr(static_pods, "recent_errors", lambda component: "Error: no such version")
     crashing = "the API server keeps exiting with: Error: no such version"
-    assert first_start._with_last_words(crashing) == crashing
-    assert first_start._with_last_words("`kubeadm init` failed:") == (
-        "`kubeadm init` failed:\nLast words of the API server or the kubelet:\nError: no such version"
+    assert first_start._with_recent_errors(crashing) == crashing
+    assert first_start._with_recent_errors("`kubeadm init` failed:") == (
+        "`kubeadm init` failed:\nRecent errors of the API server or the kubelet:\nError: no such version"
     )

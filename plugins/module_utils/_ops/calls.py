@@ -21,11 +21,12 @@ class Call(TypedDict):
 
 
 def plan(request: Options) -> Plan:
-    """A request has one `call`, or the `stages` of a survey."""
+    """Plan a request, which has one `call` or the `stages` of a survey."""
     return survey(request["stages"]) if "stages" in request else plan_call(request["call"])
 
 
 def plan_call(call: Call) -> Plan:
+    """Plan one operation, and the pull of its images."""
     result: Plan = importlib.import_module(call["operation"]).plan(call["options"])
     if call["pull"]:
         from .node import prefetch
@@ -58,7 +59,10 @@ def survey(stages: list[list[list[Call]]]) -> Plan:
 
 
 def _until_first_change(calls: list[Call]) -> list[Plan]:
-    """A plan without changes still has its read-backs to pass. What fails here is reported by the step's own task."""
+    """Run the calls up to the first that has a change or fails, and return the plans before it.
+
+    A plan without changes still has its read-backs to pass. A failure is reported later, by the step's own task.
+    """
     found = []
     for call in calls:
         try:

@@ -16,10 +16,11 @@ from .._model.ports import ports
 from .node import services
 from .plan import Plan
 
-_WAY_OUT = 'Or open the ports yourself, and set firewall to "ignore".'
+_ALTERNATIVE = 'Or open the ports yourself, and set firewall to "ignore".'
 
 
 def node_of(given: Json | None, node_ports: str | None) -> openings.Node:
+    """Parse the option firewall_for."""
     if given is None:
         raise PortsideError('firewall is "open", and firewall_for does not say what to open. Give it.')
     with about("firewall_for"):
@@ -42,11 +43,12 @@ def node_of(given: Json | None, node_ports: str | None) -> openings.Node:
 
 
 def converge(result: Plan, node: openings.Node) -> None:
+    """Open what the node needs in each active firewall."""
     active, wanted = firewalls.active(), openings.needed(node)
     if firewalls.UFW in active:
         _converge_ufw(result, ufw_rules.expressible(wanted), addresses.by_family(node.pod_cidr))
     if firewalls.FIREWALLD in active:
-        _converge_keeper(result)
+        _converge_rule_keeper(result)
         _converge_firewalld(result, wanted, set(node.pod_cidr.split(",")))
     record = {"node_networks": node.node_networks}
     if active and state.load(firewalls.RECORD) != record:
@@ -54,7 +56,7 @@ def converge(result: Plan, node: openings.Node) -> None:
 
 
 def remove(result: Plan) -> None:
-    """Also from a firewall that has been switched off since."""
+    """Remove our rules, also from a firewall that has been switched off since."""
     if commands.find("ufw"):
         _converge_ufw(result, [], {})
     if files.exists(unit := systemd.UNITS / rule_keeper.UNIT):
@@ -70,14 +72,17 @@ def remove(result: Plan) -> None:
 
 
 def _converge_ufw(result: Plan, wanted: list[openings.Opening], pods: dict[int, str]) -> None:
-    """ufw holds one rule for each match, so adding ours would replace the user's. Theirs is left to serve."""
+    """Add the missing rules and delete ours that are no longer wanted.
+
+    ufw holds one rule for each match, so adding ours would replace the user's. Theirs stays and serves.
+    """
     stored = {rule.opening: rule for rule in firewalls.stored_ufw_rules()}
     missing = [each for each in wanted if each not in stored]
     for each in wanted:
         if each in stored and not stored[each].allows:
             raise PortsideError(
                 f"firewall: a rule of ufw denies {each}, which the cluster needs. "
-                f"Delete it; `ufw status numbered` lists it. {_WAY_OUT}"
+                f"Delete it; `ufw status numbered` lists it. {_ALTERNATIVE}"
             )
     for each in missing:
         result.change(f"ufw: allow {each}", partial(_ufw, ufw_rules.adding(each)))
@@ -91,7 +96,7 @@ def _converge_ufw(result: Plan, wanted: list[openings.Opening], pods: dict[int, 
     def verify() -> None:
         now = {rule.opening for rule in firewalls.stored_ufw_rules()}
         if lacking := [each for each in missing if each not in now]:
-            raise PortsideError(f"firewall: ufw did not keep the rule for {lacking[0]}. Check ufw. {_WAY_OUT}")
+            raise PortsideError(f"firewall: ufw did not keep the rule for {lacking[0]}. Check ufw. {_ALTERNATIVE}")
 
     result.then(verify)
 
@@ -102,7 +107,7 @@ def _converge_ufw_forwarding(result: Plan, family: int, pods: str | None) -> Non
     if (text := files.read(path)) is not None:
         result.edit(str(path), ufw_rules.with_after_rules(text, wanted))
     elif wanted:
-        raise PortsideError(f"firewall: ufw has lost {path}. Copy it from /usr/share/ufw/iptables. {_WAY_OUT}")
+        raise PortsideError(f"firewall: ufw has lost {path}. Copy it from /usr/share/ufw/iptables. {_ALTERNATIVE}")
 
     def run(option: str, rules: list[list[str]]) -> None:
         with about("firewall"):
@@ -126,7 +131,7 @@ def _converge_ufw_forwarding(result: Plan, family: int, pods: str | None) -> Non
 def _ufw(arguments: list[str]) -> None:
     done = commands.run("ufw", *arguments, check=False)
     if not done.ok:
-        raise PortsideError(f"firewall: `ufw {' '.join(arguments)}` failed: {done.tail(3)}\nRepair ufw. {_WAY_OUT}")
+        raise PortsideError(f"firewall: `ufw {' '.join(arguments)}` failed: {done.tail(3)}\nRepair ufw. {_ALTERNATIVE}")
 
 
 def _converge_firewalld(result: Plan, wanted: list[openings.Opening], pod_cidrs: set[str]) -> None:
@@ -143,7 +148,7 @@ def _converge_firewalld(result: Plan, wanted: list[openings.Opening], pod_cidrs:
         if not is_in_effect():
             raise PortsideError(
                 "firewall: firewalld did not load our zone and policies. It must be 0.9 or later; "
-                f"`firewall-cmd --check-config` may say more. {_WAY_OUT}"
+                f"`firewall-cmd --check-config` may say more. {_ALTERNATIVE}"
             )
 
     # A source can be in only one zone, and the user may have put the pods in one of theirs.
@@ -151,12 +156,12 @@ def _converge_firewalld(result: Plan, wanted: list[openings.Opening], pod_cidrs:
     result.file(firewalls.ZONE_FILE, firewalld_policies.zone_document(pod_cidrs - taken))
     for name, own in policies.items():
         result.file(firewalls.policy_file(name), firewalld_policies.document(name, own))
-    # Judged by the daemon, so that a run which died before its reload is finished.
+    # Ask the daemon, not the files, so that a run which was killed before its reload is finished.
     if not is_in_effect():
         result.change("reload firewalld", reload)
 
 
-def _converge_keeper(result: Plan) -> None:
+def _converge_rule_keeper(result: Plan) -> None:
     program = result.file(rule_keeper.PROGRAM, rule_keeper.PROGRAM_TEXT, 0o755)
     unit = result.file(systemd.UNITS / rule_keeper.UNIT, rule_keeper.UNIT_TEXT)
     services.enable(result, rule_keeper.UNIT)

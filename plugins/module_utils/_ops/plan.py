@@ -20,6 +20,8 @@ Action = Callable[[], object]
 
 @dataclass
 class Plan:
+    """The changes that an operation reports, and the steps that make them."""
+
     changes: list[str] = field(default_factory=list)
     diffs: list[Json] = field(default_factory=list)
     steps: list[Action] = field(default_factory=list)
@@ -32,27 +34,28 @@ class Plan:
     is_open: bool = False
 
     def change(self, summary: str, action: Action | None = None, before: str = "", after: str = "") -> None:
-        """A change, with the step that makes it unless a later step makes several at once."""
+        """Add a change, with the step that makes it unless a later step makes several at once."""
         self.changes.append(summary)
         self.diffs.append({"before_header": summary, "after_header": summary, "before": before, "after": after})
         if action:
             self.steps.append(action)
 
     def document(self, summary: str, old: Json, new: Json) -> None:
-        """A change of a document, which a later step makes."""
+        """Add the change of a document, with a masked diff. A later step makes it."""
         self.change(summary, None, documents.dump(masking.tree(old)), documents.dump(masking.tree(new)))
 
     def then(self, action: Action) -> None:
-        """A step that is no change in itself, such as a wait or a read-back."""
+        """Add a step that is no change in itself, such as a wait or a read-back."""
         self.steps.append(action)
 
     def later(self, summary: str, reason: str, planner: Callable[[Plan], None]) -> None:
-        """A change that can be planned only after the earlier steps have run."""
+        """Add a change that can be planned only after the earlier steps have run."""
         self.not_checked.append(f"{summary}: {reason}")
         self.change(summary)
         self.replan(planner)
 
     def replan(self, planner: Callable[[Plan], None]) -> None:
+        """Add a step that calls the planner and executes what it plans."""
         self.is_open = True
         self.then(lambda: self.plan_and_execute(planner))
 
@@ -66,7 +69,7 @@ class Plan:
 
     @contextmanager
     def on_failure(self, handler: Callable[[PortsideError], None]) -> Iterator[None]:
-        """The handler cleans up after a step that was planned inside. It may raise a better error."""
+        """Call the handler if a step that is added in this block fails. It may raise a better error."""
         first = len(self.steps)
         yield
         inner = Plan(steps=self.steps[first:])
@@ -81,13 +84,17 @@ class Plan:
         self.steps[first:] = [step]
 
     def report(self, found: list[Json], policy: str) -> None:
-        """Values that do not take effect. Each path is reported once, with the first reason that was found."""
+        """Warn of or refuse, by `policy`, values that do not take effect.
+
+        Each path is reported once, with the first reason that was found.
+        """
         known = self.result.setdefault("overrides", [])
         fresh = {each["path"]: each for each in reversed(found) if all(each["path"] != old["path"] for old in known)}
         self.warnings += overrides.judged(reversed(fresh.values()), policy)
         known += reversed(fresh.values())
 
     def file(self, path: str | Path, text: str, mode: int = 0o644, shown: Callable[[str], str] = str) -> bool:
+        """Write the file if it differs, and say whether it does. `shown` masks its text for the diff."""
         old = files.read(path)
         if old == text and files.mode(path) == mode:
             return False
@@ -95,18 +102,20 @@ class Plan:
         return True
 
     def edit(self, path: str, text: str) -> None:
+        """Rewrite somebody else's file in place if it differs."""
         old = files.read(path) or ""
         if old != text:
             self.change(f"edit {path}", lambda: files.edit(path, text), old, text)
 
     def remove(self, path: str | Path) -> bool:
+        """Remove the path if it exists, and say whether it does."""
         if not files.is_taken(path):
             return False
         self.change(f"remove {path}", lambda: files.remove(path))
         return True
 
     def take_over(self, path: str | Path, keep_link: bool = False) -> bool:
-        """Keep somebody else's file before ours replaces it, and say whether there is one."""
+        """Back up somebody else's file before ours replaces it, and say whether there is one."""
         old = files.read(path)
         if units.is_ours(old) or (old is None and not (keep_link and files.link_target(path))):
             return False
@@ -114,7 +123,7 @@ class Plan:
         return True
 
     def give_back(self, path: str | Path) -> bool:
-        """Undo a file of ours, and say whether it is one."""
+        """Remove a file of ours or restore what it replaced, and say whether the file is ours."""
         if not units.is_ours(files.read(path)):
             return False
         if state.has_backup(path):

@@ -35,10 +35,10 @@ class State(TypedDict, total=False):
     watched: list[str]
     # In the record of a one-way change, the state to finish with.
     new: State
-    # Of a static pod: its manifest, and what it must still do with it.
+    # Of a static pod: its manifest, and the checks of pod_health that it must still pass.
     manifest: str
     duties: list[str]
-    # Of the kubelet and containerd: the node's known troubles, how long it must stay well, and its cgroup driver.
+    # Of the kubelet and containerd: the node's bad conditions, how long it must stay healthy, and its cgroup driver.
     tolerated: list[str] | None
     seconds: int
     uses_systemd: bool | None
@@ -61,6 +61,8 @@ class Finished(TypedDict):
 
 @dataclass(frozen=True)
 class Subject:
+    """What a transaction changes, such as a static pod or the kubelet."""
+
     name: str
     title: str
     # Make the state run, or raise. The flag says that the state has run before, so that a crash is waited out.
@@ -68,7 +70,10 @@ class Subject:
 
 
 def plan(result: Plan, subject: Subject, old: State, new: State, one_way: bool = False) -> None:
-    """With `one_way`, the new state may write what the old one cannot read, so a killed run is finished, not undone."""
+    """Add the step that goes from the old state to the new one, and back if that fails.
+
+    With `one_way`, the new state may write what the old one cannot read, so a killed run is finished, not undone.
+    """
     result.then(partial(_run, subject, {**old, "new": new} if one_way else old, new))
     if result.checkpoint:
         supplied = claims.load(claims.FILES_PART)
@@ -87,8 +92,8 @@ def revert(subject: Subject, old: State) -> list[str]:
     return _undo(subject, old)
 
 
-def settle(result: Plan, subject: Subject, new: State) -> None:
-    """For a state that already runs: only the ConfigMap and the claims may lag."""
+def plan_commit(result: Plan, subject: Subject, new: State) -> None:
+    """Add the step that stores a state which already runs: only the ConfigMap and the claims may lag."""
     result.then(partial(_commit, subject, new))
 
 
@@ -105,6 +110,7 @@ def stored(result: Plan, place: config_maps.Place, old: Json, new: Json, is_trie
 
 
 def on_disk(paths: Iterable[str]) -> dict[str, files.File]:
+    """The text and mode of those of these files that exist."""
     found = {path: files.read(path) for path in paths}
     return {path: {"text": text, "mode": files.mode(path)} for path, text in found.items() if text is not None}
 
@@ -144,7 +150,7 @@ def _resume(subject: Subject, record: State) -> None:
 
 
 def _undo(subject: Subject, record: State) -> list[str]:
-    """Returns a sentence for each file that the user would otherwise lose."""
+    """Go back to the old state. Returns a sentence for each file of the user's that this overwrites."""
     kept = []
     for path, found in on_disk(record.get("watched", [])).items():
         if found["text"] != record["files"][path]["text"]:

@@ -29,26 +29,32 @@ _MAINTENANCE_SECONDS = 900
 
 
 def flag(name: str) -> str | None:
+    """The value of a flag in etcd's manifest on this host."""
     return kubeadm.manifest_value("etcd", rf"--{name}=([^\s,\"']+)")
 
 
 def is_local() -> bool:
+    """Whether this host runs an etcd member."""
     return flag("advertise-client-urls") is not None
 
 
 def may_ask() -> bool:
+    """Whether this user may read the client key for etcd."""
     return os.access(kubeadm.CA.parent / "etcd/healthcheck-client.key", os.R_OK)
 
 
 def quota(url: str) -> float:
-    """What a member runs with, in bytes. Only its metrics say so."""
+    """The quota that a member runs with, in bytes. Only its metrics have it."""
     with _asking("/metrics", None, url) as answer:
         found = re.search(rb"(?m)^etcd_server_quota_backend_bytes (\S+)", answer.read())
     return etcd_space.quota(int(float(found[1])) if found else 0)
 
 
 def members() -> list[Json]:
-    """A member that is only full counts as healthy: it votes, and must take the change that gives it room."""
+    """Each member with its health, size and alarms.
+
+    One that is only full counts as healthy: it votes, and must take the change that gives it room.
+    """
 
     def described(member: Json) -> Json:
         url = next(filter(_is_healthy, [] if member.get("isLearner") else member.get("clientURLs", [])), None)
@@ -86,7 +92,10 @@ def members_if_known() -> list[Json]:
 
 
 def require_health(but: str | None = None) -> None:
-    """`but` names a member that may be down, as its own change may be its repair."""
+    """Wait until every member is healthy, or fail.
+
+    `but` names a member that may be down, as its own change may be its repair.
+    """
 
     def obstacle() -> str | None:
         try:
@@ -112,7 +121,7 @@ def remove(member: Json) -> None:
 
 
 def values_below(prefix: str, url: str | None = None) -> list[bytes]:
-    """The value of each key that starts so."""
+    """The value of each key with this prefix."""
     start = prefix.encode()
     ends = {"key": start, "range_end": start[:-1] + bytes([start[-1] + 1])}
     body = {name: base64.b64encode(key).decode() for name, key in ends.items()}
@@ -150,7 +159,10 @@ def _why_refused(path: str, body: Json, url: str | None = None, timeout: float =
 
 
 def save_snapshot(path: Path) -> None:
-    """The stream ends with the digest of what came before it, which is how etcd's own tools store it."""
+    """Stream a snapshot into the file, and check it.
+
+    It ends with the digest of what came before, which is how etcd's own tools store it.
+    """
     digest, last = hashlib.sha256(), b""
     with _asking("/v3/maintenance/snapshot", {}, timeout=60) as answer, path.open("wb") as file:
         for line in filter(bytes.strip, answer):
@@ -183,7 +195,7 @@ def _is_healthy(url: str) -> bool:
 
 
 def _own_url() -> str:
-    """Loopback, where etcd listens there, as that outlasts a change of the host's address."""
+    """The URL of this host's member. Loopback is preferred, as it outlasts a change of the host's address."""
     first = flag("listen-client-urls")
     is_loopback = first and addresses.within(urls.parse(first).host, ["127.0.0.0/8", "::1/128"])
     return (first if is_loopback else flag("advertise-client-urls")) or ""

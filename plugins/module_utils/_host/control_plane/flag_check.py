@@ -1,4 +1,4 @@
-"""Flags, judged by the component's own binary, which parses them before it prints its version."""
+"""Check flags with the component's own binary, which parses them before it prints its version."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ _KNOWN = re.compile(r"(?m)^\s+(?:-\w, )?--([a-z0-9-]+)|(\w+)=true\|false")
 
 
 def check(component: Component, wanted: Flags, image: str, is_running: bool = True) -> list[str]:
-    """Returns a warning if there was no binary to ask. A running container spares mounting its image."""
+    """Fail if the component refuses these flags. Returns a warning if there was no binary to ask.
+
+    With `is_running`, the binary of a running container is used, which spares mounting the image.
+    """
     pids = filter(processes.is_the_hosts_root, processes.named(component.program) if is_running else ())
     with nullcontext(f"/proc/{pid}/root/") if (pid := next(pids, None)) else image_files.mounted(image) as root:
         if program := image_files.find(root, component.program):
@@ -27,6 +30,7 @@ def check(component: Component, wanted: Flags, image: str, is_running: bool = Tr
 
 
 def ask(component: Component, wanted: Flags, *command: str) -> None:
+    """Run the command with these flags, and fail with its complaint."""
     arguments = [f"--{name}={value}" for name, given in wanted.items() for value in given]
     complaint = _COMPLAINT.search(commands.run(*command, *arguments, "--version", check=False).stderr)
     if complaint is None:

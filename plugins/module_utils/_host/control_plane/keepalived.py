@@ -8,12 +8,15 @@ from ..system import commands, systemd
 
 
 def has_floating_address() -> bool:
-    """Whether this host takes part in holding it, wherever it is now."""
+    """Whether this host runs our keepalived, wherever the address is now."""
     return (systemd.UNITS / floating.UNIT).exists()
 
 
 def pass_address_on() -> None:
-    """A keepalived that stops tells the others, which is quicker than their noticing that this server is down."""
+    """Hand the floating address to another control plane, by restarting keepalived.
+
+    One that stops tells the others, which is quicker than their noticing that this server is down.
+    """
     if has_floating_address() and systemd.is_active(floating.UNIT):
         systemd.restart(floating.UNIT)
         commands.wait(Kubectl().why_not_ready, 10)

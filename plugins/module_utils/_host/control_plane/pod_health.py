@@ -1,4 +1,7 @@
-"""Whether a control-plane pod does its work, beyond having a process."""
+"""Whether a control-plane pod does its work, beyond having a process.
+
+An API server's duties are to let nodes join, to accept the kubelets, and to reach them for `kubectl logs`.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ _CLUSTER_INFO = "/api/v1/namespaces/kube-public/configmaps/cluster-info"
 
 
 def server_url(apiserver: Json) -> str:
-    """This very server, as the cluster's endpoint may lead to another."""
+    """The URL of this API server itself. The cluster's endpoint may lead to another."""
     own = flags_of(apiserver)
     return "https://" + addresses.join_host_port(own["advertise-address"][-1], int(own["secure-port"][-1]))
 
@@ -32,17 +35,21 @@ def why_not_ready(component: Component, pod: Json) -> str | None:
     return Kubectl().why_not_ready() if component == ETCD else None
 
 
-def duties_done(component: Component, pod: Json) -> list[str]:
-    """What works before a change must work after it."""
-    return [name for name in _DUTIES if not why_undone([name], pod)] if component == APISERVER else []
+def working_duties(component: Component, pod: Json) -> list[str]:
+    """The names of the duties that work now, and so must work after a change."""
+    return [name for name in _DUTIES if not why_duties_fail([name], pod)] if component == APISERVER else []
 
 
-def why_undone(duties: Iterable[str], pod: Json) -> str | None:
+def why_duties_fail(duties: Iterable[str], pod: Json) -> str | None:
+    """Why the first of these duties fails, or None if all work."""
     return next(filter(None, (_DUTIES[name](server_url(pod)) for name in duties)), None)
 
 
 def lease_renewal(component: Component, pod: Json) -> str | None:
-    """Most of such a component starts only once it leads, and some flags are read only then."""
+    """When the component's lease was last renewed. None for one that elects no leader.
+
+    Most of such a component starts only once it leads, and some flags are read only then.
+    """
     own = flags_of(pod)
     if component not in (CONTROLLER_MANAGER, SCHEDULER) or own.get("leader-elect", [""])[-1].lower() == "false":
         return None
@@ -53,7 +60,7 @@ def lease_renewal(component: Component, pod: Json) -> str | None:
 
 
 def _why_probes_fail(pod: Json) -> str | None:
-    """Ask what the kubelet asks."""
+    """Send the pod's liveness and readiness probes, as the kubelet does."""
     container = container_of(pod)
     named = {entry.get("name"): entry["containerPort"] for entry in container.get("ports") or []}
     for probe in filter(None, (dig(container, kind, "httpGet") for kind in ("livenessProbe", "readinessProbe"))):

@@ -22,7 +22,7 @@ from . import keepalived, pod_health
 START_SECONDS = 180
 STEADY_SECONDS = 5
 _SHORT_PAUSE_SECONDS = 5
-_RETIRING_SECONDS = 8
+_OLD_POD_SECONDS = 8
 # The kubelet may remove a pod's folder before the pod's own worker, which looks every 0.3 s, has given up its name.
 _RELEASE_SECONDS = 0.6
 _KUBELET_PODS = Path("/var/lib/kubelet/pods")
@@ -59,7 +59,7 @@ def answers(component: Component) -> bool:
 
 
 def read(component: Component) -> tuple[str, Json]:
-    """The manifest and its pod."""
+    """The manifest's text and its pod. Fails if it is missing, invalid or there twice."""
     path = manifest_path(component)
     manifest = files.read(path)
     if manifest is None:
@@ -80,7 +80,10 @@ def read_all() -> dict[Component, Json]:
 
 
 def stray_manifests(component: Component) -> list[Path]:
-    """The kubelet reads every file there, whatever its name, and the last one wins."""
+    """Other files in the manifests folder that define this pod.
+
+    The kubelet reads every file there, whatever its name, and the last one wins.
+    """
     others = [path for path in kubeadm.MANIFESTS.glob("[!.]*") if path.is_file() and path != manifest_path(component)]
     name = rf"""(?m)^ +["']?name["']?: ["']?{component.program}["']?,?\s*$"""
     return [path for path in others if re.search(name, files.read(path) or "")]
@@ -94,41 +97,44 @@ def replace(component: Component, manifest: str, trusted: bool, duties: Iterable
     if component in (APISERVER, ETCD) and not trusted:
         keepalived.pass_address_on()
     pod = documents.read(manifest)[0]
-    start = _Start(component, pod, trusted, duties)
+    start = _StartWatch(component, pod, trusted, duties)
     if component == APISERVER and start.old_pod:
-        _retire(component, start.old_pod, pod)
+        _end_old_pod(component, start.old_pod, pod)
     files.write(manifest_path(component), manifest, 0o600)
     if reason := commands.wait_steady(start.obstacle, START_SECONDS, STEADY_SECONDS):
-        raise PortsideError(f"it is not ready after {START_SECONDS} s: {reason}\n{last_words(component)}".strip())
+        raise PortsideError(f"it is not ready after {START_SECONDS} s: {reason}\n{recent_errors(component)}".strip())
 
 
-def _retire(component: Component, old_logs: Path, new_pod: Json) -> None:
-    """A pod whose predecessor is still shutting down gets its next chance only after 10 to 15 s.
+def _end_old_pod(component: Component, old_logs: Path, new_pod: Json) -> None:
+    """End the old pod with a stand-in manifest, and wait until it is gone.
 
-    So a stand-in ends the old pod and takes that pause, and the real one arrives when the way is clear. The stand-in is
-    the new pod too, so a run that is killed here leaves a server that starts.
+    A pod whose predecessor is still shutting down gets its next chance only after 10 to 15 s. The stand-in takes that
+    pause in place of the real one. It is the new pod too, so a run that is killed here leaves a server that starts.
     """
     folder = _KUBELET_PODS / old_logs.parent.name.rpartition("_")[2]
     if folder.exists():
         stand_in = with_next_revision(new_pod, "portside.k8s/stand-in")
         files.write(manifest_path(component), documents.dump(stand_in), 0o600)
-        commands.wait(lambda: "the old pod is still there" if folder.exists() else None, _RETIRING_SECONDS, 0.1)
+        commands.wait(lambda: "the old pod is still there" if folder.exists() else None, _OLD_POD_SECONDS, 0.1)
         time.sleep(_RELEASE_SECONDS)
 
 
-def end_survivors(component: Component, earlier: Iterable[int]) -> None:
+def end_old_processes(component: Component, earlier: Iterable[int]) -> None:
     """End those of its earlier processes that still run. The kubelet starts a new one."""
 
-    def survivors() -> set[int]:
+    def remaining() -> set[int]:
         return set(filter(processes.is_the_hosts_root, processes.named(component.program))).intersection(earlier)
 
-    for pid in survivors():
+    for pid in remaining():
         processes.ask_to_end(pid)
-    commands.wait(lambda: "it still runs" if survivors() else None, _SHORT_PAUSE_SECONDS, 0.1)
+    commands.wait(lambda: "it still runs" if remaining() else None, _SHORT_PAUSE_SECONDS, 0.1)
 
 
 def end_back_off(component: Component) -> None:
-    """The kubelet pauses for up to five minutes before it starts a container again, but not for a pod that differs."""
+    """Have the kubelet start the component now, if it does not run.
+
+    The kubelet pauses for up to five minutes before it starts a container again, but not for a pod that differs.
+    """
 
     def obstacle() -> str | None:
         return None if processes.named(component.program) else "it does not run"
@@ -137,13 +143,13 @@ def end_back_off(component: Component) -> None:
         with suppress(PortsideError):  # a manifest that cannot be read is the business of its own change
             pod = with_next_revision(read(component)[1], STARTS)
             for log in logs(component)[-1:]:
-                _retire(component, log.parent, pod)
+                _end_old_pod(component, log.parent, pod)
             files.write(manifest_path(component), documents.dump(pod), 0o600)
             commands.wait(obstacle, 60)
 
 
 def logs(component: Component) -> list[Path]:
-    """One file for each start of the container, oldest first."""
+    """The container's log files, one for each start, oldest first."""
     started = {}
     for log in Path("/var/log/pods").glob(f"kube-system_{component.program}-*/{component.program}/*.log"):
         with suppress(FileNotFoundError):  # the kubelet has just cleaned it up
@@ -151,12 +157,12 @@ def logs(component: Component) -> list[Path]:
     return sorted(started, key=started.__getitem__)
 
 
-def last_words(component: Component) -> str:
-    """The newest start may not have come to its error yet."""
+def recent_errors(component: Component) -> str:
+    """The last error lines of the last two starts. The newest may not have come to its error yet."""
     return _errors([line for log in logs(component)[-2:] for line in _lines(log)])
 
 
-class _Start:
+class _StartWatch:
     """Watches one start of a pod. Made before its manifest is written."""
 
     def __init__(self, component: Component, pod: Json, trusted: bool, duties: Iterable[str]) -> None:
@@ -189,7 +195,7 @@ class _Start:
         must_lead = self._first_renewal is not None and not self._trusted
         if must_lead and pod_health.lease_renewal(self._component, self._pod) in ("", self._first_renewal):
             return "nobody renews its lease"
-        reason = pod_health.why_undone(self._duties, self._pod)
+        reason = pod_health.why_duties_fail(self._duties, self._pod)
         self._duties = self._duties if reason else []
         return reason
 

@@ -60,7 +60,10 @@ _QUICKLY = "--request-timeout=10s"
 
 
 def collect(most_bytes: int) -> dict[str, str]:
-    """Each file's name in the bundle, with its text. Logs come last, and share what room is left."""
+    """Read this node's part of the bundle, without secrets.
+
+    Each file's name in the bundle, with its text. Logs come last, and share what room is left.
+    """
     scrub = scrubbing.Scrubber(_secrets())
     found = {}
     for sources in ([*_state(), *_configuration(), *_cluster()], [*_logs()]):
@@ -68,7 +71,7 @@ def collect(most_bytes: int) -> dict[str, str]:
             texts = dict(zip((name for name, _ in sources), pool.map(_read, (reader for _, reader in sources))))
         for place, name in enumerate(sorted(texts, key=lambda name: len(texts[name]))):
             room = min(_MOST_OF_ONE, most_bytes // (len(texts) - place))
-            if text := _end(scrub(_end(texts[name], 2 * _MOST_OF_ONE)), room):
+            if text := _tail(scrub(_tail(texts[name], 2 * _MOST_OF_ONE)), room):
                 found[name] = text
                 most_bytes -= len(text.encode())
     return found
@@ -81,8 +84,8 @@ def _read(reader: Callable[[], str]) -> str:
         return f"Left out: {error}\n"
 
 
-def _end(text: str, most_bytes: int) -> str:
-    """Whole lines only, as half a secret would not be recognised."""
+def _tail(text: str, most_bytes: int) -> str:
+    """The end of the text that fits. Whole lines only, as half a secret would not be recognised."""
     data, note = text.encode(errors="replace"), b"[the beginning is left out]\n"
     if len(data) > most_bytes:
         data = note + data[len(data) - most_bytes + len(note) :].partition(b"\n")[2] if most_bytes > len(note) else b""
@@ -136,7 +139,10 @@ def _yaml(text: str) -> str:
 
 
 def _unit(name: str) -> str:
-    """A drop-in of the user's may give a service any secret, under any name."""
+    """The unit's files, with the values of Environment masked.
+
+    A drop-in of the user's may give a service any secret, under any name.
+    """
     text = commands.run("systemctl", "cat", f"{name}.service", check=False).stdout.replace("\\\n", " ")
     return re.sub(r"(?m)^([ \t]*Environment[ \t]*=[^=\n]*=).*", rf"\g<1>{MASK}", text)
 
@@ -174,7 +180,10 @@ def _config_map(kubectl: Kubectl, name: str) -> str:
 
 
 def _logs() -> Iterator[Source]:
-    """From the disk, so that they are there when the API server is not."""
+    """The journals and the logs of the cluster's own pods.
+
+    From the disk, so that they are there when the API server is not.
+    """
     journal = ("journalctl", "--no-pager", "--quiet", "--output=short-iso", "--lines=2000")
     for unit in _UNITS:
         yield f"logs/{unit}.log", partial(_output, *journal, f"--unit={unit}.service")
@@ -193,6 +202,7 @@ def _log(path: Path) -> str:
 
 
 def _secrets() -> set[str]:
+    """The secrets that this node holds, so that they can be masked wherever a log repeats them."""
     found: set[str] = set()
     for path in state.FOLDER.glob("*.json"):
         with suppress(ValueError):

@@ -32,7 +32,7 @@ def add_on_pods(kubectl: Kubectl) -> dict[str, Json]:
 
 
 def between_workers(kubectl: Kubectl, workers: Collection[str]) -> Json:
-    """What the workers need to try the way to each other: their `pods`, and whether the cluster `has_dns`."""
+    """What the workers need to test their pods' traffic: the `pods`, and whether the cluster `has_dns`."""
     found = {} if policies_in_the_way(kubectl) else add_on_pods(kubectl)
     pods = {name: pod for name, pod in found.items() if name in workers}
     return {"pods": pods, "has_dns": bool(kubectl.get("deployment", "coredns", SYSTEM))}
@@ -65,7 +65,7 @@ def why_no_dns(source: Path) -> str | None:
 
 
 def pause_image() -> str:
-    """The one image that every node has."""
+    """containerd's pause image, which is the one image that every node has."""
     found = re.search(
         r"""(?m)^\s*sandbox(?:_image)? = ["'](\S+)["']""", commands.run("containerd", "config", "dump").stdout
     )
@@ -75,7 +75,10 @@ def pause_image() -> str:
 
 
 def _why_unreachable(target: Json) -> str | None:
-    """A pod that listens on nothing answers with a reset, which is TCP in both directions too."""
+    """Why this pod does not answer.
+
+    One that listens on nothing sends a reset, which shows TCP in both directions too.
+    """
     for address in target["addresses"]:
         port = target["port"] or _CLOSED_PORT
         if reason := (network.why_closed if target["port"] else network.why_unreachable)(address, port):

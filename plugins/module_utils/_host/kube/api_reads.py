@@ -48,12 +48,13 @@ def access_for(cluster: Json, user: Json) -> Access | None:
 
 
 def text(access: Access, path: str, server: str | None) -> str | None:
+    """The body at this path, or None unless the server answers 200."""
     answers = _ask(access, [path], server)
     return answers[0][1] if answers and answers[0][0] == 200 else None
 
 
 def found(access: Access, reads: Sequence[Read]) -> list[Json] | None:
-    """The objects that exist, as kubectl prints them."""
+    """The objects that exist, as kubectl prints them. None if kubectl must be asked."""
     answers = _ask(access, [each.path for each in reads], None)
     if answers is None or any(not _is_plain(*answer) for answer in answers):
         return None
@@ -67,7 +68,7 @@ def found(access: Access, reads: Sequence[Read]) -> list[Json] | None:
 
 
 def _is_plain(status: int, body: str) -> bool:
-    """A missing object is named in the answer, unlike a missing kind."""
+    """Whether the answer is an object, or says that one is missing. A missing kind is not named in its 404."""
     return body.startswith("{") and (status == 200 or (status == 404 and '"details":{"name":' in body))
 
 

@@ -14,6 +14,7 @@ from .kubectl import Kubectl, parse
 
 
 def checked(value: object) -> str | dict[str, str]:
+    """The normalised setting. Fails if a server cannot load the certificate with its key."""
     found = key_pair.normalise(value)
     if isinstance(found, dict):
         # OpenSSL reads them only from a file.

@@ -21,6 +21,8 @@ SYSTEM = "--namespace=kube-system"
 
 
 class Kubectl:
+    """Runs kubectl with one kubeconfig. Simple reads go to the API server directly, which is faster."""
+
     def __init__(self, kubeconfig: str = ADMIN_KUBECONFIG) -> None:
         self.kubeconfig = kubeconfig
         # The usual cache in ~/.kube would outlive a reset, and be written in check mode.
@@ -68,12 +70,14 @@ class Kubectl:
         return self.run("patch", *target, *options, stdin=json.dumps(patch), check=check)
 
     def raw(self, path: str, *, server: str | None = None, seconds: int = 120, check: bool = True) -> commands.Result:
+        """GET an API path, from the kubeconfig's server or from `server`."""
         if (access := self._access()) and (text := api_reads.text(access, path, server)) is not None:
             return commands.Result(True, text, "")
         options = (f"--request-timeout={seconds}s", *([f"--server={server}"] if server else []))
         return self.run("get", f"--raw={path}", *options, check=check, timeout=seconds + 10)
 
     def get(self, *arguments: str) -> list[Json]:
+        """The objects that `kubectl get` finds with these arguments. A missing one is no error."""
         if (found := self._read(api_paths.of_arguments(arguments))) is not None:
             return found
         return parse(self.run("get", *arguments, "--ignore-not-found", "--output=json"))
@@ -84,6 +88,7 @@ class Kubectl:
         return parse(answer) if answer.ok else []
 
     def lookup(self, items: Iterable[Json], check: bool = True) -> commands.Result:
+        """Read the live versions of these objects. `parse` gives those that exist."""
         references = [objects.reference(item) for item in items]
         if (found := self._read(api_paths.of_objects(references))) is not None:
             return commands.Result(True, json.dumps({"kind": "List", "items": found}), "")
@@ -91,7 +96,7 @@ class Kubectl:
 
     @contextmanager
     def temporary(self, pods: list[Json], *delete_options: str) -> Iterator[None]:
-        """These pods, for as long as the block lasts. Those that a killed run has left go first."""
+        """Create these pods for as long as the block lasts. Those that a killed run has left are deleted first."""
         remove = partial(self.on, list(map(objects.reference, pods)), "delete", "--ignore-not-found", *delete_options)
         if parse(self.lookup(pods)):
             remove()
@@ -102,7 +107,7 @@ class Kubectl:
             remove("--wait=false", check=False)
 
     def services(self) -> list[Json]:
-        """Raw, as kubectl takes seconds to print the placeholders of a long port list."""
+        """All Services. Read raw, as kubectl takes seconds to print the placeholders of a long port list."""
         listed = json.loads(self.raw("/api/v1/services").stdout)["items"]
         return [{"apiVersion": "v1", "kind": "Service", **each} for each in listed]
 
@@ -125,13 +130,14 @@ class Kubectl:
 
 @lru_cache
 def _access(kubeconfig: str, _content: bytes) -> api_reads.Access | None:
-    """Once for each content, as a renewal or a new endpoint rewrites the file."""
+    """How to ask the server directly. Cached by content, as a renewal or a new endpoint rewrites the file."""
     with suppress(PortsideError, ValueError, LookupError, TypeError, OSError):
         return api_reads.access_for(*Kubectl(kubeconfig).context())
     return None
 
 
 def parse(result: commands.Result) -> list[Json]:
+    """The objects in kubectl's JSON output."""
     if not result.stdout.strip():
         return []
     document = json.loads(result.stdout)

@@ -14,6 +14,7 @@ _SUFFIXES = (".json", ".yaml", ".yml")
 
 
 def read(name: str, recursive: bool = False, digest: str | None = None) -> list[Json]:
+    """The objects in a file or a folder. `digest` is the SHA-256 that a file must have."""
     top = Path(name).expanduser()
     if not top.is_dir():
         return parse(name, _content(top, limits.MAX_BYTES), digest)
@@ -34,6 +35,7 @@ def read(name: str, recursive: bool = False, digest: str | None = None) -> list[
 
 
 def parse(name: str, content: bytes, digest: str | None = None) -> list[Json]:
+    """The objects in a file's content, after checking its SHA-256 if `digest` is given."""
     with about(name):
         if digest and digest != (found := hashlib.sha256(content).hexdigest()):
             raise PortsideError(f"checksum mismatch: it has {found}, but {digest} is pinned.")
@@ -41,6 +43,6 @@ def parse(name: str, content: bytes, digest: str | None = None) -> list[Json]:
 
 
 def _content(path: Path, limit: int) -> bytes:
-    """One byte past the limit, so that a larger file can be refused."""
+    """Read up to one byte past the limit, so that a larger file can be refused."""
     with path.open("rb") as file:
         return file.read(limit + 1)

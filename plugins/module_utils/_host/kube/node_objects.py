@@ -24,7 +24,7 @@ _ROWS = "{range .items[*]}" + '{"\\t"}'.join(f"{{{column}}}" for column in _COLU
 
 
 def listed(kubectl: Kubectl, check: bool = True) -> list[Json]:
-    """In brief, as the whole objects of a large cluster are many megabytes."""
+    """A summary of each node. The whole objects of a large cluster are many megabytes."""
     rows = kubectl.run("get", "nodes", f"--output=jsonpath={_ROWS}", check=check).stdout.splitlines()
     return [
         {
@@ -42,7 +42,7 @@ def listed(kubectl: Kubectl, check: bool = True) -> list[Json]:
 
 
 def pod_subnets(nodes: list[Json]) -> list[Json]:
-    """Of the listed nodes that have an address and a subnet, as cni_bridge takes them."""
+    """The address and pod subnet of each listed node that has both, as cni_bridge takes them."""
     found = []
     for node in nodes:
         internal, subnets = node["internal_addresses"], node["pod_cidrs"]
@@ -62,7 +62,7 @@ def names(kubectl: Kubectl) -> list[str]:
 
 
 def delete(kubectl: Kubectl, name: str) -> None:
-    """With its pods, which would otherwise count as running for another minute."""
+    """Delete the Node and its pods, which would otherwise count as running for another minute."""
     kubectl.run("delete", "node", name, "--ignore-not-found")
     kubectl.run(
         "delete", "pods", "--all-namespaces", f"--field-selector=spec.nodeName={name}", "--force", "--wait=false"
@@ -70,6 +70,6 @@ def delete(kubectl: Kubectl, name: str) -> None:
 
 
 def delete_static_pods(kubectl: Kubectl, name: str) -> None:
-    """kubeadm finds etcd's members by these."""
+    """Delete the node's control-plane mirror pods, by which kubeadm finds etcd's members."""
     chosen = ("--selector=tier=control-plane", f"--field-selector=spec.nodeName={name}")
     kubectl.run("delete", "pods", SYSTEM, *chosen, "--force", "--wait=false")

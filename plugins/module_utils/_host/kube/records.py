@@ -14,6 +14,7 @@ REMOVED_NODES = "portside-removed-nodes"
 
 
 def load(kubectl: Kubectl, name: str) -> Json:
+    """The record in this ConfigMap. Empty if there is none."""
     return decoded(name, _data(kubectl, name))
 
 
@@ -28,7 +29,7 @@ def decoded(name: str, data: Json) -> Json:
 
 
 def update(kubectl: Kubectl, name: str, changes: Json) -> None:
-    """Only these keys, so that what another run writes meanwhile stays. None removes one."""
+    """Write these keys of the record. None removes one. What another run writes meanwhile stays."""
     old = _data(kubectl, name)
     if old.get("format") != str(formats.number(name)):  # the other keys must get the new format too
         changes = {**dict.fromkeys(old), **decoded(name, old), **changes}

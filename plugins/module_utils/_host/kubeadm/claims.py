@@ -14,6 +14,7 @@ def load(part: str) -> Json:
 
 
 def save(part: str, record: Json) -> None:
+    """Store the record without its empty values, if that differs from the stored one."""
     if (filled := {key: value for key, value in record.items() if value}) != load(part):
         state.save(_name(part), filled)
 

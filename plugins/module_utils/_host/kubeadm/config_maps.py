@@ -14,6 +14,8 @@ _ATTEMPTS = 5
 
 
 class Place(NamedTuple):
+    """A ConfigMap in kube-system, and the key of its document."""
+
     name: str
     key: str
 
@@ -27,10 +29,12 @@ OF_KUBEADM = (CLUSTER, KUBELET)
 
 
 def text(kubectl: Kubectl, place: Place) -> str | None:
+    """The document's text, or None if the cluster lacks it."""
     return next((dig(found, "data", place.key) for found in kubectl.get("configmap", place.name, SYSTEM)), None)
 
 
 def document(kubectl: Kubectl, place: Place) -> Json:
+    """The parsed document. Fails if the cluster lacks it."""
     return _parse(text(kubectl, place), place)
 
 
@@ -40,7 +44,10 @@ def write(kubectl: Kubectl, place: Place, content: str, version: str | None = No
 
 
 def require_writable(kubectl: Kubectl, place: Place, content: str) -> None:
-    """A webhook or a policy that refuses the write would otherwise undo a change that has worked."""
+    """Try the write as a dry run, and fail if the cluster refuses it.
+
+    A webhook or a policy that refuses it later would undo a change that has worked.
+    """
     patch = {"data": {place.key: content}}
     if not (answer := kubectl.patch(patch, "configmap", place.name, SYSTEM, "--dry-run=server", check=False)).ok:
         fix = "Repair or delete that webhook" if "webhook" in answer.stderr else "Remove the cause"
@@ -51,7 +58,7 @@ def require_writable(kubectl: Kubectl, place: Place, content: str) -> None:
 
 
 def edit(kubectl: Kubectl, where: Sequence[str], edits: Edits) -> None:
-    """Only these paths, so that what somebody else writes meanwhile stays."""
+    """Change these paths of the document. What somebody else writes meanwhile stays."""
     place = Place(*where)
     for attempt in range(1, _ATTEMPTS + 1):
         found = next(iter(kubectl.get("configmap", place.name, SYSTEM)), {})

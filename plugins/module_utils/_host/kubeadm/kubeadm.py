@@ -44,11 +44,15 @@ def run(tree: Json, *arguments: str, timeout: float = 120, watch: Callable[[], N
 
 
 def printed(tree: Json, *arguments: str) -> str:
+    """Like `run`, but returns kubeadm's output."""
     return _call(tree, *arguments).stdout
 
 
 def validate(tree: Json, program: str = "kubeadm") -> None:
-    """init and join would drop an unknown field with only a warning."""
+    """Fail if kubeadm finds fault with these documents.
+
+    init and join would drop an unknown field with only a warning.
+    """
     _call(tree, "config", "validate", program=program, timeout=120)
 
 
@@ -59,7 +63,7 @@ def upgrade(program: str, verb: str, *arguments: str) -> None:
 
 
 def images(tree: Json, program: str = "kubeadm") -> dict[str, str]:
-    """What kubeadm would run, by each image's own name."""
+    """The image references that kubeadm would run, by each image's name."""
     listed = _call(tree, "config", "images", "list", program=program).stdout.split()
     return {reference.partition("@")[0].rpartition("/")[2].partition(":")[0]: reference for reference in listed}
 
@@ -71,6 +75,7 @@ def render_pod(component: Component, tree: Json) -> Json:
 
 
 def render_kubelet(tree: Json) -> Json:
+    """The kubelet configuration that kubeadm would write."""
     return _dry_run(tree, ("kubelet-start",), "config.yaml")
 
 
@@ -92,7 +97,7 @@ def apiserver_pod() -> Json:
 
 
 def node_name() -> str:
-    """A member's is the name that it joined with, whatever the host is called now."""
+    """This host's name as a node. A member keeps the one that it joined with, whatever the host is called now."""
     return kubelet_flag(NAME_FLAG) or (is_member() and _certified_name()) or network.host_name()
 
 
@@ -113,6 +118,7 @@ def cluster_configuration(kubectl: Kubectl) -> Json:
 
 
 def is_member() -> bool:
+    """Whether this host has joined a cluster."""
     return KUBELET_KUBECONFIG.exists()
 
 
@@ -168,6 +174,6 @@ def _dry_run(tree: Json, phase: tuple[str, ...], name: str) -> Json:
 
 
 def _failure(command: str, said: str) -> PortsideError:
-    """Without kubeadm's advice on flags of its own, which our user cannot pass."""
+    """The error for a failed command, without kubeadm's advice on flags that our user cannot pass."""
     lines = [line for line in said.splitlines() if not re.search(r"--v=5|--ignore-preflight-errors", line)]
     return PortsideError(f"`kubeadm {command}` failed:\n" + "\n".join(lines))

@@ -52,7 +52,7 @@ def unpack(archive: Path, tree: Json, name: str, peer_url: str) -> None:
     state.make_folder()
     backup_file.unpack(archive, FOLDER)
     kubeadm.run(tree, "config", "images", "pull", timeout=1800)
-    files.write(_CONTENTS, pretty(_make(kubeadm.images(tree)["etcd"], name, peer_url)))
+    files.write(_CONTENTS, pretty(_restore_snapshot(kubeadm.images(tree)["etcd"], name, peer_url)))
 
 
 def is_unpacked() -> bool:
@@ -65,7 +65,7 @@ def contents() -> Json:
 
 
 def unpacked_files() -> dict[str, files.File]:
-    """Those that `install` will write."""
+    """The backup's files that `install` will write."""
     top, found = FOLDER / backup_file.FILES, dict[str, files.File]()
     for source in filter(Path.is_file, top.rglob("*")):
         path = f"/{source.relative_to(top)}"
@@ -76,6 +76,7 @@ def unpacked_files() -> dict[str, files.File]:
 
 
 def install(etcd_folder: Path) -> None:
+    """Put the unpacked files and etcd's data in place."""
     for path, file in unpacked_files().items():
         files.write(path, file["text"], file["mode"])
     files.remove(etcd_folder / "member")
@@ -83,7 +84,7 @@ def install(etcd_folder: Path) -> None:
     shutil.move(_DATA / "member", etcd_folder / "member", copy_function=shutil.copy)
 
 
-def _make(image: str, name: str, peer_url: str) -> Json:
+def _restore_snapshot(image: str, name: str, peer_url: str) -> Json:
     """Turn the snapshot into etcd's data, with the programs of etcd's own image. Returns the `contents`."""
     with image_files.mounted(image) as root:
         tool = image_files.find(root, "etcdutl") or image_files.find(root, "etcdctl")
@@ -96,7 +97,7 @@ def _make(image: str, name: str, peer_url: str) -> Json:
         status = json.loads(_on_snapshot([*inside, tool], "status", "--write-out=json"))
         _on_snapshot([*inside, tool], "restore", *member, *peers, *_new_history(status["revision"]))
         # It has no TLS, so nothing else may reach it.
-        found = namespaces.run_isolated(partial(_open, [*inside, server, *member, *peers], FOLDER / "etcd.log"))
+        found = namespaces.run_isolated(partial(_inspect, [*inside, server, *member, *peers], FOLDER / "etcd.log"))
     shutil.move(FOLDER / _UNFINISHED, _DATA)
     return found
 
@@ -118,8 +119,11 @@ def _new_history(revision: int) -> tuple[str, str]:
     return f"--bump-revision={max(1, int(time.time()) * _REVISIONS_A_SECOND - revision)}", "--mark-compacted"
 
 
-def _open(command: list[str], log: Path) -> Json:
-    """A snapshot keeps etcd's alarms, and with them the restored cluster would take no write."""
+def _inspect(command: list[str], log: Path) -> Json:
+    """Run etcd on the restored data, defragment it, end its alarms, and return the `contents`.
+
+    A snapshot keeps etcd's alarms, and with them the restored cluster would take no write.
+    """
     urls = (f"--listen-client-urls={_URL}", f"--advertise-client-urls={_URL}", f"--listen-peer-urls={_PEER_URL}")
     with commands.serving(*command, *urls, "--quota-backend-bytes=-1", log=log, timeout=_SECONDS) as runs:
         if commands.wait(lambda: etcd.why_silent(_URL) if runs() else None, 300, interval=0.2) or not runs():

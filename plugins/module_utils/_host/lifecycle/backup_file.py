@@ -27,7 +27,7 @@ _NEEDED = (SNAPSHOT, *(f"{FILES}/etc/kubernetes/pki/{name}" for name in ("ca.crt
 
 
 def write(path: Path, description: Json, snapshot: Path, sources: Mapping[str, Path]) -> None:
-    """`sources` has each file by the path that a restore gives it."""
+    """Write the archive. `sources` has each file by the path that a restore gives it."""
     members = {SNAPSHOT: snapshot, **{FILES + each: sources[each] for each in sorted(sources)}}
     checksums = {}
     for name, source in members.items():
@@ -46,7 +46,7 @@ def write(path: Path, description: Json, snapshot: Path, sources: Mapping[str, P
 
 
 def verify(path: Path) -> Json:
-    """Read it to its end. Returns its description."""
+    """Read the whole archive, check its checksums, and return its description."""
     description: Json = {}
     found = {}
     with _members(path) as members:
@@ -74,7 +74,7 @@ def unpack(path: Path, folder: Path) -> None:
 
 
 def is_one(path: Path) -> bool:
-    """By its start alone, so also a damaged one."""
+    """Whether the file starts as a backup does. A damaged one counts too."""
     try:
         with tarfile.open(path, "r:gz") as archive:
             return getattr(archive.next(), "name", None) == DESCRIPTION

@@ -21,7 +21,8 @@ KUBELET_SERVING = "kubelet-serving"
 _KUBECONFIGS = ("admin", "super-admin", "controller-manager", "scheduler", "kubelet")
 
 
-def of(pem: str) -> float:
+def not_after(pem: str) -> float:
+    """When this certificate expires, in seconds since the epoch."""
     answer = commands.run("openssl", "x509", "-noout", "-enddate", stdin=pem, check=False)
     if not answer.ok:
         raise PortsideError("openssl finds no certificate in it.")
@@ -44,7 +45,10 @@ def is_own_ca(pem: str) -> bool:
 
 
 def local_files() -> dict[str, Path]:
-    """By kubeadm's names. Other folders hold backups, whose expiry harms nobody."""
+    """This host's certificates and kubeconfigs, by kubeadm's names.
+
+    Other folders hold backups, whose expiry harms nobody.
+    """
     pki = kubeadm.CA.parent
     found = {path.stem: path for path in sorted(pki.glob("*.crt"))}
     found.update({f"etcd-{path.stem}": path for path in sorted(pki.glob("etcd/*.crt"))})
@@ -63,13 +67,13 @@ def read(path: Path) -> str:
 
 
 def served(cluster: Json) -> str:
-    """Unverified, as an expired certificate is what we look for."""
+    """The certificate that the API server presents. It is not verified, as an expired one is what we look for."""
     if cluster.get("proxy-url"):
         raise PortsideError("the kubeconfig reaches the server through a proxy.")
     url = urls.parse(cluster["server"])
     name = cluster.get("tls-server-name", url.host)
     link = socket.create_connection((url.host, url.port), timeout=3)
-    with link, trust.anyone().wrap_socket(link, server_hostname=name) as secured:
+    with link, trust.unverified_context().wrap_socket(link, server_hostname=name) as secured:
         return ssl.DER_cert_to_PEM_cert(secured.getpeercert(binary_form=True) or b"")
 
 

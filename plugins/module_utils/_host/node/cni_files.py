@@ -16,7 +16,7 @@ CONFIGURATIONS = {name: Path(CNI_FOLDER, each.configuration_file) for name, each
 
 
 def paths() -> list[Path]:
-    """containerd uses the first."""
+    """The CNI configuration files, in order. containerd uses the first."""
     return sorted(path for path in Path(CNI_FOLDER).glob("*") if path.suffix in (".conf", ".conflist", ".json"))
 
 
@@ -26,6 +26,7 @@ def known() -> str | None:
 
 
 def without_port_mapping() -> Path | None:
+    """The configuration file in use, if it does not map host ports."""
     return next((path for path in paths()[:1] if "portMappings" not in (files.read(path) or "")), None)
 
 

@@ -1,4 +1,4 @@
-"""A kubelet: what it runs with, and whether its node stays well. Needs only the standard library."""
+"""A kubelet: what it runs with, and whether its node stays healthy. Needs only the standard library."""
 
 from __future__ import annotations
 
@@ -25,16 +25,19 @@ STEADY_SECONDS, PRESSURE_SECONDS = 15, 30
 
 
 def own_kubectl() -> Kubectl:
+    """kubectl with the credentials of this node's kubelet."""
     return Kubectl(str(kubeadm.KUBELET_KUBECONFIG))
 
 
-def own(kind: str, *arguments: str) -> Json | None:
+def own_object(kind: str, *arguments: str) -> Json | None:
+    """This node's object of that kind, such as its Node or Lease. None if the cluster cannot be asked."""
     if not kubeadm.is_member() or not commands.find("kubectl"):
         return None
     return next(iter(own_kubectl().try_get(kind, kubeadm.node_name(), *arguments, "--request-timeout=3s")), None)
 
 
 def configz(kubectl: Kubectl, node: str) -> Json:
+    """The configuration that a node's kubelet runs with."""
     answer = kubectl.raw(f"/api/v1/nodes/{node}/proxy/configz", seconds=5)
     try:
         return dict(json.loads(answer.stdout)["kubeletconfig"])
@@ -54,24 +57,27 @@ def has_signed_certificate() -> bool:
     return bool(re.search(rf"(?m)^{serving_requests.FIELD}: true", files.read(CONFIGURATION) or ""))
 
 
-def known_troubles() -> list[str] | None:
-    """What `await_well` should tolerate after a change, as the node has it already."""
-    found = _troubles()
+def bad_conditions() -> list[str] | None:
+    """The names of this node's bad conditions, which `await_healthy` should tolerate after a change."""
+    found = _condition_messages()
     return None if found is None else sorted(found)
 
 
-def await_well(tolerated: Iterable[str] | None, trusted: bool, seconds: int = STEADY_SECONDS) -> None:
-    """The process must stay, and report with no trouble beside the `tolerated`. With None, the cluster is not asked."""
-    pid, first_renewal = systemd.show(UNIT, "MainPID"), _renewal()
+def await_healthy(tolerated: Iterable[str] | None, trusted: bool, seconds: int = STEADY_SECONDS) -> None:
+    """Wait until the kubelet keeps running and reports no bad condition beside the `tolerated`.
+
+    With None, the cluster is not asked. `trusted` says that this configuration has run before.
+    """
+    pid, first_renewal = systemd.show(UNIT, "MainPID"), _lease_renewal()
 
     def obstacle() -> str | None:
         if pid == "0" or systemd.show(UNIT, "MainPID") != pid:
-            raise PortsideError(f"the kubelet exits with: {last_words()}")
+            raise PortsideError(f"the kubelet exits with: {recent_errors()}")
         if tolerated is None or trusted:
             return None
-        found = _troubles()
+        found = _condition_messages()
         if found is None:
-            return f"the node cannot reach the cluster. {last_words()}"
+            return f"the node cannot reach the cluster. {recent_errors()}"
         new = {name: f"{name}: {message}" for name, message in found.items() if name not in tolerated}
         if set(new) - {"Ready"}:  # each further second may evict a pod
             raise PortsideError(f"the node comes under pressure: {'; '.join(new.values())}")
@@ -79,21 +85,22 @@ def await_well(tolerated: Iterable[str] | None, trusted: bool, seconds: int = ST
 
     reason = commands.wait_steady(obstacle, SETTLE_SECONDS, STEADY_SECONDS / 3 if trusted else seconds)
     if not reason and tolerated is not None:
-        silent = f"the kubelet does not report. {last_words()}"
-        reason = commands.wait(lambda: silent if _renewal() in (None, first_renewal) else None, SETTLE_SECONDS)
+        silent = f"the kubelet does not report. {recent_errors()}"
+        reason = commands.wait(lambda: silent if _lease_renewal() in (None, first_renewal) else None, SETTLE_SECONDS)
     if reason:
         raise PortsideError(f"the node is not well after {SETTLE_SECONDS} s: {reason}")
 
 
-def last_words() -> str:
+def recent_errors() -> str:
+    """The kubelet's last fatal error, or else the last lines of its log."""
     lines = systemd.journal(UNIT, 100).splitlines()
     fatal = [line for line in lines if re.search(r'"command failed"|Failed to start|^Error: |^F[0-9]{4} ', line)]
     return "\n".join(fatal[-1:] or lines[-3:])
 
 
-def _troubles() -> dict[str, str] | None:
+def _condition_messages() -> dict[str, str] | None:
     """This node's bad conditions with their messages, or None where the cluster cannot be asked."""
-    node = own("node")
+    node = own_object("node")
     if node is None:
         return None
     conditions = dig(node, "status", "conditions", default=[])
@@ -105,6 +112,6 @@ def _troubles() -> dict[str, str] | None:
     }
 
 
-def _renewal() -> str | None:
-    renewed: str | None = dig(own("lease", "--namespace=kube-node-lease"), "spec", "renewTime")
+def _lease_renewal() -> str | None:
+    renewed: str | None = dig(own_object("lease", "--namespace=kube-node-lease"), "spec", "renewTime")
     return renewed

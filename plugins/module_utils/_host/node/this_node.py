@@ -30,38 +30,40 @@ def identity(name: str | None, address: str | None, service_cidr: str | None = N
 
 
 def checked_name(name: str | None) -> str:
+    """The node's name. Fails if a member is asked to change it."""
     own = kubeadm.node_name()
     if kubeadm.is_member() and name and name != own:
         raise PortsideError(
             f"{setting('node_name')} cannot change from {own} to {name} in a running cluster. "
-            f"Set it back. {_way_to_change()}"
+            f"Set it back. {_how_to_change()}"
         )
     with about(f"this host's name cannot serve as {setting('node_name')}"):
         return name or addresses.node_name(own)
 
 
 def interface(address: str | None, service_cidr: str | None) -> network.Interface:
+    """The node's interface. Fails if a member's address has changed, or is asked to."""
     own_address = kubeadm.kubelet_flag("node-ip")
     own = addresses.by_family(own_address)
     if lost := lost_addresses():
         has = ", ".join(each.address for family in own for each in network.interfaces(family)) or "none"
         raise PortsideError(
             f"its address has changed: it joined with {', '.join(lost)}, and now has {has}. "
-            f"Give it the old address again. {_way_to_change()}"
+            f"Give it the old address again. {_how_to_change()}"
         )
     if own and not all(
         addresses.within(own.get(key, ""), [each]) for key, each in addresses.by_family(address).items()
     ):
         raise PortsideError(
             f"{setting('node_address')} cannot change from {own_address} to {address} in a running cluster. "
-            f"Set it back. {_way_to_change()}"
+            f"Set it back. {_how_to_change()}"
         )
     families = () if kubeadm.is_member() else [*addresses.by_family(service_cidr)]
     return network.node_interface(own_address or address, families)
 
 
 def lost_addresses() -> list[str]:
-    """Those that this member joined with, and the host no longer has."""
+    """The addresses that this member joined with, and that the host no longer has."""
     joined = addresses.by_family(kubeadm.kubelet_flag("node-ip"))
     return [
         address
@@ -70,7 +72,7 @@ def lost_addresses() -> list[str]:
     ]
 
 
-def _way_to_change() -> str:
+def _how_to_change() -> str:
     if kubeadm.has_apiserver():
         return (
             f"To keep the new one and the cluster's data, run {BACKUP}, and then {RESTORE}. "
@@ -80,6 +82,7 @@ def _way_to_change() -> str:
 
 
 def fixed() -> Json | None:
+    """The cluster's values that cannot change, by dotted path. None unless we have built this control plane."""
     record = state.load(state.INIT)
     if not record or not record["finished"]:
         return None

@@ -12,7 +12,7 @@ from ..._model.proxy.proxy import ProxySettings
 from ..system import commands, files
 
 PROXY_FILE = "/etc/apt/apt.conf.d/99portside-proxy"
-_PATIENCE = ("-oDPkg::Lock::Timeout=300", "-oAcquire::http::Timeout=30", "-oAcquire::Retries=0")
+_TIMEOUTS = ("-oDPkg::Lock::Timeout=300", "-oAcquire::http::Timeout=30", "-oAcquire::Retries=0")
 
 
 def is_present() -> bool:
@@ -48,7 +48,7 @@ def install(packages: Sequence[str], settings: ProxySettings) -> None:
     with files.private(proxy_configuration(settings) if ours else "") as configuration:
 
         def apt_get(*arguments: str) -> commands.Result:
-            options = ("-qq", f"--config-file={configuration}", *_PATIENCE)
+            options = ("-qq", f"--config-file={configuration}", *_TIMEOUTS)
             environment = {"DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
             return commands.run("apt-get", *options, *arguments, check=False, timeout=900, environment=environment)
 

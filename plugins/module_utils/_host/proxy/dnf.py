@@ -27,7 +27,7 @@ def configuration_files() -> list[Path]:
 
 
 def missing(packages: Sequence[str]) -> list[str]:
-    """By what is provided: curl-minimal serves as curl, and iptables-nft as iptables."""
+    """The packages that nothing installed provides. curl-minimal serves as curl, and iptables-nft as iptables."""
     return [name for name in packages if not commands.run("rpm", "--query", "--whatprovides", name, check=False).ok]
 
 
@@ -49,7 +49,10 @@ def install(packages: Sequence[str], settings: ProxySettings) -> None:
 
 
 def _for_one_call(folder: Path, settings: ProxySettings) -> list[str]:
-    """Copies of dnf's files where the stored ones have another proxy, which keeps the password off the command line."""
+    """Options that point dnf at copies of its files, where the stored ones have another proxy.
+
+    That keeps the password off the command line.
+    """
     differs = False
     for path in [CONFIGURATION, *REPOSITORIES.glob("*.repo")]:
         file = dnf_files.File(files.read(path) or "", 0o600)

@@ -11,7 +11,7 @@ _RPM_NAMES = {"libseccomp2": "libseccomp", "python3-yaml": "python3-pyyaml", "co
 
 
 def missing(packages: Sequence[str]) -> list[str]:
-    """Under the names that this host has for them."""
+    """The packages that are not installed, under the names that this host has for them."""
     return dnf.missing([_RPM_NAMES.get(name, name) for name in packages]) if _uses_dnf() else apt.missing(packages)
 
 
@@ -20,7 +20,7 @@ def install(packages: Sequence[str], settings: ProxySettings) -> None:
 
 
 def index_urls() -> list[str]:
-    """Only apt can list them without asking the network."""
+    """The URLs of the package indexes. Only apt can list them without asking the network."""
     return apt.release_urls() if apt.is_present() else []
 
 

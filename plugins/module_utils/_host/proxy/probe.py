@@ -28,6 +28,8 @@ _MANIFEST_TYPES = ", ".join(
 
 @dataclass
 class Finding:
+    """The outcome of asking for one URL."""
+
     url: str
     # The URL itself, then those that it sent us to.
     hops: list[str] = field(default_factory=list)
@@ -35,12 +37,14 @@ class Finding:
 
     @property
     def obstacle(self) -> Failure | None:
-        """A failure of the way there. What the site lacks or keeps for its users is none."""
+        """The failure, unless the site itself answered that it lacks the file or wants a login."""
         harmless = ("404",) if urls.parse(self.url).username else ("404", "401")
         return None if self.failure is None or self.failure.outcome in harmless else self.failure
 
 
 class Prober:
+    """Asks for URLs with one node's settings, and remembers which proxies have taken the password."""
+
     def __init__(self, settings: ProxySettings) -> None:
         self._settings = settings
         # A CA that these settings would remove must not vouch for them.
@@ -72,17 +76,20 @@ class Prober:
             if len(finding.hops) > web.MAX_REDIRECTS:
                 raise Failure(f"more than {web.MAX_REDIRECTS} redirects.", place=urls.public(hop))
             finding.hops.append(hop)
-            hop = self._guarded(hop, kind, patient)
+            hop = self._ask_hop(hop, kind, patient)
 
-    def _guarded(self, url: str, kind: str, patient: bool) -> str | None:
-        """Until a proxy has taken the password, requests to it wait for each other."""
+    def _ask_hop(self, url: str, kind: str, patient: bool) -> str | None:
+        """Ask for one URL, and return the next.
+
+        Until a proxy has taken the password, requests to it wait for each other.
+        """
         proxy = self._settings.route(url).proxy
         once = partial(self._once, url, kind)
         attempt = partial(web.retrying, once, except_for=outcomes.TIME_OUT) if patient else once
         if proxy and proxy not in self._proven:
             with self._one_at_a_time:
                 if proxy not in self._proven:
-                    self._refuse_if_hopeless(proxy)
+                    self._raise_if_unusable(proxy)
                     try:
                         following = attempt()
                     except Failure as error:
@@ -95,7 +102,7 @@ class Prober:
                     return following
         return attempt()
 
-    def _refuse_if_hopeless(self, proxy: Proxy) -> None:
+    def _raise_if_unusable(self, proxy: Proxy) -> None:
         if proxy in self._unusable:
             raise self._unusable[proxy]
         for other, failure in self._unusable.items():
@@ -114,7 +121,10 @@ class Prober:
 
 
 def _token_service(url: str, response: http.client.HTTPResponse) -> str | None:
-    """Most registries send even an anonymous client to another host for a token."""
+    """The URL of the token service that a 401 names.
+
+    Most registries send even an anonymous client to another host for a token.
+    """
     challenge = response.getheader("WWW-Authenticate") or ""
     fields = dict(re.findall(r'(\w+)="([^"]*)"', challenge))
     if response.status != 401 or not challenge.lower().startswith("bearer ") or "realm" not in fields:

@@ -25,7 +25,10 @@ def get(
     headers: Mapping[str, str] | None = None,
     tls: ssl.SSLContext | None = None,
 ) -> Iterator[http.client.HTTPResponse]:
-    """A failure, also one raised while the response is read, comes out naming the URL and the way to it."""
+    """Send a GET, through the proxy if the settings say so, and yield the response.
+
+    A failure, also one raised while the response is read, names the URL and its route.
+    """
     parts, route = urls.parse(url), settings.route(url)
     try:
         with _explained(route.proxy), ExitStack() as stack:
@@ -56,6 +59,7 @@ def get(
 
 @contextmanager
 def _explained(proxy: Proxy | None) -> Iterator[None]:
+    """Turn a network or TLS error into a Failure with its outcome."""
     try:
         yield
     except ssl.SSLCertVerificationError as error:

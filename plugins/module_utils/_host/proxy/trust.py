@@ -16,6 +16,8 @@ _PARTIAL_CHAIN = 0x80000  # ssl.VERIFY_X509_PARTIAL_CHAIN, from Python 3.10
 
 @dataclass(frozen=True)
 class Store:
+    """A distribution's trust store: where CAs go, the bundle made of them, and the command that makes it."""
+
     anchors: Path
     bundle: Path
     update: tuple[str, ...]
@@ -60,12 +62,15 @@ def store() -> Store:
 
 
 def dropped(pems: Sequence[str]) -> list[str]:
-    """What we have put in the store and would take out for these."""
+    """The CAs that we have put in the store, and that `pems` no longer has."""
     return [pem for path in store().ours() if (pem := files.read(path)) and pem not in pems]
 
 
 def context(pems: Sequence[str], without: Sequence[str] = ()) -> ssl.SSLContext:
-    """As lenient as Go and curl: Python's default context refuses many a company's CA for a missing extension."""
+    """A TLS context that trusts the system's CAs and `pems`, but not those in `without`.
+
+    It is as lenient as Go and curl: Python's default context refuses many a company's CA for a missing extension.
+    """
     found = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     found.verify_flags |= _PARTIAL_CHAIN
     text = "".join(pems)
@@ -81,7 +86,7 @@ def context(pems: Sequence[str], without: Sequence[str] = ()) -> ssl.SSLContext:
     return found
 
 
-def anyone() -> ssl.SSLContext:
+def unverified_context() -> ssl.SSLContext:
     found = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     found.check_hostname = False
     found.verify_mode = ssl.CERT_NONE

@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 
 def fetch(url: str, settings: ProxySettings, limit: int) -> bytes:
+    """The content of the URL, which may have at most `limit` bytes."""
     content = io.BytesIO()
     download(url, settings, content, limit)
     return content.getvalue()
@@ -34,6 +35,7 @@ def download(url: str, settings: ProxySettings, target: IO[bytes], limit: int = 
     def attempt() -> str:
         hop = settings.mirrored(url)
         for _ in range(MAX_REDIRECTS + 1):
+            # Each hop chooses its proxy anew, as no_proxy may treat its host differently.
             with request.get(hop, settings, SILENCE_SECONDS) as response:
                 following = redirect(hop, response)
                 if following is None:
@@ -45,6 +47,7 @@ def download(url: str, settings: ProxySettings, target: IO[bytes], limit: int = 
 
 
 def retrying(attempt: Callable[[], T], except_for: str = "") -> T:
+    """Call `attempt`, and again after a transient failure other than the outcome `except_for`."""
     retries = 0
     while True:
         try:
@@ -57,12 +60,13 @@ def retrying(attempt: Callable[[], T], except_for: str = "") -> T:
 
 
 def redirect(url: str, response: http.client.HTTPResponse) -> str | None:
+    """The URL that the response redirects to, if it does."""
     location = response.getheader("Location")
     return next_url(url, location) if location and response.status in (301, 302, 303, 307, 308) else None
 
 
 def next_url(url: str, location: str) -> str:
-    """Credentials follow within one origin and no further."""
+    """Resolve a redirect's location, and refuse one that leaves HTTPS. Credentials follow only within one origin."""
     try:
         following = urljoin(url, location)
         old, new = urls.parse(url), urls.parse(following)
@@ -76,7 +80,10 @@ def next_url(url: str, location: str) -> str:
 
 
 def first_bytes(response: http.client.HTTPResponse) -> bytes:
-    """The start of a good answer. Nothing that we fetch is markup, so a web page is somebody else's."""
+    """The start of the body. Fails unless the status is 200.
+
+    Nothing that we fetch is markup, so a web page is an interception page.
+    """
     start = response.read(512) if response.status == 200 else b""
     if response.status == 511 or start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<"):
         raise Failure(
@@ -91,8 +98,8 @@ def first_bytes(response: http.client.HTTPResponse) -> bytes:
 
 
 def status(url: str) -> int:
-    """Ask directly and trust any certificate: the question is only whether the port answers."""
-    with request.get(url, ProxySettings(), request.CONNECT_SECONDS, tls=trust.anyone()) as response:
+    """The HTTP status of the URL, asked directly and trusting any certificate."""
+    with request.get(url, ProxySettings(), request.CONNECT_SECONDS, tls=trust.unverified_context()) as response:
         return response.status
 
 

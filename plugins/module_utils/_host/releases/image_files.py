@@ -13,6 +13,7 @@ from ..system import commands, files
 
 @contextmanager
 def mounted(image: str) -> Iterator[str | None]:
+    """Mount the image, and yield its root folder. None if it cannot be mounted."""
     if not commands.find("ctr"):
         yield None
         return
@@ -27,6 +28,6 @@ def mounted(image: str) -> Iterator[str | None]:
 
 
 def find(root: str | None, program: str) -> str | None:
-    """Its path inside that root."""
+    """The program's path inside that root."""
     paths = (f"{folder}/{program}" for folder in ("/usr/local/bin", "/usr/bin", "/bin"))
     return next((path for path in paths if root and os.path.lexists(root + path)), None)

@@ -55,7 +55,7 @@ def foreign_files(download: Download) -> list[str]:
 
 
 def is_current(download: Download, pinned: Mapping[str, str]) -> bool:
-    """Sizes and times stand in for hashing 300 MB on every run."""
+    """Whether this download is installed and unchanged. Sizes and times stand in for hashing 300 MB on every run."""
     record = installed().get(download.component, {})
     return (
         record.get("version") == download.version
@@ -65,6 +65,7 @@ def is_current(download: Download, pinned: Mapping[str, str]) -> bool:
 
 
 def expected_digest(download: Download, pinned: Mapping[str, str], settings: ProxySettings) -> str:
+    """The download's SHA-256: the pinned one, or else the one that upstream publishes."""
     if download.component in pinned:
         return pinned[download.component]
     with _naming_the_version(download):
@@ -73,7 +74,7 @@ def expected_digest(download: Download, pinned: Mapping[str, str], settings: Pro
 
 
 def fetch(download: Download, digest: str, pinned: Mapping[str, str], settings: ProxySettings) -> IO[bytes]:
-    """A checked download, in a file without a name: a killed run leaves nothing behind."""
+    """Download and check it, into a file without a name, so that a killed run leaves nothing behind."""
     file = tempfile.TemporaryFile(dir="/var/lib")  # noqa: SIM115 (the caller closes it)
     with _naming_the_version(download):
         found = web.download(download.url, settings, file)
@@ -90,7 +91,10 @@ def fetch(download: Download, digest: str, pinned: Mapping[str, str], settings: 
 
 
 def claim(downloads: list[Download]) -> None:
-    """Record ownership first, so that the run after an interrupted one does not take them for somebody else's."""
+    """Record these components as ours before they are installed.
+
+    The run after an interrupted one would otherwise take them for somebody else's.
+    """
     record = installed()
     for download in downloads:
         for path in filter(os.path.lexists, _unclaimed_network_plugins(download)):
@@ -116,6 +120,7 @@ def unpack(download: Download, file: IO[bytes]) -> list[str]:
 
 
 def remember(download: Download, digest: str, paths: list[str]) -> None:
+    """Record a finished install, and remove the files that only the earlier version had."""
     fingerprints = {path: _fingerprint(path) for path in paths}
     _replace_entry(download.component, {"version": download.version, "sha256": digest, "files": fingerprints})
 
@@ -171,7 +176,7 @@ def _lists_all(entry: Json) -> bool:
 
 
 def _unclaimed_network_plugins(download: Download) -> tuple[str, ...]:
-    """Before our first install, a pod network's plugin can only be somebody else's."""
+    """The pod networks' own plugins, before our first install, when they can only be somebody else's."""
     return POD_NETWORK_PLUGINS if download.component == "cni_plugins" and "cni_plugins" not in installed() else ()
 
 
@@ -184,6 +189,7 @@ def _fingerprint(path: str) -> list[int] | None:
 
 @contextmanager
 def _naming_the_version(download: Download) -> Iterator[None]:
+    """Turn a 404 into an error that names the version's setting."""
     try:
         yield
     except Failure as error:
@@ -195,11 +201,12 @@ def _naming_the_version(download: Download) -> Iterator[None]:
 
 
 def find_staged(download: Download, pinned: Mapping[str, str]) -> Path | None:
-    """A file's name ends in its digest."""
+    """The staged file of this download, if there is one. Its name ends in its digest."""
     return next(STAGED.glob(f"{download.component}_{download.version}_{pinned.get(download.component, '*')}"), None)
 
 
 def stage(download: Download, pinned: Mapping[str, str], settings: ProxySettings) -> None:
+    """Download and check it, and keep it for `install_staged`."""
     digest = expected_digest(download, pinned, settings)
     path = STAGED / f"{download.component}_{download.version}_{digest}"
     with fetch(download, digest, pinned, settings) as fetched, files.replacing(path, 0o700) as file:

@@ -27,6 +27,7 @@ class Result:
     stderr: str
 
     def tail(self, lines: int = 15) -> str:
+        """The last lines of stderr, or of stdout if stderr is empty."""
         return "\n".join((self.stderr.strip() or self.stdout.strip()).splitlines()[-lines:])
 
 
@@ -35,6 +36,7 @@ def find(program: str) -> str | None:
 
 
 def require(program: str) -> str:
+    """The program's path. Fails with where to get it if it is not installed."""
     path = find(program)
     if path is None:
         source = _SOURCES.get(program, "node_prepare")
@@ -51,7 +53,10 @@ def run(
     environment: Mapping[str, str] | None = None,
     watch: Callable[[], None] | None = None,
 ) -> Result:
-    """`watch` is called while the child runs, and ends it by raising."""
+    """Run a program to its end. With `check`, a failure or a time-out raises.
+
+    `watch` is called every 2 s while it runs, and ends it by raising.
+    """
     title = " ".join([os.path.basename(program), *[word for word in arguments if not word.startswith("-")][:3]])
     with subprocess.Popen(
         [require(program), *arguments],
@@ -129,5 +134,5 @@ def _environment() -> dict[str, str]:
 
 
 def _search_path() -> str:
-    """sudo resets PATH, often to one without /usr/local/bin."""
+    """The PATH with our programs first. sudo resets PATH, often to one without /usr/local/bin."""
     return f"{BIN}:{os.environ.get('PATH') or _SYSTEM_PATH}:{_SYSTEM_PATH}"

@@ -18,6 +18,7 @@ _SIGNS_OF_A_CLUSTER = ("configmaps/kube-system/kubeadm-config", "clusterrolebind
 
 
 def full() -> list[str]:
+    """A problem if the disk of our records is full."""
     usage = shutil.disk_usage(state.FOLDER) if state.FOLDER.exists() else None
     if usage and usage.total - usage.used < _LEAST_BYTES:  # with the share that is kept for root
         return [f"the disk of {state.FOLDER} is full, so no change could be recorded or undone. Free space there."]
@@ -25,7 +26,7 @@ def full() -> list[str]:
 
 
 def unmounted() -> list[str]:
-    """Names etcd's disk if fstab or a mount unit has one, and it is not mounted."""
+    """A problem if fstab or a mount unit has a disk for etcd, and it is not mounted."""
     if not etcd.is_local():
         return []
     folder = Path(etcd.flag("data-dir") or etcd.DEFAULT_FOLDER).resolve()
@@ -42,7 +43,7 @@ def unmounted() -> list[str]:
 
 
 def lost_data() -> list[str]:
-    """Names an etcd that has started on an empty folder. Its API server then refuses even the administrator."""
+    """A problem if etcd has started on an empty folder. Its API server then refuses even the administrator."""
     prefix = (kubeadm.manifest_value("kube-apiserver", r"--etcd-prefix=(\S+)") or "/registry").strip("/")
     with suppress(PortsideError):  # an etcd that is down shows in other ways
         if etcd.is_local() and not any(etcd.values_below(f"/{prefix}/{key}") for key in _SIGNS_OF_A_CLUSTER):

@@ -24,7 +24,7 @@ class File(TypedDict):
 
 
 def exists(path: str | Path) -> bool:
-    """Raises where the user may not look."""
+    """Whether the path exists. Unlike `is_file`, it raises where the user may not look."""
     return Path(path).exists()
 
 
@@ -42,10 +42,12 @@ def link(path: Path, target: str | Path) -> None:
 
 
 def scratch() -> tempfile.TemporaryDirectory[str]:
+    """A temporary folder, for a `with` block."""
     return tempfile.TemporaryDirectory(prefix="portside-")
 
 
 def read(path: str | Path) -> str | None:
+    """The file's text, or None if it does not exist."""
     try:
         return Path(path).read_bytes().decode(errors="surrogateescape")
     except FileNotFoundError:
@@ -66,7 +68,10 @@ def mode(path: str | Path) -> int:
 
 @contextmanager
 def replacing(path: str | Path, permissions: int, durable: bool = True) -> Iterator[IO[bytes]]:
-    """The temporary name starts with a dot, which the kubelet skips among static pods."""
+    """Open a temporary file that replaces `path` if the block ends well.
+
+    Its name starts with a dot, which the kubelet skips among static pods.
+    """
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     with (
@@ -97,7 +102,7 @@ def edit(path: str | Path, text: str) -> None:
 
 @contextmanager
 def private(text: str) -> Iterator[str]:
-    """A file for one command to read, so that secrets stay off its command line."""
+    """A temporary file with this text, for one command to read, so that secrets stay off its command line."""
     with tempfile.NamedTemporaryFile(buffering=0, prefix="portside-") as file:
         edit(file.name, text)
         yield file.name
@@ -148,12 +153,13 @@ def prune(folder: str | Path) -> None:
 
 
 def holds_something(path: str | Path) -> bool:
+    """Whether this is a file, or a folder that is not empty."""
     target = Path(path)
     return any(target.iterdir()) if target.is_dir() else os.path.lexists(target)
 
 
 def mounts_below(folder: str) -> list[str]:
-    """The deepest first, as they must be unmounted."""
+    """The mount points inside the folder, deepest first, as they must be unmounted."""
     return sorted((point for point in mount_points() if point.startswith(f"{os.path.realpath(folder)}/")), reverse=True)
 
 

@@ -13,7 +13,7 @@ WAIT_SECONDS = 300
 
 
 def take() -> None:
-    """Held until this process ends, however it ends."""
+    """Take the node's lock, waiting for another run to end. It is held until this process ends, however it ends."""
     descriptor = os.open(FILE, os.O_RDWR | os.O_CREAT, 0o600)
 
     def obstacle() -> str | None:
@@ -29,5 +29,5 @@ def take() -> None:
 
 
 def remove() -> None:
-    """The last step of a reset."""
+    """Delete the lock file, as the last step of a reset."""
     files.remove(FILE)

@@ -1,4 +1,4 @@
-"""What the machine is and has: its system, its size, its kernel's features and the marks that tell it from a clone."""
+"""What the machine is and has: its system, its size, its kernel's features and the IDs that tell it from a clone."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def architecture() -> str:
 
 
 def is_loaded(module: str) -> bool:
-    """Built-in code is not always listed as a module, so ask for what it provides."""
+    """Whether the kernel has this module. Built-in code is not always listed, so look for what it provides."""
     if module == "overlay":
         return "overlay" in (files.read("/proc/filesystems") or "").split()
     signs = {"br_netfilter": "/proc/sys/net/bridge", "ip_vs": "/proc/net/ip_vs"}
@@ -61,7 +61,10 @@ def is_loaded(module: str) -> bool:
 
 
 def _available_modules() -> list[str]:
-    """modprobe may not be installed yet, so read its index."""
+    """Those of the modules we need that are loaded or can be.
+
+    modprobe may not be installed yet, so this reads its index.
+    """
     folder = Path("/lib/modules", platform.release())
     index = "\n".join(files.read(folder / name) or "" for name in ("modules.dep", "modules.builtin"))
     return [name for name in host_rules.MODULES if is_loaded(name) or f"/{name}.ko" in index]

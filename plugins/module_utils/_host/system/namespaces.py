@@ -36,6 +36,8 @@ def of_address(address: str) -> Path | None:
 
 
 def run_in(namespace: Path, function: Callable[[], T]) -> T:
+    """Call the function in this network namespace."""
+
     def entered() -> T:
         with namespace.open() as file:
             _check(_LIBC.setns(file.fileno(), _CLONE_NEWNET))
@@ -45,7 +47,7 @@ def run_in(namespace: Path, function: Callable[[], T]) -> T:
 
 
 def run_isolated(function: Callable[[], T]) -> T:
-    """In a new namespace that has only loopback. The programs that the function starts are in it too."""
+    """Call the function in a new namespace that has only loopback. The programs that it starts are in it too."""
 
     def isolated() -> T:
         _check(_LIBC.unshare(_CLONE_NEWNET))

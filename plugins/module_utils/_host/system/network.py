@@ -25,25 +25,29 @@ _DNS_SECONDS, _DNS_TRIES = 1, 4
 # IP_RECVERR and IPV6_RECVERR, which older Pythons have no names for.
 _KEEP_ICMP_ERRORS, _KEEP_ICMP6_ERRORS = (socket.IPPROTO_IP, 11), (socket.IPPROTO_IPV6, 25)
 # Seconds: time to send a lost packet again twice.
-_PATIENCE = 4
+_CONNECT_SECONDS = 4
 
 
 @dataclass(frozen=True)
 class Interface:
+    """One address of this host, with its interface."""
+
     name: str
     address: str
     network: str
     mtu: int
     # With dual stack, the node's address of the other family.
-    twin: Interface | None = None
+    secondary: Interface | None = None
 
     @property
-    def both(self) -> list[Interface]:
-        return [self, self.twin] if self.twin else [self]
+    def per_family(self) -> list[Interface]:
+        """This address and, with dual stack, the secondary one."""
+        return [self, self.secondary] if self.secondary else [self]
 
     @property
     def node_ip(self) -> str:
-        return ",".join(each.address for each in self.both)
+        """The value for the kubelet's --node-ip."""
+        return ",".join(each.address for each in self.per_family)
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Listener:
 
 
 def listeners() -> list[Listener]:
+    """The TCP ports that this host listens on."""
     listing = commands.run("ss", "--no-header", "--listening", "--tcp", "--numeric", "--processes").stdout
     rows = re.findall(r'(?m)^LISTEN +\d+ +\d+ +(\S+):(\d+) +\S+ *(?:users:\(\("([^"]*)")?', listing)
     return [Listener(int(port), program, host.startswith(("127.", "[::1]"))) for host, port, program in rows]
@@ -64,6 +69,7 @@ def host_name() -> str:
 
 
 def resolve(host: str, families: Sequence[int]) -> list[str]:
+    """The host's addresses of these families. Empty if the name does not resolve."""
     try:
         found = socket.getaddrinfo(host, None, socket.AF_UNSPEC if 6 in families else socket.AF_INET)
     except OSError:
@@ -72,6 +78,7 @@ def resolve(host: str, families: Sequence[int]) -> list[str]:
 
 
 def why_closed(host: str, port: int) -> str | None:
+    """Why a TCP connection to this port fails, or None if it succeeds."""
     try:
         socket.create_connection((host, port), timeout=3).close()
     except OSError as error:
@@ -80,11 +87,14 @@ def why_closed(host: str, port: int) -> str | None:
 
 
 def why_unreachable(address: str, port: int) -> str | None:
-    """A host answers for a closed port with a reset. A firewall is silent, or answers with ICMP."""
+    """Why packets do not reach this port, or None if they do, even when nothing listens.
+
+    A host answers for a closed port with a reset. A firewall is silent, or answers with ICMP.
+    """
     is_ipv6 = addresses.family(address) == 6
     with socket.socket(socket.AF_INET6 if is_ipv6 else socket.AF_INET) as probe:
         probe.setsockopt(*(_KEEP_ICMP6_ERRORS if is_ipv6 else _KEEP_ICMP_ERRORS), 1)
-        probe.settimeout(_PATIENCE)
+        probe.settimeout(_CONNECT_SECONDS)
         try:
             probe.connect((address, port))
         except ConnectionRefusedError:
@@ -93,18 +103,19 @@ def why_unreachable(address: str, port: int) -> str | None:
                 probe.recv(1, socket.MSG_ERRQUEUE)
                 return "a firewall rejects the connection"
         except OSError as error:
-            return error.strerror or f"no answer in {_PATIENCE} s"
+            return error.strerror or f"no answer in {_CONNECT_SECONDS} s"
     return None
 
 
 def mac(interface: str) -> str:
-    """Empty for a tunnel, whose address is the same everywhere."""
+    """The interface's MAC address. Empty for a tunnel, whose address is the same everywhere."""
     link = json.loads(commands.run("ip", "-json", "-details", "link", "show", "dev", interface).stdout)[0]
     is_own = link.get("link_type") == "ether" and link.get("linkinfo", {}).get("info_kind") != "ipvlan"
     return str(link["address"]) if is_own else ""
 
 
 def interfaces(family: int) -> list[Interface]:
+    """The host's global addresses of this family, without temporary ones."""
     return [
         Interface(
             link["ifname"],
@@ -126,7 +137,7 @@ def node_interface(wanted: str | None, families: Sequence[int] = ()) -> Interfac
         name, services = setting("node_address"), setting("service_cidr")
         raise PortsideError(f"{name}: {unused[0]} is of an address family that {services} does not have.")
     first = _choose(primary, given.get(primary))
-    return replace(first, twin=_choose(further[0], given.get(further[0]), first.name)) if further else first
+    return replace(first, secondary=_choose(further[0], given.get(further[0]), first.name)) if further else first
 
 
 def _choose(family: int, wanted: str | None, beside: str | None = None) -> Interface:
@@ -150,6 +161,7 @@ def _choose(family: int, wanted: str | None, beside: str | None = None) -> Inter
 
 
 def routes(protocol: str) -> dict[str, str]:
+    """The gateway of each route that this routing protocol has added."""
     found = [route for family in (4, 6) for route in _ip(family, "route", "show", "proto", protocol)]
     return {route["dst"]: route.get("gateway", "") for route in found}
 
@@ -184,7 +196,7 @@ def remove_cluster_rules(networks: Collection[str]) -> None:
 
 
 def cluster_tables() -> list[str]:
-    """Those of kube-proxy and of the pod network in nftables mode, each as its family and name."""
+    """The nftables tables of kube-proxy and of the pod network, each as its family and name."""
     listing = commands.run("nft", "list", "tables", check=False).stdout if commands.find("nft") else ""
     names = "|".join(["kube-proxy", "cni_hostport", *(rf"{each}\S*" for each in registry.of_all("table_prefixes"))])
     return re.findall(rf"(?m)^table (\w+ (?:{names}))$", listing)
@@ -195,7 +207,7 @@ def delete_table(table: str) -> None:
 
 
 def _ip(family: int, *arguments: str) -> list[Json]:
-    """A kernel without IPv6 is no error."""
+    """The JSON output of `ip` for one family. A kernel without IPv6 is no error."""
     return list(json.loads(commands.run("ip", "-json", f"-{family}", *arguments, check=family == 4).stdout or "[]"))
 
 

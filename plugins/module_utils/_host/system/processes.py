@@ -19,7 +19,7 @@ def named(program: str) -> dict[int, list[str]]:
 
 
 def is_the_hosts_root(pid: int) -> bool:
-    """Any user or pod can give a process any name."""
+    """Whether root runs this process in the host's network. Any user or pod can give a process any name."""
     try:
         is_roots = os.stat(f"/proc/{pid}").st_uid == 0
         return is_roots and os.readlink(f"/proc/{pid}/ns/net") == os.readlink("/proc/1/ns/net")

@@ -31,6 +31,7 @@ RESET = "reset"
 
 
 def change_of(component: str) -> str:
+    """The name of the record of this component's unfinished change."""
     return f"{component}-change"
 
 
@@ -51,6 +52,7 @@ def make_folder() -> None:
 
 
 def load(name: str) -> Json | None:
+    """The record in the current format, or None if there is none."""
     path = path_of(name)
     text = files.read(path)
     if text is None:
@@ -72,6 +74,7 @@ def forget(name: str) -> None:
 
 
 def put(name: str, record: Json | None) -> None:
+    """Save the record, or delete it if it is None."""
     if record is None:
         forget(name)
     else:
@@ -79,6 +82,7 @@ def put(name: str, record: Json | None) -> None:
 
 
 def backup_of(path: str | Path) -> Path:
+    """Where the backup of this file is kept."""
     return BACKUPS / str(path).lstrip("/")
 
 
@@ -93,4 +97,5 @@ def back_up(path: str | Path, keep_link: bool = False) -> None:
 
 
 def copy_back(path: str | Path) -> None:
+    """Put the file's backup in its place. The backup stays."""
     files.copy(backup_of(path), Path(path))

@@ -14,6 +14,7 @@ UNITS = Path("/etc/systemd/system")
 
 
 def show(unit: str, name: str) -> str:
+    """The value of one property of the unit."""
     return commands.run("systemctl", "show", f"--property={name}", "--value", unit).stdout.strip()
 
 
@@ -36,7 +37,7 @@ def reload() -> None:
 
 
 def enable(unit: str, starts_next: bool = False) -> None:
-    """A reload takes a third of a second, and a start brings its own."""
+    """Enable the unit. `starts_next` skips the reload, which takes 0.3 s and which the start repeats."""
     commands.run("systemctl", "enable", unit, *(["--no-reload"] if starts_next else []))
 
 
@@ -51,7 +52,7 @@ def restart(unit: str) -> None:
         _regroup_containers()  # after the reload, which can move processes too
     commands.run("systemctl", "reset-failed", unit, check=False)
     if not commands.run("systemctl", "restart", unit, check=False, timeout=120).ok:
-        raise PortsideError(f"{unit} does not start. Its last words:\n{journal(unit)}")
+        raise PortsideError(f"{unit} does not start. Its last log lines:\n{journal(unit)}")
 
 
 def stop(unit: str) -> None:
@@ -60,6 +61,7 @@ def stop(unit: str) -> None:
 
 
 def journal(unit: str, lines: int = 10) -> str:
+    """The last lines of the unit's log."""
     return commands.run("journalctl", f"--unit={unit}", f"--lines={lines}", "--output=cat", check=False).stdout.strip()
 
 

@@ -24,7 +24,7 @@ from .pod_change import Change
 def plan(options: Options) -> Plan:
     volumes = option(options, "volumes", pod_files.volumes) or []
     if options["state"] == "absent":
-        wish = intent.PortWish(reserved=None if options["node_port_reserved"] is None else [])
+        asked_ports = intent.PortWish(reserved=None if options["node_port_reserved"] is None else [])
         if options["exclusive"]:
             raise PortsideError(
                 "exclusive has no meaning with state: absent. Use state: present with what should stay."
@@ -38,8 +38,8 @@ def plan(options: Options) -> Plan:
     else:
         given = option(options, "args", intent.flags_for(APISERVER)) or {}
         refuse(contradictions.problems(given, {}))
-        wish = intent.port_wish(options)
-        wanted = flags.with_range(given, wish.allowed)
+        asked_ports = intent.port_wish(options)
+        wanted = flags.with_range(given, asked_ports.allowed)
         request = Request(wanted, exclusive=options["exclusive"], volumes=volumes)
     result = Plan(result={"overrides": []}, warnings=flag_rules.warnings(APISERVER, request.flags))
     change = Change(
@@ -49,7 +49,7 @@ def plan(options: Options) -> Plan:
         allow_irreversible=options["allow_irreversible"],
         on_override=options["on_override"],
     )
-    planner = partial(_converge, change=change, wish=wish)
+    planner = partial(_converge, change=change, asked_ports=asked_ports)
     if not kubeadm.has_apiserver():
         result.later("change the API server", "there is none on this host", planner)
     else:
@@ -58,11 +58,11 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _converge(result: Plan, change: Change, wish: intent.PortWish) -> None:
+def _converge(result: Plan, change: Change, asked_ports: intent.PortWish) -> None:
     kubectl = Kubectl()
     pod_change.require_server(kubectl)
     server = partial(encrypt_secrets.converge, result, kubectl, change, kubeadm.cluster_configuration(kubectl), None)
-    port_range.converge(result, kubectl, wish, change.request, server)
+    port_range.converge(result, kubectl, asked_ports, change.request, server)
 
 
 def _names(value: object) -> set[str]:

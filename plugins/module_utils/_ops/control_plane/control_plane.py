@@ -38,6 +38,7 @@ SUBJECTS = (
 def converge(
     result: Plan, kubectl: Kubectl, asked: Intent, options: Options, proxied: pod_proxy.Wanted, configuration: Json
 ) -> None:
+    """Plan every part of a running control plane, in the order in which they may change."""
     policy, given = options["on_override"], asked.configuration.tree
     tree = {
         **kubeadm.local_tree(configuration),
@@ -75,7 +76,10 @@ def converge(
 def change_of(
     component: Component, asked: Intent, options: Options, supplied: Supplied, proxy: ProxySettings | None = None
 ) -> pod_change.Change:
-    """What an earlier call set and this one lacks is removed, unless the whole option is omitted."""
+    """The change that the settings ask of this pod.
+
+    What an earlier call set and this one lacks is removed, unless the whole option is omitted.
+    """
     record, entries = claims.load(component.name), asked.pods[component]
     settled = {kind: intent.settle(record.get(kind, {}), by_source) for kind, by_source in entries.items()}
     request = Request(
@@ -94,7 +98,10 @@ def change_of(
 
 
 def _is_concerned(change: pod_change.Change) -> bool:
-    """On somebody else's cluster, a pod of which nothing is asked is not even read."""
+    """Whether this pod is ours to converge.
+
+    On somebody else's cluster, one of which nothing is asked is not even read.
+    """
     if change.request != Request({}):
         return True
     is_ours = state.load(state.INIT) is not None

@@ -23,7 +23,8 @@ from . import etcd_maintenance, pod_change
 from .pod_change import Change
 
 
-def staged(change: Change, keys: list[Json], writing: bool) -> Change:
+def with_key_file(change: Change, keys: list[Json], writing: bool) -> Change:
+    """The change with our key file and its flag added. With `writing`, the key encrypts as well as decrypts."""
     request = replace(
         change.request, flags={**change.request.flags, FLAG: [FILE]}, remove=change.request.remove - {FLAG}
     )
@@ -32,7 +33,10 @@ def staged(change: Change, keys: list[Json], writing: bool) -> Change:
 
 
 def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json, wanted: bool | None) -> None:
-    """The first stage shares the restart of the API server's other changes."""
+    """Plan the API server's change, and the stages that turn encryption on or off.
+
+    The first stage shares the restart of the server's other changes.
+    """
     flag = flags_of(static_pods.read(APISERVER)[1]).get(FLAG)
     is_on = flag == [FILE] and FLAG not in change.request.flags
     if wanted and flag and not is_on:
@@ -51,7 +55,8 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     if not (wanted and is_done):
         _check(kubectl, wanted, change.allow_irreversible)
         result.then(partial(claims.save, claims.ENCRYPTION_PART, {}))
-    pod_change.converge(result, kubectl, staged(change, keys, writing=bool(wanted) and is_writing), configuration)
+    first_stage = with_key_file(change, keys, writing=bool(wanted) and is_writing)
+    pod_change.converge(result, kubectl, first_stage, configuration)
 
     def restart(summary: str, stage: Change) -> None:
         result.later(
@@ -63,14 +68,14 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
         restart("stop using the key", Change(APISERVER, Request({}, {FLAG}), allow_irreversible=True))
     elif not is_done:
         if not is_writing:
-            restart("write Secrets with the key", staged(Change(APISERVER, Request({})), keys, writing=True))
+            restart("write Secrets with the key", with_key_file(Change(APISERVER, Request({})), keys, writing=True))
         result.change("encrypt the existing Secrets", partial(_rewrite, kubectl))
         _plan_dropping_plain_copies(result)
         result.then(partial(claims.save, claims.ENCRYPTION_PART, {"rewritten": True}))
 
 
 def plan(options: Options) -> Plan:
-    """One stage on one control plane. Each must be through on all of them before the next begins."""
+    """Plan one stage on one control plane. Each must be through on all of them before the next begins."""
     result, kubectl, stage = Plan(result={"overrides": []}), Kubectl(), options["stage"]
 
     def planner(inner: Plan) -> None:
@@ -89,7 +94,7 @@ def plan(options: Options) -> Plan:
         change = Change(APISERVER, Request({}, {FLAG}), allow_irreversible=options["allow_irreversible"])
         if stage != "drop":
             keys = encryption.keys_of(options["key_file"] or files.read(FILE))
-            change = staged(change, keys, writing=stage == "write")
+            change = with_key_file(change, keys, writing=stage == "write")
         pod_change.converge(inner, kubectl, change)
 
     transaction.after_recovery(result, pod_change.SUBJECTS.values(), planner)
@@ -97,7 +102,7 @@ def plan(options: Options) -> Plan:
 
 
 def _plan_dropping_plain_copies(result: Plan) -> None:
-    """etcd's file keeps a Secret's earlier revisions, and then their freed pages."""
+    """Defragment etcd, whose file keeps a Secret's earlier revisions, and then their freed pages."""
     if etcd.is_local():
         etcd_maintenance.plan_defragmenting(result)
     else:
@@ -118,7 +123,10 @@ def _check(kubectl: Kubectl, wanted: bool | None, allow_irreversible: bool) -> N
 
 
 def _rewrite(kubectl: Kubectl) -> None:
-    """Even an empty patch makes the server store an object again, if its first provider did not write it."""
+    """Have the server store every Secret again.
+
+    Even an empty patch does that, if the first provider did not write the object.
+    """
     columns = '--output=jsonpath={range .items[*]}{.metadata.namespace} {.metadata.name}{"\\n"}{end}'
     listed = kubectl.run("get", "secrets", "--all-namespaces", columns, timeout=600).stdout
     secrets = [objects.named("v1", "Secret", name, place) for place, name in map(str.split, listed.splitlines())]

@@ -33,7 +33,7 @@ def plan(options: Options) -> Plan:
 
 
 def plan_defragmenting(result: Plan) -> None:
-    """One member at a time, and only while all are healthy, as a member serves nobody meanwhile."""
+    """Defragment one member at a time, and only while all are healthy, as it serves nobody meanwhile."""
     etcd.require_health()
     for member in etcd.members():
         summary = f"compact and defragment the etcd member {member['name']} ({etcd_space.mebibytes(member['size'])})"
@@ -43,7 +43,10 @@ def plan_defragmenting(result: Plan) -> None:
 
 
 def _plan_quota(result: Plan, quota: str) -> None:
-    """A full etcd cannot store the flag in kubeadm's ConfigMap. kubeadm_init does that once the alarm has ended."""
+    """Change the quota in etcd's manifest only.
+
+    A full etcd cannot store the flag in kubeadm's ConfigMap. kubeadm_init does that once the alarm has ended.
+    """
     request = Request({etcd_space.QUOTA_FLAG: [quota]}) if quota else Request({}, {etcd_space.QUOTA_FLAG})
     pod_change.converge(result, Kubectl(), pod_change.Change(ETCD, request, is_stored=False))
 

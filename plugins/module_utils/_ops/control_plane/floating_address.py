@@ -41,7 +41,7 @@ def plan(options: Options) -> Plan:
 
 
 def remove(result: Plan) -> None:
-    """On its way out, keepalived hands the address over."""
+    """Stop keepalived, which hands the address over, and remove its files."""
     if has_floating_address():
         services.stop_and_disable(result, UNIT)
     if any([result.remove(path) for path in (CONFIGURATION, CHECK, systemd.UNITS / UNIT)]):  # noqa: C419
@@ -63,7 +63,10 @@ def _converge(result: Plan, address: str, link: str, own_address: str) -> None:
 
 
 def _runs_with(paths: list[str]) -> bool:
-    """keepalived writes that file as it starts, so a run that died before its restart is finished."""
+    """Whether keepalived has started since these files were written.
+
+    It writes its PID file as it starts, so a run that was killed before its restart is finished.
+    """
     is_running = systemd.is_active(UNIT) and files.exists(floating.PID_FILE)
     return is_running and max(map(files.changed_at, paths)) <= files.changed_at(floating.PID_FILE)
 

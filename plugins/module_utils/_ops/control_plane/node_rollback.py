@@ -62,6 +62,7 @@ def _hold_ports(result: Plan) -> None:
 
 
 def _why_it_stays(entry: Finished) -> str | None:
+    """Why this change cannot be undone, or None if it can."""
     if not _is_current(entry["subject"], entry["new"]):
         return "it has changed again since"
     if entry["subject"] != components.APISERVER.name:
@@ -80,7 +81,10 @@ def _keys(pod: Json, side: State) -> object:
 
 
 def _is_current(subject: str, new: State) -> bool:
-    """A killed run leaves its checkpoint, and an upgrade or a single module may have come since."""
+    """Whether this state is still the one in place.
+
+    A killed run leaves its checkpoint, and an upgrade or a single module may have come since.
+    """
     if subject in _PLACES:
         return bool(config_maps.text(Kubectl(), _PLACES[subject]) == new["content"])
     if subject in _PODS:

@@ -36,6 +36,8 @@ _KUBELET_CA_FLAG = "kubelet-certificate-authority"
 
 @dataclass(frozen=True)
 class Change:
+    """What is asked of one static pod."""
+
     component: Component
     request: Request
     # What replaces these keys of the component's claims.
@@ -57,7 +59,7 @@ def _activate(component: Component, wanted: State, trusted: bool) -> None:
     if component == APISERVER:
         # One that outlives the server renews its watches after pauses of up to a minute. It misses the nodes'
         # heartbeats meanwhile, and would take all their pods out of the Services.
-        static_pods.end_survivors(CONTROLLER_MANAGER, managers)
+        static_pods.end_old_processes(CONTROLLER_MANAGER, managers)
     if component in (APISERVER, ETCD):
         # These exit after 10 s without the API, and without them no Service gets endpoints and no rollout moves.
         static_pods.end_back_off(CONTROLLER_MANAGER)
@@ -68,15 +70,17 @@ SUBJECTS = {each: Subject(each.name, each.title, partial(_activate, each)) for e
 
 
 def require_server(kubectl: Kubectl) -> None:
+    """Wait until the API server is ready, or fail with its recent errors."""
     static_pods.read(APISERVER)  # a missing or doubled manifest would explain a server that is down
     if reason := commands.wait(kubectl.why_not_ready, DOWN_SECONDS, interval=1):
         raise PortsideError(
             f"this host is a control plane, but its API server is not ready after {DOWN_SECONDS} s: {reason}\n"
-            f"{static_pods.last_words(APISERVER)}\nSee `journalctl -u kubelet`."
+            f"{static_pods.recent_errors(APISERVER)}\nSee `journalctl -u kubelet`."
         )
 
 
 def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json | None = None) -> None:
+    """Plan the change as a transaction. The pod restarts only if it differs."""
     component, subject = change.component, SUBJECTS[change.component]
     manifest, pod = static_pods.read(component)
     configuration = configuration or kubeadm.cluster_configuration(kubectl)
@@ -84,7 +88,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     result.report(made.overrides, change.on_override)
     new_pod = made.pod
     if change.proxy is not None:
-        settings = pod_proxy.completed(kubectl, change.proxy)
+        settings = pod_proxy.with_cluster_hosts(kubectl, change.proxy)
         new_pod = pod_proxy.applied(result, component, new_pod, settings, made.configuration)
     _report_hand_edits(result, component, made)
 
@@ -109,20 +113,23 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     )
     undo, do = transaction.stored(result, config_maps.CLUSTER, configuration, to_store, is_tried=not may_cure_admission)
     if new_pod == pod:
-        transaction.settle(result, subject, {**new, **do})
+        transaction.plan_commit(result, subject, {**new, **do})
         return
     if component == APISERVER:
         result.result["restarted"] = True
     old = {**old, **undo, "manifest": manifest}
-    duties = pod_health.duties_done(component, pod)
-    if change.signs_kubelets and _KUBELET_CA_FLAG in changed_flags:  # the judgement at the run's end tries it
+    duties = pod_health.working_duties(component, pod)
+    if change.signs_kubelets and _KUBELET_CA_FLAG in changed_flags:  # the health check at the end tries it
         duties = [name for name in duties if name != pod_health.LOGS]
     new = {**new, **do, "manifest": documents.dump(new_pod), "duties": duties}
     transaction.plan(result, subject, old, new, one_way=_has_new_keys(pod, new_pod, edited))
 
 
 def _file_states(change: Change, made: Design) -> tuple[State, State, list[str]]:
-    """The claims hold each input as the pod last worked with it, as an edit on the host leaves no other way back."""
+    """The old and the new state of the pod's input files, and the paths whose content changes.
+
+    The claims hold each input as the pod last worked with it, as an edit on the host leaves no other way back.
+    """
     record = claims.load(change.component.name)
     now = transaction.on_disk(made.inputs)
     written = {path: file for path, file in change.supplied.items() if file and path in made.inputs}
@@ -138,7 +145,10 @@ def _file_states(change: Change, made: Design) -> tuple[State, State, list[str]]
 
 
 def _has_new_keys(pod: Json, new_pod: Json, edited: list[str]) -> bool:
-    """Our own file comes in stages that are each safe to undo. The user's may not."""
+    """Whether the change may add an encryption key of the user's.
+
+    Such a change may not be safe to undo. Our own file comes in stages that each are.
+    """
     old, new = (flags_of(each).get(encryption.FLAG) for each in (pod, new_pod))
     return new not in (None, [encryption.FILE]) and (old != new or bool(edited))
 
@@ -159,6 +169,7 @@ def _report_hand_edits(result: Plan, component: Component, made: Design) -> None
 
 
 def _check_restart(component: Component, pod: Json, made: Design, supplied: Supplied, allow_irreversible: bool) -> None:
+    """Refuse a restart that would fail or do harm, while the old pod still runs."""
     old, new = flags_of(pod), flags_of(made.pod)
     flag_rules.check_change(component, old, new, allow_irreversible)
     if new != old:
@@ -169,6 +180,8 @@ def _check_restart(component: Component, pod: Json, made: Design, supplied: Supp
 
 
 def require_keys_kept(pod: Json, working: Supplied, new_pod: Json, supplied: Supplied) -> None:
+    """Refuse an encryption configuration that lacks a key of the working one."""
+
     def keys(each: Json, known: Supplied) -> set[tuple[str, ...]]:
         paths = [pod_files.on_host(each, path) or path for path in flags_of(each).get(encryption.FLAG, [])]
         with about(encryption.FLAG):

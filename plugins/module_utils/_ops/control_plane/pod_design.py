@@ -33,7 +33,7 @@ class Design:
 
 
 def design(component: Component, tree: Json, pod: Json | None, request: Request, supplied: Supplied) -> Design:
-    """`pod` is None before the cluster is built."""
+    """Apply the request to the pod and to kubeadm's configuration. `pod` is None before the cluster is built."""
     stored_pod = kubeadm.render_pod(component, tree)
     previous = _as_it_runs(component, tree, pod, request, stored_pod) if pod else stored_pod
 
@@ -72,6 +72,7 @@ def design(component: Component, tree: Json, pod: Json | None, request: Request,
 
 
 def content(path: str, supplied: Supplied) -> str:
+    """The file's text, as it will be once the supplied files are written."""
     file = supplied.get(path) or supplied.get(files.real_path(path))
     return file["text"] if file else files.read(path) or ""
 
@@ -137,7 +138,7 @@ def _files_of(
 
 
 def _check_volumes(component: Component, pod: Json, request: Request, supplied: Supplied) -> None:
-    """The kubelet would stop the old pod, and never start the new one."""
+    """Refuse volumes that cannot be mounted. The kubelet would stop the old pod, and never start the new one."""
     places = [mount["mountPath"] for mount in container_of(pod).get("volumeMounts") or []]
     if twice := next((place for place in places if places.count(place) > 1), None):
         raise PortsideError(f"two volumes of the {component.title} are mounted at {twice}. Keep one.")

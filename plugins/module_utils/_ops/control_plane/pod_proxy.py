@@ -28,7 +28,7 @@ _DEFAULT: Json = {"components": [], "expose_credentials": False, "apiserver_has_
 
 
 def choose(result: Plan, options: Options, settings: ProxySettings, built_by_us: bool) -> Wanted:
-    """By the options, or where they are omitted by the stored choice, which this updates."""
+    """Each component's proxy: by the options, or where they are omitted by the stored choice, which this updates."""
     stored = state.load(state.POD_PROXY)
     record = dict(stored or _DEFAULT)
     named = option(options, "proxy_components", components.names)
@@ -51,13 +51,17 @@ def choose(result: Plan, options: Options, settings: ProxySettings, built_by_us:
 
 
 def by_record(record: Json | None, settings: ProxySettings) -> Wanted:
+    """Each component's proxy, by a stored choice."""
     record = record or _DEFAULT
     managed = components.PROXIED[1:] if record["apiserver_has_its_own"] else components.PROXIED
     return {each: settings if each.name in record["components"] else ProxySettings() for each in managed}
 
 
 def choose_for_apiserver(result: Plan, options: Options) -> ProxySettings:
-    """The options laid over the node's settings. Later runs that name no components leave the result alone."""
+    """The API server's own proxy: the options laid over the node's settings.
+
+    Later runs that name no components leave it alone.
+    """
     settings = node_proxy.stored().updated(options)
     record = {**(state.load(state.POD_PROXY) or _DEFAULT), "apiserver_has_its_own": True}
     expose = options["proxy_expose_credentials"]
@@ -67,8 +71,11 @@ def choose_for_apiserver(result: Plan, options: Options) -> ProxySettings:
     return settings
 
 
-def completed(kubectl: Kubectl, settings: ProxySettings) -> ProxySettings:
-    """With all that the control plane calls: `kubectl logs` and `exec` break if a kubelet is behind the proxy."""
+def with_cluster_hosts(kubectl: Kubectl, settings: ProxySettings) -> ProxySettings:
+    """The settings, with every node and etcd member in no_proxy.
+
+    `kubectl logs` and `exec` break if a kubelet is behind the proxy.
+    """
     if not settings.active:
         return settings
     settings = node_proxy.with_cluster(settings, node_proxy.own_cluster_entries(settings))
@@ -82,7 +89,7 @@ def completed(kubectl: Kubectl, settings: ProxySettings) -> ProxySettings:
 
 
 def applied(result: Plan, component: Component, pod: Json, settings: ProxySettings, configuration: Json) -> Json:
-    """The pod with these completed settings. The file that it mounts is planned here."""
+    """The pod with this proxy. The CA file that it mounts is planned here."""
     pod_proxy.check_declared(configuration, component, settings)
     if file := pod_proxy.ca_file(settings):
         result.file(file, "".join(sorted(settings.ca_certificates)))
@@ -90,7 +97,7 @@ def applied(result: Plan, component: Component, pod: Json, settings: ProxySettin
 
 
 def remove_unused_ca_files() -> None:
-    """The record of an unfinished change holds a manifest too."""
+    """Delete the CA files that no manifest mounts, counting those in the records of changes."""
     holders = [*files.matching(kubeadm.MANIFESTS, "*.yaml"), *state.unfinished_changes()]
     for path in files.matching(pod_proxy.CA_FOLDER, "*.crt"):
         if not any(str(path) in (files.read(holder) or "") for holder in (*holders, state.path_of(state.CHECKPOINT))):
@@ -105,7 +112,10 @@ def _store(result: Plan, record: Json) -> None:
 
 
 def converge_kube_proxy(result: Plan, kubectl: Kubectl) -> None:
-    """kube-proxy talks only to the API server. Its old revisions would keep a captured password readable."""
+    """Remove the proxy variables that kubeadm has copied into kube-proxy.
+
+    It talks only to the API server, and its old revisions would keep a password readable.
+    """
     found = kubectl.get("daemonsets,controllerrevisions", SYSTEM, "--selector=k8s-app=kube-proxy")
     for item in sorted(found, key=lambda item: item["kind"] != "DaemonSet"):
         containers = dig(item.get("data", item), "spec", "template", "spec", "containers", default=[])

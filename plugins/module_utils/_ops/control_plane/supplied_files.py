@@ -15,7 +15,7 @@ from .pod_design import Supplied
 
 
 def wanted(entries: list[Json] | None) -> Supplied:
-    """With what becomes of those that are no longer listed: somebody else's file comes back, and ours goes."""
+    """Each file as it should be. For one that is no longer listed, that is the file which it replaced, or None."""
     if entries is None:
         return {}
     found = {path: _backup(path) for path in claims.load(claims.FILES_PART)}
@@ -28,7 +28,10 @@ def wanted(entries: list[Json] | None) -> Supplied:
 
 
 def add(result: Plan, entries: list[Json] | None, supplied: Supplied) -> None:
-    """Comes before the pods. A file that exists changes later, in the transaction of a pod that reads it."""
+    """Claim the listed files and write the new ones, before the pods change.
+
+    A file that exists changes later, in the transaction of a pod that reads it.
+    """
     owned = claims.load(claims.FILES_PART)
     for path in (entry["dest"] for entry in entries or []):
         if path not in owned:
@@ -38,13 +41,17 @@ def add(result: Plan, entries: list[Json] | None, supplied: Supplied) -> None:
 
 
 def update(result: Plan, supplied: Supplied) -> None:
+    """Write the existing files that differ."""
     for path, found in transaction.on_disk(supplied).items():
         if (file := supplied[path]) and file != found:
             result.change(f"write {path}", partial(_write_once, path, file))
 
 
 def drop(result: Plan, entries: list[Json] | None) -> None:
-    """Comes after the pods, which need a file until they have restarted without it."""
+    """Remove or restore the files that are no longer listed.
+
+    It comes after the pods, which need a file until they have restarted without it.
+    """
     if entries is None:
         return
     listed = {entry["dest"] for entry in entries}
@@ -65,7 +72,10 @@ def _claim(path: str) -> None:
 
 
 def _write_once(path: str, file: files.File) -> None:
-    """A second write would give the path another inode than the one that the new pod has mounted."""
+    """Write the file, unless a pod's transaction already has.
+
+    A second write would give the path another inode than the one that the new pod has mounted.
+    """
     if files.read(path) == file["text"]:
         files.set_mode(path, file["mode"])
     else:

@@ -23,7 +23,7 @@ from ..._model.health.facts import ClusterFacts
 
 
 def gather(kubectl: Kubectl | None) -> ClusterFacts:
-    """`kubectl` is None unless this is a control plane whose cluster answers."""
+    """This node's facts about its cluster. `kubectl` is None unless this is a control plane whose cluster answers."""
     is_member, listed = kubeadm.is_member(), node_objects.listed(kubectl, check=False) if kubectl else []
     return {
         "answers": kubectl is not None,
@@ -48,10 +48,11 @@ def gather(kubectl: Kubectl | None) -> ClusterFacts:
 
 
 def certificates() -> list[Json]:
+    """The expiry of each certificate that this host has and can read."""
     found = []
     for name, path in expiry.local_files().items():
         with suppress(PortsideError):  # verify.yml reports what cannot be read
-            found.append(health.certificate(name, str(path), expiry.of(expiry.read(path)), time.time()))
+            found.append(health.certificate(name, str(path), expiry.not_after(expiry.read(path)), time.time()))
     return found
 
 
@@ -67,7 +68,7 @@ def encryption_stage() -> str | None:
 
 
 def _traffic(kubectl: Kubectl, nodes: list[Json]) -> Json | None:
-    with suppress(PortsideError):  # the judgement of the cluster's health says why
+    with suppress(PortsideError):  # the health check says why
         workers = {node["name"] for node in nodes if node["is_ready"] and not node["is_control_plane"]}
         return pod_traffic.between_workers(kubectl, workers)
     return None

@@ -1,4 +1,4 @@
-"""The one judgement of a cluster's health. This part reads its status, and cluster_probes tries it."""
+"""The first half of the health check: read the cluster's status. cluster_probes then tests that it works."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _REPAIR = f"Run {SITE} to make it again."
 
 
 def read(cluster: Reading) -> None:
-    """Changes nothing. `cluster.nodes` stays empty where the API server cannot say them."""
+    """Fill in the reading, and change nothing. `cluster.nodes` stays empty where the API server cannot list them."""
     causes = []
     with cluster.reading("etcd's disk"):
         causes = (disks.unmounted() or disks.lost_data()) if cluster.own_node else []
@@ -115,7 +115,10 @@ def _read_config_maps(cluster: Reading) -> None:
 
 
 def _read_add_ons(cluster: Reading) -> None:
-    """Ours are on record with all their objects. Another tool's cluster may do without kubeadm's."""
+    """Check that each add-on exists and is ready.
+
+    Ours are on record with all their objects. Another tool's cluster may do without kubeadm's.
+    """
     recorded = records.load(cluster.kubectl, records.ADD_ONS)
     cluster.cni = dig(recorded, CNI, "name") or (cni_files.known() if cluster.own_node else None)
     # A pod network's definitions are megabytes to read, and its pods fail without them.

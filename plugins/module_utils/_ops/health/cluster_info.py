@@ -88,7 +88,7 @@ def _certificates(cluster: Reading, context: Json) -> list[Json]:
     found = []
 
     def add(name: str, path: object, pem: str) -> None:
-        found.append(health.certificate(name, str(path), expiry.of(pem), time.time()))
+        found.append(health.certificate(name, str(path), expiry.not_after(pem), time.time()))
 
     local: dict[str, Path] = {}
     if cluster.own_node:

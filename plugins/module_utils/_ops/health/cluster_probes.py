@@ -28,7 +28,7 @@ _CONFIG_MAPS = "/api/v1/namespaces/kube-system/configmaps"
 
 
 def run(cluster: Reading, ports: Mapping[str, int], may_write: bool) -> None:
-    """Comes after cluster_health.read. `ports` has the public ports by scheme."""
+    """Add the probes' findings to what cluster_health.read has read. `ports` has the public ports by scheme."""
     if not cluster.nodes:
         return
     takes_writes = may_write and _try_a_write(cluster)
@@ -70,7 +70,10 @@ def _try_kubelets(cluster: Reading) -> None:
 
 
 def _try_pods(cluster: Reading, may_write: bool) -> None:
-    """From a pod of this node to one of each other, so that the cost grows with the nodes, and not with their pairs."""
+    """Send traffic from a pod of this node to one of each other node, and ask DNS.
+
+    The cost so grows with the nodes, and not with their pairs.
+    """
     own, nodes = cluster.own_node, set(cluster.ready_nodes())
     if own is None or own not in cluster.nodes or not cni_files.paths():
         raise PortsideError("only root on a node that has a pod network can try them.")
@@ -96,7 +99,7 @@ def _try_pods(cluster: Reading, may_write: bool) -> None:
 
 @contextmanager
 def _probe_pods(cluster: Reading, nodes: list[str]) -> Iterator[dict[str, Json]]:
-    """A pod on each of these nodes, for as long as it is needed."""
+    """Run a pod on each of these nodes for as long as the block lasts."""
     if not nodes:
         yield {}
         return

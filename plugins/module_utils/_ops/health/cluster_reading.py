@@ -16,6 +16,8 @@ from ..._model.kube import objects, readiness
 
 @dataclass
 class Reading:
+    """What the health check has found so far."""
+
     kubectl: Kubectl
     # This host's name as a node, if the kubeconfig leads to its own cluster.
     own_node: str | None = None
@@ -39,12 +41,13 @@ class Reading:
     not_checked: list[str] = field(default_factory=list)
 
     def find_own_node(self) -> None:
+        """Set `own_node` if the kubeconfig leads to this host's cluster."""
         with self.reading("this host's files"):
             if expiry.is_own_ca(expiry.context(self.kubectl)["ca"]):
                 self.own_node = kubeadm.node_name()
 
     def ready_nodes(self) -> dict[str, Json]:
-        """Those worth trying. That the others are not Ready has been said."""
+        """The Ready nodes that the run covers."""
         return {name: node for name, node in self.nodes.items() if self.covers(name) and readiness.is_ready(node)}
 
     def workload(self, name: str) -> Json:
@@ -55,7 +58,7 @@ class Reading:
         return not self.scope or node in self.scope
 
     def problem_of(self, node: str, text: str) -> None:
-        """A node outside the run, as under --limit, does not fail it."""
+        """Add a node's problem. For a node outside the run, as under --limit, it is only a warning."""
         (self.problems if self.covers(node) else self.warnings).append(text)
 
     def get(self, *arguments: str) -> dict[str, Json]:
@@ -63,7 +66,7 @@ class Reading:
 
     @contextmanager
     def reading(self, subject: str, vital: bool = False) -> Iterator[None]:
-        """A cluster is not called healthy while something `vital` is unknown."""
+        """Note an error in this block as "not checked" and go on. For a `vital` subject, it is a problem."""
         try:
             yield
         except (PortsideError, OSError) as error:

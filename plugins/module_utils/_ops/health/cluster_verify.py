@@ -1,4 +1,4 @@
-"""Wait until a cluster is ready, and then until it passes the judgement of its health."""
+"""Wait until a cluster is ready, and then until it passes the health check."""
 
 from __future__ import annotations
 
@@ -47,23 +47,23 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
 
     wanted = [objects.named("v1", "Node", name) for name in names] or nodes
     pods = kubectl.get("pods", SYSTEM, "--selector=tier=control-plane")
-    # The judgement asks this host's own directly. Those of other control planes it knows only by their status.
+    # The health check asks this host's pods directly. Those of other control planes it knows only by their status.
     if {pod["spec"].get("nodeName") for pod in pods} != {kubeadm.node_name()}:
         wanted += [pod for pod in pods if pod["spec"].get("nodeName") in reporting]
     waiting.until_ready(kubectl, wanted + _add_ons(kubectl), timeout, is_add_on=True)
     if options["spread_dns"]:
         result.replan(partial(_spread_dns, kubectl=kubectl, timeout=timeout))
-    result.then(partial(_judge, result, kubectl, options))
+    result.then(partial(_await_health, result, kubectl, options))
 
 
 def _add_ons(kubectl: Kubectl) -> list[Json]:
-    """Those that exist. The judgement names the others."""
+    """The add-ons' objects that exist. The health check names the missing ones."""
     recorded = [item for record in records.load(kubectl, records.ADD_ONS).values() for item in record["objects"]]
     listed = [*health.kubeadm_add_ons({}).values(), *filter(readiness.is_awaited, recorded)]
     return kube_apply.observe(kubectl, listed)[0]
 
 
-def _judge(result: Plan, kubectl: Kubectl, options: Options) -> None:
+def _await_health(result: Plan, kubectl: Kubectl, options: Options) -> None:
     readings = []
 
     def obstacle() -> str | None:
@@ -82,7 +82,10 @@ def _judge(result: Plan, kubectl: Kubectl, options: Options) -> None:
 
 
 def _spread_dns(result: Plan, kubectl: Kubectl, timeout: int) -> None:
-    """A new cluster starts both pods on its first node, and would lose its DNS with that one."""
+    """Delete one CoreDNS pod if all run on one node.
+
+    A new cluster starts both on its first node, and would lose its DNS with that one.
+    """
     pods = add_on_config.DNS.pods(kubectl)
     if len(pods) > 1 and len({pod["spec"].get("nodeName") for pod in pods}) == 1:
         result.change(

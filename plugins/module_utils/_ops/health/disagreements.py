@@ -23,7 +23,10 @@ from .cluster_reading import Reading
 
 
 def of_control_planes(cluster: Reading) -> list[Json]:
-    """Also notes the node port range, from the best witness: a process, else a pod."""
+    """Where the control planes' flags differ from kubeadm's ConfigMap.
+
+    It also notes the node port range: that of a process, or else of a pod.
+    """
     found: list[Json] = []
     mirrored = list(cluster.control_planes)
     if cluster.own_node:
@@ -42,6 +45,7 @@ def of_control_planes(cluster: Reading) -> list[Json]:
 
 
 def of_kubelets(cluster: Reading) -> list[Json]:
+    """Where the kubelets run with other values than their ConfigMap has."""
     stored = cluster.get("configmap", "kubelet-config", SYSTEM)
     wanted = documents.read(dig(stored, "kubelet-config", "data", "kubelet", default=""))
     if not wanted:
@@ -92,7 +96,10 @@ def _of_this_host(cluster: Reading, node: str, manifests: dict[Component, Json])
 
 
 def _process(component: Component, manifest: Flags) -> Flags | None:
-    """A workload may run an etcd or an API server of its own, so take the one most like the manifest."""
+    """The flags of the running process that is most like the manifest.
+
+    A workload may run an etcd or an API server of its own.
+    """
     running = map(flags.from_command, processes.named(component.program).values())
     return min(running, key=lambda each: len(static_pod.differing(each, manifest)), default=None)
 

@@ -39,7 +39,7 @@ def plan(options: Options) -> Plan:
         interface = this_node.interface(address, service_cidr)
     if not options["report_problems"]:
         refuse(problems)
-    own = interface.both if interface else []
+    own = interface.per_family if interface else []
     every = [each for family in (4, 6) for each in network.interfaces(family)]
     endpoint = option(options, "control_plane_endpoint", addresses.endpoint)
     families = [addresses.family(each.address) for each in own]
@@ -57,7 +57,7 @@ def plan(options: Options) -> Plan:
         "is_prepared": files.exists(state.FOLDER),
         "machine": machine.facts(),
         "name": name,
-        **_described(own),
+        **_addresses(own),
         "all_addresses": [each.address for each in every],
         "other_networks": [[each.name, each.network] for each in every if each.name not in {one.name for one in own}],
         "is_joining": state.load(state.JOIN) is not None,
@@ -84,7 +84,7 @@ def plan(options: Options) -> Plan:
     return Plan(result={"ansible_facts": {"k8s_node": facts}})
 
 
-def _described(own: list[network.Interface]) -> Addresses:
+def _addresses(own: list[network.Interface]) -> Addresses:
     return {
         "address": own[0].address if own else "",
         "network": own[0].network if own else "",
@@ -98,7 +98,8 @@ def _as_blank_host(name: str | None, address: str | None, service_cidr: str | No
     """The facts that differ once a member has left its cluster, and so may take another name or address."""
     with suppress(PortsideError):
         interface = network.node_interface(address, [*addresses.by_family(service_cidr)])
-        return {"name": name, "problems": [], **_described(interface.both)} if name and kubeadm.is_member() else None
+        if name and kubeadm.is_member():
+            return {"name": name, "problems": [], **_addresses(interface.per_family)}
     return None
 
 

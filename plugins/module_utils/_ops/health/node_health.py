@@ -1,4 +1,4 @@
-"""The part of the health judgement that only a node itself can try: its pods' traffic, its DNS, its certificates."""
+"""The part of the health check that only a node itself can do: its pods' traffic, its DNS, its certificates."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def plan(options: Options) -> Plan:
 
 
 def traffic_problems(node: str, source: Path, targets: list[Json], cni: str | None, has_dns: bool) -> list[str]:
-    """`source` is the network namespace of a pod on this node."""
+    """Send traffic to the target pods and ask DNS, from `source`, the network namespace of a pod."""
     if reasons := pod_traffic.unreachable(source, targets):
         return [pod_network.failure(node, reasons, cni)]  # DNS may fail for the same cause
     reason = pod_traffic.why_no_dns(source) if has_dns else None

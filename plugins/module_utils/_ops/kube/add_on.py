@@ -23,7 +23,10 @@ def recorded(kubectl: Kubectl, place: str) -> Json:
 
 
 def converge(result: Plan, kubectl: Kubectl, place: str, name: str, wanted: list[Json], timeout: int | None) -> None:
-    """Objects are on record before they are made and until they are gone, so a killed run loses none."""
+    """Apply the add-on's objects, and delete those that it no longer has.
+
+    Objects are on record before they are made and until they are gone, so a killed run loses none.
+    """
     record, references = recorded(kubectl, place), [objects.reference(item) for item in wanted]
     staying = set(map(objects.identity, wanted))
     dropped = [item for item in record["objects"] if objects.identity(item) not in staying]

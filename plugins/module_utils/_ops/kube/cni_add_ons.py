@@ -47,7 +47,7 @@ def plan(options: Options, name: str, load: Callable[[], list[Json]]) -> Plan:
 
 
 def _refuse_other_network(kubectl: Kubectl, old: list[Json], new: list[Json]) -> None:
-    """Manifests that share no workload with the running ones are another network, not a later version."""
+    """Refuse manifests that share no workload with the running ones: they are another network."""
 
     def workloads(items: list[Json]) -> dict[str, Json]:
         return objects.by_name(item for item in items if item["kind"] in ("DaemonSet", "Deployment"))

@@ -18,6 +18,7 @@ def pods_of(kubectl: Kubectl, item: Json) -> list[Json]:
 
 
 def about(kubectl: Kubectl, items: Iterable[Json]) -> list[str]:
+    """Lines that say why these workloads are not ready."""
     lines = []
     for item in [each for each in items if dig(each, "metadata", "namespace")][:_WORKLOADS]:
         pods = readiness.unready(pods_of(kubectl, item))[:_PODS]
@@ -27,18 +28,21 @@ def about(kubectl: Kubectl, items: Iterable[Json]) -> list[str]:
         lines += [*readiness.troubles(pods), *readiness.warnings(item, pods, events)[-_EVENTS:]]
         for pod in pods:
             for container in readiness.started_and_unready(pod):
-                if said := _last_words(kubectl, pod, container):
+                if said := _recent_log(kubectl, pod, container):
                     lines.append(f"Last log lines of {label(pod)}, container {container}:\n{said}")
     return lines
 
 
 def log(kubectl: Kubectl, *arguments: str, timeout: float = 120) -> str:
-    """Empty for a container that is gone, of which the kubelet prints its own complaint as if it were the log."""
+    """The output of `kubectl logs`.
+
+    Empty for a container that is gone, of which the kubelet prints its own complaint as if it were the log.
+    """
     said = kubectl.run("logs", *arguments, check=False, timeout=timeout).stdout.strip()
     return "" if said.startswith("unable to retrieve container logs") else said
 
 
-def _last_words(kubectl: Kubectl, pod: Json, container: str) -> str:
+def _recent_log(kubectl: Kubectl, pod: Json, container: str) -> str:
     place = (pod["metadata"]["name"], f"--namespace={pod['metadata']['namespace']}", f"--container={container}")
     for which in ("--previous=false", "--previous"):
         if said := log(kubectl, *place, which, f"--tail={_LOG_LINES}", timeout=15):

@@ -53,11 +53,15 @@ def read(source: Options, settings: ProxySettings, recursive: bool = False) -> l
 
 
 def patience(options: Options) -> int | None:
+    """How many seconds to wait for the objects, or None for not at all."""
     return int(options["wait_timeout"]) if options["wait"] else None
 
 
 def once_there_is_a_cluster(kubectl: Kubectl, summary: str, planner: Callable[[Plan], None]) -> Plan:
-    """Check mode on bare hosts gets here with no cluster, as nothing has built it."""
+    """Plan now if there is a cluster, or else during the run.
+
+    Check mode on bare hosts has none, as nothing has built it.
+    """
     result = Plan(result={"objects": [], "node_ports": []})
     if kubectl.has_cluster:
         planner(result)
@@ -68,6 +72,7 @@ def once_there_is_a_cluster(kubectl: Kubectl, summary: str, planner: Callable[[P
 
 
 def load(source: str, settings: ProxySettings, digest: str | None = None, recursive: bool = False) -> list[Json]:
+    """The objects in a file, a folder or at a URL."""
     source = source.strip()
     if "://" not in source:
         return manifest_files.read(source, recursive, digest)
@@ -75,6 +80,7 @@ def load(source: str, settings: ProxySettings, digest: str | None = None, recurs
 
 
 def load_release(title: str, source: str, options: Options) -> list[Json]:
+    """The objects of a published manifest, checked against the option `checksum`."""
     try:
         return load(source, node_proxy.for_one_call(options), option(options, "checksum", versions.sha256))
     except Failure as error:
@@ -84,6 +90,7 @@ def load_release(title: str, source: str, options: Options) -> list[Json]:
 
 
 def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | None) -> None:
+    """Apply the objects that would change, and wait for them unless `timeout` is None."""
     wanted, ports = objects.distinct(map(objects.for_apply, wanted)), KeptPorts(result, kubectl)
     live, unknown = observe(kubectl, wanted)
     wanted = ports.filled_in(wanted, live)
@@ -120,6 +127,7 @@ def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | 
 
 
 def delete(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | None) -> None:
+    """Delete those of the objects that exist, the last one first."""
     live = observe(kubectl, objects.distinct(wanted))[0][::-1]
     for item in live:
         _report(result, item, "deleted", before=objects.shown(item))

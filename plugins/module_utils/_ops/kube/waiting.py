@@ -14,11 +14,14 @@ from . import evidence
 
 _SECONDS_BETWEEN_POD_CHECKS = 4
 # On a new node, a pod network may crash until kube-proxy's image has come through a slow proxy.
-_HOPELESS_SECONDS = 120
+_FAILING_SECONDS = 120
 
 
 def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bool = False) -> None:
-    """A user's pod may crash until its database is up. An add-on's that keeps failing ends the wait."""
+    """Wait until the objects are ready, or fail with their pods' events and logs.
+
+    With `is_add_on`, a pod that keeps failing ends the wait. A user's pod may crash until its database is up.
+    """
     remaining = [item for item in items if readiness.is_awaited(item)]
     started = time.monotonic()
     next_pod_check = started + _SECONDS_BETWEEN_POD_CHECKS
@@ -29,7 +32,7 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
         if problem := readiness.missing_image(item, pods):
             raise PortsideError(problem)
         for problem in filter(None, map(readiness.failure, pods if is_add_on else [])):
-            if time.monotonic() - first_seen.setdefault(problem, time.monotonic()) > _HOPELESS_SECONDS:
+            if time.monotonic() - first_seen.setdefault(problem, time.monotonic()) > _FAILING_SECONDS:
                 raise PortsideError(f"{objects.label(item)} does not get ready: {problem}")
 
     def obstacle() -> str | None:

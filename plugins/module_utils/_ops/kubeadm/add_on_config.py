@@ -51,6 +51,7 @@ DNS = AddOn(claims.COREDNS_PART, "Corefile", config_maps.COREDNS, "deployment/co
 
 
 def generate_kube_proxy(result: Plan, tree: Json, policy: str) -> Json:
+    """The kube-proxy configuration that kubeadm makes of these documents. Reports what it rewrites."""
     generated = documents.read(kubeadm.render_add_on(tree, PROXY.place))[0]
     result.report(overrides.between(tree.get(KUBE_PROXY, {}), generated, KUBE_PROXY, "kubeadm rewrites it"), policy)
     return generated
@@ -68,7 +69,7 @@ def converge_kube_proxy(result: Plan, kubectl: Kubectl, tree: Json, policy: str)
 
 
 def converge_corefile(result: Plan, kubectl: Kubectl, tree: Json, corefile: str, policy: str) -> None:
-    """An empty one takes ours back, and leaves somebody else's alone."""
+    """Set the Corefile. An empty one brings kubeadm's back in place of ours, and leaves somebody else's alone."""
     is_concerned = corefile or claims.load(DNS.part)
     text = _current(result, kubectl, DNS, "Corefile", bool(corefile), policy) if is_concerned else None
     if text is not None:
@@ -87,7 +88,7 @@ def _current(result: Plan, kubectl: Kubectl, add_on: AddOn, key: str, is_wanted:
 
 def _plan(result: Plan, kubectl: Kubectl, add_on: AddOn, old: str, new: str, owned: Json) -> None:
     if new == old:
-        transaction.settle(result, add_on.subject, {"claims": owned})
+        transaction.plan_commit(result, add_on.subject, {"claims": owned})
         return
     result.change(f"update the {add_on.title}", None, old, new)
     config_maps.require_writable(kubectl, add_on.place, new)
@@ -108,7 +109,10 @@ def _plan(result: Plan, kubectl: Kubectl, add_on: AddOn, old: str, new: str, own
 
 
 def _activate(add_on: AddOn, wanted: State, trusted: bool) -> None:
-    """With its old stamp back, a workload keeps the pods that were not replaced."""
+    """Write the ConfigMap and roll the pods.
+
+    With its old stamp back, a workload keeps the pods that were not replaced.
+    """
     kubectl = Kubectl()
     config_maps.write(kubectl, add_on.place, wanted["content"])
     if "stamp" not in wanted:
@@ -136,7 +140,7 @@ def _has_crashed(pod: Json) -> bool:
 
 
 def _crash_log(kubectl: Kubectl, pod: Json) -> str:
-    """Between two starts, neither container's log may be there."""
+    """The last lines of a crashed pod's log. It waits, as between two starts neither container's log may be there."""
     log = partial(evidence.log, kubectl, pod["metadata"]["name"], SYSTEM, "--tail=3")
     said: list[str] = []
 

@@ -41,6 +41,7 @@ SUBJECT = Subject(claims.CERTIFICATE_PART, "API server's certificate", _await_se
 
 
 def converge(result: Plan, configuration: Json, asked: intent.BySource) -> None:
+    """Issue the certificate again if its names differ, and store them in kubeadm's ConfigMap."""
     record = claims.load(SUBJECT.name)
     dropped, owned = intent.settle(record.get("names", {}), asked)
     wanted = list(intent.wanted(asked))
@@ -59,7 +60,7 @@ def converge(result: Plan, configuration: Json, asked: intent.BySource) -> None:
     undo, do = transaction.stored(result, config_maps.CLUSTER, configuration, stored)
     new: State = {**do, "claims": {"names": owned}}
     if needed == current:
-        transaction.settle(result, SUBJECT, new)
+        transaction.plan_commit(result, SUBJECT, new)
         return
     issued = _issue(configuration, folder, sorted(needed))
     old: State = {**undo, "claims": record, "files": transaction.on_disk(issued)}
@@ -76,7 +77,7 @@ def _canonical(name: str) -> str:
 
 
 def _issue(configuration: Json, folder: Path, names: list[str]) -> dict[str, files.File]:
-    """In a folder of its own, as kubeadm replaces no certificate."""
+    """Have kubeadm issue the certificate and its key in a temporary folder, as it replaces none."""
     if not files.exists(folder / "ca.key"):
         raise PortsideError(f"cert_sans cannot change without {folder}/ca.key. Have your CA issue the certificate.")
     with files.scratch() as scratch:

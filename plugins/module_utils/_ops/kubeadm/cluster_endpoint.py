@@ -69,7 +69,7 @@ def _plan_control_plane(result: Plan, endpoint: str) -> None:
 
 
 def _plan_kubelet(result: Plan, endpoint: str) -> None:
-    """A control plane's kubelet may ask its own API server, and goes on doing so."""
+    """Point the kubelet at the endpoint, unless it asks the API server on its own host."""
     server = _SERVER.findall(files.read(kubeadm.KUBELET_KUBECONFIG) or "")[0]
     own = {each.address for family in (4, 6) for each in network.interfaces(family)}
     if server != endpoint and addresses.split_host_port(server)[0] not in own:

@@ -20,13 +20,14 @@ from ..plan import Plan
 
 
 def generate(result: Plan, tree: Json, policy: str) -> Json:
+    """The kubelet configuration that kubeadm makes of these documents. Reports what it rewrites."""
     generated = kubeadm.render_kubelet(tree)
     result.report(overrides.between(tree.get(KUBELET, {}), generated, KUBELET, "kubeadm rewrites it"), policy)
     return generated
 
 
 def converge(result: Plan, kubectl: Kubectl, tree: Json, policy: str) -> None:
-    """The ConfigMap and this node. The result's kubelet_patch is for the other nodes."""
+    """Update the ConfigMap and this node's kubelet. The result's kubelet_patch is for the other nodes."""
     wanted, record = tree.get(KUBELET, {}), claims.load(claims.KUBELET_PART)
     # A field stays ours after its removal, as a node that missed that run still has the old value.
     owned = owned_fields.paths(wanted, record.get("paths", []))
@@ -50,6 +51,7 @@ def converge(result: Plan, kubectl: Kubectl, tree: Json, policy: str) -> None:
 
 
 def read_back(result: Plan, kubectl: Kubectl, nodes: Sequence[str], wanted: Json, policy: str) -> None:
+    """Report the wanted values that these nodes' kubelets do not run with."""
     wanted = {name: value for name, value in wanted.items() if name not in kubelet_rules.NOT_REPORTED}
     if not wanted:
         return

@@ -31,7 +31,7 @@ from ..proxy import node_proxy
 from . import add_on_config, cluster_kubelets
 
 # The API server may well exit twice while etcd is slow to start.
-_HOPELESS_STARTS = 4
+_MOST_STARTS = 4
 
 
 def plan(result: Plan, asked: Intent, complete: Configuration, options: Options, token: Json, node_ip: str) -> None:
@@ -56,10 +56,11 @@ def plan(result: Plan, asked: Intent, complete: Configuration, options: Options,
 
 
 def pod_changes(asked: Intent, options: Options, supplied: Supplied, encrypts: bool) -> dict[Component, Change]:
+    """What the settings ask of each static pod of a new cluster."""
     changes = {each: control_plane.change_of(each, asked, options, supplied) for each in components.ALL}
     if encrypts:  # nothing is stored yet, so the server may write with the key at once
         keys = encryption.keys_of(files.read(encryption.FILE))
-        changes[APISERVER] = encrypt_secrets.staged(changes[APISERVER], keys, writing=True)
+        changes[APISERVER] = encrypt_secrets.with_key_file(changes[APISERVER], keys, writing=True)
     return changes
 
 
@@ -112,34 +113,37 @@ def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Js
     try:
         warnings += kubeadm.run(merged(tree, skipping), "init", timeout=900, watch=_crash_watch())
     except PortsideError as error:
-        raise PortsideError(_with_last_words(str(error))) from None
+        raise PortsideError(_with_recent_errors(str(error))) from None
     if not dig(tree, INIT, "bootstrapTokens"):
         tokens.revoke_kubeadms(Kubectl())
-    restored_nodes.settle()
+    restored_nodes.update_cluster()
     state.save(state.INIT, {"finished": True, "fixed": fixed})
     result.result["ca_cert_hashes"] = [kubeadm.ca_hash()]
 
 
-def _with_last_words(message: str) -> str:
-    words = static_pods.last_words(APISERVER) or kubelet.last_words()
-    if words and words in message:  # the crash watch has quoted them
+def _with_recent_errors(message: str) -> str:
+    errors = static_pods.recent_errors(APISERVER) or kubelet.recent_errors()
+    if errors and errors in message:  # the crash watch has quoted them
         return message
-    return f"{message}\nLast words of the API server or the kubelet:\n{words}"
+    return f"{message}\nRecent errors of the API server or the kubelet:\n{errors}"
 
 
 def _crash_watch() -> Callable[[], None]:
-    """kubeadm would wait four minutes for something that keeps crashing, and not say why."""
+    """A function that raises once the kubelet or a pod keeps crashing.
+
+    kubeadm would wait four minutes, and not say why.
+    """
     earlier = {each: set(static_pods.logs(each)) for each in components.ALL}
     starts: dict[Component, set[Path]] = {each: set() for each in components.ALL}
     kubelet_starts = set()
 
     def watch() -> None:
         kubelet_starts.add(systemd.show(kubelet.UNIT, "NRestarts"))
-        if len(kubelet_starts) >= _HOPELESS_STARTS:
-            raise PortsideError(f"the kubelet keeps exiting with: {kubelet.last_words()}")
+        if len(kubelet_starts) >= _MOST_STARTS:
+            raise PortsideError(f"the kubelet keeps exiting with: {kubelet.recent_errors()}")
         for component, seen in starts.items():
             seen.update(set(static_pods.logs(component)) - earlier[component])
-            if len(seen) >= _HOPELESS_STARTS:
-                raise PortsideError(f"the {component.title} keeps exiting with: {static_pods.last_words(component)}")
+            if len(seen) >= _MOST_STARTS:
+                raise PortsideError(f"the {component.title} keeps exiting with: {static_pods.recent_errors(component)}")
 
     return watch

@@ -65,7 +65,7 @@ def plan(options: Options) -> Plan:
 def _build(result: Plan, asked: Intent, options: Options, interface: network.Interface, token: Json) -> None:
     complete = _with_defaults(asked.configuration, interface.address)
     cidrs = complete.get("pod_cidr"), complete.get("service_cidr")
-    own = [each.address for each in interface.both]
+    own = [each.address for each in interface.per_family]
     refuse([*address_plan.problems(*cidrs, asked.flags(CONTROLLER_MANAGER), 1), *address_plan.holding(*cidrs, own)])
     proxied = _converge_proxy(result, complete, options, interface, built_by_us=True)
     for component, settings in proxied.items():
@@ -84,7 +84,10 @@ def _build(result: Plan, asked: Intent, options: Options, interface: network.Int
 
 
 def rehearse_first_start(options: Options, restored: Supplied) -> tuple[Intent, dict[Component, Json]]:
-    """Refuse what a first start would, once this host is cleared and has the `restored` files. Returns the pods."""
+    """Refuse what a first start would, once this host is cleared and has the `restored` files.
+
+    Returns the parsed settings and the pods.
+    """
     asked, result = intent.read(options), Plan()
     given = asked.configuration
     interface = network.node_interface(given.get("node_address"), [*addresses.by_family(given.get("service_cidr"))])
@@ -96,7 +99,7 @@ def rehearse_first_start(options: Options, restored: Supplied) -> tuple[Intent, 
     return asked, first_start.with_pods(result, tree, changes)[1]
 
 
-def _documents(result: Plan, asked: Intent, options: Options, interface: network.Interface) -> Json:
+def _init_documents(result: Plan, asked: Intent, options: Options, interface: network.Interface) -> Json:
     """What kubeadm would get to build this running cluster."""
     complete = _check_running({}, asked.configuration, asked.has_config)
     supplied, encrypts = supplied_files.wanted(asked.files), cluster_facts.encryption_stage() is not None
@@ -107,13 +110,14 @@ def _documents(result: Plan, asked: Intent, options: Options, interface: network
 def _update(
     result: Plan, asked: Intent, options: Options, interface: network.Interface, token: Json, is_repaired: bool = False
 ) -> None:
+    """Bring a running control plane into line, after making kubeadm's missing objects again."""
     kubectl = Kubectl()
     pod_change.require_server(kubectl)
     again = partial(_update, asked=asked, options=options, interface=interface, token=token)
     # Only all the settings together say what those objects must be.
     may_repair = asked.has_config and state.load(state.INIT) is not None and not is_repaired
     if may_repair and (missing := kubeadm_objects.missing_config_maps(kubectl)):
-        kubeadm_objects.plan_config_maps(result, missing, _documents(result, asked, options, interface))
+        kubeadm_objects.plan_config_maps(result, missing, _init_documents(result, asked, options, interface))
         result.later("apply the settings", "kubeadm's ConfigMaps come first", again)
         return
     configuration = kubeadm.cluster_configuration(kubectl)

@@ -25,14 +25,14 @@ def missing_config_maps(kubectl: Kubectl) -> list[config_maps.Place]:
 
 
 def plan_config_maps(result: Plan, missing: list[config_maps.Place], tree: Json) -> None:
-    """`tree` has the documents that a first build with these settings would give kubeadm."""
+    """Upload the missing ConfigMaps. `tree` has the documents that a first build would give kubeadm."""
     for place in missing:
         upload = partial(kubeadm.run, tree, "init", "phase", "upload-config", _PHASES[place])
         result.change(f"write ConfigMap kube-system/{place.name} again", upload)
 
 
 def plan_add_ons(result: Plan, kubectl: Kubectl, configuration: Json, asked: Configuration) -> bool:
-    """Only the objects that are gone. Says whether there are any."""
+    """Create the objects of CoreDNS and kube-proxy that are gone, and say whether there are any."""
     workloads = health.kubeadm_add_ons(configuration)
     # A pod network that we do not know may replace kube-proxy.
     if (add_on.recorded(kubectl, CNI)["name"] or cni_files.known()) not in POD_NETWORKS:

@@ -27,7 +27,10 @@ _RESTART_SECONDS = 15
 
 
 def plan(options: Options) -> Plan:
-    """It needs only etcd's data, as a backup matters most when the rest is broken."""
+    """Plan a backup, which needs only etcd's data: it matters most when the rest is broken.
+
+    Where etcd is down, its file is copied in place of a snapshot, with a warning.
+    """
     result = Plan()
     pod = static_pods.read(APISERVER)[1]
     if not etcd.is_local():
@@ -37,7 +40,7 @@ def plan(options: Options) -> Plan:
         result.warnings.append(
             f"{silence}. The backup is a copy of its file, and lacks what other members have written since it stopped."
         )
-    settings, nodes = _described()
+    settings, nodes = _settings_and_nodes()
     keys = [pod_files.on_host(pod, path) or path for path in flags_of(pod).get(encryption.FLAG, [])[-1:]]
     names = ("pod_cidr", "service_cidr", "cluster_domain", "cluster_name", "control_plane_endpoint")
     description = {
@@ -57,7 +60,7 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _described() -> tuple[Json, list[str]]:
+def _settings_and_nodes() -> tuple[Json, list[str]]:
     """The cluster's fixed values and its nodes. Without the API, what this host has on record, and no node."""
     kubectl, settings, nodes = Kubectl(), this_node.fixed(), []
     try:

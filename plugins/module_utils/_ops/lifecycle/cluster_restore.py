@@ -32,7 +32,7 @@ def plan(options: Options) -> Plan:
         address = option(options, "node_address", addresses.node_address) or kubeadm.kubelet_flag("node-ip")
         peer = f"https://{addresses.join_host_port(network.node_interface(address).address, 2380)}"
         result.not_checked.append("whether etcd accepts the snapshot")
-        with result.on_failure(give_up):
+        with result.on_failure(discard_unpacked):
             unpack = partial(backup_data.unpack, Path(options["src"]), {CLUSTER: tree[CLUSTER]}, name, peer)
             result.change("unpack the backup, beside the running cluster", unpack)
     else:
@@ -41,8 +41,8 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def give_up(error: PortsideError) -> None:
-    """For a refusal between the stages unpack and clear."""
+def discard_unpacked(error: PortsideError) -> None:
+    """Delete the unpacked backup, and fail with this error. For a refusal before the stage clear."""
     files.remove(backup_data.FOLDER)
     raise PortsideError(*error.args, "Nothing was stopped.")
 

@@ -26,6 +26,7 @@ _BACKUPS = kubeadm.FOLDER / "tmp"
 
 
 def is_control_plane() -> bool:
+    """Whether this is a control plane, also while an interrupted upgrade has moved its manifests away."""
     return kubeadm.has_apiserver() or bool(dig(state.load(state.UPGRADE), "manifests"))
 
 
@@ -40,7 +41,10 @@ def patches_folder() -> str | None:
 
 
 def put_manifests_back() -> None:
-    """kubeadm moves a manifest away before it moves the new one in."""
+    """Write the manifests that an interrupted upgrade has left missing.
+
+    kubeadm moves one away before it moves the new one in.
+    """
     for name, text in dig(state.load(state.UPGRADE), "manifests", default={}).items():
         if not files.exists(kubeadm.MANIFESTS / name):
             files.write(kubeadm.MANIFESTS / name, text, 0o600)
@@ -87,7 +91,10 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
 
 @contextmanager
 def _patches() -> Iterator[str]:
-    """The proxy is not in kubeadm's ConfigMap, so it travels as a patch, after those of the first build."""
+    """A folder of kubeadm patches: those of the first build, and then each pod's proxy.
+
+    The proxy is not in kubeadm's ConfigMap, so the upgrade would drop it.
+    """
     with files.scratch() as folder:
         if theirs := patches_folder():
             files.copy_contents(theirs, folder)
@@ -99,6 +106,7 @@ def _patches() -> Iterator[str]:
 
 
 def recorded_values() -> Json:
+    """The upgradable values that this node has on record."""
     return upgradable_values(dig(state.load(state.INIT), "fixed", default={}))
 
 
@@ -109,6 +117,7 @@ def config_edits(wanted: Json) -> Edits:
 
 
 def target_configuration(kubectl: Kubectl, wanted: Json) -> Json:
+    """The ClusterConfiguration as it will be after the upgrade."""
     version = wanted[f"{CLUSTER}.kubernetesVersion"]
     return {
         **values.patched(kubeadm.cluster_configuration(kubectl), config_edits(wanted)),

@@ -91,7 +91,10 @@ def _is_fresh(record: str) -> bool:
 
 
 def _plan_serving(result: Plan, found: dict[str, Json]) -> None:
-    """A kubelet that starts without a serving certificate asks for one, which kubelet_certificates then approves."""
+    """Restart the kubelet without its serving certificate.
+
+    It then asks for a new one, which kubelet_certificates approves.
+    """
 
     def ask_again() -> None:
         files.remove(kubelet.SERVING_CERTIFICATE)
@@ -104,7 +107,7 @@ def _plan_serving(result: Plan, found: dict[str, Json]) -> None:
 
 
 def _tree() -> Json:
-    """Without the cluster, what we built it with."""
+    """kubeadm's documents: from the cluster, or if that is down, from what we built it with."""
     kubectl = Kubectl()
     with suppress(PortsideError):  # the ConfigMap may be missing
         if not kubectl.why_not_ready():
@@ -123,7 +126,10 @@ def _renew() -> None:
 
 
 def _issue_for_kubelet() -> None:
-    """Without one the kubelet exits at its start, and so runs no API server that could certify it."""
+    """Issue the kubelet's client certificate with the CA on this host.
+
+    Without one the kubelet exits at its start, and so runs no API server that could certify it.
+    """
     identity = ("--org=system:nodes", f"--client-name=system:node:{kubeadm.node_name()}")
     user = documents.read(kubeadm.printed(_tree(), "kubeconfig", "user", *identity))[0]["users"][0]["user"]
     pem = "".join(base64.b64decode(user[f"client-{part}-data"]).decode() for part in ("certificate", "key"))
@@ -138,7 +144,10 @@ def _issue_for_kubelet() -> None:
 
 
 def _plan_restarts(result: Plan) -> None:
-    """etcd reads its certificates for each connection, so no member has to stop."""
+    """Restart the pods that still run with their old certificates.
+
+    etcd reads its own for each connection, so no member has to stop.
+    """
     record = state.load(state.RENEWAL) or {"waiting": []}
     waiting = [each for each in components.PROXIED if each.name in record["waiting"]]
     if waiting and etcd.is_local():
@@ -162,8 +171,8 @@ def _bootstrap(token: str | None) -> None:
         )
 
     def obstacle() -> str | None:
-        is_valid = expiry.of(expiry.read(kubeadm.KUBELET_KUBECONFIG)) > time.time()
-        return None if is_valid else kubelet.last_words() or "it says nothing"
+        is_valid = expiry.not_after(expiry.read(kubeadm.KUBELET_KUBECONFIG)) > time.time()
+        return None if is_valid else kubelet.recent_errors() or "it says nothing"
 
     _write_kubeconfig(kubeadm.BOOTSTRAP_KUBECONFIG, {"token": token})
     try:
@@ -175,6 +184,6 @@ def _bootstrap(token: str | None) -> None:
 
 
 def _write_kubeconfig(path: Path, user: Json) -> None:
-    """The kubelet's, with other credentials."""
+    """Write a copy of the kubelet's kubeconfig with other credentials."""
     own = documents.read(files.read(kubeadm.KUBELET_KUBECONFIG) or "")[0]
     files.write(path, documents.dump({**own, "users": [{**own["users"][0], "user": user}]}), 0o600)

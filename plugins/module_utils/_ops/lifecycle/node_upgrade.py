@@ -149,15 +149,15 @@ def _install(result: Plan, target: _Target, options: Options) -> None:
 def _restart(result: Plan, target: _Target, options: Options) -> None:
     def obstacle() -> str | None:
         if not systemd.is_active(kubelet.UNIT):
-            return kubelet.last_words()
-        node = kubelet.own("node") or {}
+            return kubelet.recent_errors()
+        node = kubelet.own_object("node") or {}
         if (running := dig(node, "status", "nodeInfo", "kubeletVersion")) != f"v{target.version}":
-            return f"it reports {running or 'nothing'}. {kubelet.last_words()}"
+            return f"it reports {running or 'nothing'}. {kubelet.recent_errors()}"
         return None if readiness.lacks_network(node) and is_without_network else readiness.pending(node)
 
     def restart() -> None:
         systemd.restart(kubelet.UNIT)
-        kubelet.await_well([], trusted=True)
+        kubelet.await_healthy([], trusted=True)
         if reason := commands.wait(obstacle, _READY_SECONDS, interval=1):
             raise PortsideError(f"the new kubelet is not Ready after {_READY_SECONDS} s: {reason}")
         files.remove(programs.STAGED)

@@ -22,7 +22,7 @@ from . import cluster_restore
 def plan(options: Options) -> Plan:
     result = Plan(result={"overrides": []})
     result.not_checked.append("whether the settings suit the backup's data, and the programs accept the flags")
-    with result.on_failure(cluster_restore.give_up):
+    with result.on_failure(cluster_restore.discard_unpacked):
         result.then(partial(_check, options))
     return result
 

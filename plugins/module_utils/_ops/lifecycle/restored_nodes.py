@@ -19,8 +19,11 @@ def is_awaited(node: Json) -> bool:
     return readiness.condition(node, "Ready").get("reason") == _GONE["reason"]
 
 
-def settle() -> None:
-    """A node that comes back keeps its labels. kubeadm lets it join only while it is not Ready."""
+def update_cluster() -> None:
+    """After a restore, delete the Nodes that are gone, and mark those that must join again as not Ready.
+
+    A node that comes back so keeps its labels. kubeadm lets it join only while it is not Ready.
+    """
     record, kubectl = state.load(state.RESTORE), Kubectl()
     if record is None:
         return

@@ -1,4 +1,4 @@
-"""What the cluster runs with, judged by the version that it is to get."""
+"""Check that the version to upgrade to accepts what the cluster runs with."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _ADVICE = f"The running cluster has this. Change it with {SITE} at the old versi
 
 
 def check_names(version: str, kubectl: Kubectl, wanted: Json) -> None:
-    """Without the new programs, by what each minor is known to have dropped."""
+    """Refuse the flags and feature gates that the new version is known to have dropped."""
     configuration = kubeadm_upgrade.target_configuration(kubectl, wanted)
     own = flags.from_environment_file(files.read("/etc/default/kubelet") or "")
     tree = {
@@ -99,7 +99,7 @@ def _pod_edits(trees: list[Json], patches: str | None) -> list[str]:
 
 
 def check_with_programs(result: Plan, wanted: Json, program: str) -> None:
-    """By the new kubeadm, and by each component's binary in its new image."""
+    """Have the new kubeadm check the configuration, and each component's new binary its flags."""
     kubectl, problems = Kubectl(), list[str]()
     tree = kubeadm.local_tree(kubeadm_upgrade.target_configuration(kubectl, wanted))
     with collecting(problems):

@@ -42,6 +42,7 @@ def plan(options: Options) -> Plan:
 
 
 def converge(result: Plan, kubectl: Kubectl, node: Json, timeout: int, force: bool) -> None:
+    """Cordon the node and evict its pods. With `force`, also those that have no controller."""
     name = node["metadata"]["name"]
     is_ours = _MARK in dig(node, "metadata", "annotations", default={}) or not dig(node, "spec", "unschedulable")
     if not dig(node, "spec", "unschedulable"):
@@ -54,11 +55,11 @@ def converge(result: Plan, kubectl: Kubectl, node: Json, timeout: int, force: bo
         result.change(f"evict {len(moving)} pods from {name}")
         result.not_checked.append("whether the disruption budgets let those pods go")
     with result.on_failure(lambda _: _cordon(kubectl, name, False) if is_ours else None):
-        result.then(partial(_empty, kubectl, name, timeout, force))
+        result.then(partial(_evict_all, kubectl, name, timeout, force))
 
 
 def warn_of_removal(result: Plan, kubectl: Kubectl, name: str) -> None:
-    """Name what is lost with a node. That includes the pods that no drain evicts, and those of a dead node."""
+    """Warn of what is lost with a node, also in pods that no drain evicts, or on a node that is down."""
     _warn_of_losses(result, name, kubectl.get("pods", "--all-namespaces", f"--field-selector=spec.nodeName={name}"))
 
 
@@ -71,7 +72,10 @@ def _warn_of_staying(result: Plan, name: str, pods: list[Json]) -> None:
 
 
 def _warn_of_losses(result: Plan, name: str, pods: list[Json]) -> None:
-    """One warning for each loss, as Ansible prints a warning once however many tasks repeat it."""
+    """Warn of each pod and each emptyDir that is lost.
+
+    One warning each, as Ansible prints a warning once however many tasks repeat it.
+    """
     for pod in pods:
         if not _owner(pod):
             result.warnings.append(f"{objects.label(pod)} on {name} is deleted, and no controller makes it again.")
@@ -97,7 +101,7 @@ def _pods(kubectl: Kubectl, name: str, force: bool) -> list[Json]:
     return [pod for pod in kubectl.get("pods", "--all-namespaces", running) if _owner(pod).get("kind") not in staying]
 
 
-def _empty(kubectl: Kubectl, name: str, timeout: int, force: bool) -> None:
+def _evict_all(kubectl: Kubectl, name: str, timeout: int, force: bool) -> None:
     patient_until = time.monotonic() + min(_REPLACEMENT_SECONDS, timeout / 2)
 
     def obstacle() -> str | None:
@@ -119,7 +123,10 @@ def _empty(kubectl: Kubectl, name: str, timeout: int, force: bool) -> None:
 
 
 def _is_last_to_serve(kubectl: Kubectl, pod: Json) -> bool:
-    """Without a disruption budget, all replicas could go at once. One stays while another can take over."""
+    """Whether this pod must stay until another replica is ready elsewhere.
+
+    Without a disruption budget, all replicas could go at once.
+    """
     owner = _owner(pod)
     if owner.get("kind") not in ("ReplicaSet", "StatefulSet"):
         return False

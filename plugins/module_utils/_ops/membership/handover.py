@@ -29,6 +29,7 @@ def inputs() -> list[str]:
 
 
 def collect() -> str:
+    """What a joining control plane needs from this one, as JSON."""
     fixed = this_node.fixed()
     return json.dumps(
         {
@@ -50,6 +51,7 @@ def parse(text: object) -> Json:
 
 
 def plan_files(result: Plan, given: Json) -> None:
+    """Write the files that the handover brings, and refuse if another that a flag names is missing."""
     for path in given["inputs"]:
         if path not in (*given["supplied"], encryption.FILE) and not files.exists(path):
             raise PortsideError(
@@ -63,7 +65,7 @@ def plan_files(result: Plan, given: Json) -> None:
 
 
 def adopt(given: Json, name: str, address: str) -> None:
-    """From here on, this control plane can stand for the one that built the cluster."""
+    """Store the handover's records, so that this control plane can stand for the one that built the cluster."""
     for part, record in given["claims"].items():
         own = {"files": transaction.on_disk(record["files"])} if "files" in record else {}
         claims.save(part, {**record, **own})

@@ -75,14 +75,20 @@ def plan(options: Options) -> Plan:
 
 
 def _with_taints(asked: Configuration, taints: list[Json], is_control_plane: bool) -> Configuration:
-    """Naming any takes away the one that kubeadm gives a control plane."""
+    """The configuration with these taints added.
+
+    Naming any would take away the one that kubeadm gives a control plane.
+    """
     path = (JOIN, "nodeRegistration", "taints")
     usual = dig(asked.tree, *path, default=[kubeadm_config.CONTROL_PLANE_TAINT] if is_control_plane else [])
     return asked.overlaid(nest(path, list({marks.taint_name(each): each for each in (*usual, *taints)}.values())))
 
 
 def _claim_taints(name: str, taints: list[Json]) -> None:
-    """node_marks would take them for somebody else's, and never remove them. A Node that has a record keeps it."""
+    """Record the taints as ours on the Node, unless it has a record.
+
+    node_marks would take them for somebody else's, and never remove them.
+    """
     ours = f"{marked_node.OUR_TAINTS}={','.join(sorted(map(marks.taint_name, taints)))}"
     kubelet.own_kubectl().run("annotate", "node", name, ours, check=False)
 
@@ -126,7 +132,10 @@ def _join_workers(tree: Json) -> list[str]:
 
 
 def _join_control_planes(tree: Json) -> list[str]:
-    """An interrupted join is continued and never wiped, as its etcd member may already count for the quorum."""
+    """Run `kubeadm join` for a control plane.
+
+    An interrupted join is continued and never wiped, as its etcd member may already count for the quorum.
+    """
     warnings, skipped = [], ["preflight", *dig(tree, JOIN, "skipPhases", default=[])]
     if not this_node.is_joining_control_planes():
         warnings = kubeadm.run(tree, "join", "phase", "preflight", timeout=1800)
@@ -142,6 +151,6 @@ def _join_control_planes(tree: Json) -> list[str]:
     try:
         warnings += kubeadm.run(merged(tree, {JOIN: {"skipPhases": skipped}}), "join", timeout=900)
     except PortsideError as error:
-        raise PortsideError(f"{error}\n{static_pods.last_words(APISERVER)}".strip()) from None
+        raise PortsideError(f"{error}\n{static_pods.recent_errors(APISERVER)}".strip()) from None
     files.remove(kubeadm.BOOTSTRAP_KUBECONFIG)
     return warnings

@@ -42,7 +42,10 @@ def plan(result: Plan) -> None:
 
 
 def has_run_kubeadm() -> bool:
-    """Without that, a kubelet's folders and a pod network on this host are another program's."""
+    """Whether kubeadm has run on this host.
+
+    If not, a kubelet's folders and a pod network here are another program's.
+    """
     records = map(state.path_of, (state.INIT, state.JOIN, state.RESTORE, state.RESET))
     return any(map(files.exists, (kubeadm.KUBELET_KUBECONFIG, kubeadm.CA, *_MANIFESTS, *records)))
 
@@ -61,7 +64,10 @@ def etcd_folder() -> str | None:
 
 
 def leave_cluster(result: Plan) -> None:
-    """What is ours goes on record first, as the files that show it are among the first to go."""
+    """Run `kubeadm reset`, and remove what it leaves.
+
+    What is ours goes on record first, as the files that show it are among the first to go.
+    """
     record = state.load(state.RESET) or {"networks": cni_files.network_names(), "kept": []}
     folder, theirs = etcd_folder(), _files_of_others()
     record.update(etcd_folder=folder, kept=sorted({*record["kept"], *theirs}))
@@ -86,6 +92,8 @@ def leave_cluster(result: Plan) -> None:
 
 
 def plan_removal(result: Plan, path: str) -> None:
+    """Remove the path, after unmounting what is mounted inside it."""
+
     def remove() -> None:
         # A volume that is still mounted holds somebody's data. If it does not let go, we stop.
         for point in files.mounts_below(path):
@@ -97,7 +105,7 @@ def plan_removal(result: Plan, path: str) -> None:
 
 
 def _files_of_others() -> list[str]:
-    """kubeadm empties these folders, also of the user's static pods and certificates."""
+    """The user's static pods and certificates in the folders that `kubeadm reset` empties."""
     found = [path for top in (kubeadm.MANIFESTS, kubeadm.CA.parent) for path in files.matching(top, "**/*")]
     return [
         str(path)
@@ -149,7 +157,10 @@ def _plan_network(result: Plan, networks: list[str]) -> None:
 
 
 def _forget() -> None:
-    """The files of control_plane_files stay, and so does the record of what they replaced."""
+    """Delete our records of the cluster.
+
+    The files of control_plane_files stay, and so does the record of what they replaced.
+    """
     claims.forget_all(but=claims.FILES_PART)
     for path in (*state.unfinished_changes(), _aside("/")):
         files.remove(path)

@@ -48,7 +48,7 @@ def plan(options: Options) -> Plan:
         result.then(partial(records.update, kubectl, records.REMOVED_NODES, {"names": [*removed, *fresh][-1000:]}))
     for name in (node["metadata"]["name"] for node in leaving):
         result.change(f"delete the node {name}", partial(node_objects.delete, kubectl, name))
-    # The dead first, so that the quorum holds at each step.
+    # Unhealthy members first, so that the quorum holds at each step.
     for member in sorted(members, key=lambda each: each["is_healthy"]):
         if quorum.label(member) in names:
             result.change(f"remove the etcd member {quorum.label(member)}", partial(etcd.remove, member))
@@ -71,7 +71,10 @@ def _await_api(kubectl: Kubectl) -> None:
 
 
 def _is_alive(node: Json) -> bool:
-    """A node counts as Ready for most of a minute after it dies, and its pods would never finish stopping."""
+    """Whether the node is Ready and its kubelet's port is open.
+
+    A node counts as Ready for most of a minute after it dies, and its pods would never finish stopping.
+    """
     port = values.dig(node, *_KUBELET_PORT, default=10250)
     is_ready = readiness.is_ready(node)
     return is_ready and any(not network.why_closed(each, port) for each in health.internal_addresses(node))

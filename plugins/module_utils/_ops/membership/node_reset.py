@@ -30,7 +30,7 @@ _FOLDERS_IF_EMPTY = (
 
 
 def plan(options: Options) -> Plan:
-    """The record of what is ours goes last, so that an interrupted reset can be run again."""
+    """Plan the reset. The record of what is ours goes last, so that an interrupted reset can be run again."""
     result = Plan()
     own_containerd = "containerd" in programs.installed()
     floating_address.remove(result)
@@ -65,7 +65,7 @@ def plan(options: Options) -> Plan:
 
 
 def _leave_etcd(result: Plan) -> None:
-    """A member that only stops still counts against the quorum of the others."""
+    """Remove this host's etcd member. One that only stops still counts against the quorum of the others."""
     name, members = kubeadm.node_name(), etcd.members_if_known()
     if not quorum.is_kept(members):
         result.warnings.append(f"etcd cannot serve, so {name} may stay its member. {removal(name)} takes it out.")

@@ -54,6 +54,7 @@ def generate() -> str:
 
 
 def ensure(result: Plan, kubectl: Kubectl, token: str, ttl: str | None) -> None:
+    """Create this token unless the cluster has it."""
     token_id, _, secret = token.partition(".")
     existing = _secret(kubectl, token_id)
     if existing and base64.b64decode(dig(existing, "data", "token-secret", default="")).decode() == secret:

@@ -64,10 +64,12 @@ def other_namespaces() -> list[str]:
 
 
 def converge(result: Plan, version: str, pause_image: str, extra: Json, reinstalled: bool = False) -> None:
+    """Run containerd with our own configuration."""
     run_with(result, Wanted(version, containerd_config.build(version, pause_image, extra), extra, reinstalled))
 
 
 def run_with(result: Plan, wanted: Wanted) -> None:
+    """Write this configuration, and restart containerd if it runs with another."""
     with about("containerd_config"):
         text = containerd_config.render(wanted.configuration)
     transaction.after_recovery(result, [SUBJECT], partial(_converge, asked=wanted, text=text))
@@ -102,12 +104,12 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
     if running and old not in (None, text) and not asked.reinstalled:
         result.change(f"write {CONFIGURATION}", None, _shown(old or ""), _shown(text))
         result.change(f"restart {UNIT}")
-        tolerated = kubelet.known_troubles() if systemd.is_active(kubelet.UNIT) else None
+        tolerated = kubelet.bad_conditions() if systemd.is_active(kubelet.UNIT) else None
         new = transaction.State(files=wanted, tolerated=tolerated, uses_systemd=asked.uses_systemd)
         transaction.plan(result, SUBJECT, {"files": transaction.on_disk(wanted)}, new)
         return
     rewritten, _ = (result.file(path, file["text"], file["mode"], _shown) for path, file in wanted.items())
-    if asked.reinstalled or rewritten or (running or {}).get(_REVISION) != revision or _departure(asked.uses_systemd):
+    if asked.reinstalled or rewritten or (running or {}).get(_REVISION) != revision or _mismatch(asked.uses_systemd):
         result.change(f"{'restart' if running else 'start'} {UNIT}", partial(_restart, asked.uses_systemd))
 
 
@@ -124,7 +126,7 @@ def _activate(wanted: transaction.State, trusted: bool) -> None:
         return
     _restart(wanted.get("uses_systemd"))
     if wanted.get("tolerated") is not None:
-        kubelet.await_well(wanted["tolerated"], trusted)
+        kubelet.await_healthy(wanted["tolerated"], trusted)
 
 
 SUBJECT = transaction.Subject("containerd", "containerd configuration", _activate)
@@ -138,7 +140,8 @@ def _validate(text: str, extra: Json) -> None:
         )
 
 
-def _departure(uses_systemd: bool | None) -> str | None:
+def _mismatch(uses_systemd: bool | None) -> str | None:
+    """How the running daemon differs from the wanted cgroup driver, or None if it does not."""
     if uses_systemd is None:
         return None
     if (running := cri.configuration()) is None:
@@ -155,8 +158,8 @@ def _restart(uses_systemd: bool | None) -> None:
     if not re.search(r"(?m)^io\.containerd\.grpc\.v1\s+cri\s.*\bok\s*$", plugins):
         errors = [line for line in systemd.journal(UNIT, 200).splitlines() if re.search(r"failed to load.*cri", line)]
         raise PortsideError(f"containerd runs without its CRI plugin. Check containerd_config. {' '.join(errors[-1:])}")
-    if departure := commands.wait(partial(_departure, uses_systemd), timeout=30, interval=0.2):
+    if mismatch := commands.wait(partial(_mismatch, uses_systemd), timeout=30, interval=0.2):
         raise PortsideError(
-            f"containerd {departure}, although {CONFIGURATION} says otherwise. "
+            f"containerd {mismatch}, although {CONFIGURATION} says otherwise. "
             f"Remove the flag or the file that overrides it; `systemctl cat {UNIT}` shows how it starts."
         )

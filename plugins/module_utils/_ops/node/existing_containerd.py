@@ -24,7 +24,7 @@ def converge(result: Plan, pause_image: str, is_pause_chosen: bool, extra: Json,
     with about('containerd is "existing"'):
         _check_service(version)
         with about(CONFIGURATION):
-            wanted = containerd_adoption.adopted(_theirs(), version, pause_image, is_pause_chosen, extra)
+            wanted = containerd_adoption.adopted(_users_configuration(), version, pause_image, is_pause_chosen, extra)
         dumped = toml.read(containerd.dump(containerd_config.render(wanted), f"{CONFIGURATION} with containerd_config"))
         refuse(containerd_adoption.problems(wanted, dumped, has_mirrors))
     uses_systemd = containerd_adoption.uses_systemd(containerd_adoption.runtime_section(dumped))
@@ -33,12 +33,15 @@ def converge(result: Plan, pause_image: str, is_pause_chosen: bool, extra: Json,
 
 def has_own_mirrors() -> bool:
     with suppress(PortsideError):  # node_prepare reports a file that cannot be read
-        return containerd_adoption.has_own_mirrors(_theirs())
+        return containerd_adoption.has_own_mirrors(_users_configuration())
     return False
 
 
-def _theirs() -> Json:
-    """Always from the user's own file, so that what leaves containerd_config leaves the node too."""
+def _users_configuration() -> Json:
+    """The user's own file, or its backup once ours has replaced it.
+
+    Starting from that, a key that leaves containerd_config leaves the node too.
+    """
     text = files.read(CONFIGURATION)
     return toml.read(
         (files.read(state.backup_of(CONFIGURATION)) if text is None or units.is_ours(text) else text) or ""

@@ -34,7 +34,7 @@ def plan(options: Options) -> Plan:
 
 
 def _pod(node: str, references: list[str]) -> Json:
-    """No image has that command, so nothing runs."""
+    """A pod with a container for each image. No image has its command, so nothing runs."""
     idle = {"imagePullPolicy": "IfNotPresent", "command": ["/portside-none"]}
     containers = [{"name": f"image-{number}", "image": each, **idle} for number, each in enumerate(references)]
     return objects.one_time_pod(f"portside-pull-{digest(node, 10)}", node, containers, hostNetwork=True)

@@ -35,14 +35,17 @@ def converge(result: Plan, ipv6_interfaces: list[str]) -> None:
 
 
 def _for_ipv6(interfaces: list[str]) -> dict[str, str]:
-    """A host that forwards ignores router advertisements, and loses its default route, unless accept_ra is 2."""
+    """The sysctls that forward IPv6.
+
+    A host that forwards ignores router advertisements, and loses its default route, unless accept_ra is 2.
+    """
     names = [f"net/ipv6/conf/{name}/accept_ra" for name in interfaces]
     listening = {name: "2" for name in names if (files.read(_path(name)) or "0").strip() != "0"}
     return {**listening, "net.ipv6.conf.all.forwarding": "1"} if interfaces else {}
 
 
 def _path(name: str) -> str:
-    """An interface's name may have a dot, so its sysctls are written with slashes."""
+    """The sysctl's file. An interface's name may have a dot, so its sysctls are written with slashes."""
     return f"/proc/sys/{name if '/' in name else name.replace('.', '/')}"
 
 
@@ -51,7 +54,10 @@ def swap_devices() -> list[str]:
 
 
 def converge_swap(result: Plan, policy: str) -> None:
-    """Nothing of the user's is edited, so "allow" and a reset bring their swap back at the next boot."""
+    """Apply the setting swap.
+
+    Nothing of the user's is edited, so "allow" and a reset bring their swap back at the next boot.
+    """
     active = ", ".join(swap_devices())
     if policy == "fail" and active:
         raise PortsideError(
@@ -69,6 +75,7 @@ def converge_swap(result: Plan, policy: str) -> None:
 
 
 def allow_swap(result: Plan) -> None:
+    """Remove our files that keep swap off."""
     drop_ins = [path for path in _swap_drop_ins(_SWAP_SERVICES) if files.exists(path)]
     for path in drop_ins:
         result.remove(path)
@@ -80,9 +87,10 @@ def allow_swap(result: Plan) -> None:
 
 
 def _swap_drop_ins(services: Iterable[str]) -> dict[Path, str]:
-    """The mask on swap.target stops only what that target pulls in: fstab and zram-generator.
+    """The drop-ins that keep swap units and these services from starting, by path.
 
-    swap.d applies to every swap unit, whichever target wants it. What a script turns on is caught before the kubelet.
+    The mask on swap.target stops only what that target pulls in: fstab and zram-generator. swap.d applies to every swap
+    unit, whichever target wants it. What a script turns on is caught before the kubelet.
     """
     never = f"{units.HEADER}[Unit]\nConditionPathExists=!{SWAP_MASK}\n"
     texts = {**dict.fromkeys(["swap", *services], never), "kubelet.service": units.SWAP_OFF_FIRST}

@@ -53,7 +53,10 @@ def _plan_approvals(result: Plan, kubectl: Kubectl, nodes: Addresses) -> None:
 
 
 def _await(result: Plan, kubectl: Kubectl, nodes: Addresses, timeout: int) -> None:
-    """A kubelet serves nothing until it has its certificate, and asks for it a moment after it starts."""
+    """Approve requests as they come, until every kubelet answers.
+
+    A kubelet serves nothing until it has its certificate, and asks for it a moment after it starts.
+    """
 
     def obstacle() -> str | None:
         result.plan_and_execute(partial(_plan_approvals, kubectl=kubectl, nodes=nodes))

@@ -1,4 +1,4 @@
-"""Change fields of one node's kubelet configuration, and go back if the node does not stay well."""
+"""Change fields of one node's kubelet configuration, and go back if the node does not stay healthy."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _API_SECONDS = 20
 
 def _restart(wanted: transaction.State, trusted: bool) -> None:
     systemd.restart(kubelet.UNIT)
-    kubelet.await_well(wanted["tolerated"], trusted, wanted.get("seconds", kubelet.STEADY_SECONDS))
+    kubelet.await_healthy(wanted["tolerated"], trusted, wanted.get("seconds", kubelet.STEADY_SECONDS))
 
 
 SUBJECT = transaction.Subject(claims.KUBELET_PART, "kubelet configuration", _restart)
@@ -44,7 +44,10 @@ def plan(options: Options) -> Plan:
 
 
 def _patch(result: Plan, patch: Json) -> None:
-    """A field that an earlier patch set and this one lacks goes back to the cluster's value."""
+    """Set the patch's fields on this node.
+
+    One that an earlier patch set and this one lacks goes back to the cluster's value.
+    """
     if not kubeadm.is_member():
         raise PortsideError("this host is in no cluster, so its kubelet has no configuration. Join it first.")
     kubectl, record = kubelet.own_kubectl(), claims.load(SUBJECT.name)
@@ -86,7 +89,10 @@ def warn_of_lost_fields(result: Plan, paths: Iterable[Sequence[str]], edits: Edi
 def converge(
     result: Plan, edits: Edits, stored: Json, new_stored: Json, owned: Json, unreported: Iterable[Sequence[str]] = ()
 ) -> bool:
-    """Says whether the kubelet restarts. The ConfigMap goes from `stored` to `new_stored` once it runs."""
+    """Apply the edits to the kubelet's file, and say whether it restarts.
+
+    The ConfigMap goes from `stored` to `new_stored` once it runs.
+    """
     path, old = kubelet.CONFIGURATION, _read()
     new = values.patched(old, edits)
     old_fixed, new_fixed = (Configuration({KUBELET: each}, INIT_FIELDS).fixed() for each in (old, new))
@@ -96,9 +102,9 @@ def converge(
         result.document(f"restart the kubelet with {path}", old, new)
     undo, do = transaction.stored(result, config_maps.KUBELET, stored, new_stored)
     if new == old:
-        transaction.settle(result, SUBJECT, {**do, "claims": owned})
+        transaction.plan_commit(result, SUBJECT, {**do, "claims": owned})
         return False
-    tolerated = kubelet.known_troubles()
+    tolerated = kubelet.bad_conditions()
     moves_limits = any(re.search("^eviction|Reserved$", path[0]) for path in values.differing_paths(old, new))
     seconds = kubelet.PRESSURE_SECONDS if moves_limits else kubelet.STEADY_SECONDS
     file = files.File(text=documents.dump(new), mode=files.mode(path))

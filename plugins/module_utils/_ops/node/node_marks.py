@@ -21,7 +21,7 @@ def plan(options: Options) -> Plan:
     kubectl = Kubectl(options["kubeconfig"])
     result = Plan()
     nodes = node_objects.by_name(kubectl) if wanted and kubectl.has_cluster else {}
-    _mark(result, kubectl, nodes, {name: request for name, request in wanted.items() if name in nodes})
+    _plan(result, kubectl, nodes, {name: request for name, request in wanted.items() if name in nodes})
     if late := {name: request for name, request in wanted.items() if name not in nodes}:
         result.not_checked += [f"the labels and taints of {name}: it has not joined yet" for name in late]
         result.replan(partial(_await, kubectl=kubectl, wanted=late, timeout=options["wait_timeout"]))
@@ -40,10 +40,10 @@ def _await(result: Plan, kubectl: Kubectl, wanted: dict[str, marked_node.Request
             f"nodes: {names}: not registered after {timeout} s. "
             "Compare the name with `kubectl get nodes`, and check `journalctl -u kubelet` there."
         )
-    _mark(result, kubectl, nodes, wanted)
+    _plan(result, kubectl, nodes, wanted)
 
 
-def _mark(result: Plan, kubectl: Kubectl, nodes: dict[str, Json], wanted: dict[str, marked_node.Request]) -> None:
+def _plan(result: Plan, kubectl: Kubectl, nodes: dict[str, Json], wanted: dict[str, marked_node.Request]) -> None:
     for name, request in wanted.items():
         old = marked_node.state(nodes[name])
         with about(f"nodes: {name}"):

@@ -70,7 +70,7 @@ def plan(options: Options) -> Plan:
     selinux.converge(result, bool(missing or downloads))
     if behind_firewall:
         firewall.converge(result, behind_firewall)
-    kernel.converge(result, [each.name for each in interface.both if addresses.family(each.address) == 6])
+    kernel.converge(result, [each.name for each in interface.per_family if addresses.family(each.address) == 6])
     if node_ports:
         source_ports.converge(result, node_ports)
     kernel.converge_swap(result, options["swap"])
@@ -161,6 +161,7 @@ def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str,
     with ThreadPoolExecutor(max_workers=4) as pool:
         installing = pool.submit(packages.install, missing, settings) if missing else None
         fetched = list(pool.map(lambda each: programs.fetch(each, digests[each], pinned, settings), downloads))
+        # No program is put in place until all downloads have passed their checksums.
         programs.claim(downloads)
         for download, paths in zip(downloads, pool.map(programs.unpack, downloads, fetched)):
             programs.remember(download, digests[download], paths)

@@ -14,7 +14,10 @@ _AT_ONCE = 3
 
 
 def add(result: Plan, references: list[str], kubernetes_version: str, beside_last_step: bool) -> None:
-    """The last step of a first kubeadm_init is light, and mostly waits for the API server."""
+    """Add a step that pulls these images: after the plan's last step, or beside it.
+
+    The last step of a first kubeadm_init is light, and mostly waits for the API server.
+    """
     last = Plan(steps=[result.steps.pop()] if beside_last_step else [])
 
     def both() -> None:

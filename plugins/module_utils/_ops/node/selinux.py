@@ -16,7 +16,10 @@ def packages() -> list[str]:
 
 
 def converge(result: Plan, is_installing: bool) -> None:
-    """A new file has the label of its folder, under which systemd would start containerd in the wrong domain."""
+    """Relabel our programs if they are new or wrongly labelled.
+
+    A new file has the label of its folder, under which systemd would start containerd in the wrong domain.
+    """
     if not _is_on():
         return
     if (files.read(ENFORCE) or "").strip() == "1" and not kubeadm.is_member():
@@ -29,11 +32,11 @@ def converge(result: Plan, is_installing: bool) -> None:
 
 
 def _is_on() -> bool:
-    """Debian's policy has no container-selinux."""
+    """Whether this is a host of the RHEL family with SELinux. Debian's policy has no container-selinux."""
     return files.is_file(ENFORCE) and commands.find("rpm") is not None
 
 
 def _restorecon(*options: str) -> str:
-    """Returns a line for each file whose label was wrong."""
+    """Run restorecon on our programs. Returns a line for each file whose label was wrong."""
     paths = programs.installed_files()
     return commands.run("restorecon", "-i", "-v", *options, *paths).stdout.strip() if paths else ""

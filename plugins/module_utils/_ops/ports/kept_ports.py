@@ -21,7 +21,10 @@ _OUT_OF_RANGE = "not in the valid range"
 
 
 class KeptPorts:
-    """A kubeconfig may be confined to a namespace, so what lies outside it is read and written where allowed."""
+    """Keeps the node ports of the Services in one apply.
+
+    A kubeconfig may be confined to a namespace, so what lies outside it is read and written only where allowed.
+    """
 
     def __init__(self, result: Plan, kubectl: Kubectl) -> None:
         self._result, self._kubectl = result, kubectl
@@ -32,7 +35,7 @@ class KeptPorts:
         self.held_up: set[tuple[str, str, str, str]] = set()
 
     def filled_in(self, wanted: list[Json], live: list[Json]) -> list[Json]:
-        """With the ports that each Service has or had. Refuses a port that another one holds."""
+        """The wanted objects, with the ports that each Service has or had. Refuses a port that another holds."""
         pairs = list(zip(wanted, objects.pair(wanted, live)))
         record = self._record() if any(has_node_ports(item) and not twin for item, twin in pairs) else {}
         named: dict[int, str] = {}
@@ -49,7 +52,7 @@ class KeptPorts:
         return [filled(item, twin) for item, twin in pairs]
 
     def must_be_recreated(self, item: Json, live: Json) -> bool:
-        """Only where a new one would be accepted, and an update is refused for what cannot change."""
+        """Whether an update is refused for a field that cannot change. Fails if a new Service is refused too."""
         refusal = self._kubectl.on([item], *APPLY, "--dry-run=server", check=False)
         if refusal.ok or not _IMMUTABLE.search(refusal.stderr):
             return False
@@ -59,6 +62,7 @@ class KeptPorts:
         return True
 
     def recreate(self, item: Json, live: Json) -> None:
+        """Delete the Service and create the new one. If that is refused, the old one comes back."""
         old = objects.for_apply(live)
         self._check_range(old, numbers(item) & numbers(live))
         self.remember([live])
@@ -69,7 +73,7 @@ class KeptPorts:
             raise PortsideError(f"{objects.label(live)} is back as it was, as the new one is refused: {answer.tail()}")
 
     def apply(self, items: list[Json], apply: Callable[[list[Json]], None]) -> None:
-        """No dry run tells whether a port from our record is still in the range."""
+        """Apply the objects, without those remembered ports that are now out of range. No dry run shows that."""
         recalled = [item for item in items if objects.label(item) in self._recalled]
         for item in recalled:
             if _OUT_OF_RANGE in self._kubectl.on([item], *APPLY, check=False).stderr:
@@ -80,7 +84,10 @@ class KeptPorts:
         apply(items)
 
     def remember(self, services: list[Json]) -> None:
-        """An entry goes when another Service gets its port, so the record stays smaller than the range."""
+        """Record these Services' ports in the cluster.
+
+        An entry goes when another Service gets its port, so the record stays smaller than the range.
+        """
         entries = {_key(each): service_ports.essence(each) for each in services if numbers(each)}
         if not entries:
             return
@@ -91,6 +98,7 @@ class KeptPorts:
                 records.update(self._kubectl, records.SERVICE_PORTS, changes)
 
     def report(self, wanted: list[Json], are_applied: bool = True) -> None:
+        """Put the Services' node ports into the result, and record them once they are applied."""
         services = [item for item in wanted if has_node_ports(item)]
         if are_applied:
             services = parse(self._kubectl.lookup(services))
@@ -98,7 +106,10 @@ class KeptPorts:
         self._result.result["node_ports"] = service_ports.listed(map(self._with_namespace, services))
 
     def _plan_claim(self, item: Json, number: int, holder: str | None) -> None:
-        """A placeholder may go in an earlier step, or in an earlier task of a run in check mode."""
+        """Refuse a port that another Service holds.
+
+        A placeholder may go in an earlier step, or in an earlier task of a dry run, so that check waits.
+        """
 
         def refuse(found: str | None) -> None:
             if found:
@@ -126,7 +137,10 @@ class KeptPorts:
         return service_ports.inheriting(item, earlier, set(lost))
 
     def _check_range(self, old: Json, kept: set[int]) -> None:
-        """Creating a Service that exists always fails, but for the range first if its port is outside."""
+        """Refuse to recreate a Service whose port is outside the range.
+
+        Creating a Service that exists always fails, but for the range first if its port is outside.
+        """
         if not kept:
             return
         for number in {min(kept), max(kept)}:

@@ -33,7 +33,10 @@ def converge(
     exempt: Collection[str] = (),
     change_server: Callable[[], None] = lambda: None,
 ) -> None:
-    """`rules` has `range`, `reserved` and `cluster` as text. `change_server` plans the API server's new flag."""
+    """Plan the placeholders around the API server's change, which `change_server` plans.
+
+    `rules` has `range`, `reserved` and `cluster` as text.
+    """
     services, ingress = kubectl.services(), ingress_ports(kubectl)
     in_use = service_ports.holders(
         each for each in services if not placeholders.is_one(each) and service_ports.name(each) not in exempt
@@ -58,6 +61,7 @@ def converge(
         result.then(partial(kubectl.on, guard, *APPLY))
     with result.on_failure(after_rollback):
         # A starting server spends 2 ms on each port outside its range, and gives up after a minute.
+        # With the placeholders of 80,443,30000-32767 left outside the range, a start took 57 s.
         current = _plan_placeholders(result, kubectl, _placeholders(services), staying) if held - staying else None
         change_server()
     ranges = served_ranges(kubectl)
@@ -95,13 +99,17 @@ def _await_own_pod(kubectl: Kubectl, wanted: str) -> None:
 
 
 def hold_for_ingress(result: Plan, kubectl: Kubectl, host_ports: Set[int]) -> None:
-    """A node port would take the traffic of a host port. Our record is missing where nobody asked us for a range."""
+    """Hold the ingress's host ports with placeholders, as a node port would take their traffic.
+
+    Nothing is held where nobody has asked us for a range.
+    """
     if rules := records.load(kubectl, records.NODE_PORTS):
         services = kubectl.services()
         _plan_placeholders(result, kubectl, _placeholders(services), _wanted(rules, host_ports, services))
 
 
 def unheld(kubectl: Kubectl, rules: Json, services: list[Json]) -> set[int]:
+    """The ports that a placeholder should hold, and none does."""
     return _wanted(rules, ingress_ports(kubectl), services) - _held(services)
 
 
@@ -143,7 +151,7 @@ def _check(result: Plan, rules: Json, in_use: dict[int, str], ingress: Set[int],
 
 
 def _plan_placeholders(result: Plan, kubectl: Kubectl, live: dict[str, Json], held: set[int]) -> dict[str, Json]:
-    """Returns the placeholders as they will be."""
+    """Make the placeholders hold these ports. Returns them as they will be."""
     wanted = placeholders.services(held)
     new = [each for name, each in wanted.items() if name not in live]
     edited = [each for name, each in wanted.items() if name in live and not placeholders.is_as_wanted(live[name], each)]

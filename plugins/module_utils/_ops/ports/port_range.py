@@ -18,27 +18,33 @@ from ..plan import Plan
 from . import node_ports, source_ports
 
 
-def converge(result: Plan, kubectl: Kubectl, wish: PortWish, request: Request, server: Callable[[], None]) -> None:
-    """`server` plans the API server's change. A range that nobody has asked us about is left as it is."""
+def converge(result: Plan, kubectl: Kubectl, asked: PortWish, request: Request, server: Callable[[], None]) -> None:
+    """Plan the range around the API server's change, which `server` plans.
+
+    A range that nobody has asked us about is left as it is.
+    """
     stored = records.load(kubectl, records.NODE_PORTS)
     old = node_ports.range_of(static_pods.read(APISERVER)[1])
     flag = ports.DEFAULT_RANGE if NODE_PORT_RANGE in request.remove else None
-    allowed = wish.allowed or request.flags.get(NODE_PORT_RANGE, [flag])[-1]
-    if not (allowed or stored or wish.reserved):
+    allowed = asked.allowed or request.flags.get(NODE_PORT_RANGE, [flag])[-1]
+    if not (allowed or stored or asked.reserved):
         server()
         return
     allowed = allowed or (stored["range"] if stored and ports.enclosing(stored["range"]) == old else old)
     rules = {
         "range": allowed,
-        "reserved": stored.get("reserved", "") if wish.reserved is None else ports.text(wish.reserved),
+        "reserved": stored.get("reserved", "") if asked.reserved is None else ports.text(asked.reserved),
         "cluster": ports.text(_cluster_ports(kubectl)),
     }
-    node_ports.converge(result, kubectl, rules, old, wish.exempt, server)
+    node_ports.converge(result, kubectl, rules, old, asked.exempt, server)
     source_ports.converge(result, allowed)
 
 
 def _cluster_ports(kubectl: Kubectl) -> set[int]:
-    """The usual ones, and those that settings have moved. On loopback, sshd listens only for its users' tunnels."""
+    """The ports of the cluster's programs and of SSH, also where settings have moved them.
+
+    On loopback, sshd listens only for its users' tunnels.
+    """
     moved = {
         each.port
         for each in network.listeners()

@@ -55,7 +55,10 @@ def _remember(added: set[int]) -> None:
 
 
 def _of_others() -> set[int]:
-    """The kernel has one list, so our file must repeat what the files before it say."""
+    """The ports that others have reserved.
+
+    The kernel has one list, so our file must repeat what the files before it say.
+    """
     paths = [path for pattern in _CONFIGURATION for path in files.matching("/", pattern) if str(path) != FILE]
     texts = [files.read(path) or "" for path in paths]
     configured = re.findall(rf"(?m)^[ \t]*-?{NAME}[ \t]*=([0-9, \t-]*)$", "\n".join(texts))  # "." matches "/" too
@@ -63,5 +66,5 @@ def _of_others() -> set[int]:
 
 
 def _parse(written: str) -> set[int]:
-    """The kernel's lists may have port 0, which it never picks."""
+    """The ports in a list of the kernel's, without port 0, which it never picks."""
     return ports.port_set(re.sub(r"\b0\b(-?)", lambda zero: "1-" if zero[1] else "", written))

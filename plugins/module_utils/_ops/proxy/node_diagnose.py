@@ -22,17 +22,17 @@ from . import node_proxy, package_proxy, reachability, trust
 
 def plan(options: Options) -> Plan:
     if not options["bundle"]:
-        return _asked(options)
+        return _diagnose(options)
     collected = node_bundle.collect(options["wanted"]["bundle_bytes"])
     try:
-        result = _asked(options)
+        result = _diagnose(options)
     except PortsideError as error:  # a node that cannot be asked is the one whose logs matter most
         result = Plan(result={"msg": message_of(error)})
     result.result["bundle"] = collected
     return result
 
 
-def _asked(options: Options) -> Plan:
+def _diagnose(options: Options) -> Plan:
     wanted = options["wanted"]
     settings = ProxySettings().updated(wanted).updated({"cluster_no_proxy": options["cluster_no_proxy"]})
     result = Plan()
@@ -61,13 +61,16 @@ def _differences(of_inventory: ProxySettings) -> list[Json]:
 
 
 def _of_services(stored: ProxySettings) -> dict[str, list[str]]:
-    """With no proxy stored, somebody else's variables are a difference too."""
+    """Where each service's environment differs from the stored proxy.
+
+    With none stored, somebody else's variables are a difference too.
+    """
     found = {}
     services = node_proxy.stored_services()
     for unit in dict.fromkeys([*node_proxy.DEFAULT_SERVICES, *services]):
         if (environment := systemd.environment(unit)) is not None:
             settings = stored if unit in services else ProxySettings()
-            pems = stored.ca_certificates if unit in node_proxy.trusting(services) else []
+            pems = stored.ca_certificates if unit in node_proxy.ca_readers(services) else []
             found[unit.removesuffix(".service")] = proxy_files.departures(environment, settings, pems)
     return found
 
@@ -77,7 +80,7 @@ def _of_pods(stored: ProxySettings) -> dict[str, list[str]]:
     for component, settings in pod_proxy.by_record(state.load(state.POD_PROXY), stored).items():
         for pid in processes.named(component.program):
             with suppress(PortsideError):  # the API server may be what is broken
-                settings = pod_proxy.completed(Kubectl(), settings)
+                settings = pod_proxy.with_cluster_hosts(Kubectl(), settings)
             listed = proxy_files.differences(static_pods.proxy_variables(pid), settings.environment())
             manifest = files.read(static_pods.manifest_path(component)) or ""
             if (file := pod_model.ca_file(settings)) and file not in manifest:

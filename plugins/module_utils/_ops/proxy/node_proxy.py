@@ -57,6 +57,7 @@ def for_one_call(options: Options) -> ProxySettings:
 
 
 def with_cluster(settings: ProxySettings, entries: Iterable[str]) -> ProxySettings:
+    """The settings, with these entries added to the cluster's part of no_proxy."""
     return replace(settings, cluster_no_proxy=no_proxy.combine(settings.cluster_no_proxy, entries))
 
 
@@ -70,8 +71,8 @@ def cluster_entries(
 ) -> list[str]:
     """What this node must reach directly. Stored networks that hold the node stand for its own subnet."""
     known = no_proxy.networks_in(settings.cluster_no_proxy)
-    subnets = [each.network for each in interface.both if not addresses.within(each.address, known)]
-    hosts = [name, *(each.address for each in interface.both)]
+    subnets = [each.network for each in interface.per_family if not addresses.within(each.address, known)]
+    hosts = [name, *(each.address for each in interface.per_family)]
     if endpoint and (host := addresses.split_host_port(endpoint)[0]) not in settings.cluster_no_proxy:
         hosts += [host, *network.resolve(host, list(addresses.by_family(interface.node_ip)))]
     return no_proxy.for_cluster(domain=domain, networks=[*cidrs, *subnets], hosts=hosts)
@@ -97,8 +98,11 @@ def changed_names(settings: ProxySettings) -> list[str]:
     return [name for name in proxy.OPTION_NAMES if getattr(old, name) != getattr(settings, name)]
 
 
-def trusting(services: Iterable[str]) -> list[str]:
-    """containerd needs a mirror's CA, also where it gets no proxy."""
+def ca_readers(services: Iterable[str]) -> list[str]:
+    """The services that must trust our CAs: these, and containerd.
+
+    It needs a mirror's CA, also where it gets no proxy.
+    """
     return list(dict.fromkeys([DEFAULT_SERVICES[0], *services]))
 
 
@@ -139,6 +143,7 @@ def converge_for_kubeadm(
 
 
 def converge(result: Plan, settings: ProxySettings, services: list[str] | None, check_urls: Iterable[str]) -> None:
+    """Store the settings, write them for each reader, and restart the services that run with others."""
     services = stored_services() if services is None else services
     limits = package_proxy.limits(settings)
     if changed := changed_names(settings):
@@ -198,9 +203,9 @@ def _write(result: Plan, settings: ProxySettings, services: list[str]) -> None:
         _Service(
             unit,
             settings if settings.active and unit in services else None,
-            settings.ca_certificates if unit in trusting(services) else [],
+            settings.ca_certificates if unit in ca_readers(services) else [],
         )
-        for unit in trusting([*services, *stored_services(), *with_drop_in])
+        for unit in ca_readers([*services, *stored_services(), *with_drop_in])
     ]
     edited = [service.unit for service in everyone if _plan_drop_ins(result, service)]
     if any(systemd.show(unit, "LoadState") != "not-found" for unit in edited):
@@ -209,7 +214,7 @@ def _write(result: Plan, settings: ProxySettings, services: list[str]) -> None:
         result.remove(proxy_files.ENVIRONMENT_FILE)
         result.remove(proxy_files.PLUGIN_FILE)
 
-    # Judged by the process, not by our files, so that a run which died before its restart is finished.
+    # Ask the process, not our files, so that a run which was killed before its restart is finished.
     stale = [service for service in everyone if service.departures()]
     for service in stale:
         result.change(f"restart {service.unit}", partial(_restart, service))

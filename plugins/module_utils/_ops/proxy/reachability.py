@@ -23,13 +23,17 @@ from . import node_proxy, trust
 
 
 def needs_of(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]:
-    """`wanted` has the node's normalised settings, with the images and the manifest URLs that they imply."""
+    """What this node must be able to fetch.
+
+    `wanted` has its normalised settings, with the images and the manifest URLs that they imply.
+    """
     new_node = not kubeadm.is_member()
     manifests = [Need("manifest", (settings.mirrored(url),), pending=new_node) for url in wanted["urls"]]
     return [*_downloads(wanted, settings, quick), *_packages(settings, quick), *_images(wanted, new_node), *manifests]
 
 
 def report(found: list[Need], settings: ProxySettings) -> Json:
+    """Ask for every URL. Returns a row for each, and the hosts that the proxy must allow."""
     rows, proxied = {}, set()
     for need, findings in zip(found, Prober(settings).ask_all(found)):
         for finding in findings:
@@ -52,7 +56,7 @@ def require(
     new_mirrors = Plan()
     registry_mirrors.converge(new_mirrors, registries)
     changing = new_mirrors.changes or node_proxy.changed_names(settings)
-    asked = _one_for_each_way([need for need in found if need.pending or changing])
+    asked = _one_for_each_origin([need for need in found if need.pending or changing])
     errors: list[str] = []
     is_dropping = bool(dropped(settings.ca_certificates))
     untrusted: list[str] = []
@@ -66,14 +70,17 @@ def require(
             else:
                 (untrusted if is_untrusted and not allow_irreversible else result.warnings).append(str(obstacle))
     if not errors:  # only now, so that a rejected password is not sent again
-        trust.check_dropped(result, settings, _one_for_each_way(found), allow_irreversible)
+        trust.check_dropped(result, settings, _one_for_each_origin(found), allow_irreversible)
     if errors or untrusted:
         advice = f"Nothing was changed. {command('diagnose')} shows every URL, and the hosts to allow."
         raise PortsideError("\n".join([*dict.fromkeys(errors + untrusted), advice]))
 
 
 def _downloads(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]:
-    """The quick check asks for the checksum file: a scanning proxy holds a large file back until it has read it."""
+    """The programs' URLs.
+
+    The quick check asks for the checksum file: a scanning proxy holds a large file back until it has read it.
+    """
     found = []
     pinned = wanted["checksums"]
     for download in node_prepare.downloads_for(wanted["kubernetes_version"], wanted["versions"], wanted["containerd"]):
@@ -85,7 +92,7 @@ def _downloads(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]
 
 
 def _packages(settings: ProxySettings, quick: bool) -> list[Need]:
-    """One dead repository need not stop apt. Where we set no proxy, it may have one of its own."""
+    """apt's sources. One dead repository need not stop apt. Where we set no proxy, it may have one of its own."""
     sources = packages.index_urls() if settings.active or not quick else []
     if quick and sources:
         return [Need("apt", tuple(sources), SITE, pending=bool(packages.missing(node_prepare.BASE_PACKAGES)))]
@@ -110,7 +117,8 @@ def _images(wanted: Json, new_node: bool) -> list[Need]:
     return found
 
 
-def _one_for_each_way(found: Iterable[Need]) -> list[Need]:
+def _one_for_each_origin(found: Iterable[Need]) -> list[Need]:
+    """One need for each combination of origins and credentials. It is pending if any of them is."""
     chosen: dict[object, Need] = {}
     for need in found:
         way = tuple((parts.origin, parts.username, parts.password) for parts in map(urls.parse, need.urls))

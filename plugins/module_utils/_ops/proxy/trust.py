@@ -18,6 +18,7 @@ from ..plan import Plan
 
 
 def converge(result: Plan, pems: list[str]) -> None:
+    """Make these the CAs that we add to the system's store."""
     store = trust.store()
     if pems and not store.is_installed and not apt.is_present():
         raise PortsideError(
