@@ -89,7 +89,7 @@ def with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tup
             configuration = static_pod.configured(tree[CLUSTER], component, request)
         tree = {**tree, CLUSTER: configuration}
     if pods:
-        result.not_checked.append("the flags: the images that can judge them are not pulled yet")
+        result.not_checked.append("the flags: the images that can check them are not pulled yet")
     defaults = static_pod.Request({**flags.DEFAULTS, **static_pod.extra_flags(tree[CLUSTER], APISERVER)})
     return {**tree, CLUSTER: static_pod.configured(tree[CLUSTER], APISERVER, defaults)}, pods
 
