@@ -143,7 +143,12 @@ STEPS = [
     _init(CHANGE, hosts=lambda plan: plan.control_planes if plan.is_built else [], survey=_if_current(lambda _: {})),
     _kubelets(CHANGE, hosts=lambda plan: plan.workers if plan.is_built else []),
     Step("control_plane/encryption", "secret_encryption", _once_if(lambda plan: plan.encryption)),
-    Step("control_plane/stale_nodes", "node_remove", _once_if(lambda plan: plan.stale_nodes or plan.dead_members)),
+    Step(
+        "control_plane/stale_nodes",
+        "node_remove",
+        _once_if(lambda plan: plan.stale_nodes or plan.dead_members),
+        needed_by="workers",
+    ),
     _join("control_plane/join", hosts=lambda plan: plan.joining_control_planes),
     Step(
         "control_plane/artifacts",
@@ -218,4 +223,5 @@ SHARED = sorted(
 
 def of(plan: DesiredState) -> list[Step]:
     """The steps of this run. One that changes no host runs with any part."""
-    return [step for step in STEPS if plan.parts and (step.is_needed or step.role in plan.parts) and step.hosts(plan)]
+    selected = [step for step in STEPS if step.is_needed or {step.role, step.needed_by} & set(plan.parts)]
+    return [step for step in selected if plan.parts and step.hosts(plan)]

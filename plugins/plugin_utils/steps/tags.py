@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...module_utils._addons import registry
 from ...module_utils._model.base.errors import PortsideError, suggestion
 from ...module_utils._model.health.facts import Facts
 from ..cluster.desired_state import DesiredState
@@ -38,10 +39,16 @@ class Tags:
     def parts_for(self, plan: DesiredState, facts: Facts) -> list[str]:
         """The selected parts, with `verify` after any that can affect the cluster. Refuses one that lacks another."""
         problems, is_whole = Problems(), True
+        has_network = not (plan.is_built and any(each.is_per_node for each in registry.chosen(plan.cluster)))
         for host in plan.new_hosts or plan.control_planes[: not plan.is_built]:
             joins = "workers" if host in plan.joining_workers else "control_plane"
             # The parts that make a host a node, each with whether the host has been through it.
-            way = {"proxy": facts[host]["is_prepared"], "node": facts[host]["kubelet_version"], joins: False}
+            way = {
+                "proxy": facts[host]["is_prepared"],
+                "node": facts[host]["kubelet_version"],
+                joins: False,
+                "cni": has_network,
+            }
             lacking = next((each for each, is_done in way.items() if not is_done and each not in self.parts), None)
             is_whole = is_whole and not lacking
             after = PARTS[PARTS.index(lacking) + 1 :] if lacking else []
