@@ -9,4 +9,4 @@ from ..plugin_utils.runner.action import Action
 
 class ActionModule(Action):
     def act(self) -> Json:
-        return restoring.described(self.options({"src": {"type": "path", "required": True}})["src"])
+        return restoring.verified_backup(self.options({"src": {"type": "path", "required": True}})["src"])

@@ -29,7 +29,7 @@ OPTIONS: Json = {
         "choices": ["site", "build", "upgrade", "restore", "reset", *_OPERATING],
         "default": "build",
     },
-    "silent": {"type": "list", "elements": "str", "default": []},
+    "unreachable": {"type": "list", "elements": "str", "default": []},
 }
 
 
@@ -39,9 +39,9 @@ class ActionModule(Action):
         with refusing.saying_what_changed(self.variables):
             self._check_play()
             inventory = loading.read(self)
-            outputs.check(inventory, outputs.of_roles(self.variables), self.variables)
+            outputs.check(inventory, outputs.kinds_of_play(self.variables), self.variables)
             inventory.problems.raise_any()
-            plan = self._plan(options["purpose"], inventory, options["silent"])
+            plan = self._plan(options["purpose"], inventory, options["unreachable"])
         for warning in plan.warnings:
             output.warn(self.with_inventory(warning))
         return {**vars(plan), "play": self.play_id, "warnings": []}
@@ -56,7 +56,7 @@ class ActionModule(Action):
         if len(self.variables["ansible_play_batch"]) < len(hosts):
             raise PortsideError("The roles need all hosts at once, and go node by node themselves. Remove `serial`.")
 
-    def _plan(self, purpose: str, inventory: Inventory, silent: list[str]) -> DesiredState:
+    def _plan(self, purpose: str, inventory: Inventory, unreachable: list[str]) -> DesiredState:
         if purpose in ("remove", "restore") and not inventory.cluster["confirm"]:
             raise PortsideError(f"A play that is to {purpose} deletes data. To go ahead, add -e portside_confirm=true.")
         earlier = DesiredState(settings.shown(inventory.cluster))
@@ -66,7 +66,7 @@ class ActionModule(Action):
         if strangers := sorted(set(in_play) - set(inventory.hosts)):
             raise PortsideError(f"{', '.join(strangers)}: in this play, but in neither control_plane nor workers.")
         inventory = inventory.without(earlier.leaving)
-        facts = self._facts(purpose, inventory, in_play, silent)
+        facts = self._facts(purpose, inventory, in_play, unreachable)
 
         if purpose in _OPERATING:
             return _OPERATING[purpose](inventory, facts, in_play, earlier)
@@ -74,7 +74,7 @@ class ActionModule(Action):
             return resetting.plan(inventory, facts, in_play)
         if purpose == "restore":
             plan = restoring.plan(
-                inventory, facts, in_play, restoring.described(inventory.cluster["snapshot"])["backup"]
+                inventory, facts, in_play, restoring.verified_backup(inventory.cluster["snapshot"])["backup"]
             )
         else:
             upgrade = upgrading.plan(inventory, facts, in_play) if purpose == "upgrade" else None
@@ -86,9 +86,9 @@ class ActionModule(Action):
             plan = replace(plan, parts=parts, overlaps=overlaps, changes_kubelets="control_plane" in parts)
         return replace(plan, steps=list(dict.fromkeys(step.tasks for step in site.of(plan))))
 
-    def _facts(self, purpose: str, inventory: Inventory, in_play: list[str], silent: list[str]) -> Facts:
+    def _facts(self, purpose: str, inventory: Inventory, in_play: list[str], unreachable: list[str]) -> Facts:
         """Of the hosts of the play and the control planes that answer; before a first build, of every host."""
-        unknown = {*silent, *self.variables["ansible_play_hosts_all"]} - set(in_play)
+        unknown = {*unreachable, *self.variables["ansible_play_hosts_all"]} - set(in_play)
 
         def facts_of(host: str) -> NodeFacts:
             known = self.variables["hostvars"][host]["ansible_facts"]

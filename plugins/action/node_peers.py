@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..module_utils._model.base import addresses
 from ..module_utils._model.base.values import Json
 from ..module_utils._model.firewall.openings import KUBELET_PORT
-from ..plugin_utils.inventory import shape
+from ..plugin_utils.inventory import layout
 from ..plugin_utils.steps.node_action import NodeAction
 
 # How many other workers a new worker tries. Every pair of a large cluster would take longer than the build.
@@ -23,7 +23,7 @@ class ActionModule(NodeAction):
 def _peers(variables: Json) -> list[Json]:
     """The addresses and ports that this host must try. Only connections to or from a new node are tried."""
     host, groups = variables["inventory_hostname"], variables["groups"]
-    planes, workers = groups.get(shape.CONTROL_PLANE, []), groups.get(shape.WORKERS, [])
+    planes, workers = groups.get(layout.CONTROL_PLANE, []), groups.get(layout.WORKERS, [])
 
     def facts(name: str) -> Json:
         return dict(variables["hostvars"][name]["ansible_facts"].get("k8s_node") or {})

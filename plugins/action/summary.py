@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from ..module_utils._model.base.values import Json
-from ..plugin_utils.inventory.problems import Findings, some
+from ..plugin_utils.inventory.problems import Findings, first_few
 from ..plugin_utils.runner import output
 from ..plugin_utils.runner.action import Action
 
@@ -21,7 +21,9 @@ class ActionModule(Action):
             (changes if part else warnings).add(self.with_inventory(sentence), host)
             by_part[part].append(host)
         if len(listed := changes.lines()) > _MOST_LISTED:
-            listed = [f"{part}: {len(hosts)} on {some(sorted(set(hosts)))}" for part, hosts in by_part.items() if part]
+            listed = [
+                f"{part}: {len(hosts)} on {first_few(sorted(set(hosts)))}" for part, hosts in by_part.items() if part
+            ]
         sections = {
             "Changes (dry run)" if self.check_mode else "Changes": listed or "none",
             "Warnings": warnings.lines(),

@@ -21,7 +21,7 @@ options:
     type: str
     choices: [site, build, upgrade, restore, reset, remove, verify, backup, operate]
     default: build
-  silent:
+  unreachable:
     description: Hosts outside the play that did not answer.
     type: list
     elements: str

@@ -54,7 +54,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._addons.bridge import operation as cni_bridge
+from ..module_utils._addons.bridge import operation
 from ..module_utils._module import Module
 
 OPTIONS = {
@@ -62,7 +62,7 @@ OPTIONS = {
     "nodes": {"type": "list", "elements": "dict", "required": True},
     "only_members": {"type": "bool", "default": False},
 }
-MODULE = Module(OPTIONS, cni_bridge.plan)
+MODULE = Module(OPTIONS, operation.plan)
 
 if __name__ == "__main__":
     MODULE.run()

@@ -45,7 +45,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._addons.gateway_api import operation as gateway_api
+from ..module_utils._addons.gateway_api import operation
 from ..module_utils._addons.gateway_api.description import GATEWAY_API
 from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, Module
 
@@ -55,7 +55,7 @@ OPTIONS = {
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
 }
-MODULE = Module(OPTIONS, gateway_api.plan)
+MODULE = Module(OPTIONS, operation.plan)
 
 if __name__ == "__main__":
     MODULE.run()

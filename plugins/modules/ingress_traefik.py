@@ -96,7 +96,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._addons.traefik import operation as ingress
+from ..module_utils._addons.traefik import operation
 from ..module_utils._addons.traefik.description import TRAEFIK
 from ..module_utils._module import KUBECONFIG_OPTIONS, SEALED_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, Module
 
@@ -118,7 +118,7 @@ OPTIONS = {
     **KUBECONFIG_OPTIONS,
     **WAIT_OPTIONS,
 }
-MODULE = Module(OPTIONS, ingress.plan)
+MODULE = Module(OPTIONS, operation.plan)
 
 if __name__ == "__main__":
     MODULE.run()

@@ -51,7 +51,10 @@ def test_a_killed_change_that_may_have_written_with_a_new_key_is_finished(folder
 
 def test_an_omitted_option_takes_back_nothing():
     owned = {"a": "apiserver_args", "b": "config", "c": "apiserver_args"}
-    assert intent.settle(owned, {"apiserver_args": {"c": ["1"]}}) == ({"a"}, {"b": "config", "c": "apiserver_args"})
+    assert intent.update_claims(owned, {"apiserver_args": {"c": ["1"]}}) == (
+        {"a"},
+        {"b": "config", "c": "apiserver_args"},
+    )
 
 
 def test_a_flag_acts_as_the_setting_that_owns_it():

@@ -11,14 +11,14 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane.
     ETCD,
     SCHEDULER,
 )
-from ansible_collections.portside.k8s.plugins.module_utils._model.releases import lifecycle, version_facts
+from ansible_collections.portside.k8s.plugins.module_utils._model.releases import version_checks, version_facts
 
 CLUSTER, KUBELET, PROXY = "ClusterConfiguration", "KubeletConfiguration", "KubeProxyConfiguration"
 
 
 def problems(version, listed=None, **tree):
     try:
-        lifecycle.check(version, listed or {}, tree)
+        version_checks.check(version, listed or {}, tree)
     except PortsideError as error:
         return list(error.args)
     return []
@@ -96,11 +96,11 @@ def test_kube_proxys_mode_must_exist_unless_it_is_disabled(mode, said):
 def test_what_changes_with_1_35():
     ipvs = {PROXY: {"mode": "ipvs"}}
     assert not problems("1.35.0", **ipvs)
-    assert [len(lifecycle.warnings(version, ipvs)) for version in ("1.34.9", "1.35.0")] == [0, 1]
-    assert [lifecycle.needs_cgroup_v2(version) for version in ("1.34.9", "v1.35.0-rc.1")] == [False, True]
-    assert "containerd 1.7.28" in lifecycle.containerd_warning("1.35.0", "1.7.28")
-    assert lifecycle.containerd_warning("1.34.9", "1.7.28") is None
-    assert lifecycle.containerd_warning("1.37.0", "2.1.0") is None
+    assert [len(version_checks.warnings(version, ipvs)) for version in ("1.34.9", "1.35.0")] == [0, 1]
+    assert [version_checks.needs_cgroup_v2(version) for version in ("1.34.9", "v1.35.0-rc.1")] == [False, True]
+    assert "containerd 1.7.28" in version_checks.containerd_warning("1.35.0", "1.7.28")
+    assert version_checks.containerd_warning("1.34.9", "1.7.28") is None
+    assert version_checks.containerd_warning("1.37.0", "2.1.0") is None
 
 
 def test_the_table_dates_each_name_once():
@@ -120,6 +120,6 @@ PATHS = f"""{KUBELET} {KUBELET}.featureGates {PROXY}.featureGates.NodeSwap {PROX
 @given(st.sampled_from(PATHS.split()), ANYTHING)
 def test_no_value_gives_a_traceback(path, value):
     tree = values.nest(tuple(path.split(".")), value)
-    lifecycle.warnings("1.35.0", tree)
+    version_checks.warnings("1.35.0", tree)
     with contextlib.suppress(PortsideError):
-        lifecycle.check("1.35.0", {}, tree)
+        version_checks.check("1.35.0", {}, tree)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._model.node import marks
+from ansible_collections.portside.k8s.plugins.module_utils._model.node import labels_and_taints
 
 PIECES = st.sampled_from(["a", "b.c", "/", "=", ":", ",", " ", "-", "[", "]", "{", "}", "'", "noschedule", "NoExecute"])
 WORDS = st.sampled_from(["key", "value", "effect", "NoSchedule", "a=b", "a=b:noexecute"]) | st.lists(PIECES).map(
@@ -26,7 +26,7 @@ ANYTHING = st.recursive(
     ],
 )
 def test_labels_in_every_form(value):
-    assert marks.labels(value) == {"a": "true", "example.com/b": "2", "c": ""}
+    assert labels_and_taints.labels(value) == {"a": "true", "example.com/b": "2", "c": ""}
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_labels_in_every_form(value):
     ],
 )
 def test_taints_in_every_form(value):
-    assert marks.taints(value) == [
+    assert labels_and_taints.taints(value) == [
         {"key": "gpu", "value": "true", "effect": "NoSchedule"},
         {"key": "gpu", "effect": "NoExecute"},
     ]
@@ -47,25 +47,25 @@ def test_taints_in_every_form(value):
 
 @pytest.mark.parametrize("value", [None, "", [], {}, "[]", "{}"])
 def test_nothing(value):
-    assert (marks.labels(value), marks.taints(value)) == ({}, [])
+    assert (labels_and_taints.labels(value), labels_and_taints.taints(value)) == ({}, [])
 
 
 @pytest.mark.parametrize(
     ("parse", "value", "message"),
     [
-        (marks.labels, "gpu", "Write key=value"),
-        (marks.labels, "a=1,a=2", 'a: it is given twice, as "1" and "2"'),
-        (marks.labels, {"a b": "c"}, '"a b" is not a key'),
-        (marks.labels, {"Example.com/a": "c"}, "lower-case domain"),
-        (marks.labels, {"a": "x" * 64}, "a: .* up to 63"),
-        (marks.labels, {"a": ["b"]}, "a: expected one value"),
-        (marks.labels, True, "expected a mapping"),
-        (marks.taints, "gpu=true", "Write key=value:NoSchedule"),
-        (marks.taints, "gpu:NoSchedul", r"gpu: .* Did you mean NoSchedule\?"),
-        (marks.taints, "gpu:NoSchedule-", "leave it out"),
-        (marks.taints, ["a=1:NoSchedule", "a=2:noschedule"], "a:NoSchedule is given twice"),
-        (marks.taints, [{"key": "a", "efect": "NoSchedule"}], r"Did you mean effect\?"),
-        (marks.taints, [{"key": "a"}], 'a: the effect "" is not one of'),
+        (labels_and_taints.labels, "gpu", "Write key=value"),
+        (labels_and_taints.labels, "a=1,a=2", 'a: it is given twice, as "1" and "2"'),
+        (labels_and_taints.labels, {"a b": "c"}, '"a b" is not a key'),
+        (labels_and_taints.labels, {"Example.com/a": "c"}, "lower-case domain"),
+        (labels_and_taints.labels, {"a": "x" * 64}, "a: .* up to 63"),
+        (labels_and_taints.labels, {"a": ["b"]}, "a: expected one value"),
+        (labels_and_taints.labels, True, "expected a mapping"),
+        (labels_and_taints.taints, "gpu=true", "Write key=value:NoSchedule"),
+        (labels_and_taints.taints, "gpu:NoSchedul", r"gpu: .* Did you mean NoSchedule\?"),
+        (labels_and_taints.taints, "gpu:NoSchedule-", "leave it out"),
+        (labels_and_taints.taints, ["a=1:NoSchedule", "a=2:noschedule"], "a:NoSchedule is given twice"),
+        (labels_and_taints.taints, [{"key": "a", "efect": "NoSchedule"}], r"Did you mean effect\?"),
+        (labels_and_taints.taints, [{"key": "a"}], 'a: the effect "" is not one of'),
     ],
 )
 def test_mistakes_are_explained(parse, value, message):
@@ -73,7 +73,7 @@ def test_mistakes_are_explained(parse, value, message):
         parse(value)
 
 
-@pytest.mark.parametrize("parse", [marks.labels, marks.taints])
+@pytest.mark.parametrize("parse", [labels_and_taints.labels, labels_and_taints.taints])
 @given(value=ANYTHING)
 def test_any_input_is_refused_or_parses_to_a_fixed_point(parse, value):
     try:

@@ -23,7 +23,7 @@ def test_node_facts_names_variables_only_where_it_reports_problems(monkeypatch):
     options = {"node_name": "a", "node_address": "192.0.2.1"}
     with pytest.raises(PortsideError, match=r"^node_address: 192\.0\.2\.1 matches no address"):
         node_facts.plan({**options, "report_problems": False})
-    facts = node_facts.plan({**options, "report_problems": True}).result["ansible_facts"]["k8s_node"]
+    facts = node_facts.plan({**options, "report_problems": True}).returns["ansible_facts"]["k8s_node"]
     assert facts["problems"][0].startswith("portside_node_address: 192.0.2.1 matches no address")
 
 
@@ -33,7 +33,7 @@ def test_a_value_that_looks_like_a_setting_is_quoted_as_it_is():
 
 
 def test_masking_leaves_commands_whole():
-    said = f"token: it has expired. Run {errors.removal('w2')}, or {errors.RESTORE}."
+    said = f"token: it has expired. Run {errors.remove_node_command('w2')}, or {errors.RESTORE}."
     assert errors.message_of(PortsideError(said)) == (
         "token: it has expired. Run `ansible-playbook -i INVENTORY portside.k8s.remove_node "
         "-e portside_remove_nodes=w2 -e portside_confirm=true`, or `ansible-playbook -i INVENTORY "

@@ -42,7 +42,7 @@ def survey(stages: list[list[list[Call]]]) -> Plan:
     A stage has lists of calls, which are tried side by side. A change may affect what comes after it, so a list ends
     at its first change, and no later stage begins.
     """
-    result = Plan(result={"unchanged": {}})
+    result = Plan(returns={"unchanged": {}})
 
     def run() -> None:
         for lists in filter(None, stages):
@@ -50,7 +50,7 @@ def survey(stages: list[list[list[Call]]]) -> Plan:
                 found = list(pool.map(_until_first_change, lists))
             for call, done in (pair for calls, plans in zip(lists, found) for pair in zip(calls, plans)):
                 result.warnings += done.warnings
-                result.result["unchanged"][call["id"]] = {"changes": [], **done.result}
+                result.returns["unchanged"][call["id"]] = {"changes": [], **done.returns}
             if list(map(len, found)) != list(map(len, lists)):
                 return
 
@@ -67,7 +67,7 @@ def _until_first_change(calls: list[Call]) -> list[Plan]:
     for call in calls:
         try:
             planned = plan_call(call)
-            if planned.changes or planned.is_open:
+            if planned.changes or planned.may_find_changes:
                 break
             planned.execute()
         except (PortsideError, OSError):

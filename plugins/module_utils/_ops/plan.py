@@ -25,13 +25,13 @@ class Plan:
     changes: list[str] = field(default_factory=list)
     diffs: list[Json] = field(default_factory=list)
     steps: list[Action] = field(default_factory=list)
-    result: Json = field(default_factory=dict)
+    # What the module returns beside its changes.
+    returns: Json = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
     # Whether each finished change is kept on record, so that a failure on another node can undo it.
     checkpoint: bool = False
-    # Whether a step may find further changes.
-    is_open: bool = False
+    may_find_changes: bool = False
 
     def change(self, summary: str, action: Action | None = None, before: str = "", after: str = "") -> None:
         """Add a change, with the step that makes it unless a later step makes several at once."""
@@ -56,12 +56,12 @@ class Plan:
 
     def replan(self, planner: Callable[[Plan], None]) -> None:
         """Add a step that calls the planner and executes what it plans."""
-        self.is_open = True
+        self.may_find_changes = True
         self.then(lambda: self.plan_and_execute(planner))
 
     def plan_and_execute(self, planner: Callable[[Plan], None]) -> None:
         """Within a step, make further changes at once."""
-        inner = Plan(result=self.result, warnings=self.warnings, checkpoint=self.checkpoint)
+        inner = Plan(returns=self.returns, warnings=self.warnings, checkpoint=self.checkpoint)
         planner(inner)
         inner.execute()
         self.changes += inner.changes
@@ -83,14 +83,14 @@ class Plan:
 
         self.steps[first:] = [step]
 
-    def report(self, found: list[Json], policy: str) -> None:
+    def report_overrides(self, found: list[Json], policy: str) -> None:
         """Warn of or refuse, by `policy`, values that do not take effect.
 
         Each path is reported once, with the first reason that was found.
         """
-        known = self.result.setdefault("overrides", [])
+        known = self.returns.setdefault("overrides", [])
         fresh = {each["path"]: each for each in reversed(found) if all(each["path"] != old["path"] for old in known)}
-        self.warnings += overrides.judged(reversed(fresh.values()), policy)
+        self.warnings += overrides.warn_or_refuse(reversed(fresh.values()), policy)
         known += reversed(fresh.values())
 
     def file(self, path: str | Path, text: str, mode: int = 0o644, shown: Callable[[str], str] = str) -> bool:
@@ -141,7 +141,7 @@ class Plan:
         """Execute unless in check mode, and return the task's result."""
         if not check_mode:
             self.execute()
-        result = {"changed": bool(self.changes), "changes": self.changes, **self.result}
+        result = {"changed": bool(self.changes), "changes": self.changes, **self.returns}
         unknown = self.not_checked if check_mode else []
         if unknown:
             result["not_checked"] = unknown

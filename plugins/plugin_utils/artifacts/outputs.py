@@ -25,7 +25,7 @@ _OF_ROLE = {
 _ARTIFACTS_DIR = f"{PREFIX}artifacts_dir"
 
 
-def of_roles(variables: Json) -> set[str]:
+def kinds_of_play(variables: Json) -> set[str]:
     """The kinds of output that the roles of this play write."""
     names = {*variables.get("ansible_play_role_names", []), *variables.get("ansible_parent_role_names", [])}
     return {kind for role, kind in _OF_ROLE.items() if f"portside.k8s.{role}" in names}
@@ -84,7 +84,7 @@ def backup_destination(written: str, variables: Json) -> tuple[Path, list[str]]:
     if awx.deletes(path, variables):
         raise PortsideError(_lost_with_job(path.parent))
     local_files.check_writable(path.parent)
-    if local_files.is_taken(path, backup_file.is_one):
+    if local_files.is_taken(path, backup_file.is_backup):
         raise PortsideError(f"{path} exists, and is no backup. Choose another path.")
     gitignore.check(path, patterns)
     return path, patterns

@@ -10,7 +10,7 @@ from ...module_utils._model.control_plane.flags import Flags
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
 from ..inventory.inventory import Inventory
-from ..inventory.problems import Problems, some
+from ..inventory.problems import Problems, first_few
 from .desired_state import Encryption
 from .membership import Roster
 
@@ -61,7 +61,7 @@ def hosts_to_move(
         return bool(used) and used != wanted and addresses.split_host_port(str(used))[0] in own_addresses
 
     if any(map(uses_own_address, roster.members)) and roster.absent:
-        problems.add(f"The cluster moves to the endpoint {wanted}, which needs {some(roster.absent)} in this run.")
+        problems.add(f"The cluster moves to the endpoint {wanted}, which needs {first_few(roster.absent)} in this run.")
     return list(filter(uses_own_address, dict.fromkeys([*in_play, *roster.members])))
 
 
@@ -77,7 +77,7 @@ def quota_for_full_etcd(flags: Flags, facts: Facts, roster: Roster, problems: Pr
             f"{etcd_space.usage(largest, quota)} {etcd_space.advice(largest['size'])}"
         )
     elif roster.absent:
-        problems.add(f"etcd is full until every member has room, so this run needs {some(roster.absent)}.")
+        problems.add(f"etcd is full until every member has room, so this run needs {first_few(roster.absent)}.")
     return flags.get(etcd_space.QUOTA_FLAG, [""])[-1]
 
 
@@ -115,5 +115,5 @@ def encryption(
     present = {facts[host]["name"] for host in roster.members if host in in_play}
     planes = [node["name"] for node in facts[roster.acting]["nodes"] if node["is_control_plane"]]
     if left and (absent := sorted({*planes, *(facts[host]["name"] for host in roster.members)} - present)):
-        problems.add(f"{PREFIX}encrypt_secrets changes all API servers, so it needs {some(absent)} in this run.")
+        problems.add(f"{PREFIX}encrypt_secrets changes all API servers, so it needs {first_few(absent)} in this run.")
     return {"source": source, "is_new": reached[source] is None, "stages": left} if left else None

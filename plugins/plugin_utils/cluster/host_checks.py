@@ -13,7 +13,7 @@ from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm import address_plan
 from ...module_utils._model.node import host_rules
 from ..inventory.inventory import Inventory
-from ..inventory.problems import Problems, some
+from ..inventory.problems import Problems, first_few
 
 # kubeadm dates its certificates five minutes back, so a clock that is further behind takes them for invalid.
 _FATAL_SKEW, _NOTABLE_SKEW = 300, 10
@@ -81,7 +81,7 @@ def _check_connections(inventory: Inventory, facts: Facts, in_play: list[str], h
         peers[each["port"], reason, each["is_needed"]].append(f"{each['name']} ({each['address']})")
     for (port, reason, is_needed), names in peers.items():
         (problems.add if is_needed else problems.warn)(
-            f"it cannot reach {some(names)} on port {port}: {reason}. "
+            f"it cannot reach {first_few(names)} on port {port}: {reason}. "
             f"Check the routes and firewalls between the nodes, and {PREFIX}node_address.",
             host,
         )

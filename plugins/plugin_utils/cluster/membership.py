@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...module_utils._model.base.errors import CONFIRM, RESTORE, SITE, PortsideError, command, removal
+from ...module_utils._model.base.errors import CONFIRM, RESTORE, SITE, PortsideError, command, remove_node_command
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import quorum
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
 from ..inventory.inventory import Inventory
-from ..inventory.problems import Problems, some
+from ..inventory.problems import Problems, first_few
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def roster(inventory: Inventory, facts: Facts, in_play: list[str]) -> Roster:
     planes = [host for host in inventory.control_planes if host in facts]
     if not planes:
         raise PortsideError(
-            f"No control plane answers: {some(inventory.control_planes)}. Bring one back. If all are lost, "
+            f"No control plane answers: {first_few(inventory.control_planes)}. Bring one back. If all are lost, "
             f"put blank machines in their place and run {RESTORE}."
         )
     members = sorted(
@@ -74,12 +74,14 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster,
         is_listed = host in inventory.control_planes
         if own["role"] == "worker" and is_listed:
             problems.add(
-                f"it is a worker of a cluster, and cannot become a control plane. Run {removal(host)} first.", host
+                "it is a worker of a cluster, and cannot become a control plane. "
+                f"Run {remove_node_command(host)} first.",
+                host,
             )
         elif own["role"] not in (None, "worker") and not is_listed:
             problems.add(
                 f"it is a control plane, but listed among the workers. It runs {cluster_of(own)}. "
-                f"Move it. To make it a worker, run {removal(host)} first.",
+                f"Move it. To make it a worker, run {remove_node_command(host)} first.",
                 host,
             )
         elif own["role"] == "control_plane" and own["fixed"] is None:
@@ -139,8 +141,8 @@ def warn_of_unlisted_nodes(inventory: Inventory, facts: Facts, first: NodeFacts,
     unlisted = sorted(registered - set(names.values()))
     if unlisted and all(names[host] in registered for host in unasked):
         problems.warn(
-            f"The cluster has the Node {some(unlisted)}, which the inventory does not. Put it back there, or run "
-            f"{removal(','.join(unlisted))}."
+            f"The cluster has the Node {first_few(unlisted)}, which the inventory does not. Put it back there, or run "
+            f"{remove_node_command(','.join(unlisted))}."
         )
 
 
@@ -172,13 +174,15 @@ def dead_members(facts: Facts, joining: list[str], found: Roster, problems: Prob
             continue
         if owner or found.unreachable:
             problems.add(
-                f"{some(joining)} cannot join while the etcd member {name} is down. Repair it, or run {removal(name)}."
+                f"{first_few(joining)} cannot join while the etcd member {name} is down. "
+                f"Repair it, or run {remove_node_command(name)}."
             )
         else:
             problems.warn(
-                f"{name} is dead and not in the inventory, so its etcd member goes. {removal(name)} does the rest."
+                f"{name} is dead and not in the inventory, so its etcd member goes. "
+                f"{remove_node_command(name)} does the rest."
             )
             dead.append(name)
-    with problems.catching(f"{some(joining)} cannot join: "):
+    with problems.catching(f"{first_few(joining)} cannot join: "):
         quorum.check_removal(first["etcd_members"], [*replaced, *dead])
     return dead

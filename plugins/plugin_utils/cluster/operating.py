@@ -13,7 +13,7 @@ from ...module_utils._model.control_plane import quorum
 from ...module_utils._model.health import health
 from ...module_utils._model.health.facts import Facts
 from ..inventory.inventory import Inventory
-from ..inventory.problems import Problems, some
+from ..inventory.problems import Problems, first_few
 from . import membership
 from .desired_state import DesiredState
 
@@ -53,7 +53,7 @@ def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str], ea
             elif each["name"] != "kubelet.conf":  # the kubelet renews this one, however short its life
                 problems.warn(health.expiry_sentence(each), host)
     unasked = [host for host in inventory.hosts if host not in in_play]
-    not_checked = [f"the hosts that this run does not reach: {some(unasked)}"] if unasked else []
+    not_checked = [f"the hosts that this run does not reach: {first_few(unasked)}"] if unasked else []
     return replace(
         found,
         warnings=problems.warnings.lines(),

@@ -19,7 +19,7 @@ from ...module_utils._model.proxy import no_proxy
 from ...module_utils._model.releases import upgrades
 from ..inventory import effective, networking, settings
 from ..inventory.inventory import Inventory
-from ..inventory.problems import Problems, some
+from ..inventory.problems import Problems, first_few
 from . import availability, host_checks, membership, upgrading
 from .desired_state import DesiredState, Survey
 
@@ -83,7 +83,9 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
         if all(facts[host]["settings_revision"] != request(host, each).revision() for each in (shared, {}))
     ]
     if set(outdated) & set(in_order) and (left_out := [host for host in outdated if host not in in_order]):
-        problems.warn(f"--limit leaves out {some(left_out)}, which keeps its old settings until a run includes it.")
+        problems.warn(
+            f"--limit leaves out {first_few(left_out)}, which keeps its old settings until a run includes it."
+        )
     # Settings that only a control plane can check are tried there first. In a play without one, that try also
     # returns the kubelet's fields.
     rehearsals = {host: host for host in in_order if host in outdated or cluster["control_plane_files"]}
@@ -148,7 +150,7 @@ def _host_settings(
         # What is stored stands for the nodes that we do not see.
         needed = no_proxy.combine(own["cluster_no_proxy"], needed)
     with problems.catching(f"{PREFIX}no_proxy: ", host):
-        no_proxy.fitting([*given["no_proxy"], *needed])
+        no_proxy.check_length([*given["no_proxy"], *needed])
     return {**settings.shown(given), "cluster_no_proxy": needed}
 
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from ...module_utils._model.base.errors import PortsideError
 from ...module_utils._model.base.values import Json
-from ..inventory import shape
-from ..inventory.problems import Refusal, some
+from ..inventory import layout
+from ..inventory.problems import Refusal, first_few
 
 
 @contextmanager
@@ -20,10 +20,10 @@ def saying_what_changed(variables: Json) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        hosts = {str(name): variables["hostvars"][name] for name in shape.nodes(variables["groups"])}
+        hosts = {str(name): variables["hostvars"][name] for name in layout.nodes(variables["groups"])}
         *problems, ending = refusal.args
         if any("cluster" in own.get("k8s_plan", {}) for own in hosts.values()):
             ending = "What ran before this check stays as it is."
         elif edited := [name for name, own in hosts.items() if own.get("_k8s_facts", {}).get("changed")]:
-            ending = f"Only /etc/hosts was changed, on {some(edited)}."
+            ending = f"Only /etc/hosts was changed, on {first_few(edited)}."
         raise PortsideError(*problems, ending) from None

@@ -15,7 +15,7 @@ from ...module_utils._model.kubeadm import kubeadm_config
 from ...module_utils._model.ports import ports
 from ..inventory import effective, local_files, networking
 from ..inventory.inventory import Inventory
-from ..inventory.problems import Problems, some
+from ..inventory.problems import Problems, first_few
 from . import availability, membership, planning
 from .desired_state import DesiredState
 
@@ -28,7 +28,7 @@ _BLANK: Json = {
 _MUST_MATCH = ("kubernetes_version", "pod_cidr", "service_cidr", "cluster_domain")
 
 
-def described(name: str | None) -> Json:
+def verified_backup(name: str | None) -> Json:
     """The path and the description of a backup on the controller, once it has passed its checksums."""
     if not name:
         raise PortsideError(f"Name the backup to restore, with -e {PREFIX}snapshot=FILE.")
@@ -81,7 +81,9 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     ordered = replace(inventory, control_planes=list(dict.fromkeys([first, *inventory.control_planes])))
     planned = planning.plan(ordered, after, in_play)
     gone = sorted(set(backup["nodes"]) - set(planned.node_names))
-    deleted = [f"The backup has the Node {some(gone)}, which the inventory does not. It is deleted."] if gone else []
+    deleted = (
+        [f"The backup has the Node {first_few(gone)}, which the inventory does not. It is deleted."] if gone else []
+    )
     return replace(
         planned,
         warnings=[*planned.warnings, *deleted],

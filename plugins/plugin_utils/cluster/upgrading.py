@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from ...module_utils._addons import registry
-from ...module_utils._model.base.errors import PREFIX, UPGRADE, as_variables, removal
+from ...module_utils._model.base.errors import PREFIX, UPGRADE, as_variables, remove_node_command
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER
 from ...module_utils._model.node import host_rules
 from ...module_utils._model.releases import upgrades
 from ..inventory.inventory import Inventory
-from ..inventory.problems import Problems, some
+from ..inventory.problems import Problems, first_few
 from . import membership
 from .desired_state import Upgrade
 from .membership import Roster
@@ -54,10 +54,15 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     seen = {facts[host]["name"] for host in roster.members}
     unlisted = [node["name"] for node in nodes if node["is_control_plane"] and node["name"] not in seen]
     if missing := roster.unreachable or unlisted:
-        problems.add(f"An upgrade needs every control plane. Bring {some(missing)} back, or run {removal(missing[0])}.")
+        problems.add(
+            f"An upgrade needs every control plane. "
+            f"Bring {first_few(missing)} back, or run {remove_node_command(missing[0])}."
+        )
     behind = [host for host, version in servers.items() if version != target and host not in in_play]
     if behind and workers:
-        problems.add(f"No kubelet may be newer than an API server, and --limit leaves out {some(behind)}. Include it.")
+        problems.add(
+            f"No kubelet may be newer than an API server, and --limit leaves out {first_few(behind)}. Include it."
+        )
     for host in members:
         problems.extend(host_rules.cgroup_version(facts[host]["machine"], target), host=host)
     problems.raise_any()

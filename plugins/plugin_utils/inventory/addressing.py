@@ -15,7 +15,7 @@ from ...module_utils._model.control_plane.flags import Flags
 from ...module_utils._model.kubeadm import address_plan
 from ...module_utils._model.proxy import proxy
 from .inventory import Inventory
-from .problems import Problems, some
+from .problems import Problems, first_few
 
 _VIP, _ENDPOINT = f"{PREFIX}control_plane_vip", f"{PREFIX}control_plane_endpoint"
 _USUAL_MAX_PODS = 110
@@ -80,7 +80,7 @@ def _check_node_cidrs(inventory: Inventory, taken: dict[str, str]) -> None:
         if not own:
             problems.add(f"{PREFIX}node_cidrs has no IPv{family} network, and {PREFIX}service_cidr has one. Add it.")
         elif sum(ip_network(cidr).num_addresses for cidr in own) < count:
-            problems.add(f"{PREFIX}node_cidrs {some(own)} has too few addresses for {count} nodes. Widen it.")
+            problems.add(f"{PREFIX}node_cidrs {first_few(own)} has too few addresses for {count} nodes. Widen it.")
 
 
 def _check_node_addresses(inventory: Inventory, taken: dict[str, str]) -> None:

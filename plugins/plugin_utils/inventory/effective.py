@@ -14,7 +14,7 @@ from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, KUBELET
 from ...module_utils._model.node import containerd_config, kubelet_rules
 from ...module_utils._model.proxy import no_proxy
 from ...module_utils._model.proxy.proxy import ProxySettings
-from ...module_utils._model.releases import lifecycle
+from ...module_utils._model.releases import version_checks
 from . import addressing, fetching, networking
 from .inventory import Inventory
 from .problems import Problems
@@ -47,12 +47,12 @@ def check(inventory: Inventory) -> None:
     with problems.catching():
         problems.extend(warnings=intent.warnings(listed, tree))
         known = kubelet_rules.known_overrides({**tree, "Corefile": cluster["corefile"]})
-        problems.extend(warnings=overrides.judged(known, cluster["on_override"]))
+        problems.extend(warnings=overrides.warn_or_refuse(known, cluster["on_override"]))
     if not unknown:
         with problems.catching():
-            fetching.pulled(cluster, is_control_plane=True)
+            fetching.node_images(cluster, is_control_plane=True)
         is_upstream = any(own["containerd"] == "upstream" for own in inventory.hosts.values())
-        old = lifecycle.containerd_warning(cluster["kubernetes_version"], cluster["versions"]["containerd"])
+        old = version_checks.containerd_warning(cluster["kubernetes_version"], cluster["versions"]["containerd"])
         if old and is_upstream and not problems.is_unread("containerd"):
             problems.warn(f"{PREFIX}versions: {old}")
     addressing.check(inventory, listed[components.CONTROLLER_MANAGER])

@@ -25,16 +25,16 @@ def cluster_config(cluster: Json) -> Json:
     return values.merged(cluster["cluster_config"], of_images)
 
 
-def pulled(cluster: Json, is_control_plane: bool) -> list[str]:
+def node_images(cluster: Json, is_control_plane: bool) -> list[str]:
     """The images that a node pulls: kubeadm's, the pause image and the chosen add-ons'."""
     of_kubeadm = images.of_kubeadm(cluster_config(cluster), cluster["kubernetes_version"])
     found = [reference for name, reference in of_kubeadm.items() if is_control_plane or name in _ON_EVERY_NODE]
     found.append(images.chosen(cluster["images"].get("pause"), of_kubeadm["pause"]))
     with about(f"{PREFIX}cluster_config: imageRepository"):
-        return list(dict.fromkeys([*map(images.reference, found), *of_add_ons(cluster)]))
+        return list(dict.fromkeys([*map(images.reference, found), *add_on_images(cluster)]))
 
 
-def of_add_ons(cluster: Json) -> list[str]:
+def add_on_images(cluster: Json) -> list[str]:
     """The images of the chosen add-ons."""
     return [
         images.reference(

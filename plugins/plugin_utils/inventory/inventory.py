@@ -19,7 +19,7 @@ from ...module_utils._model.base.errors import PREFIX, PortsideError, about, as_
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.ports import ports
 from ...module_utils._model.releases import versions
-from . import as_typed, local_files, manifests, settings, shape
+from . import as_typed, layout, local_files, manifests, settings
 from .problems import Problems
 from .settings import SETTINGS, known
 from .variables import Resolver
@@ -193,17 +193,17 @@ def read_host(available: Json, reader: Reader) -> Json:
     return parsed
 
 
-def read(groups: shape.Groups, variables_of: Callable[[str], Json], reader: Reader, problems: Problems) -> Inventory:
+def read(groups: layout.Groups, variables_of: Callable[[str], Json], reader: Reader, problems: Problems) -> Inventory:
     """Parse every node's variables. `problems` collects the mistakes, and the caller raises them."""
-    shape.check_groups(groups, problems)
+    layout.check_groups(groups, problems)
     # Without a control plane there is no telling which hosts were meant.
-    names = shape.nodes(groups) if groups.get(shape.CONTROL_PLANE) else groups["all"]
+    names = layout.nodes(groups) if groups.get(layout.CONTROL_PLANE) else groups["all"]
     if not names:
         problems.raise_any()
     parsed, unread, routes = {}, {}, {}
     for host in names:
         available = variables_of(host)
-        shape.check_names(available, host, problems)
+        layout.check_names(available, host, problems)
         parsed[host], unread[host] = reader.settings(host, available, problems)
         routes[host] = reader.route(host, available)
     cluster = {name: _cluster_value(name, parsed, unread, problems) for name in SETTINGS if name not in _PER_HOST}
@@ -219,7 +219,7 @@ def read(groups: shape.Groups, variables_of: Callable[[str], Json], reader: Read
     if cluster["control_plane_vip"]:  # it must not be the address of a host that is no node either
         routes |= {host: reader.route(host, variables_of(host)) for host in set(groups["all"]) - set(names)}
     hosts = {host: {name: parsed[host][name] for name in _PER_HOST} for host in names}
-    planes = groups.get(shape.CONTROL_PLANE) or names[:1]
+    planes = groups.get(layout.CONTROL_PLANE) or names[:1]
     return Inventory(planes, cluster, hosts, reader.given, ssh_ports, routes, problems)
 
 

@@ -11,21 +11,21 @@ from ..artifacts import artifacts_folder, awx
 from ..artifacts.owner import Machine, Owner
 from ..runner import limit, output
 from ..runner.action import Action
-from . import effective, inventory, shape, variable_files
+from . import effective, inventory, layout, variable_files
 from .problems import Problems
 
 
 def read(action: Action) -> inventory.Inventory:
     """The run's inventory, with its problems collected. It raises at once only where reading cannot go on."""
     variables, groups = action.variables, _groups(action)
-    members = set(shape.nodes(groups)) if groups.get(shape.CONTROL_PLANE) else set(groups["all"])
+    members = set(layout.nodes(groups)) if groups.get(layout.CONTROL_PLANE) else set(groups["all"])
     problems = Problems({name: members.intersection(hosts) for name, hosts in groups.items()})
     used = {host.vars.get("inventory_file") for host in action.inventory_manager.hosts.values()}
     sources = variables["ansible_inventory_sources"]
-    shape.check_sources(shape.unparsed(sources, action.parsed_sources, used, groups), problems)
+    layout.check_sources(layout.unparsed(sources, action.parsed_sources, used, groups), problems)
     problems.raise_any()  # whatever else seems to be missing may be in those files
-    shape.check_indentation(map(str, action.parsed_sources), problems)
-    shape.check_extra_variables(action.extra_variables, problems)
+    layout.check_indentation(map(str, action.parsed_sources), problems)
+    layout.check_extra_variables(action.extra_variables, problems)
     _check_limit(action, problems)
     variable_files.check([*sources, variables["playbook_dir"]], groups, problems)
     found = inventory.read(groups, action.variables_of, inventory.Reader(*action.templating), problems)
@@ -38,11 +38,13 @@ def read(action: Action) -> inventory.Inventory:
 def read_owner(action: Action) -> Owner:
     """This inventory as the owner of an artifacts folder. Faster than `read`, as it parses one setting only."""
     groups, reader, machines = _groups(action), inventory.Reader(*action.templating), []
-    for host in shape.nodes(groups):
+    for host in layout.nodes(groups):
         available, address = action.variables_of(host), None
         with suppress(PortsideError):
             address = reader.value(available, "node_address")
-        machines.append(Machine.of(reader.route(host, available), address, host in groups.get(shape.CONTROL_PLANE, [])))
+        machines.append(
+            Machine.of(reader.route(host, available), address, host in groups.get(layout.CONTROL_PLANE, []))
+        )
     return Owner(_inventory_files(action), machines)
 
 

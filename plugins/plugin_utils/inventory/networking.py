@@ -13,7 +13,7 @@ from ...module_utils._model.base.errors import NEW_CLUSTER, PREFIX, as_variables
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm import address_plan
-from ...module_utils._model.node import marks
+from ...module_utils._model.node import labels_and_taints
 from ...module_utils._model.ports import placeholders, ports
 from .inventory import Inventory
 from .problems import Problems
@@ -59,7 +59,7 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
     """Check those settings against the hosts' addresses, running pod network and ports in use."""
     cluster, first = inventory.cluster, facts[inventory.control_plane]
     node_addresses = [address for own in facts.values() for address in own["addresses"]]
-    problems.extend(address_plan.holding(cluster["pod_cidr"], cluster["service_cidr"], node_addresses))
+    problems.extend(address_plan.node_address_problems(cluster["pod_cidr"], cluster["service_cidr"], node_addresses))
     for host, own in facts.items():
         for address, network in zip(own["addresses"], own["networks"]):
             if cluster["node_cidrs"] and not addresses.within(address, cluster["node_cidrs"]):
@@ -148,7 +148,7 @@ def _takes_public_ports(inventory: Inventory, host: str, own: NodeFacts) -> bool
     A node port is taken on every node, and a host port where the selector matches the labels that we know.
     """
     built_in = {"kubernetes.io/hostname": own["name"], "kubernetes.io/os": "linux"}
-    role = {marks.CONTROL_PLANE: ""} if host in inventory.control_planes else {}
+    role = {labels_and_taints.CONTROL_PLANE: ""} if host in inventory.control_planes else {}
     labels = {**built_in, **inventory.hosts[host]["node_labels"], **role}
     selector: Json = inventory.cluster["ingress_node_selector"]
     return inventory.cluster["ingress_mode"] == traefik.NODE_PORT or selector.items() <= labels.items()

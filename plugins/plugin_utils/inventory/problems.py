@@ -45,13 +45,13 @@ class Findings:
             hidden = set(folded)
             found += [self._line(message, hosts) for message, hosts in listed if hidden.isdisjoint(hosts)]
             if folded:
-                found.append(f"{some(folded)}: the same, each with its own value.")
+                found.append(f"{first_few(folded)}: the same, each with its own value.")
         return found
 
     def place(self, hosts: list[str]) -> str:
         """Name some of the hosts, and their group if they make up a whole one."""
         group = self._groups.get(frozenset(hosts)) if len(hosts) > 1 else None
-        return f"[{group}] {some(hosts)}" if group else some(hosts)
+        return f"[{group}] {first_few(hosts)}" if group else first_few(hosts)
 
     def _line(self, message: str, hosts: list[str]) -> str:
         return f"{self.place(hosts)}: {message}" if hosts else message
@@ -111,7 +111,7 @@ class Problems(Findings):
         return any(self.is_unread(name, host) for name in _VARIABLE.findall(message))
 
 
-def some(hosts: list[str]) -> str:
+def first_few(hosts: list[str]) -> str:
     """The first three names, and how many more there are."""
     more = len(hosts) - _HOSTS_NAMED
     return ", ".join(hosts[:_HOSTS_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -16,7 +16,7 @@ from ...module_utils._model.base.masking import MASK
 from ...module_utils._model.base.values import Json, one_of
 from ...module_utils._model.control_plane import components, flags, pod_files
 from ...module_utils._model.kubeadm import kubeadm_config, overrides
-from ...module_utils._model.node import marks
+from ...module_utils._model.node import labels_and_taints
 from ...module_utils._model.ports import ports
 from ...module_utils._model.proxy import certificates, mirrors, no_proxy, proxy
 from ...module_utils._model.releases import choices, upgrades, versions
@@ -127,8 +127,10 @@ SETTINGS = {
     "node_address": Setting(
         addresses.node_address, None, "An address or a CIDR, for each family; by default the default route's", True
     ),
-    "node_labels": Setting(marks.labels, {}, "Label to value. We remove only those that we set", True),
-    "node_taints": Setting(marks.taints, [], "Each `key=value:Effect` or `key:Effect`. Removed like labels", True),
+    "node_labels": Setting(labels_and_taints.labels, {}, "Label to value. We remove only those that we set", True),
+    "node_taints": Setting(
+        labels_and_taints.taints, [], "Each `key=value:Effect` or `key:Effect`. Removed like labels", True
+    ),
     "pod_cidr": Setting(
         addresses.cluster_cidr,
         _CLUSTER["pod_cidr"],
@@ -182,8 +184,10 @@ SETTINGS = {
     "ingress_https_port": Setting(ports.public_port, 443, "The public HTTPS port"),
     "ingress_redirect_https": Setting(values.boolean, False, "Redirect HTTP to HTTPS"),
     "ingress_extra_args": Setting(ingress_args.normalise, {}, "Traefik's flag to its value", mask=masking.tree),
-    "ingress_labels": Setting(marks.labels, {}, "Further labels for its pods and objects"),
-    "ingress_node_selector": Setting(marks.labels, {}, "Labels of the nodes that it runs on; by default all"),
+    "ingress_labels": Setting(labels_and_taints.labels, {}, "Further labels for its pods and objects"),
+    "ingress_node_selector": Setting(
+        labels_and_taints.labels, {}, "Labels of the nodes that it runs on; by default all"
+    ),
     "ingress_default_certificate": Setting(
         key_pair.checked, None, "`{cert, key}` as PEM, or `namespace/secret`", mask=masking.tree
     ),

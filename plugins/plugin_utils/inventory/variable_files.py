@@ -11,9 +11,9 @@ from ansible import constants
 
 from ...module_utils._model.base import limits
 from ...module_utils._model.base.errors import PREFIX, suggestion
+from .layout import Groups
 from .local_files import is_dangling
 from .problems import Problems
-from .shape import Groups
 
 _EXTENSIONS = ["", *constants.config.get_config_value("YAML_FILENAME_EXTENSIONS")]
 # A line that is neither a comment nor an empty document.

@@ -9,7 +9,7 @@ from ...module_utils._model.base import masking
 from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ..cluster.desired_state import DesiredState
-from ..inventory import effective, inventory, settings, shape
+from ..inventory import effective, inventory, layout, settings
 from ..inventory.variables import plain
 
 # The plan has only their names, or none of their content.
@@ -21,7 +21,7 @@ class StepContext:
         self.host, self.variables, self.reader = host, variables, reader
         self.plan = DesiredState.of(variables)
         self.cluster = self.plan.cluster
-        self.is_control_plane = host in variables["groups"][shape.CONTROL_PLANE]
+        self.is_control_plane = host in variables["groups"][layout.CONTROL_PLANE]
 
     @property
     def own(self) -> Json:

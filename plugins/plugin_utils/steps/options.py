@@ -10,14 +10,14 @@ from ...module_utils._model.control_plane import floating
 from ...module_utils._model.health import pod_network
 from ...module_utils._model.kubeadm.kubeadm_config import CONTROL_PLANE_TAINT
 from ...module_utils._model.releases.versions import DEFAULT_IMAGE_REPOSITORY
-from ..inventory import fetching, inventory, manifests, networking, shape
-from ..support import wanted
+from ..inventory import fetching, inventory, layout, manifests, networking
+from ..support import diagnose_options
 from . import payload
 from .context import StepContext
 
 
 def node_diagnose(context: StepContext, given: Json) -> Json:
-    needs = wanted.of(inventory.read_host(context.variables, context.reader), context.is_control_plane)
+    needs = diagnose_options.for_host(inventory.read_host(context.variables, context.reader), context.is_control_plane)
     return {"quick": True, "cluster_no_proxy": context.own["cluster_no_proxy"], "wanted": needs}
 
 
@@ -53,9 +53,11 @@ def images_to_pull(context: StepContext, module: str) -> list[str]:
     """In a first build, the images that are pulled beside this module. kubeadm init does not wait for the add-ons'."""
     if not context.plan.overlaps:
         return []
-    of_add_ons = fetching.of_add_ons(context.cluster) if context.host == context.plan.control_plane else []
+    of_add_ons = fetching.add_on_images(context.cluster) if context.host == context.plan.control_plane else []
     if module == "node_prepare":
-        return [each for each in fetching.pulled(context.cluster, context.is_control_plane) if each not in of_add_ons]
+        return [
+            each for each in fetching.node_images(context.cluster, context.is_control_plane) if each not in of_add_ons
+        ]
     return of_add_ons if module == "kubeadm_init" else []
 
 
@@ -65,7 +67,7 @@ def control_plane_vip(context: StepContext, given: Json) -> Json:
 
 def kubeadm_init(context: StepContext, given: Json) -> Json:
     plan, cluster = context.plan, context.cluster
-    has_workers = len(plan.inventory_hosts) > len(context.variables["groups"][shape.CONTROL_PLANE])
+    has_workers = len(plan.inventory_hosts) > len(context.variables["groups"][layout.CONTROL_PLANE])
     return {
         "schedulable": not has_workers and CONTROL_PLANE_TAINT not in context.own["node_taints"],
         "control_plane_endpoint": None if context.host in plan.moving else cluster["control_plane_endpoint"],
@@ -90,7 +92,10 @@ def kubelet_config(context: StepContext, given: Json) -> Json:
 
 
 def node_upgrade(context: StepContext, given: Json) -> Json:
-    return {"config": context.kubeadm_documents(), "images": fetching.pulled(context.cluster, context.is_control_plane)}
+    return {
+        "config": context.kubeadm_documents(),
+        "images": fetching.node_images(context.cluster, context.is_control_plane),
+    }
 
 
 def node_marks(context: StepContext, given: Json) -> Json:
@@ -142,6 +147,6 @@ def node_health(context: StepContext, given: Json) -> Json:
     pods, name = given["traffic"]["pods"], context.variables["ansible_facts"]["k8s_node"]["name"]
     return {
         "source": dig(pods, name, "addresses", default=[None])[0],
-        "targets": [pods[each] for each in pod_network.following(name, pods)],
+        "targets": [pods[each] for each in pod_network.next_node(name, pods)],
         "has_dns": given["traffic"]["has_dns"],
     }

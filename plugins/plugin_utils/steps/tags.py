@@ -6,7 +6,7 @@ from ...module_utils._addons import registry
 from ...module_utils._model.base.errors import PortsideError, suggestion
 from ...module_utils._model.health.facts import Facts
 from ..cluster.desired_state import DesiredState
-from ..inventory.problems import Problems, some
+from ..inventory.problems import Problems, first_few
 from ..runner.action import Action
 from .site import STEPS
 
@@ -54,7 +54,7 @@ class Tags:
             after = PARTS[PARTS.index(lacking) + 1 :] if lacking else []
             if later := [each for each in after if each in self.parts and (each != "verify" or each in self._run)]:
                 problems.add(
-                    f"it is not a node yet, so {some(later)} cannot run without {lacking}. Add that tag.", host
+                    f"it is not a node yet, so {first_few(later)} cannot run without {lacking}. Add that tag.", host
                 )
         problems.raise_any()
         changes = set(self.parts) - {"proxy"}

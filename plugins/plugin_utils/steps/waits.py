@@ -1,4 +1,7 @@
-"""What a module may wait for, and for how long at most. A node can print nothing while its module runs."""
+"""What a module may wait for, and for how long at most. A node can print nothing while its module runs.
+
+The figures are the operations' own time-outs, and change with them.
+"""
 
 from __future__ import annotations
 
@@ -35,13 +38,15 @@ _WAITS = {
     "node_certificates rejoin": "the kubelet's new certificate (at most 3 min)",
     "cluster_restore unpack": f"{_IMAGES} and etcd's restore (30 min)",
     "cluster_restore clear": "kubeadm reset (at most 10 min)",
-    **{each.module: f"{each.title} (at most {{wait_timeout}} s)" for each in ADD_ONS.values()},
+    **{each.module: f"{each.title} to be ready (at most {{wait_timeout}} s for each pod)" for each in ADD_ONS.values()},
 }
 
 
 def announcement(module: str, options: Json, is_running: bool) -> str | None:
     """What this call waits for. None if it is quick. `is_running` is false for the host that builds the cluster."""
-    if options.get("wait") is False or (module in (each.module for each in ADD_ONS.values()) and "wait" not in options):
+    # A running add-on is waited for whenever it is replaced. A new one may be left to the verify role.
+    is_add_on = any(each.module == module for each in ADD_ONS.values())
+    if is_add_on and not (options.get("wait") or (is_running and "wait" in options)):
         return None
     keys = (f"{module} {options.get('stage') or options.get('state')}", f"{module} running" * is_running, module)
     return next((_WAITS[key].format_map(options) for key in keys if key in _WAITS), None)

@@ -29,7 +29,7 @@ _BY_TIME = f"/support-{gitignore.STAMP}.tar.gz"
 _MOST_OF_A_NODE, _MOST_OF_ALL = 4 * 2**20, 64 * 2**20
 
 
-def room_of_each(node_count: int) -> int:
+def bytes_per_node(node_count: int) -> int:
     """How many bytes of text each node may add, before compression."""
     return min(_MOST_OF_A_NODE, _MOST_OF_ALL // node_count)
 

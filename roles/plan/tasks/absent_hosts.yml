@@ -18,7 +18,7 @@
     _k8s_is_first: "{{ inventory_hostname == ansible_play_hosts[0] }}"
   any_errors_fatal: false
   ignore_unreachable: true
-  # A broken sudo or Python fails before any module runs. The error is shown, and the plan counts the host as silent.
+  # A broken sudo or Python fails before any module runs. The error is shown, and the plan counts the host as unreachable.
   ignore_errors: true
   register: _k8s_left_out
 

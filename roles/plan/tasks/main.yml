@@ -26,7 +26,7 @@
 - name: Check the hosts, and plan the run
   portside.k8s.cluster_plan:
     purpose: "{{ _k8s_purpose }}"
-    silent: >-
+    unreachable: >-
       {{ _k8s_left_out.results | default([]) | selectattr('ansible_facts.k8s_node', 'undefined') | map(attribute='item') }}
   run_once: true
   register: k8s_plan

@@ -29,6 +29,6 @@ def plan(options):
     kubectl, objects = Kubectl(options["kubeconfig"]), [daemon_set(options["cluster_name"])]
 
     def install(result):
-        add_on.converge(result, kubectl, GREETER.setting, GREETER.name, objects, kube_apply.patience(options))
+        add_on.converge(result, kubectl, GREETER.setting, GREETER.name, objects, kube_apply.wait_seconds(options))
 
     return kube_apply.once_there_is_a_cluster(kubectl, "install the greeter", install)

@@ -38,7 +38,7 @@ def plan(options: Options) -> Plan:
         for subnet in local
         for program, table, rule in bridge.rules(subnet, cidrs[addresses.family(subnet)])
     ]
-    result.result.update(pod_subnet=",".join(local), routes=routes)
+    result.returns.update(pod_subnet=",".join(local), routes=routes)
 
     def is_in_effect() -> bool:
         return network.routes(bridge.ROUTE_PROTOCOL) == routes and all(network.has_rule(*rule) for rule in rules)

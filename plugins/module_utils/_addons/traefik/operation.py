@@ -37,7 +37,7 @@ def plan(options: Options) -> Plan:
     settings, kubectl = ingress.settings(options), Kubectl(options["kubeconfig"])
     certificate = option(options, "default_certificate", key_pair.checked)
     if options["state"] == "absent":
-        return _removal(kubectl, settings, kube_apply.patience(options))
+        return _removal(kubectl, settings, kube_apply.wait_seconds(options))
 
     def with_secret(result: Plan) -> None:
         with about(f"default_certificate: the Secret {certificate}"):
@@ -61,7 +61,7 @@ def plan(options: Options) -> Plan:
 
 def _removal(kubectl: Kubectl, settings: Settings, timeout: int | None) -> Plan:
     """Plan to delete what we made. The namespace stays, as it would take everybody's objects with it."""
-    result = Plan(result={"objects": [], "node_ports": []})
+    result = Plan(returns={"objects": [], "node_ports": []})
     if kubectl.has_cluster and (listed := _installed(kubectl, settings)):
         kube_apply.delete(result, kubectl, [traefik.trial_pod(settings, "")], None)
         add_on.remove(result, kubectl, INGRESS, listed, timeout)
@@ -165,7 +165,7 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     further_pods = max(dig(live, "status", "desiredNumberScheduled", default=0) - 1, 0)
     rollout_seconds = options["wait_timeout"] + _SECONDS_PER_POD * further_pods
     with result.on_failure(partial(_roll_back, kubectl, previous, rollout_seconds)):
-        timeout = rollout_seconds if is_replacing else kube_apply.patience(options)
+        timeout = rollout_seconds if is_replacing else kube_apply.wait_seconds(options)
         add_on.converge(result, kubectl, INGRESS, traefik.NAME, wanted, timeout)
     if is_changed:
         result.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, host_ports))

@@ -33,7 +33,7 @@ def publish(result: Plan, kubectl: Kubectl, settings: traefik.Settings) -> None:
     """Publish the addresses of the nodes that run the ingress."""
     found = _node_addresses(kubectl, settings.node_selector)
     found = found[:_GATEWAY_ADDRESSES] if settings.gateway_api else found
-    result.result["addresses"] = found
+    result.returns["addresses"] = found
     if (published(kubectl) or []) != found:
         result.change("publish the ingress's addresses", partial(_write, kubectl, found))
 

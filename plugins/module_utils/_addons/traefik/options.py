@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._model.base.errors import PortsideError, setting
 from ..._model.base.values import Json, dig, option, required
-from ..._model.node import marks
+from ..._model.node import labels_and_taints
 from ..._model.ports import placeholders, ports
 from ..._model.releases import images, versions
 from . import arguments
@@ -29,8 +29,8 @@ def settings(options: Mapping[str, Any]) -> traefik.Settings:
         options["redirect_https"],
         options["gateway_api"],
         option(options, "extra_args", arguments.normalise) or {},
-        option(options, "labels", marks.labels) or {},
-        option(options, "node_selector", marks.labels) or {},
+        option(options, "labels", labels_and_taints.labels) or {},
+        option(options, "node_selector", labels_and_taints.labels) or {},
         options.get("tolerations", ()),
     )
     if taken := set(found.labels) & _OWN_LABELS:

@@ -16,7 +16,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ..._model.base import addresses, urls
-from ..._model.base.errors import PortsideError, removal
+from ..._model.base.errors import PortsideError, remove_node_command
 from ..._model.base.values import Json
 from ..._model.control_plane import etcd_space, quorum
 from ..kubeadm import kubeadm
@@ -106,7 +106,7 @@ def require_health(but: str | None = None) -> None:
     if is_local() and (names := commands.wait(obstacle, SETTLE_SECONDS, interval=1)):
         raise PortsideError(
             f"the etcd member {names} is not healthy, and a control plane changes only while every member is. "
-            f"Repair it, or take it out with {removal(names.replace(' ', ''))}."
+            f"Repair it, or take it out with {remove_node_command(names.replace(' ', ''))}."
         )
 
 

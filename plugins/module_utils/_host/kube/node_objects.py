@@ -7,7 +7,7 @@ import json
 from ..._model.base import addresses
 from ..._model.base.values import Json
 from ..._model.kube import objects
-from ..._model.node import marks
+from ..._model.node import labels_and_taints
 from .kubectl import SYSTEM, Kubectl
 
 _COLUMNS = (
@@ -30,7 +30,7 @@ def listed(kubectl: Kubectl, check: bool = True) -> list[Json]:
         {
             "name": name,
             "is_ready": ready == "True",
-            "is_control_plane": marks.CONTROL_PLANE in json.loads(labels or "{}"),
+            "is_control_plane": labels_and_taints.CONTROL_PLANE in json.loads(labels or "{}"),
             "machine_id": machine_id,
             "version": version.removeprefix("v"),
             "addresses": every.split(),

@@ -73,7 +73,7 @@ def unpack(path: Path, folder: Path) -> None:
                 shutil.copyfileobj(content, target, _CHUNK)
 
 
-def is_one(path: Path) -> bool:
+def is_backup(path: Path) -> bool:
     """Whether the file starts as a backup does. A damaged one counts too."""
     try:
         with tarfile.open(path, "r:gz") as archive:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._model.base import addresses
-from ..._model.base.errors import BACKUP, RESTORE, SITE, PortsideError, about, removal, setting
+from ..._model.base.errors import BACKUP, RESTORE, SITE, PortsideError, about, remove_node_command, setting
 from ..._model.base.values import Json
 from ..._model.health.facts import Role
 from ..kubeadm import kubeadm
@@ -78,7 +78,7 @@ def _how_to_change() -> str:
             f"To keep the new one and the cluster's data, run {BACKUP}, and then {RESTORE}. "
             "Where other control planes run, portside.k8s.remove_node and then portside.k8s.site do it too."
         )
-    return f"To keep the new one, run {removal(kubeadm.node_name())}, and then {SITE}."
+    return f"To keep the new one, run {remove_node_command(kubeadm.node_name())}, and then {SITE}."
 
 
 def fixed() -> Json | None:

@@ -99,7 +99,7 @@ def command(playbook: str, *arguments: str) -> str:
     return f"`{' '.join(['ansible-playbook', ANY_INVENTORY, f'portside.k8s.{playbook}', *arguments])}`"
 
 
-def removal(node: str = "NODE") -> str:
+def remove_node_command(node: str = "NODE") -> str:
     """The command that removes a node, for a message."""
     return command("remove_node", f"-e {PREFIX}remove_nodes={node}", CONFIRM)
 

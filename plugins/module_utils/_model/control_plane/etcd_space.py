@@ -50,10 +50,10 @@ def usage(member: Json, quota: float) -> str:
 
 def advice(size: int) -> str:
     """A sentence on how to make room in a database of that size."""
-    return f"Run {command('defragment')} to free what is unused, or {raising(size)}."
+    return f"Run {command('defragment')} to free what is unused, or {quota_advice(size)}."
 
 
-def raising(size: int) -> str:
+def quota_advice(size: int) -> str:
     """The advice to raise the quota, to the next power of two that leaves half of it free."""
     return f"set {QUOTA_FLAG}: {2 ** (2 * size - 1).bit_length()} in portside_etcd_args"
 

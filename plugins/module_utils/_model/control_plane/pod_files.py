@@ -116,7 +116,7 @@ def is_writable(pod: Json, path: str) -> bool:
     return mount is not None and not mount.get("readOnly")
 
 
-def automatic(path: str, is_log_folder: bool = False) -> Json:
+def automatic_volume(path: str, is_log_folder: bool = False) -> Json:
     """The volume that we add for a file that a flag names, or for the audit log's folder."""
     kind = {"pathType": "DirectoryOrCreate"} if is_log_folder else {"pathType": "File", "readOnly": True}
     name = AUTOMATIC + values.digest(path, 10)

@@ -18,7 +18,7 @@ def unhealthy(members: list[Json]) -> list[str]:
     return [label(each) for each in members if not each["is_healthy"]]
 
 
-def is_kept(members: list[Json]) -> bool:
+def has_quorum(members: list[Json]) -> bool:
     """Whether these members have a quorum: more than half of the voters are healthy."""
     voting = [each for each in members if not each["is_learner"]]
     return 2 * sum(each["is_healthy"] for each in voting) > len(voting)
@@ -32,12 +32,12 @@ def check_removal(members: list[Json], leaving: Collection[str]) -> None:
     names = ", ".join(label(each) for each in members if each not in staying)
     if all(each["is_learner"] for each in staying):
         raise PortsideError(f"without {names}, etcd would have no member, and no quorum. {RESET} removes a cluster.")
-    if not is_kept(members):
+    if not has_quorum(members):
         raise PortsideError(
             f"etcd has lost its quorum, so it can remove no member: {', '.join(unhealthy(members))} cannot serve. "
             f"Bring a control plane back, or run {RESTORE}."
         )
-    if not is_kept(staying):
+    if not has_quorum(staying):
         down = ", ".join(unhealthy(staying))
         raise PortsideError(
             f"without {names}, etcd would lose its quorum, as {down} is down. Repair or remove that first."

@@ -10,7 +10,7 @@ from typing import Any
 from ..base.values import Json, dig
 from ..control_plane import components
 from ..kube import objects, readiness
-from ..node import marks
+from ..node import labels_and_taints
 
 WARNING_DAYS = 30
 # After the API server restarts, a kubelet or kube-proxy backs off twice, for up to a minute each, before it syncs.
@@ -23,7 +23,7 @@ def node(item: Json) -> Json:
     return {
         "name": item["metadata"]["name"],
         "ready": readiness.is_ready(item),
-        "control_plane": marks.CONTROL_PLANE in dig(item, "metadata", "labels", default={}),
+        "control_plane": labels_and_taints.CONTROL_PLANE in dig(item, "metadata", "labels", default={}),
         "schedulable": not dig(item, "spec", "unschedulable"),
         "address": next(iter(internal_addresses(item)), None),
     }
@@ -54,7 +54,7 @@ def pod_problems(name: str, pods: dict[str, Json], answers: Callable[[components
         if pod is None:
             yield f"The {component.title} on {name} has no pod."
         else:
-            yield " ".join([f"The {component.title} on {name} is not ready.", *readiness.troubles([pod])])
+            yield " ".join([f"The {component.title} on {name} is not ready.", *readiness.pod_problems([pod])])
 
 
 def kubeadm_add_ons(configuration: Json) -> dict[str, Json]:
@@ -66,7 +66,7 @@ def kubeadm_add_ons(configuration: Json) -> dict[str, Json]:
     }
 
 
-def companions(add_on: str) -> list[Json]:
+def required_objects(add_on: str) -> list[Json]:
     """The objects beside its workload that one of kubeadm's add-ons cannot do without."""
     named = [("ConfigMap", add_on), *([("Service", "kube-dns")] if add_on == "coredns" else [])]
     return [objects.named("v1", kind, name, "kube-system") for kind, name in named]

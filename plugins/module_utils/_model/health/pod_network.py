@@ -27,7 +27,7 @@ def targets(pods: Iterable[Json]) -> dict[str, Json]:
     return found
 
 
-def following(node: str, nodes: Iterable[str]) -> list[str]:
+def next_node(node: str, nodes: Iterable[str]) -> list[str]:
     """The node that comes after this one in a ring, so that each is tried once. Empty if there is no other."""
     others = sorted(set(nodes) - {node})
     return ([each for each in others if each > node] or others)[:1]

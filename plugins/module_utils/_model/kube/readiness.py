@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from ..base.errors import PortsideError, removal
+from ..base.errors import PortsideError, remove_node_command
 from ..base.values import Json, dig
 from .objects import DEFINITION, group_kind, label
 
@@ -57,7 +57,7 @@ def pod_selector(item: Json) -> list[str] | None:
     return ["--selector=" + ",".join(f"{key}={value}" for key, value in labels.items())] if labels else None
 
 
-def troubles(pods: Iterable[Json]) -> list[str]:
+def pod_problems(pods: Iterable[Json]) -> list[str]:
     """A line for each pod that cannot be scheduled, and for each container that waits."""
     found = []
     for pod in pods:
@@ -83,7 +83,8 @@ def check_reporting(nodes: Iterable[Json], daemon: str) -> None:
         if is_silent(node):
             raise PortsideError(
                 f"{daemon} changes node by node, and would stall at {node['metadata']['name']}, which has stopped "
-                f"reporting. Repair that node first, or take it out with {removal(node['metadata']['name'])}."
+                f"reporting. Repair that node first, "
+                f"or take it out with {remove_node_command(node['metadata']['name'])}."
             )
 
 

@@ -70,7 +70,7 @@ def node_prefix_length(family: int, manager_flags: Flags) -> int | None:
     return int(written) if written.isascii() and written.isdigit() and len(written) < 4 else None
 
 
-def holding(pod_cidr: str, service_cidr: str, node_addresses: Iterable[str]) -> Iterator[str]:
+def node_address_problems(pod_cidr: str, service_cidr: str, node_addresses: Iterable[str]) -> Iterator[str]:
     """A sentence for each of the cluster's networks that contains a node's address."""
     listed = list(node_addresses)
     for name, cidr in named(pod_cidr, service_cidr).items():

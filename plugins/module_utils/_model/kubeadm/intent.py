@@ -15,7 +15,7 @@ from ..control_plane.components import APISERVER, ETCD, Component
 from ..control_plane.flags import Flags
 from ..node import kubelet_rules
 from ..ports import placeholders, ports
-from ..releases import lifecycle, versions
+from ..releases import version_checks, versions
 from . import contradictions, kubeadm_config
 from .kubeadm_config import CLUSTER, INIT_FIELDS, Configuration
 
@@ -28,7 +28,7 @@ _SWITCHES = ("encrypt_secrets", "apiserver_args_exclusive", "on_override", "allo
 
 
 @dataclass(frozen=True)
-class PortWish:
+class NodePortRequest:
     """The node ports that the options ask for. None keeps what the cluster has stored."""
 
     allowed: str | None = None
@@ -47,7 +47,7 @@ class Intent:
     files: list[Json] | None
     has_config: bool
     switches: list[object]
-    node_ports: PortWish
+    node_ports: NodePortRequest
 
     def flags(self, component: Component) -> Flags:
         return wanted(self.pods[component]["flags"])
@@ -74,7 +74,7 @@ def read(options: Mapping[str, Any]) -> Intent:
                 flag_rules.check(each, given[each] or {})
     with collecting(problems):
         options = {**options, **implied({each: found or {} for each, found in given.items()}, options)}
-    configuration, node_ports = Configuration({}, INIT_FIELDS), PortWish()
+    configuration, node_ports = Configuration({}, INIT_FIELDS), NodePortRequest()
     with collecting(problems):
         configuration = kubeadm_config.declare(options, INIT_FIELDS)
         kubelet_rules.check(configuration.tree)
@@ -88,7 +88,7 @@ def read(options: Mapping[str, Any]) -> Intent:
                 own = set(flag_rules.aliases(each)) - {flags.NODE_PORT_RANGE}
                 _add(pods[each]["flags"], each.args_option, {key: found[key] for key in found if key not in own}, each)
     with collecting(problems):
-        node_ports = port_wish(options)
+        node_ports = node_port_request(options)
         if node_ports.allowed and not problems:
             _add(pods[APISERVER]["flags"], "node_port_range", flags.with_range({}, node_ports.allowed), APISERVER)
     with collecting(problems):
@@ -104,7 +104,7 @@ def read(options: Mapping[str, Any]) -> Intent:
     with collecting(problems):
         version = option(options, "kubernetes_version", versions.kubernetes) or configuration.get("kubernetes_version")
         if version:
-            lifecycle.check(version, listed, configuration.tree)
+            version_checks.check(version, listed, configuration.tree)
     refuse(problems)
     names = dict.fromkeys(configuration.get("cert_sans") or [], True)
     source = "cert_sans" if options.get("cert_sans") is not None else "config" if has_config else None
@@ -117,13 +117,13 @@ def warnings(listed: Mapping[Component, Flags], tree: Json) -> list[str]:
     """All warnings about these flags and documents."""
     of_flags = [text for each, given in listed.items() for text in flag_rules.warnings(each, given)]
     version = dig(tree, CLUSTER, "kubernetesVersion")
-    of_version = lifecycle.warnings(version, tree) if version else []
+    of_version = version_checks.warnings(version, tree) if version else []
     return [*of_flags, *kubelet_rules.warnings(tree), *contradictions.warnings(listed[APISERVER], tree), *of_version]
 
 
-def port_wish(options: Mapping[str, Any]) -> PortWish:
+def node_port_request(options: Mapping[str, Any]) -> NodePortRequest:
     """Parse the options about node ports."""
-    asked = PortWish(
+    asked = NodePortRequest(
         option(options, "node_port_range", ports.node_ports),
         option(options, "node_port_reserved", ports.port_list),
         options.get("node_port_exempt") or (),
@@ -161,7 +161,7 @@ def wanted(by_source: BySource) -> Json:
     return {name: value for entries in by_source.values() for name, value in entries.items()}
 
 
-def settle(claims: Claims, by_source: BySource) -> tuple[set[str], Claims]:
+def update_claims(claims: Claims, by_source: BySource) -> tuple[set[str], Claims]:
     """The entries to remove, as the option that set them no longer has them, and the claims after that."""
     dropped = {name for name, source in claims.items() if source in by_source} - set(wanted(by_source))
     kept = {name: source for name, source in claims.items() if name not in dropped}

@@ -14,7 +14,7 @@ from ..base import addresses, documents, errors, masking, values
 from ..base.errors import PortsideError, about, collecting, each, refuse, setting, suggestion
 from ..base.values import Json, dig, merged, nest, option
 from ..control_plane import flags
-from ..node import marks
+from ..node import labels_and_taints
 from ..releases import field_names, field_types, versions
 from . import legacy_config
 
@@ -26,7 +26,7 @@ API_VERSIONS = {
     KUBE_PROXY: "kubeproxy.config.k8s.io/v1alpha1",
 }
 CRI_SOCKET = "unix:///var/run/containerd/containerd.sock"
-CONTROL_PLANE_TAINT = {"key": marks.CONTROL_PLANE, "effect": "NoSchedule"}
+CONTROL_PLANE_TAINT = {"key": labels_and_taints.CONTROL_PLANE, "effect": "NoSchedule"}
 DEFAULTS = {
     "pod_cidr": "10.244.0.0/16",
     "service_cidr": "10.96.0.0/12",

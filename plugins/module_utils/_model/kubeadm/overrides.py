@@ -53,7 +53,7 @@ def sentence(found: Json) -> str:
     return f"{setting(found['path'])}: {wanted} does not take effect, and {actual} does, as {found['reason']}."
 
 
-def judged(found: Iterable[Json], policy: str) -> list[str]:
+def warn_or_refuse(found: Iterable[Json], policy: str) -> list[str]:
     """A warning for each value that does not take effect. With the policy "error", they are raised instead."""
     sentences = list(map(sentence, found))
     if sentences and policy == "error":

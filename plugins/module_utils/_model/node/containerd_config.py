@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from ..base import toml
-from ..base.errors import PortsideError, removal, setting
+from ..base.errors import PortsideError, remove_node_command, setting
 from ..base.toml import dotted
 from ..base.units import CNI_BIN, HEADER
 from ..base.values import Json, dig, leaves, merged
@@ -93,7 +93,7 @@ def conflict(installed: str | None, wanted: str) -> str | None:
             'Choose "package", or "existing" to keep its settings, or remove it.'
         )
     if installed == "upstream" and wanted != "upstream":
-        return f'{name} cannot change from "upstream" to "{wanted}". Set it back, or run {removal()} first.'
+        return f'{name} cannot change from "upstream" to "{wanted}". Set it back, or run {remove_node_command()} first.'
     return None
 
 

@@ -11,7 +11,7 @@ from ..base import addresses, units
 from ..base.errors import setting
 from ..base.values import Json, dig
 from ..health.facts import Machine
-from ..releases import lifecycle, versions
+from ..releases import version_checks, versions
 
 _MIB = 2**20
 MODULES = (*units.KERNEL_MODULES, *registry.of_all("kernel_modules"), "ip_vs")
@@ -60,7 +60,7 @@ def system(machine: Machine) -> Iterator[str]:
 
 def cgroup_version(machine: Machine, kubernetes_version: str) -> Iterator[str]:
     """A sentence if that version of Kubernetes needs cgroup v2, and the machine has v1."""
-    if machine["cgroup_version"] == 1 and lifecycle.needs_cgroup_v2(kubernetes_version):
+    if machine["cgroup_version"] == 1 and version_checks.needs_cgroup_v2(kubernetes_version):
         yield (
             f"it has cgroup v1, and {setting('kubernetes_version')} {kubernetes_version} needs cgroup v2. "
             "Boot it with systemd.unified_cgroup_hierarchy=1."

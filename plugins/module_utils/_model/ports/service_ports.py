@@ -76,12 +76,12 @@ def listed(services: Iterable[Json]) -> list[Json]:
     return sorted(found, key=lambda entry: (entry["node_port"], entry["protocol"]))
 
 
-def essence(service: Json) -> Json:
+def ports_only(service: Json) -> Json:
     """As much of a Service as `inheriting` reads of an earlier one."""
     return {"spec": {key: service["spec"][key] for key in ("ports", _HEALTH_CHECK) if key in service["spec"]}}
 
 
-def inheriting(wanted: Json, earlier: Json, unavailable: Set[int] = frozenset()) -> Json:
+def with_earlier_ports(wanted: Json, earlier: Json, unavailable: Set[int] = frozenset()) -> Json:
     """The wanted Service, in which each port without a nodePort gets the one that it had in `earlier`.
 
     Kubernetes itself matches ports by name alone.
@@ -112,7 +112,7 @@ def inheriting(wanted: Json, earlier: Json, unavailable: Set[int] = frozenset())
     return result
 
 
-def rehearsal(wanted: Json, live: Json) -> Json:
+def for_dry_run(wanted: Json, live: Json) -> Json:
     """The Service as a dry run can create it while the old one still has its name, address and ports."""
     result = copy.deepcopy(wanted)
     result["metadata"]["name"] = "portside-rehearsal"

@@ -30,11 +30,11 @@ def normalise(value: object) -> list[str]:
     distinct = list(dict.fromkeys(words))
     found: list[str] = []
     for start in range(0, len(distinct), _BATCH):
-        found = fitting(chain(found, *each(_entries, distinct[start : start + _BATCH])))
+        found = check_length(chain(found, *each(_entries, distinct[start : start + _BATCH])))
     return found
 
 
-def fitting(entries: Iterable[str]) -> list[str]:
+def check_length(entries: Iterable[str]) -> list[str]:
     """The entries without repeats. A list that no environment variable could hold is refused."""
     found = combine(entries)
     if len(",".join(found)) > MAX_LENGTH:

@@ -154,7 +154,7 @@ class ProxySettings:
 
     def __post_init__(self) -> None:
         with about(setting("no_proxy")):
-            no_proxy.fitting(self.effective_no_proxy)
+            no_proxy.check_length(self.effective_no_proxy)
 
     def updated(self, options: Mapping[str, Any]) -> ProxySettings:
         """A copy with a module's options applied. An omitted option keeps its value, and an empty one clears it."""

@@ -61,7 +61,9 @@ def trust_drop_in(pems: list[str]) -> str:
     return f"{HEADER}[Service]\nEnvironment={TRUST_MARKER}={certificates.revision(pems)}\n"
 
 
-def departures(process_environment: Mapping[str, str], settings: ProxySettings | None, pems: list[str]) -> list[str]:
+def process_differences(
+    process_environment: Mapping[str, str], settings: ProxySettings | None, pems: list[str]
+) -> list[str]:
     """How a running service differs from these settings and certificates. With None, it must be rid of ours."""
     has = {name: value for name, value in process_environment.items() if name in proxy.VARIABLES}
     if settings:

@@ -24,7 +24,7 @@ from .pod_change import Change
 def plan(options: Options) -> Plan:
     volumes = option(options, "volumes", pod_files.volumes) or []
     if options["state"] == "absent":
-        asked_ports = intent.PortWish(reserved=None if options["node_port_reserved"] is None else [])
+        asked_ports = intent.NodePortRequest(reserved=None if options["node_port_reserved"] is None else [])
         if options["exclusive"]:
             raise PortsideError(
                 "exclusive has no meaning with state: absent. Use state: present with what should stay."
@@ -38,10 +38,10 @@ def plan(options: Options) -> Plan:
     else:
         given = option(options, "args", intent.flags_for(APISERVER)) or {}
         refuse(contradictions.problems(given, {}))
-        asked_ports = intent.port_wish(options)
+        asked_ports = intent.node_port_request(options)
         wanted = flags.with_range(given, asked_ports.allowed)
         request = Request(wanted, exclusive=options["exclusive"], volumes=volumes)
-    result = Plan(result={"overrides": []}, warnings=flag_rules.warnings(APISERVER, request.flags))
+    result = Plan(returns={"overrides": []}, warnings=flag_rules.warnings(APISERVER, request.flags))
     change = Change(
         APISERVER,
         request,
@@ -58,7 +58,7 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _converge(result: Plan, change: Change, asked_ports: intent.PortWish) -> None:
+def _converge(result: Plan, change: Change, asked_ports: intent.NodePortRequest) -> None:
     kubectl = Kubectl()
     pod_change.require_server(kubectl)
     server = partial(encrypt_secrets.converge, result, kubectl, change, kubeadm.cluster_configuration(kubectl), None)

@@ -81,7 +81,7 @@ def change_of(
     What an earlier call set and this one lacks is removed, unless the whole option is omitted.
     """
     record, entries = claims.load(component.name), asked.pods[component]
-    settled = {kind: intent.settle(record.get(kind, {}), by_source) for kind, by_source in entries.items()}
+    settled = {kind: intent.update_claims(record.get(kind, {}), by_source) for kind, by_source in entries.items()}
     request = Request(
         flags=asked.flags(component),
         remove=settled["flags"][0],

@@ -76,7 +76,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
 
 def plan(options: Options) -> Plan:
     """Plan one stage on one control plane. Each must be through on all of them before the next begins."""
-    result, kubectl, stage = Plan(result={"overrides": []}), Kubectl(), options["stage"]
+    result, kubectl, stage = Plan(returns={"overrides": []}), Kubectl(), options["stage"]
 
     def planner(inner: Plan) -> None:
         pod_change.require_server(kubectl)

@@ -18,7 +18,7 @@ from . import pod_change
 def plan(options: Options) -> Plan:
     if not etcd.is_local():
         raise PortsideError("this host runs no etcd. Run this on a control plane, or maintain an external etcd there.")
-    result = Plan(result={"overrides": []})
+    result = Plan(returns={"overrides": []})
 
     def planner(inner: Plan) -> None:
         if options["quota"] is not None:
@@ -57,7 +57,7 @@ def _end_alarm() -> None:
         if not etcd_space.has_room(member["size"], quota := etcd.quota(member["url"])):
             raise PortsideError(
                 f"etcd is still full. {etcd_space.usage(member, quota)} Delete objects and run "
-                f"{command('defragment')}, or {etcd_space.raising(member['size'])} and run {SITE}."
+                f"{command('defragment')}, or {etcd_space.quota_advice(member['size'])} and run {SITE}."
             )
     etcd.end_space_alarms()
     for waiting in (CONTROLLER_MANAGER, SCHEDULER):  # they exit when they cannot renew their lease

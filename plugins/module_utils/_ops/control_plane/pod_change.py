@@ -85,7 +85,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
     manifest, pod = static_pods.read(component)
     configuration = configuration or kubeadm.cluster_configuration(kubectl)
     made = pod_design.design(component, kubeadm.local_tree(configuration), pod, change.request, change.supplied)
-    result.report(made.overrides, change.on_override)
+    result.report_overrides(made.overrides, change.on_override)
     new_pod = made.pod
     if change.proxy is not None:
         settings = pod_proxy.with_cluster_hosts(kubectl, change.proxy)
@@ -116,7 +116,7 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
         transaction.plan_commit(result, subject, {**new, **do})
         return
     if component == APISERVER:
-        result.result["restarted"] = True
+        result.returns["restarted"] = True
     old = {**old, **undo, "manifest": manifest}
     duties = pod_health.working_duties(component, pod)
     if change.signs_kubelets and _KUBELET_CA_FLAG in changed_flags:  # the health check at the end tries it
@@ -158,7 +158,9 @@ def _report_hand_edits(result: Plan, component: Component, made: Design) -> None
     found = drift.of_flags(component, kubeadm.node_name(), flags_of(made.generated), kept, None, complete=True)
     names = [each["name"] for each in found]
     if component == APISERVER:
-        result.result.update(args=masking.tree(kept), unmanaged=names, restarted=result.result.get("restarted") is True)
+        result.returns.update(
+            args=masking.tree(kept), unmanaged=names, restarted=result.returns.get("restarted") is True
+        )
     if found:
         advice = ", or make that exclusive" if component == APISERVER else ""
         result.warnings.append(

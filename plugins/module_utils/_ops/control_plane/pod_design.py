@@ -105,7 +105,7 @@ def _files_of(
     queue = [(flag, path, True) for flag, path in pod_files.named_by(given, strict=request.flags)]
     seen = set()
     for flag, path, is_direct in queue:
-        through_mount, volume = pod_files.on_host(draft.pod, path), pod_files.automatic(path)
+        through_mount, volume = pod_files.on_host(draft.pod, path), pod_files.automatic_volume(path)
         source = through_mount or path
         if path in seen or not (through_mount or may_mount(flag, volume)):
             continue
@@ -129,7 +129,7 @@ def _files_of(
             queue += [(flag, inner, False) for inner in pod_files.referred_to_in(content(source, supplied))]
 
     if pod_files.LOG_FLAG in declared and (folder := pod_files.log_folder(given)):
-        volume = pod_files.automatic(folder, is_log_folder=True)
+        volume = pod_files.automatic_volume(folder, is_log_folder=True)
         if may_mount(pod_files.LOG_FLAG, volume) and not pod_files.is_writable(
             draft.pod, given[pod_files.LOG_FLAG][-1]
         ):

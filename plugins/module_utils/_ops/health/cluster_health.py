@@ -10,7 +10,7 @@ from ..._host.kube.kubectl import SYSTEM
 from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.node import cni_files
 from ..._host.system import disks, files, state
-from ..._model.base.errors import SITE, removal
+from ..._model.base.errors import SITE, remove_node_command
 from ..._model.base.values import dig
 from ..._model.control_plane import etcd_space, quorum
 from ..._model.health import health
@@ -78,7 +78,9 @@ def _read_etcd(cluster: Reading) -> None:
     for member in etcd.members():
         name = quorum.label(member)
         if not member["is_healthy"]:
-            cluster.problem_of(name, f"The etcd member {name} is not healthy. Repair it, or run {removal(name)}.")
+            cluster.problem_of(
+                name, f"The etcd member {name} is not healthy. Repair it, or run {remove_node_command(name)}."
+            )
         quota = etcd.quota(member["url"]) if member["url"] else etcd_space.quota(0)
         space = f"{etcd_space.usage(member, quota)} {etcd_space.advice(member['size'])}"
         for alarm in member["alarms"]:
@@ -126,7 +128,7 @@ def _read_add_ons(cluster: Reading) -> None:
     optional = []
     for name, item in health.kubeadm_add_ons(cluster.configuration or {}).items():
         if _is_ours(cluster) and (name != "kube-proxy" or cluster.cni in POD_NETWORKS):
-            listed += [item, *health.companions(name)]
+            listed += [item, *health.required_objects(name)]
         else:
             listed.append(item)
             optional.append(item)

@@ -35,7 +35,7 @@ def plan(options: Options) -> Plan:
     def summarise() -> None:
         info = {**details, "healthy": not cluster.problems, "problems": cluster.problems}
         info = map_texts(masking.text, {**info, "not_checked": list(dict.fromkeys(cluster.not_checked))})
-        result.result.update(info, report=health.report(info))
+        result.returns.update(info, report=health.report(info))
         result.warnings[:] = [*cluster.warnings, *_warnings(info)]
 
     def probe(may_write: bool) -> None:

@@ -10,10 +10,10 @@ from ..plan import Options, Plan
 
 
 def plan(options: Options) -> Plan:
-    kubectl, result = Kubectl(options["kubeconfig"]), Plan(result={"nodes": []})
+    kubectl, result = Kubectl(options["kubeconfig"]), Plan(returns={"nodes": []})
 
     def absent() -> str:
-        nodes = result.result["nodes"] = node_objects.pod_subnets(node_objects.listed(kubectl))
+        nodes = result.returns["nodes"] = node_objects.pod_subnets(node_objects.listed(kubectl))
         return ", ".join(sorted(set(options["expect"]) - {node["name"] for node in nodes}))
 
     def wait() -> None:

@@ -23,9 +23,9 @@ from .cluster_reading import Reading
 
 def plan(options: Options) -> Plan:
     kubectl = Kubectl(options["kubeconfig"])
-    result = Plan(result={"answers": {}, "verified": False, "overrides": [], "node_ports": [], "traffic": None})
+    result = Plan(returns={"answers": {}, "verified": False, "overrides": [], "node_ports": [], "traffic": None})
     if kubectl.has_cluster:
-        result.result["node_ports"] = service_ports.listed(kubectl.services())
+        result.returns["node_ports"] = service_ports.listed(kubectl.services())
     result.not_checked.append("whether the cluster works: its nodes, add-ons, pods' traffic, DNS and public ports")
     if options["spread_dns"]:
         result.not_checked.append("whether CoreDNS's pods all run on one node, in which case one is made again")
@@ -42,7 +42,7 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
         result.warnings.append(
             "The cluster has no pod network, so its nodes are not Ready and no port was checked. Install a CNI."
         )
-        result.result["not_checked"] = ["the cluster's health: it has no pod network"]
+        result.returns["not_checked"] = ["the cluster's health: it has no pod network"]
         return
 
     wanted = [objects.named("v1", "Node", name) for name in names] or nodes
@@ -78,7 +78,7 @@ def _await_health(result: Plan, kubectl: Kubectl, options: Options) -> None:
     cluster = readings[-1]
     result.warnings += cluster.warnings
     traffic = pod_traffic.between_workers(kubectl, cluster.ready_nodes().keys() - set(cluster.control_planes))
-    result.result.update(verified=True, answers=cluster.answers, not_checked=cluster.not_checked, traffic=traffic)
+    result.returns.update(verified=True, answers=cluster.answers, not_checked=cluster.not_checked, traffic=traffic)
 
 
 def _spread_dns(result: Plan, kubectl: Kubectl, timeout: int) -> None:

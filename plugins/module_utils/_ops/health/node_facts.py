@@ -81,7 +81,7 @@ def plan(options: Options) -> Plan:
         "cluster_no_proxy": node_proxy.stored().cluster_no_proxy,
         "endpoint_addresses": network.resolve(addresses.split_host_port(endpoint)[0], families) if endpoint else [],
     }
-    return Plan(result={"ansible_facts": {"k8s_node": facts}})
+    return Plan(returns={"ansible_facts": {"k8s_node": facts}})
 
 
 def _addresses(own: list[network.Interface]) -> Addresses:

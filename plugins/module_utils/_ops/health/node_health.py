@@ -18,24 +18,24 @@ from ..proxy import node_proxy
 
 
 def plan(options: Options) -> Plan:
-    result = Plan(result={"problems": [], "not_checked": []})
+    result = Plan(returns={"problems": [], "not_checked": []})
 
     def obstacle() -> str | None:
-        result.result.update(problems=[], not_checked=[])
+        result.returns.update(problems=[], not_checked=[])
         try:
-            result.result["problems"] = _try_traffic(options)
+            result.returns["problems"] = _try_traffic(options)
         except PortsideError as error:
-            result.result["not_checked"] = [f"the traffic and DNS of pods on {kubeadm.node_name()}: {error}"]
-        return "\n".join(result.result["problems"])
+            result.returns["not_checked"] = [f"the traffic and DNS of pods on {kubeadm.node_name()}: {error}"]
+        return "\n".join(result.returns["problems"])
 
     def require() -> None:
         commands.wait(obstacle, options["wait_timeout"], interval=1)
-        refuse(result.result["problems"])
+        refuse(result.returns["problems"])
 
     if options["report_problems"]:
         obstacle()
         problems, result.warnings = of_trusted_cas()
-        result.result["problems"] += problems
+        result.returns["problems"] += problems
     else:
         result.not_checked.append("whether this node's pods reach the next node's, and DNS")
         result.then(require)

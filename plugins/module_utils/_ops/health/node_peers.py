@@ -12,4 +12,4 @@ def plan(options: Options) -> Plan:
     with ThreadPoolExecutor(max_workers=128) as pool:
         reasons = pool.map(lambda peer: network.why_unreachable(peer["address"], peer["port"]), options["peers"])
     unreachable = [{**peer, "reason": reason} for peer, reason in zip(options["peers"], reasons) if reason]
-    return Plan(result={"unreachable_peers": unreachable})
+    return Plan(returns={"unreachable_peers": unreachable})

@@ -41,7 +41,7 @@ def plan(options: Options, name: str, load: Callable[[], list[Json]]) -> Plan:
             raise PortsideError(f"the CNI cannot change from {record['name']} to {name} on a running cluster.")
         wanted = load()
         _refuse_other_network(kubectl, record["objects"], wanted)
-        add_on.converge(result, kubectl, CNI, name, wanted, kube_apply.patience(options))
+        add_on.converge(result, kubectl, CNI, name, wanted, kube_apply.wait_seconds(options))
 
     return kube_apply.once_there_is_a_cluster(kubectl, f"install the pod network ({name})", planner)
 

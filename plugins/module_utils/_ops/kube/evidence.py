@@ -25,7 +25,7 @@ def about(kubectl: Kubectl, items: Iterable[Json]) -> list[str]:
         events = kubectl.try_get(
             "events", f"--namespace={item['metadata']['namespace']}", "--field-selector=type=Warning"
         )
-        lines += [*readiness.troubles(pods), *readiness.warnings(item, pods, events)[-_EVENTS:]]
+        lines += [*readiness.pod_problems(pods), *readiness.warnings(item, pods, events)[-_EVENTS:]]
         for pod in pods:
             for container in readiness.started_and_unready(pod):
                 if said := _recent_log(kubectl, pod, container):

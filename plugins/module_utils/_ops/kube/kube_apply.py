@@ -34,7 +34,7 @@ _PASSING = re.compile(r'serviceaccount "default" not found|failed calling webhoo
 def plan(options: Options) -> Plan:
     def planner(result: Plan) -> None:
         wanted = read(options, node_proxy.for_one_call(options), options["recursive"])
-        (delete if options["state"] == "absent" else converge)(result, kubectl, wanted, patience(options))
+        (delete if options["state"] == "absent" else converge)(result, kubectl, wanted, wait_seconds(options))
 
     kubectl = Kubectl(options["kubeconfig"])
     return once_there_is_a_cluster(kubectl, "apply the objects", planner)
@@ -52,7 +52,7 @@ def read(source: Options, settings: ProxySettings, recursive: bool = False) -> l
     return wanted
 
 
-def patience(options: Options) -> int | None:
+def wait_seconds(options: Options) -> int | None:
     """How many seconds to wait for the objects, or None for not at all."""
     return int(options["wait_timeout"]) if options["wait"] else None
 
@@ -62,7 +62,7 @@ def once_there_is_a_cluster(kubectl: Kubectl, summary: str, planner: Callable[[P
 
     Check mode on bare hosts has none, as nothing has built it.
     """
-    result = Plan(result={"objects": [], "node_ports": []})
+    result = Plan(returns={"objects": [], "node_ports": []})
     if kubectl.has_cluster:
         planner(result)
     else:
@@ -219,6 +219,6 @@ def _refusal(answer: commands.Result, items: list[Json]) -> PortsideError:
 def _report(result: Plan, item: Json, outcome: str, before: str = "", after: str = "") -> None:
     _, kind, name, namespace = objects.identity(item)
     entry = {"kind": kind, "name": name, "namespace": namespace or None, "result": outcome}
-    result.result.setdefault("objects", []).append(entry)
+    result.returns.setdefault("objects", []).append(entry)
     if outcome != "unchanged":
         result.change(f"{objects.label(item)} {outcome}", before=before, after=after)

@@ -53,7 +53,9 @@ DNS = AddOn(claims.COREDNS_PART, "Corefile", config_maps.COREDNS, "deployment/co
 def generate_kube_proxy(result: Plan, tree: Json, policy: str) -> Json:
     """The kube-proxy configuration that kubeadm makes of these documents. Reports what it rewrites."""
     generated = documents.read(kubeadm.render_add_on(tree, PROXY.place))[0]
-    result.report(overrides.between(tree.get(KUBE_PROXY, {}), generated, KUBE_PROXY, "kubeadm rewrites it"), policy)
+    result.report_overrides(
+        overrides.between(tree.get(KUBE_PROXY, {}), generated, KUBE_PROXY, "kubeadm rewrites it"), policy
+    )
     return generated
 
 
@@ -82,7 +84,7 @@ def _current(result: Plan, kubectl: Kubectl, add_on: AddOn, key: str, is_wanted:
     text = config_maps.text(kubectl, add_on.place)
     if text is None and is_wanted:
         reason = f"the cluster has no ConfigMap kube-system/{add_on.place.name}"
-        result.report([overrides.entry(key, "its value", None, reason)], policy)
+        result.report_overrides([overrides.entry(key, "its value", None, reason)], policy)
     return text
 
 

@@ -43,7 +43,7 @@ SUBJECT = Subject(claims.CERTIFICATE_PART, "API server's certificate", _await_se
 def converge(result: Plan, configuration: Json, asked: intent.BySource) -> None:
     """Issue the certificate again if its names differ, and store them in kubeadm's ConfigMap."""
     record = claims.load(SUBJECT.name)
-    dropped, owned = intent.settle(record.get("names", {}), asked)
+    dropped, owned = intent.update_claims(record.get("names", {}), asked)
     wanted = list(intent.wanted(asked))
     if not wanted and not dropped:
         return

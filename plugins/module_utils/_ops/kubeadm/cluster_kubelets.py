@@ -22,7 +22,7 @@ from ..plan import Plan
 def generate(result: Plan, tree: Json, policy: str) -> Json:
     """The kubelet configuration that kubeadm makes of these documents. Reports what it rewrites."""
     generated = kubeadm.render_kubelet(tree)
-    result.report(overrides.between(tree.get(KUBELET, {}), generated, KUBELET, "kubeadm rewrites it"), policy)
+    result.report_overrides(overrides.between(tree.get(KUBELET, {}), generated, KUBELET, "kubeadm rewrites it"), policy)
     return generated
 
 
@@ -33,7 +33,7 @@ def converge(result: Plan, kubectl: Kubectl, tree: Json, policy: str) -> None:
     owned = owned_fields.paths(wanted, record.get("paths", []))
     edits = owned_fields.edits(owned, generate(result, tree, policy)) if owned else []
     patch = owned_fields.as_patch(edits)
-    result.result["kubelet_patch"] = masking.tree(patch)
+    result.returns["kubelet_patch"] = masking.tree(patch)
     stored = config_maps.document(kubectl, config_maps.KUBELET)
     claimed = {**record, "paths": owned, "patch": patch}
     new_stored, patched = values.patched(stored, edits), record.get("patched", [])
@@ -43,7 +43,7 @@ def converge(result: Plan, kubectl: Kubectl, tree: Json, policy: str) -> None:
         edits = [*owned_fields.edits(patched, new_stored), *edits]
         claimed.update(patched=[], own=[])
     elif patched:
-        result.is_open = True  # so that site.yml does not end early, before the call that has the checkpoint
+        result.may_find_changes = True  # so that site.yml does not end early, before the call that has the checkpoint
     kubelet_config.warn_of_lost_fields(result, patched, edits)
     kubelet_config.converge(result, edits, stored, new_stored, claimed, unreported=patched)
     if not wanted.get(serving_requests.FIELD):  # it would serve nothing before its certificate is approved
@@ -64,4 +64,4 @@ def read_back(result: Plan, kubectl: Kubectl, nodes: Sequence[str], wanted: Json
             found += overrides.between(wanted, answer.result(), KUBELET, reason)
         except PortsideError as error:
             result.warnings.append(f"The configuration of the kubelet on {node} was not read back: {error}")
-    result.report(found, policy)
+    result.report_overrides(found, policy)

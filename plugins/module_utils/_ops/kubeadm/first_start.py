@@ -81,7 +81,7 @@ def with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tup
         request = replace(change.request, exclusive=False)
         if has_kubeadm:
             made = pod_design.design(component, tree, None, request, change.supplied)
-            result.report(made.overrides, policy)
+            result.report_overrides(made.overrides, policy)
             configuration = made.configuration
             if set(request.flags) - {flags.NODE_PORT_RANGE}:
                 pods[component] = made.pod
@@ -95,7 +95,7 @@ def with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tup
 
 
 def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Json, resuming: bool) -> None:
-    warnings = result.result["kubeadm_warnings"]
+    warnings = result.returns["kubeadm_warnings"]
     # containerd would repeat a wrong password for each image, and its errors do not name the proxy.
     registry_urls = node_proxy.registry_urls(dig(tree, CLUSTER, "imageRepository"))
     obstacles = node_proxy.try_proxies(node_proxy.stored(), registry_urls)
@@ -118,7 +118,7 @@ def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Js
         tokens.revoke_kubeadms(Kubectl())
     restored_nodes.update_cluster()
     state.save(state.INIT, {"finished": True, "fixed": fixed})
-    result.result["ca_cert_hashes"] = [kubeadm.ca_hash()]
+    result.returns["ca_cert_hashes"] = [kubeadm.ca_hash()]
 
 
 def _with_recent_errors(message: str) -> str:

@@ -48,15 +48,15 @@ def plan(options: Options) -> Plan:
     name, interface = this_node.identity(given.get("node_name"), given.get("node_address"), given.get("service_cidr"))
     given = given.overlaid(nest(INIT_FIELDS["node_address"][0], interface.address)).with_defaults({"node_name": name})
     asked = replace(asked, configuration=given)
-    result = Plan(result={"kubeconfig": ADMIN_KUBECONFIG, "node_name": name, "kubeadm_warnings": [], "overrides": []})
+    result = Plan(returns={"kubeconfig": ADMIN_KUBECONFIG, "node_name": name, "kubeadm_warnings": [], "overrides": []})
     result.warnings += asked.warnings()
-    result.report(kubelet_rules.known_overrides(given.tree), options["on_override"])
+    result.report_overrides(kubelet_rules.known_overrides(given.tree), options["on_override"])
     if role != "control_plane":
-        result.result["ca_cert_hashes"] = []
+        result.returns["ca_cert_hashes"] = []
         _build(result, asked, options, interface, token)
         return result
     result.checkpoint = options["checkpoint"]
-    result.result.update(ca_cert_hashes=[kubeadm.ca_hash()], endpoint=kubeadm.endpoint())
+    result.returns.update(ca_cert_hashes=[kubeadm.ca_hash()], endpoint=kubeadm.endpoint())
     update = partial(_update, asked=asked, options=options, interface=interface, token=token)
     transaction.after_recovery(result, control_plane.SUBJECTS, update)
     return result
@@ -66,7 +66,12 @@ def _build(result: Plan, asked: Intent, options: Options, interface: network.Int
     complete = _with_defaults(asked.configuration, interface.address)
     cidrs = complete.get("pod_cidr"), complete.get("service_cidr")
     own = [each.address for each in interface.per_family]
-    refuse([*address_plan.problems(*cidrs, asked.flags(CONTROLLER_MANAGER), 1), *address_plan.holding(*cidrs, own)])
+    refuse(
+        [
+            *address_plan.problems(*cidrs, asked.flags(CONTROLLER_MANAGER), 1),
+            *address_plan.node_address_problems(*cidrs, own),
+        ]
+    )
     proxied = _converge_proxy(result, complete, options, interface, built_by_us=True)
     for component, settings in proxied.items():
         pod_model.check_declared(complete.tree[CLUSTER], component, settings)
@@ -137,7 +142,7 @@ def _update(
 def _converge_proxy(
     result: Plan, complete: Configuration, options: Options, interface: network.Interface, built_by_us: bool
 ) -> pod_proxy.Wanted:
-    result.result.update(endpoint=complete.get("control_plane_endpoint"))
+    result.returns.update(endpoint=complete.get("control_plane_endpoint"))
     entries = partial(
         node_proxy.cluster_entries,
         name=complete.get("node_name"),

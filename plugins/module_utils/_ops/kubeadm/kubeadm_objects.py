@@ -39,7 +39,7 @@ def plan_add_ons(result: Plan, kubectl: Kubectl, configuration: Json, asked: Con
         workloads.pop("kube-proxy", None)
     missing = []
     for name, workload in workloads.items():
-        signs = [workload, *health.companions(name)]
+        signs = [workload, *health.required_objects(name)]
         if len(kube_apply.observe(kubectl, signs)[0]) < len(signs):
             tree = {**kubeadm.local_tree(configuration), KUBE_PROXY: asked.tree.get(KUBE_PROXY, {})}
             wanted = documents.read(kubeadm.printed(tree, "init", "phase", "addon", name, "--print-manifest"))

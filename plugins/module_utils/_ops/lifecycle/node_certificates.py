@@ -36,13 +36,13 @@ def plan(options: Options) -> Plan:
         raise PortsideError("this host is in no cluster, so it has no certificates.")
     result = Plan()
     _describe(result)
-    found = {each["name"]: each for each in result.result["certificates"]}
+    found = {each["name"]: each for each in result.returns["certificates"]}
     stage, is_control_plane = options["stage"], kubeadm.has_apiserver()
     if stage == "renew" and is_control_plane:
         _plan_renewal(result, found)
     elif stage == "restart" and is_control_plane:
         _plan_restarts(result)
-    elif stage == "rejoin" and result.result["kubelet_expired"]:
+    elif stage == "rejoin" and result.returns["kubelet_expired"]:
         result.change(
             "have the cluster certify the kubelet again",
             partial(_bootstrap, option(options, "token", kubeadm_config.token)),
@@ -55,7 +55,7 @@ def plan(options: Options) -> Plan:
 
 def _describe(result: Plan) -> None:
     found = cluster_facts.certificates()
-    result.result.update(
+    result.returns.update(
         certificates=found,
         report=[
             f"{each['name']}: {'EXPIRED' if each['days_left'] < 0 else 'expires'} at {each['expires']}"
@@ -82,7 +82,7 @@ def _plan_renewal(result: Plan, found: dict[str, Json]) -> None:
         result.not_checked.append(
             "the restarts of the API server, the controller manager and the scheduler that follow"
         )
-    if result.result["kubelet_expired"]:
+    if result.returns["kubelet_expired"]:
         result.change("issue the kubelet's certificate again", _issue_for_kubelet)
 
 

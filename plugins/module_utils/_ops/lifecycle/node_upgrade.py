@@ -67,7 +67,7 @@ def plan(options: Options) -> Plan:
     asked = kubeadm_upgrade.upgradable_values(kubeadm_config.declare(options, INIT_FIELDS).fixed())
     wanted = asked if options["config"] is not None else {**kubeadm_upgrade.recorded_values(), **asked}
     target = _Target(version, wanted, pinned, [each for each in downloads if not programs.is_current(each, pinned)])
-    result = Plan(result={"pending": target.is_pending, "images": []})
+    result = Plan(returns={"pending": target.is_pending, "images": []})
     if target.is_pending:
         _STAGES[options["stage"]](result, target, options)
     return result
@@ -109,7 +109,7 @@ def _fetch(result: Plan, target: _Target, options: Options) -> None:
         own = kubeadm.images({CLUSTER: configuration}, target.kubeadm)
         for image in map(images.parse, options["images"]):
             reference = str(image) if image.tag or image.digest else own.get(image.path.rpartition("/")[2])
-            result.result["images"] += [reference] if reference else []
+            result.returns["images"] += [reference] if reference else []
 
     result.not_checked.append("whether the downloads and images exist")
     result.then(fetch)

@@ -20,7 +20,7 @@ from . import cluster_restore
 
 
 def plan(options: Options) -> Plan:
-    result = Plan(result={"overrides": []})
+    result = Plan(returns={"overrides": []})
     result.not_checked.append("whether the settings suit the backup's data, and the programs accept the flags")
     with result.on_failure(cluster_restore.discard_unpacked):
         result.then(partial(_check, options))
@@ -38,7 +38,7 @@ def _check(options: Options) -> None:
         if not etcd_space.has_room(backup["size"], quota := etcd_space.quota_of(asked.flags(ETCD))):
             problems.append(
                 f"The backup's data takes {etcd_space.mebibytes(backup['size'])}, which leaves no room in etcd's quota "
-                f"of {etcd_space.mebibytes(quota)}. To restore it, {etcd_space.raising(backup['size'])}."
+                f"of {etcd_space.mebibytes(quota)}. To restore it, {etcd_space.quota_advice(backup['size'])}."
             )
     # With "none", flannel may have come from cni_flannel in the user's own play.
     if backup["cni"] not in (None, options["cni"]) and (backup["cni"], options["cni"]) != ("flannel", "none"):

@@ -16,7 +16,7 @@ from ..._model.control_plane import flags
 from ..._model.control_plane.static_pod import flags_of
 from ..._model.kubeadm import drift, hand_edits, kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
-from ..._model.releases import lifecycle
+from ..._model.releases import version_checks
 from ..plan import Plan
 from . import kubeadm_upgrade
 
@@ -33,7 +33,7 @@ def check_names(version: str, kubectl: Kubectl, wanted: Json) -> None:
         JOIN: {"nodeRegistration": {"kubeletExtraArgs": flags.to_extra_args(own)}},
     }
     try:
-        lifecycle.check(version, {each: flags_of(pod) for each, pod in static_pods.read_all().items()}, tree)
+        version_checks.check(version, {each: flags_of(pod) for each, pod in static_pods.read_all().items()}, tree)
     except PortsideError as error:
         raise PortsideError(*error.args, _ADVICE) from None
 

@@ -10,14 +10,14 @@ from ..._host.kubeadm import kubeadm
 from ..._host.node import kubelet, this_node
 from ..._host.system import commands, files, network, state, systemd
 from ..._model.base import addresses, masking
-from ..._model.base.errors import PortsideError, removal
+from ..._model.base.errors import PortsideError, remove_node_command
 from ..._model.base.values import Json, dig, merged, nest, option
 from ..._model.control_plane.components import APISERVER
 from ..._model.kubeadm import kubeadm_config
 from ..._model.kubeadm.kubeadm_config import JOIN, JOIN_FIELDS, Configuration
-from ..._model.node import kubelet_rules, marked_node, marks
+from ..._model.node import kubelet_rules, labels_and_taints, node_labelling
 from ..._model.proxy.proxy import ProxySettings
-from ..._model.releases import lifecycle
+from ..._model.releases import version_checks
 from ..node import node_name
 from ..plan import Options, Plan
 from ..proxy import node_proxy
@@ -36,15 +36,17 @@ def plan(options: Options) -> Plan:
     if role not in (None, "control_plane" if is_control_plane else "worker"):
         has = {"worker": "a worker", "control_plane": "a control plane"}.get(role or "", "an unfinished control plane")
         wanted = "a control plane" if is_control_plane else "a worker"
-        raise PortsideError(f"this host is {has}. To join it as {wanted}, first run {removal()}.")
+        raise PortsideError(f"this host is {has}. To join it as {wanted}, first run {remove_node_command()}.")
     if this_node.is_joining_control_planes() and not is_control_plane:
-        raise PortsideError(f"this host has begun to join as a control plane. Finish that, or run {removal()}.")
+        raise PortsideError(
+            f"this host has begun to join as a control plane. Finish that, or run {remove_node_command()}."
+        )
     if role and asked.get("ca_cert_hashes") and kubeadm.ca_hash() not in asked.get("ca_cert_hashes"):
         raise PortsideError(
             f"this host belongs to another cluster, at {kubeadm.endpoint()}. First run portside.k8s.remove_node there."
         )
 
-    result = Plan(result={"node_name": name, "kubeadm_warnings": []}, warnings=kubelet_rules.warnings(asked.tree))
+    result = Plan(returns={"node_name": name, "kubeadm_warnings": []}, warnings=kubelet_rules.warnings(asked.tree))
 
     def cluster_entries(settings: ProxySettings) -> list[str]:
         configuration = kubeadm.cluster_configuration(kubelet.own_kubectl()) if this_node.role() else {}
@@ -64,7 +66,7 @@ def plan(options: Options) -> Plan:
         if is_control_plane:
             own = nest((JOIN, "controlPlane", "localAPIEndpoint", "advertiseAddress"), interface.address)
             asked = Configuration(merged(own, asked.tree), JOIN_FIELDS)
-        if taints := option(options, "taints", marks.taints):
+        if taints := option(options, "taints", labels_and_taints.taints):
             asked = _with_taints(asked, taints, is_control_plane)
         _plan_join(result, asked.with_defaults({"node_name": name}), interface, given)
         if taints:
@@ -81,7 +83,9 @@ def _with_taints(asked: Configuration, taints: list[Json], is_control_plane: boo
     """
     path = (JOIN, "nodeRegistration", "taints")
     usual = dig(asked.tree, *path, default=[kubeadm_config.CONTROL_PLANE_TAINT] if is_control_plane else [])
-    return asked.overlaid(nest(path, list({marks.taint_name(each): each for each in (*usual, *taints)}.values())))
+    return asked.overlaid(
+        nest(path, list({labels_and_taints.taint_name(each): each for each in (*usual, *taints)}.values()))
+    )
 
 
 def _claim_taints(name: str, taints: list[Json]) -> None:
@@ -89,7 +93,7 @@ def _claim_taints(name: str, taints: list[Json]) -> None:
 
     node_marks would take them for somebody else's, and never remove them.
     """
-    ours = f"{marked_node.OUR_TAINTS}={','.join(sorted(map(marks.taint_name, taints)))}"
+    ours = f"{node_labelling.OUR_TAINTS}={','.join(sorted(map(labels_and_taints.taint_name, taints)))}"
     kubelet.own_kubectl().run("annotate", "node", name, ours, check=False)
 
 
@@ -102,7 +106,7 @@ def _plan_join(result: Plan, asked: Configuration, interface: network.Interface,
     if missing or not commands.find("kubeadm"):
         result.not_checked.append("the kubeadm configuration: kubeadm or the join credentials are not there yet")
     else:
-        lifecycle.check(kubeadm.version(), {}, tree)
+        version_checks.check(kubeadm.version(), {}, tree)
         kubeadm.validate(tree)
 
     def join() -> None:
@@ -113,7 +117,7 @@ def _plan_join(result: Plan, asked: Configuration, interface: network.Interface,
             raise PortsideError(f"endpoint: this host cannot connect to {endpoint}: {reason}.")
         if is_control_plane and not (asked.get("certificate_key") or kubeadm.has_ca_key()):
             raise PortsideError("a control plane needs certificate_key. The join_credentials module makes one.")
-        result.result["kubeadm_warnings"] = (_join_control_planes if is_control_plane else _join_workers)(tree)
+        result.returns["kubeadm_warnings"] = (_join_control_planes if is_control_plane else _join_workers)(tree)
         if given:
             handover.adopt(given, asked.get("node_name"), interface.address)
         state.forget(state.JOIN)

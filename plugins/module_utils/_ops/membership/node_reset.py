@@ -11,7 +11,7 @@ from ..._host.node import kubelet
 from ..._host.releases import programs
 from ..._host.system import files, lock, state, systemd
 from ..._model.base import units
-from ..._model.base.errors import removal
+from ..._model.base.errors import remove_node_command
 from ..._model.control_plane import quorum
 from .. import firewall
 from ..control_plane import floating_address, supplied_files
@@ -60,15 +60,17 @@ def plan(options: Options) -> Plan:
     result.remove(state.FOLDER)
     result.then(_tidy)
     result.then(lock.remove)
-    result.then(result.result.clear)
+    result.then(result.returns.clear)
     return result
 
 
 def _leave_etcd(result: Plan) -> None:
     """Remove this host's etcd member. One that only stops still counts against the quorum of the others."""
     name, members = kubeadm.node_name(), etcd.members_if_known()
-    if not quorum.is_kept(members):
-        result.warnings.append(f"etcd cannot serve, so {name} may stay its member. {removal(name)} takes it out.")
+    if not quorum.has_quorum(members):
+        result.warnings.append(
+            f"etcd cannot serve, so {name} may stay its member. {remove_node_command(name)} takes it out."
+        )
     elif len(members) > 1:
         quorum.check_removal(members, [name])
         for member in (each for each in members if each["name"] == name):

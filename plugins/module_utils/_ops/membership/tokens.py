@@ -32,17 +32,19 @@ def plan(options: Options) -> Plan:
         return result
 
     ttl = values.required(options, "ttl", values.duration)
-    result.result.update(endpoint=kubeadm.endpoint(), ca_cert_hashes=[], token=None, token_id=None)
+    result.returns.update(endpoint=kubeadm.endpoint(), ca_cert_hashes=[], token=None, token_id=None)
     if options["control_plane"]:
-        result.result.update(certificate_key=None, handover=None)
+        result.returns.update(certificate_key=None, handover=None)
 
     def issue() -> None:
         kubectl.require_cluster()
         token = generate()
         _create(kubectl, token, ttl)
-        result.result.update(ca_cert_hashes=[kubeadm.ca_hash()], token=token, token_id=token.partition(".")[0])
+        result.returns.update(ca_cert_hashes=[kubeadm.ca_hash()], token=token, token_id=token.partition(".")[0])
         if options["control_plane"]:
-            result.result.update(handover=handover.collect(), certificate_key=_upload(kubectl, token.partition(".")[0]))
+            result.returns.update(
+                handover=handover.collect(), certificate_key=_upload(kubectl, token.partition(".")[0])
+            )
 
     result.change(f"make a join token that lasts {ttl}", issue)
     return result

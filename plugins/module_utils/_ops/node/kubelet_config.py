@@ -34,7 +34,7 @@ def plan(options: Options) -> Plan:
     patch = values.required(options, "config", values.mapping)
     patch = kubeadm_config.declare({"config": {"kind": KUBELET, **patch}}, INIT_FIELDS).tree.get(KUBELET, {})
     kubelet_rules.check({KUBELET: patch})
-    result = Plan(result={"restarted": False}, checkpoint=options["checkpoint"])
+    result = Plan(returns={"restarted": False}, checkpoint=options["checkpoint"])
     planner = partial(_patch, patch=patch)
     if not kubeadm.is_member():
         result.later("configure the kubelet", "this host has not joined a cluster", planner)
@@ -69,7 +69,7 @@ def _patch(result: Plan, patch: Json) -> None:
     claimed = {**record, "patched": owned, "own": own}
     if converge(result, edits, stored, stored, claimed):
         kubeadm.validate({CLUSTER: kubeadm.cluster_configuration(kubectl), KUBELET: patch})
-        result.result["restarted"] = True
+        result.returns["restarted"] = True
 
 
 def warn_of_lost_fields(result: Plan, paths: Iterable[Sequence[str]], edits: Edits) -> None:

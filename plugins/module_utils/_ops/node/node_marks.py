@@ -10,14 +10,14 @@ from ..._host.system import commands
 from ..._model.base import values
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json
-from ..._model.node import marked_node
+from ..._model.node import node_labelling
 from ..plan import Options, Plan
 
 _ATTEMPTS = 5
 
 
 def plan(options: Options) -> Plan:
-    wanted = values.required(options, "nodes", marked_node.requests)
+    wanted = values.required(options, "nodes", node_labelling.requests)
     kubectl = Kubectl(options["kubeconfig"])
     result = Plan()
     nodes = node_objects.by_name(kubectl) if wanted and kubectl.has_cluster else {}
@@ -28,7 +28,7 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _await(result: Plan, kubectl: Kubectl, wanted: dict[str, marked_node.Request], timeout: int) -> None:
+def _await(result: Plan, kubectl: Kubectl, wanted: dict[str, node_labelling.Request], timeout: int) -> None:
     nodes: dict[str, Json] = {}
 
     def absent() -> str:
@@ -43,20 +43,20 @@ def _await(result: Plan, kubectl: Kubectl, wanted: dict[str, marked_node.Request
     _plan(result, kubectl, nodes, wanted)
 
 
-def _plan(result: Plan, kubectl: Kubectl, nodes: dict[str, Json], wanted: dict[str, marked_node.Request]) -> None:
+def _plan(result: Plan, kubectl: Kubectl, nodes: dict[str, Json], wanted: dict[str, node_labelling.Request]) -> None:
     for name, request in wanted.items():
-        old = marked_node.state(nodes[name])
+        old = node_labelling.state(nodes[name])
         with about(f"nodes: {name}"):
-            new = marked_node.changed(old, request)
+            new = node_labelling.changed(old, request)
         if new != old:
             write = partial(_write, kubectl, nodes[name], request)
             result.change(f"update the labels and taints of {name}", write, values.pretty(old), values.pretty(new))
 
 
-def _write(kubectl: Kubectl, node: Json, request: marked_node.Request) -> None:
+def _write(kubectl: Kubectl, node: Json, request: node_labelling.Request) -> None:
     name = node["metadata"]["name"]
     for _ in range(_ATTEMPTS):
-        patch = marked_node.patch(node, marked_node.changed(marked_node.state(node), request))
+        patch = node_labelling.patch(node, node_labelling.changed(node_labelling.state(node), request))
         if (answer := kubectl.patch(patch, "node", name, check=False)).ok:
             return
         if "(Conflict)" not in answer.stderr:

@@ -47,7 +47,7 @@ class KeptPorts:
         def filled(item: Json, twin: Json | None) -> Json:
             if not has_node_ports(item):
                 return item
-            return service_ports.inheriting(item, twin) if twin else self._recall(item, record, named)
+            return service_ports.with_earlier_ports(item, twin) if twin else self._recall(item, record, named)
 
         return [filled(item, twin) for item, twin in pairs]
 
@@ -56,7 +56,7 @@ class KeptPorts:
         refusal = self._kubectl.on([item], *APPLY, "--dry-run=server", check=False)
         if refusal.ok or not _IMMUTABLE.search(refusal.stderr):
             return False
-        answer = self._kubectl.on([service_ports.rehearsal(item, live)], "create", "--dry-run=server", check=False)
+        answer = self._kubectl.on([service_ports.for_dry_run(item, live)], "create", "--dry-run=server", check=False)
         if not answer.ok:
             raise PortsideError(f"{objects.label(live)} must be recreated, and the API server refuses: {answer.tail()}")
         return True
@@ -88,7 +88,7 @@ class KeptPorts:
 
         An entry goes when another Service gets its port, so the record stays smaller than the range.
         """
-        entries = {_key(each): service_ports.essence(each) for each in services if numbers(each)}
+        entries = {_key(each): service_ports.ports_only(each) for each in services if numbers(each)}
         if not entries:
             return
         record, taken = self._record(), set(service_ports.holders(services))
@@ -103,7 +103,7 @@ class KeptPorts:
         if are_applied:
             services = parse(self._kubectl.lookup(services))
             self.remember(services)
-        self._result.result["node_ports"] = service_ports.listed(map(self._with_namespace, services))
+        self._result.returns["node_ports"] = service_ports.listed(map(self._with_namespace, services))
 
     def _plan_claim(self, item: Json, number: int, holder: str | None) -> None:
         """Refuse a port that another Service holds.
@@ -125,7 +125,7 @@ class KeptPorts:
 
     def _recall(self, item: Json, record: Json, named: dict[int, str]) -> Json:
         earlier = record.get(_key(self._with_namespace(item)), {})
-        inherited = numbers(service_ports.inheriting(item, earlier)) - numbers(item)
+        inherited = numbers(service_ports.with_earlier_ports(item, earlier)) - numbers(item)
         lost = {number: holder for number in inherited if (holder := named.get(number) or self._holder(number))}
         self._result.warnings += [
             f"{objects.label(item)} gets a new node port: its old one, {number}, is held by "
@@ -134,7 +134,7 @@ class KeptPorts:
         ]
         if inherited - set(lost):
             self._recalled[objects.label(item)] = item
-        return service_ports.inheriting(item, earlier, set(lost))
+        return service_ports.with_earlier_ports(item, earlier, set(lost))
 
     def _check_range(self, old: Json, kept: set[int]) -> None:
         """Refuse to recreate a Service whose port is outside the range.

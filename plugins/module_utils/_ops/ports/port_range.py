@@ -12,13 +12,15 @@ from ..._host.system import network
 from ..._model.control_plane.components import APISERVER
 from ..._model.control_plane.flags import NODE_PORT_RANGE
 from ..._model.control_plane.static_pod import Request
-from ..._model.kubeadm.intent import PortWish
+from ..._model.kubeadm.intent import NodePortRequest
 from ..._model.ports import ports, service_ports
 from ..plan import Plan
 from . import node_ports, source_ports
 
 
-def converge(result: Plan, kubectl: Kubectl, asked: PortWish, request: Request, server: Callable[[], None]) -> None:
+def converge(
+    result: Plan, kubectl: Kubectl, asked: NodePortRequest, request: Request, server: Callable[[], None]
+) -> None:
     """Plan the range around the API server's change, which `server` plans.
 
     A range that nobody has asked us about is left as it is.

@@ -27,8 +27,8 @@ def plan(options: Options) -> Plan:
     try:
         result = _diagnose(options)
     except PortsideError as error:  # a node that cannot be asked is the one whose logs matter most
-        result = Plan(result={"msg": message_of(error)})
-    result.result["bundle"] = collected
+        result = Plan(returns={"msg": message_of(error)})
+    result.returns["bundle"] = collected
     return result
 
 
@@ -47,8 +47,8 @@ def _diagnose(options: Options) -> Plan:
             result, needs, settings, wanted["registry_mirrors"], bool(wanted.get("allow_irreversible"))
         )
     else:
-        result.result.update(reachability.report(needs, settings))
-        result.result.update(differences=_differences(settings), no_proxy_limits=package_proxy.limits(settings))
+        result.returns.update(reachability.report(needs, settings))
+        result.returns.update(differences=_differences(settings), no_proxy_limits=package_proxy.limits(settings))
     return result
 
 
@@ -71,7 +71,7 @@ def _of_services(stored: ProxySettings) -> dict[str, list[str]]:
         if (environment := systemd.environment(unit)) is not None:
             settings = stored if unit in services else ProxySettings()
             pems = stored.ca_certificates if unit in node_proxy.ca_readers(services) else []
-            found[unit.removesuffix(".service")] = proxy_files.departures(environment, settings, pems)
+            found[unit.removesuffix(".service")] = proxy_files.process_differences(environment, settings, pems)
     return found
 
 

@@ -155,7 +155,7 @@ def converge(result: Plan, settings: ProxySettings, services: list[str] | None, 
         result.change("store the proxy settings", partial(state.save, state.PROXY, record))
     _write(result, settings, services)
     shown = settings.environment(credentials=False)
-    result.result.update(
+    result.returns.update(
         http_proxy=shown.get("http_proxy", ""),
         https_proxy=shown.get("https_proxy", ""),
         no_proxy=settings.effective_no_proxy,
@@ -167,7 +167,7 @@ def remove(result: Plan) -> None:
     _write(result, ProxySettings(), [])
     if state.load(state.PROXY):
         result.change("forget the proxy settings", lambda: state.forget(state.PROXY))
-    result.result.update(http_proxy="", https_proxy="", no_proxy=[], no_proxy_limits=[])
+    result.returns.update(http_proxy="", https_proxy="", no_proxy=[], no_proxy_limits=[])
 
 
 def _check_cas(result: Plan, settings: ProxySettings, options: Options, check_urls: Iterable[str]) -> None:
@@ -187,7 +187,11 @@ class _Service:
 
     def departures(self) -> str:
         environment = systemd.environment(self.unit)
-        return "" if environment is None else "; ".join(proxy_files.departures(environment, self.settings, self.pems))
+        return (
+            ""
+            if environment is None
+            else "; ".join(proxy_files.process_differences(environment, self.settings, self.pems))
+        )
 
 
 def _write(result: Plan, settings: ProxySettings, services: list[str]) -> None:
@@ -218,7 +222,7 @@ def _write(result: Plan, settings: ProxySettings, services: list[str]) -> None:
     stale = [service for service in everyone if service.departures()]
     for service in stale:
         result.change(f"restart {service.unit}", partial(_restart, service))
-    result.result["restarted"] = [service.unit.removesuffix(".service") for service in stale]
+    result.returns["restarted"] = [service.unit.removesuffix(".service") for service in stale]
 
 
 def _plan_drop_ins(result: Plan, service: _Service) -> bool:

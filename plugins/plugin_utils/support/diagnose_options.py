@@ -13,12 +13,12 @@ _PASSED_ON = (
 )
 
 
-def of(given: Json, is_control_plane: bool) -> Json:
+def for_host(given: Json, is_control_plane: bool) -> Json:
     """The option `wanted` of node_diagnose. `given` has all settings, as the host's variables have them."""
     return {
         **{name: given[name] for name in _PASSED_ON},
         "cluster_no_proxy": effective.cluster_no_proxy(given, given, given["node_cidrs"]),
         "has_registry_config": containerd_config.has_registry_settings(given["containerd_config"]),
-        "images": fetching.pulled(given, is_control_plane),
+        "images": fetching.node_images(given, is_control_plane),
         "urls": fetching.manifest_urls(given) if is_control_plane else [],
     }

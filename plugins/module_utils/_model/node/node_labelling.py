@@ -8,14 +8,14 @@ from typing import Any
 from ..base import addresses, values
 from ..base.errors import PortsideError, about
 from ..base.values import Json, dig
-from . import marks
+from . import labels_and_taints
 
 OUR_LABELS, OUR_TAINTS = "portside.k8s/labels", "portside.k8s/taints"
 _SET_BY_KUBELET = (
     *(f"kubernetes.io/{name}" for name in ("hostname", "os", "arch")),
     *(f"beta.kubernetes.io/{name}" for name in ("os", "arch")),
 )
-_NEVER_OURS = {*_SET_BY_KUBELET, marks.CONTROL_PLANE, f"{marks.CONTROL_PLANE}:NoSchedule"}
+_NEVER_OURS = {*_SET_BY_KUBELET, labels_and_taints.CONTROL_PLANE, f"{labels_and_taints.CONTROL_PLANE}:NoSchedule"}
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ def requests(value: object) -> dict[str, Request]:
             if name in found:
                 raise PortsideError("it is given twice.")
             entry = values.mapping_with(given, ("labels", "taints"))
-            labels = values.option(entry, "labels", marks.labels)
-            found[name] = Request(labels, values.option(entry, "taints", marks.taints))
+            labels = values.option(entry, "labels", labels_and_taints.labels)
+            found[name] = Request(labels, values.option(entry, "taints", labels_and_taints.taints))
     return found
 
 
@@ -62,8 +62,8 @@ def changed(old: Json, request: Request) -> Json:
                 )
         new["labels"] = _converged(old["labels"], request.labels, new["annotations"], OUR_LABELS)
     if request.taints is not None:
-        live = {marks.taint_name(taint): taint for taint in old["taints"]}
-        wanted = {marks.taint_name(taint): taint for taint in request.taints}
+        live = {labels_and_taints.taint_name(taint): taint for taint in old["taints"]}
+        wanted = {labels_and_taints.taint_name(taint): taint for taint in request.taints}
         # One that is already right keeps its timeAdded, from which tolerations count.
         wanted.update({n: live[n] for n in wanted if n in live and live[n].get("value") == wanted[n].get("value")})
         new["taints"] = list(_converged(live, wanted, new["annotations"], OUR_TAINTS).values())

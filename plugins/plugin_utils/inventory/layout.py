@@ -15,7 +15,7 @@ from ansible.module_utils.common.yaml import SafeLoader  # type: ignore[attr-def
 
 from ...module_utils._model.base import documents, limits
 from ...module_utils._model.base.errors import PREFIX, PortsideError, suggestion
-from .problems import Problems, some
+from .problems import Problems, first_few
 from .settings import SETTINGS
 
 CONTROL_PLANE, WORKERS = "control_plane", "workers"
@@ -103,7 +103,7 @@ def check_extra_variables(names: list[str], problems: Problems) -> None:
     has_rest = any(name == "_raw_params" or name.startswith("-") for name in names)
     if has_rest and (given := [name for name in names if name.startswith(PREFIX)]):
         problems.add(
-            f"-e: Ansible has cut a value at a space, perhaps that of {some(given)}. "
+            f"-e: Ansible has cut a value at a space, perhaps that of {first_few(given)}. "
             "Quote it twice, as in -e \"NAME='a, b'\"."
         )
 
@@ -130,13 +130,15 @@ def check_groups(groups: Groups, problems: Problems) -> None:
         if outside and (meant := _meant_group(group)):
             is_sure = not planes or (meant not in groups and suggestion(group, [meant]))
             report = problems.add if is_sure else problems.warn
-            report(f"The group {group} is not used, so {some(outside)} will not join. Did you mean {meant}?")
+            report(f"The group {group} is not used, so {first_few(outside)} will not join. Did you mean {meant}?")
     for host in groups.get("all", []):
         if host.startswith(PREFIX) and ("=" in host or host.removeprefix(PREFIX) in SETTINGS):
             name = host.partition("=")[0]
             problems.add(f"{name} is read as a host. Put it under [all:vars], or under vars: in YAML.")
     if unlisted := [host for host in groups.get("ungrouped", []) if not host.startswith((PREFIX, "localhost", "127."))]:
-        problems.warn(f"{some(unlisted)}: in neither {CONTROL_PLANE} nor {WORKERS}, and so no part of the cluster.")
+        problems.warn(
+            f"{first_few(unlisted)}: in neither {CONTROL_PLANE} nor {WORKERS}, and so no part of the cluster."
+        )
 
 
 def check_names(variables: Collection[str], host: str, problems: Problems) -> None:
