@@ -17,10 +17,16 @@ extends_documentation_fragment:
 """
 
 EXAMPLES = r"""
+# A task like this one runs through portside.k8s.on_node:
 - name: Set the proxy
   portside.k8s.node_proxy:
     from_plan: true
 """
 
 RETURN = r"""
+changes:
+  description: What the module has changed. In this collection's roles, the action prints each.
+  returned: success
+  type: list
+  elements: str
 """
