@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import importlib
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypedDict
 
+from .._host.system import commands
 from .._model.base.errors import PortsideError
 from .._model.base.values import Json
 from .plan import Options, Plan
@@ -46,8 +46,7 @@ def survey(stages: list[list[list[Call]]]) -> Plan:
 
     def run() -> None:
         for lists in filter(None, stages):
-            with ThreadPoolExecutor(len(lists)) as pool:
-                found = list(pool.map(_until_first_change, lists))
+            found = commands.in_parallel(_until_first_change, lists, len(lists))
             for call, done in (pair for calls, plans in zip(lists, found) for pair in zip(calls, plans)):
                 result.warnings += done.warnings
                 result.returns["unchanged"][call["id"]] = {"changes": [], **done.returns}

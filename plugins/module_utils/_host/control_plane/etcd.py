@@ -11,7 +11,6 @@ import re
 import shutil
 import ssl
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -80,8 +79,7 @@ def members() -> list[Json]:
     # The alarm of a member that has left still stops all writes.
     known = {member["ID"] for member in listed}
     raised = [each if each["memberID"] in known else {**each, "memberID": listed[0]["ID"]} for each in raised]
-    with ThreadPoolExecutor() as pool:
-        return sorted(pool.map(described, listed), key=quorum.label)
+    return sorted(commands.in_parallel(described, listed, len(listed)), key=quorum.label)
 
 
 def members_if_known() -> list[Json]:
@@ -116,8 +114,7 @@ def remove(member: Json) -> None:
         # A member that removes itself may stop before it answers.
         return None if "member not found" in reason or "server stopped" in reason else reason
 
-    if reason := commands.wait(obstacle, SETTLE_SECONDS, interval=1):
-        raise PortsideError(f"the etcd member {quorum.label(member)} was not removed: {reason}")
+    commands.wait_or_fail(obstacle, SETTLE_SECONDS, f"the etcd member {quorum.label(member)} was not removed", 1)
 
 
 def values_below(prefix: str, url: str | None = None) -> list[bytes]:

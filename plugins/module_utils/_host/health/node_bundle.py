@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -66,9 +65,8 @@ def collect(most_bytes: int) -> dict[str, str]:
     """
     scrub = scrubbing.Scrubber(_secrets())
     found = {}
-    for sources in ([*_state(), *_configuration(), *_cluster()], [*_logs()]):
-        with ThreadPoolExecutor(max_workers=4) as pool:
-            texts = dict(zip((name for name, _ in sources), pool.map(_read, (reader for _, reader in sources))))
+    for sources in (dict([*_state(), *_configuration(), *_cluster()]), dict(_logs())):
+        texts = dict(zip(sources, commands.in_parallel(_read, sources.values(), 4)))
         for place, name in enumerate(sorted(texts, key=lambda name: len(texts[name]))):
             room = min(_MOST_OF_ONE, most_bytes // (len(texts) - place))
             if text := _tail(scrub(_tail(texts[name], 2 * _MOST_OF_ONE)), room):

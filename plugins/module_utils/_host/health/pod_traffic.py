@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -49,9 +48,8 @@ def policies_in_the_way(kubectl: Kubectl) -> list[str]:
 
 def unreachable(source: Path, targets: list[Json]) -> dict[str, str]:
     """Each node whose pod does not answer, with why."""
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        reasons = pool.map(lambda target: namespaces.run_in(source, partial(_why_unreachable, target)), targets)
-        return {target["node"]: reason for target, reason in zip(targets, reasons) if reason}
+    reasons = commands.in_parallel(partial(_why_unreachable, source), targets, _AT_ONCE)
+    return {target["node"]: reason for target, reason in zip(targets, reasons) if reason}
 
 
 def why_no_dns(source: Path) -> str | None:
@@ -74,13 +72,14 @@ def pause_image() -> str:
     return found[1]
 
 
-def _why_unreachable(target: Json) -> str | None:
+def _why_unreachable(source: Path, target: Json) -> str | None:
     """Why this pod does not answer.
 
     One that listens on nothing sends a reset, which shows TCP in both directions too.
     """
     for address in target["addresses"]:
         port = target["port"] or _CLOSED_PORT
-        if reason := (network.why_closed if target["port"] else network.why_unreachable)(address, port):
+        ask = network.why_closed if target["port"] else network.why_unreachable
+        if reason := namespaces.run_in(source, partial(ask, address, port)):
             return f"{addresses.join_host_port(address, port)}: {reason}"
     return None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import http.client
 import re
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import urlencode
@@ -14,6 +13,7 @@ from ..._model.base import outcomes, urls
 from ..._model.base.outcomes import Failure
 from ..._model.proxy.needs import FILE, IMAGE, Need
 from ..._model.proxy.proxy import Proxy, ProxySettings
+from ..system import commands
 from . import request, trust, web
 
 ANSWER_SECONDS = 10
@@ -54,8 +54,7 @@ class Prober:
         self._unusable: dict[Proxy, Failure] = {}
 
     def ask_all(self, needs: list[Need], patient: bool = False) -> list[list[Finding]]:
-        with ThreadPoolExecutor(max_workers=8) as pool:
-            return list(pool.map(partial(self.ask, patient=patient), needs))
+        return commands.in_parallel(partial(self.ask, patient=patient), needs, 8)
 
     def ask(self, need: Need, patient: bool = False) -> list[Finding]:
         """One finding for each of its URLs, up to the first that works. `patient` retries what is transient."""

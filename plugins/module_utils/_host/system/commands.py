@@ -6,15 +6,18 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 from ..._model.base.errors import PortsideError
 from ..._model.base.units import BIN
 from ..._model.proxy import proxy
 
+T = TypeVar("T")
 _SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 _SOURCES = {"ip": "The package iproute2", "ss": "The package iproute2", "systemctl": "systemd"}
 _SOURCES.update({name: f"The package {name}" for name in ("keepalived", "curl")})
@@ -96,12 +99,24 @@ def serving(program: str, *arguments: str, log: Path, timeout: int) -> Iterator[
             child.terminate()
 
 
+def in_parallel(function: Callable[[Any], T], items: Iterable[object], at_once: int) -> list[T]:
+    """What the function returns for each item, in their order, from this many threads."""
+    with ThreadPoolExecutor(at_once) as pool:
+        return list(pool.map(function, items))
+
+
 def wait(obstacle: Callable[[], str | None], timeout: float, interval: float = 0.5) -> str | None:
     """Poll until `obstacle` reports none. Returns the last one if the deadline passes first."""
     deadline = time.monotonic() + timeout
     while (reason := obstacle()) and time.monotonic() < deadline:
         time.sleep(interval)
     return reason or None
+
+
+def wait_or_fail(obstacle: Callable[[], str | None], timeout: float, failure: str, interval: float = 0.5) -> None:
+    """Poll until `obstacle` reports none. At the deadline, raise "FAILURE after N s: OBSTACLE"."""
+    if reason := wait(obstacle, timeout, interval):
+        raise PortsideError(f"{failure} after {timeout} s: {reason}")
 
 
 def _watched(child: subprocess.Popen[str], watch: Callable[[], None], timeout: float) -> tuple[str, str]:

@@ -58,8 +58,7 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
         return "; ".join(f"{objects.label(item)}: {reason}" for item, reason in reasons if reason)
 
     try:
-        if reason := commands.wait(obstacle, timeout, interval=0.4):
-            raise PortsideError(f"Not ready after {timeout} s: {reason}")
+        commands.wait_or_fail(obstacle, timeout, "Not ready", interval=0.4)
     except PortsideError as error:
         message = "\n".join([str(error), *evidence.about(kubectl, remaining)])
         raise PortsideError(masking.text(message, masking.secrets_in(list(items)))) from None

@@ -33,8 +33,7 @@ def _await_served(wanted: State, trusted: bool) -> None:
             return str(error)
         return None if "".join(served.split()) in "".join(pem.split()) else "it has another"
 
-    if reason := commands.wait(obstacle, RELOAD_SECONDS):
-        raise PortsideError(f"the server does not present it after {RELOAD_SECONDS} s: {reason}")
+    commands.wait_or_fail(obstacle, RELOAD_SECONDS, "the server does not present it")
 
 
 SUBJECT = Subject(claims.CERTIFICATE_PART, "API server's certificate", _await_served)

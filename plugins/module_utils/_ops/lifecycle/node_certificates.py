@@ -177,8 +177,7 @@ def _bootstrap(token: str | None) -> None:
     _write_kubeconfig(kubeadm.BOOTSTRAP_KUBECONFIG, {"token": token})
     try:
         systemd.restart(kubelet.UNIT)
-        if reason := commands.wait(obstacle, 180, interval=1):
-            raise PortsideError(f"the kubelet has no new certificate after 180 s: {reason}")
+        commands.wait_or_fail(obstacle, 180, "the kubelet has no new certificate", interval=1)
     finally:
         files.remove(kubeadm.BOOTSTRAP_KUBECONFIG)
 

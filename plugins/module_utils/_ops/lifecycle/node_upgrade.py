@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -103,8 +102,7 @@ def _fetch(result: Plan, target: _Target, options: Options) -> None:
 
     def fetch() -> None:
         node_proxy.try_proxies(settings, [settings.mirrored(each.checksum_url) for each in missing])
-        with ThreadPoolExecutor(max_workers=4) as pool:
-            list(pool.map(partial(programs.stage, pinned=target.pinned, settings=settings), missing))
+        commands.in_parallel(partial(programs.stage, pinned=target.pinned, settings=settings), missing, 4)
         configuration = kubeadm_upgrade.target_configuration(_cluster_client(), target.wanted)
         own = kubeadm.images({CLUSTER: configuration}, target.kubeadm)
         for image in map(images.parse, options["images"]):
@@ -158,8 +156,7 @@ def _restart(result: Plan, target: _Target, options: Options) -> None:
     def restart() -> None:
         systemd.restart(kubelet.UNIT)
         kubelet.await_healthy([], trusted=True)
-        if reason := commands.wait(obstacle, _READY_SECONDS, interval=1):
-            raise PortsideError(f"the new kubelet is not Ready after {_READY_SECONDS} s: {reason}")
+        commands.wait_or_fail(obstacle, _READY_SECONDS, "the new kubelet is not Ready", interval=1)
         files.remove(programs.STAGED)
         state.forget(state.UPGRADE)
 

@@ -57,5 +57,4 @@ def _pull(kubectl: Kubectl, pod: Json, timeout: int) -> None:
         return ", ".join(pulling) if states else "its kubelet has not begun"
 
     with kubectl.temporary([pod]):
-        if reason := commands.wait(obstacle, timeout, interval=1):
-            raise PortsideError(f"{node} has not pulled its images after {timeout} s: {reason}.")
+        commands.wait_or_fail(obstacle, timeout, f"{node} has not pulled its images", interval=1)
