@@ -1,5 +1,7 @@
 """CAs that come and go, against squid and a site that one of them has signed. The plans are never executed."""
 
+from dataclasses import asdict
+
 import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._host.proxy import trust
@@ -32,7 +34,7 @@ def holding(monkeypatch, tmp_path, site, squid):
             store.path(pem).write_text(pem)
         store.bundle.write_text(dated.pair(2020, 2090)["cert"] + "".join(pems))
         settings = ProxySettings().updated({**squid.options, "ca_certificates": list(pems)})
-        state.save(state.PROXY, {"settings": settings.stored_form()})
+        state.save(state.PROXY, {"settings": asdict(settings)})
 
     return put
 

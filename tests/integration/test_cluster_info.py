@@ -220,7 +220,7 @@ def test_a_server_that_is_down_is_a_result_with_what_the_host_can_tell(cluster, 
     days = {each["name"]: each["days_left"] for each in info.certificates}
     assert days == {"ca": 3649, "etcd-peer": -1, "scheduler.conf": 10, "kubelet.conf": 100}
     assert len(info.warnings) == 1 and "scheduler.conf) expires at" in info.warnings[0]
-    assert "damaged.crt: openssl finds no certificate" in str(info.not_checked)
+    assert "damaged.crt: a certificate's dates cannot be read" in str(info.not_checked)
     assert (info.node_port_range, info.report[0]) == ("20000-32767", "The cluster is NOT healthy.")
 
 

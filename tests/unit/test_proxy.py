@@ -1,4 +1,5 @@
 from contextlib import suppress
+from dataclasses import asdict
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -78,7 +79,7 @@ def test_the_users_entries_do_not_replace_the_clusters():
 
 
 def test_no_password_is_stored_without_a_proxy():
-    assert "old" not in str(STORED.updated({"http_proxy": "", "https_proxy": ""}).stored_form())
+    assert "old" not in str(asdict(STORED.updated({"http_proxy": "", "https_proxy": ""})))
 
 
 @pytest.mark.parametrize(

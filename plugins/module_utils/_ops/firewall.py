@@ -13,7 +13,6 @@ from .._model.base.values import Json, option
 from .._model.firewall import firewalld_policies, openings, rule_keeper, ufw_rules
 from .._model.firewall.firewalld_policies import ZONE
 from .._model.ports import ports
-from .node import services
 from .plan import Plan
 
 _ALTERNATIVE = 'Or open the ports yourself, and set firewall to "ignore".'
@@ -60,7 +59,7 @@ def remove(result: Plan) -> None:
     if commands.find("ufw"):
         _converge_ufw(result, [], {})
     if files.exists(unit := systemd.UNITS / rule_keeper.UNIT):
-        services.stop_and_disable(result, rule_keeper.UNIT)
+        result.stop_and_disable(rule_keeper.UNIT)
         result.remove(unit)
         result.then(partial(files.prune, systemd.UNITS / "firewalld.service.wants"))
     result.remove(rule_keeper.PROGRAM)
@@ -164,6 +163,6 @@ def _converge_firewalld(result: Plan, wanted: list[openings.Opening], pod_cidrs:
 def _converge_rule_keeper(result: Plan) -> None:
     program = result.file(rule_keeper.PROGRAM, rule_keeper.PROGRAM_TEXT, 0o755)
     unit = result.file(systemd.UNITS / rule_keeper.UNIT, rule_keeper.UNIT_TEXT)
-    services.enable(result, rule_keeper.UNIT)
+    result.enable(rule_keeper.UNIT)
     if program or unit or not systemd.is_active(rule_keeper.UNIT):
         result.change(f"start {rule_keeper.UNIT}", partial(systemd.restart, rule_keeper.UNIT))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .._host.system import files, state
+from .._host.system import commands, files, state, systemd
 from .._model.base import documents, masking, units
 from .._model.base.errors import PortsideError
 from .._model.base.values import Json
@@ -132,6 +132,15 @@ class Plan:
         else:
             self.remove(path)
         return True
+
+    def enable(self, unit: str, starts_next: bool = False) -> None:
+        """Plan that a systemd unit starts at boot. `starts_next` skips the reload, which the start repeats."""
+        if not systemd.is_enabled(unit):
+            options = ["--no-reload"] if starts_next else []
+            self.change(f"enable {unit}", lambda: commands.run("systemctl", "enable", unit, *options))
+
+    def stop_and_disable(self, unit: str) -> None:
+        self.change(f"stop and disable {unit}", lambda: commands.run("systemctl", "disable", "--now", unit))
 
     def execute(self) -> None:
         for step in self.steps:

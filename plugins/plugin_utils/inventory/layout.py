@@ -13,6 +13,7 @@ from pathlib import Path
 import yaml
 from ansible.module_utils.common.yaml import SafeLoader  # type: ignore[attr-defined]
 
+from ...module_utils._host.system.files import head
 from ...module_utils._model.base import documents, limits
 from ...module_utils._model.base.errors import PREFIX, PortsideError, suggestion
 from .problems import Problems, first_few
@@ -54,8 +55,7 @@ def check_sources(paths: Iterable[str], problems: Problems) -> None:
     for path in map(Path, paths):
         cause = "Correct the line that its warning above names."
         try:
-            with path.open("rb") as file:
-                content = file.read(limits.MAX_BYTES)
+            content = head(path, limits.MAX_BYTES)
             if (text := documents.decode(content)).encode() != content and path.suffix not in _YAML:
                 cause = "It starts with a byte order mark. Save it as UTF-8 without BOM."
             elif path.suffix.lower() in _YAML and path.suffix not in _YAML:

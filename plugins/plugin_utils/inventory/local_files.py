@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ...module_utils._host.system import files
 from ...module_utils._model.base import documents
 from ...module_utils._model.base.errors import PortsideError, about, each
 from ...module_utils._model.base.values import Json
@@ -100,8 +101,7 @@ def set_aside(path: Path) -> None:
 def read(path: str, limit: int) -> str:
     """A file's text, up to one byte past the limit, so that the caller can refuse a larger file."""
     try:
-        with open(path, "rb") as file:
-            return documents.decode(file.read(limit + 1))
+        return documents.decode(files.head(path, limit + 1))
     except OSError as error:
         raise PortsideError(f"{error.strerror}.") from None
 

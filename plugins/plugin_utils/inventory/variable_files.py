@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ansible import constants
 
+from ...module_utils._host.system.files import head
 from ...module_utils._model.base import limits
 from ...module_utils._model.base.errors import PREFIX, suggestion
 from .layout import Groups
@@ -71,10 +72,7 @@ def _files(entry: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 
 
 def _content(path: Path) -> bytes:
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return b""
-    with path.open("rb") as file:
-        return file.read(limits.MAX_BYTES)
+    return head(path, limits.MAX_BYTES) if os.path.isfile(path) and os.access(path, os.R_OK) else b""
 
 
 def _about_link(path: Path) -> str:

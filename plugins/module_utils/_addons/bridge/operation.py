@@ -9,7 +9,6 @@ from ..._model.base import addresses, values
 from ..._model.base.errors import PortsideError
 from ..._model.base.units import CNI_FOLDER
 from ..._model.base.values import Json, required
-from ..._ops.node import services
 from ..._ops.plan import Options, Plan
 from . import configuration as bridge
 
@@ -52,7 +51,7 @@ def plan(options: Options) -> Plan:
     unit_changed = result.file(systemd.UNITS / bridge.UNIT, unit)
     for stale in sorted(set(network.routes(bridge.ROUTE_PROTOCOL)) - set(routes)):
         result.change(f"remove the route to {stale}", partial(network.delete_route, stale, bridge.ROUTE_PROTOCOL))
-    services.enable(result, bridge.UNIT, starts_next=unit_changed)
+    result.enable(bridge.UNIT, starts_next=unit_changed)
     if unit_changed or not is_in_effect():
         result.change("set the routes and packet rules", start)
     # Last, because pods start as soon as this file is there.

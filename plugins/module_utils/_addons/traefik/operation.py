@@ -204,26 +204,18 @@ def _run_trial_pod(kubectl: Kubectl, settings: Settings, timeout: int) -> None:
     readiness.check_reporting(nodes, "The ingress")
     node = min(nodes, key=lambda each: bool(readiness.pending(each)))
     pod = traefik.trial_pod(settings, node["metadata"]["name"])
-    try:
-        with kubectl.temporary([pod], "--timeout=60s"):
-            waiting.until_ready(kubectl, [pod], timeout, is_add_on=True)
-    except PortsideError as error:
-        raise PortsideError(
-            f"Traefik does not start with the new image and extra_args, so the running one was left alone. {error}"
-        ) from None
+    failure = "Traefik does not start with the new image and extra_args, so the running one was left alone"
+    with about(failure), kubectl.temporary([pod], "--timeout=60s"):
+        waiting.until_ready(kubectl, [pod], timeout, is_add_on=True)
 
 
 def _roll_back(kubectl: Kubectl, previous: list[Json], timeout: int, error: PortsideError) -> None:
     """Apply the previous objects again, if there are any, and report the failed rollout."""
     if not previous:
         return
-    try:
+    with about(f"The new ingress failed: {error}\nThe old one does not come back either"):
         undo = Plan()
         add_on.converge(undo, kubectl, INGRESS, traefik.NAME, previous, timeout)
         undo.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, node_ports.ingress_ports(kubectl)))
         undo.execute()
-    except PortsideError as second:
-        raise PortsideError(
-            f"The new ingress failed: {error}\nThe old one does not come back either: {second}"
-        ) from None
     raise PortsideError(f"The change of the ingress was rolled back: {error}")

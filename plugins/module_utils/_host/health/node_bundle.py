@@ -14,12 +14,12 @@ from ..._addons import registry
 from ..._model.base import documents, masking, toml, units
 from ..._model.base.errors import PortsideError
 from ..._model.base.masking import MASK
-from ..._model.base.values import Json, pretty
+from ..._model.base.values import pretty
 from ..._model.control_plane import components, encryption
 from ..._model.health import scrubbing
 from ..._model.node import containerd_config
 from ..._model.proxy import mirrors, proxy_files
-from ..kube.kubectl import SYSTEM, Kubectl, parse
+from ..kube.kubectl import SYSTEM, Kubectl
 from ..kubeadm import claims, kubeadm
 from ..node import cri, kubelet
 from ..system import commands, files, machine, state
@@ -154,7 +154,7 @@ def _cluster() -> Iterator[Source]:
         return
     for kind in _TABLES:
         yield f"cluster/{kind}.txt", partial(_table, kubectl, kind)
-    yield "cluster/nodes.yaml", lambda: documents.dump(scrubbing.document(_get(kubectl, "nodes")))
+    yield "cluster/nodes.yaml", lambda: documents.dump(scrubbing.document(kubectl.get("nodes", _QUICKLY)))
     for name in _CONFIG_MAPS:
         yield f"cluster/{name}.yaml", partial(_config_map, kubectl, name)
 
@@ -163,12 +163,8 @@ def _table(kubectl: Kubectl, kind: str) -> str:
     return kubectl.run("get", kind, "--all-namespaces", "--output=wide", _QUICKLY, timeout=20).stdout
 
 
-def _get(kubectl: Kubectl, *arguments: str) -> list[Json]:
-    return parse(kubectl.run("get", *arguments, "--ignore-not-found", "--output=json", _QUICKLY, timeout=20))
-
-
 def _config_map(kubectl: Kubectl, name: str) -> str:
-    found = _get(kubectl, "configmap", name, SYSTEM)
+    found = kubectl.get("configmap", name, SYSTEM, _QUICKLY)
     data = found[0].get("data", {}) if found else {}
     return "".join(
         f"# {key}\n{text if key == 'Corefile' else _yaml(text)}\n"

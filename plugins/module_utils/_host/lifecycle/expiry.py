@@ -15,18 +15,10 @@ from ..kube.kubectl import Kubectl
 from ..kubeadm import kubeadm
 from ..node import kubelet
 from ..proxy import trust
-from ..system import commands, files
+from ..system import files
 
 KUBELET_SERVING = "kubelet-serving"
 _KUBECONFIGS = ("admin", "super-admin", "controller-manager", "scheduler", "kubelet")
-
-
-def not_after(pem: str) -> float:
-    """When this certificate expires, in seconds since the epoch."""
-    answer = commands.run("openssl", "x509", "-noout", "-enddate", stdin=pem, check=False)
-    if not answer.ok:
-        raise PortsideError("openssl finds no certificate in it.")
-    return ssl.cert_time_to_seconds(answer.stdout.strip().partition("=")[2])
 
 
 def context(kubectl: Kubectl) -> Json:

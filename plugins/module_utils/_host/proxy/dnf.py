@@ -56,7 +56,7 @@ def _for_one_call(folder: Path, settings: ProxySettings) -> list[str]:
     differs = False
     for path in [CONFIGURATION, *REPOSITORIES.glob("*.repo")]:
         file = dnf_files.File(files.read(path) or "", 0o600)
-        wanted = dnf_files.with_proxy(file, settings) if settings.active else dnf_files.without_proxy(file)
+        wanted = dnf_files.with_proxy(file, settings)
         differs |= wanted.text != file.text
         files.write(folder / path.name, wanted.text, 0o600)
     return [f"--config={folder / CONFIGURATION.name}", f"--setopt=reposdir={folder}"] if differs else []

@@ -54,6 +54,12 @@ def read(path: str | Path) -> str | None:
         return None
 
 
+def head(path: str | Path, most_bytes: int) -> bytes:
+    """The start of a file that may be of any size."""
+    with open(path, "rb") as file:
+        return file.read(most_bytes)
+
+
 def sha256(file: IO[bytes]) -> bytes:
     """The digest of the rest of this file."""
     digest = hashlib.sha256()

@@ -36,15 +36,6 @@ def reload() -> None:
     commands.run("systemctl", "daemon-reload")
 
 
-def enable(unit: str, starts_next: bool = False) -> None:
-    """Enable the unit. `starts_next` skips the reload, which takes 0.3 s and which the start repeats."""
-    commands.run("systemctl", "enable", unit, *(["--no-reload"] if starts_next else []))
-
-
-def stop_and_disable(unit: str) -> None:
-    commands.run("systemctl", "disable", "--now", unit)
-
-
 def restart(unit: str) -> None:
     """Restart with the unit's files as they are now, also where an interrupted run wrote them."""
     reload()

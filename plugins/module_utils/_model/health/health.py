@@ -11,6 +11,7 @@ from ..base.values import Json, dig
 from ..control_plane import components
 from ..kube import objects, readiness
 from ..node import labels_and_taints
+from ..proxy import certificates
 
 WARNING_DAYS = 30
 # After the API server restarts, a kubelet or kube-proxy backs off twice, for up to a minute each, before it syncs.
@@ -72,10 +73,11 @@ def required_objects(add_on: str) -> list[Json]:
     return [objects.named("v1", kind, name, "kube-system") for kind, name in named]
 
 
-def certificate(name: str, path: str, expires: float, now: float) -> Json:
+def certificate(name: str, path: object, pem: str) -> Json:
     """A certificate's entry in a result, with its days left."""
+    expires = certificates.not_after(pem)
     when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(expires))
-    return {"name": name, "path": path, "expires": when, "days_left": int((expires - now) // 86400)}
+    return {"name": name, "path": str(path), "expires": when, "days_left": int((expires - time.time()) // 86400)}
 
 
 def is_due(found: Json) -> bool:

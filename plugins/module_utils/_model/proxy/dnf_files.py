@@ -35,6 +35,8 @@ def without_proxy(file: File) -> File:
 def with_proxy(file: File, settings: ProxySettings) -> File:
     """dnf.conf or a repository file with our blocks. It is closed to other users while it holds a password."""
     own = without_proxy(file)
+    if not settings.active:
+        return own
     general = None if "*" in settings.no_proxy else settings.proxy("https") or settings.proxy("http")
     text, limits, secret = "", [], False
     for section in re.split(r"(?m)^(?=\[)", own.text):

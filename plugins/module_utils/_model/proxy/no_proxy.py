@@ -61,10 +61,6 @@ def for_cluster(*, domain: str | None, networks: Iterable[str | None], hosts: It
     return normalise([entry for entry in (*LOOPBACK, *networks, *names) if entry])
 
 
-def networks_in(entries: Iterable[str]) -> list[str]:
-    return [entry for entry in entries if "/" in entry]
-
-
 def kind(entry: str) -> str:
     """What a normalised entry is: all, network, address, port, domain or name."""
     if entry == "*":

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote
 
@@ -221,9 +221,6 @@ class ProxySettings:
         if found:
             found["no_proxy"] = no_proxy_readers.variable(self.effective_no_proxy)
         return {spelling: value for name, value in found.items() for spelling in (name.upper(), name)}
-
-    def stored_form(self) -> Json:
-        return asdict(self)
 
     def _without_replaced_credentials(self, given: Json) -> ProxySettings:
         """A copy whose stored URLs have lost the credentials that are now given separately."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from ..base import values
 from ..base.errors import RESTORE, PortsideError
@@ -59,7 +59,6 @@ def seconds(value: object) -> int:
     return total
 
 
-def batches(workers: Sequence[str], at_once: int | str) -> list[list[str]]:
-    """The workers in groups of that number or share."""
-    size = at_once if isinstance(at_once, int) else max(len(workers) * int(at_once.rstrip("%")) // 100, 1)
-    return [list(workers[start : start + size]) for start in range(0, len(workers), size)]
+def batch_size(workers: int, at_once: int | str) -> int:
+    """How many of this many workers go at once, by a number or a share. At least one does."""
+    return max(min(at_once, workers) if isinstance(at_once, int) else workers * int(at_once.rstrip("%")) // 100, 1)

@@ -12,7 +12,7 @@ from ..base import masking, values
 from ..base.errors import PortsideError, refuse, setting, suggestion
 from ..base.values import Json, dig
 from ..control_plane import components
-from ..control_plane.flags import Flags
+from ..control_plane.flags import Flags, from_extra_args
 from ..kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY
 from ..kubeadm.kubeadm_config import KUBELET as KUBELET_CONFIG
 from . import field_names, versions
@@ -166,17 +166,11 @@ def _mode(tree: Json) -> str:
     return mode.strip() if isinstance(mode, str) and not _as_boolean(dig(tree, CLUSTER, "proxy", "disabled")) else ""
 
 
-def _extra_args(entries: Any) -> Flags:
-    """The flags in a list of {name, value}. What has the wrong shape is skipped, as other checks report it."""
-    if not isinstance(entries, list):
-        return {}
-    found: Flags = {}
-    for entry in entries:
-        if isinstance(name := dig(entry, "name"), str):
-            written = found.setdefault(name.replace("_", "-"), [])
-            if isinstance(entry.get("value"), str):
-                written.append(entry["value"])
-    return found
+def _extra_args(entries: object) -> Flags:
+    """The flags in an extraArgs list. Whoever applies a malformed list refuses it, so here it has none."""
+    with suppress(PortsideError, TypeError):
+        return {str(name).replace("_", "-"): given for name, given in from_extra_args(entries).items()}
+    return {}
 
 
 def _mapping(value: Any) -> Json:

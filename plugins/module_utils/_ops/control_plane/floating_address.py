@@ -13,7 +13,6 @@ from ..._model.base.errors import PortsideError
 from ..._model.base.values import option, required
 from ..._model.control_plane import floating
 from ..._model.control_plane.floating import CHECK, CONFIGURATION, UNIT
-from ..node import services
 from ..plan import Options, Plan
 
 _CLAIM_SECONDS = 20
@@ -43,7 +42,7 @@ def plan(options: Options) -> Plan:
 def remove(result: Plan) -> None:
     """Stop keepalived, which hands the address over, and remove its files."""
     if has_floating_address():
-        services.stop_and_disable(result, UNIT)
+        result.stop_and_disable(UNIT)
     if any([result.remove(path) for path in (CONFIGURATION, CHECK, systemd.UNITS / UNIT)]):  # noqa: C419
         result.then(partial(files.prune, Path(CHECK).parent))
         result.then(systemd.reload)
@@ -57,7 +56,7 @@ def _converge(result: Plan, address: str, link: str, own_address: str) -> None:
         (str(systemd.UNITS / UNIT), floating.unit(keepalived), 0o644),
     )
     rewritten = [result.file(*file) for file in wanted]
-    services.enable(result, UNIT)
+    result.enable(UNIT)
     if any(rewritten) or not _runs_with([path for path, *_ in wanted]):
         result.change(f"start {UNIT}", partial(_start, address))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from contextlib import suppress
 
 from ..._host.control_plane import etcd
@@ -52,7 +51,7 @@ def certificates() -> list[Json]:
     found = []
     for name, path in expiry.local_files().items():
         with suppress(PortsideError):  # verify.yml reports what cannot be read
-            found.append(health.certificate(name, str(path), expiry.not_after(expiry.read(path)), time.time()))
+            found.append(health.certificate(name, path, expiry.read(path)))
     return found
 
 

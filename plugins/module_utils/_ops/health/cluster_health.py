@@ -8,6 +8,7 @@ from ..._host.control_plane import etcd, static_pods
 from ..._host.kube import records
 from ..._host.kube.kubectl import SYSTEM
 from ..._host.kubeadm import config_maps, kubeadm
+from ..._host.lifecycle import expiry
 from ..._host.node import cni_files
 from ..._host.system import disks, files, state
 from ..._model.base.errors import SITE, remove_node_command
@@ -27,6 +28,9 @@ _REPAIR = f"Run {SITE} to make it again."
 
 def read(cluster: Reading) -> None:
     """Fill in the reading, and change nothing. `cluster.nodes` stays empty where the API server cannot list them."""
+    with cluster.reading("this host's files"):
+        if expiry.is_own_ca(expiry.context(cluster.kubectl)["ca"]):
+            cluster.own_node = kubeadm.node_name()
     causes = []
     with cluster.reading("etcd's disk"):
         causes = (disks.unmounted() or disks.lost_data()) if cluster.own_node else []

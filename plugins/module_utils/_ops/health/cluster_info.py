@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import time
 from pathlib import Path
 
 from ..._host.control_plane import static_pods
@@ -24,7 +23,6 @@ from .cluster_reading import Reading
 def plan(options: Options) -> Plan:
     cluster, result = Reading(Kubectl(options["kubeconfig"])), Plan()
     context = expiry.context(cluster.kubectl)
-    cluster.find_own_node()
     cluster_health.read(cluster)
     details = _details(cluster, context)
     for found in options.get("node_findings") or []:
@@ -86,25 +84,21 @@ def _details(cluster: Reading, context: Json) -> Json:
 
 def _certificates(cluster: Reading, context: Json) -> list[Json]:
     found = []
-
-    def add(name: str, path: object, pem: str) -> None:
-        found.append(health.certificate(name, str(path), expiry.not_after(pem), time.time()))
-
     local: dict[str, Path] = {}
     if cluster.own_node:
         with cluster.reading("this host's certificates"):
             local = expiry.local_files()
     for name, path in local.items():
         with cluster.reading(f"the certificate in {path}"):
-            add(name, path, expiry.read(path))
+            found.append(health.certificate(name, path, expiry.read(path)))
     if context["client"] and Path(cluster.kubectl.kubeconfig) not in local.values():
         with cluster.reading("the kubeconfig's certificate"):
-            add("kubeconfig", cluster.kubectl.kubeconfig, context["client"])
+            found.append(health.certificate("kubeconfig", cluster.kubectl.kubeconfig, context["client"]))
     with cluster.reading("the certificate that the API server presents"):
-        add("apiserver-served", urls.public(context["server"]), expiry.served(context))
+        found.append(health.certificate("apiserver-served", urls.public(context["server"]), expiry.served(context)))
     with cluster.reading("the ingress's default certificate"):
         if cluster.is_served and (pem := key_pair.in_use(cluster.kubectl)):
-            add("ingress", "portside_ingress_default_certificate", pem)
+            found.append(health.certificate("ingress", "portside_ingress_default_certificate", pem))
     if others := [name for name in cluster.control_planes if name != cluster.own_node]:
         cluster.not_checked.append(f"the certificate files on {', '.join(others)}: they can be read only there")
     return found

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ..._host.kube.kubectl import Kubectl
-from ..._host.kubeadm import kubeadm
-from ..._host.lifecycle import expiry
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
 from ..._model.kube import objects, readiness
@@ -39,12 +37,6 @@ class Reading:
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
-
-    def find_own_node(self) -> None:
-        """Set `own_node` if the kubeconfig leads to this host's cluster."""
-        with self.reading("this host's files"):
-            if expiry.is_own_ca(expiry.context(self.kubectl)["ca"]):
-                self.own_node = kubeadm.node_name()
 
     def ready_nodes(self) -> dict[str, Json]:
         """The Ready nodes that the run covers."""

@@ -68,7 +68,6 @@ def _await_health(result: Plan, kubectl: Kubectl, options: Options) -> None:
 
     def obstacle() -> str | None:
         readings.append(cluster := Reading(kubectl, scope=options["nodes"]))
-        cluster.find_own_node()
         cluster_health.read(cluster)
         cluster_probes.run(cluster, health.public_ports(options), options["write_probes"])
         return "\n".join(cluster.problems)

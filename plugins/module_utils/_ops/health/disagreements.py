@@ -5,8 +5,7 @@ from __future__ import annotations
 from concurrent.futures import ThreadPoolExecutor
 
 from ..._host.control_plane import static_pods
-from ..._host.kube.kubectl import SYSTEM
-from ..._host.kubeadm import kubeadm
+from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.node import kubelet
 from ..._host.system import files, processes
 from ..._model.base import documents
@@ -46,16 +45,13 @@ def of_control_planes(cluster: Reading) -> list[Json]:
 
 def of_kubelets(cluster: Reading) -> list[Json]:
     """Where the kubelets run with other values than their ConfigMap has."""
-    stored = cluster.get("configmap", "kubelet-config", SYSTEM)
-    wanted = documents.read(dig(stored, "kubelet-config", "data", "kubelet", default=""))
-    if not wanted:
-        raise PortsideError("the cluster has no ConfigMap kube-system/kubelet-config.")
+    wanted = config_maps.document(cluster.kubectl, config_maps.KUBELET)
     with ThreadPoolExecutor(kubelet.ASKED_AT_ONCE) as pool:
         answers = {name: pool.submit(_configz, cluster, name) for name in cluster.nodes}
     found = []
     for name, answer in answers.items():
         with cluster.reading(f"the kubelet on {name}"):
-            found += drift.of_kubelet(name, wanted[0], answer.result())
+            found += drift.of_kubelet(name, wanted, answer.result())
     return found
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from pathlib import Path
 
 from ..._host.health import pod_traffic
@@ -12,7 +11,6 @@ from ..._host.system import commands, namespaces
 from ..._model.base.errors import PortsideError, refuse
 from ..._model.base.values import Json
 from ..._model.health import health, pod_network
-from ..._model.proxy import certificates
 from ..plan import Options, Plan
 from ..proxy import node_proxy
 
@@ -53,9 +51,7 @@ def traffic_problems(node: str, source: Path, targets: list[Json], cni: str | No
 def of_trusted_cas() -> tuple[list[str], list[str]]:
     """The problems and the warnings of ca_certificates. One that has expired may have its successor beside it."""
     found = [
-        health.certificate(
-            kubeadm.certificate_subject(pem), "portside_ca_certificates", certificates.not_after(pem), time.time()
-        )
+        health.certificate(kubeadm.certificate_subject(pem), "portside_ca_certificates", pem)
         for pem in node_proxy.stored().ca_certificates
     ]
     due = [f"On {kubeadm.node_name()}: {health.expiry_sentence(each)}" for each in found if health.is_due(each)]

@@ -21,6 +21,7 @@ from ..._model.control_plane import components, static_pod
 from ..._model.health import health
 from ..._model.kubeadm import kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER
+from ..._model.proxy import certificates
 from ..control_plane import pod_change
 from ..health import cluster_facts
 from ..plan import Options, Plan
@@ -171,7 +172,7 @@ def _bootstrap(token: str | None) -> None:
         )
 
     def obstacle() -> str | None:
-        is_valid = expiry.not_after(expiry.read(kubeadm.KUBELET_KUBECONFIG)) > time.time()
+        is_valid = certificates.not_after(expiry.read(kubeadm.KUBELET_KUBECONFIG)) > time.time()
         return None if is_valid else kubelet.recent_errors() or "it says nothing"
 
     _write_kubeconfig(kubeadm.BOOTSTRAP_KUBECONFIG, {"token": token})

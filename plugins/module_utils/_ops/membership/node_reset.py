@@ -15,7 +15,7 @@ from ..._model.base.errors import remove_node_command
 from ..._model.control_plane import quorum
 from .. import firewall
 from ..control_plane import floating_address, supplied_files
-from ..node import containerd, hosts_entry, kernel, registry_mirrors, services
+from ..node import containerd, hosts_entry, kernel, registry_mirrors
 from ..plan import Options, Plan
 from ..ports import source_ports
 from ..proxy import node_proxy
@@ -81,7 +81,7 @@ def _plan_services(result: Plan, own_containerd: bool) -> None:
     of_add_ons = [f"{name}.service" for name in registry.of_all("units")]
     for unit in (kubelet.UNIT, *of_add_ons, *([containerd.UNIT] if own_containerd else [])):
         if units.is_ours(files.read(systemd.UNITS / unit)):
-            services.stop_and_disable(result, unit)
+            result.stop_and_disable(unit)
             result.give_back(systemd.UNITS / unit)
     result.remove(containerd.REVISION_DROP_IN)
     registry_mirrors.converge(result, {})

@@ -16,7 +16,6 @@ from ..._model.base.values import Json, digest
 from ..._model.node import containerd_adoption, containerd_config
 from .. import transaction
 from ..plan import Plan
-from . import services
 
 UNIT = "containerd.service"
 CONFIGURATION = containerd_config.CONFIGURATION
@@ -100,7 +99,7 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
         CONFIGURATION: {"text": text, "mode": 0o600},  # it may hold registry credentials
         str(REVISION_DROP_IN): {"text": drop_in, "mode": 0o644},
     }
-    services.enable(result, UNIT, starts_next=not running)
+    result.enable(UNIT, starts_next=not running)
     if running and old not in (None, text) and not asked.reinstalled:
         result.change(f"write {CONFIGURATION}", None, _shown(old or ""), _shown(text))
         result.change(f"restart {UNIT}")

@@ -27,7 +27,7 @@ from .. import firewall
 from ..plan import Options, Plan
 from ..ports import source_ports
 from ..proxy import node_proxy
-from . import containerd, existing_containerd, hosts_entry, kernel, node_name, registry_mirrors, selinux, services
+from . import containerd, existing_containerd, hosts_entry, kernel, node_name, registry_mirrors, selinux
 
 BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl", "python3-yaml")
 _PACKAGED = ("containerd", "runc")
@@ -173,6 +173,6 @@ def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str,
 
 def _plan_kubelet(result: Plan) -> None:
     unit_changed = _plan_unit(result, kubelet.UNIT, units.KUBELET)
-    services.enable(result, kubelet.UNIT, starts_next=not kubeadm.is_member())
+    result.enable(kubelet.UNIT, starts_next=not kubeadm.is_member())
     if kubeadm.is_member() and (unit_changed or not systemd.is_active(kubelet.UNIT)):
         result.change(f"restart {kubelet.UNIT}", partial(systemd.restart, kubelet.UNIT))

@@ -6,6 +6,7 @@ import copy
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 
 from ..._host.kube import records
 from ..._host.kube.kubectl import APPLY, SYSTEM, Kubectl, parse
@@ -28,7 +29,7 @@ class KeptPorts:
 
     def __init__(self, result: Plan, kubectl: Kubectl) -> None:
         self._result, self._kubectl = result, kubectl
-        self._holders: dict[int, str] | None = None
+
         # The user's own version of each Service whose ports come from our record.
         self._recalled: dict[str, Json] = {}
         # The Services that no dry run would pass while a placeholder has their port.
@@ -41,7 +42,7 @@ class KeptPorts:
         named: dict[int, str] = {}
         for item, twin in (pair for pair in pairs if has_node_ports(pair[0])):
             for number in sorted(numbers(item) - numbers(twin or {})):
-                self._plan_claim(item, number, named.get(number) or self._holder(number))
+                self._plan_claim(item, number, named.get(number) or self._holders.get(number))
                 named[number] = objects.label(item).removeprefix("Service ")
 
         def filled(item: Json, twin: Json | None) -> Json:
@@ -126,7 +127,7 @@ class KeptPorts:
     def _recall(self, item: Json, record: Json, named: dict[int, str]) -> Json:
         earlier = record.get(_key(self._with_namespace(item)), {})
         inherited = numbers(service_ports.with_earlier_ports(item, earlier)) - numbers(item)
-        lost = {number: holder for number in inherited if (holder := named.get(number) or self._holder(number))}
+        lost = {number: holder for number in inherited if (holder := named.get(number) or self._holders.get(number))}
         self._result.warnings += [
             f"{objects.label(item)} gets a new node port: its old one, {number}, is held by "
             f"{service_ports.holder_text(holder)}."
@@ -151,12 +152,12 @@ class KeptPorts:
                     "the range. Widen node_port_range, or name another nodePort."
                 )
 
-    def _holder(self, number: int) -> str | None:
-        if self._holders is None:
-            self._holders = {}
-            with suppress(PortsideError):
-                self._holders = service_ports.holders(self._kubectl.services())
-        return self._holders.get(number)
+    @cached_property
+    def _holders(self) -> dict[int, str]:
+        """The Service that holds each node port. Empty for a user who may not list them all."""
+        with suppress(PortsideError):
+            return service_ports.holders(self._kubectl.services())
+        return {}
 
     def _record(self) -> Json:
         may_read = self._kubectl.run("auth", "can-i", "get", "configmaps", SYSTEM, check=False).ok

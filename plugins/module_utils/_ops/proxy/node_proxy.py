@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from ..._host.kubeadm import kubeadm
@@ -70,7 +70,7 @@ def cluster_entries(
     domain: str | None = None,
 ) -> list[str]:
     """What this node must reach directly. Stored networks that hold the node stand for its own subnet."""
-    known = no_proxy.networks_in(settings.cluster_no_proxy)
+    known = [entry for entry in settings.cluster_no_proxy if no_proxy.kind(entry) == "network"]
     subnets = [each.network for each in interface.per_family if not addresses.within(each.address, known)]
     hosts = [name, *(each.address for each in interface.per_family)]
     if endpoint and (host := addresses.split_host_port(endpoint)[0]) not in settings.cluster_no_proxy:
@@ -151,7 +151,7 @@ def converge(result: Plan, settings: ProxySettings, services: list[str] | None, 
     if {"no_proxy", "http_proxy", "https_proxy"} & set(changed):
         result.warnings += [f"no_proxy: {limit}" for limit in limits]
     if state.load(state.PROXY) is None or (settings, services) != (stored(), stored_services()):
-        record = {"settings": settings.stored_form(), "services": services}
+        record = {"settings": asdict(settings), "services": services}
         result.change("store the proxy settings", partial(state.save, state.PROXY, record))
     _write(result, settings, services)
     shown = settings.environment(credentials=False)
@@ -187,11 +187,9 @@ class _Service:
 
     def departures(self) -> str:
         environment = systemd.environment(self.unit)
-        return (
-            ""
-            if environment is None
-            else "; ".join(proxy_files.process_differences(environment, self.settings, self.pems))
-        )
+        if environment is None:
+            return ""
+        return "; ".join(proxy_files.process_differences(environment, self.settings, self.pems))
 
 
 def _write(result: Plan, settings: ProxySettings, services: list[str]) -> None:
