@@ -88,5 +88,7 @@ plugin_routing:
       action_plugin: portside.k8s.on_node
     node_upgrade:
       action_plugin: portside.k8s.on_node
+    restore_check:
+      action_plugin: portside.k8s.on_node
     secret_encryption:
       action_plugin: portside.k8s.on_node

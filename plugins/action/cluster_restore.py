@@ -11,17 +11,14 @@ from ..plugin_utils.steps.node_action import NodeAction
 class ActionModule(NodeAction):
     _supports_async = False
 
-    def act(self) -> Json:
+    def send_alone(self, arguments: Json) -> Json:
         """Run the module with a copy of the archive, which is too large and too secret for its options."""
-        with self.remote_file("backup.tar.gz") as self._remote:
-            return super().act()
-
-    def arguments(self) -> Json:
-        if not self.args.get("src"):
-            return self.args
-        path = local_files.expanded(str(self.args["src"])).absolute()
+        if not arguments.get("src"):
+            return super().send_alone(arguments)
+        path = local_files.expanded(str(arguments["src"])).absolute()
         if not path.is_file():
             raise PortsideError(f"src: there is no file {path} on the controller.")
-        if not self.check_mode:
-            self.put_file(path, self._remote)
-        return {**self.args, "src": self._remote}
+        with self.remote_file("backup.tar.gz") as remote:
+            if not self.check_mode:
+                self.put_file(path, remote)
+            return super().send_alone({**arguments, "src": remote})

@@ -36,16 +36,21 @@ _raw:
 
 from typing import Any
 
-from ..module_utils._model.base.errors import PREFIX
-from ..module_utils._model.base.values import Json
+from ansible.errors import AnsibleError
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils._model.base.errors import PREFIX, PortsideError, message_of
 from ..plugin_utils.inventory import inventory
-from ..plugin_utils.runner.lookup import Lookup
+from ..plugin_utils.runner import lookup
 
 
-class LookupModule(Lookup):
-    def look_up(self, terms: list[str], variables: Json, options: Json) -> list[Any]:
+class LookupModule(LookupBase):
+    def run(self, terms: list[str], variables: Any = None, **options: Any) -> list[Any]:
         if "host" in options:
             other = variables["hostvars"][options["host"]]
             variables = {PREFIX + name: other[PREFIX + name] for name in terms if PREFIX + name in other}
-        reader = inventory.Reader(*self.templating)
-        return [inventory.for_module(variables, reader, name) for name in terms]
+        reader = inventory.Reader(*lookup.templating(self))
+        try:
+            return [inventory.for_module(variables, reader, name) for name in terms]
+        except PortsideError as error:
+            raise AnsibleError(message_of(error)) from None

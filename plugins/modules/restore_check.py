@@ -12,7 +12,7 @@ description:
     and stops nothing. When it refuses, it removes the unpacked backup.
 options:
   init:
-    description: The options that M(portside.k8s.kubeadm_init) will get. The action fills in all options from the plan.
+    description: The options that M(portside.k8s.kubeadm_init) will get.
     type: raw
     required: true
   cni:
@@ -39,6 +39,7 @@ extends_documentation_fragment:
 EXAMPLES = r"""
 - name: Check the settings against the backup
   portside.k8s.restore_check:
+    from_plan: true
 """
 
 RETURN = r"""

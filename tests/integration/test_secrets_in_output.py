@@ -50,10 +50,22 @@ def prefixed(settings):
     return {f"portside_{name}": value for name, value in settings.items()}
 
 
+# What a step gets in a real play, where the plan has been through a registered variable.
+DOCUMENTS_LOOKUP = """
+from ansible.plugins.lookup import LookupBase
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.inventory import Reader
+from ansible_collections.portside.k8s.plugins.plugin_utils.steps.context import StepContext
+
+class LookupModule(LookupBase):
+    def run(self, terms, variables):
+        return StepContext("cp1", variables, Reader(self._templar, self._loader)).kubeadm_documents()
+"""
+
+
 def options(module, given=None, variables=SETTINGS):
     known = {**prefixed(variables), "groups": {"control_plane": ["cp1"]}}
     known["k8s_plan"] = {**inventories.plan(**SETTINGS), "parts": ["control_plane", "verify"]}
-    known["ansible_play_hosts"] = ["cp1", "w1"]
+    known |= {"ansible_play_hosts": ["cp1", "w1"], "inventory_hostname": "cp1", "portside_kubernetes_version": "1.36.1"}
     context = StepContext("cp1", known, inventory.Reader(Templar(), DataLoader()))
     return site.BY_MODULE[module].complete_options(context, given or {})
 
@@ -72,12 +84,14 @@ def test_validate_masks_secrets_and_shows_what_is_harmless(tmp_path):
 def test_the_plan_and_the_log_have_no_secret_and_a_role_gets_the_true_documents(tmp_path):
     facts = {host: inventories.host_facts(host, f"192.0.2.{n}", {}) for n, host in enumerate(("cp1", "w1", "w2"), 1)}
     documents, log = tmp_path / "documents.json", tmp_path / "ansible.log"
-    save = {"content": "{{ query('portside.k8s.kubeadm_documents') | to_json }}", "dest": str(documents)}
+    save = {"content": "{{ query('documents') | to_json }}", "dest": str(documents)}
     steps = [
         {"ansible.builtin.set_fact": {"ansible_facts": {"k8s_node": "{{ known[inventory_hostname] }}"}}},
         {"portside.k8s.cluster_plan": {"purpose": "site"}, "run_once": True, "register": "k8s_plan"},
         {"ansible.builtin.copy": save, "run_once": True, "delegate_to": "localhost", "no_log": True},
     ]
+    (tmp_path / "lookup_plugins").mkdir()
+    (tmp_path / "lookup_plugins/documents.py").write_text(DOCUMENTS_LOOKUP)
     (tmp_path / "hosts.ini").write_text(INI)
     (tmp_path / "play.yml").write_text(json.dumps([{"hosts": "all", "gather_facts": False, "tasks": steps}]))
     run = playbook(
@@ -97,6 +111,9 @@ def test_the_modules_get_the_true_values():
     init = options("kubeadm_init")
     assert (init["corefile"], init["etcd_args"]) == (COREFILE, {"discovery-password": ["hush 9"]})
     assert init["config"][0]["apiServer"]["extraEnvs"] == VARIABLES
+    (cluster,) = options("cluster_restore", {"stage": "clear"})["config"]
+    assert cluster["apiServer"]["extraEnvs"] == VARIABLES
+    assert options("restore_check")["init"] == init
     assert options("ingress_traefik")["extra_args"]["tracing.otlp.http.headers.X-Team"] == ["hush-7"]
     assert options("cluster_verify")["kubelet_config"] == SETTINGS["kubelet_config"]
     patch = {"staticPodURLHeader": {"X-Site": ["********"], "X-Old": None}, "maxPods": None}

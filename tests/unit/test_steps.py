@@ -14,8 +14,6 @@ from tests.unit.test_cluster_life import BLANK, planned
 ROLES = PROJECT / "roles"
 TASK_FILES = sorted(ROLES.glob("*/tasks/*.yml"))
 ON_NODES = [path.stem for path in (PROJECT / "plugins/modules").glob("*.py") if "MODULE = " in path.read_text()]
-# Their actions fill in the required options.
-FILLED_IN = ("restore_check",)
 
 
 def flattened(tasks):
@@ -68,7 +66,7 @@ def test_a_task_gives_its_module_the_options_that_it_has_and_needs(path):
             if given.pop("from_plan", False):
                 assert given.keys() <= {*declared, *site.BY_MODULE[name].inputs}
                 assert given.keys() >= {*site.BY_MODULE[name].inputs}
-            elif name not in FILLED_IN:
+            else:
                 assert {each for each in declared if declared[each].get("required")} <= given.keys() <= declared.keys()
 
 

@@ -25,7 +25,7 @@ class NodeAction(RemoteAction):
         arguments = self.arguments()
         if self.part and self.module_name in site.SHARED:
             return self.send(payload.checked(self.module_name, arguments))
-        return self._send_alone(arguments)
+        return self.send_alone(arguments)
 
     def arguments(self) -> Json:
         """The task's arguments. YAML reads the password 0123 as 83, so text is taken as it was typed."""
@@ -45,7 +45,8 @@ class NodeAction(RemoteAction):
         request = {"call": payload.call(name, complete, pull=pull or ()), "locks": payload.module(name).locks}
         return payload.send(self, site.SHARED, request)
 
-    def _send_alone(self, arguments: Json) -> Json:
+    def send_alone(self, arguments: Json) -> Json:
+        """Run the task's module from a payload of its own."""
         self._announce(arguments)
         return self.execute(sealing.sealed(arguments))
 
@@ -59,7 +60,7 @@ class NodeAction(RemoteAction):
             return known
         complete = step.complete_options(context, given)
         if step.module not in site.SHARED:
-            return self._send_alone({name: value for name, value in complete.items() if value is not None})
+            return self.send_alone({name: value for name, value in complete.items() if value is not None})
         return self.send(complete, options.images_to_pull(context, step.module))
 
     def _announce(self, arguments: Json) -> None:

@@ -8,12 +8,13 @@ from ...module_utils._addons.traefik import manifest as traefik
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.control_plane import floating
 from ...module_utils._model.health import pod_network
-from ...module_utils._model.kubeadm.kubeadm_config import CONTROL_PLANE_TAINT
+from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT
 from ...module_utils._model.releases.versions import DEFAULT_IMAGE_REPOSITORY
 from ..inventory import fetching, inventory, layout, manifests, networking
 from ..support import diagnose_options
 from . import payload
 from .context import StepContext
+from .step import Step
 
 
 def node_diagnose(context: StepContext, given: Json) -> Json:
@@ -95,6 +96,20 @@ def node_upgrade(context: StepContext, given: Json) -> Json:
     return {
         "config": context.kubeadm_documents(),
         "images": fetching.node_images(context.cluster, context.is_control_plane),
+    }
+
+
+def cluster_restore(context: StepContext, given: Json) -> Json:
+    return {"config": [each for each in context.kubeadm_documents() if each["kind"] == CLUSTER]}
+
+
+def restore_check(init: Step, context: StepContext, given: Json) -> Json:
+    """What site.yml will ask for once the backup is in place. `init` is the step that will build the cluster."""
+    return {
+        "init": init.complete_options(context, {}),
+        "cni": context.cluster["cni"],
+        "public_ports": networking.public_ports(context.cluster),
+        "manifest_urls": fetching.manifest_urls(inventory.read_host(context.variables, context.reader)),
     }
 
 

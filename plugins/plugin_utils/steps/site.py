@@ -90,6 +90,7 @@ _init = partial(
     ),
     options=options.kubeadm_init,
 )
+_FIRST_START = _init("control_plane/init", hosts=_once_if(lambda plan: not plan.is_built))
 _join = partial(
     Step,
     module="kubeadm_join",
@@ -137,7 +138,7 @@ STEPS = [
         options.control_plane_vip,
         survey=_as_it_is,
     ),
-    _init("control_plane/init", hosts=_once_if(lambda plan: not plan.is_built)),
+    _FIRST_START,
     Step("control_plane/etcd_quota", "etcd_maintenance", _once_if(lambda plan: plan.etcd_quota is not None)),
     Step("control_plane/endpoint", "cluster_endpoint", lambda plan: plan.moving),
     _init(CHANGE, hosts=lambda plan: plan.control_planes if plan.is_built else [], survey=_if_current(lambda _: {})),
@@ -212,8 +213,12 @@ _UPGRADE = Step(
     _same("kubernetes_version versions checksums on_override"),
     options.node_upgrade,
 )
+_RESTORE = [
+    Step("restore/main", "cluster_restore", _every_host, options=options.cluster_restore),
+    Step("restore/main", "restore_check", _every_host, options=partial(options.restore_check, _FIRST_START)),
+]
 # A task finds its options by its module's name.
-BY_MODULE = {step.module: step for step in (*STEPS, _UPGRADE)}
+BY_MODULE = {step.module: step for step in (*STEPS, _UPGRADE, *_RESTORE)}
 # The modules of the usual run, which share one payload. Those of rare steps would only make it larger.
 SHARED = sorted(
     {step.module for step in STEPS if step.settings or step.options is not Step.options}

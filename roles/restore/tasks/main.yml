@@ -16,9 +16,9 @@
 
 - name: Check that the hosts can be cleared
   portside.k8s.cluster_restore:
+    from_plan: true
     stage: clear
     control_plane: "{{ 'control_plane' in group_names }}"
-    config: "{{ query('portside.k8s.kubeadm_documents') | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
   check_mode: true
   diff: false
   changed_when: false
@@ -26,16 +26,17 @@
 
 - name: Unpack the backup, before anything is stopped
   portside.k8s.cluster_restore:
+    from_plan: true
     stage: unpack
     src: "{{ k8s_plan.cluster.snapshot }}"
     kubernetes_version: "{{ k8s_plan.cluster.kubernetes_version }}"
-    config: "{{ query('portside.k8s.kubeadm_documents') | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
     node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
     node_address: "{{ k8s_plan.hosts[inventory_hostname].node_address }}"
   when: inventory_hostname == k8s_plan.control_plane
 
 - name: Check the settings against the backup
   portside.k8s.restore_check:
+    from_plan: true
   when: inventory_hostname == k8s_plan.control_plane
 
 # A cluster that cannot be backed up may be the very reason for the restore.
@@ -55,15 +56,15 @@
 
 - name: Clear the control planes, and the workers that the backup does not know
   portside.k8s.cluster_restore:
+    from_plan: true
     stage: clear
     control_plane: "{{ 'control_plane' in group_names }}"
-    config: "{{ query('portside.k8s.kubeadm_documents') | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
   when: inventory_hostname in k8s_plan.cleared
 
 - name: Put the data, the CAs and the keys in place
   portside.k8s.cluster_restore:
+    from_plan: true
     stage: install
-    config: "{{ query('portside.k8s.kubeadm_documents') | selectattr('kind', 'eq', 'ClusterConfiguration') }}"
     nodes: "{{ k8s_plan.node_names }}"
     kept_nodes: "{{ k8s_plan.kept_nodes }}"
   when: inventory_hostname == k8s_plan.control_plane
