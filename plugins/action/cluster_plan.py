@@ -10,7 +10,7 @@ from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json
 from ..module_utils._model.health.facts import Facts, NodeFacts
 from ..plugin_utils.artifacts import outputs
-from ..plugin_utils.cluster import operating, planning, refusing, resetting, restoring, upgrading
+from ..plugin_utils.cluster import operating, planning, resetting, restoring, upgrading
 from ..plugin_utils.cluster.desired_state import DesiredState
 from ..plugin_utils.inventory import loading, settings
 from ..plugin_utils.inventory.inventory import Inventory
@@ -36,7 +36,7 @@ OPTIONS: Json = {
 class ActionModule(Action):
     def act(self) -> Json:
         options = self.options(OPTIONS)
-        with refusing.saying_what_changed(self.variables):
+        with loading.saying_what_changed(self.variables):
             self._check_play()
             inventory = loading.read(self)
             outputs.check(inventory, outputs.kinds_of_play(self.variables), self.variables)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..module_utils._model.base.values import Json
-from ..plugin_utils.inventory import inventory, layout
+from ..plugin_utils.inventory import effective, inventory, layout
 from ..plugin_utils.runner import slow_sudo
 from ..plugin_utils.steps.node_action import NodeAction
-from ..plugin_utils.support import bundle, diagnose_options
+from ..plugin_utils.support import bundle
 
 
 class ActionModule(NodeAction):
@@ -15,6 +15,6 @@ class ActionModule(NodeAction):
 
     def arguments(self) -> Json:
         given = inventory.read_host(self.variables, inventory.Reader(*self.templating))
-        needs = diagnose_options.for_host(given, layout.CONTROL_PLANE in self.variables["group_names"])
+        needs = effective.diagnose_options(given, layout.CONTROL_PLANE in self.variables["group_names"])
         room = bundle.bytes_per_node(len(self.variables["ansible_play_hosts_all"]))
         return {**super().arguments(), "wanted": {**needs, "bundle_bytes": room}}

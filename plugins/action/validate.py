@@ -8,7 +8,6 @@ from ..module_utils._model.base import masking
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json, pretty
 from ..plugin_utils.artifacts import artifact_files, outputs
-from ..plugin_utils.cluster import refusing
 from ..plugin_utils.inventory import loading, local_files, report, settings
 from ..plugin_utils.runner import output
 from ..plugin_utils.runner.action import Action
@@ -30,7 +29,7 @@ class ActionModule(Action):
             chosen.check(is_site=options["has_tags"])
             if not (chosen.parts if options["has_tags"] else chosen.take_all):
                 return {"skipped": True, "msg": "The tags select no part of this playbook."}
-        with refusing.saying_what_changed(self.variables):
+        with loading.saying_what_changed(self.variables):
             inventory = loading.read(self)
             outputs.check(inventory, options["writes"], self.variables)
             for warning in inventory.problems.warnings.lines():

@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import importlib
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypedDict
 
+from .._host.kubeadm import kubeadm
+from .._host.node import cri
 from .._host.system import commands
 from .._model.base.errors import PortsideError
 from .._model.base.values import Json
+from .._model.kubeadm.kubeadm_config import CLUSTER
+from .._model.releases import images
 from .plan import Options, Plan
+
+_PULLS_AT_ONCE = 3
 
 
 class Call(TypedDict):
@@ -29,10 +36,8 @@ def plan_call(call: Call) -> Plan:
     """Plan one operation, and the pull of its images."""
     result: Plan = importlib.import_module(call["operation"]).plan(call["options"])
     if call["pull"]:
-        from .node import prefetch
-
         is_init = call["operation"].endswith("kubeadm_init")
-        prefetch.add(result, call["pull"], call["options"]["kubernetes_version"], beside_last_step=is_init)
+        _plan_pulling(result, call["pull"], call["options"]["kubernetes_version"], beside_last_step=is_init)
     return result
 
 
@@ -73,3 +78,32 @@ def _until_first_change(calls: list[Call]) -> list[Plan]:
             break
         found.append(planned)
     return found
+
+
+def _plan_pulling(result: Plan, references: list[str], kubernetes_version: str, beside_last_step: bool) -> None:
+    """Add a step that pulls these images: after the plan's last step, or beside it.
+
+    The last step of a first kubeadm_init is light, and mostly waits for the API server.
+    """
+    last = Plan(steps=[result.steps.pop()] if beside_last_step else [])
+
+    def both() -> None:
+        with ThreadPoolExecutor(1) as pool:
+            pulling = pool.submit(_pull, references, kubernetes_version)
+            last.execute()
+            pulling.result()
+
+    result.then(both)
+
+
+def _pull(references: list[str], kubernetes_version: str) -> None:
+    """Pull images ahead of the kubelet. One that fails is left to the kubelet, whose error says why."""
+    # Only kubeadm knows its tags of etcd and CoreDNS.
+    known = kubeadm.images({CLUSTER: {"kubernetesVersion": f"v{kubernetes_version}"}})
+    tagged = []
+    for image in map(images.parse, references):
+        if image.tag or image.digest:
+            tagged.append(str(image))
+        elif own := known.get(image.path.rpartition("/")[2]):
+            tagged.append(f"{image}:{images.parse(own).tag}")
+    commands.in_parallel(cri.try_to_pull, tagged, _PULLS_AT_ONCE)

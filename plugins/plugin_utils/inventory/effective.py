@@ -19,6 +19,11 @@ from . import addressing, fetching, networking
 from .inventory import Inventory
 from .problems import Problems
 
+_FOR_DIAGNOSIS = (
+    *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "no_proxy", "ca_certificates"),
+    *("download_mirrors", "registry_mirrors", "node_name", "node_address", "control_plane_endpoint"),
+    *("kubernetes_version", "versions", "checksums", "containerd", "service_cidr", "allow_irreversible"),
+)
 DOCUMENTS = {name: kind for kind, name in errors.DOCUMENTS.items()}
 _HTTP, _HTTPS = f"{PREFIX}http_proxy", f"{PREFIX}https_proxy"
 # The per-host settings that _check_hosts reads.
@@ -146,3 +151,14 @@ def cluster_no_proxy(cluster: Json, own: Json, networks: Iterable[str], api_addr
         networks=[cluster["pod_cidr"], cluster["service_cidr"], *networks],
         hosts=[own["node_name"], *known, *api_hosts(cluster), *api_addresses],
     )
+
+
+def diagnose_options(given: Json, is_control_plane: bool) -> Json:
+    """The option `wanted` of node_diagnose. `given` has all settings, as the host's variables have them."""
+    return {
+        **{name: given[name] for name in _FOR_DIAGNOSIS},
+        "cluster_no_proxy": cluster_no_proxy(given, given, given["node_cidrs"]),
+        "has_registry_config": containerd_config.has_registry_settings(given["containerd_config"]),
+        "images": fetching.node_images(given, is_control_plane),
+        "urls": fetching.manifest_urls(given) if is_control_plane else [],
+    }

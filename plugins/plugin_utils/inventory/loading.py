@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...module_utils._model.base.errors import PREFIX, PortsideError, suggestion
+from ...module_utils._model.base.values import Json
 from ..artifacts import artifacts_folder, awx
 from ..artifacts.owner import Machine, Owner
 from ..runner import limit, output
 from ..runner.action import Action
 from . import effective, inventory, layout, variable_files
-from .problems import Problems
+from .problems import Problems, Refusal, first_few
 
 
 def read(action: Action) -> inventory.Inventory:
@@ -81,3 +83,21 @@ def _inventory_files(action: Action) -> list[Path]:
 
 def _groups(action: Action) -> dict[str, list[str]]:
     return {str(name): list(map(str, hosts)) for name, hosts in action.variables["groups"].items()}
+
+
+@contextmanager
+def saying_what_changed(variables: Json) -> Iterator[None]:
+    """Replace a refusal's "No host was changed." where that is not true.
+
+    A refusal may follow an earlier play, as in an upgrade, or the edit of /etc/hosts for a sudo that waits for DNS.
+    """
+    try:
+        yield
+    except Refusal as refusal:
+        hosts = {str(name): variables["hostvars"][name] for name in layout.nodes(variables["groups"])}
+        *problems, ending = refusal.args
+        if any("cluster" in own.get("k8s_plan", {}) for own in hosts.values()):
+            ending = "What ran before this check stays as it is."
+        elif edited := [name for name, own in hosts.items() if own.get("_k8s_facts", {}).get("changed")]:
+            ending = f"Only /etc/hosts was changed, on {first_few(edited)}."
+        raise PortsideError(*problems, ending) from None

@@ -10,15 +10,14 @@ from ...module_utils._model.control_plane import floating
 from ...module_utils._model.health import pod_network
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT
 from ...module_utils._model.releases.versions import DEFAULT_IMAGE_REPOSITORY
-from ..inventory import fetching, inventory, layout, manifests, networking
-from ..support import diagnose_options
+from ..inventory import effective, fetching, inventory, layout, manifests, networking
 from . import payload
 from .context import StepContext
 from .step import Step
 
 
 def node_diagnose(context: StepContext, given: Json) -> Json:
-    needs = diagnose_options.for_host(inventory.read_host(context.variables, context.reader), context.is_control_plane)
+    needs = effective.diagnose_options(inventory.read_host(context.variables, context.reader), context.is_control_plane)
     return {"quick": True, "cluster_no_proxy": context.own["cluster_no_proxy"], "wanted": needs}
 
 
