@@ -104,8 +104,7 @@ class DesiredState:
 
     upgrade: Upgrade | None = None
 
-    # For a restore: whether there is a cluster to back up first, the hosts to clear, and the Nodes that stay.
-    runs_a_cluster: bool = False
+    # For a restore: the hosts to clear, and the Nodes that stay.
     cleared: Sequence[str] = ()
     kept_nodes: Sequence[str] = ()
 

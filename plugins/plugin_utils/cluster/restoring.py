@@ -87,7 +87,6 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     return replace(
         planned,
         warnings=[*planned.warnings, *deleted],
-        runs_a_cluster=facts[first]["role"] == "control_plane",
         cleared=[host for host in in_play if host not in kept],
         kept_nodes=[facts[host]["name"] for host in kept],
     )

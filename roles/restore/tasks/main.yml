@@ -45,7 +45,7 @@
     dest: "{{ k8s_plan.cluster.artifacts_dir }}/backups/"
   register: _k8s_backup
   failed_when: false
-  when: inventory_hostname == k8s_plan.control_plane and k8s_plan.runs_a_cluster
+  when: inventory_hostname == k8s_plan.control_plane and ansible_facts.k8s_node.role == 'control_plane'
 
 - name: Say where that backup is
   ansible.builtin.debug:
