@@ -80,7 +80,7 @@ class Action(ActionBase):
     def written_args(self) -> Json:
         """Those that the task itself has, without the play's module_defaults."""
         source = self._task.get_ds()
-        written = source.get(self._task.action) or source.get("args") or {}
+        written = {*(source.get(self._task.action) or ()), *source.get("args", ())}
         return {name: value for name, value in self.args.items() if name in written}
 
     @property
