@@ -34,15 +34,10 @@
   when: _k8s_is_pending and 'control_plane' in group_names
 
 - name: Check that the cluster accepts the add-ons
-  action: portside.k8s.{{ item }}
-  args:
-    from_plan: true
-  delegate_to: "{{ k8s_plan.control_plane }}"
-  run_once: true
-  check_mode: true
-  diff: false
-  changed_when: false
+  ansible.builtin.include_tasks: try_add_on.yml
   loop: "{{ k8s_plan.upgrade.add_on_modules }}"
+  loop_control:
+    loop_var: _k8s_module
 
 - name: Back up etcd, the CAs and the encryption keys
   portside.k8s.cluster_backup:
