@@ -35,7 +35,7 @@
       register: _k8s_work
 
     # plugins/plugin_utils/steps/site.py has all steps in their order. Each is a task file of a role.
-    - name: Run those steps
+    - name: Run the steps that have work to do
       ansible.builtin.include_role:
         name: portside.k8s.{{ _k8s_step | dirname }}
         tasks_from: "{{ _k8s_step | basename }}"

@@ -47,7 +47,7 @@ class ActionModule(Action):
         return {**vars(plan), "play": self.play_id, "warnings": []}
 
     def _check_play(self) -> None:
-        """The roles go node by node, which needs every host to wait for the others after each task."""
+        """Refuse a play in which the hosts do not wait for each other after each task, as going node by node needs."""
         hosts, strategy = self.variables["ansible_play_hosts"], str(self.play.strategy)
         if len(hosts) > 1 and strategy.endswith(("free", "host_pinned")):
             raise PortsideError(

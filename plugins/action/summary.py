@@ -22,7 +22,9 @@ class ActionModule(Action):
             by_part[part].append(host)
         if len(listed := changes.lines()) > _MOST_LISTED:
             listed = [
-                f"{part}: {len(hosts)} on {first_few(sorted(set(hosts)))}" for part, hosts in by_part.items() if part
+                f"{part}: {len(hosts)} change(s) on {first_few(sorted(set(hosts)))}"
+                for part, hosts in by_part.items()
+                if part
             ]
         sections = {
             "Changes (dry run)" if self.check_mode else "Changes": listed or "none",

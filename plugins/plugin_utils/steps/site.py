@@ -18,8 +18,8 @@ Hosts = Callable[[DesiredState], Sequence[str]]
 CHANGE = "control_plane/change"
 
 
-def _same(names: str, **renamed: str) -> dict[str, str]:
-    """Options that have the names of their settings, and those that do not."""
+def _pass_on(names: str, **renamed: str) -> dict[str, str]:
+    """The setting for each option. An option in `names` has the name of its setting."""
     return {**{name: name for name in names.split()}, **renamed}
 
 
@@ -28,11 +28,12 @@ def _every_host(plan: DesiredState) -> list[str]:
 
 
 def _once_if(condition: Callable[[DesiredState], object]) -> Hosts:
-    """For a step that one control plane does for the cluster."""
+    """The hosts of a step that one control plane does for the cluster: that one, if the condition holds."""
     return lambda plan: [plan.control_plane] if condition(plan) else []
 
 
-def _as_it_is(context: StepContext) -> list[Json]:
+def _one_plain_call(context: StepContext) -> list[Json]:
+    """The survey of a step whose task calls its module once, with `from_plan` alone."""
     return [{}]
 
 
@@ -46,12 +47,12 @@ def _if_all_current(arguments: Callable[[StepContext], Json]) -> Callable[[StepC
 
 
 def _needs_rehearsal(plan: DesiredState, work: Collection[str]) -> bool:
-    """Where one control plane's change is all the work, that change refuses what its rehearsal would."""
+    """Whether to try the settings first. A lone control plane's change needs no trial if it is all the work."""
     return bool(work) and not (plan.survey and set(work) == {CHANGE} and len(plan.control_planes) == 1)
 
 
 def _add_on(described: AddOn, is_early: bool) -> Step:
-    """One that is not chosen is removed, if its module can do that, and early: the manifests may need its ports."""
+    """An add-on's early or late step. One that is not chosen is removed early, as the manifests may need its ports."""
 
     def hosts(plan: DesiredState) -> Sequence[str]:
         if described.is_chosen(plan.cluster):
@@ -61,7 +62,9 @@ def _add_on(described: AddOn, is_early: bool) -> Step:
         return [] if not runs else _every_host(plan) if described.is_per_node else [plan.control_plane]
 
     tasks = f"{described.role}/{described.name}"
-    return Step(tasks, described.module, hosts, described.options, partial(options.add_on, described), survey=_as_it_is)
+    return Step(
+        tasks, described.module, hosts, described.options, partial(options.add_on, described), survey=_one_plain_call
+    )
 
 
 def _add_ons(role: str) -> list[Step]:
@@ -72,7 +75,7 @@ def _add_ons(role: str) -> list[Step]:
 _prepare = partial(
     Step,
     module="node_prepare",
-    settings=_same(
+    settings=_pass_on(
         "kubernetes_version versions checksums node_name node_address containerd containerd_config registry_mirrors "
         "swap firewall node_port_range",
         pause_image="images.pause",
@@ -82,7 +85,7 @@ _prepare = partial(
 _init = partial(
     Step,
     module="kubeadm_init",
-    settings=_same(
+    settings=_pass_on(
         "kubernetes_version node_name node_address pod_cidr service_cidr cluster_name cluster_domain cert_sans "
         "apiserver_args_exclusive apiserver_volumes control_plane_files node_port_range on_override allow_irreversible "
         "proxy_components proxy_expose_credentials",
@@ -94,7 +97,7 @@ _FIRST_START = _init("control_plane/init", hosts=_once_if(lambda plan: not plan.
 _join = partial(
     Step,
     module="kubeadm_join",
-    settings=_same("node_name node_address", endpoint="control_plane_endpoint", taints="node_taints"),
+    settings=_pass_on("node_name node_address", endpoint="control_plane_endpoint", taints="node_taints"),
     options=options.kubeadm_join,
     inputs=["credentials"],
 )
@@ -119,24 +122,24 @@ STEPS = [
         "proxy/set",
         "node_proxy",
         _every_host,
-        _same(
+        _pass_on(
             "http_proxy https_proxy proxy_username proxy_password no_proxy ca_certificates download_mirrors "
             "allow_irreversible"
         ),
         options.node_proxy,
-        survey=_as_it_is,
+        survey=_one_plain_call,
     ),
     # Where the steps overlap, the first control plane goes ahead, and the others have the time of its kubeadm init.
     _prepare("node/first", hosts=_once_if(lambda plan: plan.overlaps)),
     _prepare("node/new", hosts=lambda plan: [] if plan.overlaps else plan.new_hosts),
-    _prepare("node/change", hosts=lambda plan: [] if plan.overlaps else plan.members, survey=_as_it_is),
+    _prepare("node/change", hosts=lambda plan: [] if plan.overlaps else plan.members, survey=_one_plain_call),
     Step(
         "control_plane/vip",
         "control_plane_vip",
         lambda plan: [host for host in plan.control_planes if host in plan.floating],
-        _same("node_address", address="control_plane_vip"),
+        _pass_on("node_address", address="control_plane_vip"),
         options.control_plane_vip,
-        survey=_as_it_is,
+        survey=_one_plain_call,
     ),
     _FIRST_START,
     Step("control_plane/etcd_quota", "etcd_maintenance", _once_if(lambda plan: plan.etcd_quota is not None)),
@@ -164,7 +167,7 @@ STEPS = [
         "node_marks",
         _once_if(lambda plan: plan.labels_and_taints),
         options=options.node_marks,
-        survey=_as_it_is,
+        survey=_one_plain_call,
     ),
     _kubelets(
         "workers/kubelets", hosts=lambda plan: plan.workers if plan.is_built and not plan.changes_kubelets else []
@@ -174,7 +177,7 @@ STEPS = [
         "kubelet_certificates",
         _once_if(lambda plan: plan.cluster["kubelet_config"].get("serverTLSBootstrap")),
         options=options.kubelet_certificates,
-        survey=_as_it_is,
+        survey=_one_plain_call,
     ),
     *_add_ons(CNI),
     Step(
@@ -190,7 +193,7 @@ STEPS = [
         "verify/cluster",
         "cluster_verify",
         _once_if(lambda plan: "verify" in plan.parts),
-        _same("on_override"),
+        _pass_on("on_override"),
         options.cluster_verify,
         survey=_if_all_current(lambda _: {}),
         is_needed=lambda plan, work: True,
@@ -210,7 +213,7 @@ _UPGRADE = Step(
     "upgrade/node",
     "node_upgrade",
     lambda plan: plan.members,
-    _same("kubernetes_version versions checksums on_override"),
+    _pass_on("kubernetes_version versions checksums on_override"),
     options.node_upgrade,
 )
 _RESTORE = [

@@ -13,7 +13,7 @@
   ignore_unreachable: "{{ _k8s_purpose in ['remove', 'backup', 'verify'] }}"
   register: _k8s_facts
 
-- name: Deal with hosts that are unreachable or outside --limit
+- name: Skip unreachable hosts, and read those outside --limit
   ansible.builtin.include_tasks: absent_hosts.yml
   when: >-
     _k8s_facts is unreachable or
