@@ -73,20 +73,26 @@ def pods():
         kubectl("delete", "--cascade=foreground", "-f-", stdin=listed)
 
 
+def times_said(done, words):
+    """How often a run says this while it works, and how often in its summary."""
+    during, _, summary = done.text.rpartition(": Summary]")
+    return during.count(words), summary.count(words)
+
+
 def test_the_dry_runs_name_bare_pods_and_lost_volumes_and_find_no_edit(pods):
     cache = f"Pod default/{pods} on w2 loses the data in its emptyDir volume cache."
     before = fingerprints(HOSTS)
 
     dry = upgrade("--check").succeeded()
-    assert dry.text.count("Pod default/lonely stays on w2") == 1
-    assert dry.text.count(cache) == 1
+    assert times_said(dry, "Pod default/lonely stays on w2") == (1, 1)
+    assert times_said(dry, cache) == (1, 1)
     assert "emptyDir volume notes" not in dry.text
     assert "the upgrade would drop" not in dry.text
 
     dry = run("playbooks/remove_node.yml", "--check", remove_nodes="w2", confirm=True).succeeded()
-    assert dry.text.count("Pod default/lonely on w2 is deleted") == 1
-    assert dry.text.count("Pod default/lonely on w2 loses the data in its emptyDir volume notes.") == 1
-    assert dry.text.count(cache) == 1
+    assert times_said(dry, "Pod default/lonely on w2 is deleted") == (1, 1)
+    assert times_said(dry, "Pod default/lonely on w2 loses the data in its emptyDir volume notes.") == (1, 1)
+    assert times_said(dry, cache) == (1, 1)
 
     assert (fingerprints(HOSTS), cordoned(), sorted(nodes())) == (before, "", HOSTS)
 
@@ -140,7 +146,7 @@ def test_site_names_the_fields_of_the_module_that_it_removes():
 
     assert kept == [123, 123]
     for each in (dry.succeeded(), done.succeeded()):
-        counts = [each.text.count(f"The kubelet's maxPods on {host} is removed") for host in HOSTS]
-        assert counts == [1, 0, 1], each.output[-6000:]
+        counts = [times_said(each, f"The kubelet's maxPods on {host} is removed") for host in HOSTS]
+        assert counts == [(1, 1), (0, 0), (1, 1)], each.output[-6000:]
         assert "disagree on maxPods" not in each.text
     assert [running_max_pods(host) for host in HOSTS] == [110] * 3

@@ -69,8 +69,10 @@
     kept_nodes: "{{ k8s_plan.kept_nodes }}"
   when: inventory_hostname == k8s_plan.control_plane
 
-- name: Say what a dry run cannot know
-  ansible.builtin.debug:
-    msg: "not checked: the run of site.yml that builds the cluster on that data"
+# A real run ends with the summary of site.yml.
+- name: Summary
+  portside.k8s.summary:
+    notes:
+      Not checked: the run of site.yml that builds the cluster on that data
   run_once: true
   when: ansible_check_mode

@@ -80,8 +80,10 @@
     _k8s_at_once: "{{ k8s_plan.upgrade.workers_at_once }}"
   when: _k8s_is_pending
 
-- name: Say what a dry run cannot know
-  ansible.builtin.debug:
-    msg: "not checked: containerd's configuration, and the run of site.yml that follows the upgrade"
+# A real run ends with the summary of site.yml.
+- name: Summary
+  portside.k8s.summary:
+    notes:
+      Not checked: containerd's configuration, and the run of site.yml that follows the upgrade
   run_once: true
   when: ansible_check_mode
