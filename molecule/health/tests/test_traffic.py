@@ -10,6 +10,16 @@ def leftovers():
     return [name for name in kubectl("get", "pods,configmaps", "-A", "-oname").split() if "probe" in name]
 
 
+def move_coredns_from(node):
+    """At a build, both its pods go to whichever node is ready first."""
+    kubectl("cordon", node)
+    try:
+        kubectl("delete", "pods", "-nkube-system", "-lk8s-app=kube-dns")
+        kubectl("rollout", "status", "-nkube-system", "deployment/coredns", "--timeout=120s")
+    finally:
+        kubectl("uncordon", node)
+
+
 def test_a_working_cluster_is_healthy_with_nothing_left_out_or_left_behind():
     done = verify().succeeded()
     assert "The cluster is healthy." in done.text
@@ -40,6 +50,7 @@ def test_a_kubelet_and_a_public_port_that_do_not_answer_are_named():
 
 def test_a_node_with_no_pod_of_ours_gets_one_only_from_probes_that_may_write():
     elsewhere = {"ingress_node_selector": {"kubernetes.io/hostname": "w1"}}
+    move_coredns_from("w2")
     try:
         site(**elsewhere).succeeded()
         assert kubectl("get", "pods", "-nkube-system", "-lk8s-app=kube-dns", "--field-selector=spec.nodeName=w2") == ""
