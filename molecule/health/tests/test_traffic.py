@@ -11,7 +11,7 @@ def leftovers():
 
 
 def move_coredns_from(node):
-    """At a build, both its pods go to whichever node is ready first."""
+    """Restart CoreDNS on the other nodes, as a build may have put it on this one."""
     kubectl("cordon", node)
     try:
         kubectl("delete", "pods", "-nkube-system", "-lk8s-app=kube-dns")
