@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from ..module_utils._host.kube import manifest_files
 from ..module_utils._model.base import values
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json
 from ..plugin_utils.inventory import manifests
+from ..plugin_utils.runner import output
 from ..plugin_utils.steps.node_action import NodeAction
 
 
@@ -22,5 +24,7 @@ class ActionModule(NodeAction):
         except PortsideError:
             return arguments
         recursive = values.option(arguments, "recursive", values.boolean)
+        for warning in manifest_files.left_out(path, bool(recursive)):
+            output.warn(warning)
         del arguments["src"]
         return {**arguments, "definition": manifests.read_file(path, bool(recursive))}

@@ -40,7 +40,7 @@ from ansible.errors import AnsibleError
 from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._model.base.errors import PREFIX, PortsideError, message_of
-from ..plugin_utils.inventory import inventory
+from ..plugin_utils.inventory.reader import Reader, for_module
 from ..plugin_utils.runner import lookup
 
 
@@ -49,8 +49,8 @@ class LookupModule(LookupBase):
         if "host" in options:
             other = variables["hostvars"][options["host"]]
             variables = {PREFIX + name: other[PREFIX + name] for name in terms if PREFIX + name in other}
-        reader = inventory.Reader(*lookup.templating(self))
+        reader = Reader(*lookup.templating(self))
         try:
-            return [inventory.for_module(variables, reader, name) for name in terms]
+            return [for_module(variables, reader, name) for name in terms]
         except PortsideError as error:
             raise AnsibleError(message_of(error)) from None

@@ -64,7 +64,10 @@ def _variables() -> dict[str, object]:
         "portside_cluster_config": {"etcd": {"local": {"imageTag": images.etcd_tag()}}},
         "portside_corefile": COREFILE,
         # Hosts see the machine's whole disk, and would evict pods when that is 85% full.
-        "portside_kubelet_config": {"evictionHard": {"nodefs.available": "200Mi"}, "imageGCHighThresholdPercent": 100},
+        "portside_kubelet_config": {
+            "evictionHard": {"nodefs.available": "200Mi", "memory.available": "100Mi"},
+            "imageGCHighThresholdPercent": 100,
+        },
         # Hosts may neither size the kernel's connection table nor lower an OOM score.
         "portside_kube_proxy_config": {"conntrack": {"maxPerCore": 0}},
         "portside_containerd_config": {"plugins": {"io.containerd.grpc.v1.cri": {"restrict_oom_score_adj": True}}},

@@ -9,6 +9,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.base import va
 from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import planning
 from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import effective, inventory, report
 from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.problems import Problems
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.reader import Reader
 from tests.support.playbooks import playbook
 
 INI = "[control_plane]\ncp1\n[workers]\nw1\nw2\n[all:vars]\nportside_kubernetes_version=v1.34.3\n"
@@ -53,7 +54,7 @@ def read(hosts=None, **settings):
         given = {"kubernetes_version": "1.34.3", **settings, **hosts[host]}
         return {key if key.startswith("ansible_") else f"portside_{key}": value for key, value in given.items()}
 
-    found = inventory.read(groups, variables_of, inventory.Reader(Templar(), DataLoader()), Problems(groups))
+    found = inventory.read(groups, variables_of, Reader(Templar(), DataLoader()), Problems(groups))
     effective.check(found)
     return found
 

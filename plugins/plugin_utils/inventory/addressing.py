@@ -56,7 +56,7 @@ def _check_room_for_pods(cluster: Json, manager_flags: Flags, problems: Problems
     if uses_subnets and length and length <= 30 and (room := 2 ** (32 - length) - 3) < most:
         problems.warn(
             f"A node's /{length} of {PREFIX}pod_cidr has addresses for {room} pods, and its kubelet takes {most}. "
-            f"Lower maxPods in {PREFIX}kubelet_config, or the controller manager's node-cidr-mask-size."
+            f"Lower maxPods in {PREFIX}kubelet_config, or the controller manager's node-cidr-mask-size-ipv4."
         )
 
 

@@ -1,62 +1,95 @@
-"""Recover a value as it was typed in its file. YAML reads 0123 as 83 and 1.30 as 1.3, and INI cuts text at #."""
+"""The one way in for values: what Ansible has made of a variable or an argument, read again from what was typed."""
 
 from __future__ import annotations
 
-import ast
+import math
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
 from typing import Any
 
-import yaml
-from ansible.errors import AnsibleError
-from ansible.parsing.dataloader import DataLoader
+from ...module_utils._model.base import scalars
+from ...module_utils._model.base.errors import PortsideError
+from .sources import Sources
 
-from ..runner import origins
-
-_NUMBER = re.compile(r"(?<![\w.#])[-+]?\.?[0-9](?:[\w.+-]|:(?=[0-9]))*(?:#\S*)?")
-_SEARCHED = 10_000
+# Jinja has a class of the name `namespace`, and prints it where a text has {{ namespace }}.
+_PRINTED_CLASS = "<class 'jinja2.utils."
 
 
-class Sources:
-    """Finds the line that a value was read from. A computed value has none, and is taken as it is."""
+def plain(value: Any) -> Any:
+    """The value decrypted, and free of Ansible's tagged types."""
+    if isinstance(value, Mapping):
+        return {_printed(plain(key)): plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple, set)):
+        return list(map(plain, value))
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, (int, float)):
+        number = int(value) if isinstance(value, int) else float(value)
+        if not -math.inf < number < math.inf or abs(number) > 10**1000:
+            raise PortsideError("it holds something that was read as an endless number. Put it in quotes.")
+        return number
+    try:
+        return (value if isinstance(value, bytes) else str(value).encode()).decode()
+    except UnicodeError:
+        raise PortsideError("its text is not UTF-8. Save the file as UTF-8.") from None
 
-    def __init__(self, loader: DataLoader) -> None:
-        self._loader = loader
-        self._lines: dict[str, list[str]] = {}
 
-    def number(self, value: float) -> str | None:
-        """The number as it is spelt in its file. None if it has no line, or if the line has several spellings."""
-        line, column = self._place(value)
-        load: Callable[[str], Any]
-        if column:
-            found = _NUMBER.match(line, column - 1)
-            tokens, load = [found[0]] if found else [], yaml.safe_load
-        else:
-            tokens, load = _NUMBER.findall(line[:_SEARCHED]), ast.literal_eval
-        spellings = set()
-        for token in tokens:
-            with suppress(ValueError, SyntaxError, yaml.YAMLError):
-                loaded = value if token == str(value) else load(token)
-                if loaded == value and isinstance(loaded, float) == isinstance(value, float):
-                    spellings.add(token)
-        return spellings.pop() if len(spellings) == 1 else None
+def read(value: Any, sources: Sources, reading: scalars.Reading) -> Any:
+    """Like `plain`, but each key and value that was typed without quotes means what `reading` says."""
 
-    def ini_line(self, value: object) -> str:
-        """The line of an INI file that the value came from. Empty for a value from anywhere else."""
-        line, column = self._place(value)
-        return "" if column else line.strip()
+    def entry(item: Any, holder: object = None, key: object = None) -> Any:
+        if isinstance(item, Mapping):
+            return {name_of(item, name): entry(inner, item, name) for name, inner in item.items()}
+        if isinstance(item, (list, tuple, set)):
+            return [entry(inner, item, place) for place, inner in enumerate(item)]
+        if isinstance(item, (int, float, date)) and not isinstance(item, bool):
+            return number_or_date(item)
+        found = plain(item)
+        if isinstance(found, str) and _PRINTED_CLASS in found:
+            raise not_a_variable("namespace")
+        # Only a value that stands in this very place is read again. The text of a variable stays text.
+        if may_differ(found) and (typed := _spelling_of(found, sources.unquoted(holder, key))):
+            return plain(reading(typed))
+        return found
 
-    def _place(self, value: object) -> tuple[str, int | None]:
-        """The value's line and column. INI gives no column."""
-        if (origin := origins.of(value)) is None:
-            return "", None
-        path, line, column = origin
-        if path not in self._lines:
-            self._lines[path] = []
-            with suppress(AnsibleError):
-                self._lines[path] = str(self._loader.get_text_file_contents(path)).splitlines()
-        return "".join(self._lines[path][line - 1 : line]), column
+    def number_or_date(item: object) -> Any:
+        if (typed := sources.spelling(item)) is not None:
+            return plain(reading(typed))
+        if isinstance(item, datetime):
+            raise PortsideError("it holds a time whose spelling is lost. Put it in quotes, or add `| string`.")
+        return plain(item)
+
+    def name_of(holder: object, key: object) -> str:
+        typed = sources.spelling(key) if isinstance(key, (int, float, date)) else None
+        if isinstance(key, bool) or may_differ(plain(key)):
+            typed = _spelling_of(plain(key), sources.unquoted_keys(holder, key))
+        return _printed(plain(key)) if typed is None else scalars.key(typed, reading)
+
+    def may_differ(found: object) -> bool:
+        """Whether the reading could make something else of what Ansible has taken for a text or a boolean."""
+        if isinstance(found, str):
+            return scalars.as_typed(found) == found and reading(found) != found
+        return isinstance(found, bool) and reading is scalars.as_label
+
+    return entry(value)
+
+
+def not_a_variable(name: str) -> PortsideError:
+    """The error for a {{ name }} that was meant for another program, and that Ansible fills with a thing of its own."""
+    return PortsideError(
+        f"{{{{ {name} }}}} is no variable of yours, and Ansible would put an object of its own there. "
+        "If another program is to read it, mark the text as !unsafe, or in a template put it in a raw block."
+    )
+
+
+def _spelling_of(found: object, candidates: Iterable[str]) -> str | None:
+    """The first of these texts that Ansible reads as that text or boolean."""
+    return next((typed for typed in candidates if scalars.BOOLEANS.get(typed, typed) == found), None)
+
+
+def _printed(key: object) -> str:
+    return str(key).lower() if isinstance(key, bool) else str(key)
 
 
 def ini_comment(line: str, value: str) -> str:

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ...module_utils._model.base import addresses, errors, values
-from ...module_utils._model.base.errors import PREFIX, as_variables
+from ...module_utils._model.base.errors import PREFIX, about, as_variables, refuse
 from ...module_utils._model.base.values import Json
-from ...module_utils._model.control_plane import components, flags, pod_proxy
+from ...module_utils._model.control_plane import components, encryption, flags, pod_proxy
 from ...module_utils._model.control_plane.components import APISERVER
-from ...module_utils._model.kubeadm import intent, kubeadm_config, overrides
+from ...module_utils._model.control_plane.flags import Flags
+from ...module_utils._model.kubeadm import contradictions, corefile, intent, kubeadm_config, overrides
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, KUBELET
 from ...module_utils._model.node import containerd_config, kubelet_rules
-from ...module_utils._model.proxy import no_proxy
+from ...module_utils._model.proxy import mirrors, no_proxy
 from ...module_utils._model.proxy.proxy import ProxySettings
 from ...module_utils._model.releases import version_checks
-from . import addressing, fetching, networking
+from . import addressing, control_plane_checks, fetching, manifest_checks, networking
 from .inventory import Inventory
 from .problems import Problems
 
@@ -29,7 +30,7 @@ _HTTP, _HTTPS = f"{PREFIX}http_proxy", f"{PREFIX}https_proxy"
 # The per-host settings that _check_hosts reads.
 _PROXY_AND_RUNTIME = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "no_proxy"),
-    *("registry_mirrors", "containerd", "containerd_config"),
+    *("registry_mirrors", "download_mirrors", "containerd", "containerd_config"),
 )
 
 
@@ -43,14 +44,16 @@ def check(inventory: Inventory) -> None:
     tree = {kind: kubeadm_config.body(cluster[name]) for name, kind in DOCUMENTS.items()}
     tree[CLUSTER]["kubernetesVersion"] = None if unknown else cluster["kubernetes_version"]
     with problems.catching():
-        _follow_flags(inventory, unknown)
+        _follow_aliases(inventory, unknown)
     with problems.catching():
         asked = init_request(cluster, unknown)
         listed, tree = {each: asked.flags(each) for each in components.ALL}, asked.configuration.tree
     if cluster["swap"] == "allow" and cluster["kubelet_config"].get("failSwapOn"):
         problems.add(f"{PREFIX}swap is allow, and {PREFIX}kubelet_config has failSwapOn: true. Remove that field.")
     with problems.catching():
-        problems.extend(warnings=intent.warnings(listed, tree))
+        encrypted = {encryption.FLAG: [encryption.FILE]} if cluster["encrypt_secrets"] else {}
+        every_flag = {**listed, APISERVER: {**listed[APISERVER], **encrypted}}
+        problems.extend(contradictions.problems(every_flag, tree, has_all_flags=True), intent.warnings(listed, tree))
         known = kubelet_rules.known_overrides({**tree, "Corefile": cluster["corefile"]})
         problems.extend(warnings=overrides.warn_or_refuse(known, cluster["on_override"]))
     if not unknown:
@@ -62,11 +65,20 @@ def check(inventory: Inventory) -> None:
             problems.warn(f"{PREFIX}versions: {old}")
     addressing.check(inventory, listed[components.CONTROLLER_MANAGER])
     networking.check(inventory)
-    _check_hosts(inventory)
+    with problems.catching():
+        control_plane_checks.check(inventory, listed)
+    manifest_checks.check(inventory)
+    if cluster["corefile"]:
+        domain = cluster["kubelet_config"].get("clusterDomain") or cluster["cluster_domain"]
+        for sentence, is_refused in corefile.findings(cluster["corefile"], domain):
+            (problems.add if is_refused else problems.warn)(f"{PREFIX}corefile: {sentence}")
+    if cluster["proxy_expose_credentials"] and not cluster["proxy_components"]:
+        problems.warn(f"{PREFIX}proxy_expose_credentials is not used without {PREFIX}proxy_components.")
+    _check_hosts(inventory, listed[APISERVER])
     problems.extend(warnings=fetching.unused(cluster, inventory.hosts))
 
 
-def _check_hosts(inventory: Inventory) -> None:
+def _check_hosts(inventory: Inventory, apiserver: Flags) -> None:
     """Check each host's proxy and containerd settings. Hosts that share them are checked once."""
     cluster, problems = inventory.cluster, inventory.problems
     alike: dict[tuple[int, ...], list[str]] = {}
@@ -81,11 +93,19 @@ def _check_hosts(inventory: Inventory) -> None:
             proxies = ProxySettings().updated({**own, "cluster_no_proxy": needed})
             if is_control_plane:
                 _check_proxied_pods(cluster, proxies, problems)
+                problems.extend(warnings=control_plane_checks.unproxied_servers(cluster, apiserver, proxies))
+        for name in ("registry_mirrors", "download_mirrors"):
+            found.extend(warnings=(f"{PREFIX}{name}: {each}" for each in mirrors.in_clear(own[name])))
+        for warning in mirrors.without_api_root(own["registry_mirrors"]):
+            found.warn(f"{PREFIX}registry_mirrors: {warning}")
         if own["registry_mirrors"]:
             with found.catching():
                 containerd_config.check_hosts_folder(own["containerd_config"])
         with found.catching(f"{PREFIX}containerd_config: "):
-            containerd_config.render(own["containerd_config"])
+            containerd_config.render(extra := own["containerd_config"])
+            is_ours = own["containerd"] != "existing"
+            refuse(containerd_config.problems(extra, is_ours or bool(own["registry_mirrors"])))
+            refuse(containerd_config.unknown_runtime(extra) if is_ours else ())
         is_upstream = own["containerd"] == "upstream" and not problems.is_unread("containerd")
         release = cluster["versions"]["containerd"] if is_upstream else None
         driver = cluster["kubelet_config"].get("cgroupDriver") or "systemd"
@@ -100,9 +120,14 @@ def _check_hosts(inventory: Inventory) -> None:
         problems.warn(f"The proxy's credentials are not used without {_HTTP} or {_HTTPS}.")
 
 
-def _follow_flags(inventory: Inventory, unknown: Json) -> None:
-    """Replace a setting's default by the flag that stands for it, such as --service-node-port-range."""
+def _follow_aliases(inventory: Inventory, unknown: Json) -> None:
+    """Replace a setting's default by the field or the flag that stands for it, such as networking.podSubnet."""
     cluster = inventory.cluster
+    for name, ((kind, *path), parse) in kubeadm_config.INIT_FIELDS.items():
+        written = values.dig(cluster["cluster_config"], *path) if kind == CLUSTER else None
+        if written and name not in {*inventory.given, "kubernetes_version"}:
+            with about(f"{PREFIX}cluster_config.{'.'.join(path)}"):
+                cluster[name] = parse(written)
     chosen = {name: value for name, value in cluster.items() if name in inventory.given}
     cluster.update(intent.implied({each: cluster[each.args_option] for each in components.ALL}, chosen))
     if "node_port_range" not in chosen:

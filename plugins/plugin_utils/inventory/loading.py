@@ -15,6 +15,7 @@ from ..runner import limit, output
 from ..runner.action import Action
 from . import effective, inventory, layout, variable_files
 from .problems import Problems, Refusal, first_few
+from .reader import Reader
 
 
 def read(action: Action) -> inventory.Inventory:
@@ -30,7 +31,9 @@ def read(action: Action) -> inventory.Inventory:
     layout.check_extra_variables(action.extra_variables, problems)
     _check_limit(action, problems)
     variable_files.check([*sources, variables["playbook_dir"]], groups, problems)
-    found = inventory.read(groups, action.variables_of, inventory.Reader(*action.templating), problems)
+    reader = Reader(*action.templating, every_node=lambda: map(action.variables_of, members))
+    reader.used_sources.update(str(path) for path in action.parsed_sources if path)
+    found = inventory.read(groups, action.variables_of, reader, problems)
     with problems.catching(f"{PREFIX}artifacts_dir: "):
         _choose_artifacts_folder(action, found)
     effective.check(found)
@@ -39,7 +42,7 @@ def read(action: Action) -> inventory.Inventory:
 
 def read_owner(action: Action) -> Owner:
     """This inventory as the owner of an artifacts folder. Faster than `read`, as it parses one setting only."""
-    groups, reader, machines = _groups(action), inventory.Reader(*action.templating), []
+    groups, reader, machines = _groups(action), Reader(*action.templating), []
     for host in layout.nodes(groups):
         available, address = action.variables_of(host), None
         with suppress(PortsideError):

@@ -16,6 +16,7 @@ from ...module_utils._model.base import documents
 from ...module_utils._model.base.errors import PortsideError, about, each
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import pod_files
+from ..runner import vault
 
 
 def locate(name: str, variables: Mapping[str, Any]) -> str:
@@ -98,12 +99,12 @@ def set_aside(path: Path) -> None:
     path.rename(target)
 
 
-def read(path: str, limit: int) -> str:
-    """A file's text, up to one byte past the limit, so that the caller can refuse a larger file."""
-    try:
-        return documents.decode(files.head(path, limit + 1))
-    except OSError as error:
-        raise PortsideError(f"{error.strerror}.") from None
+def read(path: str | Path, limit: int) -> bytes:
+    """A file's content, decrypted if it is a vault. Up to one byte past the limit, so that the caller can refuse it."""
+    if files.head(path, len(vault.HEADER)) != vault.HEADER:
+        return files.head(path, limit + 1)
+    encrypted = files.head(path, vault.most_bytes(limit) + 1)
+    return (encrypted if len(encrypted) > vault.most_bytes(limit) else vault.decrypt(encrypted))[: limit + 1]
 
 
 def with_content(entries: list[Json], find: Callable[[str], str]) -> list[Json]:
@@ -111,6 +112,11 @@ def with_content(entries: list[Json], find: Callable[[str], str]) -> list[Json]:
 
     def loaded(entry: Json) -> Json:
         with about(entry["src"]):
-            return {**entry, "src": None, "content": read(find(entry["src"]), pod_files.MAX_BYTES)}
+            try:
+                content = read(find(entry["src"]), pod_files.MAX_BYTES)
+            except OSError as error:
+                raise PortsideError(f"{error.strerror}.") from None
+            pod_files.check_size(content)
+            return {**entry, "src": None, "content": documents.decode(content)}
 
     return pod_files.supplied(each(lambda entry: loaded(entry) if "src" in entry else entry, entries))

@@ -62,11 +62,16 @@ def is_file(entry: Json) -> bool:
 def read_file(path: str, recursive: bool = False) -> list[Json]:
     """The objects in a file or a folder on the controller."""
     try:
-        found = manifest_files.read(path, recursive)
+        found = manifest_files.read(path, recursive, reader=local_files.read)
     except OSError as error:
         raise PortsideError(f"{error.filename}: {error.strerror}.") from None
     with about(path):
         return _not_empty(found)
+
+
+def left_out(given: list[Json]) -> list[str]:
+    """A warning for each folder that has more in it than is applied."""
+    return [warning for entry in filter(is_file, given) for warning in manifest_files.left_out(entry["src"])]
 
 
 def with_objects(given: list[Json]) -> list[Json]:

@@ -8,9 +8,10 @@ from ipaddress import ip_network
 from ...module_utils._addons import registry
 from ...module_utils._addons.traefik import manifest as traefik
 from ...module_utils._addons.traefik import options as ingress
+from ...module_utils._addons.traefik import pod_limits
 from ...module_utils._model.base import addresses
 from ...module_utils._model.base.errors import NEW_CLUSTER, PREFIX, as_variables
-from ...module_utils._model.base.values import Json
+from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm import address_plan
 from ...module_utils._model.node import labels_and_taints
@@ -47,6 +48,8 @@ def check(inventory: Inventory) -> None:
     own = {name.removeprefix("ingress_"): value for name, value in cluster.items() if name.startswith("ingress_")}
     with problems.catching(), as_variables(f"{PREFIX}ingress_"):
         ingress.settings({**own, "version": cluster["versions"]["traefik"]})
+    if cluster["ingress"] == "traefik":
+        _check_ingress(inventory)
     if cluster["ingress"] == "none":
         for name in own:
             if own[name] != SETTINGS[f"ingress_{name}"].default:
@@ -89,10 +92,30 @@ def _ingress_node_ports(cluster: Json) -> list[int]:
     return public_ports(cluster) if cluster["ingress_mode"] == traefik.NODE_PORT else []
 
 
+def _check_ingress(inventory: Inventory) -> None:
+    """Refuse Traefik's flags that its pod cannot follow, and warn of a node selector that no host's labels match."""
+    cluster, problems = inventory.cluster, inventory.problems
+    objects = [item for entry in inventory.objects["manifests"] for item in entry.get("definition", [])]
+    found = pod_limits.problems(cluster["ingress_extra_args"], cluster["ingress_gateway_api"], objects)
+    problems.extend(f"{PREFIX}ingress_extra_args: {each}" for each in found)
+    # The kubelet and kubeadm set labels too.
+    wanted = {key: value for key, value in cluster["ingress_node_selector"].items() if "kubernetes.io/" not in key}
+    if not any(wanted.items() <= own["node_labels"].items() for own in inventory.hosts.values()):
+        problems.warn(
+            f"{PREFIX}ingress_node_selector matches no host's {PREFIX}node_labels, so the ingress may run nowhere. "
+            f"Give a host {', '.join(f'{key}={value}' for key, value in wanted.items())}."
+        )
+
+
 def _check_cni(cluster: Json, problems: Problems) -> None:
     if cluster["cni"] == "flannel" and list(addresses.by_family(cluster["service_cidr"])) == [6, 4]:
         problems.add(
             f"{PREFIX}cni flannel finds its interface by the IPv4 address. Put IPv4 first in {PREFIX}service_cidr."
+        )
+    if cluster["cni"] in registry.POD_NETWORKS and dig(cluster["cluster_config"], "proxy", "disabled"):
+        problems.add(
+            f"{PREFIX}cluster_config has proxy.disabled, and with {PREFIX}cni {cluster['cni']} no Service works "
+            f"without kube-proxy. Remove that, or bring a network that replaces it, with {PREFIX}cni: manifests."
         )
     if cluster["cni"] == "manifests" and not cluster["cni_manifests"]:
         problems.add(f'{PREFIX}cni is "manifests", and {PREFIX}cni_manifests is empty. List them, or choose none.')
@@ -108,6 +131,15 @@ def _check_ports(cluster: Json, problems: Problems) -> None:
         problems.warn(f"{PREFIX}node_port_range: a host with Linux's default will be refused, as {shortage}")
     if pair := re.fullmatch(r"([0-9]+),([0-9]{5})", allowed):
         problems.warn(f"{PREFIX}node_port_range {allowed} allows only these two ports. A range is {pair[1]}-{pair[2]}.")
+    if (
+        "," in allowed
+        and not _ingress_node_ports(cluster)
+        and (held := ports.port_set(allowed) & {*public_ports(cluster)})
+    ):
+        problems.warn(
+            f"{PREFIX}node_port_range lists {ports.text(held)}, which the ingress holds, so no Service can get it. "
+            f"Take it out, or set {PREFIX}ingress_mode: node_port or {PREFIX}ingress: none."
+        )
     if "," in allowed:
         count = len(placeholders.services(placeholders.to_hold(allowed, set(cluster["node_port_reserved"]))))
         for cidr in addresses.by_family(cluster["service_cidr"]).values():
@@ -133,8 +165,8 @@ def _check_ports(cluster: Json, problems: Problems) -> None:
 def _other_cni(wanted: str, own: NodeFacts, recorded: str | None) -> str | None:
     """What the cluster runs in place of the wanted CNI. `recorded` is None where the cluster could not be asked."""
     if recorded:
-        # With "none", flannel may have come from cni_flannel in the user's own play.
-        return None if recorded == wanted or (recorded, wanted) == ("flannel", "none") else recorded
+        # With "none", it may have come from a module in the user's own play. Ours must route to each new node.
+        return None if recorded == wanted or (wanted == "none" and recorded != "bridge") else recorded
     if not own["role"] or own["cni"] == wanted or not own["cni_file"]:
         return None
     # These two may have brought any network but our bridge.

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ...module_utils._addons.description import CNI, INGRESS
 from ...module_utils._addons.registry import ADD_ONS
 from ...module_utils._addons.traefik import arguments as ingress_args
 from ...module_utils._host.kube import key_pair
-from ...module_utils._model.base import addresses, masking, urls, values
+from ...module_utils._model.base import addresses, masking, scalars, urls, values
 from ...module_utils._model.base.errors import PREFIX, PortsideError, suggestion
 from ...module_utils._model.base.masking import MASK
 from ...module_utils._model.base.values import Json, one_of
@@ -31,8 +32,8 @@ class Setting:
     per_host: bool = False
     # How a value that can hold a secret is printed.
     mask: Callable[[Any], Any] | None = None
-    # Its numbers are numbers. In all others, 1.30 and 0123 are text that YAML mistook.
-    has_numbers: bool = False
+    # What a value without quotes means in it.
+    reading: scalars.Reading = scalars.as_typed
     # Any text may be meant, "none" too.
     is_literal: bool = False
     # An empty entry or file is a mistake, and does not stand for the default.
@@ -68,8 +69,12 @@ def _flags(description: str) -> Setting:
     return Setting(flags.normalise, {}, description, mask=masking.tree)
 
 
+def _labels(description: str, per_host: bool = False) -> Setting:
+    return Setting(labels_and_taints.labels, {}, description, per_host, reading=scalars.as_label)
+
+
 def _manifests(description: str) -> Setting:
-    return Setting(manifests.entries, [], description, mask=manifests.labels, has_numbers=True)
+    return Setting(manifests.entries, [], description, mask=manifests.labels, reading=scalars.as_kubectl)
 
 
 def _add_on(role: str, default: str, on: str = "") -> Setting:
@@ -113,7 +118,12 @@ SETTINGS = {
         True,
     ),
     "containerd_config": Setting(
-        values.mapping, {}, "Merged into containerd's configuration", True, masking.tree, has_numbers=True
+        partial(values.mapping, reading=scalars.with_numbers),
+        {},
+        "Merged into containerd's configuration",
+        True,
+        masking.tree,
+        scalars.with_numbers,
     ),
     "swap": Setting(
         one_of("disable", "allow", "fail", off="disable", on="allow"),
@@ -127,9 +137,13 @@ SETTINGS = {
     "node_address": Setting(
         addresses.node_address, None, "An address or a CIDR, for each family; by default the default route's", True
     ),
-    "node_labels": Setting(labels_and_taints.labels, {}, "Label to value. We remove only those that we set", True),
+    "node_labels": _labels("Label to value. We remove only those that we set", per_host=True),
     "node_taints": Setting(
-        labels_and_taints.taints, [], "Each `key=value:Effect` or `key:Effect`. Removed like labels", True
+        labels_and_taints.taints,
+        [],
+        "Each `key=value:Effect` or `key:Effect`. Removed like labels",
+        True,
+        reading=scalars.as_label,
     ),
     "pod_cidr": Setting(
         addresses.cluster_cidr,
@@ -160,7 +174,7 @@ SETTINGS = {
         [],
         "Files for flags to name: `dest`, `src` or `content`, `mode`",
         mask=masking.tree,
-        has_numbers=True,
+        reading=scalars.with_numbers,
     ),
     "apiserver_volumes": Setting(
         pod_files.volumes, [], "Further mounts: `name`, `hostPath`, `mountPath`, `readOnly`, `pathType`"
@@ -184,10 +198,8 @@ SETTINGS = {
     "ingress_https_port": Setting(ports.public_port, 443, "The public HTTPS port"),
     "ingress_redirect_https": Setting(values.boolean, False, "Redirect HTTP to HTTPS"),
     "ingress_extra_args": Setting(ingress_args.normalise, {}, "Traefik's flag to its value", mask=masking.tree),
-    "ingress_labels": Setting(labels_and_taints.labels, {}, "Further labels for its pods and objects"),
-    "ingress_node_selector": Setting(
-        labels_and_taints.labels, {}, "Labels of the nodes that it runs on; by default all"
-    ),
+    "ingress_labels": _labels("Further labels for its pods and objects"),
+    "ingress_node_selector": _labels("Labels of the nodes that it runs on; by default all"),
     "ingress_default_certificate": Setting(
         key_pair.checked, None, "`{cert, key}` as PEM, or `namespace/secret`", mask=masking.tree
     ),

@@ -1,59 +1,62 @@
-"""Ansible's variables as plain values."""
+"""Template Ansible's variables into plain values, and tell when hosts would get the same one."""
 
 from __future__ import annotations
 
-import math
+import os
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
 
-import jinja2
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable, AnsibleValueOmittedError
 from ansible.parsing.dataloader import DataLoader
-from ansible.template import Templar
+from ansible.template import Templar, is_trusted_as_template, trust_as_template
 
-from ...module_utils._model.base import limits
+from ...module_utils._model.base import documents, limits, scalars
 from ...module_utils._model.base.errors import PREFIX, PortsideError, collecting, refuse
-from .as_typed import Sources
+from ...module_utils._model.base.values import dig
+from ..runner import templating, vault
+from . import as_typed, repeats, templates
+from .sources import Sources
+from .templates import Uses
 
-_TEMPLATE = re.compile(r"\{[{%#]")
 # Through these a template reaches variables that it does not name.
 _INDIRECT = {"vars", "lookup", "query", "q"}
 # Ansible's own, which grow with the inventory and hold no template.
 _MAGIC = {"groups", "hostvars", "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", *_INDIRECT}
+# Jinja's and Ansible's functions, whose names the templates of Grafana, Helm or Prometheus may use too.
+_FUNCTIONS = {"namespace", "range", "dict", "cycler", "joiner", "lipsum", "now", "undef", "lookup", "query", "q"}
+_DIFFERS = "this variable differs between hosts"
+_UNSAFE = "If another program is to read the braces, mark the text as !unsafe."
 
 
-def plain(value: Any, sources: Sources | None = None) -> Any:
-    """The value decrypted, and free of Ansible's tagged types.
-
-    With `sources`, a number that YAML has respelt, such as 1.30, is its text again.
-    """
-    if isinstance(value, Mapping):
-        return {_key(plain(key, sources)): plain(item, sources) for key, item in value.items()}
-    if isinstance(value, (list, tuple, set)):
-        return [plain(item, sources) for item in value]
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, (int, float)):
-        return _number(value, sources)
-    try:
-        return (value if isinstance(value, bytes) else str(value).encode()).decode()
-    except UnicodeError:
-        raise PortsideError("its text is not UTF-8. Save the file as UTF-8.") from None
+class DiffersByHostError(Exception):
+    """A template has read a variable that `without` has taken out."""
 
 
-def _key(key: object) -> str:
-    return str(key).lower() if isinstance(key, bool) else str(key)
+def differing(hosts: Iterable[Mapping[str, Any]]) -> set[str]:
+    """The names of the variables that are not the same for all these hosts."""
+    found: set[str] = set()
+    first: Mapping[str, Any] = {}
+    for own in hosts:
+        first = first or own
+        found |= first.keys() ^ own.keys()
+        found |= {name for name in own.keys() - found if not _is_same(own[name], first[name])}
+    return found
 
 
-def _number(value: float, sources: Sources | None) -> float | str:
-    number = int(value) if isinstance(value, int) else float(value)
-    if not -math.inf < number < math.inf or abs(number) > 10**1000:
-        raise PortsideError("it holds something that was read as an endless number. Put it in quotes.")
-    typed = sources.number(value) if sources else None
-    return number if typed is None or (isinstance(number, int) and typed == str(number)) else typed
+def _is_same(one: object, other: object) -> bool:
+    with suppress(AnsibleError):  # a vault without its password
+        return one is other or one == other
+    return False
+
+
+def without(available: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """The variables, with these replaced by a template that fails. Undefined ones would get past `default`."""
+    return {**available, **dict.fromkeys(names, trust_as_template(f"{{{{ undef() | mandatory('{_DIFFERS}') }}}}"))}
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,8 @@ class _Scan:
 
     # Kept, so that its id is not given to another.
     raw: object
-    # The variables that its templates name, or None if it has no template.
-    names: frozenset[str] | None
+    # Of its templates and of those that they name. None if it has no template.
+    uses: Uses | None
     problems: list[str]
 
 
@@ -73,8 +76,8 @@ class Resolver:
     Hosts share most values, and a template that reads every host must not run once for each.
     """
 
-    def __init__(self, templar: Templar, loader: DataLoader) -> None:
-        self._templar = templar
+    def __init__(self, templar: Templar, loader: DataLoader, checks_keys: bool) -> None:
+        self._templar, self._checks_keys = templar, checks_keys
         self.sources = Sources(loader)
         self._scans: dict[int, _Scan] = {}
 
@@ -87,70 +90,114 @@ class Resolver:
                 return None
             if each not in found and each in available:
                 found[each] = id(available[each])
-                waiting += () if each in _MAGIC else self._scan(available, each).names or ()
+                waiting += () if each in _MAGIC else (self._scan(available, each).uses or Uses()).names
         return tuple(found.items())
 
-    def resolve(self, available: Mapping[str, Any], name: str, as_typed: bool = True) -> Any:
+    def may_hide_errors(self, available: Mapping[str, Any], name: str) -> bool:
+        """Whether the variable may have a lookup with errors='ignore'."""
+        return "errors" in (self._scan(available, name).uses or Uses()).names
+
+    def resolve(self, available: Mapping[str, Any], name: str, reading: scalars.Reading = scalars.as_typed) -> Any:
         """The variable's value, templated and plain. Ansible's errors are reworded, as they may quote a secret."""
         scan = self._scan(available, name)
         refuse(scan.problems)
         try:
             value = scan.raw
-            if scan.names is not None:
-                value = self._templar.copy_with_new_env(available_variables=dict(available)).template(value)
+            if scan.uses is not None:
+                self._check_uses(available, scan.uses)
+                value = templating.with_filters(self._templar, _searching(available), _filters(reading)).template(value)
                 limits.check(value)
-            return plain(value, self.sources if as_typed else None)
+            if self._checks_keys:
+                repeats.check_value(value, self.sources)
+            return as_typed.read(value, self.sources, reading)
         except AnsibleValueOmittedError:
             return None
         except AnsibleUndefinedVariable as error:
             raise PortsideError(_undefined(str(error))) from None
         except AnsibleError as error:
-            raise PortsideError(_unreadable(str(error))) from None
+            raise _unreadable(error) from None
+
+    def _check_uses(self, available: Mapping[str, Any], uses: Uses) -> None:
+        """Refuse a template that would put something into a text that nobody has typed."""
+        for name in sorted(uses.printed):
+            # `environment` is the task's keyword, unless it is the user's text.
+            if (name in _FUNCTIONS and name not in available) or (name, available.get(name)) == ("environment", []):
+                raise as_typed.not_a_variable(name)
+        for name, *keys in sorted(uses.in_text):
+            value = dig(available.get(name), *keys) if name not in _MAGIC else None
+            if not isinstance(value, str) and self.sources.spelling(value) not in (None, str(value)):
+                raise PortsideError(
+                    f"it makes text of {'.'.join((name, *keys))}, which YAML has read as a number or a time, and so "
+                    "spells in another way. Put the value of that variable in quotes."
+                )
 
     def _scan(self, available: Mapping[str, Any], name: str) -> _Scan:
         """Check a value's size and find its templates. This comes before templating, which would expand every alias."""
         if id(raw := available.get(name)) in self._scans:
             return self._scans[id(raw)]
-        templates: list[set[str]] = []
+        found: set[Uses] = set()
         problems: list[str] = []
         path = {name}
 
         def refers_to(text: str) -> Iterator[object]:
-            if not _TEMPLATE.search(text):
-                return
-            templates.append(names := _names_in(text))
-            for each in sorted((names & available.keys()) - _MAGIC - path):
-                path.add(each)
-                yield available[each]
-                path.remove(each)
+            if is_trusted_as_template(text) and (uses := templates.uses(text)):
+                found.add(uses)
+                for each in sorted((uses.names & available.keys()) - _MAGIC - path):
+                    path.add(each)
+                    yield available[each]
+                    path.remove(each)
 
         with collecting(problems):
             limits.check(raw, refers_to)
-        names = frozenset[str]().union(*templates) if templates and not problems else None
-        return self._scans.setdefault(id(raw), _Scan(raw, names, problems))
+        uses = reduce(or_, found) if found and not problems else None
+        return self._scans.setdefault(id(raw), _Scan(raw, uses, problems))
 
 
-def _names_in(template: str) -> set[str]:
-    """The variables that a template names. One that cannot be parsed may reach any, as through `vars`."""
-    with suppress(jinja2.TemplateError, RecursionError, ValueError):
-        return {node.name for node in jinja2.Environment().parse(template).find_all(jinja2.nodes.Name)}
-    return {"vars"}
+def _searching(available: Mapping[str, Any]) -> dict[str, Any]:
+    """The variables, with lookups that also find a file where our settings do. Our playbooks' folder has none."""
+    folders = [available.get("inventory_dir"), os.getcwd()]
+    own = [folder for folder in folders if isinstance(folder, str) and os.path.isdir(folder)]
+    return {**available, "ansible_search_path": [*available.get("ansible_search_path", []), *own]}
+
+
+def _filters(reading: scalars.Reading) -> dict[str, Callable[[Any], Any]]:
+    """from_yaml and from_yaml_all with the setting's own reading. What Ansible's return has no source to go back to."""
+
+    def from_yaml_all(text: Any) -> Any:
+        return documents.parse(str(text), reading) if isinstance(text, str) else text or []
+
+    def from_yaml(text: Any) -> Any:
+        first, *others = (from_yaml_all(text) or [None]) if isinstance(text, str) else [text]
+        if others:
+            raise PortsideError("from_yaml takes one document, and the text has several. Use from_yaml_all.")
+        return first
+
+    return {"from_yaml": from_yaml, "from_yaml_all": from_yaml_all}
 
 
 def _undefined(said: str) -> str:
     missing = re.search(r"'(\w+)' is undefined|has no attribute '\w+'", said)
     is_fact = missing and re.match(r"ansible_(default_ipv|hostname|fqdn|nodename|all_ipv|en|eth)", missing[1] or "")
     fix = (
-        f"No facts are gathered: leave it out, or give {PREFIX}node_address a CIDR"
+        f"No facts are gathered: leave it out, or give {PREFIX}node_address a CIDR."
         if is_fact
-        else "Define it, or load its file"
+        else f"Define it, or load its file. {_UNSAFE}"
     )
-    return f"it refers to something undefined{f': {missing[0]}' if missing else ''}. {fix}."
+    return f"it refers to something undefined{f': {missing[0]}' if missing else ''}. {fix}"
 
 
-def _unreadable(said: str) -> str:
+def _unreadable(error: AnsibleError) -> Exception:
+    said, cause = str(error), error.__cause__
+    while cause and not isinstance(cause, PortsideError):
+        cause = cause.__cause__
+    if isinstance(cause, PortsideError):  # of our own filters
+        return cause
+    if _DIFFERS in said:
+        return DiffersByHostError()
     if re.search(r"(?i)decrypt|vault secret", said):
-        return "Ansible cannot decrypt it. Give the right vault password, as with --ask-vault-pass."
-    if re.search(r"lookup plugin '(ansible\.builtin\.)?(file|template)' failed", said):
-        return "Ansible cannot read the file that it looks up. A path starts at the playbook: use inventory_dir."
-    return "Ansible cannot template it. Mark text with {{, {% or {# as !unsafe, or correct the template."
+        return PortsideError(vault.CANNOT_DECRYPT)
+    if re.search(r"lookup plugin '(ansible\.builtin\.)?(file|template)' failed.*(Unable to access|not be found)", said):
+        return PortsideError("Ansible cannot find the file that it looks up. Put it beside the inventory.")
+    if re.search(r"lookup plugin '(ansible\.builtin\.)?template' failed", said):
+        return PortsideError("Ansible cannot render its template file. Put other programs' braces in a raw block.")
+    return PortsideError("Ansible cannot template it. Mark text with {{, {% or {# as !unsafe, or correct the template.")

@@ -2,10 +2,30 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
+from ansible import context
 from ansible._internal._datatag._tags import Origin
 
+COMMAND_LINE = "-e"
 
-def of(value: object) -> tuple[str, int, int | None] | None:
-    """The file, the line and, in YAML, the column. None for a value that was computed."""
+
+class Place(NamedTuple):
+    # A file's path, or COMMAND_LINE.
+    source: str
+    # JSON gives no line, and INI no column. Both count from 1.
+    line: int | None
+    column: int | None
+
+
+def of(value: object) -> Place | None:
+    """None for a value that was computed, and for true, false and null, which Python cannot tag."""
     origin = Origin.get_tag(value)
-    return (origin.path, origin.line_num, origin.col_num) if origin and origin.path and origin.line_num else None
+    if origin and (source := origin.path or ("'-e'" in (origin.description or "") and COMMAND_LINE)):
+        return Place(source, origin.line_num, origin.col_num)
+    return None
+
+
+def command_line() -> list[str]:
+    """The text of each -e that is YAML or JSON."""
+    return [text for text in context.CLIARGS.get("extra_vars", ()) if text.startswith(("{", "["))]

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache, partial
 from typing import Any
 
 from ...module_utils._model.base import masking
 from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ..cluster.desired_state import DesiredState
-from ..inventory import effective, inventory, layout, settings
-from ..inventory.variables import plain
+from ..inventory import effective, layout, settings
+from ..inventory.as_typed import plain
+from ..inventory.reader import Reader, for_module, read_host
 
 # The plan has only their names, or none of their content.
 _NOT_IN_PLAN = ("manifests", "cni_manifests", "control_plane_files", "ingress_default_certificate")
 
 
 class StepContext:
-    def __init__(self, host: str, variables: Json, reader: inventory.Reader) -> None:
+    def __init__(self, host: str, variables: Json, reader: Reader) -> None:
         self.host, self.variables, self.reader = host, variables, reader
         self.plan = DesiredState.of(variables)
         self.cluster = self.plan.cluster
         self.is_control_plane = host in variables["groups"][layout.CONTROL_PLANE]
+        # The survey asks for the manifests once for each entry.
+        self._for_module = cache(partial(for_module, variables, reader))
 
     @property
     def own(self) -> Json:
@@ -45,7 +49,7 @@ class StepContext:
         """A setting's effective value, with its secrets."""
         declared = settings.SETTINGS[name]
         if name in _NOT_IN_PLAN or (declared.per_host and declared.mask):
-            return inventory.for_module(self.variables, self.reader, name)
+            return self._for_module(name)
         planned = plain((self.own if declared.per_host else self.cluster)[name])
         if not (declared.mask and masking.is_masked(planned)):
             return planned
@@ -56,6 +60,10 @@ class StepContext:
                 "Set it in the inventory or for the whole play."
             )
         return value
+
+    def all_settings(self) -> Json:
+        """As the task's variables have them, with their secrets."""
+        return read_host(self.variables, self.reader, self.is_control_plane)
 
     def kubeadm_documents(self) -> list[Json]:
         """kubeadm's documents, with their secrets."""

@@ -3,19 +3,28 @@
 from __future__ import annotations
 
 import json
-from functools import partial
 
 from ansible.utils.display import Display
 
-from ...module_utils._model.base import masking
-from ...module_utils._model.base.values import Json, required
-from ..inventory.as_typed import Sources
-from ..inventory.inventory import Reader
-from ..inventory.variables import plain
+from ...module_utils._model.base import masking, scalars
+from ...module_utils._model.base.errors import about
+from ...module_utils._model.base.values import Json
+from ..inventory import as_typed, repeats
+from ..inventory.reader import Reader
+from ..inventory.settings import SETTINGS
+from ..inventory.sources import Sources
 from ..runner import output
 from ..runner.action import RemoteAction
 from . import options, payload, sealing, site, survey, waits
 from .context import StepContext
+
+# What a value without quotes means in each option. Ansible's own reading stays for the others, such as a time-out.
+_READINGS = {
+    **{name: setting.reading for name, setting in SETTINGS.items()},
+    **dict.fromkeys(("args", "extra_args", "token", "volumes", "config"), scalars.as_typed),
+    **dict.fromkeys(("labels", "taints", "node_selector", "nodes"), scalars.as_label),
+    **dict.fromkeys(("definition", "sources"), scalars.as_kubectl),
+}
 
 
 class NodeAction(RemoteAction):
@@ -28,10 +37,13 @@ class NodeAction(RemoteAction):
         return self.send_alone(arguments)
 
     def arguments(self) -> Json:
-        """The task's arguments. YAML reads the password 0123 as 83, so text is taken as it was typed."""
-        given, as_typed = self.args, partial(plain, sources=Sources(self.templating[1]))
-        texts = [name for name in given if name in sealing.TEXTS and given[name] is not None]
-        return {**given, **{name: required(given, name, as_typed) for name in texts}}
+        """The task's arguments, as they were typed. To Ansible, the password 0123 is 83."""
+        given, sources = self.args, Sources(self.templating[1])
+        for name in (name for name in given if name in _READINGS):
+            with about(name):
+                repeats.check_value(given[name], sources)
+                given[name] = as_typed.read(given[name], sources, _READINGS[name])
+        return given
 
     def context(self) -> StepContext:
         return StepContext(self.host, self.variables, Reader(*self.templating))

@@ -10,14 +10,14 @@ from ...module_utils._model.control_plane import floating
 from ...module_utils._model.health import pod_network
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT
 from ...module_utils._model.releases.versions import DEFAULT_IMAGE_REPOSITORY
-from ..inventory import effective, fetching, inventory, layout, manifests, networking
+from ..inventory import effective, fetching, layout, manifests, networking
 from . import payload
 from .context import StepContext
 from .step import Step
 
 
 def node_diagnose(context: StepContext, given: Json) -> Json:
-    needs = effective.diagnose_options(inventory.read_host(context.variables, context.reader), context.is_control_plane)
+    needs = effective.diagnose_options(context.all_settings(), context.is_control_plane)
     return {"quick": True, "cluster_no_proxy": context.own["cluster_no_proxy"], "wanted": needs}
 
 
@@ -108,7 +108,7 @@ def restore_check(init: Step, context: StepContext, given: Json) -> Json:
         "init": init.complete_options(context, {}),
         "cni": context.cluster["cni"],
         "public_ports": networking.public_ports(context.cluster),
-        "manifest_urls": fetching.manifest_urls(inventory.read_host(context.variables, context.reader)),
+        "manifest_urls": fetching.manifest_urls(context.all_settings()),
     }
 
 

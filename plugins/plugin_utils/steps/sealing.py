@@ -10,7 +10,6 @@ from __future__ import annotations
 import json
 
 from ...module_utils._model.base.values import Json
-from ..inventory.settings import SETTINGS
 
 SENSITIVE = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "ca_certificates", "token"),
@@ -20,11 +19,6 @@ SENSITIVE = (
     *("init", "manifest_urls"),
 )
 PLACEHOLDER = "(sealed)"
-# The options in which a number is text that YAML mistook, such as the password 0123.
-TEXTS = {
-    *(name for name, setting in SETTINGS.items() if not setting.has_numbers),
-    *("args", "extra_args", "labels", "node_selector", "nodes", "token"),
-}
 
 
 def sealed(arguments: Json) -> Json:

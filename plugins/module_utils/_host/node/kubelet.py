@@ -18,6 +18,7 @@ from ..system import commands, files, systemd
 UNIT = "kubelet.service"
 CONFIGURATION = "/var/lib/kubelet/config.yaml"
 SERVING_CERTIFICATE = Path("/var/lib/kubelet/pki/kubelet-server-current.pem")
+_COMPLAINT = re.compile(r'failed to (?:validate kubelet configuration, error|set feature gates[^:]*): (.*?)"?$', re.M)
 ASKED_AT_ONCE = 16
 SETTLE_SECONDS = 90
 # The kubelet looks at its runtime every 5 s and for pressure every 10 s, and reports every 10 s.
@@ -55,6 +56,19 @@ def unreachable(kubectl: Kubectl, nodes: Collection[str]) -> dict[str, str]:
 def has_signed_certificate() -> bool:
     """Whether this node's kubelet has the cluster sign its serving certificate."""
     return bool(re.search(rf"(?m)^{serving_requests.FIELD}: true", files.read(CONFIGURATION) or ""))
+
+
+def check(configuration: str) -> None:
+    """Fail if the kubelet refuses this configuration file.
+
+    It has no mode for that. A second one checks its file, and then fails to take its lock, before it touches the node.
+    """
+    with files.private(configuration) as path, files.scratch() as folder:
+        own = (f"--config={path}", f"--root-dir={folder}", f"--cert-dir={folder}", f"--lock-file={path}/lock")
+        said = commands.run("kubelet", *own, check=False).stderr
+    if complaint := _COMPLAINT.search(said):
+        reason = re.sub(r",? path: .*", "", complaint[1]).replace('\\"', '"')  # after that, it prints every field
+        raise PortsideError(f"the kubelet refuses its configuration: {reason}.")
 
 
 def bad_conditions() -> list[str] | None:

@@ -35,8 +35,10 @@ def dns_name(value: object) -> str:
     if len(name) > 253 or not re.fullmatch(rf"{_LABEL}(\.{_LABEL})*", name):
         near = re.sub(r"[_ ]", "-", name).strip("-.")
         fix = f"Write {near}." if near != name and re.fullmatch(rf"{_LABEL}(\.{_LABEL})*", near[:254]) else ""
+        if "$" in name:
+            fix = "Nothing fills in a shell's variable here: write one of Ansible's, in {{ }}."
         raise PortsideError(
-            f'"{name}" is not a name that Kubernetes accepts. Use letters, digits, "-" and ".", '
+            f'"{values.text(value)}" is not a name that Kubernetes accepts. Use letters, digits, "-" and ".", '
             f"with at most 63 characters between dots. {fix}".rstrip()
         )
     return name
@@ -46,7 +48,7 @@ def node_name(value: object) -> str:
     name = dns_name(value)
     if len(name) > 63:
         raise PortsideError(
-            f'"{name}" is longer than the 63 characters that a node\'s hostname label holds. Shorten it.'
+            f'"{values.text(value)}" is longer than the 63 characters that a node\'s hostname label holds. Shorten it.'
         )
     return name
 

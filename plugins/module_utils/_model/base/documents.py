@@ -8,12 +8,20 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from itertools import islice
+from types import SimpleNamespace
+from typing import Any, NoReturn
 
-from . import limits
-from .errors import PortsideError
+from . import limits, scalars
+from .errors import MOST_PROBLEMS, PortsideError, refuse
 from .masking import MASK
 
+# Our loader's tag for a value that has neither quotes nor a tag of its own.
+UNQUOTED = "tag:portside.k8s,unquoted"
+_TEXT, _MERGE = "tag:yaml.org,2002:str", "tag:yaml.org,2002:merge"
+# Files that are joined with cat each bring their own.
+_BYTE_ORDER_MARKS = re.compile(r"(?m)(^---.*\n|\A)\ufeff|^\ufeff(?=---)")
 # Causes that the parser's message does not name, and that an editor does not show.
 _PASTED = {r"(?m)^ *\t": "a tab in its indentation", "\u00a0": "a no-break space", r"(?m)^```": "a Markdown fence"}
 # What the parser takes a password for that starts with this sign.
@@ -28,12 +36,12 @@ def decode(data: bytes) -> str:
         raise PortsideError("the text is not UTF-8. Save it as UTF-8.") from None
 
 
-def read(value: object) -> list[dict[str, Any]]:
+def read(value: object, reading: scalars.Reading = scalars.as_kubectl) -> list[dict[str, Any]]:
     """The documents in a text, a mapping, or a list of either."""
     limits.check(value)
     found: list[Any] = []
     for item in value if isinstance(value, list) else [value]:
-        for document in parse(item) if isinstance(item, str) else [item]:
+        for document in parse(item, reading) if isinstance(item, str) else [item]:
             found += document if isinstance(document, list) else [document]
     if not all(document is None or isinstance(document, dict) for document in found):
         raise PortsideError("expected YAML or JSON mappings, but found other text.")
@@ -41,8 +49,11 @@ def read(value: object) -> list[dict[str, Any]]:
 
 
 def dump(document: object) -> str:
-    """One document as YAML."""
-    return str(_yaml().safe_dump(document, sort_keys=True, width=2**20))
+    """One document as YAML. A text gets quotes if either PyYAML or Kubernetes would take it for something else."""
+    yaml = _yaml()
+    dumper: Any = type("Dumper", (yaml.SafeDumper,), {})
+    dumper.add_implicit_resolver(UNQUOTED, SimpleNamespace(match=lambda text: scalars.as_kubectl(text) != text), None)
+    return str(yaml.dump(document, Dumper=dumper, width=2**20))
 
 
 def _yaml() -> Any:
@@ -53,29 +64,86 @@ def _yaml() -> Any:
     return yaml
 
 
-def parse(text: str) -> list[Any]:
+def parse(text: str, reading: scalars.Reading = scalars.as_kubectl) -> list[Any]:
     """All documents in a YAML or JSON text, whatever their type. No error quotes the text."""
-    limits.check_size(length=len(text))
+    limits.check(text)
+    text = _BYTE_ORDER_MARKS.sub(r"\1", text)
     if text.lstrip().startswith(("{", "[")):
         try:
             # YAML takes neither tabs nor surrogate pairs.
-            text = "\n---\n".join(json.dumps(document, ensure_ascii=False) for document in _json_stream(text))
+            text = "\n---\n".join(json.dumps(each, ensure_ascii=False) for each in _json_stream(text, reading))
         except RecursionError:
             limits.check_size(depth=limits.MAX_DEPTH + 1)
         except ValueError:
-            pass  # YAML may start with a brace too
+            pass  # YAML may start with a brace too, and its parser knows the line of a repeated key
     yaml = _yaml()
-    loader = _loader(yaml)
+    loader = _loader(yaml, reading)
     try:
         _check_size(yaml, yaml.parse(text, Loader=loader))
-        loaded = list(yaml.load_all(text, Loader=loader))
+        roots = list(yaml.compose_all(text, Loader=loader))
+        refuse(_repeats(roots))
+        loaded = list(map(loader("").construct_document, roots))
         limits.check(loaded[0] if len(loaded) == 1 else loaded)
-        return list(json.loads(json.dumps(loaded)))
+        return list(json.loads(json.dumps(loaded), parse_constant=_refuse_endless))
     except (yaml.YAMLError, TypeError, ValueError, LookupError, AttributeError) as error:  # the last two: bad !!tags
         # The error's own text quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}: {_problem(error)}" if mark else ""
         raise PortsideError(f"the text is not valid YAML{where}.{unseen_causes(text)}") from None
+
+
+def compose(text: str) -> list[Any]:
+    """PyYAML's node for each document of a text, with its line and column. Empty if the text is not YAML."""
+    yaml = _yaml()
+    with suppress(yaml.YAMLError, UnicodeError):
+        return list(yaml.compose_all(text, Loader=_loader(yaml, scalars.as_typed)))
+    return []
+
+
+def nodes(roots: list[Any]) -> Iterator[Any]:
+    """These nodes and all below them. Each comes once, however many aliases lead to it."""
+    waiting, seen = roots[::-1], set()
+    while waiting:
+        if (node := waiting.pop()) not in seen:
+            seen.add(node)
+            yield node
+            if node.id != "scalar":
+                waiting += [part for each in node.value[::-1] for part in (each if node.id == "mapping" else [each])]
+
+
+def repeated_keys(mapping: Any) -> Iterator[tuple[Any, Any]]:
+    """Each key of a node that comes again with another value: the key's later node, and the value that is lost."""
+    first: dict[str, Any] = {}
+    for key, value in mapping.value if mapping.id == "mapping" else ():
+        if key.id == "scalar" and key.tag != _MERGE:
+            lost = first.setdefault(key.value, value)
+            if lost is not value and not (lost.id == "scalar" and lost.value == value.value):
+                yield key, lost
+
+
+def about_repeat(mapping: Any, key: Any) -> str:
+    """The sentence on a repeated key. Two objects that run together are told by the line where the second starts."""
+    names = [each for each, _ in mapping.value if each.value in ("apiVersion", "kind")]
+    starts = [each for place, each in enumerate(names) if each.value in [other.value for other in names[:place][:2]]]
+    if starts:
+        key, fix = starts[0], "Put --- between two objects, or a dash before each in a list."
+    else:
+        fix = "Keep one."
+    return f'line {key.start_mark.line + 1} repeats the key "{key.value}", and only the last would count. {fix}'
+
+
+def check_keys(text: str) -> None:
+    """Refuse a repeated key in a text that another parser reads."""
+    refuse(_repeats(compose(text)))
+
+
+def _repeats(roots: list[Any]) -> Iterator[str]:
+    found = (about_repeat(node, key) for node in nodes(roots) for key, _ in repeated_keys(node))
+    return islice(found, MOST_PROBLEMS)
+
+
+def _refuse_endless(_: str) -> NoReturn:
+    raise PortsideError("it holds something that is read as an endless number. Put it in quotes.")
 
 
 def _problem(error: Exception) -> str:
@@ -92,26 +160,38 @@ def unseen_causes(text: str) -> str:
     return "".join(f" It has {name}." for pattern, name in _PASTED.items() if re.search(pattern, text))
 
 
-def _json_stream(text: str) -> Iterator[Any]:
+def _json_stream(text: str, reading: scalars.Reading) -> Iterator[Any]:
     """One value after another, as jq prints them."""
+
+    def distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            raise ValueError
+        return found
+
+    decoder = json.JSONDecoder(parse_float=reading, object_pairs_hook=distinct)
     end, word = 0, re.compile(r"\S")
     while start := word.search(text, end):
-        document, end = json.JSONDecoder().raw_decode(text, start.start())
+        document, end = decoder.raw_decode(text, start.start())
         yield document
 
 
-def _loader(yaml: Any) -> Any:
-    """A YAML loader that keeps dates, "=" and 80:30 as text, as Kubernetes does."""
+def _loader(yaml: Any, reading: scalars.Reading) -> Any:
+    """A YAML loader that leaves the meaning of each value without quotes to `reading`."""
     base = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    resolvers = {
-        first: [
-            (tag, re.compile(f"(?!.*:)(?:{pattern.pattern})", pattern.flags))
-            for tag, pattern in candidates
-            if not tag.endswith((":timestamp", ":value"))
-        ]
-        for first, candidates in base.yaml_implicit_resolvers.items()
-    }
-    return type("KubernetesLoader", (base,), {"yaml_implicit_resolvers": resolvers})
+
+    def as_key(node: Any) -> Any:
+        return yaml.ScalarNode(_TEXT, scalars.key(node.value, reading)) if node.tag == UNQUOTED else node
+
+    def construct_mapping(loader: Any, node: Any, deep: bool = False) -> Any:
+        loader.flatten_mapping(node)
+        node.value = [(as_key(key), value) for key, value in node.value]
+        return base.construct_mapping(loader, node, deep)
+
+    loader: Any = type("Loader", (base,), {"yaml_implicit_resolvers": {}, "construct_mapping": construct_mapping})
+    for tag, pattern in ((_MERGE, "<<$"), (UNQUOTED, "")):
+        loader.add_implicit_resolver(tag, re.compile(pattern), None)
+        loader.add_constructor(tag, lambda _, node: reading(node.value))
+    return loader
 
 
 def _check_size(yaml: Any, events: Any) -> None:

@@ -24,7 +24,7 @@ def check(value: object, refers_to: Callable[[str], Iterable[object]] = lambda t
         if id(item) in measured:
             return measured[id(item)][0]
         check_size(depth=depth)
-        nodes, length, height = 1, len(item) if isinstance(item, (str, bytes)) else 0, 0
+        nodes, length, height = 1, size(item) if isinstance(item, (str, bytes)) else 0, 0
         for part in _parts(item, refers_to):
             inner = measure(part, depth + 1)
             nodes, length, height = nodes + inner[0], length + inner[1], max(height, inner[2] + 1)
@@ -33,6 +33,11 @@ def check(value: object, refers_to: Callable[[str], Iterable[object]] = lambda t
         return nodes, length, height
 
     check_size(*measure(value, 0))
+
+
+def size(content: str | bytes) -> int:
+    """The length in bytes, which is what every limit counts."""
+    return len(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
 def check_size(nodes: int = 0, length: int = 0, depth: int = 0) -> None:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.common.validation import check_type_bool, check_type_dict
 
-from . import documents, limits
+from . import documents, limits, scalars
 from .errors import PortsideError, about, not_one_of
 
 Json = dict[str, Any]
@@ -124,12 +124,12 @@ def without_bullets(written: str) -> str:
     return _BULLET.sub("", written) if written.startswith("- ") else written
 
 
-def mapping(value: object) -> Json:
+def mapping(value: object, reading: scalars.Reading = scalars.as_typed) -> Json:
     """Parse a mapping, a list of mappings, or a text in YAML, JSON, Python or key=value form."""
     limits.check(value)
     found: Json = {}
     for item in items(value):
-        for part in items(_read_mapping(text(item)) if isinstance(item, str) else item):
+        for part in items(_read_mapping(text(item), reading) if isinstance(item, str) else item):
             if not isinstance(part, dict):
                 raise PortsideError(f"expected a mapping of names to values, not {_kind(part)}. Write {{name: value}}.")
             if twice := [key for key in part if found.get(key, part[key]) != part[key]]:
@@ -138,23 +138,31 @@ def mapping(value: object) -> Json:
     return found
 
 
-def mapping_with(value: object, keys: Sequence[str]) -> Json:
+def mapping_with(value: object, keys: Sequence[str], reading: scalars.Reading = scalars.as_typed) -> Json:
     """Like `mapping`, but it refuses any key but these."""
-    found = mapping(value)
+    found = mapping(value, reading)
     for key in map(str, found):
         if key not in keys:
             raise not_one_of(key, keys)
     return found
 
 
-def _read_mapping(written: str) -> object:
+def _read_mapping(written: str, reading: scalars.Reading) -> object:
     is_pairs = re.match(r"[^\s={]+=", written)
+    with suppress(ValueError, RecursionError):
+        json.loads(written)
+        return documents.parse(written, reading)
     if is_pairs or written.startswith("{"):
         with suppress(TypeError, ValueError, RecursionError, MemoryError):
             found = json.loads(json.dumps(check_type_dict(re.sub(r"\s", " ", written) if is_pairs else written)))
             limits.check(found)
-            return found
-    return documents.parse(written)
+            if not is_pairs:
+                documents.check_keys(written)
+                return found
+            # Each pair goes on by itself too, so that one which a later pair has replaced is noticed.
+            pairs = re.findall(r"""(?:^|(?<=[\s,]))([^\s,="']+)=([^\s,"'\\]*)(?=[\s,]|$)|"[^"]*"|'[^']*'""", written)
+            return [found, *({key: value} for key, value in pairs if key in found)]
+    return documents.parse(written, reading)
 
 
 def duration(value: object) -> str:
@@ -163,7 +171,7 @@ def duration(value: object) -> str:
     if written == "0":
         return "0s"
     if not re.fullmatch(r"([0-9]+[hms])+", written):
-        raise PortsideError(f'"{written}" is not a duration. Write 90s, 15m or 24h, or 0 for no end.')
+        raise PortsideError(f'"{text(value)}" is not a duration. Write 90s, 15m or 24h, or 0 for no end.')
     return written
 
 

@@ -7,10 +7,11 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..base import documents, masking, secret_rule, values
+from ..base import documents, masking, scalars, secret_rule, values
 from ..base.errors import PortsideError, about, each, setting
 from ..base.values import Json
 from ..ports import ports
+from ..releases.flag_table import FLAGS
 
 Flags = dict[str, list[str]]
 
@@ -53,7 +54,7 @@ def flag_name(key: object) -> str:
 def command_words(written: str) -> list[Any] | None:
     """The flags of a text that is a command line or a list of flags, each as one word. None for any other text."""
     if written.startswith("["):
-        return values.items(documents.parse(written))
+        return values.items(documents.parse(written, scalars.as_typed))
     line = values.without_bullets(written)
     if not values.word(line).lstrip("'\"").startswith("-"):
         return None
@@ -100,6 +101,8 @@ def _tidy(name: str, item: object) -> str:
     """One value of that flag, as the component must get it."""
     if isinstance(item, dict) and name in _KEYED:
         item = ",".join(f"{key}={_tidy('', inner)}" for key, inner in item.items())
+    if isinstance(item, bool) and {known[name] for known in FLAGS.values() if name in known} == {"text"}:
+        raise PortsideError("it takes text, and YAML reads yes, no, on and off as true or false. Put it in quotes.")
     written = _value(item)
     if "\0" in written:
         raise PortsideError("it has a NUL character, which no command line can hold. Remove it.")

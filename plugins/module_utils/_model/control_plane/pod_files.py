@@ -7,7 +7,7 @@ import re
 from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 
-from ..base import addresses, documents, values
+from ..base import addresses, documents, limits, scalars, values
 from ..base.errors import PortsideError, about
 from ..base.values import Json
 from . import encryption
@@ -66,6 +66,11 @@ def volumes(value: object) -> list[Json]:
         volume["pathType"] = given.get("pathType") and values.required(given, "pathType", values.one_of(*_PATH_TYPES))
         found.append({key: value for key, value in volume.items() if value})
     return found
+
+
+def check_size(content: str | bytes) -> None:
+    if limits.size(content) > MAX_BYTES:
+        raise PortsideError(f"it is larger than {MAX_BYTES // 2**20} MiB. Put it on the hosts in another way.")
 
 
 def is_kubeadms(path: str) -> bool:
@@ -131,8 +136,8 @@ def _mount_of(pod: Json, path: str) -> Json | None:
 
 def _entries(value: object, keys: tuple[str, ...]) -> Iterator[Json]:
     is_text_of_a_list = isinstance(value, str) and value.lstrip().startswith(("[", "- "))  # as INI, -e and Vault do
-    for item in documents.read(value) if is_text_of_a_list else values.items(value):
-        yield values.mapping_with(item, keys)
+    for item in documents.read(value, scalars.with_numbers) if is_text_of_a_list else values.items(value):
+        yield values.mapping_with(item, keys, scalars.with_numbers)
 
 
 def _absolute(value: object) -> str:
@@ -144,15 +149,29 @@ def _absolute(value: object) -> str:
 
 def _content(value: object) -> str:
     text = documents.dump(value) if isinstance(value, (dict, list)) else values.verbatim(value)
-    if len(text) > MAX_BYTES:
-        raise PortsideError(f"it is larger than {MAX_BYTES // 2**20} MiB.")
+    check_size(text)
     return text
 
 
 def _mode(value: object) -> str:
-    """Parse a file mode into four octal digits. YAML reads 0640 as the number 416, and 640 as itself."""
-    from_octal = type(value) is int and 0 < value <= 0o777 and value not in (400, 440, 444)
-    digits = f"{value:03o}" if from_octal else values.text(value)
-    if not re.fullmatch("0?[0-7]{3}", digits):
+    """Parse a file mode into four octal digits.
+
+    A number may be those digits, as in 640, or their value, as JSON has 0640 for 416. The one that makes sense counts.
+    """
+    written = re.sub("^0o", "0", values.text(value))
+    candidates = [written]
+    if type(value) is int and 0 < value <= 0o777:
+        candidates = [digits for digits in (written, f"{value:03o}") if _is_sensible(digits)]
+        if not candidates:
+            raise PortsideError(f'{value} may be read as decimal or as octal. Write it in quotes, like "0600".')
+    if not re.fullmatch("0?[0-7]{3}", candidates[0]):
         raise PortsideError(f'"{value}" is not a mode. Write it like "0600".')
-    return digits.zfill(4)
+    return candidates[0].zfill(4)
+
+
+def _is_sensible(digits: str) -> bool:
+    """Whether a mode lets the owner read, and gives the group no more than the owner, and others no more than that."""
+    if not re.fullmatch("[4-7][0-7]{2}", digits):
+        return False
+    owner, group, others = map(int, digits)
+    return not (group & ~owner or others & ~group)

@@ -18,6 +18,8 @@ def read(value: object) -> list[Json]:
     """The objects in a text or a value, with lists unpacked. Each must have apiVersion, kind and a name."""
     found = [item for document in documents.read(value) for item in _members(document)]
     for number, item in enumerate(found, start=1):
+        if str(item.get("apiVersion")).startswith("kustomize.config.k8s.io/"):
+            raise PortsideError(f"object {number} is for kustomize. Apply the output of `kubectl kustomize FOLDER`.")
         for path in (("apiVersion",), ("kind",), ("metadata", "name")):
             if not isinstance(dig(item, *path), str):
                 raise PortsideError(f"object {number} has no {'.'.join(path)}, or it is not text.")
@@ -36,6 +38,13 @@ def _members(document: Json) -> list[Json]:
 def distinct(items: Iterable[Json]) -> list[Json]:
     """The objects without repeats. Of one that is given twice, the later version stays, as with kubectl."""
     return list({identity(item): item for item in items}.values())
+
+
+def given_twice(items: Iterable[Json]) -> list[str]:
+    """A sentence for each object that comes again in another version."""
+    first: dict[tuple[str, ...], Json] = {}
+    twice = dict.fromkeys(label(item) for item in items if first.setdefault(identity(item), item) != item)
+    return [f"{name} is given twice, and only the last counts. Keep one." for name in twice]
 
 
 def by_name(items: Iterable[Json]) -> dict[str, Json]:

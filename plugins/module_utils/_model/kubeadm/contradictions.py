@@ -2,45 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from fnmatch import fnmatch
 
 from ..base import addresses, values
 from ..base.errors import setting
 from ..base.values import Json, dig
+from ..control_plane.components import APISERVER, Component
 from ..control_plane.flags import Flags
-from . import address_plan
+from . import address_plan, tuning
 from .kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
 
-_CONFLICTS = (
-    ("authentication-config", "oidc-*"),
-    ("authorization-config", "authorization-mode"),
-    ("authorization-config", "authorization-webhook-*"),
-)
-# A flag, the item of its value if only that counts, and the flag that it needs.
-_REQUIRES = (
-    ("oidc-issuer-url", None, "oidc-client-id"),
-    ("oidc-client-id", None, "oidc-issuer-url"),
-    ("authorization-mode", "Webhook", "authorization-webhook-config-file"),
-    ("authorization-mode", "ABAC", "authorization-policy-file"),
-)
-_IMAGE_THRESHOLDS = {"imageGCLowThresholdPercent": 80, "imageGCHighThresholdPercent": 85}
 
-
-def problems(apiserver: Flags, tree: Json) -> Iterator[str]:
-    """A sentence for each contradiction among the API server's flags and the fields of kubeadm's documents."""
-    subject = setting("apiserver_args")
-    used = [name for name, given in apiserver.items() if any(given)]
-    for name, pattern in _CONFLICTS:
-        if name in used and (others := [each for each in used if fnmatch(each, pattern)]):
-            yield f"{subject}: {name} cannot be combined with {', '.join(others)}. Move that into the file."
+def problems(listed: Mapping[Component, Flags], tree: Json, has_all_flags: bool = False) -> Iterator[str]:
+    """A sentence for each contradiction among the components' flags and the fields of kubeadm's documents."""
+    subject, apiserver = setting("apiserver_args"), listed.get(APISERVER, {})
+    yield from (each.sentence for each in tuning.findings(listed, tree, has_all_flags) if each.rule.is_refused)
     enabled = values.words(apiserver.get("enable-admission-plugins"))
     for plugin in sorted(set(enabled).intersection(values.words(apiserver.get("disable-admission-plugins")))):
         yield f"{subject}: {plugin} is in enable-admission-plugins and in disable-admission-plugins. Keep one."
     yield from (f"{setting(KUBELET)}: {problem}" for problem in _of_kubelet(tree.get(KUBELET) or {}))
-    listed = dig(tree, KUBE_PROXY, "nodePortAddresses", default=[])
-    if "primary" in listed and len(listed) > 1:
+    networks = dig(tree, KUBE_PROXY, "nodePortAddresses", default=[])
+    if "primary" in networks and len(networks) > 1:
         yield f'{setting(KUBE_PROXY)}: nodePortAddresses has "primary" beside CIDRs. Keep one or the other.'
     own, domain = dig(tree, KUBELET, "clusterDomain"), dig(tree, CLUSTER, "networking", "dnsDomain")
     if own and domain and own.lower().rstrip(".") != domain and not tree.get("Corefile"):
@@ -50,12 +33,9 @@ def problems(apiserver: Flags, tree: Json) -> Iterator[str]:
         )
 
 
-def warnings(apiserver: Flags, tree: Json) -> Iterator[str]:
+def warnings(listed: Mapping[Component, Flags], tree: Json) -> Iterator[str]:
     """A sentence for each likely contradiction. These are not refused, as the node may have the missing part."""
-    for name, item, needed in _REQUIRES:
-        is_used = item in values.words(apiserver.get(name)) if item else any(apiserver.get(name, []))
-        if is_used and needed not in apiserver:
-            yield f"With {' '.join(filter(None, (name, item)))}, the API server does not start without {needed}."
+    yield from (each.sentence for each in tuning.findings(listed, tree, True) if not each.rule.is_refused)
     kubelet, proxy, pod_cidr, service_cidr = map(setting, (KUBELET, KUBE_PROXY, "pod_cidr", "service_cidr"))
     pods, services = (dig(tree, CLUSTER, "networking", name) for name in ("podSubnet", "serviceSubnet"))
     for server in map(str, values.items(dig(tree, KUBELET, "clusterDNS"))):
@@ -74,9 +54,6 @@ def _overlaps(cidr: str, pods: str) -> bool:
 
 
 def _of_kubelet(kubelet: Json) -> Iterator[str]:
-    low, high = (dig(kubelet, name, default=usual) for name, usual in _IMAGE_THRESHOLDS.items())
-    if low >= high:
-        yield "{} is {low}, which must be below {}, {high}. Set both.".format(*_IMAGE_THRESHOLDS, low=low, high=high)
     for signal, limit in dig(kubelet, "evictionSoft", default={}).items():
         is_off = limit in ("0%", "100%")
         if not is_off and dig(kubelet, "evictionSoftGracePeriod", signal) is None:

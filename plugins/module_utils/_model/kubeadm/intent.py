@@ -100,7 +100,7 @@ def read(options: Mapping[str, Any]) -> Intent:
         switch, arguments = setting("encrypt_secrets"), setting("apiserver_args")
         problems.append(f"{switch} and the flag {encryption.FLAG} in {arguments} do the same job. Keep one.")
     listed = {each: wanted(pods[each]["flags"]) for each in components.ALL}
-    problems += contradictions.problems(listed[APISERVER], configuration.tree)
+    problems += contradictions.problems(listed, configuration.tree)
     with collecting(problems):
         version = option(options, "kubernetes_version", versions.kubernetes) or configuration.get("kubernetes_version")
         if version:
@@ -118,7 +118,7 @@ def warnings(listed: Mapping[Component, Flags], tree: Json) -> list[str]:
     of_flags = [text for each, given in listed.items() for text in flag_rules.warnings(each, given)]
     version = dig(tree, CLUSTER, "kubernetesVersion")
     of_version = version_checks.warnings(version, tree) if version else []
-    return [*of_flags, *kubelet_rules.warnings(tree), *contradictions.warnings(listed[APISERVER], tree), *of_version]
+    return [*of_flags, *kubelet_rules.warnings(tree), *contradictions.warnings(listed, tree), *of_version]
 
 
 def node_port_request(options: Mapping[str, Any]) -> NodePortRequest:

@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from ..base import documents, masking, values
-from ..base.errors import PortsideError
+from ..base.errors import PortsideError, setting
 from ..base.values import Json, dig
 
 _API_VERSIONS = {
@@ -68,10 +68,11 @@ def advice(document: Json) -> str | None:
     stale = any(_old_flags(dig(tree, *path)) for path in _FLAG_LISTS)
     if home and not (taken or stale or re.search(r"/v1(alpha|beta)[1-3]$", str(document.get("apiVersion")))):
         return None
-    lost = [] if home else _names(rest)
+    lost, origins = [] if home else _names(rest), {}
     # Old guides list every key, most of them empty. An empty etcd.caFile must not make etcd an external one.
     for old, new, value in taken:
         path = (new + old.split(".")[-1] if new.endswith(".") else new).split(".")
+        origins[".".join(path)] = old
         if value not in (None, "", [], {}) and (old, value) != ("noTaintMaster", False):
             lost += [] if new and _put(tree, path, _converted(old, value)) else [old]
     if dig(tree, "Cluster", "etcd", "external"):
@@ -81,7 +82,11 @@ def advice(document: Json) -> str | None:
     for *parent, key in _FLAG_LISTS:
         if isinstance(dig(tree, *parent, key), (dict, list)):
             dig(tree, *parent)[key] = _flags(dig(tree, *parent, key))
-    text = _render(tree or {"Join" if document["kind"] == "NodeConfiguration" else "Cluster": {}})
+    if _is_for_inventory():  # it has no setting for these two
+        lost += [origins.get(name, name) for kind in ("Init", "Join") for name in _names({kind: tree.pop(kind, {})})]
+    text = _render(
+        tree or {"Join" if document["kind"] == "NodeConfiguration" and not _is_for_inventory() else "Cluster": {}}
+    )
     secrets = f"Put your own values in place of {masking.MASK}.\n" if masking.MASK in text else ""
     gone = masking.text(f"These keys have no place in it and are left out: {', '.join(sorted(lost))}.") if lost else ""
     return f"Write it like this:\n{text}\n{secrets}{gone}".rstrip()
@@ -155,12 +160,16 @@ def _flag(entry: Any) -> Any:
     return {"name": str(entry["name"]).lstrip("-"), "value": str(given).lower() if scalar else given}
 
 
+def _is_for_inventory() -> bool:
+    return setting("ClusterConfiguration") != "ClusterConfiguration"
+
+
 def _render(tree: Json) -> str:
-    found = [
-        {**masking.tree(tree[kind]), "apiVersion": version, "kind": f"{kind}Configuration"}
-        for kind, version in _API_VERSIONS.items()
-        if kind in tree
-    ]
+    """The documents, or for an inventory the settings that hold them."""
+    masked = {kind: masking.tree(tree[kind]) for kind in _API_VERSIONS if kind in tree}
+    if _is_for_inventory():
+        return documents.dump({setting(f"{kind}Configuration"): body for kind, body in masked.items()})
+    found = [{**masked[kind], "apiVersion": _API_VERSIONS[kind], "kind": f"{kind}Configuration"} for kind in masked]
     try:
         return "---\n".join(map(documents.dump, found))
     except PortsideError:  # no PyYAML, but JSON is YAML too

@@ -3,23 +3,14 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterable
 from fractions import Fraction
 
-from ..base import masking, values
+from ..base import amounts, masking, values
 from ..base.errors import PortsideError, setting
 from ..base.values import Json, dig
 
 on_override = values.one_of("error", "warn")
-_SECONDS = {"ns": "1e-9", "us": "1e-6", "µs": "1e-6", "ms": "1e-3", "s": "1", "m": "60", "h": "3600"}
-_DURATION = re.compile(rf"([0-9]+(?:\.[0-9]+)?)({'|'.join(_SECONDS)})")
-_SCALES = {
-    "": Fraction(1),
-    "m": Fraction(1, 1000),
-    **{letter: Fraction(1000**power) for power, letter in enumerate("kMGT", 1)},
-    **{f"{letter}i": Fraction(1024**power) for power, letter in enumerate("KMGT", 1)},
-}
 
 
 def same(wanted: object, actual: object) -> bool:
@@ -64,10 +55,5 @@ def warn_or_refuse(found: Iterable[Json], policy: str) -> list[str]:
 def _as_numbers(value: object) -> set[tuple[str, Fraction]]:
     """The value as a duration and as a quantity, as far as it is one. "5m" is both, and only the field knows which."""
     written = str(value or 0)
-    found = set()
-    if not _DURATION.sub("", written):
-        seconds = [Fraction(number) * Fraction(_SECONDS[unit]) for number, unit in _DURATION.findall(written)]
-        found.add(("time", sum(seconds, Fraction())))
-    if (match := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)([a-zA-Z]*)", written)) and match[2] in _SCALES:
-        found.add(("amount", Fraction(match[1]) * _SCALES[match[2]]))
-    return {("amount", number) if number == 0 else (unit, number) for unit, number in found}
+    found = {"time": amounts.seconds(written), "amount": amounts.quantity(written)}
+    return {(unit if number else "amount", number) for unit, number in found.items() if number is not None}

@@ -19,6 +19,18 @@ SOCKET = "/run/containerd/containerd.sock"
 _HOSTS = {"config_path": HOSTS_FOLDER}
 _RUNC = {"runtimes": {"runc": {"runtime_type": "io.containerd.runc.v2", "options": {"SystemdCgroup": True}}}}
 _OLD_LAYOUT = re.compile(r"plugins\.io\.containerd\.grpc\.v1\.cri\.(containerd|registry|cni|sandbox_image)\b")
+# A pattern for `KEY = VALUE`, whether that fails only beside registry.config_path, and why.
+REFUSED = (
+    (r"\.registry\.mirrors\.", True, "containerd refuses mirrors beside registry.config_path. Move them to {}"),
+    (
+        r"\.registry\.configs\..*\.tls\.",
+        True,
+        "containerd refuses that beside registry.config_path. Give the registry's CA in portside_ca_certificates",
+    ),
+    (r'^disabled_plugins = .*[".]cri"', False, "the kubelet needs the CRI plugin. Take it out of the list"),
+    (r"\.systemd_cgroup = true", False, "that is for a runtime which containerd no longer has. Remove it"),
+    (r'^grpc\.address = "(?!(/var)?/run/containerd/containerd\.sock")', False, f"the kubelet uses {SOCKET}. Remove it"),
+)
 _NEW_LAYOUT = re.compile(r"plugins\.io\.containerd\.cri\.v1\.")
 
 
@@ -66,6 +78,27 @@ def mismatches(containerd_version: str | None, extra: Json, cgroup_driver: str) 
             f"{setting('containerd_config')} is {json.dumps(is_systemd)}. "
             "Pods keep restarting where the two disagree. Remove both."
         )
+
+
+def problems(extra: Json, has_our_folder: bool) -> Iterator[str]:
+    """A sentence for each key with which containerd starts, but without its CRI plugin, or not where the kubelet looks.
+
+    `has_our_folder` says that registry.config_path is set unless the user empties it.
+    """
+    given = {dotted(path): value for path, value in leaves(extra)}
+    folders = [value for key, value in given.items() if key.endswith(".registry.config_path")]
+    has_folder = folders[-1] if folders else has_our_folder
+    for pattern, needs_folder, reason in REFUSED:
+        found = [key for key, value in given.items() if re.search(pattern, f"{key} = {json.dumps(value)}")]
+        if found and (has_folder or not needs_folder):
+            yield f"{found[0]}: {reason.format(setting('registry_mirrors'))}."
+
+
+def unknown_runtime(extra: Json) -> Iterator[str]:
+    """A sentence if the default runtime is not among ours and the user's."""
+    for path, name in leaves(extra):
+        if path[-1] == "default_runtime_name" and name != "runc" and not dig(extra, *path[:-1], "runtimes", str(name)):
+            yield f'{dotted(path)} is "{name}", and there is no such runtime. Add runtimes.{name} beside it.'
 
 
 def has_registry_settings(extra: Json) -> bool:

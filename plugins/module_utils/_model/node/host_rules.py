@@ -12,6 +12,7 @@ from ..base.errors import setting
 from ..base.values import Json, dig
 from ..health.facts import Machine
 from ..releases import version_checks, versions
+from . import kubelet_amounts
 
 _MIB = 2**20
 MODULES = (*units.KERNEL_MODULES, *registry.of_all("kernel_modules"), "ip_vs")
@@ -118,15 +119,16 @@ def _size(machine: Machine, needs: Needs) -> Iterator[str]:
 def _disks(machine: Machine, needs: Needs) -> Iterator[str]:
     said = []
     for folder, (least, percent) in DISKS.items():
-        space = machine["disks"][folder]
+        space, disk = machine["disks"][folder], "imagefs" if folder == IMAGES else "nodefs"
         if (folder == IMAGES and needs.containerd.get("root", IMAGES) != IMAGES) or space["total"] in said:
             continue
         if space["free"] < least * _MIB:
             yield f"the disk of {folder} has {space['free'] // _MIB} MiB free, and a new node needs {least}. Make room."
-        elif 100 * space["free"] < percent * space["total"] and not needs.kubelet.get("evictionHard"):
+        elif 100 * space["free"] < percent * space["total"] and not kubelet_amounts.replaces_limit(needs.kubelet, disk):
             yield (
                 f"the disk of {folder} has {100 * space['free'] // space['total']}% free, and below {percent}% the "
-                f"kubelet evicts pods. Make room, or set evictionHard in {setting('kubelet_config')}."
+                f"kubelet evicts pods. Make room, or set evictionHard in {setting('kubelet_config')}, "
+                f"with {disk}.available."
             )
         else:
             continue

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from ..base import masking
 from ..base.errors import refuse, setting
 from ..base.values import Json, dig
 from ..kubeadm import overrides
 from ..kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
+from ..releases import versions
+from . import kubelet_amounts
 
 # The kubelet's /configz does not tell their values.
 NOT_REPORTED = ("staticPodURLHeader",)
@@ -16,33 +20,43 @@ _WEAK = (
     ("authorization.mode", lambda mode: mode == "AlwaysAllow", "whoever logs in to a kubelet can enter its pods"),
     ("authentication.webhook.enabled", lambda on: on is False, "tokens, such as metrics-server's, are refused"),
 )
+# The values that a field may have, and why.
 _NEEDED = {
-    "staticPodPath": ("/etc/kubernetes/manifests", "kubeadm writes the control plane there"),
-    "registerNode": (True, "kubeadm waits for each node to register"),
+    (KUBELET, "staticPodPath"): ("/etc/kubernetes/manifests/?", "kubeadm writes the control plane there"),
+    (KUBELET, "registerNode"): ("True", "kubeadm waits for each node to register"),
+    (KUBELET, "containerRuntimeEndpoint"): ("(unix://)?(/var)?/run/containerd/containerd.sock", "containerd is there"),
+    (CLUSTER, "certificatesDir"): ("/etc/kubernetes/pki/?", "joins, renewals and backups look in /etc/kubernetes/pki"),
 }
 
 
 def check(tree: Json) -> None:
-    """Refuse kubelet fields that hold a mask, or that kubeadm depends on."""
+    """Refuse fields that hold a mask or a wrong unit, or that kubeadm and we depend on."""
     refuse(
         f"{setting(KUBELET)}.{name} holds {masking.MASK}, which stands for a secret in a result. Give the true value."
         for name, value in dig(tree, KUBELET, default={}).items()
         if masking.is_masked(value)
     )
-    refuse(
-        f"{setting(KUBELET)}.{name} cannot be changed, as {reason}. Remove it."
-        for name, (needed, reason) in _NEEDED.items()
-        if dig(tree, KUBELET, name, default=needed) != needed
-    )
+    changed = [
+        f"{setting(kind)}.{name} cannot be changed, as {reason}. Remove it."
+        for (kind, name), (pattern, reason) in _NEEDED.items()
+        if dig(tree, kind, name) not in (None, "") and not re.fullmatch(pattern, str(tree[kind][name]))
+    ]
+    refuse([*changed, *(f"{setting(KUBELET)}.{each}" for each in kubelet_amounts.problems(tree.get(KUBELET) or {}))])
 
 
 def warnings(tree: Json) -> list[str]:
     """A sentence for each field that weakens the cluster."""
-    return _of_preflight(tree) + [
-        f"{setting(KUBELET)}.{path} weakens the cluster: {effect}."
-        for path, is_weak, effect in _WEAK
-        if is_weak(dig(tree, KUBELET, *path.split(".")))
-    ]
+    version = dig(tree, CLUSTER, "kubernetesVersion")
+    limits = kubelet_amounts.warnings(tree.get(KUBELET) or {}, can_merge=not version or versions.minor(version) >= 33)
+    return (
+        _of_preflight(tree)
+        + [f"{setting(KUBELET)}.{each}" for each in limits]
+        + [
+            f"{setting(KUBELET)}.{path} weakens the cluster: {effect}."
+            for path, is_weak, effect in _WEAK
+            if is_weak(dig(tree, KUBELET, *path.split(".")))
+        ]
+    )
 
 
 def known_overrides(tree: Json) -> list[Json]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..base import documents, values
+from ..base import documents, scalars, values
 from ..base.errors import PortsideError, about, each, not_one_of, suggestion
 from ..base.values import Json
 
@@ -58,9 +58,10 @@ def _entries(value: object) -> list[str | Mapping[Any, object]]:
             inner = item.strip().removeprefix("[").removesuffix("]").strip()
             mappings = re.findall(r"\{[^{}]*\}", inner)
             if mappings and not re.sub(r"\{[^{}]*\}|[\s,]", "", inner):
-                found += filter(None, map(values.mapping, mappings))
+                found += filter(None, (values.mapping(part, scalars.as_label) for part in mappings))
             elif re.match(r"(- )?[^\s:=]+: ", inner):
-                found += _entries([part for part in documents.parse(inner) if part != inner] or values.words(inner))
+                parsed = documents.parse(inner, scalars.as_label)
+                found += _entries([part for part in parsed if part != inner] or values.words(inner))
             else:
                 found += values.words(inner)
         else:

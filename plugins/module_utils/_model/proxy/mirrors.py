@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from ..base import secret_rule, urls, values
 from ..base.errors import PortsideError, about, each, suggestion
@@ -66,6 +66,23 @@ def shown(mirrors: Mapping[str, str | list[str]]) -> values.Json:
         key: urls.public(given) if isinstance(given, str) else list(map(urls.public, given))
         for key, given in mirrors.items()
     }
+
+
+def in_clear(mirrors: Mapping[str, str | list[str]]) -> Iterator[str]:
+    """A warning for each mirror whose password would travel without TLS."""
+    for url in values.items(list(mirrors.values())):
+        if (parts := urls.parse(url)).scheme == "http" and parts.password and parts.host not in LOOPBACK:
+            yield f"{urls.public(url)} gets its password in the clear, and so does any proxy on the way. Use https://."
+
+
+def without_api_root(mirrors: Mapping[str, list[str]]) -> Iterator[str]:
+    """A warning for each registry's mirror that looks like a project of Harbor's. Nexus has a longer path."""
+    for url in map(urls.public, values.items(list(mirrors.values()))):
+        if (path := urls.parse(url).path).count("/") == 1 and not _has_api_root(url):
+            yield (
+                f"containerd will ask {url}/v2. For a project of Harbor's, write {url.removesuffix(path)}/v2{path}. "
+                f"If that path is right, write {url}/v2."
+            )
 
 
 def prefix_of(url: str, mirrors: Mapping[str, str]) -> str | None:

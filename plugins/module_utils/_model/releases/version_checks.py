@@ -102,9 +102,10 @@ def _flag_sets(listed: Mapping[components.Component, Flags], tree: Json) -> Iter
     """Each place that holds flags: its name, its program and the flags."""
     for component in components.PROXIED:
         given, path = listed.get(component, {}), (CLUSTER, *component.section, "extraArgs")
-        yield setting(component.args_option), component.program, given
-        rest = {name: written for name, written in _extra_args(dig(tree, *path)).items() if name not in given}
-        yield setting(".".join(path)), component.program, rest
+        extra = _extra_args(dig(tree, *path))  # `given` has these too
+        own = {name: written for name, written in given.items() if name not in extra}
+        yield setting(component.args_option), component.program, own
+        yield setting(".".join(path)), component.program, extra
     for kind in (INIT, JOIN):
         path = (kind, "nodeRegistration", "kubeletExtraArgs")
         yield ".".join(path), KUBELET, _extra_args(dig(tree, *path))

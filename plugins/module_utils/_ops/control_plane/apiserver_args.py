@@ -37,7 +37,7 @@ def plan(options: Options) -> Plan:
         request = Request({}, names, remove_volumes={volume["name"] for volume in volumes})
     else:
         given = option(options, "args", intent.flags_for(APISERVER)) or {}
-        refuse(contradictions.problems(given, {}))
+        refuse(contradictions.problems({APISERVER: given}, {}))
         asked_ports = intent.node_port_request(options)
         wanted = flags.with_range(given, asked_ports.allowed)
         request = Request(wanted, exclusive=options["exclusive"], volumes=volumes)

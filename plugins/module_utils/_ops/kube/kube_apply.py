@@ -34,6 +34,9 @@ _PASSING = re.compile(r'serviceaccount "default" not found|failed calling webhoo
 def plan(options: Options) -> Plan:
     def planner(result: Plan) -> None:
         wanted = read(options, node_proxy.for_one_call(options), options["recursive"])
+        if "://" not in (options["src"] or "://"):
+            result.warnings += manifest_files.left_out(options["src"].strip(), options["recursive"])
+        result.warnings += objects.given_twice(wanted)
         (delete if options["state"] == "absent" else converge)(result, kubectl, wanted, wait_seconds(options))
 
     kubectl = Kubectl(options["kubeconfig"])

@@ -104,6 +104,7 @@ def converge(
     if new == old:
         transaction.plan_commit(result, SUBJECT, {**do, "claims": owned})
         return False
+    kubelet.check(documents.dump(new))
     tolerated = kubelet.bad_conditions()
     moves_limits = any(re.search("^eviction|Reserved$", path[0]) for path in values.differing_paths(old, new))
     seconds = kubelet.PRESSURE_SECONDS if moves_limits else kubelet.STEADY_SECONDS

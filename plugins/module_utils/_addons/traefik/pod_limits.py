@@ -1,0 +1,98 @@
+"""Flags that Traefik takes, but cannot follow in our pod: it has two ports, no disk, and rights for Ingresses only."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..._model.base.errors import PREFIX
+from ..._model.base.values import Json, dig
+from ..._model.control_plane.flags import Flags
+from .description import NAMESPACE, TRAEFIK
+
+_OWN_ENTRY_POINTS = ("web", "websecure", "traefik")
+_OWN_CONTROLLER = f"or run a controller of your own, with {PREFIX}ingress: none"
+_BINDING = f"in {PREFIX}manifests, bind a role for them to the ServiceAccount {NAMESPACE}/{TRAEFIK.name}"
+
+
+class Limit(NamedTuple):
+    # Patterns for the flag's name in lower case, and for a value that does not work.
+    name: str
+    value: str
+    reason: str
+    needs_rights: bool = False
+
+
+_ON = "(?!false$).*"
+_NO_DEVICE = "(?!/dev/).+"
+LIMITS = (
+    Limit(r"(access)?log\.filepath", _NO_DEVICE, "the pod cannot write a file. Remove it, and read `kubectl logs`"),
+    Limit(
+        r"(experimental\.(local)?plugins)\..*",
+        _ON,
+        f"the pod has no folder for plugins. Remove it, {_OWN_CONTROLLER}",
+    ),
+    Limit(
+        r"providers\.(kubernetes(crd|ingressnginx)|knative)(\..*)?",
+        _ON,
+        f"Traefik may not read that provider's objects. Remove it, or {_BINDING}",
+        needs_rights=True,
+    ),
+    Limit(
+        r"providers\.kubernetesgateway\..*",
+        _ON,
+        f"Traefik may not read Gateways. Set {PREFIX}ingress_gateway_api: true",
+        needs_rights=True,
+    ),
+    Limit(r"providers\.(docker|swarm)", _ON, "the pod has no socket of Docker's. Remove it"),
+    Limit(r"providers\.file\.(filename|directory)", ".+", f"the pod has no such file. Remove it, {_OWN_CONTROLLER}"),
+    Limit(
+        r".*\.(rootcas|tls\.(ca|cert|key))",
+        r"(?!/etc/ssl/|/var/run/secrets/)/\S+",
+        "the pod has no such file. Give the PEM text in its place",
+    ),
+)
+
+
+def problems(extra_args: Flags, has_gateway_api: bool, objects: Sequence[Json] = ()) -> Iterator[str]:
+    """A sentence for each such flag. The user's `objects` may give Traefik rights, or publish a further port."""
+    given = {name.lower(): listed for name, listed in extra_args.items()}
+    has_rights = any(map(_binds_traefik, objects))
+    for name, listed in extra_args.items():
+        for limit in LIMITS:
+            is_allowed = limit.needs_rights and (has_rights or (has_gateway_api and "gateway" in limit.name))
+            is_met = re.fullmatch(limit.name, name.lower()) and any(re.fullmatch(limit.value, each) for each in listed)
+            if is_met and not is_allowed:
+                yield f"{name}: {limit.reason}."
+    for resolver in _sections(extra_args, r"certificatesresolvers\.[^.]+\.acme"):
+        if not given.get(f"{resolver.lower()}.storage", [""])[-1].startswith("/dev/"):
+            yield (
+                f"{resolver}: the pods have no disk for ACME's storage, and each would ask for its own certificates. "
+                f"Remove it, and let cert-manager keep them in Secrets."
+            )
+    has_service = any(item["kind"] == "Service" and dig(item, "metadata", "namespace") == NAMESPACE for item in objects)
+    for section in _sections(extra_args, r"entrypoints\.[^.]+"):
+        name = section.partition(".")[2].lower()
+        is_for_metrics = name in map(str.lower, given.get("metrics.prometheus.entrypoint", []))
+        if name in _OWN_ENTRY_POINTS:
+            continue
+        if f"{section.lower()}.address" not in given:
+            yield f"{section}: there is no such entry point. Write web or websecure."
+        elif not (is_for_metrics or has_service):
+            yield (
+                f"{section}: no port of a node leads to a further entry point. Remove it, and publish the application "
+                f"with a NodePort Service, or add a Service for it in the namespace {NAMESPACE} to {PREFIX}manifests."
+            )
+
+
+def _sections(extra_args: Flags, pattern: str) -> list[str]:
+    """The starts of the flags' names that match, each once and as it was typed."""
+    found = (re.match(rf"(?i){pattern}(?=\.|$)", name) for name in extra_args)
+    return list({each[0].lower(): each[0] for each in found if each}.values())
+
+
+def _binds_traefik(item: Json) -> bool:
+    subjects = item.get("subjects") if item["kind"].endswith("RoleBinding") else None
+    named = [(dig(each, "namespace"), dig(each, "name")) for each in subjects] if isinstance(subjects, list) else []
+    return (NAMESPACE, TRAEFIK.name) in named

@@ -1,0 +1,120 @@
+"""Check the objects of portside_manifests against the other settings. What a URL holds is known only on the node."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...module_utils._addons.traefik import manifest as traefik
+from ...module_utils._model.base import addresses, amounts
+from ...module_utils._model.base.errors import PREFIX
+from ...module_utils._model.base.values import Json, dig
+from ...module_utils._model.kube import objects
+from ...module_utils._model.ports import ports
+from . import networking
+from .inventory import Inventory
+
+# The objects that a setting writes too. Each run would undo the other's work.
+_OURS = {
+    "ConfigMap kube-system/coredns": "corefile",
+    "ConfigMap kube-system/kube-proxy": "kube_proxy_config",
+    "ConfigMap kube-system/kubelet-config": "kubelet_config",
+    "ConfigMap kube-system/kubeadm-config": "cluster_config",
+}
+# Versions that old guides have, and that no Kubernetes of ours serves. Each with today's.
+_REMOVED = {
+    **dict.fromkeys(("apps/v1beta1", "apps/v1beta2"), "apps/v1"),
+    "extensions/v1beta1": "networking.k8s.io/v1 for an Ingress, and apps/v1 for a workload",
+    "batch/v1beta1": "batch/v1",
+    "policy/v1beta1": "policy/v1",
+    **dict.fromkeys(("autoscaling/v2beta1", "autoscaling/v2beta2"), "autoscaling/v2"),
+    **{f"{group}.k8s.io/v1beta1": f"{group}.k8s.io/v1" for group in ("apiextensions", "rbac.authorization")},
+}
+_GATEWAY = "gateway.networking.k8s.io"
+_NGINX = "nginx.ingress.kubernetes.io/"
+
+
+def check(inventory: Inventory) -> None:
+    cluster, entries = inventory.cluster, inventory.objects["manifests"]
+    items = [item for entry in entries for item in entry.get("definition", [])]
+    refusals = [*_node_ports(inventory, items), *(each for item in items for each in _of_object(cluster, item))]
+    warnings = [*objects.given_twice(items), *(each for item in items for each in _of_amounts(item))]
+    if all("definition" in entry for entry in entries):
+        warnings += _unserved(cluster, items)
+    about = f"{PREFIX}manifests: {{}}".format
+    inventory.problems.extend(map(about, refusals), map(about, warnings))
+
+
+def _mappings(value: object) -> list[Json]:
+    """The mappings in what should be a list of them. The API server names any other mistake."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def _containers(item: Json) -> list[Json]:
+    workload = dig(item, "spec", "jobTemplate", default=item)
+    pod = item.get("spec") if item["kind"] == "Pod" else dig(workload, "spec", "template", "spec")
+    return [*_mappings(dig(pod, "initContainers")), *_mappings(dig(pod, "containers"))]
+
+
+def _of_object(cluster: Json, item: Json) -> Iterator[str]:
+    name = objects.label(item)
+    if name in _OURS and cluster[_OURS[name]]:
+        yield f"{name} is what {PREFIX}{_OURS[name]} writes, and each would undo the other. Keep one."
+    is_old_ingress = (item["apiVersion"], item["kind"]) == ("networking.k8s.io/v1beta1", "Ingress")
+    if today := "networking.k8s.io/v1" if is_old_ingress else _REMOVED.get(item["apiVersion"]):
+        yield f"{name} is {item['apiVersion']}, which Kubernetes no longer has. Convert it to {today}."
+    address = str(dig(item, "spec", "clusterIP")) if item["kind"] == "Service" else ""
+    if addresses.as_address(address) and not addresses.within(address, cluster["service_cidr"].split(",")):
+        yield f"{name} has the clusterIP {address}, outside {PREFIX}service_cidr {cluster['service_cidr']}. Remove it."
+    # With a node selector, the ingress may leave other nodes' ports free.
+    held = [] if cluster["ingress_node_selector"] else networking.public_ports(cluster)
+    for port in (port for each in _containers(item) for port in _mappings(each.get("ports"))):
+        if port.get("hostPort") in held and port.get("protocol", "TCP") == "TCP":
+            yield (
+                f"{name} wants the host port {port['hostPort']}, which the ingress has on every node. "
+                f"Choose another, or set {PREFIX}ingress: none."
+            )
+
+
+def _node_ports(inventory: Inventory, items: list[Json]) -> Iterator[str]:
+    cluster = inventory.cluster
+    allowed = ports.port_set(cluster["node_port_range"])
+    holders: dict[Any, str] = dict.fromkeys(networking.reserved_ports(inventory), "is reserved")
+    holders |= dict.fromkeys(networking.public_ports(cluster), "is the ingress's")
+    for item in objects.distinct(each for each in items if objects.group_kind(each) == ("", "Service")):
+        name, wanted = objects.label(item), [port.get("nodePort") for port in _mappings(dig(item, "spec", "ports"))]
+        for number in sorted({each for each in wanted if isinstance(each, int) and each}):
+            if number in holders:
+                yield f"{name} wants the node port {number}, which {holders[number]}. Choose another."
+            elif number not in allowed:
+                yield (
+                    f"{name} wants the node port {number}, outside {PREFIX}node_port_range "
+                    f"{cluster['node_port_range']}. Choose another, or widen that."
+                )
+            holders.setdefault(number, f"{name} has too")
+
+
+def _of_amounts(item: Json) -> Iterator[str]:
+    for holder in (*_containers(item), item.get("spec")):
+        for section in ("requests", "limits"):
+            for resource in ("memory", "ephemeral-storage", "storage"):
+                if advice := amounts.in_thousandths(dig(holder, "resources", section, resource)):
+                    yield f"{objects.label(item)}: {section}.{resource}: {advice}"
+
+
+def _unserved(cluster: Json, items: list[Json]) -> Iterator[str]:
+    """A warning for each Ingress or route that neither our ingress nor one among the objects would serve as written."""
+    classes = {traefik.NAME, *(item["metadata"]["name"] for item in items if item["kind"] == "IngressClass")}
+    has_gateway_api = cluster["ingress_gateway_api"] or any(objects.defined_kind(item)[0] == _GATEWAY for item in items)
+    for item in items if cluster["ingress"] == traefik.NAME else ():
+        name, notes = objects.label(item), dig(item, "metadata", "annotations", default={})
+        if objects.group_kind(item)[0] == _GATEWAY and not has_gateway_api:
+            yield f"{name} needs Gateway API. Set {PREFIX}ingress_gateway_api: true."
+        if item["kind"] == "Ingress" and isinstance(notes, dict):
+            wanted = str(
+                dig(item, "spec", "ingressClassName") or notes.get("kubernetes.io/ingress.class", traefik.NAME)
+            )
+            if wanted not in classes:
+                yield f"{name} is for the class {wanted}, so Traefik ignores it. Write {traefik.NAME}, or no class."
+            elif wanted == traefik.NAME and (ignored := [key for key in notes if key.startswith(_NGINX)]):
+                yield f"{name} has {ignored[0]}, which Traefik ignores. Remove it."
