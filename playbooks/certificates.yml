@@ -12,5 +12,8 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
-  roles:
-    - portside.k8s.certificates
+  tasks:
+    - name: Renew the certificates
+      ansible.builtin.import_role:
+        name: portside.k8s.certificates
+        rolespec_validate: false  # the settings are checked already

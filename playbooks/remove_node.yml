@@ -13,5 +13,8 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
-  roles:
-    - portside.k8s.removal
+  tasks:
+    - name: Remove the nodes
+      ansible.builtin.import_role:
+        name: portside.k8s.removal
+        rolespec_validate: false  # the settings are checked already

@@ -31,9 +31,16 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
-  roles:
-    - portside.k8s.proxy
-    - portside.k8s.restore
+  tasks:
+    - name: Set the proxy
+      ansible.builtin.import_role:
+        name: portside.k8s.proxy
+        rolespec_validate: false  # the settings are checked already
+
+    - name: Restore
+      ansible.builtin.import_role:
+        name: portside.k8s.restore
+        rolespec_validate: false  # the settings are checked already
 
 - name: Build the cluster on the restored data
   ansible.builtin.import_playbook: site.yml

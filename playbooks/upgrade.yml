@@ -13,8 +13,11 @@
   any_errors_fatal: true
   strategy: linear
   vars_files: [vars/connection.yml]
-  roles:
-    - portside.k8s.upgrade
+  tasks:
+    - name: Upgrade
+      ansible.builtin.import_role:
+        name: portside.k8s.upgrade
+        rolespec_validate: false  # the settings are checked already
 
 # A dry run has upgraded nothing, and site.yml would refuse the new version.
 - name: Bring the add-ons and all other settings into line

@@ -41,6 +41,7 @@ def main() -> None:
     measured["port_list_start"] = (figures["start_with"], figures["start_without"])
     measured["validate_500"] = (costs["validate_500"], costs["empty_500"])
     measured["validate_5000"] = (costs["validate_5000"], costs["validate_500"])
+    measured["validate_lookup"] = (costs["lookup_150"], costs["lookup_15"])
     results.update({name: {"ours": ours, "baseline": baseline} for name, (ours, baseline) in measured.items()})
     for name in ("validate_500", "validate_5000"):
         results[name]["mib"] = costs[f"{name}_mib"]

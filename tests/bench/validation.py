@@ -16,6 +16,14 @@ from tests.lab.shell import LabError
 
 ROUNDS = 3
 EMPTY_PLAY = [{"hosts": "all", "gather_facts": False, "tasks": []}]
+_OBJECTS = """{% for number in range(500) %}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings-{{ number }}, namespace: default}
+data: {proxy: "{{ portside_http_proxy }}", number: "{{ number }}"}
+{% endfor %}
+"""
 _SHARED = {
     "vault_proxy_password": "p@ss%w0rd",
     "portside_kubernetes_version": "1.36.1",
@@ -50,6 +58,12 @@ def inventory(count: int) -> dict[str, object]:
     return {"all": {"vars": _SHARED}, "control_plane": {"hosts": {"cp1": own(0)}}, "workers": {"hosts": workers}}
 
 
+def with_lookup(workers: int) -> dict[str, object]:
+    """The cluster's 500 manifests come from one template."""
+    manifests = "{{ lookup('ansible.builtin.template', inventory_dir ~ '/objects.j2') | from_yaml_all | list }}"
+    return {**inventory(workers + 1), "all": {"vars": {**_SHARED, "portside_manifests": manifests}}}
+
+
 def _cost(playbook: Path, hosts: Path) -> tuple[float, float]:
     """Seconds, and the MiB of the largest process."""
     command: list[str | Path] = [layout.VENV_BIN / "ansible-playbook", "-i", hosts, playbook]
@@ -72,6 +86,10 @@ def measure() -> dict[str, float]:
         for path, content in ((empty, EMPTY_PLAY), (small, inventory(500)), (large, inventory(5000))):
             path.write_text("---\n" + json.dumps(content, indent=1))
         runs = {"empty_500": (empty, small), "validate_500": (validate, small), "validate_5000": (validate, large)}
+        Path(folder, "objects.j2").write_text(_OBJECTS)
+        for workers in (15, 150):
+            (path := Path(folder, f"lookup-{workers}.yml")).write_text("---\n" + json.dumps(with_lookup(workers)))
+            runs[f"lookup_{workers}"] = (validate, path)
         rounds = [{name: _cost(*run) for name, run in runs.items()} for _ in range(ROUNDS)]
     seconds = {name: statistics.median(costs[name][0] for costs in rounds) for name in runs}
     return {**seconds, **{f"{name}_mib": max(costs[name][1] for costs in rounds) for name in runs}}

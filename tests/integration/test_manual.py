@@ -109,6 +109,15 @@ def test_an_inventory_is_valid(folder, place):
 @pytest.mark.parametrize("place", SETTING_BLOCKS)
 def test_a_block_of_settings_is_valid(verdicts, place):
     assert "\nok: [cp1]" in verdicts[place], verdicts[place]
+    assert "WARNING]" not in verdicts[place]
+
+
+@pytest.mark.parametrize("place", [place for place in SETTING_BLOCKS if "builtin.file'" in TEXTS[place]])
+def test_a_file_that_a_block_looks_up_is_found_by_the_collections_playbook(folder, place):
+    (folder / "block.yml").write_text(TEXTS[place])
+    (folder / "one-host.ini").write_text(ONE_HOST)
+    arguments = ("-i", folder / "one-host.ini", "-e", f"@{folder}/secrets.json", "-e", f"@{folder}/block.yml")
+    playbook("portside.k8s.validate", *arguments).succeeded()
 
 
 def test_each_kind_of_example_is_found():

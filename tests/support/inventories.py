@@ -54,9 +54,21 @@ def read(hosts=None, **settings):
         given = {"kubernetes_version": "1.34.3", **settings, **hosts[host]}
         return {key if key.startswith("ansible_") else f"portside_{key}": value for key, value in given.items()}
 
-    found = inventory.read(groups, variables_of, Reader(Templar(), DataLoader()), Problems(groups))
+    reader = Reader(Templar(), DataLoader(), every_node=lambda: map(variables_of, hosts))
+    found = inventory.read(groups, variables_of, reader, Problems(groups))
     effective.check(found)
     return found
+
+
+def typed(folder, text, hosts=None):
+    """Like `read`, with the settings as YAML in a file that Ansible's loader reads. They are without their prefix."""
+    (path := folder / "all.yml").write_bytes(text.encode())
+    return read(hosts, **DataLoader().load_from_file(str(path), trusted_as_template=True))
+
+
+def said(found):
+    """The problems and the warnings of an inventory, each as one text."""
+    return "\n".join(found.problems.lines()), "\n".join(found.problems.warnings.lines())
 
 
 def effective_settings(hosts=None, **settings):

@@ -91,7 +91,7 @@ def _host_address(written: str) -> str | None:
 
 
 def _about_address(subject: str, address: str, hosts: str) -> str:
-    anywhere = "0.0.0.0" if addresses.family(address) == 4 else "::"
+    anywhere = "0.0.0.0" if addresses.family(address) == 4 else '"::"'
     return f"{subject} has {address}, and only one of {hosts} can have that. Remove it, or write {anywhere}."
 
 

@@ -14,7 +14,7 @@ import yaml
 from ansible.errors import AnsibleError
 from ansible.parsing.dataloader import DataLoader
 
-from ...module_utils._model.base import documents
+from ...module_utils._model.base import documents, scalars
 from ..runner import origins
 
 _NUMBER = re.compile(r"(?<![\w.#])[-+]?\.?[0-9](?:[\w.+-]|:(?=[0-9]))*(?:#\S*)?")
@@ -56,16 +56,15 @@ class Sources:
 
     def unquoted(self, holder: object, key: object) -> Iterator[str]:
         """The text of a mapping's or a list's entry, if it has no quotes. For a template, that is the template."""
-        if isinstance(holder, Mapping):  # a key knows its own place, wherever a merge or a filter has put it
-            found = [value for _, value in self.at(key, "pair")]
+        if isinstance(holder, Mapping):
+            found = [value for _, value in self._pairs(holder, key)]
         else:
             found = [each for node in self.at(holder, "sequence") for each in node.value[key:][:1]]
         return (node.value for node in found if node.tag == documents.UNQUOTED)
 
     def unquoted_keys(self, holder: object, key: object) -> Iterator[str]:
-        """The text of that key of a mapping, if it has no quotes. For one with no place, those of all its keys."""
-        pairs = self.at(key, "pair") or [pair for node in self.at(holder, "mapping") for pair in node.value]
-        return (name.value for name, _ in pairs if name.tag == documents.UNQUOTED)
+        """The text of that key of a mapping, if it has no quotes."""
+        return (name.value for name, _ in self._pairs(holder, key) if name.tag == documents.UNQUOTED)
 
     def at(self, value: object, kind: str) -> list[Any]:
         """The YAML nodes of that kind which start where the value does. Each -e may have one."""
@@ -78,6 +77,13 @@ class Sources:
         if not place or place.column or not place.line:
             return ""
         return "".join(line for each in self._lines(place.source) for line in each[place.line - 1 : place.line]).strip()
+
+    def _pairs(self, holder: object, key: object) -> list[Any]:
+        """The nodes of a key and its value. A key knows its place, wherever a merge or a filter has put it."""
+        if not isinstance(key, bool):
+            return self.at(key, "pair")
+        pairs = (pair for node in self.at(holder, "mapping") for pair in node.value)
+        return [pair for pair in pairs if scalars.BOOLEANS.get(str(pair[0].value)) is key]
 
     def _texts(self, source: str) -> list[str]:
         with suppress(AnsibleError):

@@ -120,8 +120,8 @@ class Resolver:
     def _check_uses(self, available: Mapping[str, Any], uses: Uses) -> None:
         """Refuse a template that would put something into a text that nobody has typed."""
         for name in sorted(uses.printed):
-            # `environment` is the task's keyword, unless it is the user's text.
-            if (name in _FUNCTIONS and name not in available) or (name, available.get(name)) == ("environment", []):
+            is_keyword = name == "environment" and isinstance(available.get(name), list)  # the task's own
+            if is_keyword or (name in _FUNCTIONS and name not in available):
                 raise as_typed.not_a_variable(name)
         for name, *keys in sorted(uses.in_text):
             value = dig(available.get(name), *keys) if name not in _MAGIC else None
@@ -164,7 +164,7 @@ def _filters(reading: scalars.Reading) -> dict[str, Callable[[Any], Any]]:
     """from_yaml and from_yaml_all with the setting's own reading. What Ansible's return has no source to go back to."""
 
     def from_yaml_all(text: Any) -> Any:
-        return documents.parse(str(text), reading) if isinstance(text, str) else text or []
+        return documents.parse(as_typed.plain(text), reading) if isinstance(text, str) else text or []
 
     def from_yaml(text: Any) -> Any:
         first, *others = (from_yaml_all(text) or [None]) if isinstance(text, str) else [text]

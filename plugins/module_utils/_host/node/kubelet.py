@@ -13,7 +13,7 @@ from ..._model.base.values import Json, dig
 from ..._model.node import serving_requests
 from ..kube.kubectl import Kubectl
 from ..kubeadm import kubeadm
-from ..system import commands, files, systemd
+from ..system import commands, files, processes, systemd
 
 UNIT = "kubelet.service"
 CONFIGURATION = "/var/lib/kubelet/config.yaml"
@@ -58,14 +58,16 @@ def has_signed_certificate() -> bool:
     return bool(re.search(rf"(?m)^{serving_requests.FIELD}: true", files.read(CONFIGURATION) or ""))
 
 
-def check(configuration: str) -> None:
-    """Fail if the kubelet refuses this configuration file.
+def check(configuration: str, arguments: Iterable[str] | None = None) -> None:
+    """Fail if the kubelet refuses this configuration file beside these flags, by default those that it runs with.
 
     It has no mode for that. A second one checks its file, and then fails to take its lock, before it touches the node.
     """
+    if arguments is None:
+        arguments = processes.named("kubelet").get(int(systemd.show(UNIT, "MainPID") or 0), [])[1:]
     with files.private(configuration) as path, files.scratch() as folder:
         own = (f"--config={path}", f"--root-dir={folder}", f"--cert-dir={folder}", f"--lock-file={path}/lock")
-        said = commands.run("kubelet", *own, check=False).stderr
+        said = commands.run("kubelet", *arguments, *own, check=False).stderr
     if complaint := _COMPLAINT.search(said):
         reason = re.sub(r",? path: .*", "", complaint[1]).replace('\\"', '"')  # after that, it prints every field
         raise PortsideError(f"the kubelet refuses its configuration: {reason}.")

@@ -193,7 +193,8 @@ def endpoint(value: object) -> str:
     if ":" in written and as_address(written):
         start, _, end = written.rpartition(":")
         if end in _USUAL_PORTS and as_address(start):
-            raise PortsideError(f'"{written}" may or may not end in a port. Write [{start}]:{end} or [{written}].')
+            fix = f"Write [{start}]:{end} or [{written}], in quotes."
+            raise PortsideError(f'"{written}" may or may not end in a port. {fix}')
         written = f"[{written}]"
     scheme, credentials, location = urls.split_typed(written)
     match = re.fullmatch(r"(\[[0-9A-Fa-f.]*:[^]]*\]|[^][:/?#\s]+)(?::([0-9]{1,5}))?/*", location)
@@ -201,7 +202,7 @@ def endpoint(value: object) -> str:
     if scheme not in ("", "https") or credentials or not match or not 0 < port < 2**16:
         raise PortsideError(
             f'"{urls.public(written)}" is not of the form HOST or HOST:PORT. '
-            "Write it like api.example.com:6443 or [2001:db8::1]:6443."
+            'Write it like api.example.com:6443 or "[2001:db8::1]:6443".'
         )
     name = host(match[1])
     if name in ("0.0.0.0", "::"):

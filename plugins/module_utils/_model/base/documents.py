@@ -96,7 +96,7 @@ def compose(text: str) -> list[Any]:
     """PyYAML's node for each document of a text, with its line and column. Empty if the text is not YAML."""
     yaml = _yaml()
     with suppress(yaml.YAMLError, UnicodeError):
-        return list(yaml.compose_all(text, Loader=_loader(yaml, scalars.as_typed)))
+        return list(yaml.compose_all(text.encode(), Loader=_loader(yaml, scalars.as_typed)))
     return []
 
 
@@ -116,7 +116,9 @@ def repeated_keys(mapping: Any) -> Iterator[tuple[Any, Any]]:
     first: dict[str, Any] = {}
     for key, value in mapping.value if mapping.id == "mapping" else ():
         if key.id == "scalar" and key.tag != _MERGE:
-            lost = first.setdefault(key.value, value)
+            # Two spellings of a number or a boolean are one key, to Ansible as to kubectl.
+            name = scalars.key(key.value, scalars.as_kubectl) if key.tag == UNQUOTED else key.value
+            lost = first.setdefault(name, value)
             if lost is not value and not (lost.id == "scalar" and lost.value == value.value):
                 yield key, lost
 

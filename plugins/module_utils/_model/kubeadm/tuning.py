@@ -19,7 +19,6 @@ from .tuning_rules import RULES, Below, Excludes, Harmful, Needs, OneOf, Rule, W
 
 _COMPONENTS = {"apiserver": APISERVER, "manager": CONTROLLER_MANAGER, "scheduler": SCHEDULER, "etcd": ETCD}
 _DOCUMENTS = {"kubelet": (KUBELET, "the kubelet"), "proxy": (KUBE_PROXY, "kube-proxy")}
-_UNSET = ("", "false", "0", "0s")
 
 
 class Finding(NamedTuple):
@@ -133,7 +132,7 @@ class _Check:
             for name, written in self._values(pattern):
                 if item:
                     found += [f"{name} {each}" for each in values.words(written) if fnmatchcase(each, item)]
-                elif written.lower() not in _UNSET:
+                elif written.lower() != "false":
                     found.append(name)
         return list(dict.fromkeys(found))
 

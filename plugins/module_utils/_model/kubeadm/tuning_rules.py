@@ -1,7 +1,7 @@
 """What Kubernetes and etcd demand of flags and fields that are each valid alone. tuning.py applies these rules.
 
 A rule names a flag or a field as `PROGRAM NAME`, and holds for each program in a list such as `manager,scheduler`.
-NAME may have a *. As a condition it means "is set, and not false, zero or empty", and NAME=ITEM "has that value, or
+NAME may have a *. As a condition it means "is set, and not false or empty", and NAME=ITEM "has that value, or
 that item in its list". `A | B` is either. A flag is of the rule's first program unless another is named.
 """
 

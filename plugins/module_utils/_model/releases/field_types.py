@@ -158,7 +158,7 @@ def _label(value: object) -> str:
 def _amount(value: object) -> str:
     written = _text(value)
     if written and not re.fullmatch(rf"[-+]?{_DECIMAL}([eE][-+]?[0-9]+|[numkMGTPE%]|[KMGTPE]i)?", written):
-        raise PortsideError(f'"{written}" is not a quantity. Write it like 500Mi, 2Gi or 250m, or like 10% of a limit.')
+        raise PortsideError(f'"{written}" is not a quantity. Write it like 500Mi, 250m for cpu, or 10% for a limit.')
     return written
 
 

@@ -71,6 +71,7 @@ def with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tup
         kubeadm.validate(tree)
         if tree.get(KUBELET):
             cluster_kubelets.generate(result, tree, policy)
+            _check_kubelet(tree)
         if tree.get(KUBE_PROXY) and not dig(tree, CLUSTER, "proxy", "disabled"):
             add_on_config.generate_kube_proxy(result, tree, policy)
     else:
@@ -92,6 +93,13 @@ def with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tup
         result.not_checked.append("the flags: the images that can check them are not pulled yet")
     defaults = static_pod.Request({**flags.DEFAULTS, **static_pod.extra_flags(tree[CLUSTER], APISERVER)})
     return {**tree, CLUSTER: static_pod.configured(tree[CLUSTER], APISERVER, defaults)}, pods
+
+
+def _check_kubelet(tree: Json) -> None:
+    if commands.find("kubelet"):
+        given = flags.from_extra_args(dig(tree, INIT, "nodeRegistration", "kubeletExtraArgs"))
+        arguments = [f"--{name}={value}" for name, listed in given.items() for value in listed]
+        kubelet.check(kubeadm_config.render({KUBELET: tree[KUBELET]}), arguments)
 
 
 def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Json, resuming: bool) -> None:
