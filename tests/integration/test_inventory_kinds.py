@@ -15,7 +15,7 @@ YAML = "control_plane: {hosts: {cp1: }}\nall:\n  vars:\n    portside_kubernetes_
 
 TAKEN = {
     "yaml": (
-        YAML + "    portside_node_labels: {build: 1.30, zip: 0123, gpu: on}\n    portside_ingress: no\n"
+        YAML + "    portside_node_labels: {build: 1.30, zip: 0123, gpu: True}\n    portside_ingress: no\n"
         "    portside_cert_sans:\n    portside_node_port_reserved: 80 - 90\n"
         "    portside_kubelet_config: {maxPods: 0110, memoryThrottlingFactor: 0.50}\n",
         (),
@@ -48,7 +48,7 @@ REFUSED = {
     "identity": (
         INI.replace("cp1", "cp1 portside_node_name=CP_1").replace("w1\nw2", "w[1:2] portside_node_name=w"),
         (),
-        ['cp1: portside_node_name: "cp_1"', '[workers] w1, w2: portside_node_name "w" is given to 2 hosts'],
+        ['cp1: portside_node_name: "CP_1"', '[workers] w1, w2: portside_node_name "w" is given to 2 hosts'],
     ),
     "shape": (
         INI.replace("cp1", "cp1\nw1").replace("w2", "w2 portside_swap=allow portsde_cni=calico"),

@@ -22,7 +22,7 @@ LATE = {
     "renew-deadline": "leaseDuration must be greater than renewDeadline",
     "retry-period": "renewDeadline must be greater than retryPeriod",
     "node-cidr-mask-size": "usage of --node-cidr-mask-size-ipv4 and --node-cidr-mask-size-ipv6 is not allowed",
-    "cloud-provider": "cloud provider",
+    "tls-min-version": "unknown tls version",
 }
 
 
@@ -46,7 +46,7 @@ def usual(ca, kubeconfig):
             "advertise-address": "127.0.0.1",
             "endpoint-reconciler-type": "none",
             "service-account-issuer": "test",
-            "service-account-key-file": key,
+            "service-account-key-file": ca,
             "service-account-signing-key-file": key,
             "tls-cert-file": ca,
             "tls-private-key-file": key,

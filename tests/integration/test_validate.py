@@ -81,7 +81,10 @@ def test_all_problems_are_reported_at_once_and_each_once(validate):
         (INI.replace("w2", "w2 portside_pod_cidr=10.1.0.0/16"), "portside_pod_cidr differs between cp1 and w2"),
         (INI.replace("v1.34.3", ""), "portside_kubernetes_version: it is required"),
         (INI + "portside_manifests=missing.yml", "there is no file missing.yml"),
-        (INI + "portside_cluster_config={'networking': {'podSubnet': '10.1.0.0/16'}}", "Set only portside_pod_cidr"),
+        (
+            INI + "portside_pod_cidr=10.2.0.0/16\nportside_cluster_config={'networking': {'podSubnet': '10.1.0.0/16'}}",
+            "Set only portside_pod_cidr",
+        ),
     ],
     ids=["empty", "masters", "worker", "both", "several", "differs", "version", "file", "contradiction"],
 )

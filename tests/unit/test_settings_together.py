@@ -313,9 +313,10 @@ CONTAINERD_KEYS = [
 
 
 @pytest.mark.parametrize(("limit", "flag"), list(zip(LIMITS, TRAEFIK_FLAGS, strict=True)), ids=TRAEFIK_FLAGS)
-def test_a_flag_that_traefiks_pod_cannot_follow_is_refused(limit, flag):
+def test_a_flag_that_traefiks_pod_cannot_follow_is_named(limit, flag):
     name = flag.strip("-").partition("=")[0]
-    assert said(read(ingress_extra_args=[flag]))[0] == f"portside_ingress_extra_args: {name}: {limit.reason}."
+    sentence = f"portside_ingress_extra_args: {name}: {limit.reason}."
+    assert said(read(ingress_extra_args=[flag])) == ((sentence, "") if limit.is_refused else ("", sentence))
 
 
 def test_traefik_may_log_to_its_output_and_turn_a_provider_off():

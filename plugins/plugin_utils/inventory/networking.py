@@ -96,8 +96,10 @@ def _check_ingress(inventory: Inventory) -> None:
     """Refuse Traefik's flags that its pod cannot follow, and warn of a node selector that no host's labels match."""
     cluster, problems = inventory.cluster, inventory.problems
     objects = [item for entry in inventory.objects["manifests"] for item in entry.get("definition", [])]
-    found = pod_limits.problems(cluster["ingress_extra_args"], cluster["ingress_gateway_api"], objects)
-    problems.extend(f"{PREFIX}ingress_extra_args: {each}" for each in found)
+    for sentence, is_sure in pod_limits.findings(
+        cluster["ingress_extra_args"], cluster["ingress_gateway_api"], objects
+    ):
+        (problems.add if is_sure else problems.warn)(f"{PREFIX}ingress_extra_args: {sentence}")
     # The kubelet and kubeadm set labels too.
     wanted = {key: value for key, value in cluster["ingress_node_selector"].items() if "kubernetes.io/" not in key}
     if not any(wanted.items() <= own["node_labels"].items() for own in inventory.hosts.values()):

@@ -197,7 +197,7 @@ def _unreadable(error: AnsibleError) -> Exception:
     if re.search(r"(?i)decrypt|vault secret", said):
         return PortsideError(vault.CANNOT_DECRYPT)
     if re.search(r"lookup plugin '(ansible\.builtin\.)?(file|template)' failed.*(Unable to access|not be found)", said):
-        return PortsideError("Ansible cannot find the file that it looks up. Put it beside the inventory.")
+        return PortsideError("Ansible cannot read the file that it looks up. Put it beside the inventory.")
     if re.search(r"lookup plugin '(ansible\.builtin\.)?template' failed", said):
         return PortsideError("Ansible cannot render its template file. Put other programs' braces in a raw block.")
     return PortsideError("Ansible cannot template it. Mark text with {{, {% or {# as !unsafe, or correct the template.")

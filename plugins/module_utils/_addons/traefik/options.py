@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..._model.base.errors import PortsideError, setting
+from ..._model.base.errors import PortsideError, refuse, setting
 from ..._model.base.values import Json, dig, option, required
 from ..._model.node import labels_and_taints
 from ..._model.ports import placeholders, ports
 from ..._model.releases import images, versions
-from . import arguments
+from . import arguments, pod_limits
 from . import manifest as traefik
 
 _OWN_LABELS = {*traefik.LABELS, *placeholders.UNPROXIED, "pod-security.kubernetes.io/enforce"}
@@ -39,6 +39,8 @@ def settings(options: Mapping[str, Any]) -> traefik.Settings:
         raise PortsideError(
             f"{setting('default_certificate')} uses providers.file, and so does {setting('extra_args')}. Keep one."
         )
+    limits = pod_limits.findings(found.extra_args, found.gateway_api, None)
+    refuse(f"{setting('extra_args')}: {sentence}" for sentence, is_sure in limits if is_sure)
     return found
 
 

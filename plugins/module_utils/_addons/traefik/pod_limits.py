@@ -22,6 +22,8 @@ class Limit(NamedTuple):
     value: str
     reason: str
     needs_rights: bool = False
+    # An image of the user's may have the file.
+    is_refused: bool = True
 
 
 _ON = "(?!false$).*"
@@ -29,7 +31,7 @@ _NO_DEVICE = "(?!/dev/).+"
 LIMITS = (
     Limit(r"(access)?log\.filepath", _NO_DEVICE, "the pod cannot write a file. Remove it, and read `kubectl logs`"),
     Limit(
-        r"(experimental\.(local)?plugins)\..*",
+        r"experimental\.plugins\..*",
         _ON,
         f"the pod has no folder for plugins. Remove it, {_OWN_CONTROLLER}",
     ),
@@ -46,43 +48,61 @@ LIMITS = (
         needs_rights=True,
     ),
     Limit(r"providers\.(docker|swarm)", _ON, "the pod has no socket of Docker's. Remove it"),
-    Limit(r"providers\.file\.(filename|directory)", ".+", f"the pod has no such file. Remove it, {_OWN_CONTROLLER}"),
+    Limit(
+        r"providers\.file\.(filename|directory)",
+        ".+",
+        f"the pod has no such file. Remove it, {_OWN_CONTROLLER}",
+        is_refused=False,
+    ),
     Limit(
         r".*\.(rootcas|tls\.(ca|cert|key))",
         r"(?!/etc/ssl/|/var/run/secrets/)/\S+",
         "the pod has no such file. Give the PEM text in its place",
+        is_refused=False,
     ),
 )
 
 
-def problems(extra_args: Flags, has_gateway_api: bool, objects: Sequence[Json] = ()) -> Iterator[str]:
-    """A sentence for each such flag. The user's `objects` may give Traefik rights, or publish a further port."""
+def findings(extra_args: Flags, has_gateway_api: bool, objects: Sequence[Json] | None) -> Iterator[tuple[str, bool]]:
+    """A sentence for each such flag, and whether it is sure to fail.
+
+    The user's `objects` may give Traefik rights, or publish a further port. Where they are not known, they might.
+    """
     given = {name.lower(): listed for name, listed in extra_args.items()}
-    has_rights = any(map(_binds_traefik, objects))
+    has_rights = objects is None or any(map(_binds_traefik, objects))
     for name, listed in extra_args.items():
         for limit in LIMITS:
             is_allowed = limit.needs_rights and (has_rights or (has_gateway_api and "gateway" in limit.name))
             is_met = re.fullmatch(limit.name, name.lower()) and any(re.fullmatch(limit.value, each) for each in listed)
             if is_met and not is_allowed:
-                yield f"{name}: {limit.reason}."
+                yield f"{name}: {limit.reason}.", limit.is_refused
     for resolver in _sections(extra_args, r"certificatesresolvers\.[^.]+\.acme"):
         if not given.get(f"{resolver.lower()}.storage", [""])[-1].startswith("/dev/"):
             yield (
-                f"{resolver}: the pods have no disk for ACME's storage, and each would ask for its own certificates. "
-                f"Remove it, and let cert-manager keep them in Secrets."
+                (
+                    f"{resolver}: the pods have no disk for ACME's storage, and each would ask for its own "
+                    f"certificates. Remove it, and let cert-manager keep them in Secrets."
+                ),
+                any(re.match(rf"{re.escape(resolver.lower())}\.(storage|\w+challenge)", name) for name in given),
             )
-    has_service = any(item["kind"] == "Service" and dig(item, "metadata", "namespace") == NAMESPACE for item in objects)
+    has_service = objects is None or any(
+        item["kind"] == "Service" and dig(item, "metadata", "namespace") == NAMESPACE for item in objects
+    )
     for section in _sections(extra_args, r"entrypoints\.[^.]+"):
         name = section.partition(".")[2].lower()
         is_for_metrics = name in map(str.lower, given.get("metrics.prometheus.entrypoint", []))
         if name in _OWN_ENTRY_POINTS:
             continue
         if f"{section.lower()}.address" not in given:
-            yield f"{section}: there is no such entry point. Write web or websecure."
+            yield f"{section}: there is no such entry point. Write web or websecure.", True
         elif not (is_for_metrics or has_service):
             yield (
-                f"{section}: no port of a node leads to a further entry point. Remove it, and publish the application "
-                f"with a NodePort Service, or add a Service for it in the namespace {NAMESPACE} to {PREFIX}manifests."
+                (
+                    f"{section}: no port of a node leads to a further entry point. Remove it, and publish the "
+                    f"application with a NodePort Service, or add a Service for it in the namespace {NAMESPACE} to "
+                    f"{PREFIX}manifests."
+                ),
+                True,
             )
 
 
