@@ -1,5 +1,6 @@
 """Each kind of mistake, and each way to save a file, through the real ansible-playbook."""
 
+import re
 import subprocess
 
 import pytest
@@ -141,6 +142,8 @@ def test_an_example_saved_on_windows_gives_the_same_settings_or_names_the_cause(
     windows = text.replace("\n", " \r\n").rstrip()
     clean = saved(text).succeeded().settings
     assert saved(windows).succeeded().settings == clean
+    shouting = text.replace("example.com", "EXAMPLE.COM").replace("http://", "HTTP://")
+    assert saved(re.sub(r"(?m)^ +", r"\g<0>\g<0>", shouting)).succeeded().settings == clean
     if name.endswith(".yml"):
         assert saved(windows.encode("utf-8-sig")).succeeded().settings == clean
     else:

@@ -1,6 +1,7 @@
 """A manifest means the same inline, in a file and in a vault, and that is what the real kubectl makes of it."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from ansible_collections.portside.k8s.plugins.module_utils._model.base import documents, limits
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._model.kube import objects
+from tests.lab.layout import PROJECT
 from tests.support.inventories import read, said, typed
 
 WORDS = [
@@ -179,6 +181,22 @@ def test_a_merge_may_be_overridden_and_a_key_may_repeat_its_value():
 def test_two_inline_objects_without_a_dash_are_refused_with_their_line(tmp_path):
     problems, _ = said(typed(tmp_path, "manifests:\n- " + TWO.replace("\n", "\n  ")))
     assert 'all.yml: line 5 repeats the key "apiVersion"' in problems
+
+
+SAVED = {
+    "CR LF": lambda text: text.replace("\n", "\r\n").encode(),
+    "a byte order mark": lambda text: text.encode("utf-8-sig"),
+    "a mark in each document": lambda text: text.replace("---\n", "---\n\ufeff").encode(),
+    "all indented": lambda text: re.sub(r"(?m)^(?!---)", "    ", text).encode(),
+    "no last line end": lambda text: text.rstrip().encode(),
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+def test_the_example_manifest_gives_the_same_objects_however_it_is_saved(tmp_path, save):
+    example = PROJECT / "tests/lab/demo-app.yml"
+    (tmp_path / "App.YAML").write_bytes(save(example.read_text()))
+    assert objects_of(read(manifests=[str(tmp_path)])) == objects_of(read(manifests=[str(example)]))
 
 
 def named(name):

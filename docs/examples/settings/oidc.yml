@@ -6,5 +6,3 @@ portside_apiserver_args:
   oidc-ca-file: /etc/kubernetes/oidc/ca.crt
 portside_control_plane_files:
   - {dest: /etc/kubernetes/oidc/ca.crt, src: files/login-ca.crt}
-# Only if the provider lies beyond the proxy.
-portside_proxy_components: [apiserver]
