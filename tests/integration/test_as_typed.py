@@ -109,14 +109,17 @@ def test_a_module_gets_its_options_as_typed(kubeconfig, core, namespace, tmp_pat
 
 def test_what_would_become_another_text_is_refused(folder):
     (folder / "a.j2").write_text(OBJECT % "{legend: '{{ namespace }}'}")
+    (folder / "b.j2").write_text(".:53 {\n{{ app | to_json }}\n}")
     run = refusal(
         folder,
         f"""
         app: {{tag: 1.10}}
         pin: 0123456
+        tag: "{{{{ app.tag }}}}"
+        portside_corefile: "{{{{ lookup('template', 'b.j2') }}}}"
         portside_manifests: [{OBJECT % '{legend: "{{ namespace }}/x"}'}]
         portside_cni_manifests: "{{{{ lookup('template', 'a.j2') }}}}"
-        portside_images: {{traefik: "example.com/traefik:{{{{ app.tag }}}}"}}
+        portside_images: {{traefik: "example.com/traefik:{{{{ tag }}}}"}}
         portside_proxy_password: "{{{{ pin | string }}}}"
         portside_ingress_labels: {{a: "{{{{ environment }}}}"}}
         portside_ingress_extra_args: {{a: "{{{{ pod }}}}"}}
@@ -124,12 +127,28 @@ def test_what_would_become_another_text_is_refused(folder):
         "portside_manifests: {{ namespace }} is no variable of yours",
         "portside_cni_manifests: {{ namespace }} is no variable of yours",
         "portside_ingress_labels: {{ environment }} is no variable of yours",
-        "portside_images: it makes text of app.tag",
+        "portside_images: it makes text of app,",
+        "portside_corefile: it makes text of app,",
         "portside_proxy_password: it makes text of pin",
         "'pod' is undefined. Define it, or load its file. If another program is to read the braces, mark the text as",
     )
     assert "!unsafe" in run.text
     assert not re.search("0123456|42798", run.output)
+
+
+def test_a_template_may_calculate_with_such_a_number_or_hand_it_on(folder):
+    variables = "pods: 1_000\nhalf: 0.50\nunused: 0644\nportside_cluster_name: \"{{ lookup('pipe', 'date +%N') }}\"\n"
+    variables += 'portside_kubelet_config: {maxPods: "{{ pods // 4 }}", memoryThrottlingFactor: "{{ half }}"}'
+    (folder / "group_vars/all.yml").write_text(variables)
+    found = validated(folder, INI).succeeded().settings["cluster"]
+    assert found["kubelet_config"] == {"maxPods": 250, "memoryThrottlingFactor": 0.5}
+
+
+def test_a_setting_in_two_files_of_one_group_is_named(folder):
+    (folder / "group_vars/all").mkdir()
+    for name, flag in (("a.yml", "event-ttl: 2h"), ("b.yml", "profiling: false")):
+        (folder / "group_vars/all" / name).write_text(f"portside_apiserver_args: {{{flag}}}")
+    assert "all/b.yml replaces the portside_apiserver_args of" in validated(folder, INI).succeeded().text
 
 
 def test_a_vaulted_file_needs_the_password_and_is_then_decrypted(folder):

@@ -143,7 +143,7 @@ def test_an_example_saved_on_windows_gives_the_same_settings_or_names_the_cause(
     clean = saved(text).succeeded().settings
     assert saved(windows).succeeded().settings == clean
     shouting = text.replace("example.com", "EXAMPLE.COM").replace("http://", "HTTP://")
-    assert saved(re.sub(r"(?m)^ +", r"\g<0>\g<0>", shouting)).succeeded().settings == clean
+    assert saved(re.sub(r"(?m)^ +", r"\g<0>   ", shouting)).succeeded().settings == clean
     if name.endswith(".yml"):
         assert saved(windows.encode("utf-8-sig")).succeeded().settings == clean
     else:

@@ -164,6 +164,9 @@ TWO = "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\napiVersion: v1\nkin
         (TWO, 'line 4 repeats the key "apiVersion".*Put --- between two objects'),
         (f"{HEAD}spec:\n  a: 1\n  'a': 2\n", 'line 6 repeats the key "a"'),
         ('{"kind": "A",\n "spec": {"a": 1,\n "a": 2}}', 'line 3 repeats the key "a"'),
+        (f"{HEAD}spec: {{y: 1, on: 2}}", "the same number or boolean"),
+        (f"{HEAD}spec: !vault x", "encrypted as a whole"),
+        (HEAD + "spec: {{ name }}", "this text is not templated"),
         (f"{HEAD}spec: .inf", "endless number"),
         ("apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n", "kubectl kustomize"),
     ],
@@ -212,6 +215,7 @@ def test_each_file_of_a_folder_is_read_or_named(tmp_path):
     found = read(manifests=[str(tmp_path)])
     assert [item["metadata"]["name"] for item in json.loads(objects_of(found))] == ["a", "b", "e", "f", "g"]
     assert f"{tmp_path}: c.yml.j2, sub/ is not applied" in said(found)[1]
+    assert f"{tmp_path}: c.yml.j2 is not applied" in said(read(manifests=[f"{tmp_path}/sub", str(tmp_path)]))[1]
     (tmp_path / "gone.yml").symlink_to("nowhere")
     assert "gone.yml: No such file" in said(read(manifests=[str(tmp_path)]))[0]
 

@@ -22,6 +22,7 @@ LATE = {
     "renew-deadline": "leaseDuration must be greater than renewDeadline",
     "retry-period": "renewDeadline must be greater than retryPeriod",
     "node-cidr-mask-size": "usage of --node-cidr-mask-size-ipv4 and --node-cidr-mask-size-ipv6 is not allowed",
+    "=http://": "URL scheme must be https",
     "tls-min-version": "unknown tls version",
 }
 
@@ -83,10 +84,15 @@ def test_a_program_refuses_what_breaks_a_rule_and_the_nodes_check_takes_its_fix(
 @pytest.mark.parametrize(("rule", "broken", "fix"), cases("etcd"))
 def test_etcd_refuses_what_breaks_a_rule_and_takes_its_fix(tmp_path, rule, broken, fix):
     def is_taken(given):
-        """Whether it gets as far as listening, on an address that this machine does not have."""
-        own = (f"--data-dir={tmp_path}", "--listen-peer-urls=http://192.0.2.1:1")
+        """Whether it starts to serve."""
+        client, peer = (f"http://127.0.0.1:{servers.free_port()}" for _ in range(2))
+        own = (f"--data-dir={tmp_path}/{client[-5:]}", f"--listen-peer-urls={peer}", "--unsafe-no-fsync")
+        own += (f"--listen-client-urls={client}", f"--advertise-client-urls={client}")
         arguments = [f"--{name}={value}" for name, value in given["etcd_args"].items()]
-        return "cannot assign" in subprocess.run(["etcd", *own, *arguments], capture_output=True, text=True).stderr
+        with subprocess.Popen(["etcd", *own, *arguments], stderr=subprocess.PIPE, text=True) as child:
+            is_serving = any("now serving peer/client/metrics" in line for line in child.stderr)
+            child.kill()
+        return is_serving
 
     assert is_taken(settings_of(rule, broken, fix))
     assert not is_taken(settings_of(rule, broken))

@@ -60,6 +60,7 @@ MISTAKES = [
     "kubelet_config: {kubeReserved: {<ephemeralStorage>: 1Gi}}",
     "kubelet_config: {evictionHard: {<memory.availble>: 1Gi}}",
     "kubelet_config: {evictionHard: {nodefs.available: <10>}}",
+    "kubelet_config: {evictionHard: {nodefs.available: <0.1>}}",
     "kubelet_config: {evictionHard: {nodefs.available: <110%>}}",
     "kube_proxy_config: {mode: <nftable>}",
 ]

@@ -37,6 +37,53 @@ def audit(dest="/etc/kubernetes/audit.yaml", **policy):
     return {"apiserver_args": AUDIT, "control_plane_files": [{"dest": dest, "content": {**POLICY, **policy}}]}
 
 
+def with_file(flag, content, **flags):
+    return {
+        "apiserver_args": {flag: "/etc/a", **flags},
+        "control_plane_files": [{"dest": "/etc/a", "content": content}],
+    }
+
+
+def admission(plugin):
+    content = {
+        "apiVersion": "apiserver.config.k8s.io/v1",
+        "kind": "AdmissionConfiguration",
+        "plugins": [{"name": plugin}],
+    }
+    return with_file(
+        "admission-control-config-file", content, **{"enable-admission-plugins": "NodeRestriction,EventRateLimit"}
+    )
+
+
+def encryption(secret):
+    """Under the old names, which the server still takes."""
+    resources = [{"resources": ["secrets"], "providers": [{"aescbc": {"keys": [{"name": "one", "secret": secret}]}}]}]
+    return with_file(
+        "encryption-provider-config", {"apiVersion": "v1", "kind": "EncryptionConfig", "resources": resources}
+    )
+
+
+def reserved_memory(amount):
+    reserved = [{"numaNode": 0, "limits": {"memory": amount}}]
+    return {
+        "kubelet_config": {
+            "memoryManagerPolicy": "Static",
+            "kubeReserved": {"memory": "2Gi"},
+            "reservedMemory": reserved,
+        }
+    }
+
+
+def limits(hard, soft):
+    fields = {"evictionHard": hard, "evictionSoft": soft, "evictionSoftGracePeriod": "1m"}
+    return {
+        "kubelet_config": {
+            "mergeDefaultEvictionSettings": True,
+            **{name: {"nodefs.available": value} for name, value in fields.items()},
+        }
+    }
+
+
 def item(kind, version="v1", name="web", namespace="shop", **body):
     return {"apiVersion": version, "kind": kind, **body, "metadata": {"name": name, "namespace": namespace}}
 
@@ -118,7 +165,7 @@ REFUSALS = {
     "a further entry point": (
         {"ingress_extra_args": {"entryPoints.Postgres.address": ":5432"}},
         "entryPoints.Postgres: no port of a node leads to a further entry point",
-        {"manifests": [{**service(30432), "metadata": {"name": "db", "namespace": "portside-ingress"}}]},
+        {"manifests": [item("Service", namespace="portside-ingress", spec={"ports": [{"port": 5432}]})]},
     ),
     "an entry point that nothing uses": (
         {"ingress_extra_args": {"entrypoints.metrics.address": ":9100"}},
@@ -129,6 +176,43 @@ REFUSALS = {
         {"ingress_extra_args": {"entrypoints.https.http2.maxconcurrentstreams": 9}},
         "there is no such entry point",
         {"ingress_extra_args": {"entrypoints.websecure.http2.maxconcurrentstreams": 9}},
+    ),
+    "a provider that is off": (
+        {"ingress_extra_args": {"entrypoints.web.http.middlewares": "default-auth@kubernetescrd"}},
+        "it needs providers.kubernetescrd",
+        {"ingress_extra_args": {}},
+    ),
+    "a plugin without its entry": (
+        admission("PodSecurity"),
+        "does not start without an entry for EventRateLimit",
+        admission("EventRateLimit"),
+    ),
+    "a short key": (encryption("c2hvcnQ="), "the key one does not have 32 bytes", encryption(f"{'A' * 43}=")),
+    "resources without a group": (audit(rules=[{"level": "None", "resources": ["secrets"]}]), "groups", audit()),
+    "reserved memory that does not add up": (
+        reserved_memory("1Gi"),
+        "Write 2148Mi in all",
+        reserved_memory("2148Mi"),
+    ),
+    "a variable that is no text": (
+        {"cluster_config": {"apiServer": {"extraEnvs": [{"name": "A", "value": True}]}}},
+        "A: its value is not text",
+        {"cluster_config": {"apiServer": {"extraEnvs": [{"name": "A", "value": "on"}]}}},
+    ),
+    "a Corefile on another port": (
+        {"corefile": COREFILE.replace(":53", ":5353")},
+        "Write .:53",
+        {"corefile": COREFILE},
+    ),
+    "a plugin that is gone": (
+        {"corefile": COREFILE.replace("forward", "proxy")},
+        "Write forward",
+        {"corefile": COREFILE},
+    ),
+    "the ingress's port on the host's network": (
+        {"manifests": [item("Pod", spec={"hostNetwork": True, "containers": [{"ports": [{"containerPort": 80}]}]})]},
+        "wants the host port 80",
+        {"ingress": "none"},
     ),
     "ACME": (
         {"ingress_extra_args": {"certificatesresolvers": {"le": {"acme": {"storage": "/data/acme.json"}}}}},
@@ -252,6 +336,18 @@ WARNINGS = {
         )
         for word in ("health", "ready", "kubernetes")
     },
+    "a share that is used": (limits("90%", "95%"), "evicts pods early. Write 10%.", limits("10%", "15%")),
+    "a soft limit behind the hard one": (limits("2Gi", "1Gi"), "hard limit 2Gi comes first", limits("2Gi", "15%")),
+    "a number in a ConfigMap": (
+        {"manifests": [item("ConfigMap", data={"pin": 42798})]},
+        "pin is read as a number or a boolean",
+        {"manifests": [item("ConfigMap", data={"pin": "0123456"})]},
+    ),
+    "a second pod network": (
+        {"manifests": [item("DaemonSet", "apps/v1", "kube-flannel-ds")]},
+        "is a pod network",
+        {"cni": "none"},
+    ),
     "one object twice": (
         {"manifests": [item("ConfigMap", data={"a": "1"}), item("ConfigMap")]},
         "ConfigMap shop/web is given twice",
@@ -299,6 +395,8 @@ TRAEFIK_FLAGS = [
     "--experimental.plugins.geo.version=v1",
     "--providers.kubernetesIngressNGINX=true",
     "--providers.kubernetesgateway.experimentalchannel=true",
+    "--entrypoints.websecure.http3=true",
+    "--providers.kubernetesingress=false",
     "--providers.docker=true",
     "--providers.file.directory=/config",
     "--serverstransport.rootcas=/certs/ca.pem",

@@ -75,6 +75,17 @@ def read(value: Any, sources: Sources, reading: scalars.Reading) -> Any:
     return entry(value)
 
 
+def respelt(value: object, sources: Sources) -> Any:
+    """A copy of a raw value, in which a number or a time that YAML spells otherwise is its text. None if none is."""
+    if isinstance(value, (Mapping, list)):
+        entries = dict(value.items() if isinstance(value, Mapping) else enumerate(value))
+        changed = {key: typed for key in entries if (typed := respelt(entries[key], sources)) is not None}
+        copy = {**entries, **changed}
+        return None if not changed else copy if isinstance(value, Mapping) else list(copy.values())
+    spelling = sources.spelling(value) if isinstance(value, (int, float, date)) else None
+    return spelling if spelling and spelling != str(value) else None
+
+
 def not_a_variable(name: str) -> PortsideError:
     """The error for a {{ name }} that was meant for another program, and that Ansible fills with a thing of its own."""
     return PortsideError(

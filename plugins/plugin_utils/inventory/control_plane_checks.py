@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from ...module_utils._model.base import addresses, urls
+from ...module_utils._model.base import addresses, urls, values
 from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import file_contents, pod_files
@@ -42,7 +42,11 @@ def check(inventory: Inventory, listed: Listed) -> None:
     unused = [path for path in supplied if path not in texts and all(path != each for _, _, each in named)]
     for component, flag, path in named:
         if path in supplied:
-            found = file_contents.problems(flag, supplied[path])
+            found = list(file_contents.problems(flag, supplied[path]))
+            if flag == "admission-control-config-file":
+                enabled = values.words(listed[component].get("enable-admission-plugins"))
+                lacking = file_contents.unconfigured_plugins(enabled, supplied[path])
+                found += [f"the API server does not start without an entry for {name}. Add one." for name in lacking]
             problems.extend(f"{PREFIX}control_plane_files: {path}: {each}" for each in found)
         elif not pod_files.is_kubeadms(path):
             for meant in difflib.get_close_matches(path, unused, n=1, cutoff=_SLIP):
@@ -67,7 +71,7 @@ def _of_one_host(inventory: Inventory, listed: Listed) -> Iterator[str]:
     count = len(inventory.control_planes)
     for component, given in listed.items() if count > 1 else ():
         subject = f"{PREFIX}{component.args_option}"
-        for flag, written in ((flag, ",".join(values)) for flag, values in given.items()):
+        for flag, written in ((flag, ",".join(each)) for flag, each in given.items()):
             if component == ETCD and flag in _OF_ONE_MEMBER:
                 yield f'{subject}: {flag} is "{written}" on all {count} members, and each needs its own. Remove it.'
             elif re.fullmatch(_LISTENING, flag) and (address := _host_address(written)):

@@ -42,6 +42,7 @@ def check(inventory: Inventory) -> None:
     unknown = {"kubernetes_version": None} if problems.is_unread("kubernetes_version") else {}
     listed = {each: cluster[each.args_option] for each in components.ALL}
     tree = {kind: kubeadm_config.body(cluster[name]) for name, kind in DOCUMENTS.items()}
+    tree[KUBELET] = {**({"failSwapOn": False} if cluster["swap"] == "allow" else {}), **tree[KUBELET]}
     tree[CLUSTER]["kubernetesVersion"] = None if unknown else cluster["kubernetes_version"]
     with problems.catching():
         _follow_aliases(inventory, unknown)

@@ -97,7 +97,7 @@ def _cluster_value(name: str, parsed: dict[str, Json], unread: dict[str, set[str
         shown = ", as {} against {}".format(*both) if both[0] != both[1] and len("".join(both)) < 200 else ""
         problems.add(
             f"{PREFIX}{name} differs between {readable[0]} and {problems.place(others)}{shown}. "
-            "Set it once, for the group all."
+            "Set it once, for the group all, and with no variable that differs between hosts."
         )
     return value
 

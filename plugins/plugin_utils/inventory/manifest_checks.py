@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
+from ...module_utils._addons import registry
 from ...module_utils._addons.traefik import manifest as traefik
 from ...module_utils._model.base import addresses, amounts
 from ...module_utils._model.base.errors import PREFIX
@@ -27,9 +29,20 @@ _REMOVED = {
     "extensions/v1beta1": "networking.k8s.io/v1 for an Ingress, and apps/v1 for a workload",
     "batch/v1beta1": "batch/v1",
     "policy/v1beta1": "policy/v1",
+    "policy/v1beta1 PodSecurityPolicy": "a namespace's labels for Pod Security",
+    **{
+        f"{group}.k8s.io/v1beta1 {kind}": f"{group}.k8s.io/v1"
+        for group, kinds in {
+            "networking": "Ingress IngressClass",
+            "storage": "StorageClass CSIDriver",
+            "admissionregistration": "MutatingWebhookConfiguration ValidatingWebhookConfiguration",
+        }.items()
+        for kind in kinds.split()
+    },
     **dict.fromkeys(("autoscaling/v2beta1", "autoscaling/v2beta2"), "autoscaling/v2"),
     **{f"{group}.k8s.io/v1beta1": f"{group}.k8s.io/v1" for group in ("apiextensions", "rbac.authorization")},
 }
+_WITH_TEXTS = (("", "ConfigMap"), ("", "Secret"))
 _GATEWAY = "gateway.networking.k8s.io"
 _NGINX = "nginx.ingress.kubernetes.io/"
 
@@ -38,7 +51,8 @@ def check(inventory: Inventory) -> None:
     cluster, entries = inventory.cluster, inventory.objects["manifests"]
     items = [item for entry in entries for item in entry.get("definition", [])]
     refusals = [*_node_ports(inventory, items), *(each for item in items for each in _of_object(cluster, item))]
-    warnings = [*objects.given_twice(items), *(each for item in items for each in _of_amounts(item))]
+    warnings = [*objects.given_twice(items), *(each for item in items for each in _of_values(item))]
+    warnings += [each for item in items for each in _second_network(cluster, item)]
     if all("definition" in entry for entry in entries):
         warnings += _unserved(cluster, items)
     about = f"{PREFIX}manifests: {{}}".format
@@ -50,28 +64,31 @@ def _mappings(value: object) -> list[Json]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def _containers(item: Json) -> list[Json]:
+def _pod(item: Json) -> object:
     workload = dig(item, "spec", "jobTemplate", default=item)
-    pod = item.get("spec") if item["kind"] == "Pod" else dig(workload, "spec", "template", "spec")
-    return [*_mappings(dig(pod, "initContainers")), *_mappings(dig(pod, "containers"))]
+    return item.get("spec") if item["kind"] == "Pod" else dig(workload, "spec", "template", "spec")
+
+
+def _containers(item: Json) -> list[Json]:
+    return [*_mappings(dig(_pod(item), "initContainers")), *_mappings(dig(_pod(item), "containers"))]
 
 
 def _of_object(cluster: Json, item: Json) -> Iterator[str]:
     name = objects.label(item)
     if name in _OURS and cluster[_OURS[name]]:
         yield f"{name} is what {PREFIX}{_OURS[name]} writes, and each would undo the other. Keep one."
-    is_old_ingress = (item["apiVersion"], item["kind"]) == ("networking.k8s.io/v1beta1", "Ingress")
-    if today := "networking.k8s.io/v1" if is_old_ingress else _REMOVED.get(item["apiVersion"]):
+    if today := _REMOVED.get(f"{item['apiVersion']} {item['kind']}") or _REMOVED.get(item["apiVersion"]):
         yield f"{name} is {item['apiVersion']}, which Kubernetes no longer has. Convert it to {today}."
     address = str(dig(item, "spec", "clusterIP")) if item["kind"] == "Service" else ""
     if addresses.as_address(address) and not addresses.within(address, cluster["service_cidr"].split(",")):
         yield f"{name} has the clusterIP {address}, outside {PREFIX}service_cidr {cluster['service_cidr']}. Remove it."
     # With a node selector, the ingress may leave other nodes' ports free.
     held = [] if cluster["ingress_node_selector"] else networking.public_ports(cluster)
+    key = "containerPort" if dig(_pod(item), "hostNetwork") else "hostPort"
     for port in (port for each in _containers(item) for port in _mappings(each.get("ports"))):
-        if port.get("hostPort") in held and port.get("protocol", "TCP") == "TCP":
+        if port.get(key) in held and port.get("protocol", "TCP") == "TCP":
             yield (
-                f"{name} wants the host port {port['hostPort']}, which the ingress has on every node. "
+                f"{name} wants the host port {port[key]}, which the ingress has on every node. "
                 f"Choose another, or set {PREFIX}ingress: none."
             )
 
@@ -94,12 +111,31 @@ def _node_ports(inventory: Inventory, items: list[Json]) -> Iterator[str]:
             holders.setdefault(number, f"{name} has too")
 
 
-def _of_amounts(item: Json) -> Iterator[str]:
+def _of_values(item: Json) -> Iterator[str]:
+    """A warning for each value that YAML or a unit has made something else of than was meant."""
+    texts = [dig(item, "metadata", "labels"), dig(item, "metadata", "annotations")]
+    texts += [item.get(key) for key in ("data", "stringData") if objects.group_kind(item) in _WITH_TEXTS]
+    texts += [
+        {str(entry.get("name")): entry.get("value")}
+        for each in _containers(item)
+        for entry in _mappings(each.get("env"))
+    ]
+    for key in (key for each in _mappings(texts) for key in each if isinstance(each[key], (int, float))):
+        yield f"{objects.label(item)}: {key} is read as a number or a boolean, and must be text. Put it in quotes."
     for holder in (*_containers(item), item.get("spec")):
         for section in ("requests", "limits"):
             for resource in ("memory", "ephemeral-storage", "storage"):
                 if advice := amounts.in_thousandths(dig(holder, "resources", section, resource)):
                     yield f"{objects.label(item)}: {section}.{resource}: {advice}"
+
+
+def _second_network(cluster: Json, item: Json) -> Iterator[str]:
+    known = "|".join(registry.POD_NETWORKS)
+    is_network = item["kind"] == "DaemonSet" and re.fullmatch(
+        rf"(kube-)?({known})(-node|-ds)?", item["metadata"]["name"]
+    )
+    if is_network and cluster["cni"] != "none":
+        yield f"{objects.label(item)} is a pod network, beside that of {PREFIX}cni. Move it to {PREFIX}cni_manifests."
 
 
 def _unserved(cluster: Json, items: list[Json]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ...module_utils._host.kube import manifest_files
@@ -71,7 +72,9 @@ def read_file(path: str, recursive: bool = False) -> list[Json]:
 
 def left_out(given: list[Json]) -> list[str]:
     """A warning for each folder that has more in it than is applied."""
-    return [warning for entry in filter(is_file, given) for warning in manifest_files.left_out(entry["src"])]
+    names = [entry["src"] for entry in filter(is_file, given)]
+    listed = {path for name in names for path in (Path(name), *Path(name).parents)}
+    return [warning for name in names for warning in manifest_files.left_out(name, listed=listed)]
 
 
 def with_objects(given: list[Json]) -> list[Json]:

@@ -19,6 +19,7 @@ from .problems import Problems
 _EXTENSIONS = ["", *constants.config.get_config_value("YAML_FILENAME_EXTENSIONS")]
 # A line that is neither a comment nor an empty document.
 _CONTENT = re.compile(rb"(?m)^[ \t]*(?!#|(---|\.\.\.|\{\})\s*$)\S")
+_SETTING = re.compile(rf"(?m)^({PREFIX}\w+) *:".encode())
 
 
 def check(sources: Iterable[str], groups: Groups, problems: Problems) -> None:
@@ -47,13 +48,17 @@ def _check_folder(folder: Path, kind: str, known: set[str], problems: Problems) 
 
 
 def _check_entry(entry: Path, name: str, problems: Problems) -> None:
-    """Refuse a broken link, or a file that another hides.
+    """Refuse a broken link or a file that another hides, and warn of a setting that two files of a folder have.
 
     Ansible reads only the first that exists of NAME, NAME.yml, NAME.yaml and NAME.json.
     """
     first = next(filter(os.path.exists, (entry.with_name(name + end) for end in _EXTENSIONS)), entry)
     read = list(filter(os.path.exists, _files(first)))
+    setters: dict[bytes, Path] = {}
     for path in _files(entry):
+        for setting in _SETTING.findall(_content(path)):
+            if (earlier := setters.setdefault(setting, path)) != path:
+                problems.warn(f"{path} replaces the {setting.decode()} of {earlier}, and adds nothing to it. Keep one.")
         if is_dangling(path):
             problems.add(_about_link(path))
         elif first != entry and _CONTENT.search(_content(path)) and not any(map(path.samefile, read)):

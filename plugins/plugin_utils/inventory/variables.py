@@ -17,8 +17,7 @@ from ansible.template import Templar, is_trusted_as_template, trust_as_template
 
 from ...module_utils._model.base import documents, limits, scalars
 from ...module_utils._model.base.errors import PREFIX, PortsideError, collecting, refuse
-from ...module_utils._model.base.values import dig
-from ..runner import templating, vault
+from ..runner import origins, templating, vault
 from . import as_typed, repeats, templates
 from .sources import Sources
 from .templates import Uses
@@ -31,6 +30,7 @@ _MAGIC = {"groups", "hostvars", "ansible_play_hosts", "ansible_play_hosts_all", 
 _FUNCTIONS = {"namespace", "range", "dict", "cycler", "joiner", "lipsum", "now", "undef", "lookup", "query", "q"}
 _DIFFERS = "this variable differs between hosts"
 _UNSAFE = "If another program is to read the braces, mark the text as !unsafe."
+Template = Callable[[Mapping[str, Any]], Any]
 
 
 class DiffersByHostError(Exception):
@@ -80,6 +80,7 @@ class Resolver:
         self._templar, self._checks_keys = templar, checks_keys
         self.sources = Sources(loader)
         self._scans: dict[int, _Scan] = {}
+        self._as_text: dict[int, tuple[object, Any]] = {}
 
     def identity(self, available: Mapping[str, Any], name: str) -> Hashable | None:
         """A cache key: the same for two hosts only if the variable resolves alike. None if that cannot be told."""
@@ -101,12 +102,16 @@ class Resolver:
         """The variable's value, templated and plain. Ansible's errors are reworded, as they may quote a secret."""
         scan = self._scan(available, name)
         refuse(scan.problems)
+
+        def template(given: Mapping[str, Any]) -> Any:
+            return templating.with_filters(self._templar, _searching(given), _filters(reading)).template(scan.raw)
+
         try:
             value = scan.raw
             if scan.uses is not None:
                 self._check_uses(available, scan.uses)
-                value = templating.with_filters(self._templar, _searching(available), _filters(reading)).template(value)
-                limits.check(value)
+                limits.check(value := template(available))
+                self._check_spellings(available, scan.uses, value, template)
             if self._checks_keys:
                 repeats.check_value(value, self.sources)
             return as_typed.read(value, self.sources, reading)
@@ -118,18 +123,34 @@ class Resolver:
             raise _unreadable(error) from None
 
     def _check_uses(self, available: Mapping[str, Any], uses: Uses) -> None:
-        """Refuse a template that would put something into a text that nobody has typed."""
+        """Refuse a {{ name }} that would print an object of Ansible's."""
         for name in sorted(uses.printed):
             is_keyword = name == "environment" and isinstance(available.get(name), list)  # the task's own
             if is_keyword or (name in _FUNCTIONS and name not in available):
                 raise as_typed.not_a_variable(name)
-        for name, *keys in sorted(uses.in_text):
-            value = dig(available.get(name), *keys) if name not in _MAGIC else None
-            if not isinstance(value, str) and self.sources.spelling(value) not in (None, str(value)):
-                raise PortsideError(
-                    f"it makes text of {'.'.join((name, *keys))}, which YAML has read as a number or a time, and so "
-                    "spells in another way. Put the value of that variable in quotes."
-                )
+
+    def _check_spellings(self, available: Mapping[str, Any], uses: Uses, value: Any, template: Template) -> None:
+        """Refuse a template that makes text of a number or a time which YAML spells in another way, as 1.1 for 1.10.
+
+        That shows when the template runs again, with the variable as it was typed.
+        """
+        for name in sorted(map(str, available) if uses.names & _INDIRECT else uses.names & available.keys()):
+            if name not in _MAGIC and (typed := self._respelt(available, name)) is not None:
+                with suppress(AnsibleError):  # it calculates with the number
+                    other = template({**available, name: typed})
+                    if _has_other_text(value, other) and not _has_other_text(value, template(available)):
+                        raise PortsideError(
+                            f"it makes text of {name}, in which YAML has read something as a number or a time, and so "
+                            "spells it in another way. Put that in quotes."
+                        )
+
+    def _respelt(self, available: Mapping[str, Any], name: str) -> Any:
+        """The raw variable with each such number or time as its text. None if it has none."""
+        raw = available[name]
+        if id(raw) not in self._as_text:
+            is_sound = origins.of(raw) and not self._scan(available, name).problems
+            self._as_text[id(raw)] = (raw, as_typed.respelt(raw, self.sources) if is_sound else None)
+        return self._as_text[id(raw)][1]
 
     def _scan(self, available: Mapping[str, Any], name: str) -> _Scan:
         """Check a value's size and find its templates. This comes before templating, which would expand every alias."""
@@ -151,6 +172,15 @@ class Resolver:
             limits.check(raw, refers_to)
         uses = reduce(or_, found) if found and not problems else None
         return self._scans.setdefault(id(raw), _Scan(raw, uses, problems))
+
+
+def _has_other_text(one: object, other: object) -> bool:
+    """Whether a text anywhere in `one` differs from the text in the same place of `other`."""
+    if isinstance(one, Mapping) and isinstance(other, Mapping):
+        return any(_has_other_text(one[key], other.get(key)) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return any(map(_has_other_text, one, other))
+    return isinstance(one, str) and isinstance(other, str) and one != other
 
 
 def _searching(available: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ..._model.base import values
 from ..._model.base.errors import PREFIX
 from ..._model.base.values import Json, dig
 from ..._model.control_plane.flags import Flags
@@ -47,6 +48,8 @@ LIMITS = (
         f"Traefik may not read Gateways. Set {PREFIX}ingress_gateway_api: true",
         needs_rights=True,
     ),
+    Limit(r"entrypoints\.[^.]+\.http3(\..*)?", _ON, "no UDP port of a node leads to the pod. Remove it"),
+    Limit(r"providers\.kubernetesingress", "false", "no Ingress would be served. Remove it", is_refused=False),
     Limit(r"providers\.(docker|swarm)", _ON, "the pod has no socket of Docker's. Remove it"),
     Limit(
         r"providers\.file\.(filename|directory)",
@@ -85,9 +88,7 @@ def findings(extra_args: Flags, has_gateway_api: bool, objects: Sequence[Json] |
                 ),
                 any(re.match(rf"{re.escape(resolver.lower())}\.(storage|\w+challenge)", name) for name in given),
             )
-    has_service = objects is None or any(
-        item["kind"] == "Service" and dig(item, "metadata", "namespace") == NAMESPACE for item in objects
-    )
+    yield from ((sentence, True) for sentence in _dangling(given))
     for section in _sections(extra_args, r"entrypoints\.[^.]+"):
         name = section.partition(".")[2].lower()
         is_for_metrics = name in map(str.lower, given.get("metrics.prometheus.entrypoint", []))
@@ -95,15 +96,35 @@ def findings(extra_args: Flags, has_gateway_api: bool, objects: Sequence[Json] |
             continue
         if f"{section.lower()}.address" not in given:
             yield f"{section}: there is no such entry point. Write web or websecure.", True
-        elif not (is_for_metrics or has_service):
+        elif not is_for_metrics and not _is_published(given[f"{section.lower()}.address"][-1], objects):
+            for_metrics = f" For Prometheus, add metrics.prometheus.entrypoint: {name}." * ("metric" in name)
             yield (
                 (
                     f"{section}: no port of a node leads to a further entry point. Remove it, and publish the "
                     f"application with a NodePort Service, or add a Service for it in the namespace {NAMESPACE} to "
-                    f"{PREFIX}manifests."
+                    f"{PREFIX}manifests.{for_metrics}"
                 ),
                 True,
             )
+
+
+def _dangling(given: Flags) -> Iterator[str]:
+    """A sentence for each flag that names a provider or a resolver that no other flag turns on."""
+    for name, listed in given.items():
+        needed = [f"providers.{each}" for value in listed for each in re.findall(r"\w@(kubernetescrd|file)$", value)]
+        needed += [f"certificatesresolvers.{value}." for value in listed if name.endswith(".certresolver") and value]
+        for start in (start for start in needed if not any(other.startswith(start.lower()) for other in given)):
+            yield f"{name}: it needs {start.rstrip('.')}, which no flag turns on. Remove it."
+
+
+def _is_published(address: str, objects: Sequence[Json] | None) -> bool:
+    """Whether a Service in Traefik's namespace may lead to the port of this entry point."""
+    port = address.rpartition(":")[2].partition("/")[0]
+    services = [
+        each for each in objects or () if (each["kind"], each["metadata"].get("namespace")) == ("Service", NAMESPACE)
+    ]
+    listed = [entry for each in services for entry in values.items(dig(each, "spec", "ports"))]
+    return objects is None or port in [str(dig(entry, "targetPort", default=dig(entry, "port"))) for entry in listed]
 
 
 def _sections(extra_args: Flags, pattern: str) -> list[str]:

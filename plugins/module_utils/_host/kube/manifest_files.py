@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from ..._model.base import documents, limits
@@ -45,19 +45,20 @@ def read(name: str, recursive: bool = False, digest: str | None = None, reader: 
     return found
 
 
-def left_out(name: str, recursive: bool = False) -> list[str]:
-    """A warning if this is a folder with something in it that `read` skips."""
+def left_out(name: str, recursive: bool = False, listed: Collection[Path] = ()) -> list[str]:
+    """A warning if this is a folder with something in it that `read` skips, and that is not `listed` by itself."""
     top = Path(name).expanduser()
     others = [path for path in _entries(top, recursive) if not _is_manifest(path)] if top.is_dir() else []
     names = [
         f"{path.relative_to(top)}{'/' * path.is_dir()}"
         for path in others
         if not any(map(_NO_MANIFEST.fullmatch, path.relative_to(top).parts))
+        and path not in listed
         and (not path.is_dir() or not recursive or path.is_symlink())
     ]
-    listed = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if names[10:] else "")
+    shown = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if names[10:] else "")
     fix = f"Only files that end in {', '.join(_SUFFIXES)} are. Rename it, list it by itself, or move it out."
-    return [f"{name}: {listed} is not applied. {fix}"] if names else []
+    return [f"{name}: {shown} is not applied. {fix}"] if names else []
 
 
 def _entries(folder: Path, recursive: bool) -> list[Path]:

@@ -129,8 +129,10 @@ def about_repeat(mapping: Any, key: Any) -> str:
     starts = [each for place, each in enumerate(names) if each.value in [other.value for other in names[:place][:2]]]
     if starts:
         key, fix = starts[0], "Put --- between two objects, or a dash before each in a list."
-    else:
+    elif [each.value for each, _ in mapping.value].count(key.value) > 1:
         fix = "Keep one."
+    else:
+        fix = "YAML reads it and an earlier key as the same number or boolean. Put both in quotes."
     return f'line {key.start_mark.line + 1} repeats the key "{key.value}", and only the last would count. {fix}'
 
 
@@ -151,6 +153,10 @@ def _refuse_endless(_: str) -> NoReturn:
 def _problem(error: Exception) -> str:
     """The parser's complaint, without what it quotes of the text."""
     said = str(getattr(error, "problem", ""))
+    if tag := re.search(r"tag '(!vault|!unsafe)'", said):
+        return f"{tag[1]} is for Ansible's own files. This one is not templated, and may be encrypted as a whole"
+    if "unhashable key" in said:
+        return "a value starts with {{, and this text is not templated. Put it in quotes, or use a template lookup"
     for word, sign in _SIGNS.items():
         if re.search(rf"\b{word}\b", said):
             return f"a value starts with {sign}, which YAML reads as its {word}. Put the value in quotes"

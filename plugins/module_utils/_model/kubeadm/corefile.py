@@ -25,13 +25,15 @@ def findings(text: str, domain: str) -> Iterator[tuple[str, bool]]:
         yield f"it has {bare.count('{')} opening braces and {bare.count('}')} closing ones. Add the missing one.", True
         return
     directives = [each.strip() for each in re.split(r"\n|(?<!\S)[{}](?!\S)", bare)]
-    if any(each.startswith("import ") for each in directives):  # the rest may be in another file
-        return
-    for pattern, effect, usual in NEEDED:
+    ports = re.findall(r"(?m)^[^\s{}(]\S*?(?::([0-9]+))?\s[^{}\n]*\{", bare)  # of the blocks, which are not indented
+    if ports and all(port not in ("", "53") for port in ports):
+        yield f"it listens on port {ports[0]}, and the Service of CoreDNS leads to 53. Write .:53.", True
+    has_imports = any(each.startswith("import ") for each in directives)  # the rest may be in another file
+    for pattern, effect, usual in () if has_imports else NEEDED:
         if not any(re.fullmatch(pattern, each) for each in directives):
             yield f"without the line `{usual.format(domain=domain)}`, {effect}. Add it to the block .:53.", False
     zones = [each.lower().split()[1:] for each in directives if re.match(r"kubernetes(\s|$)", each)]
-    if zones and all(zones) and domain not in [zone.rstrip(".") for each in zones for zone in each]:
+    if zones and all(zones) and domain not in [zone.removesuffix(":53").rstrip(".") for each in zones for zone in each]:
         yield (
             (
                 f"its kubernetes line serves {zones[0][0]}, and {setting('cluster_domain')} is {domain}, so no Service "
@@ -40,5 +42,7 @@ def findings(text: str, domain: str) -> Iterator[tuple[str, bool]]:
             True,
         )
     for each in directives:
+        if each.startswith("proxy "):
+            yield "CoreDNS no longer has the plugin proxy. Write forward.", True
         if found := re.match(r"forward\s.*\s(127\.[0-9.]+|localhost)(:53)?(\s|$)", each):
             yield f"it forwards to {found[1]}, which in its pod is CoreDNS itself. Write /etc/resolv.conf.", True

@@ -173,7 +173,7 @@ def _from_config(tree: Json, component: Component, has_config: bool) -> dict[str
     parsers: dict[str, tuple[str, Callable[[Any], Json]]] = {
         "flags": ("extraArgs", lambda entries: flags_for(component)(flags.from_extra_args(entries))),
         "volumes": ("extraVolumes", lambda entries: _named(pod_files.volumes(entries))),
-        "envs": ("extraEnvs", _named),
+        "envs": ("extraEnvs", _variables),
     }
     found: dict[str, BySource] = {}
     for kind, (key, parse) in parsers.items():
@@ -186,6 +186,13 @@ def _named(entries: object) -> Json:
     if not isinstance(entries, list):
         raise PortsideError("expected a list of entries, each with a name.")
     return {values.required(entry, "name", values.text): entry for entry in map(values.mapping, entries)}
+
+
+def _variables(entries: object) -> Json:
+    found = _named(entries)
+    for name in (name for name in found if not isinstance(found[name].get("value", ""), (str, type(None)))):
+        raise PortsideError(f"{name}: its value is not text. Put it in quotes.")
+    return found
 
 
 def _add(by_source: BySource, source: str, entries: Json, component: Component) -> None:

@@ -85,7 +85,7 @@ class _Check:
             yield f"{found[0]} cannot be combined with {', '.join(others)}. {rule.fix}."
 
     def _harmful(self, rule: Harmful, name: str) -> Iterator[str]:
-        yield from (f"with {found}, {rule.effect}. Remove it." for found in self._holding(name))
+        yield from (f"with {found}, {rule.effect}. {rule.fix}." for found in self._holding(name))
 
     def _below(self, rule: Below, name: str) -> Iterator[str]:
         (low_name, low, has_low), (high_name, high, has_high) = map(self._or_default, (name, rule.other))
@@ -148,7 +148,9 @@ class _Check:
 
     def _shown(self, reference: str) -> str:
         program, name = self._split(reference)
-        return name.replace("=", " ") + ("" if program == self._program else f" in {_place(program)}")
+        return name.replace("=", " ", 1).replace("[*]", "*") + (
+            "" if program == self._program else f" in {_place(program)}"
+        )
 
 
 def _number(written: str) -> Fraction | None:

@@ -30,6 +30,7 @@ class Excludes(NamedTuple):
 class Harmful(NamedTuple):
     name: str
     effect: str
+    fix: str = "Remove it"
     is_refused: bool = True
 
 
@@ -93,6 +94,8 @@ _API_SERVER = (
         "TLS 1.3 has ciphers of its own, so remove the list",
         is_refused=False,
     ),
+    Harmful("apiserver oidc-issuer-url=http://*", "the API server does not start", "Use https://"),
+    Harmful("apiserver runtime-config=api/all=false", "only the APIs that it lists are served", is_refused=False),
     Within("apiserver goaway-chance", "0", "0.02"),
     Within("apiserver max-*requests-inflight", "0"),
     Within("apiserver service-account-max-token-expiration", "1h"),
@@ -108,6 +111,7 @@ _CONTROLLERS = (
     # Nodes would flap: a kubelet renews its lease after a quarter of its duration.
     Below("kubelet nodeLeaseDurationSeconds:40", "manager node-monitor-grace-period:50s", "0.25", is_refused=False),
     Below("manager node-monitor-period:5s", "node-monitor-grace-period:50s", is_refused=False),
+    _doubtful("manager controllers", "controllers=[*]", "only the listed controllers run"),
     Excludes("manager node-cidr-mask-size", "node-cidr-mask-size-ipv*"),
     Within("manager max-endpoints-per-slice", "1", "1000"),
     Within("manager concurrent-service-endpoint-syncs", "1", "50"),
@@ -121,6 +125,8 @@ _ETCD = (
     Within("etcd max-request-bytes", "0"),
     Within("etcd quota-backend-bytes", ""),
     _doubtful("etcd auto-compaction-mode", "auto-compaction-retention"),
+    Harmful("etcd listen-metrics-urls=[0-9[]*", "etcd does not start", "Put http:// in front"),
+    Harmful("etcd auto-compaction-retention=*d", "etcd does not start", "Write it in hours, like 24h"),
     Excludes("etcd cipher-suites", "tls-min-version=TLS1.3"),
     OneOf("etcd auto-compaction-mode", "periodic revision"),
     OneOf("etcd tls-min-version", "TLS1.2 TLS1.3"),
@@ -140,9 +146,10 @@ _KUBELET = (
     Excludes("kubelet reservedSystemCPUs", "systemReservedCgroup | kubeReservedCgroup"),
     Excludes("kubelet enforceNodeAllocatable=none", "enforceNodeAllocatable=pods | enforceNodeAllocatable=*-reserved*"),
     Excludes("kubelet shutdownGracePeriodByPodPriority", "shutdownGracePeriod | shutdownGracePeriodCriticalPods"),
+    Excludes("kubelet serverTLSBootstrap", "featureGates.RotateKubeletServerCertificate=false"),
     Harmful("kubelet enableServer=false", _NO_LOGS),
     Harmful("kubelet enableDebuggingHandlers=false", _NO_LOGS, is_refused=False),
-    Harmful("kubelet address=127.*", f"the API server cannot reach the kubelet, and {_NO_LOGS}"),
+    Harmful("kubelet address=127.* | address=::1", f"the API server cannot reach the kubelet, and {_NO_LOGS}"),
     Below("kubelet imageGCLowThresholdPercent:80", "imageGCHighThresholdPercent:85"),
     Below("kubelet imageMinimumGCAge:2m", "imageMaximumGCAge:"),
     Below("kubelet shutdownGracePeriodCriticalPods:0s", "shutdownGracePeriod:0s", may_equal=True),

@@ -36,6 +36,21 @@ def problems(kubelet: Json) -> Iterator[str]:
                 yield f"{field}.{key}: {problem}"
     if problem := _unit_problem("memory", str(kubelet.get("containerLogMaxSize"))):
         yield f"containerLogMaxSize: {problem}"
+    if kubelet.get("memoryManagerPolicy") == "Static" and kubelet.get("reservedMemory"):
+        yield from _of_reserved_memory(kubelet)
+
+
+def _of_reserved_memory(kubelet: Json) -> Iterator[str]:
+    """The memory manager starts only if its reservations add up to the node's."""
+    has_usual_limit = not kubelet.get("evictionHard") or kubelet.get(MERGE)
+    limit = dig(kubelet, "evictionHard", "memory.available", default="100Mi" if has_usual_limit else 0)
+    parts = [limit, *(dig(kubelet, field, "memory", default=0) for field in ("systemReserved", "kubeReserved"))]
+    by_node = [dig(each, "limits", "memory", default=0) for each in kubelet["reservedMemory"]]
+    if all(amounts.quantity(str(each)) is not None for each in (*parts, *by_node)):
+        needed, given = (sum(amounts.quantity(str(each)) or 0 for each in listed) for listed in (parts, by_node))
+        if needed != given:
+            total = f"{needed // 2**20}Mi" if needed % 2**20 == 0 else needed
+            yield f"reservedMemory must add up to systemReserved, kubeReserved and evictionHard. Write {total} in all."
 
 
 def _unit_problem(key: str, written: str) -> str | None:
@@ -49,9 +64,11 @@ def _unit_problem(key: str, written: str) -> str | None:
         return f'"{written}" counts whole cores. Write {number}m.' if amount >= _MOST_CORES else None
     if key.startswith("pid") or key.endswith("inodesFree") or not 0 < amount < _LEAST_BYTES:
         return None
-    share = f", or {number}%" if key in _SIGNALS and amount <= 100 else ""
-    in_bytes = f'"{written}" counts bytes. Write {number}Mi{share}.' if number == written else None
-    return amounts.in_thousandths(written) or in_bytes
+    if number != written:
+        return amounts.in_thousandths(written)
+    share = f"{float(amount * 100):g}%" if amount < 1 else f"{number}%"
+    meant = [*([share] if key in _SIGNALS and amount <= 100 else []), f"{number}{'Gi' if amount < 64 else 'Mi'}"]
+    return f'"{written}" counts bytes. Write {" or ".join(meant)}.'
 
 
 def _example(resource: str) -> str:
@@ -59,8 +76,16 @@ def _example(resource: str) -> str:
 
 
 def warnings(kubelet: Json, can_merge: bool) -> Iterator[str]:
-    """A sentence if the user's hard limits turn off the usual ones."""
+    """A sentence for hard limits that turn off the usual ones, hide a soft one, or count what is used."""
     given = kubelet.get("evictionHard") or {}
+    for signal, hard in ((signal, str(hard)) for signal, hard in given.items()):
+        soft = str(dig(kubelet, "evictionSoft", signal, default=""))
+        first, second = (amounts.quantity(each.removesuffix("%")) or 0 for each in (soft, hard))
+        if hard.endswith("%") and 50 < second < 100:
+            free = f"{float(100 - second):g}%"
+            yield f"evictionHard.{signal} counts what is free, so {hard} evicts pods early. Write {free}."
+        elif soft.endswith("%") == hard.endswith("%") and 0 < first <= second and hard != "100%":
+            yield f"evictionSoft.{signal} is {soft}, and the hard limit {hard} comes first. Raise the soft one."
     lost = {signal: limit for signal, limit in _USUAL_LIMITS.items() if signal not in given}
     if given and lost and kubelet.get(MERGE) is None:
         limits = " and ".join(f"{signal}: {limit}" for signal, limit in lost.items())
