@@ -19,7 +19,7 @@ all:
     portside_cert_sans: [first.example.com]
     portside_node_labels: {example.com/rack: "{{ inventory_hostname }}"}
     portside_kubelet_config:
-      evictionHard: {nodefs.available: 200Mi}
+      evictionHard: {nodefs.available: 200Mi, memory.available: 100Mi}
       imageGCHighThresholdPercent: 100
       authentication: {x509: {clientCAFile: /etc/first-ca.crt}, webhook: {enabled: false}}
       authorization: {mode: AlwaysAllow}

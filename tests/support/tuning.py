@@ -66,8 +66,8 @@ CASES = [
      "Did you mean blocking?", "audit-log-mode: blocking"),
     ("apiserver audit-*-version", "audit-log-version: audit.k8s.io/v1beta1, audit-log-path: '-'",
      "Did you mean audit.k8s.io/v1?", "audit-log-version: audit.k8s.io/v1"),
-    (f"{_SHARED} tls-min-version", "tls-min-version: '1.2'",
-     '"1.2", not one of VersionTLS10', "tls-min-version: VersionTLS12"),
+    (f"{_SHARED} tls-min-version=[!V]*", "tls-min-version: '1.2'",
+     "Write it like VersionTLS12", "tls-min-version: VersionTLS12"),
     (f"{_SHARED} logging-format", "logging-format: jsonl", "Did you mean json?", "logging-format: json"),
 
     ("manager,scheduler leader-elect-renew-deadline:10s", "leader-elect-renew-deadline: 1m",

@@ -90,7 +90,9 @@ def test_deleted_placeholders_are_reported_and_restored():
 
 
 def test_a_rolled_back_change_leaves_the_list_as_it_was():
-    (result,) = modules("cp1", ("apiserver_args", {"node_port_range": "80-32767", "args": {"tls-min-version": "x"}}))
+    (result,) = modules(
+        "cp1", ("apiserver_args", {"node_port_range": "80-32767", "args": {"tls-min-version": "VersionTLS99"}})
+    )
     assert "rolled back" in result["msg"]
     assert_cannot_get(29950)
     assert kubectl("get", "validatingadmissionpolicies", "-o", "name") == ""

@@ -15,6 +15,11 @@ def test_a_misspelt_flag_is_refused_before_kubeadm_starts():
     assert on("cp1", "find /etc/kubernetes -name '*.yaml' -o -name ca.crt") == ""
 
 
+def test_the_kubelet_checks_its_fields_before_kubeadm_starts():
+    site(kubelet_config={"podsPerCore": -1}).failed_with("the kubelet refuses its configuration", "podsPerCore")
+    assert on("cp1", "find /etc/kubernetes -name '*.yaml' -o -name ca.crt") == ""
+
+
 def test_a_flag_that_names_a_missing_file_is_refused():
     site(apiserver_args={"audit-policy-file": "/srv/audit.yaml"}).failed_with("/srv/audit.yaml", "no such file")
 

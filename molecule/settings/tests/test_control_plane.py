@@ -48,6 +48,8 @@ def init(**options):
         ({"apiserver_args": {"audit-log-maxag": 14}}, "Did you mean audit-log-maxage?"),
         ({"scheduler_args": {"feature-gates": "WatchListClients=true"}}, "Did you mean WatchListClient?"),
         ({"controller_manager_args": {"node-monitor-period": "5"}}, "missing unit"),
+        ({"apiserver_args": {"oidc-client-id": "k8s"}}, "kube-apiserver refuses its flags: oidc-issuer-url and"),
+        ({"scheduler_args": {"leader-elect-resource-lock": "endpoints"}}, "kube-scheduler refuses its flags"),
         ({"etcd_args": {"snapshot-cont": 5}}, "Did you mean snapshot-count?"),
         ({"etcd_args": {"data-dir": "/srv/etcd"}}, "would lose its data"),
         ({"apiserver_args": {"authorization-mode": "Node,Webhok,RBAC"}}, "Its modes are"),

@@ -104,13 +104,22 @@ def test_an_unknown_kubelet_field_changes_nothing():
     assert pids("kubelet") == before
 
 
+def test_the_kubelet_checks_its_file_before_it_restarts():
+    before = pids("kubelet")
+    for arguments in (["--check"], []):
+        refused = site(*arguments, kubelet_config={**SECOND, "podsPerCore": -1})
+        refused.failed_with("the kubelet refuses its configuration", "podsPerCore (--pods-per-core) -1 must not be")
+        assert "rolled back" not in refused.text
+    assert pids("kubelet") == before
+
+
 def containerd_config(**fields):
     return {"plugins": {"io.containerd.grpc.v1.cri": {"restrict_oom_score_adj": True, **fields}}}
 
 
 def test_a_containerd_that_fails_is_rolled_back_and_the_other_nodes_are_left_alone():
     before = pids("containerd")
-    broken = containerd_config(containerd={"default_runtime_name": "missing"})
+    broken = containerd_config(containerd={"snapshotter": "missing"})
     site(containerd_config=broken).failed_with("rolled back", "without its CRI plugin")
     assert sum(pid(host, "containerd") == before[host] for host in NODES) == 2
     assert all("missing" not in on(host, "cat /etc/containerd/config.toml") for host in NODES)

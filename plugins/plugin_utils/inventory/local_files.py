@@ -16,7 +16,7 @@ from ...module_utils._model.base import documents
 from ...module_utils._model.base.errors import PortsideError, about, each
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import pod_files
-from ..runner import vault
+from ..runner import decryption
 
 
 def locate(name: str, variables: Mapping[str, Any]) -> str:
@@ -101,10 +101,10 @@ def set_aside(path: Path) -> None:
 
 def read(path: str | Path, limit: int) -> bytes:
     """A file's content, decrypted if it is a vault. Up to one byte past the limit, so that the caller can refuse it."""
-    if files.head(path, len(vault.HEADER)) != vault.HEADER:
+    if files.head(path, len(decryption.HEADER)) != decryption.HEADER:
         return files.head(path, limit + 1)
-    encrypted = files.head(path, vault.most_bytes(limit) + 1)
-    return (encrypted if len(encrypted) > vault.most_bytes(limit) else vault.decrypt(encrypted))[: limit + 1]
+    encrypted = files.head(path, decryption.most_bytes(limit) + 1)
+    return (encrypted if len(encrypted) > decryption.most_bytes(limit) else decryption.decrypt(encrypted))[: limit + 1]
 
 
 def with_content(entries: list[Json], find: Callable[[str], str]) -> list[Json]:

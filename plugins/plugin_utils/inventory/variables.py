@@ -17,7 +17,7 @@ from ansible.template import Templar, is_trusted_as_template, trust_as_template
 
 from ...module_utils._model.base import documents, limits, scalars
 from ...module_utils._model.base.errors import PREFIX, PortsideError, collecting, refuse
-from ..runner import origins, templating, vault
+from ..runner import decryption, origins, templating
 from . import as_typed, repeats, templates
 from .sources import Sources
 from .templates import Uses
@@ -225,7 +225,7 @@ def _unreadable(error: AnsibleError) -> Exception:
     if _DIFFERS in said:
         return DiffersByHostError()
     if re.search(r"(?i)decrypt|vault secret", said):
-        return PortsideError(vault.CANNOT_DECRYPT)
+        return PortsideError(decryption.CANNOT_DECRYPT)
     if re.search(r"lookup plugin '(ansible\.builtin\.)?(file|template)' failed.*(Unable to access|not be found)", said):
         return PortsideError("Ansible cannot read the file that it looks up. Put it beside the inventory.")
     if re.search(r"lookup plugin '(ansible\.builtin\.)?template' failed", said):

@@ -63,8 +63,11 @@ def check(configuration: str, arguments: Iterable[str] | None = None) -> None:
 
     It has no mode for that. A second one checks its file, and then fails to take its lock, before it touches the node.
     """
+    if not commands.find("kubelet"):
+        return
     if arguments is None:
-        arguments = processes.named("kubelet").get(int(systemd.show(UNIT, "MainPID") or 0), [])[1:]
+        running = processes.named("kubelet")
+        arguments = next((running[pid][1:] for pid in running if processes.is_the_hosts_root(pid)), [])
     with files.private(configuration) as path, files.scratch() as folder:
         own = (f"--config={path}", f"--root-dir={folder}", f"--cert-dir={folder}", f"--lock-file={path}/lock")
         said = commands.run("kubelet", *arguments, *own, check=False).stderr

@@ -60,7 +60,6 @@ class OneOf(NamedTuple):
 
 
 Rule = Union[Needs, Excludes, Harmful, Below, Within, OneOf]
-_TLS_VERSIONS = "VersionTLS10 VersionTLS11 VersionTLS12 VersionTLS13"
 _FOR_HTTP2 = " | ".join(f"tls-cipher-suites=TLS_ECDHE_{key}_WITH_AES_128_GCM_SHA256" for key in ("RSA", "ECDSA"))
 _INTO_FILE = "Move that into the file"
 _NO_LOGS = "`kubectl logs` fails"
@@ -102,7 +101,7 @@ _API_SERVER = (
     OneOf("apiserver audit-log-format", "json legacy"),
     OneOf("apiserver audit-*-mode", "batch blocking blocking-strict"),
     OneOf("apiserver audit-*-version", "audit.k8s.io/v1"),
-    OneOf("apiserver,manager,scheduler tls-min-version", _TLS_VERSIONS),
+    Harmful("apiserver,manager,scheduler tls-min-version=[!V]*", "it does not start", "Write it like VersionTLS12"),
     OneOf("apiserver,manager,scheduler logging-format", "text json"),
 )
 _CONTROLLERS = (
@@ -168,7 +167,7 @@ _KUBELET = (
     OneOf("kubelet memorySwap.swapBehavior", "NoSwap LimitedSwap"),
     OneOf("kubelet hairpinMode", "promiscuous-bridge hairpin-veth none"),
     OneOf("kubelet cgroupDriver", "systemd cgroupfs"),
-    OneOf("kubelet tlsMinVersion", _TLS_VERSIONS),
+    OneOf("kubelet tlsMinVersion", "VersionTLS10 VersionTLS11 VersionTLS12 VersionTLS13"),
     OneOf(
         "kubelet enforceNodeAllocatable",
         "pods system-reserved kube-reserved system-reserved-compressible kube-reserved-compressible none",

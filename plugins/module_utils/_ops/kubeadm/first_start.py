@@ -96,10 +96,9 @@ def with_pods(result: Plan, tree: Json, changes: dict[Component, Change]) -> tup
 
 
 def _check_kubelet(tree: Json) -> None:
-    if commands.find("kubelet"):
-        given = flags.from_extra_args(dig(tree, INIT, "nodeRegistration", "kubeletExtraArgs"))
-        arguments = [f"--{name}={value}" for name, listed in given.items() for value in listed]
-        kubelet.check(kubeadm_config.render({KUBELET: tree[KUBELET]}), arguments)
+    given = flags.from_extra_args(dig(tree, INIT, "nodeRegistration", "kubeletExtraArgs"))
+    arguments = [f"--{name}={value}" for name, listed in given.items() for value in listed]
+    kubelet.check(kubeadm_config.render({KUBELET: tree[KUBELET]}), arguments)
 
 
 def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Json, resuming: bool) -> None:
