@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import subprocess
 
 import kubernetes
@@ -10,6 +11,7 @@ import pytest
 from ansible_collections.portside.k8s.plugins.module_utils._addons.gateway_api import operation as gateway_api
 from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik import manifest as model
 from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik import operation as ingress
+from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik import pod_limits
 from ansible_collections.portside.k8s.plugins.module_utils._host.kube import key_pair
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from tests.lab import pki
@@ -146,6 +148,11 @@ def test_the_real_traefik_knows_every_flag_of_ours():
     for word in pod["containers"][0]["args"]:
         parts = word.partition("=")[0].split(".")
         assert ".".join([parts[0], "<name>", *parts[2:]] if parts[0] == "--entrypoints" else parts) + " " in usage
+
+
+def test_we_know_how_each_flag_of_the_real_traefik_starts():
+    usage = subprocess.run([CONDA / "bin/traefik", "--help"], capture_output=True, text=True, check=True).stdout
+    assert set(re.findall(r"(?m)^ +--([a-z]+)", usage)) == set(pod_limits.SECTIONS)
 
 
 def test_traefik_is_removed(traefik, client):

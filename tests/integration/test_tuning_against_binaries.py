@@ -18,11 +18,13 @@ PROGRAMS = {"apiserver": components.APISERVER, "manager": components.CONTROLLER_
 LATE = {
     "=EventRateLimit": "EventRateLimit.*limits: Invalid value",
     "=ImagePolicyWebhook": "ImagePolicyWebhook.*no config specified",
+    "tls-cipher-suites=*-*": "Cipher suite .* not supported",
     "tls-cipher-suites": "missing an HTTP/2-required",
     "renew-deadline": "leaseDuration must be greater than renewDeadline",
     "retry-period": "renewDeadline must be greater than retryPeriod",
     "node-cidr-mask-size": "usage of --node-cidr-mask-size-ipv4 and --node-cidr-mask-size-ipv6 is not allowed",
     "=http://": "URL scheme must be https",
+    "=HS": "unsupported signing alg",
     "tls-min-version": "unknown tls version",
 }
 

@@ -13,6 +13,7 @@ SETTINGS = {
     "proxy": "kube_proxy_config",
 }
 _AES_256, _AES_128 = (f"TLS_ECDHE_RSA_WITH_AES_{kind}" for kind in ("256_GCM_SHA384", "128_GCM_SHA256"))
+_OPENSSLS = "ECDHE-RSA-AES256-GCM-SHA384"
 _PLUGINS, _ADMISSION = "enable-admission-plugins", "admission-control-config-file"
 _SHARED = "apiserver,manager,scheduler"
 _RESERVED_MEMORY = "reservedMemory: [{numaNode: 0, limits: {memory: 100Mi}}]"
@@ -54,6 +55,11 @@ CASES = [
      "TLS 1.3 has ciphers of its own", "tls-cipher-suites: null"),
     ("apiserver oidc-issuer-url=http://*", "oidc-issuer-url: 'http://id.example.com', oidc-client-id: k8s",
      "Use https://", "oidc-issuer-url: 'https://id.example.com'"),
+    ("apiserver oidc-signing-algs=HS*",
+     "oidc-issuer-url: 'https://id.example.com', oidc-client-id: k8s, oidc-signing-algs: HS256",
+     "like RS256", "oidc-signing-algs: RS256"),
+    (f"{_SHARED} tls-cipher-suites=*-*", f"tls-cipher-suites: '{_AES_128},{_OPENSSLS}'",
+     f"Write it like {_AES_128}", f"tls-cipher-suites: {_AES_128}"),
     ("apiserver runtime-config=api/all=false", "runtime-config: api/all=false",
      "only the APIs that it lists", "runtime-config: null"),
     ("apiserver goaway-chance", "goaway-chance: 0.1", "Write 0.02.", "goaway-chance: 0.02"),
@@ -78,7 +84,7 @@ CASES = [
      "set node-monitor-grace-period in portside_controller_manager_args to at least 61s",
      {"controller_manager_args": {"node-monitor-grace-period": "61s"}}),
     ("manager node-monitor-period:5s", "node-monitor-period: 1m",
-     "must be below node-monitor-grace-period, 50s", "node-monitor-grace-period: 61s"),
+     "is 1m, which must be below node-monitor-grace-period, 50s by default", "node-monitor-grace-period: 61s"),
     ("manager controllers", "controllers: 'bootstrapsigner,tokencleaner'",
      "only the listed controllers run without controllers *", "controllers: '*,bootstrapsigner,tokencleaner'"),
     ("manager node-cidr-mask-size", "node-cidr-mask-size: 25, node-cidr-mask-size-ipv4: 25",
@@ -102,6 +108,9 @@ CASES = [
      "Put http:// in front", "listen-metrics-urls: 'http://127.0.0.1:0'"),
     ("etcd auto-compaction-retention=*d", "auto-compaction-retention: 1d",
      "like 24h", "auto-compaction-retention: 24h"),
+    ("etcd cipher-suites=*-*", f"cipher-suites: {_OPENSSLS}", f"like {_AES_128}", f"cipher-suites: {_AES_128}"),
+    ("etcd auto-compaction-mode=revision", "auto-compaction-mode: revision, auto-compaction-retention: 5m",
+     "choose periodic", "auto-compaction-mode: periodic"),
     ("etcd cipher-suites", f"cipher-suites: {_AES_128}, tls-min-version: TLS1.3",
      "cannot be combined with tls-min-version TLS1.3", "cipher-suites: null"),
     ("etcd auto-compaction-mode", "auto-compaction-mode: period, auto-compaction-retention: 1h",
@@ -134,6 +143,13 @@ CASES = [
      "cannot be combined with shutdownGracePeriod", "shutdownGracePeriod: null"),
     ("kubelet serverTLSBootstrap", "serverTLSBootstrap: true, featureGates: {RotateKubeletServerCertificate: false}",
      "cannot be combined with featureGates.RotateKubeletServerCertificate false", "featureGates: null"),
+    ("kubelet reservedSystemCPUs", "reservedSystemCPUs: 0-1, systemReserved: {cpu: 500m}",
+     "ignores that amount", "systemReserved: null"),
+    ("kubelet allowedUnsafeSysctls=vm.* | allowedUnsafeSysctls=fs.[!m]* | allowedUnsafeSysctls=kernel.[!sm]*",
+     "allowedUnsafeSysctls: [net.core.somaxconn, vm.max_map_count]",
+     "with allowedUnsafeSysctls vm.max_map_count,", "allowedUnsafeSysctls: [net.*, kernel.msg*, fs.mqueue.*]"),
+    ("kubelet tlsCipherSuites=*-*", f"tlsCipherSuites: [{_OPENSSLS}]",
+     f"like {_AES_128}", f"tlsCipherSuites: [{_AES_128}]"),
     ("kubelet enableServer=false", "enableServer: false", "`kubectl logs` fails", "enableServer: null"),
     ("kubelet enableDebuggingHandlers=false", "enableDebuggingHandlers: false",
      "`kubectl logs` fails", "enableDebuggingHandlers: null"),
@@ -171,6 +187,7 @@ CASES = [
 
     ("proxy ipvs.strictARP", "ipvs: {strictARP: true}", "no effect without mode ipvs", "mode: ipvs"),
     ("proxy ipvs.scheduler", "ipvs: {scheduler: lc}", "no effect without mode ipvs", "mode: ipvs"),
+    ("proxy ipvs.scheduler", "mode: ipvs, ipvs: {scheduler: round-robin}", "not one of rr,", "ipvs: {scheduler: rr}"),
     ("proxy iptables.minSyncPeriod:1s", "iptables: {minSyncPeriod: 1m}",
      "set iptables.syncPeriod to at least 60s", "iptables: {minSyncPeriod: 1m, syncPeriod: 60s}"),
 ]

@@ -111,7 +111,7 @@ REFUSED = {
         ({"apiserver_args": {"authentication-config": "/a", "oidc-client-id": "k"}}, "cannot be combined"),
         ({"apiserver_args": "--enable-admission-plugins=Priority --disable-admission-plugins=Priority"}, "Keep one"),
         ({"kubelet_config": {"clusterDomain": "other.local"}}, "Set only portside_cluster_domain"),
-        ({"kubelet_config": {"imageGCHighThresholdPercent": 70}}, "is 80, which must be below"),
+        ({"kubelet_config": {"imageGCHighThresholdPercent": 70}}, "is 80 by default, which must be below"),
         ({"kubelet_config": {"evictionSoft": {"memory.available": "1Gi"}}}, "evictionSoftGracePeriod does not"),
         ({"kube_proxy_config": {"nodePortAddresses": "primary,192.0.2.0/24"}}, '"primary" beside CIDRs'),
         ({"swap": "allow", "kubelet_config": {"failSwapOn": True}}, "failSwapOn"),

@@ -134,6 +134,16 @@ REFUSALS = {
         'only one of 2 nodes can have that. Remove it, or write "::"',
         {"kube_proxy_config": {"metricsBindAddress": "[::]:10249"}},
     ),
+    "an address for a network": (
+        {"kube_proxy_config": {"nodePortAddresses": ["192.0.2.7"]}},
+        "Write 192.0.2.7/32.",
+        {"kube_proxy_config": {"nodePortAddresses": ["192.0.2.7/32"]}},
+    ),
+    "flannel without subnets": (
+        {"controller_manager_args": {"allocate-node-cidrs": False}},
+        "no node gets the subnet that portside_cni flannel",
+        {"cni": "calico"},
+    ),
     "no leader among three": ({**THREE, "scheduler_args": {"leader-elect": False}}, "act at once", {"hosts": {}}),
     "one mask size in dual stack": (
         {**DUAL, "controller_manager_args": {"node-cidr-mask-size": 25}},
@@ -391,6 +401,8 @@ def test_what_may_not_work_is_named_until_it_is_mended(given, words, fix):
 
 
 TRAEFIK_FLAGS = [
+    "--log.level=WARNING",
+    "--accesslog.format=JSON",
     "--accessLog.filePath=/var/log/access.log",
     "--experimental.plugins.geo.version=v1",
     "--providers.kubernetesIngressNGINX=true",
@@ -415,6 +427,10 @@ def test_a_flag_that_traefiks_pod_cannot_follow_is_named(limit, flag):
     name = flag.strip("-").partition("=")[0]
     sentence = f"portside_ingress_extra_args: {name}: {limit.reason}."
     assert said(read(ingress_extra_args=[flag])) == ((sentence, "") if limit.is_refused else ("", sentence))
+
+
+def test_a_misspelt_flag_of_traefiks_is_named():
+    assert "starts with acesslog. Did you mean accesslog?" in said(read(ingress_extra_args=["--acessLog"]))[1]
 
 
 def test_traefik_may_log_to_its_output_and_turn_a_provider_off():

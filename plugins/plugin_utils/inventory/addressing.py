@@ -48,12 +48,18 @@ def _containing(networks: dict[str, str], address: str) -> list[str]:
 
 
 def _check_room_for_pods(cluster: Json, manager_flags: Flags, problems: Problems) -> None:
-    """Warn if a node's IPv4 subnet has fewer addresses than the kubelet's maxPods."""
+    """Refuse nodes without the subnet that the CNI needs, and warn of an IPv4 one that is smaller than maxPods."""
     length = address_plan.node_prefix_length(4, manager_flags)
     most = cluster["kubelet_config"].get("maxPods") or _USUAL_MAX_PODS
     network = registry.POD_NETWORKS.get(cluster["cni"])
-    uses_subnets = network and network.uses_node_subnets and 4 in by_family(cluster["pod_cidr"])
-    if uses_subnets and length and length <= 30 and (room := 2 ** (32 - length) - 3) < most:
+    if not network or not network.uses_node_subnets:
+        return
+    if manager_flags.get("allocate-node-cidrs", [""])[-1] == "false":
+        problems.add(
+            f"{PREFIX}controller_manager_args: with allocate-node-cidrs false, no node gets the subnet that "
+            f"{PREFIX}cni {cluster['cni']} takes its pods' addresses from. Remove it."
+        )
+    if 4 in by_family(cluster["pod_cidr"]) and length and length <= 30 and (room := 2 ** (32 - length) - 3) < most:
         problems.warn(
             f"A node's /{length} of {PREFIX}pod_cidr has addresses for {room} pods, and its kubelet takes {most}. "
             f"Lower maxPods in {PREFIX}kubelet_config, or the controller manager's node-cidr-mask-size-ipv4."

@@ -1,4 +1,4 @@
-"""Flags that Traefik takes, but cannot follow in our pod: it has two ports, no disk, and rights for Ingresses only."""
+"""Flags that Traefik ignores, or cannot follow in our pod, which has two ports, no disk, and few rights."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..._model.base import values
-from ..._model.base.errors import PREFIX
+from ..._model.base.errors import PREFIX, suggestion
 from ..._model.base.values import Json, dig
 from ..._model.control_plane.flags import Flags
 from .description import NAMESPACE, TRAEFIK
@@ -29,7 +29,23 @@ class Limit(NamedTuple):
 
 _ON = "(?!false$).*"
 _NO_DEVICE = "(?!/dev/).+"
+# The first part of each flag's name.
+SECTIONS = (
+    *("accesslog", "api", "certificatesresolvers", "configfile", "core", "entrypoints", "experimental", "global"),
+    *("hostresolver", "log", "metrics", "ocsp", "ping", "providers", "serverstransport", "spiffe"),
+    *("tcpserverstransport", "tracing"),
+)
 LIMITS = (
+    Limit(
+        r"log\.level",
+        "(?i)(?!(trace|debug|info|warn|error|fatal|panic|disabled|-?[0-9])$).+",
+        "Traefik would log at ERROR. Write TRACE, DEBUG, INFO, WARN, ERROR, FATAL or PANIC",
+    ),
+    Limit(
+        r"(access)?log\.format",
+        "(?!(json|common|genericCLF)$).+",
+        "Traefik would keep its usual format. Write json or common, in lower case",
+    ),
     Limit(r"(access)?log\.filepath", _NO_DEVICE, "the pod cannot write a file. Remove it, and read `kubectl logs`"),
     Limit(
         r"experimental\.plugins\..*",
@@ -74,6 +90,9 @@ def findings(extra_args: Flags, has_gateway_api: bool, objects: Sequence[Json] |
     given = {name.lower(): listed for name, listed in extra_args.items()}
     has_rights = objects is None or any(map(_binds_traefik, objects))
     for name, listed in extra_args.items():
+        # Another version or image of Traefik may know it.
+        if (section := name.lower().partition(".")[0]) not in SECTIONS:
+            yield f"{name}: Traefik has no flag that starts with {section}.{suggestion(section, SECTIONS)}", False
         for limit in LIMITS:
             is_allowed = limit.needs_rights and (has_rights or (has_gateway_api and "gateway" in limit.name))
             is_met = re.fullmatch(limit.name, name.lower()) and any(re.fullmatch(limit.value, each) for each in listed)

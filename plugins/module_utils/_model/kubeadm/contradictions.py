@@ -25,6 +25,8 @@ def problems(listed: Mapping[Component, Flags], tree: Json, has_all_flags: bool 
     networks = dig(tree, KUBE_PROXY, "nodePortAddresses", default=[])
     if "primary" in networks and len(networks) > 1:
         yield f'{setting(KUBE_PROXY)}: nodePortAddresses has "primary" beside CIDRs. Keep one or the other.'
+    for address in filter(None, (addresses.as_address(str(each)) for each in networks)):
+        yield f"{setting(KUBE_PROXY)}: nodePortAddresses takes networks. Write {address}/{address.max_prefixlen}."
     own, domain = dig(tree, KUBELET, "clusterDomain"), dig(tree, CLUSTER, "networking", "dnsDomain")
     if own and domain and own.lower().rstrip(".") != domain and not tree.get("Corefile"):
         yield (

@@ -97,8 +97,11 @@ class _Check:
             times = "" if rule.factor == "1" else f", and {rule.factor} times that"
             relation = "must not be above" if rule.may_equal else "must be below"
             enough = f"{math.ceil(bound) if rule.may_equal else math.floor(bound) + 1}{'s' * high[-1].isalpha()}"
+            first, second = (
+                each + " by default" * (not is_given) for each, is_given in ((low, has_low), (high, has_high))
+            )
             yield (
-                f"{low_name} is {low}{times or ', which'} {relation} {high_name}, {high}. "
+                f"{low_name} is {first}{times or ', which'} {relation} {high_name}, {second}. "
                 f"Lower the first, or set {high_name} to at least {enough}."
             )
 

@@ -63,6 +63,8 @@ Rule = Union[Needs, Excludes, Harmful, Below, Within, OneOf]
 _FOR_HTTP2 = " | ".join(f"tls-cipher-suites=TLS_ECDHE_{key}_WITH_AES_128_GCM_SHA256" for key in ("RSA", "ECDSA"))
 _INTO_FILE = "Move that into the file"
 _NO_LOGS = "`kubectl logs` fails"
+_GOS_CIPHERS = "That is OpenSSL's name. Write it like TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"
+_OF_THE_NODE = " | ".join(f"allowedUnsafeSysctls={name}*" for name in ("vm.", "fs.[!m]", "kernel.[!sm]"))
 
 
 def _doubtful(name: str, needed: str, effect: str = UNUSED) -> Needs:
@@ -94,6 +96,10 @@ _API_SERVER = (
         is_refused=False,
     ),
     Harmful("apiserver oidc-issuer-url=http://*", "the API server does not start", "Use https://"),
+    Harmful(
+        "apiserver oidc-signing-algs=HS*", "the API server does not start", "Choose one with a key pair, like RS256"
+    ),
+    Harmful("apiserver,manager,scheduler tls-cipher-suites=*-*", "it does not start", _GOS_CIPHERS),
     Harmful("apiserver runtime-config=api/all=false", "only the APIs that it lists are served", is_refused=False),
     Within("apiserver goaway-chance", "0", "0.02"),
     Within("apiserver max-*requests-inflight", "0"),
@@ -126,6 +132,13 @@ _ETCD = (
     _doubtful("etcd auto-compaction-mode", "auto-compaction-retention"),
     Harmful("etcd listen-metrics-urls=[0-9[]*", "etcd does not start", "Put http:// in front"),
     Harmful("etcd auto-compaction-retention=*d", "etcd does not start", "Write it in hours, like 24h"),
+    Harmful("etcd cipher-suites=*-*", "etcd does not start", _GOS_CIPHERS),
+    Excludes(
+        "etcd auto-compaction-mode=revision",
+        "auto-compaction-retention=*[hms]",
+        "It would count nanoseconds as revisions, so choose periodic",
+        is_refused=False,
+    ),
     Excludes("etcd cipher-suites", "tls-min-version=TLS1.3"),
     OneOf("etcd auto-compaction-mode", "periodic revision"),
     OneOf("etcd tls-min-version", "TLS1.2 TLS1.3"),
@@ -146,6 +159,14 @@ _KUBELET = (
     Excludes("kubelet enforceNodeAllocatable=none", "enforceNodeAllocatable=pods | enforceNodeAllocatable=*-reserved*"),
     Excludes("kubelet shutdownGracePeriodByPodPriority", "shutdownGracePeriod | shutdownGracePeriodCriticalPods"),
     Excludes("kubelet serverTLSBootstrap", "featureGates.RotateKubeletServerCertificate=false"),
+    Excludes(
+        "kubelet reservedSystemCPUs",
+        "systemReserved.cpu | kubeReserved.cpu",
+        "The kubelet ignores that amount, so remove it",
+        is_refused=False,
+    ),
+    Harmful(f"kubelet {_OF_THE_NODE}", "the kubelet does not start", "A pod cannot set it, so set it on the node"),
+    Harmful("kubelet tlsCipherSuites=*-*", "the kubelet does not start", _GOS_CIPHERS),
     Harmful("kubelet enableServer=false", _NO_LOGS),
     Harmful("kubelet enableDebuggingHandlers=false", _NO_LOGS, is_refused=False),
     Harmful("kubelet address=127.* | address=::1", f"the API server cannot reach the kubelet, and {_NO_LOGS}"),
@@ -176,6 +197,7 @@ _KUBELET = (
 _KUBE_PROXY = (
     _doubtful("proxy ipvs.strictARP", "mode=ipvs"),
     _doubtful("proxy ipvs.scheduler", "mode=ipvs"),
+    OneOf("proxy ipvs.scheduler", "rr wrr lc wlc lblc lblcr sh dh sed nq mh fo ovf twos"),
     Below("proxy iptables.minSyncPeriod:1s", "iptables.syncPeriod:30s", may_equal=True),
 )
 RULES: tuple[Rule, ...] = (*_API_SERVER, *_CONTROLLERS, *_ETCD, *_KUBELET, *_KUBE_PROXY)
