@@ -18,7 +18,7 @@ PIP_NEWEST := .venv/bin/pip --python .venv/newest/bin/python install --quiet --d
 MOLECULE := $(BIN)/molecule --base-config $(CURDIR)/.config/molecule/config.yml
 MOLECULE_TEST := trap '$(LABCTL) down' EXIT; trap 'exit 130' INT TERM; $(MOLECULE) test
 # What can tell one ansible-core from another: the tests that start a playbook or load a plugin.
-CORE_TESTS := $(patsubst %,tests/integration/test_%.py,validate filters action_groups role_arguments)
+CORE_TESTS := $(patsubst %,tests/integration/test_%.py,validate as_typed filters action_groups role_arguments)
 
 .NOTPARALLEL:
 .PHONY: help setup demo test test-life test-scenario test-all check check-newest lint specs bench clean lab-requirements
