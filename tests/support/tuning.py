@@ -80,6 +80,8 @@ CASES = [
      "set leader-elect-lease-duration to at least 61s", "leader-elect-lease-duration: 61s"),
     ("manager,scheduler leader-elect-retry-period:2s", "leader-elect-retry-period: 9s",
      "set leader-elect-renew-deadline to at least 11s", "leader-elect-renew-deadline: 11s"),
+    ("manager,scheduler leader-elect-resource-lock", "leader-elect-resource-lock: endpoints",
+     "not one of leases", "leader-elect-resource-lock: leases"),
     ("kubelet nodeLeaseDurationSeconds:40", "nodeLeaseDurationSeconds: 240",
      "set node-monitor-grace-period in portside_controller_manager_args to at least 61s",
      {"controller_manager_args": {"node-monitor-grace-period": "61s"}}),

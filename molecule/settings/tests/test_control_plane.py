@@ -49,7 +49,7 @@ def init(**options):
         ({"scheduler_args": {"feature-gates": "WatchListClients=true"}}, "Did you mean WatchListClient?"),
         ({"controller_manager_args": {"node-monitor-period": "5"}}, "missing unit"),
         ({"apiserver_args": {"oidc-client-id": "k8s"}}, "kube-apiserver refuses its flags: oidc-issuer-url and"),
-        ({"scheduler_args": {"leader-elect-resource-lock": "endpoints"}}, "kube-scheduler refuses its flags"),
+        ({"scheduler_args": {"requestheader-group-headers": "a,,b"}}, "kube-scheduler refuses its flags: empty value"),
         ({"etcd_args": {"snapshot-cont": 5}}, "Did you mean snapshot-count?"),
         ({"etcd_args": {"data-dir": "/srv/etcd"}}, "would lose its data"),
         ({"apiserver_args": {"authorization-mode": "Node,Webhok,RBAC"}}, "Its modes are"),
@@ -146,7 +146,7 @@ def test_the_manuals_oidc_example_logs_a_user_in():
     settings["apiserver_args"]["oidc-issuer-url"] = identity.ISSUER
     settings["control_plane_files"][0]["src"] = str(pki.PUBLIC_CA)
     token = identity.publish_issuer_and_sign({"aud": "kubernetes", "email": "user@example.com"})
-    site(**settings, proxy_expose_credentials=True).succeeded()
+    site(**settings, proxy_components=["apiserver"], proxy_expose_credentials=True).succeeded()
     assert eventually(lambda: identity.user_of(token)) == "user@example.com"
 
 

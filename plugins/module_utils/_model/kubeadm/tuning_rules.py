@@ -113,6 +113,7 @@ _API_SERVER = (
 _CONTROLLERS = (
     Below("manager,scheduler leader-elect-renew-deadline:10s", "leader-elect-lease-duration:15s"),
     Below("manager,scheduler leader-elect-retry-period:2s", "leader-elect-renew-deadline:10s", "1.2"),
+    OneOf("manager,scheduler leader-elect-resource-lock", "leases"),
     # Nodes would flap: a kubelet renews its lease after a quarter of its duration.
     Below("kubelet nodeLeaseDurationSeconds:40", "manager node-monitor-grace-period:50s", "0.25", is_refused=False),
     Below("manager node-monitor-period:5s", "node-monitor-grace-period:50s", is_refused=False),
