@@ -98,3 +98,11 @@ def test_etcd_refuses_what_breaks_a_rule_and_takes_its_fix(tmp_path, rule, broke
 
     assert is_taken(settings_of(rule, broken, fix))
     assert not is_taken(settings_of(rule, broken))
+
+
+@pytest.mark.parametrize("component", components.PROXIED, ids=lambda each: each.name)
+def test_some_of_a_pods_flags_are_parsed_and_the_others_are_not_missed(component):
+    program = str((VENV_BIN / "kubeadm").resolve().parent / component.program)
+    flag_check.ask(component, {"v": ["2"]}, program, are_all=False)
+    with pytest.raises(PortsideError, match="unknown flag: --insecure-port"):
+        flag_check.ask(component, {"insecure-port": ["0"]}, program, are_all=False)

@@ -111,6 +111,6 @@ def check_with_programs(result: Plan, wanted: Json, program: str) -> None:
     for component in static_pods.read_all():
         with collecting(problems):
             given, image = drift.extra_args(tree[CLUSTER], component), references[component.program]
-            result.warnings += flag_check.check(component, given, image, is_running=False)
+            result.warnings += flag_check.check(component, given, image, is_running=False, are_all=False)
     refuse([*problems, _ADVICE] if problems else [])
     etcd.require_health()
