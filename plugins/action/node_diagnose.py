@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..module_utils._model.base.values import Json
 from ..plugin_utils.inventory import effective, layout
-from ..plugin_utils.inventory.reader import Reader, read_host
+from ..plugin_utils.inventory.reading.reader import Reader, read_host
 from ..plugin_utils.runner import slow_sudo
 from ..plugin_utils.steps.node_action import NodeAction
 from ..plugin_utils.support import bundle

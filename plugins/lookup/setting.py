@@ -40,7 +40,7 @@ from ansible.errors import AnsibleError
 from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._model.base.errors import PREFIX, PortsideError, message_of
-from ..plugin_utils.inventory.reader import Reader, for_module
+from ..plugin_utils.inventory.reading.reader import Reader, for_module
 from ..plugin_utils.runner import lookup
 
 

@@ -7,7 +7,7 @@ import textwrap
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import kubespray
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.checks import kubespray
 from tests.lab.layout import PROJECT
 from tests.support.inventories import INI, validated
 from tests.support.playbooks import playbook

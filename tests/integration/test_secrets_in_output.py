@@ -11,7 +11,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors im
 from ansible_collections.portside.k8s.plugins.module_utils._model.control_plane import components
 from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm import drift, overrides
 from ansible_collections.portside.k8s.plugins.module_utils._model.node import kubelet_rules
-from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.reader import Reader
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.reading.reader import Reader
 from ansible_collections.portside.k8s.plugins.plugin_utils.steps import site
 from ansible_collections.portside.k8s.plugins.plugin_utils.steps.context import StepContext
 from ansible_collections.portside.k8s.plugins.plugin_utils.support import bundle
@@ -53,7 +53,7 @@ def prefixed(settings):
 # What a step gets in a real play, where the plan has been through a registered variable.
 DOCUMENTS_LOOKUP = """
 from ansible.plugins.lookup import LookupBase
-from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.reader import Reader
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.reading.reader import Reader
 from ansible_collections.portside.k8s.plugins.plugin_utils.steps.context import StepContext
 
 class LookupModule(LookupBase):

@@ -9,7 +9,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.base import va
 from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import planning
 from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import effective, inventory, report
 from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.problems import Problems
-from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.reader import Reader
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory.reading.reader import Reader
 from tests.support.playbooks import playbook
 
 INI = "[control_plane]\ncp1\n[workers]\nw1\nw2\n[all:vars]\nportside_kubernetes_version=v1.34.3\n"

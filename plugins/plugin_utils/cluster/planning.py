@@ -17,7 +17,8 @@ from ...module_utils._model.node import containerd_config
 from ...module_utils._model.ports import ports
 from ...module_utils._model.proxy import no_proxy
 from ...module_utils._model.releases import upgrades
-from ..inventory import effective, networking, settings
+from ..inventory import effective, settings
+from ..inventory.checks import networking
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
 from . import availability, host_checks, membership, upgrading

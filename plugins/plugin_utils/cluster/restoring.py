@@ -13,7 +13,8 @@ from ...module_utils._model.control_plane.components import APISERVER
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm import kubeadm_config
 from ...module_utils._model.ports import ports
-from ..inventory import effective, local_files, networking
+from ..inventory import effective, local_files
+from ..inventory.checks import networking
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
 from . import availability, membership, planning

@@ -16,7 +16,8 @@ from ...module_utils._model.node import containerd_config, kubelet_rules
 from ...module_utils._model.proxy import mirrors, no_proxy
 from ...module_utils._model.proxy.proxy import ProxySettings
 from ...module_utils._model.releases import version_checks
-from . import addressing, control_plane_checks, fetching, manifest_checks, networking
+from . import fetching
+from .checks import addressing, control_plane_checks, manifest_checks, networking
 from .inventory import Inventory
 from .problems import Problems
 

@@ -15,10 +15,12 @@ from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.ports import ports
 from ...module_utils._model.releases import versions
-from . import kubespray, layout, local_files, manifests, repeats, settings
-from .outsiders import NodeVariables
+from . import layout, local_files, manifests, settings
+from .checks import kubespray
+from .checks.outsiders import NodeVariables
 from .problems import Problems
-from .reader import VERSION, Reader
+from .reading import repeats
+from .reading.reader import VERSION, Reader
 from .settings import SETTINGS
 
 _PER_HOST = [name for name, setting in SETTINGS.items() if setting.per_host]

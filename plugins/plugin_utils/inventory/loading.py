@@ -13,9 +13,10 @@ from ..artifacts import artifacts_folder, awx
 from ..artifacts.owner import Machine, Owner
 from ..runner import limit, output
 from ..runner.action import Action
-from . import effective, inventory, layout, variable_files
+from . import effective, inventory, layout
+from .checks import variable_files
 from .problems import Problems, Refusal, first_few
-from .reader import Reader
+from .reading.reader import Reader
 
 
 def read(action: Action) -> inventory.Inventory:

@@ -11,8 +11,8 @@ from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ..cluster.desired_state import DesiredState
 from ..inventory import effective, layout, settings
-from ..inventory.as_typed import plain
-from ..inventory.reader import Reader, for_module, read_host
+from ..inventory.reading.as_typed import plain
+from ..inventory.reading.reader import Reader, for_module, read_host
 
 # The plan has only their names, or none of their content.
 _NOT_IN_PLAN = ("manifests", "cni_manifests", "control_plane_files", "ingress_default_certificate")

@@ -9,10 +9,10 @@ from ansible.utils.display import Display
 from ...module_utils._model.base import masking, scalars
 from ...module_utils._model.base.errors import about
 from ...module_utils._model.base.values import Json
-from ..inventory import as_typed, repeats
-from ..inventory.reader import Reader
+from ..inventory.reading import as_typed, repeats
+from ..inventory.reading.reader import Reader
+from ..inventory.reading.sources import Sources
 from ..inventory.settings import SETTINGS
-from ..inventory.sources import Sources
 from ..runner import output
 from ..runner.action import RemoteAction
 from . import options, payload, sealing, site, survey, waits

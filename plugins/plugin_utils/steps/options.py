@@ -10,7 +10,8 @@ from ...module_utils._model.control_plane import floating
 from ...module_utils._model.health import pod_network
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT
 from ...module_utils._model.releases.versions import DEFAULT_IMAGE_REPOSITORY
-from ..inventory import effective, fetching, layout, manifests, networking
+from ..inventory import effective, fetching, layout, manifests
+from ..inventory.checks import networking
 from . import payload
 from .context import StepContext
 from .step import Step

@@ -12,7 +12,7 @@ from ...module_utils._model.base.errors import refuse
 from ...module_utils._model.base.values import Json
 from ...module_utils._module import Module
 from ...module_utils._ops.calls import Call
-from ..inventory.as_typed import plain
+from ..inventory.reading.as_typed import plain
 from ..runner.action import RemoteAction
 
 _PLUGINS = __name__.partition(".plugin_utils")[0]

@@ -8,7 +8,7 @@ import json
 from ...module_utils._model.base.values import Json
 from ...module_utils._ops.calls import Call
 from ..cluster.desired_state import DesiredState
-from ..inventory.as_typed import plain
+from ..inventory.reading.as_typed import plain
 from ..runner.action import RemoteAction
 from . import payload, site
 from .context import StepContext

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...module_utils._addons import registry
-from ...module_utils._addons.traefik import manifest as traefik
-from ...module_utils._model.base import addresses, amounts
-from ...module_utils._model.base.errors import PREFIX
-from ...module_utils._model.base.values import Json, dig
-from ...module_utils._model.kube import objects
-from ...module_utils._model.ports import ports
+from ....module_utils._addons import registry
+from ....module_utils._addons.traefik import manifest as traefik
+from ....module_utils._model.base import addresses, amounts
+from ....module_utils._model.base.errors import PREFIX
+from ....module_utils._model.base.values import Json, dig
+from ....module_utils._model.kube import objects
+from ....module_utils._model.ports import ports
+from ..inventory import Inventory
 from . import networking
-from .inventory import Inventory
 
 # The objects that a setting writes too. Each run would undo the other's work.
 _OURS = {

@@ -14,8 +14,8 @@ import yaml
 from ansible.errors import AnsibleError
 from ansible.parsing.dataloader import DataLoader
 
-from ...module_utils._model.base import documents, scalars
-from ..runner import origins
+from ....module_utils._model.base import documents, scalars
+from ...runner import origins
 
 _NUMBER = re.compile(r"(?<![\w.#])[-+]?\.?[0-9](?:[\w.+-]|:(?=[0-9]))*(?:#\S*)?")
 _TIME = r"[0-9]{4}-[0-9-]+(?:[Tt]|[ \t]+)[0-9]+:[0-9:.]+(?:[ \t]*(?:Z|[-+][0-9:]+))?"

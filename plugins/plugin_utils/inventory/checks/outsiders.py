@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from ...module_utils._model.base.errors import PREFIX
-from .layout import CONTROL_PLANE, WORKERS
-from .problems import Problems, first_few
+from ....module_utils._model.base.errors import PREFIX
+from ..layout import CONTROL_PLANE, WORKERS
+from ..problems import Problems, first_few
 
 
 class NodeVariables:

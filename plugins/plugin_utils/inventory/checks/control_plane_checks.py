@@ -7,15 +7,15 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from ...module_utils._model.base import addresses, urls, values
-from ...module_utils._model.base.errors import PREFIX, PortsideError
-from ...module_utils._model.base.values import Json
-from ...module_utils._model.control_plane import file_contents, pod_files
-from ...module_utils._model.control_plane.components import APISERVER, ETCD, Component
-from ...module_utils._model.control_plane.flags import Flags
-from ...module_utils._model.proxy import no_proxy
-from ...module_utils._model.proxy.proxy import ProxySettings
-from .inventory import Inventory
+from ....module_utils._model.base import addresses, urls, values
+from ....module_utils._model.base.errors import PREFIX, PortsideError
+from ....module_utils._model.base.values import Json
+from ....module_utils._model.control_plane import file_contents, pod_files
+from ....module_utils._model.control_plane.components import APISERVER, ETCD, Component
+from ....module_utils._model.control_plane.flags import Flags
+from ....module_utils._model.proxy import no_proxy
+from ....module_utils._model.proxy.proxy import ProxySettings
+from ..inventory import Inventory
 
 Listed = Mapping[Component, Flags]
 # etcd's flags that tell one member from the others, and any component's for where it listens.

@@ -13,13 +13,14 @@ from typing import Any
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
-from ...module_utils._model.base import masking, values
-from ...module_utils._model.base.errors import PREFIX, PortsideError, about, as_variables, message_of, refuse
-from ...module_utils._model.base.values import Json
-from ..runner import origins
-from . import as_typed, local_files, manifests, variables
-from .problems import Problems
-from .settings import SETTINGS, known
+from ....module_utils._model.base import masking, values
+from ....module_utils._model.base.errors import PREFIX, PortsideError, about, as_variables, message_of, refuse
+from ....module_utils._model.base.values import Json
+from ...runner import origins
+from .. import local_files, manifests
+from ..problems import Problems
+from ..settings import SETTINGS, known
+from . import as_typed, variables
 
 VERSION = "kubernetes_version"
 _DEFAULTS = {name: setting.default for name, setting in SETTINGS.items()}

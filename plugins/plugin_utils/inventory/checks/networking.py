@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from ipaddress import ip_network
 
-from ...module_utils._addons import registry
-from ...module_utils._addons.traefik import manifest as traefik
-from ...module_utils._addons.traefik import options as ingress
-from ...module_utils._addons.traefik import pod_limits
-from ...module_utils._model.base import addresses
-from ...module_utils._model.base.errors import NEW_CLUSTER, PREFIX, as_variables
-from ...module_utils._model.base.values import Json, dig
-from ...module_utils._model.health.facts import Facts, NodeFacts
-from ...module_utils._model.kubeadm import address_plan
-from ...module_utils._model.node import labels_and_taints
-from ...module_utils._model.ports import placeholders, ports
-from .inventory import Inventory
-from .problems import Problems
-from .settings import SETTINGS
+from ....module_utils._addons import registry
+from ....module_utils._addons.traefik import manifest as traefik
+from ....module_utils._addons.traefik import options as ingress
+from ....module_utils._addons.traefik import pod_limits
+from ....module_utils._model.base import addresses
+from ....module_utils._model.base.errors import NEW_CLUSTER, PREFIX, as_variables
+from ....module_utils._model.base.values import Json, dig
+from ....module_utils._model.health.facts import Facts, NodeFacts
+from ....module_utils._model.kubeadm import address_plan
+from ....module_utils._model.node import labels_and_taints
+from ....module_utils._model.ports import placeholders, ports
+from ..inventory import Inventory
+from ..problems import Problems
+from ..settings import SETTINGS
 
 
 def public_ports(cluster: Json) -> list[int]:

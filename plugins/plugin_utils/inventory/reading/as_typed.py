@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from typing import Any
 
-from ...module_utils._model.base import scalars
-from ...module_utils._model.base.errors import PortsideError
+from ....module_utils._model.base import scalars
+from ....module_utils._model.base.errors import PortsideError
 from .sources import Sources
 
 # Jinja has a class of the name `namespace`, and prints it where a text has {{ namespace }}.

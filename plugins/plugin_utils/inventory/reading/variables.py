@@ -15,9 +15,9 @@ from ansible.errors import AnsibleError, AnsibleUndefinedVariable, AnsibleValueO
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar, is_trusted_as_template, trust_as_template
 
-from ...module_utils._model.base import documents, limits, scalars
-from ...module_utils._model.base.errors import PREFIX, PortsideError, collecting, refuse
-from ..runner import decryption, origins, templating
+from ....module_utils._model.base import documents, limits, scalars
+from ....module_utils._model.base.errors import PREFIX, PortsideError, collecting, refuse
+from ...runner import decryption, origins, templating
 from . import as_typed, repeats, templates
 from .sources import Sources
 from .templates import Uses

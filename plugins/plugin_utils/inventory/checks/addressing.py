@@ -6,16 +6,16 @@ from collections import Counter, defaultdict
 from ipaddress import ip_network
 from pathlib import Path
 
-from ...module_utils._addons import registry
-from ...module_utils._model.base import addresses
-from ...module_utils._model.base.addresses import as_address, by_family, within
-from ...module_utils._model.base.errors import PREFIX
-from ...module_utils._model.base.values import Json
-from ...module_utils._model.control_plane.flags import Flags
-from ...module_utils._model.kubeadm import address_plan
-from ...module_utils._model.proxy import proxy
-from .inventory import Inventory
-from .problems import Problems, first_few
+from ....module_utils._addons import registry
+from ....module_utils._model.base import addresses
+from ....module_utils._model.base.addresses import as_address, by_family, within
+from ....module_utils._model.base.errors import PREFIX
+from ....module_utils._model.base.values import Json
+from ....module_utils._model.control_plane.flags import Flags
+from ....module_utils._model.kubeadm import address_plan
+from ....module_utils._model.proxy import proxy
+from ..inventory import Inventory
+from ..problems import Problems, first_few
 
 _VIP, _ENDPOINT = f"{PREFIX}control_plane_vip", f"{PREFIX}control_plane_endpoint"
 _USUAL_MAX_PODS = 110

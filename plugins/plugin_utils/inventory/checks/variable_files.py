@@ -9,12 +9,12 @@ from pathlib import Path
 
 from ansible import constants
 
-from ...module_utils._host.system.files import head
-from ...module_utils._model.base import limits
-from ...module_utils._model.base.errors import PREFIX, suggestion
-from .layout import Groups
-from .local_files import is_dangling
-from .problems import Problems
+from ....module_utils._host.system.files import head
+from ....module_utils._model.base import limits
+from ....module_utils._model.base.errors import PREFIX, suggestion
+from ..layout import Groups
+from ..local_files import is_dangling
+from ..problems import Problems
 
 _EXTENSIONS = ["", *constants.config.get_config_value("YAML_FILENAME_EXTENSIONS")]
 # A line that is neither a comment nor an empty document.

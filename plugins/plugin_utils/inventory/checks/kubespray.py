@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ...module_utils._model.base.errors import PREFIX
-from .problems import Problems
+from ....module_utils._model.base.errors import PREFIX
+from ..problems import Problems
 
 # Each with our setting, and with the flag or field of it, if the setting has others too.
 REPLACED = {

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from ...module_utils._model.base import documents
-from ...module_utils._model.base.errors import PREFIX, about, refuse
-from ..runner import origins
-from .layout import CONTROL_PLANE, WORKERS
+from ....module_utils._model.base import documents
+from ....module_utils._model.base.errors import PREFIX, about, refuse
+from ...runner import origins
+from ..layout import CONTROL_PLANE, WORKERS
 from .sources import Sources
 
 _STRUCTURE = ("hosts", "children", CONTROL_PLANE, WORKERS)
