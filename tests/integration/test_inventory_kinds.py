@@ -11,6 +11,7 @@ from tests.lab.layout import PROJECT, VENV_BIN
 from tests.support.inventories import INI, validated
 
 EXAMPLES = PROJECT / "docs/examples"
+INVENTORIES = ("one-node", "corporate-proxy", "high-availability", "mirrors-only", "ci-cluster")
 VAULT = ("-e", "vault_proxy_password=x vault_mirror_password=x")
 YAML = "control_plane: {hosts: {cp1: }}\nall:\n  vars:\n    portside_kubernetes_version: 1.34.3\n"
 
@@ -120,7 +121,7 @@ def test_aliases_and_nesting_past_the_limits_are_refused(tmp_path):
     )
 
 
-@pytest.mark.parametrize("name", ["one-node", "corporate-proxy", "high-availability", "mirrors-only", "ci-cluster"])
+@pytest.mark.parametrize("name", INVENTORIES)
 def test_an_example_is_valid_and_the_same_in_yaml_and_ini(tmp_path, name):
     runs = [
         validated(tmp_path, path.read_text(), *VAULT, name=path.name).succeeded()
@@ -133,7 +134,7 @@ def test_an_example_is_valid_and_the_same_in_yaml_and_ini(tmp_path, name):
     assert "WARNING]" not in runs[0].output + runs[1].output
 
 
-@pytest.mark.parametrize("name", ["corporate-proxy.yml", "corporate-proxy.ini"])
+@pytest.mark.parametrize("name", [f"{name}.{kind}" for name in INVENTORIES for kind in ("yml", "ini")])
 def test_an_example_saved_on_windows_gives_the_same_settings_or_names_the_cause(tmp_path, name):
     def saved(content):
         return validated(tmp_path, content, *VAULT, name=name)
@@ -149,3 +150,8 @@ def test_an_example_saved_on_windows_gives_the_same_settings_or_names_the_cause(
     else:
         saved(windows.encode("utf-8-sig")).failed_with("byte order mark")
     saved(windows.encode("utf-16")).failed_with("Save it as UTF-8")
+
+
+def test_a_byte_order_mark_that_would_part_a_host_from_its_address_is_refused(tmp_path):
+    text = "cp1 ansible_host=192.0.2.11\n[control_plane]\ncp1\n"
+    validated(tmp_path, text.encode("utf-8-sig"), name="hosts.ini").failed_with("byte order mark")

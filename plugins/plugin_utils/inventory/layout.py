@@ -135,6 +135,11 @@ def check_groups(groups: Groups, problems: Problems) -> None:
         if host.startswith(PREFIX) and ("=" in host or host.removeprefix(PREFIX) in SETTINGS):
             name = host.partition("=")[0]
             problems.add(f"{name} is read as a host. Put it under [all:vars], or under vars: in YAML.")
+        elif host.startswith("\ufeff"):
+            problems.add(
+                "The inventory has a byte order mark, which Ansible reads as part of a host's name. "
+                "Save it as UTF-8 without BOM."
+            )
     if unlisted := [host for host in groups.get("ungrouped", []) if not host.startswith((PREFIX, "localhost", "127."))]:
         problems.warn(
             f"{first_few(unlisted)}: in neither {CONTROL_PLANE} nor {WORKERS}, and so no part of the cluster."
