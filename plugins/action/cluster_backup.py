@@ -11,10 +11,10 @@ from ..module_utils._host.system import files
 from ..module_utils._model.base.values import Json, dig
 from ..plugin_utils.artifacts import gitignore, outputs, owner
 from ..plugin_utils.inventory import loading, local_files
-from ..plugin_utils.runner.action import RemoteAction
+from ..plugin_utils.steps.node_action import NodeAction
 
 
-class ActionModule(RemoteAction):
+class ActionModule(NodeAction):
     _supports_async = False
 
     def act(self) -> Json:

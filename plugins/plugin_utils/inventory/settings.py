@@ -224,6 +224,7 @@ SETTINGS = {
     ),
     "serial": Setting(upgrades.serial, "20%", "Workers that are upgraded at once: a number or a share"),
     "drain_timeout": Setting(upgrades.seconds, 300, "Seconds for a node's pods to leave it"),
+    "timeout_scale": Setting(upgrades.scale, 1, "Multiplies every wait, kubeadm's too"),
     "support_bundle": Setting(
         values.line, None, "Where `portside.k8s.diagnose` writes its archive; by default in the artifacts"
     ),

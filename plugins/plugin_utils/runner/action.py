@@ -187,6 +187,10 @@ class RemoteAction(Action):
         name = self._task.action if module_name.endswith(_GENERATED) else module_name
         super()._update_module_args(name, *arguments, **keywords)
 
+    def add_to_environment(self, name: str, value: str) -> None:
+        """Give the task's modules this variable."""
+        self._task.environment = [*(self._task.environment or []), {name: value}]
+
     def set_connection_timeout(self, seconds: int) -> None:
         self._connection.set_option("timeout", seconds)
 

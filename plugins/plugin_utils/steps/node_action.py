@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+from functools import cached_property
 
 from ansible.utils.display import Display
 
+from ...module_utils._host.system import timeouts
 from ...module_utils._model.base import masking, scalars
-from ...module_utils._model.base.errors import about
+from ...module_utils._model.base.errors import PREFIX, about
 from ...module_utils._model.base.values import Json
 from ..inventory.reading import as_typed, repeats
 from ..inventory.reading.reader import Reader
@@ -45,6 +47,17 @@ class NodeAction(RemoteAction):
                 given[name] = as_typed.read(given[name], sources, _READINGS[name])
         return given
 
+    @cached_property
+    def timeout_scale(self) -> float:
+        """The setting, which also holds for a single module in a play of the user's."""
+        is_set = f"{PREFIX}timeout_scale" in self.variables
+        return (is_set and Reader(*self.templating).value(self.variables, "timeout_scale")) or 1
+
+    def execute(self, arguments: Json, module: str | None = None) -> Json:
+        if self.timeout_scale != 1:
+            self.add_to_environment(timeouts.VARIABLE, str(self.timeout_scale))
+        return super().execute(arguments, module)
+
     def context(self) -> StepContext:
         return StepContext(self.host, self.variables, Reader(*self.templating))
 
@@ -81,4 +94,5 @@ class NodeAction(RemoteAction):
             plan = self.variables.get("k8s_plan", {})
             is_running = bool(plan.get("is_built") or self.host != plan.get("control_plane"))
             if awaited := waits.announcement(self.module_name, {**defaults, **arguments}, is_running):
-                output.say(f"{self.host}: waiting for {awaited}")
+                scale = "" if self.timeout_scale == 1 else f"; each limit counts {self.timeout_scale} times"
+                output.say(f"{self.host}: waiting for {awaited}{scale}")

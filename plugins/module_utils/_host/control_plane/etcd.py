@@ -19,7 +19,7 @@ from ..._model.base.errors import PortsideError, remove_node_command
 from ..._model.base.values import Json
 from ..._model.control_plane import etcd_space, quorum
 from ..kubeadm import kubeadm
-from ..system import commands, files
+from ..system import commands, files, timeouts
 
 # A member that has just restarted needs a moment, and etcd takes no change of members for 5 s after that.
 SETTLE_SECONDS = 30
@@ -209,7 +209,7 @@ def _asking(
 ) -> Iterator[http.client.HTTPResponse]:
     site = urls.parse(place := url or _own_url())
     try:
-        with closing(_connection(site.scheme == "https", site.host, site.port, timeout)) as link:
+        with closing(_connection(site.scheme == "https", site.host, site.port, timeouts.scaled(timeout))) as link:
             link.request("GET" if body is None else "POST", path, None if body is None else json.dumps(body))
             answer = link.getresponse()
             if answer.status != 200:

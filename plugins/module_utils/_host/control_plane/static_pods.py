@@ -16,7 +16,7 @@ from ..._model.control_plane.components import APISERVER, ETCD, Component
 from ..._model.control_plane.static_pod import STARTS, flags_of, with_next_revision
 from ..._model.proxy import proxy
 from ..kubeadm import kubeadm
-from ..system import commands, files, processes
+from ..system import commands, files, processes, timeouts
 from . import keepalived, pod_health
 
 START_SECONDS = 180
@@ -102,7 +102,8 @@ def replace(component: Component, manifest: str, trusted: bool, duties: Iterable
         _end_old_pod(component, start.old_pod, pod)
     files.write(manifest_path(component), manifest, 0o600)
     if reason := commands.wait_steady(start.obstacle, START_SECONDS, STEADY_SECONDS):
-        raise PortsideError(f"it is not ready after {START_SECONDS} s: {reason}\n{recent_errors(component)}".strip())
+        waited = timeouts.scaled(START_SECONDS)
+        raise PortsideError(f"it is not ready after {waited} s: {reason}\n{recent_errors(component)}".strip())
 
 
 def _end_old_pod(component: Component, old_logs: Path, new_pod: Json) -> None:
@@ -201,7 +202,7 @@ class _StartWatch:
 
     def _give_up_on_refusals(self, reason: str | None) -> None:
         self._refused_since = (self._refused_since or time.monotonic()) if _REFUSAL.search(reason or "") else None
-        if self._refused_since and time.monotonic() - self._refused_since > _REFUSAL_SECONDS:
+        if self._refused_since and time.monotonic() - self._refused_since > timeouts.scaled(_REFUSAL_SECONDS):
             raise PortsideError(f"it runs, but {reason}")
 
 

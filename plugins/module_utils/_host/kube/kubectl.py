@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
 from ..._model.kube import api_paths, objects
-from ..system import commands, files
+from ..system import commands, files, timeouts
 from . import api_reads
 
 ADMIN_KUBECONFIG = "/etc/kubernetes/admin.conf"
@@ -23,8 +25,9 @@ SYSTEM = "--namespace=kube-system"
 class Kubectl:
     """Runs kubectl with one kubeconfig. Simple reads go to the API server directly, which is faster."""
 
-    def __init__(self, kubeconfig: str = ADMIN_KUBECONFIG) -> None:
-        self.kubeconfig = kubeconfig
+    def __init__(self, kubeconfig: str = ADMIN_KUBECONFIG, server: str | None = None) -> None:
+        """`server` is asked in place of the one that the kubeconfig names."""
+        self.kubeconfig, self._server = kubeconfig, server
         # The usual cache in ~/.kube would outlive a reset, and be written in check mode.
         self._cache = files.scratch()
 
@@ -48,8 +51,10 @@ class Kubectl:
 
     def run(self, *arguments: str, stdin: str = "", check: bool = True, timeout: float = 120) -> commands.Result:
         self.require_cluster()
+        arguments = tuple(map(_with_scale, arguments))
         # Options come last, so that error messages start with the verb.
         options = (f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self._cache.name}")
+        arguments += (f"--server={self._server}",) if self._server else ()
         environment = {"KUBERC": "off"}  # a user's own kubectl preferences
         return commands.run(
             "kubectl", *arguments, *options, stdin=stdin, check=check, timeout=timeout, environment=environment
@@ -124,8 +129,15 @@ class Kubectl:
 
     def _access(self) -> api_reads.Access | None:
         with suppress(OSError):  # kubectl says why it cannot be read
-            return _access(self.kubeconfig, Path(self.kubeconfig).read_bytes())
+            access = _access(self.kubeconfig, Path(self.kubeconfig).read_bytes())
+            return replace(access, server=self._server) if access and self._server else access
         return None
+
+
+def _with_scale(argument: str) -> str:
+    """The argument, which is lengthened if it is one of kubectl's own time-outs."""
+    found = re.fullmatch(r"(--(?:request-)?timeout=)([0-9]+)s", argument)
+    return found[1] + timeouts.duration(int(found[2])) if found else argument
 
 
 @lru_cache

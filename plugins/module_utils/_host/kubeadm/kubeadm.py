@@ -10,16 +10,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..._model.base import documents, masking
+from ..._model.base import addresses, documents, masking
 from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json
+from ..._model.base.values import Json, merged
 from ..._model.control_plane import flags, static_pod
 from ..._model.control_plane.components import ETCD, Component
-from ..._model.kubeadm import kubeadm_config
-from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT
+from ..._model.kubeadm import drift, kubeadm_config
+from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, UPGRADE
 from ..._model.releases import field_names
 from ..kube.kubectl import Kubectl
-from ..system import commands, files, network
+from ..system import commands, files, network, timeouts
 from . import config_maps
 
 FOLDER = Path("/etc/kubernetes")
@@ -31,6 +31,16 @@ KUBELET_CERTIFICATE = Path("/var/lib/kubelet/pki/kubelet-client-current.pem")
 CA = FOLDER / "pki/ca.crt"
 NAME_FLAG = "hostname-override"
 KUBELET_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
+# kubeadm's own time-outs in seconds, by the kind of document. Each is its default, but for two:
+# - Since May 2026, init gives a new API server only the time of kubernetesAPICall, which was one minute.
+# - join would spend five minutes on a wrong token.
+_EVERYWHERE = {"kubernetesAPICall": 60, "etcdAPICall": 120}
+_STARTING = {**_EVERYWHERE, "controlPlaneComponentHealthCheck": 240, "kubeletHealthCheck": 240}
+_TIMEOUTS = {
+    INIT: {**_STARTING, "kubernetesAPICall": 240},
+    JOIN: {**_STARTING, "tlsBootstrap": 300, "discovery": 30},
+    UPGRADE: {**_STARTING, "upgradeManifests": 300},
+}
 
 
 def version() -> str:
@@ -56,10 +66,18 @@ def validate(tree: Json, program: str = "kubeadm") -> None:
     _call(tree, "config", "validate", program=program, timeout=120)
 
 
-def upgrade(program: str, verb: str, *arguments: str) -> None:
-    done = commands.run(program, "upgrade", verb, *arguments, check=False, timeout=1800)
-    if not done.ok:
-        raise _failure(f"upgrade {verb}", done.tail(25))
+def with_timeouts(tree: Json, kind: str) -> Json:
+    """The documents, with each time-out that the one of that kind leaves open."""
+    ours = {name: timeouts.duration(seconds) for name, seconds in _TIMEOUTS[kind].items()}
+    return merged({kind: {"timeouts": ours}}, tree)
+
+
+def upgrade(program: str, verb: str, settings: Json) -> None:
+    """Run `kubeadm upgrade apply` or `node`. `settings` is that section of its UpgradeConfiguration."""
+    confirmed = ["--yes"] if verb == "apply" else []
+    _call(
+        with_timeouts({UPGRADE: {verb: settings}}, UPGRADE), "upgrade", verb, *confirmed, program=program, timeout=1800
+    )
 
 
 def images(tree: Json, program: str = "kubeadm") -> dict[str, str]:
@@ -143,6 +161,12 @@ def endpoint() -> str | None:
     kubeconfig = files.read(FOLDER / "admin.conf") or files.read(KUBELET_KUBECONFIG) or ""
     match = re.search(r"server: https://(\S+:[0-9]+)", kubeconfig)
     return match[1] if match else None
+
+
+def local_server() -> str:
+    """The URL of this control plane's own API server."""
+    own = drift.local_endpoint(apiserver_pod())
+    return f"https://{addresses.join_host_port(own['advertiseAddress'], own['bindPort'])}"
 
 
 def has_ca_key() -> bool:

@@ -15,7 +15,7 @@ from ..kube.kubectl import Kubectl
 from ..kubeadm import kubeadm
 from ..node import kubelet
 from ..proxy import trust
-from ..system import files
+from ..system import files, timeouts
 
 KUBELET_SERVING = "kubelet-serving"
 _KUBECONFIGS = ("admin", "super-admin", "controller-manager", "scheduler", "kubelet")
@@ -64,7 +64,7 @@ def served(cluster: Json) -> str:
         raise PortsideError("the kubeconfig reaches the server through a proxy.")
     url = urls.parse(cluster["server"])
     name = cluster.get("tls-server-name", url.host)
-    link = socket.create_connection((url.host, url.port), timeout=3)
+    link = socket.create_connection((url.host, url.port), timeout=timeouts.scaled(3))
     with link, trust.unverified_context().wrap_socket(link, server_hostname=name) as secured:
         return ssl.DER_cert_to_PEM_cert(secured.getpeercert(binary_form=True) or b"")
 

@@ -18,6 +18,7 @@ from contextlib import suppress
 from ..._model.base import protobuf
 from ..._model.base.values import Json
 from ..._model.node.containerd_config import SOCKET
+from ..system import timeouts
 
 _PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 _DATA, _HEADERS, _RESET, _SETTINGS, _GO_AWAY = 0, 1, 3, 4, 7
@@ -54,7 +55,7 @@ def _call(path: str, method: str, request: bytes, timeout: float) -> bytes:
     }
     headers = "".join(f"\0{chr(len(name))}{name}{chr(len(value))}{value}" for name, value in named.items())
     with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(timeout)
+        connection.settimeout(timeouts.scaled(timeout))
         connection.connect(path)
         connection.sendall(
             _PREFACE

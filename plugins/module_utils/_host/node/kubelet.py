@@ -13,7 +13,7 @@ from ..._model.base.values import Json, dig
 from ..._model.node import serving_requests
 from ..kube.kubectl import Kubectl
 from ..kubeadm import kubeadm
-from ..system import commands, files, processes, systemd
+from ..system import commands, files, processes, systemd, timeouts
 
 UNIT = "kubelet.service"
 CONFIGURATION = "/var/lib/kubelet/config.yaml"
@@ -107,7 +107,7 @@ def await_healthy(tolerated: Iterable[str] | None, trusted: bool, seconds: int =
         silent = f"the kubelet does not report. {recent_errors()}"
         reason = commands.wait(lambda: silent if _lease_renewal() in (None, first_renewal) else None, SETTLE_SECONDS)
     if reason:
-        raise PortsideError(f"the node is not well after {SETTLE_SECONDS} s: {reason}")
+        raise PortsideError(f"the node is not well after {timeouts.scaled(SETTLE_SECONDS)} s: {reason}")
 
 
 def recent_errors() -> str:

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 from ..._model.base.errors import PortsideError
 from ..._model.base.units import BIN
 from ..._model.proxy import proxy
+from .timeouts import scaled
 
 T = TypeVar("T")
 _SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
@@ -60,6 +61,7 @@ def run(
 
     `watch` is called every 2 s while it runs, and ends it by raising.
     """
+    timeout = scaled(timeout)
     title = " ".join([os.path.basename(program), *[word for word in arguments if not word.startswith("-")][:3]])
     with subprocess.Popen(
         [require(program), *arguments],
@@ -88,7 +90,7 @@ def run(
 def serving(program: str, *arguments: str, log: Path, timeout: int) -> Iterator[Callable[[], bool]]:
     """Run a server for as long as the block lasts. The function says whether it still runs."""
     # timeout ends it if we are killed.
-    command = [require("timeout"), "--kill-after=30", str(timeout), require(program), *arguments]
+    command = [require("timeout"), "--kill-after=30", str(scaled(timeout)), require(program), *arguments]
     with (
         log.open("wb") as output,
         subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=_environment()) as child,
@@ -107,7 +109,7 @@ def in_parallel(function: Callable[[Any], T], items: Iterable[object], at_once: 
 
 def wait(obstacle: Callable[[], str | None], timeout: float, interval: float = 0.5) -> str | None:
     """Poll until `obstacle` reports none. Returns the last one if the deadline passes first."""
-    deadline = time.monotonic() + timeout
+    deadline = time.monotonic() + scaled(timeout)
     while (reason := obstacle()) and time.monotonic() < deadline:
         time.sleep(interval)
     return reason or None
@@ -116,7 +118,7 @@ def wait(obstacle: Callable[[], str | None], timeout: float, interval: float = 0
 def wait_or_fail(obstacle: Callable[[], str | None], timeout: float, failure: str, interval: float = 0.5) -> None:
     """Poll until `obstacle` reports none. At the deadline, raise "FAILURE after N s: OBSTACLE"."""
     if reason := wait(obstacle, timeout, interval):
-        raise PortsideError(f"{failure} after {timeout} s: {reason}")
+        raise PortsideError(f"{failure} after {scaled(timeout)} s: {reason}")
 
 
 def _watched(child: subprocess.Popen[str], watch: Callable[[], None], timeout: float) -> tuple[str, str]:

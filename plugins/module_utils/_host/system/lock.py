@@ -6,7 +6,7 @@ import fcntl
 import os
 
 from ..._model.base.errors import PortsideError
-from . import commands, files
+from . import commands, files, timeouts
 
 FILE = "/run/portside.lock"
 WAIT_SECONDS = 300
@@ -24,7 +24,8 @@ def take() -> None:
         return None
 
     if holder := commands.wait(obstacle, WAIT_SECONDS):
-        raise PortsideError(f"another run, {holder}, still changes this host after {WAIT_SECONDS} s. Try again later.")
+        waited = timeouts.scaled(WAIT_SECONDS)
+        raise PortsideError(f"another run, {holder}, still changes this host after {waited} s. Try again later.")
     files.edit(FILE, str(os.getpid()))
 
 

@@ -17,7 +17,7 @@ from ..._model.base import addresses
 from ..._model.base.errors import PortsideError, setting
 from ..._model.base.values import Json
 from ..._model.firewall import packet_rules
-from . import commands
+from . import commands, timeouts
 
 _A, _AAAA, _INTERNET, _RECURSIVE = 1, 28, 1, 0x0100
 _DNS_ERRORS = {2: "SERVFAIL", 3: "NXDOMAIN", 5: "REFUSED"}
@@ -80,7 +80,7 @@ def resolve(host: str, families: Sequence[int]) -> list[str]:
 def why_closed(host: str, port: int) -> str | None:
     """Why a TCP connection to this port fails, or None if it succeeds."""
     try:
-        socket.create_connection((host, port), timeout=3).close()
+        socket.create_connection((host, port), timeout=timeouts.scaled(3)).close()
     except OSError as error:
         return str(error)
     return None
@@ -94,7 +94,7 @@ def why_unreachable(address: str, port: int) -> str | None:
     is_ipv6 = addresses.family(address) == 6
     with socket.socket(socket.AF_INET6 if is_ipv6 else socket.AF_INET) as probe:
         probe.setsockopt(*(_KEEP_ICMP6_ERRORS if is_ipv6 else _KEEP_ICMP_ERRORS), 1)
-        probe.settimeout(_CONNECT_SECONDS)
+        probe.settimeout(timeouts.scaled(_CONNECT_SECONDS))
         try:
             probe.connect((address, port))
         except ConnectionRefusedError:
@@ -103,7 +103,7 @@ def why_unreachable(address: str, port: int) -> str | None:
                 probe.recv(1, socket.MSG_ERRQUEUE)
                 return "a firewall rejects the connection"
         except OSError as error:
-            return error.strerror or f"no answer in {_CONNECT_SECONDS} s"
+            return error.strerror or f"no answer in {timeouts.scaled(_CONNECT_SECONDS)} s"
     return None
 
 
@@ -223,13 +223,13 @@ def why_unresolved(name: str, server: str, port: int = 53) -> str | None:
     reason = None
     for _ in range(_DNS_TRIES):
         with socket.socket(socket.AF_INET6 if is_ipv6 else socket.AF_INET, socket.SOCK_DGRAM) as link:
-            link.settimeout(_DNS_SECONDS)
+            link.settimeout(timeouts.scaled(_DNS_SECONDS))
             try:
                 link.connect((server, port))
                 link.send(query)
                 _, flags, _, answers = struct.unpack_from(">4H", link.recv(4096).ljust(8, b"\0"))
             except OSError as error:
-                reason = error.strerror or f"no answer in {_DNS_SECONDS * _DNS_TRIES} s"
+                reason = error.strerror or f"no answer in {timeouts.scaled(_DNS_SECONDS) * _DNS_TRIES} s"
                 continue
         return None if answers else f"it answers {_DNS_ERRORS.get(flags & 15, 'with no address')}"
     return reason

@@ -20,8 +20,9 @@ from . import legacy_config
 
 INIT, JOIN, CLUSTER = "InitConfiguration", "JoinConfiguration", "ClusterConfiguration"
 KUBELET, KUBE_PROXY = "KubeletConfiguration", "KubeProxyConfiguration"
+UPGRADE = "UpgradeConfiguration"
 API_VERSIONS = {
-    **dict.fromkeys((INIT, JOIN, CLUSTER), "kubeadm.k8s.io/v1beta4"),
+    **dict.fromkeys((INIT, JOIN, CLUSTER, UPGRADE), "kubeadm.k8s.io/v1beta4"),
     KUBELET: "kubelet.config.k8s.io/v1beta1",
     KUBE_PROXY: "kubeproxy.config.k8s.io/v1alpha1",
 }
@@ -195,8 +196,7 @@ def for_init(configuration: Configuration, schedulable: bool | None, node_ip: st
 
 def for_join(configuration: Configuration, address: str) -> Json:
     """The document for `kubeadm join`, with the node's registration filled in."""
-    # kubeadm would spend five minutes on a wrong token.
-    return _with_registration(merged({JOIN: {"timeouts": {"discovery": "30s"}}}, configuration.tree), JOIN, address)
+    return _with_registration(configuration.tree, JOIN, address)
 
 
 def render(tree: Json) -> str:

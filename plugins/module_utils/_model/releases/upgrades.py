@@ -59,6 +59,15 @@ def seconds(value: object) -> int:
     return total
 
 
+def scale(value: object) -> float:
+    """Parse the factor for all time-outs, such as 2, 1.5 or 3x."""
+    written = str(value) if isinstance(value, float) else values.word(value)
+    match = re.fullmatch(r"x? ?([0-9]{0,3}[.,][0-9]{1,2}|[0-9]{1,3}) ?x?", written.lower())
+    if not match or not 0 < (factor := float(match[1].replace(",", "."))) <= 100:
+        raise PortsideError(f'"{written}" is not a factor above 0 and up to 100. Write 2 to wait twice as long.')
+    return int(factor) if factor.is_integer() else factor
+
+
 def batch_size(workers: int, at_once: int | str) -> int:
     """How many of this many workers go at once, by a number or a share. At least one does."""
     return max(min(at_once, workers) if isinstance(at_once, int) else workers * int(at_once.rstrip("%")) // 100, 1)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..._host.control_plane.keepalived import has_floating_address
 from ..._host.node import this_node
-from ..._host.system import commands, files, network, systemd
+from ..._host.system import commands, files, network, systemd, timeouts
 from ..._model.base import addresses
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import option, required
@@ -79,4 +79,5 @@ def _start(address: str) -> None:
         return network.why_unreachable(address, addresses.API_PORT)
 
     if reason := commands.wait(obstacle, _CLAIM_SECONDS):
-        raise PortsideError(f"no host has {address} after {_CLAIM_SECONDS} s: {reason}\n{systemd.journal(UNIT)}")
+        waited = timeouts.scaled(_CLAIM_SECONDS)
+        raise PortsideError(f"no host has {address} after {waited} s: {reason}\n{systemd.journal(UNIT)}")

@@ -9,7 +9,7 @@ from ..._host.control_plane import etcd, flag_check, pod_health, static_pods
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import claims, config_maps, kubeadm
 from ..._host.lifecycle import expiry
-from ..._host.system import commands, processes
+from ..._host.system import commands, processes, timeouts
 from ..._model.base import documents, masking
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json
@@ -74,7 +74,8 @@ def require_server(kubectl: Kubectl) -> None:
     static_pods.read(APISERVER)  # a missing or doubled manifest would explain a server that is down
     if reason := commands.wait(kubectl.why_not_ready, DOWN_SECONDS, interval=1):
         raise PortsideError(
-            f"this host is a control plane, but its API server is not ready after {DOWN_SECONDS} s: {reason}\n"
+            f"this host is a control plane, but its API server is not ready after {timeouts.scaled(DOWN_SECONDS)} s: "
+            f"{reason}\n"
             f"{static_pods.recent_errors(APISERVER)}\nSee `journalctl -u kubelet`."
         )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..._host.kube import node_objects
 from ..._host.kube.kubectl import Kubectl
-from ..._host.system import commands
+from ..._host.system import commands, timeouts
 from ..._model.base.errors import PortsideError
 from ..plan import Options, Plan
 
@@ -19,7 +19,7 @@ def plan(options: Options) -> Plan:
     def wait() -> None:
         if names := commands.wait(absent, options["wait_timeout"], interval=0.3):
             raise PortsideError(
-                f"{names}: not registered with a pod subnet after {options['wait_timeout']} s. "
+                f"{names}: not registered with a pod subnet after {timeouts.scaled(options['wait_timeout'])} s. "
                 "Check `journalctl -u kubelet` there, and that pod_cidr has a /24 for each node."
             )
 

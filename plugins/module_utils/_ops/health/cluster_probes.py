@@ -13,7 +13,7 @@ from ..._host.health import pod_traffic
 from ..._host.kube.kubectl import parse
 from ..._host.node import cni_files, kubelet
 from ..._host.proxy import web
-from ..._host.system import commands, namespaces
+from ..._host.system import commands, namespaces, timeouts
 from ..._model.base import addresses
 from ..._model.base.errors import SITE, PortsideError
 from ..._model.base.values import Json, dig, digest
@@ -117,9 +117,10 @@ def _probe_pods(cluster: Reading, nodes: list[str]) -> Iterator[dict[str, Json]]
     with kubectl.temporary(pods, "--force"):
         commands.wait(lambda: "starting" if starting() else None, health.CATCH_UP_SECONDS, interval=0.2)
         for pod in starting():
-            said = " ".join(evidence.about(kubectl, [pod]))
+            said, waited = " ".join(evidence.about(kubectl, [pod])), timeouts.scaled(health.CATCH_UP_SECONDS)
             cluster.problems.append(
-                f"A new pod does not start on {pod['spec']['nodeName']} in {health.CATCH_UP_SECONDS} s. {said}".strip()
+                f"A new pod does not start on {pod['spec']['nodeName']} in {timeouts.scaled(health.CATCH_UP_SECONDS)} s. "
+                f"{said}".strip()
             )
         for pod in (each for each in live if each["status"]["phase"] == "Failed"):  # as on a node that is full
             cluster.not_checked.append(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from ..._host.kube.kubectl import Kubectl, parse
-from ..._host.system import commands
+from ..._host.system import commands, timeouts
 from ..._model.base import masking
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
@@ -32,7 +32,7 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
         if problem := readiness.missing_image(item, pods):
             raise PortsideError(problem)
         for problem in filter(None, map(readiness.failure, pods if is_add_on else [])):
-            if time.monotonic() - first_seen.setdefault(problem, time.monotonic()) > _FAILING_SECONDS:
+            if time.monotonic() - first_seen.setdefault(problem, time.monotonic()) > timeouts.scaled(_FAILING_SECONDS):
                 raise PortsideError(f"{objects.label(item)} does not get ready: {problem}")
 
     def obstacle() -> str | None:

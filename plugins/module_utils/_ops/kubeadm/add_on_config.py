@@ -9,7 +9,7 @@ from functools import partial
 from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import claims, config_maps, kubeadm
 from ..._host.node import cni_files
-from ..._host.system import commands
+from ..._host.system import commands, timeouts
 from ..._model.base import documents, values
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig
@@ -133,7 +133,7 @@ def _activate(add_on: AddOn, wanted: State, trusted: bool) -> None:
     seconds = ROLLOUT_SECONDS + SECONDS_PER_POD * len(add_on.pods(kubectl))
     if wanted["wait"] and (reason := commands.wait(obstacle, seconds, interval=1)):
         details = evidence.about(kubectl, kubectl.get(add_on.workload, SYSTEM))
-        raise PortsideError("\n".join([f"{add_on.workload} is not ready after {seconds} s: {reason}", *details]))
+        raise PortsideError(f"{add_on.workload} is not ready after {timeouts.scaled(seconds)} s: {reason}", *details)
 
 
 def _has_crashed(pod: Json) -> bool:

@@ -11,7 +11,7 @@ from ..._host.control_plane import flag_check, static_pods
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.node import kubelet
-from ..._host.system import commands, files, state, systemd
+from ..._host.system import commands, files, state, systemd, timeouts
 from ..._model.base import masking
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, merged
@@ -32,6 +32,7 @@ from . import add_on_config, cluster_kubelets
 
 # The API server may well exit twice while etcd is slow to start.
 _MOST_STARTS = 4
+_ENDPOINT_SECONDS = 240
 
 
 def plan(result: Plan, asked: Intent, complete: Configuration, options: Options, token: Json, node_ip: str) -> None:
@@ -118,14 +119,26 @@ def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Js
     state.save(state.INIT, {"finished": False, "fixed": fixed})
     skipping = {INIT: {"skipPhases": ["preflight", *dig(tree, INIT, "skipPhases", default=[])]}}
     try:
-        warnings += kubeadm.run(merged(tree, skipping), "init", timeout=900, watch=_crash_watch())
+        complete = kubeadm.with_timeouts(merged(tree, skipping), INIT)
+        warnings += kubeadm.run(complete, "init", timeout=900, watch=_crash_watch())
     except PortsideError as error:
         raise PortsideError(_with_recent_errors(str(error))) from None
     if not dig(tree, INIT, "bootstrapTokens"):
-        tokens.revoke_kubeadms(Kubectl())
+        tokens.revoke_kubeadms(Kubectl(server=kubeadm.local_server()))
+    _await_endpoint()
     restored_nodes.update_cluster()
     state.save(state.INIT, {"finished": True, "fixed": fixed})
     result.returns["ca_cert_hashes"] = [kubeadm.ca_hash()]
+
+
+def _await_endpoint() -> None:
+    """Wait for a load balancer to mark the new server up. Recent releases of kubeadm no longer do."""
+    if reason := commands.wait(Kubectl().why_not_ready, _ENDPOINT_SECONDS, interval=1):
+        raise PortsideError(
+            f"the API server runs, but its endpoint {kubeadm.endpoint()} does not answer after "
+            f"{timeouts.scaled(_ENDPOINT_SECONDS)} s: {reason}\n"
+            f"Have the load balancer pass that port on to {kubeadm.local_server()}, and run again."
+        )
 
 
 def _with_recent_errors(message: str) -> str:

@@ -54,7 +54,7 @@ def run(version: str, wanted: Json, program: str) -> None:
     if is_control_plane():
         _upgrade_control_plane(version, wanted, program)
     else:
-        kubeadm.upgrade(program, "node")
+        kubeadm.upgrade(program, "node", {})
     state.save(state.UPGRADE, {"version": version, "is_applied": True})
 
 
@@ -69,11 +69,10 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
     state.save(state.UPGRADE, {"version": version, "is_first": is_first, "manifests": manifests})
     config_maps.edit(kubectl, config_maps.CLUSTER, config_edits(wanted))
     keepalived.pass_address_on()
-    unstable = ["--allow-experimental-upgrades"] if "-" in version else []
-    arguments = ["apply", f"v{version}", "--yes", *unstable] if is_first else ["node"]
+    target = {"kubernetesVersion": f"v{version}", "allowExperimentalUpgrades": "-" in version} if is_first else {}
     try:
         with _patches() as folder:
-            kubeadm.upgrade(program, *arguments, f"--patches={folder}")
+            kubeadm.upgrade(program, "apply" if is_first else "node", {**target, "patches": {"directory": folder}})
     except PortsideError:
         if not record and pod_versions() == versions:  # kubeadm has gone back, so site.yml may run at the old version
             undo = [(path, dig(configuration, *path)) for path, _ in config_edits(wanted)]

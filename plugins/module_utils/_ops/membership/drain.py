@@ -12,7 +12,7 @@ from functools import partial
 
 from ..._host.kube import node_objects
 from ..._host.kube.kubectl import Kubectl
-from ..._host.system import commands
+from ..._host.system import commands, timeouts
 from ..._model.base import addresses
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, required
@@ -102,7 +102,7 @@ def _pods(kubectl: Kubectl, name: str, force: bool) -> list[Json]:
 
 
 def _evict_all(kubectl: Kubectl, name: str, timeout: int, force: bool) -> None:
-    patient_until = time.monotonic() + min(_REPLACEMENT_SECONDS, timeout / 2)
+    patient_until = time.monotonic() + timeouts.scaled(min(_REPLACEMENT_SECONDS, timeout / 2))
 
     def obstacle() -> str | None:
         reasons = []
@@ -117,7 +117,7 @@ def _evict_all(kubectl: Kubectl, name: str, timeout: int, force: bool) -> None:
 
     if reasons := commands.wait(obstacle, timeout, interval=1):
         raise PortsideError(
-            f"{name} is not drained after {timeout} s, and is as open to pods as it was:\n{reasons}\n"
+            f"{name} is not drained after {timeouts.scaled(timeout)} s, and is as open to pods as it was:\n{reasons}\n"
             "Give that workload room in its disruption budget, or raise drain_timeout."
         )
 

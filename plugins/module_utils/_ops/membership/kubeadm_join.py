@@ -98,7 +98,7 @@ def _claim_taints(name: str, taints: list[Json]) -> None:
 
 
 def _plan_join(result: Plan, asked: Configuration, interface: network.Interface, given: Json | None) -> None:
-    tree = kubeadm_config.for_join(asked, interface.node_ip)
+    tree = kubeadm.with_timeouts(kubeadm_config.for_join(asked, interface.node_ip), JOIN)
     is_control_plane = "controlPlane" in tree[JOIN]
     # A dry run has no credentials, as making them would be a change.
     needed = () if dig(tree, JOIN, "discovery", "file") else ("endpoint", "token")

@@ -11,7 +11,7 @@ from functools import partial
 
 from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import kubeadm
-from ..._host.system import commands, files, state
+from ..._host.system import commands, files, state, timeouts
 from ..._model.base import values
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig
@@ -19,6 +19,7 @@ from ..._model.kubeadm import kubeadm_config
 from ..plan import Options, Plan
 from . import handover
 
+_SIGNING_SECONDS = 120
 _CERTIFICATES = "kubeadm-certs"
 
 
@@ -87,8 +88,9 @@ def _create(kubectl: Kubectl, token: str, ttl: str) -> None:
         return None if info and dig(info[0], "data", f"jws-kubeconfig-{token.partition('.')[0]}") else "unsigned"
 
     # A join that comes too early is told that its token is invalid.
-    if commands.wait(unsigned, timeout=120, interval=0.3):
-        raise PortsideError("the controller manager has not signed the new token in 120 s. Is it running?")
+    if commands.wait(unsigned, _SIGNING_SECONDS, interval=0.3):
+        waited = timeouts.scaled(_SIGNING_SECONDS)
+        raise PortsideError(f"the controller manager has not signed the new token in {waited} s. Is it running?")
 
 
 def _upload(kubectl: Kubectl, token_id: str) -> str:

@@ -6,7 +6,7 @@ import time
 from functools import partial
 
 from ..._host.kube.kubectl import Kubectl, parse
-from ..._host.system import commands
+from ..._host.system import commands, timeouts
 from ..._model.base import addresses
 from ..._model.base.errors import PortsideError, each
 from ..._model.base.values import Json, dig, digest, required
@@ -52,7 +52,7 @@ def _pull(kubectl: Kubectl, pod: Json, timeout: int) -> None:
         waiting = {state["image"]: dig(state, "state", "waiting") for state in states}
         pulling = {image: why for image, why in waiting.items() if why and why["reason"] != "RunContainerError"}
         for image in (image for image, why in pulling.items() if "Image" in why["reason"]):
-            if time.monotonic() - failing_since.setdefault(image, time.monotonic()) > _FAILING_SECONDS:
+            if time.monotonic() - failing_since.setdefault(image, time.monotonic()) > timeouts.scaled(_FAILING_SECONDS):
                 raise PortsideError(f"{node} cannot pull {image}: {pulling[image].get('message')}")
         return ", ".join(pulling) if states else "its kubelet has not begun"
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from ..._host.kube.kubectl import Kubectl
 from ..._host.node import kubelet
-from ..._host.system import commands
+from ..._host.system import commands, timeouts
 from ..._model.base.errors import SITE, PortsideError
 from ..._model.base.values import Json
 from ..._model.node import serving_requests
@@ -64,5 +64,7 @@ def _await(result: Plan, kubectl: Kubectl, nodes: Addresses, timeout: int) -> No
 
     if reasons := commands.wait(obstacle, timeout, interval=1):
         raise PortsideError(
-            f"the API server does not reach these kubelets after {timeout} s:", reasons, *dict.fromkeys(result.warnings)
+            f"the API server does not reach these kubelets after {timeouts.scaled(timeout)} s:",
+            reasons,
+            *dict.fromkeys(result.warnings),
         )

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..._host.kube import node_objects
 from ..._host.kube.kubectl import Kubectl
-from ..._host.system import commands
+from ..._host.system import commands, timeouts
 from ..._model.base import values
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json
@@ -37,7 +37,7 @@ def _await(result: Plan, kubectl: Kubectl, wanted: dict[str, node_labelling.Requ
 
     if names := commands.wait(absent, timeout):
         raise PortsideError(
-            f"nodes: {names}: not registered after {timeout} s. "
+            f"nodes: {names}: not registered after {timeouts.scaled(timeout)} s. "
             "Compare the name with `kubectl get nodes`, and check `journalctl -u kubelet` there."
         )
     _plan(result, kubectl, nodes, wanted)
