@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ansible.module_utils.basic import AnsibleModule
 
 from ._host.kube.kubectl import ADMIN_KUBECONFIG
-from ._host.system import files, lock, network
+from ._host.system import files, lock, network, system_python
 from ._model.base import masking
 from ._model.base.errors import PortsideError, message_of
 from ._model.base.values import Json
@@ -58,6 +58,7 @@ class Module:
     def run(self) -> None:
         module = AnsibleModule(self.options, supports_check_mode=True, **self.constraints)
         files.use_usual_umask()
+        system_python.borrow_yaml()
         options = {**module.params, **json.loads(module.params.get("sealed") or "{}")}
         try:
             if options.get("locks", self.locks) and not module.check_mode:

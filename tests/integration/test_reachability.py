@@ -23,7 +23,9 @@ def a_bare_and_impatient_node(monkeypatch, tmp_path):
     monkeypatch.setattr(state, "FOLDER", tmp_path / "state")
     monkeypatch.setattr(registry_mirrors, "FOLDER", tmp_path / "certs.d")
     monkeypatch.setattr(web, "FIRST_PAUSE_SECONDS", 0)
-    monkeypatch.setattr(probe, "ANSWER_SECONDS", 3)
+    monkeypatch.setattr(probe, "QUICK_SECONDS", 3)
+    monkeypatch.setattr(probe, "PATIENT_SECONDS", 3)
+    monkeypatch.setattr(probe.request, "ANSWER_SECONDS", 3)
 
 
 def report(urls, **options):

@@ -7,7 +7,7 @@ import tarfile
 
 import pytest
 
-from ansible_collections.portside.k8s.plugins.module_utils._host.releases import programs
+from ansible_collections.portside.k8s.plugins.module_utils._host.releases import programs, staging
 from ansible_collections.portside.k8s.plugins.module_utils._host.system import files, state, systemd
 from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
 from ansible_collections.portside.k8s.plugins.module_utils._model.releases.versions import Download
@@ -22,7 +22,7 @@ def folder(tmp_path, monkeypatch):
     found.mkdir()
     monkeypatch.setattr(state, "FOLDER", tmp_path / "state")
     monkeypatch.setattr(state, "BACKUPS", tmp_path / "state/backups")
-    monkeypatch.setattr(programs, "STAGED", tmp_path / "staged")
+    monkeypatch.setattr(staging, "FOLDER", tmp_path / "staged")
     monkeypatch.setattr(programs, "POD_NETWORK_PLUGINS", (str(found / "flannel"),), raising=False)
     for name, mode in (("bridge", 0o4750), ("flannel", 0o755), ("other", 0o700)):
         (found / name).write_text(f"their {name}")
@@ -46,13 +46,13 @@ def plugins(folder, version="1.0.0"):
 
 
 def install(folder, *names, version="1.0.0"):
-    programs.STAGED.mkdir(exist_ok=True)
-    with tarfile.open(programs.STAGED / f"cni_plugins_{version}_digest", "w:gz") as archive:
+    staging.FOLDER.mkdir(exist_ok=True)
+    with tarfile.open(staging.FOLDER / f"cni_plugins_{version}_digest", "w:gz") as archive:
         for name in names:
             member = tarfile.TarInfo(f"./{name}")
             member.size, member.mode = len(version), 0o755
             archive.addfile(member, io.BytesIO(version.encode()))
-    programs.install_staged(plugins(folder, version), {})
+    programs.install([plugins(folder, version)], {})
 
 
 def reset(check=False):

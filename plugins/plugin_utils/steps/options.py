@@ -51,10 +51,15 @@ def node_prepare(context: StepContext, given: Json) -> Json:
 
 
 def images_to_pull(context: StepContext, module: str) -> list[str]:
-    """In a first build, the images that are pulled beside this module. kubeadm init does not wait for the add-ons'."""
-    if not context.plan.overlaps:
+    """The images that a new node pulls beside this module, so that no later wait has to last through a slow pull.
+
+    In a first build, kubeadm init does not wait for the add-ons'.
+    """
+    plan = context.plan
+    if not (plan.overlaps or context.host in plan.new_hosts):
         return []
-    of_add_ons = fetching.add_on_images(context.cluster) if context.host == context.plan.control_plane else []
+    is_first = plan.overlaps and context.host == plan.control_plane
+    of_add_ons = fetching.add_on_images(context.cluster) if is_first else []
     if module == "node_prepare":
         return [
             each for each in fetching.node_images(context.cluster, context.is_control_plane) if each not in of_add_ons

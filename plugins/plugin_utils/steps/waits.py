@@ -13,7 +13,7 @@ _PODS = "each pod of the control plane that restarts (at most 3 min each)"
 _KUBELET = "the kubelet to run with its new settings (at most 2 min)"
 # By the module's name, or by its name and its stage or state. {name} is an option, in seconds.
 _WAITS = {
-    "node_prepare": "packages (at most 15 min), downloads (30 s without data) and containerd (2 min)",
+    "node_prepare": "packages (at most 30 min), downloads (2 min without data) and containerd (2 min)",
     "kubeadm_init": f"{_IMAGES} and kubeadm init (15 min)",
     "kubeadm_init running": f"{_PODS}, and for the kubelet (2 min)",
     "kubeadm_join": f"{_IMAGES} and kubeadm join (15 min)",
@@ -31,7 +31,7 @@ _WAITS = {
     "node_drain drained": "the pods to leave {node_name} (at most {timeout} s)",
     "node_remove": "the pods to leave each node (at most {drain_timeout} s)",
     "node_reset": "kubeadm reset (at most 10 min)",
-    "node_upgrade fetch": "the downloads (at most 30 s without data)",
+    "node_upgrade fetch": "the downloads (at most 2 min without data)",
     "node_upgrade kubeadm": "kubeadm upgrade (at most 30 min)",
     "node_upgrade restart": "the node to be Ready (at most 5 min)",
     "node_certificates restart": _PODS,

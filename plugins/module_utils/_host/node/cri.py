@@ -23,7 +23,7 @@ from ..system import timeouts
 _PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 _DATA, _HEADERS, _RESET, _SETTINGS, _GO_AWAY = 0, 1, 3, 4, 7
 _END_STREAM, _END_HEADERS = 1, 4
-_PULL_SECONDS = 300
+_PULL_SECONDS = 1800
 _VERBOSE = b"\x08\x01"
 _INFO_FIELD = 2
 

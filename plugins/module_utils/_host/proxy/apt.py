@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from ..._model.base.errors import PortsideError
 from ..._model.proxy import proxy_files
 from ..._model.proxy.proxy import ProxySettings
-from ..system import commands, files
+from ..system import commands, files, timeouts
+from . import request
 
 PROXY_FILE = "/etc/apt/apt.conf.d/99portside-proxy"
-_TIMEOUTS = ("-oDPkg::Lock::Timeout=300", "-oAcquire::http::Timeout=30", "-oAcquire::Retries=0")
+# The daily jobs of a fresh host may hold apt's locks for this long.
+_LOCK_SECONDS = 900
+# apt's own retries would repeat a wrong password. It resumes a file that broke off.
+_TRIES, _BROKEN_OFF = 4, re.compile(r"Error reading from server|Connection failed|Connection reset|Undetermined Error")
 
 
 def is_present() -> bool:
@@ -46,12 +51,7 @@ def install(packages: Sequence[str], settings: ProxySettings) -> None:
     # Where we have never set a proxy, the host's own apt settings stand.
     ours = settings.active or Path(PROXY_FILE).exists()
     with files.private(proxy_configuration(settings) if ours else "") as configuration:
-
-        def apt_get(*arguments: str) -> commands.Result:
-            options = ("-qq", f"--config-file={configuration}", *_TIMEOUTS)
-            environment = {"DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
-            return commands.run("apt-get", *options, *arguments, check=False, timeout=900, environment=environment)
-
+        apt_get = partial(_apt_get, configuration)
         update = apt_get("update")  # one dead repository need not stop us, as the packages may be in another
         if re.search(r"\b407\s+Proxy", update.stderr):
             raise PortsideError(f"apt: the proxy rejects proxy_username and proxy_password.\n{update.tail(3)}")
@@ -64,3 +64,21 @@ def install(packages: Sequence[str], settings: ProxySettings) -> None:
         proxy = settings.proxy("http")
         route = f"through the proxy {proxy.public_url}" if proxy else "with no http_proxy"
         raise PortsideError(f"apt could not install {', '.join(packages)} {route}:\n{update.tail(5)}\n{done.tail(5)}")
+
+
+def _apt_get(configuration: str, *arguments: str) -> commands.Result:
+    """Run apt-get once nobody holds its locks. Its own option for that covers only one of the three."""
+    silence = f"-oAcquire::http::Timeout={timeouts.scaled(request.ANSWER_SECONDS)}"
+    options = ("-qq", f"--config-file={configuration}", silence, "-oAcquire::Retries=0", *arguments)
+    environment = {"DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
+    runs = []
+
+    def obstacle() -> str | None:
+        runs.append(commands.run("apt-get", *options, check=False, timeout=1800, environment=environment))
+        return next(iter(re.findall(r"Could not get lock .*", runs[-1].stderr)), None)
+
+    for _ in range(_TRIES):
+        commands.wait_or_fail(obstacle, _LOCK_SECONDS, "another program still uses apt", interval=2)
+        if not _BROKEN_OFF.search(runs[-1].stderr):
+            break
+    return runs[-1]

@@ -9,12 +9,13 @@ from pathlib import Path
 from ..._model.base.errors import PortsideError
 from ..._model.proxy import dnf_files
 from ..._model.proxy.proxy import ProxySettings
-from ..system import commands, files
+from ..system import commands, files, timeouts
+from . import request
 
 CONFIGURATION = Path("/etc/dnf/dnf.conf")
 REPOSITORIES = Path("/etc/yum.repos.d")
 # One dead repository need not stop us, as the packages may be in another. Retries would repeat a wrong password.
-_OPTIONS = ("install_weak_deps=False", "*.skip_if_unavailable=True", "timeout=30", "retries=1")
+_OPTIONS = ("install_weak_deps=False", "*.skip_if_unavailable=True", "retries=1")
 
 
 def is_present() -> bool:
@@ -33,8 +34,9 @@ def missing(packages: Sequence[str]) -> list[str]:
 
 def install(packages: Sequence[str], settings: ProxySettings) -> None:
     with files.scratch() as folder:
-        options = [*_for_one_call(Path(folder), settings), *(f"--setopt={option}" for option in _OPTIONS)]
-        done = commands.run("dnf", "--assumeyes", *options, "install", *packages, check=False, timeout=900)
+        ours = (*_OPTIONS, f"timeout={timeouts.scaled(request.ANSWER_SECONDS)}")
+        options = [*_for_one_call(Path(folder), settings), *(f"--setopt={option}" for option in ours)]
+        done = commands.run("dnf", "--assumeyes", *options, "install", *packages, check=False, timeout=1800)
     if done.ok:
         return
     if re.search(r"(?i)(code|response):? 407\b", done.stdout + done.stderr):

@@ -16,7 +16,8 @@ from ..._model.proxy.proxy import Proxy, ProxySettings
 from ..system import commands
 from . import request, trust, web
 
-ANSWER_SECONDS = 10
+# For getting through to a site. After a minute, squid gives up with an error that would be retried.
+QUICK_SECONDS, PATIENT_SECONDS = 10, 50
 _MANIFEST_TYPES = ", ".join(
     f"application/vnd.{name}+json"
     for name in (
@@ -83,7 +84,7 @@ class Prober:
         Until a proxy has taken the password, requests to it wait for each other.
         """
         proxy = self._settings.route(url).proxy
-        once = partial(self._once, url, kind)
+        once = partial(self._once, url, kind, PATIENT_SECONDS if patient else QUICK_SECONDS)
         attempt = partial(web.retrying, once, except_for=outcomes.TIME_OUT) if patient else once
         if proxy and proxy not in self._proven:
             with self._one_at_a_time:
@@ -109,10 +110,10 @@ class Prober:
             if same_account and failure.outcome == "407":
                 raise Failure(failure.cause, outcomes.NOT_ASKED, of_proxy=True, place=failure.place)
 
-    def _once(self, url: str, kind: str) -> str | None:
+    def _once(self, url: str, kind: str, seconds: int) -> str | None:
         """The next URL to ask, if there is one."""
         headers = {"Accept": f"{_MANIFEST_TYPES}, */*"} if kind == IMAGE else {}
-        with request.get(url, self._settings, ANSWER_SECONDS, headers, self._tls) as response:
+        with request.get(url, self._settings, seconds, headers, self._tls) as response:
             following = web.redirect(url, response) or (None if kind == FILE else _token_service(url, response))
             if following is None and (kind in (FILE, IMAGE) or response.status != 404):
                 web.first_bytes(response)

@@ -12,9 +12,12 @@ from urllib.parse import quote
 from ..._model.base import addresses, outcomes, urls
 from ..._model.base.outcomes import Failure
 from ..._model.proxy.proxy import Proxy, ProxySettings
+from ..system.timeouts import scaled
 from . import trust
 
 CONNECT_SECONDS = 5
+# A proxy that scans for viruses sends nothing until it has read the whole file.
+ANSWER_SECONDS = 120
 
 
 @contextmanager
@@ -24,16 +27,18 @@ def get(
     timeout: float,
     headers: Mapping[str, str] | None = None,
     tls: ssl.SSLContext | None = None,
+    answer_timeout: float | None = None,
 ) -> Iterator[http.client.HTTPResponse]:
     """Send a GET, through the proxy if the settings say so, and yield the response.
 
-    A failure, also one raised while the response is read, names the URL and its route.
+    `timeout` is for getting through to the site, and `answer_timeout` for each silence after that. A failure, also one
+    raised while the response is read, names the URL and its route.
     """
     parts, route = urls.parse(url), settings.route(url)
     try:
         with _explained(route.proxy), ExitStack() as stack:
             link = stack.enter_context(_connect(route.proxy, parts))
-            link.settimeout(timeout)
+            link.settimeout(scaled(timeout))
             target = quote(parts.path or "/", safe="/%:@!$&'()*+,;=~") + (f"?{parts.query}" if parts.query else "")
             sent = {"Host": parts.site, "User-Agent": "portside.k8s", **(headers or {})}
             if parts.username:
@@ -46,6 +51,7 @@ def get(
             elif route.proxy:
                 target = f"http://{parts.site}{target}"
                 sent.update(route.proxy.headers)
+            link.settimeout(scaled(answer_timeout or ANSWER_SECONDS))
             connection = http.client.HTTPConnection(parts.host, parts.port)
             connection.sock = link
             connection.request("GET", target, headers=sent)
@@ -79,10 +85,10 @@ def _explained(proxy: Proxy | None) -> Iterator[None]:
 
 def _connect(proxy: Proxy | None, url: urls.Url) -> socket.socket:
     if proxy is None:
-        return socket.create_connection((url.host, url.port), CONNECT_SECONDS)
+        return socket.create_connection((url.host, url.port), scaled(CONNECT_SECONDS))
     try:
         with _explained(None):
-            return socket.create_connection((proxy.host, proxy.port), CONNECT_SECONDS)
+            return socket.create_connection((proxy.host, proxy.port), scaled(CONNECT_SECONDS))
     except Failure as error:
         message = f"the proxy is unreachable: {error} Check its address and port."
         raise Failure(message, error.outcome, of_proxy=True) from None

@@ -1,8 +1,7 @@
-"""Downloads: from the mirror if there is one, through redirects, and again after a transient failure."""
+"""Downloads: from the mirror if there is one, through redirects, and resumed after a transient failure."""
 
 from __future__ import annotations
 
-import hashlib
 import http.client
 import io
 import time
@@ -16,7 +15,7 @@ from ..._model.base.outcomes import Failure
 from ..._model.proxy.proxy import ProxySettings
 from . import request, trust
 
-SILENCE_SECONDS = 30
+SILENCE_SECONDS = request.ANSWER_SECONDS
 FIRST_PAUSE_SECONDS = 0.5
 MAX_REDIRECTS = 10
 T = TypeVar("T")
@@ -29,30 +28,38 @@ def fetch(url: str, settings: ProxySettings, limit: int) -> bytes:
     return content.getvalue()
 
 
-def download(url: str, settings: ProxySettings, target: IO[bytes], limit: int = 2**31) -> str:
-    """Stream the URL into the target and return its SHA-256."""
+def download(url: str, settings: ProxySettings, target: IO[bytes], limit: int = 2**31) -> None:
+    """Stream the URL into the target, going on from what that holds already.
 
-    def attempt() -> str:
-        hop = settings.mirrored(url)
+    A transfer that breaks off is resumed, for as long as each try gets further than those before it.
+    """
+
+    def attempt() -> None:
+        hop, offset = settings.mirrored(url), target.seek(0, io.SEEK_END)
         for _ in range(MAX_REDIRECTS + 1):
             # Each hop chooses its proxy anew, as no_proxy may treat its host differently.
-            with request.get(hop, settings, SILENCE_SECONDS) as response:
-                following = redirect(hop, response)
+            with request.get(hop, settings, SILENCE_SECONDS, {"Range": f"bytes={offset}-"} if offset else {}) as answer:
+                following = redirect(hop, answer)
                 if following is None:
-                    return _save(response, target, limit)
+                    return _save(answer, target, limit)
             hop = following
         raise Failure(f"more than {MAX_REDIRECTS} redirects.", place=urls.public(hop))
 
-    return retrying(attempt)
+    retrying(attempt, progress=target.tell)
 
 
-def retrying(attempt: Callable[[], T], except_for: str = "") -> T:
-    """Call `attempt`, and again after a transient failure other than the outcome `except_for`."""
-    retries = 0
+def retrying(attempt: Callable[[], T], except_for: str = "", progress: Callable[[], int] = int) -> T:
+    """Call `attempt`, and again after a transient failure other than the outcome `except_for`.
+
+    The count of tries starts anew whenever `progress` is higher than ever.
+    """
+    retries, furthest = 0, 0
     while True:
         try:
             return attempt()
         except Failure as error:
+            if progress() > furthest:
+                retries, furthest = 0, progress()
             if error.outcome == except_for or retries >= outcomes.RETRIES.get(error.outcome, 0):
                 raise
         time.sleep(FIRST_PAUSE_SECONDS * 2**retries)
@@ -99,23 +106,31 @@ def first_bytes(response: http.client.HTTPResponse) -> bytes:
 
 def status(url: str) -> int:
     """The HTTP status of the URL, asked directly and trusting any certificate."""
-    with request.get(url, ProxySettings(), request.CONNECT_SECONDS, tls=trust.unverified_context()) as response:
+    seconds, tls = request.CONNECT_SECONDS, trust.unverified_context()
+    with request.get(url, ProxySettings(), seconds, tls=tls, answer_timeout=seconds) as response:
         return response.status
 
 
-def _save(response: http.client.HTTPResponse, target: IO[bytes], limit: int) -> str:
-    target.seek(0)
-    target.truncate()
-    digest, chunk = hashlib.sha256(), first_bytes(response)
+def _save(response: http.client.HTTPResponse, target: IO[bytes], limit: int) -> None:
+    """Append the body to the target if it is the rest of that, and otherwise put it in its place."""
+    offset = target.tell()
+    if offset and response.status in (206, 416):
+        if not (response.getheader("Content-Range") or "").startswith(f"bytes {offset}-"):
+            target.truncate(target.seek(0))
+            raise Failure("it sends another part of the file than was asked for.", outcomes.CONNECTION)
+        chunk = response.read(512)
+    else:
+        chunk = first_bytes(response)
+        target.truncate(target.seek(0))
     while chunk:
         if target.tell() + len(chunk) > limit:
             raise Failure(f"it is larger than {limit / 2**20:g} MiB.")
-        digest.update(chunk)
         try:
             target.write(chunk)
         except OSError as error:  # a full disk must not pass for a broken connection
             raise Failure(f"it cannot be stored on this host: {error.strerror}.") from None
         chunk = response.read(2**18)
     if response.length:
-        raise Failure(f"the transfer ended {response.length} bytes early.", outcomes.CONNECTION)
-    return digest.hexdigest()
+        advice = " It sends no part of a file, so have the proxy pass Range headers, or use a mirror."
+        advice = advice if offset and response.status == 200 else ""
+        raise Failure(f"the transfer ended {response.length} bytes early.{advice}", outcomes.CONNECTION)

@@ -1,4 +1,4 @@
-"""Upstream's binaries: downloaded, checked, installed, and remembered."""
+"""Upstream's binaries: installed from their staged downloads, and remembered."""
 
 from __future__ import annotations
 
@@ -6,26 +6,18 @@ import filecmp
 import os
 import shutil
 import tarfile
-import tempfile
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Mapping
 from typing import IO
 
 from ..._addons import registry
-from ..._model.base import units, urls
+from ..._model.base import units
 from ..._model.base.errors import PortsideError
-from ..._model.base.outcomes import Failure
 from ..._model.base.values import Json
-from ..._model.proxy.proxy import ProxySettings
-from ..._model.releases import versions
 from ..._model.releases.versions import Download
-from ..proxy import web
-from ..system import files, state
+from ..system import commands, files, state
+from . import staging
 
-# Checked downloads wait here, so that an upgrade needs no network once it has begun.
-STAGED = state.FOLDER / "staged"
 # The pod networks install these themselves, and a reset removes them.
 POD_NETWORK_PLUGINS = tuple(f"{units.CNI_BIN}/{name}" for name in registry.of_all("cni_plugins"))
 # What upstream's archives hold, for a dry run, which fetches none.
@@ -64,33 +56,21 @@ def is_current(download: Download, pinned: Mapping[str, str]) -> bool:
     )
 
 
-def expected_digest(download: Download, pinned: Mapping[str, str], settings: ProxySettings) -> str:
-    """The download's SHA-256: the pinned one, or else the one that upstream publishes."""
-    if download.component in pinned:
-        return pinned[download.component]
-    with _naming_the_version(download):
-        listing = web.fetch(download.checksum_url, settings, limit=2**20)
-    return versions.published_digest(listing.decode(errors="replace"), download)
+def install(downloads: list[Download], pinned: Mapping[str, str]) -> None:
+    """Install these staged downloads."""
+
+    def one(download: Download) -> None:
+        path = staging.find(download, pinned)
+        if path is None:
+            raise PortsideError(f"{download.component} {download.version} is not fetched. The stage fetch comes first.")
+        with path.open("rb") as file:
+            _remember(download, staging.digest_of(path), _unpack(download, file))
+
+    _claim(downloads)
+    commands.in_parallel(one, downloads, 4)
 
 
-def fetch(download: Download, digest: str, pinned: Mapping[str, str], settings: ProxySettings) -> IO[bytes]:
-    """Download and check it, into a file without a name, so that a killed run leaves nothing behind."""
-    file = tempfile.TemporaryFile(dir="/var/lib")  # noqa: SIM115 (the caller closes it)
-    with _naming_the_version(download):
-        found = web.download(download.url, settings, file)
-    if found != digest:
-        published = urls.public(settings.mirrored(download.checksum_url))
-        source = f"checksums.{download.component}" if download.component in pinned else published
-        raise PortsideError(
-            f"checksum mismatch for {urls.public(settings.mirrored(download.url))}: it has {found}, "
-            f"but {source} says {digest}. "
-            "No download was installed."
-        )
-    file.seek(0)
-    return file
-
-
-def claim(downloads: list[Download]) -> None:
+def _claim(downloads: list[Download]) -> None:
     """Record these components as ours before they are installed.
 
     The run after an interrupted one would otherwise take them for somebody else's.
@@ -104,7 +84,7 @@ def claim(downloads: list[Download]) -> None:
     state.save(state.PROGRAMS, record)
 
 
-def unpack(download: Download, file: IO[bytes]) -> list[str]:
+def _unpack(download: Download, file: IO[bytes]) -> list[str]:
     """Install the download's programs. Whatever they replace of somebody else's goes into the backups first."""
     if not download.archive:
         return [_install(file, download, download.component)]
@@ -119,7 +99,7 @@ def unpack(download: Download, file: IO[bytes]) -> list[str]:
         raise PortsideError(f"{download.url} is not a usable archive: {error}.") from None
 
 
-def remember(download: Download, digest: str, paths: list[str]) -> None:
+def _remember(download: Download, digest: str, paths: list[str]) -> None:
     """Record a finished install, and remove the files that only the earlier version had."""
     fingerprints = {path: _fingerprint(path) for path in paths}
     _replace_entry(download.component, {"version": download.version, "sha256": digest, "files": fingerprints})
@@ -185,38 +165,3 @@ def _fingerprint(path: str) -> list[int] | None:
         return None
     found = os.stat(path)
     return [found.st_size, found.st_mtime_ns, found.st_mode]
-
-
-@contextmanager
-def _naming_the_version(download: Download) -> Iterator[None]:
-    """Turn a 404 into an error that names the version's setting."""
-    try:
-        yield
-    except Failure as error:
-        if error.outcome != "404":
-            raise
-        kubernetes = download.component in versions.KUBERNETES_PROGRAMS
-        setting = "kubernetes_version" if kubernetes else f"versions.{download.component}"
-        raise PortsideError(f"{setting}: {download.component} {download.version} is not published. {error}") from None
-
-
-def find_staged(download: Download, pinned: Mapping[str, str]) -> Path | None:
-    """The staged file of this download, if there is one. Its name ends in its digest."""
-    return next(STAGED.glob(f"{download.component}_{download.version}_{pinned.get(download.component, '*')}"), None)
-
-
-def stage(download: Download, pinned: Mapping[str, str], settings: ProxySettings) -> None:
-    """Download and check it, and keep it for `install_staged`."""
-    digest = expected_digest(download, pinned, settings)
-    path = STAGED / f"{download.component}_{download.version}_{digest}"
-    with fetch(download, digest, pinned, settings) as fetched, files.replacing(path, 0o700) as file:
-        shutil.copyfileobj(fetched, file, 2**20)
-
-
-def install_staged(download: Download, pinned: Mapping[str, str]) -> None:
-    path = find_staged(download, pinned)
-    if path is None:
-        raise PortsideError(f"{download.component} {download.version} is not fetched. The stage fetch comes first.")
-    claim([download])
-    with path.open("rb") as file:
-        remember(download, path.name.rpartition("_")[2], unpack(download, file))

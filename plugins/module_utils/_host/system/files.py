@@ -68,6 +68,12 @@ def sha256(file: IO[bytes]) -> bytes:
     return digest.digest()
 
 
+def sync(path: str | Path) -> None:
+    """Have the file written to its disk."""
+    with open(path, "rb") as file:
+        os.fsync(file.fileno())
+
+
 def mode(path: str | Path) -> int:
     return stat.S_IMODE(os.stat(path).st_mode)
 
@@ -140,8 +146,7 @@ def copy(source: str | Path, target: Path) -> None:
         os.lchown(unfinished, found.st_uid, found.st_gid)  # before the mode, as it clears setuid
         shutil.copystat(source, unfinished, follow_symlinks=False)
         if not unfinished.is_symlink():
-            with unfinished.open("rb") as file:
-                os.fsync(file.fileno())
+            sync(unfinished)
         os.replace(unfinished, target)
     finally:
         unfinished.unlink(missing_ok=True)

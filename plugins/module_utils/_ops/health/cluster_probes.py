@@ -119,8 +119,7 @@ def _probe_pods(cluster: Reading, nodes: list[str]) -> Iterator[dict[str, Json]]
         for pod in starting():
             said, waited = " ".join(evidence.about(kubectl, [pod])), timeouts.scaled(health.CATCH_UP_SECONDS)
             cluster.problems.append(
-                f"A new pod does not start on {pod['spec']['nodeName']} in {timeouts.scaled(health.CATCH_UP_SECONDS)} s. "
-                f"{said}".strip()
+                f"A new pod does not start on {pod['spec']['nodeName']} in {waited} s. {said}".strip()
             )
         for pod in (each for each in live if each["status"]["phase"] == "Failed"):  # as on a node that is full
             cluster.not_checked.append(

@@ -8,7 +8,7 @@ from functools import partial
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.node import cni_files, kubelet
-from ..._host.releases import programs
+from ..._host.releases import programs, staging
 from ..._host.system import commands, files, state, systemd
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, option, required
@@ -37,7 +37,7 @@ class _Target:
 
     @property
     def kubeadm(self) -> str:
-        staged = (programs.find_staged(each, self.pinned) for each in self.downloads if each.component == "kubeadm")
+        staged = (staging.find(each, self.pinned) for each in self.downloads if each.component == "kubeadm")
         return str(next(staged, None) or "kubeadm")
 
     @property
@@ -96,13 +96,17 @@ def _inspect(result: Plan, target: _Target, options: Options) -> None:
 def _fetch(result: Plan, target: _Target, options: Options) -> None:
     _inspect(result, target, options)
     settings = node_proxy.for_one_call(options)
-    missing = [each for each in target.downloads if not programs.find_staged(each, target.pinned)]
+    missing = [each for each in target.downloads if not staging.find(each, target.pinned)]
     for download in missing:
         result.change(f"fetch {download.component} {download.version}")
 
+    def stage(download: versions.Download) -> None:
+        staging.stage(download, staging.expected_digest(download, target.pinned, settings), target.pinned, settings)
+        files.sync(str(staging.find(download, target.pinned)))
+
     def fetch() -> None:
         node_proxy.try_proxies(settings, [settings.mirrored(each.checksum_url) for each in missing])
-        commands.in_parallel(partial(programs.stage, pinned=target.pinned, settings=settings), missing, 4)
+        commands.in_parallel(stage, missing, 4)
         configuration = kubeadm_upgrade.target_configuration(_cluster_client(), target.wanted)
         own = kubeadm.images({CLUSTER: configuration}, target.kubeadm)
         for image in map(images.parse, options["images"]):
@@ -140,7 +144,7 @@ def _install(result: Plan, target: _Target, options: Options) -> None:
     for download in target.downloads:
         result.change(
             f"install {download.component} {download.version}",
-            partial(programs.install_staged, download, target.pinned),
+            partial(programs.install, [download], target.pinned),
         )
 
 
@@ -157,7 +161,7 @@ def _restart(result: Plan, target: _Target, options: Options) -> None:
         systemd.restart(kubelet.UNIT)
         kubelet.await_healthy([], trusted=True)
         commands.wait_or_fail(obstacle, _READY_SECONDS, "the new kubelet is not Ready", interval=1)
-        files.remove(programs.STAGED)
+        files.remove(staging.FOLDER)
         state.forget(state.UPGRADE)
 
     is_without_network = not cni_files.paths()

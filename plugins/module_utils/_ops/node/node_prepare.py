@@ -11,7 +11,7 @@ from pathlib import Path
 from ..._host.kubeadm import kubeadm
 from ..._host.node import kubelet, this_node
 from ..._host.proxy import packages
-from ..._host.releases import programs
+from ..._host.releases import programs, staging
 from ..._host.system import commands, machine, state, systemd
 from ..._model.base import addresses, units, urls, values
 from ..._model.base.errors import UPGRADE, PortsideError, about, refuse
@@ -156,15 +156,15 @@ def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str,
         packages.install(missing, settings)
         missing = []
     # Before anything is installed, so that a wrong version costs nothing.
-    digests = {download: programs.expected_digest(download, pinned, settings) for download in downloads}
+    found = commands.in_parallel(lambda each: staging.expected_digest(each, pinned, settings), downloads, 6)
+    digests = dict(zip(downloads, found))
 
-    with ThreadPoolExecutor(max_workers=4) as pool:
+    with ThreadPoolExecutor(max_workers=1) as pool:
         installing = pool.submit(packages.install, missing, settings) if missing else None
-        fetched = list(pool.map(lambda each: programs.fetch(each, digests[each], pinned, settings), downloads))
         # No program is put in place until all downloads have passed their checksums.
-        programs.claim(downloads)
-        for download, paths in zip(downloads, pool.map(programs.unpack, downloads, fetched)):
-            programs.remember(download, digests[download], paths)
+        commands.in_parallel(lambda each: staging.stage(each, digests[each], pinned, settings), downloads, 4)
+        programs.install(downloads, pinned)
+        staging.clear()
         if installing:
             installing.result()
     if any(download.component == "runc" for download in downloads):
