@@ -80,6 +80,8 @@ plugin_routing:
       action_plugin: portside.k8s.on_node
     node_proxy:
       action_plugin: portside.k8s.on_node
+    node_reboot:
+      action_plugin: portside.k8s.on_node
     node_remove:
       action_plugin: portside.k8s.on_node
     node_reset:

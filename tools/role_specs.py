@@ -23,18 +23,19 @@ _INGRESS_PORTS = "ingress ingress_http_port ingress_https_port"
 _DOCUMENTS = "cluster_config kubelet_config kube_proxy_config"
 _FIREWALL = f"node_cidrs pod_cidr cni control_plane_vip node_port_reserved {_INGRESS_PORTS} {_DOCUMENTS}"
 _PREPARATION = " ".join([_FIREWALL, *(each.partition(".")[0] for each in BY_MODULE["node_prepare"].settings.values())])
-# The settings that shape what each role does, beside the one that all need and those that its steps pass on.
-_REQUIRED = "kubernetes_version"
+# The settings that shape what each role does, beside those that all need and those that its steps pass on.
+_EVERYWHERE = ("kubernetes_version", "timeout_scale")
 USES = {
     "backup": "snapshot artifacts_dir",
     "certificates": "cni artifacts_dir kubeconfig_proxy_url",
     "cni": "node_taints",
     "control_plane": f"""
+        schedule_on_control_planes drain_timeout
         images node_taints {_DOCUMENTS} corefile encrypt_secrets node_port_reserved artifacts_dir kubeconfig_proxy_url
     """,
     "ingress": "node_taints",
     "manifests": "manifests",
-    "node": _FIREWALL,
+    "node": f"{_FIREWALL} packages flannel_backend drain_timeout",
     # No secret belongs here. Ansible quotes the line of a value that it cannot template, and this role, which
     # refuses such a value without showing it, runs after its own validation but before that of every other role.
     "plan": f"{_NODE} node_cidrs service_cidr control_plane_endpoint control_plane_vip",
@@ -42,6 +43,7 @@ USES = {
         {_NODE} registry_mirrors node_cidrs pod_cidr service_cidr cluster_domain
         control_plane_endpoint control_plane_vip
     """,
+    "reboot": f"serial drain_timeout cni {_INGRESS_PORTS}",
     "removal": "remove_nodes confirm drain_timeout cni pod_cidr artifacts_dir",
     "restore": f"snapshot confirm artifacts_dir {_PREPARATION}",
     "upgrade": f"serial drain_timeout on_override snapshot artifacts_dir {_PREPARATION}",
@@ -57,6 +59,7 @@ _ALONE = {
     "controller_manager_args": "The controller manager's flags: name to value, or to a list for a repeated flag",
     "scheduler_args": "The scheduler's flags: name to value, or to a list for a repeated flag",
     "etcd_args": "etcd's flags: name to value, or to a list for a repeated flag",
+    "schedule_on_control_planes": "Whether workloads run on the control planes; by default only without workers",
     "firewall": "`open` opens our ports in ufw or firewalld, and `ignore` leaves them alone",
     "node_taints": "Each `key=value:Effect` or `key:Effect`. We remove only those that we set",
     "ingress_labels": "Further labels for the ingress's pods and objects",
@@ -84,7 +87,7 @@ def text_of(role: str) -> str:
         source.partition(".")[0] for step in STEPS if step.role == role != "plan" for source in step.settings.values()
     ]
     of_add_ons = [each.setting for each in ADD_ONS.values() if each.role == role]
-    names = sorted({_REQUIRED, *USES[role].split(), *of_steps, *of_add_ons}, key=list(SETTINGS).index)
+    names = sorted({*_EVERYWHERE, *USES[role].split(), *of_steps, *of_add_ons}, key=list(SETTINGS).index)
     entry = {
         "short_description": summary.removesuffix("."),
         "description": [

@@ -20,6 +20,7 @@ from ..plugin_utils.steps import site, tags
 
 _OPERATING = {
     "remove": operating.plan_removal,
+    "reboot": operating.plan_reboot,
     "verify": operating.plan_verification,
     **dict.fromkeys(("backup", "operate"), operating.plan),
 }

@@ -41,6 +41,9 @@ options:
   kubelet_config:
     description: Fields of a KubeletConfiguration that each node's C(/configz) must show.
     type: dict
+  node_kubelet_config:
+    description: By node name, the fields that it must show over those.
+    type: dict
   wait_timeout:
     description: Seconds to wait for each condition.
     type: int
@@ -98,6 +101,7 @@ OPTIONS = {
     "require_network": {"type": "bool", "default": True},
     "wait_timeout": {"type": "int", "default": 300},
     "kubelet_config": {"type": "dict"},
+    "node_kubelet_config": {"type": "dict"},
     **PROBE_OPTIONS,
     **OVERRIDE_OPTIONS,
     **KUBECONFIG_OPTIONS,

@@ -27,6 +27,9 @@ options:
     description: Leave a host that is not among O(nodes) alone, where the task would otherwise fail.
     type: bool
     default: false
+  mtu:
+    description: The MTU of new pods. By default it follows from that of the node.
+    type: int
 extends_documentation_fragment:
   - portside.k8s.options
 """
@@ -59,6 +62,7 @@ from ..module_utils._module import Module
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
+    "mtu": {"type": "int"},
     "nodes": {"type": "list", "elements": "dict", "required": True},
     "only_members": {"type": "bool", "default": False},
 }

@@ -29,6 +29,9 @@ options:
   images:
     description: References for C(calico_node), C(calico_cni) and C(calico_kube_controllers).
     type: dict
+  mtu:
+    description: The MTU of new pods. By default it follows from that of the node.
+    type: int
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.tolerations
@@ -64,6 +67,7 @@ from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERAT
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
+    "mtu": {"type": "int"},
     "version": {"type": "str", "default": CALICO.version},
     "src": {"type": "str"},
     "checksum": {"type": "str"},

@@ -32,6 +32,14 @@ options:
   cni_plugin_image:
     description: The same for the image that installs flannel's CNI plugin.
     type: str
+  mtu:
+    description: The MTU of new pods. By default it follows from that of the node.
+    type: int
+  backend:
+    description: How packets get to other nodes.
+    type: str
+    choices: [vxlan, host-gw, wireguard]
+    default: vxlan
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.tolerations
@@ -61,12 +69,14 @@ changes:
   elements: str
 """
 
-from ..module_utils._addons.flannel import operation
+from ..module_utils._addons.flannel import manifest, operation
 from ..module_utils._addons.flannel.description import FLANNEL
 from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, Module
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
+    "mtu": {"type": "int"},
+    "backend": {"type": "str", "choices": list(manifest.BACKENDS), "default": manifest.USUAL_BACKEND},
     "version": {"type": "str", "default": FLANNEL.version},
     "src": {"type": "str"},
     "checksum": {"type": "str"},

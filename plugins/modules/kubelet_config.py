@@ -39,6 +39,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+needs_drain:
+  description: The changed fields that need a drained node, such as C(cpuManagerPolicy). Check mode has them too.
+  returned: when the kubelet restarts
+  type: list
+  elements: str
 restarted:
   description: Whether the kubelet was restarted with a new configuration.
   returned: success

@@ -31,6 +31,10 @@ options:
     description: Also evict the pods that no controller would make again.
     type: bool
     default: false
+  for_change:
+    description: For the roles. If the node is still cordoned at the next C(portside.k8s.site), that uncordons it.
+    type: bool
+    default: false
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.kubeconfig
@@ -58,6 +62,7 @@ OPTIONS = {
     "state": {"type": "str", "choices": ["drained", "open"], "default": "drained"},
     "timeout": {"type": "int", "default": 300},
     "force": {"type": "bool", "default": False},
+    "for_change": {"type": "bool", "default": False},
     **KUBECONFIG_OPTIONS,
 }
 MODULE = Module(OPTIONS, drain.plan)

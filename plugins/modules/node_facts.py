@@ -21,6 +21,20 @@ options:
   control_plane_vip:
     description: A floating address. A host that does not hold it yet finds out whether another answers there.
     type: str
+  kernel_modules:
+    description: Further modules to look for.
+    type: list
+    elements: str
+    default: []
+  sysctls:
+    description: Sysctls to look for.
+    type: list
+    elements: str
+    default: []
+  etcd_folder:
+    description: Where etcd would keep its data.
+    type: str
+    default: /var/lib/etcd
   report_problems:
     description: Do not fail over the node's name or address, but leave that to M(portside.k8s.cluster_plan).
     type: bool
@@ -60,6 +74,9 @@ OPTIONS = {
     "service_cidr": {"type": "raw"},
     "control_plane_endpoint": {"type": "str"},
     "control_plane_vip": {"type": "str"},
+    "kernel_modules": {"type": "list", "elements": "str", "default": []},
+    "sysctls": {"type": "list", "elements": "str", "default": []},
+    "etcd_folder": {"type": "str", "default": "/var/lib/etcd"},
     "report_problems": {"type": "bool", "default": False},
     **NODE_OPTIONS,
 }

@@ -31,7 +31,7 @@ options:
     description: Merged into containerd's configuration. A key that containerd would ignore is an error.
     type: raw
   versions:
-    description: Other versions for C(containerd), C(runc) and C(cni_plugins).
+    description: Other versions for C(containerd), C(runc), C(cni_plugins) and C(crictl).
     type: dict
   checksums:
     description: SHA-256 digests by component, used in place of the published checksum files.
@@ -59,6 +59,32 @@ options:
     type: list
     elements: str
     default: []
+  sysctls:
+    description: Sysctls to set, also at each boot. One that only an earlier call had gets its old value back.
+    type: raw
+  kernel_modules:
+    description: Modules to load, also at each boot.
+    type: raw
+  kubelet_config:
+    description:
+      - Fields of a KubeletConfiguration that this node has over the cluster's. If omitted, they stay as they are.
+      - A running kubelet restarts. Drain the node first if check mode returns RV(needs_drain).
+    type: raw
+  pod_resolver:
+    description: Give the kubelet a C(resolv.conf) of its own if the host's has no name server that a pod can reach.
+    type: bool
+    default: false
+  cni:
+    description: The pod network, whose interfaces NetworkManager is told to leave alone.
+    type: str
+  crictl:
+    description: Install and configure crictl. If it cannot be fetched, that is a warning.
+    type: bool
+    default: false
+  control_plane:
+    description: Give root a kubeconfig and an C(etcdctl), unless the host has them.
+    type: bool
+    default: false
   swap:
     description: V(disable) turns swap off, also after a reboot. V(allow) leaves it. V(fail) refuses a host that swaps.
     type: str
@@ -96,6 +122,11 @@ options:
         type: list
         elements: str
         default: []
+      cni_ports:
+        description: Further ports to open between the nodes, each like V(51820/udp).
+        type: list
+        elements: str
+        default: []
       control_plane:
         description: Also open the API server and etcd.
         type: bool
@@ -128,6 +159,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+needs_drain:
+  description: The changed fields of the kubelet that need a drained node.
+  returned: when the kubelet restarts with other fields
+  type: list
+  elements: str
 changes:
   description: What was changed, or would be in check mode, one sentence each.
   returned: success
@@ -146,6 +182,7 @@ FIREWALL_OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
     "cni": {"type": "str", "default": "flannel"},
     "add_ons": {"type": "list", "elements": "str", "default": []},
+    "cni_ports": {"type": "list", "elements": "str", "default": []},
     "control_plane": {"type": "bool", "default": False},
     "control_plane_vip": {"type": "str"},
     "public_ports": {"type": "raw"},
@@ -163,6 +200,13 @@ OPTIONS = {
     "registry_mirrors": {"type": "raw"},
     "node_port_range": {"type": "raw"},
     "extra_packages": {"type": "list", "elements": "str", "default": []},
+    "sysctls": {"type": "raw"},
+    "kernel_modules": {"type": "raw"},
+    "kubelet_config": {"type": "raw"},
+    "pod_resolver": {"type": "bool", "default": False},
+    "cni": {"type": "str"},
+    "crictl": {"type": "bool", "default": False},
+    "control_plane": {"type": "bool", "default": False},
     "swap": {"type": "str", "choices": ["disable", "allow", "fail"], "default": "disable"},
     "firewall": {"type": "str", "choices": ["open", "ignore"]},
     "firewall_for": {"type": "dict", "options": FIREWALL_OPTIONS},

@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import gateway, host, inventory, lab, layout, machine, programs
+from . import gateway, hosts, inventory, lab, layout, machine, programs
 from .shell import LabError, say
 
 
@@ -29,8 +29,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="labctl", description="Real hosts on one machine, behind a proxy.")
     add = parser.add_subparsers(dest="verb", required=True, metavar="COMMAND").add_parser
     up = add("up", help="build what is missing, then start the gateway and these bare nodes")
-    up.add_argument("names", nargs="+", metavar="NAME", help="cp1 to cp9, w1 to w9")
+    up.add_argument("names", nargs="*", metavar="NAME", help="cp1 to cp9, w1 to w9")
     up.add_argument("--os", choices=layout.SUITES, default="debian13")
+    up.add_argument("--vm", action="append", default=[], metavar="NAME", help="a Debian 13 virtual machine")
     add("inventory", help="print the path of an inventory of the running nodes")
     add("run", help="run a command as the controller").add_argument("command", nargs=argparse.REMAINDER)
     on = add("on", help="run a command as root on a host")
@@ -54,16 +55,16 @@ def _dispatch(arguments: argparse.Namespace) -> None:
         machine.require_root()
     match arguments.verb:
         case "up":
-            lab.up(arguments.names, arguments.os)
+            lab.up(arguments.names, arguments.os, arguments.vm)
         case "inventory":
-            host.existing(layout.GATEWAY)
+            hosts.existing(layout.GATEWAY)
             print(inventory.refresh())
         case "run" | "on" if not arguments.command:
             raise LabError(f"`labctl {arguments.verb}` needs a command to run.")
         case "run":
             _become(lab.as_controller(*arguments.command))
         case "on":
-            _become(host.running(arguments.name).command(*arguments.command))
+            _become(hosts.running(arguments.name).command(*arguments.command))
         case "publish":
             with lab.exclusive():
                 gateway.publish(arguments.file, arguments.url)

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from . import host, pki, squid, upstream
+from . import host, hosts, pki, squid, upstream
 from .layout import (
     CACHE,
     GATEWAY,
@@ -101,7 +101,7 @@ def create(gateway: host.Host) -> None:
 
 def publish(file: Path, url: str) -> None:
     """Serve the file at the URL until the lab goes down, in place of anything that the lab has there."""
-    gateway = host.running(GATEWAY)
+    gateway = hosts.running(GATEWAY)
     parts = urlsplit(url)
     site, path = parts.netloc.lower(), unquote(parts.path).strip("/")
     if parts.scheme not in ("http", "https") or not re.fullmatch(r"[a-z][a-z0-9.-]*", site) or not path:
@@ -127,7 +127,7 @@ def wait_until_serving(gateway: host.Host) -> None:
 
 
 def access_log() -> str:
-    return (host.existing(GATEWAY).root / ACCESS_LOG.lstrip("/")).read_text()
+    return (hosts.existing(GATEWAY).root / ACCESS_LOG.lstrip("/")).read_text()
 
 
 def _sites() -> list[str]:

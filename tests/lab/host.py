@@ -51,11 +51,14 @@ class Host:
             (self.folder / name).mkdir(parents=True)
         (self.folder / "lower").symlink_to(tree)
         self._mount()
-        shutil.copy(Path(__file__).with_name("host-init"), self.root / "usr/sbin")
         write(self.root / "etc/hostname", f"{self.name}\n")
         write(self.root / "etc/machine-id", f"{uuid.uuid4().hex}\n")
         write(self.root / "etc/hosts", f"127.0.0.1 localhost\n{address(GATEWAY)} {PROXY_HOST} {INTERNAL_MIRROR}\n")
         write(self.root / "etc/resolv.conf", f"nameserver {address(GATEWAY)}\n")
+        self.prepare_root()
+
+    def prepare_root(self) -> None:
+        shutil.copy(Path(__file__).with_name("host-init"), self.root / "usr/sbin")
         self.mask(*MASKED_UNITS)
 
     def mask(self, *units: str) -> None:
@@ -79,21 +82,24 @@ class Host:
         if done.returncode:
             raise LabError(f"runc could not start {self.name}:\n{log.read_text()}")
 
-    def wait_for(self, *units: str) -> None:
+    def wait_for(self, *units: str, timeout: float = 60) -> None:
         def active() -> bool:
             if not self.running:
                 raise LabError(f"{self.name} stopped while booting:\n{(self.folder / 'console.log').read_text()}")
             return run(*self.command("systemctl", "is-active", *units), check=False).split() == ["active"] * len(units)
 
-        wait_until(active, f"{' and '.join(units)} on {self.name}")
+        wait_until(active, f"{' and '.join(units)} on {self.name}", timeout)
 
     def command(self, *words: str) -> list[str]:
         return [*RUNC, "exec", self.name, *words]
 
-    def stop(self) -> None:
-        # A multiplexed connection to a host that is gone would hang the next playbook.
+    def close_connections(self) -> None:
+        """End the multiplexed ones. One to a host that is gone would hang the next playbook."""
         for socket in SSH_SOCKETS.glob(f"*{address(self.name)}*"):
             run("ssh", "-S", socket, "-O", "exit", self.name, check=False)
+
+    def stop(self) -> None:
+        self.close_connections()
         if (RUN / "runc" / self.name).exists():
             run(*RUNC, "delete", "--force", self.name)
         network.detach(self.name)
@@ -108,19 +114,3 @@ class Host:
         if not self.root.is_mount():
             layers = ",".join(f"{name}dir={(self.folder / name).resolve()}" for name in ("lower", "upper", "work"))
             run("mount", "-t", "overlay", "overlay", "-o", layers, self.root)
-
-
-def all_hosts() -> list[Host]:
-    return [Host(folder.name) for folder in sorted(HOSTS.glob("*"))]
-
-
-def existing(name: str) -> Host:
-    if not Host(name).exists:
-        raise LabError(f'There is no host "{name}". Start one with `labctl up {"cp1" if name == GATEWAY else name}`.')
-    return Host(name)
-
-
-def running(name: str) -> Host:
-    if not existing(name).running:
-        raise LabError(f"{name} is powered off. Run `labctl start {name}`.")
-    return Host(name)

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from . import images, layout, pki
-from .host import all_hosts
+from .hosts import all_hosts
 from .programs import debian_version
 from .shell import write
 
@@ -47,7 +47,6 @@ def _variables() -> dict[str, object]:
         "ansible_user": layout.SSH_USER,
         "ansible_ssh_private_key_file": str(pki.SSH_KEY),
         "ansible_ssh_common_args": f"{SSH_OPTIONS} -o ControlPath={layout.SSH_SOCKETS}/%r@%h",
-        "ansible_python_interpreter": "/usr/bin/python3",
         "portside_kubernetes_version": layout.KUBERNETES,
         "portside_http_proxy": proxy,
         "portside_https_proxy": proxy,

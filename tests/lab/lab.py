@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from . import gateway, host, inventory, layout, machine, network, node, pki, programs, upstream
+from . import gateway, host, hosts, inventory, layout, machine, network, node, pki, programs, upstream, vm
 from .shell import LabError, run
 
 
@@ -24,8 +24,11 @@ def exclusive() -> Iterator[None]:
         yield
 
 
-def up(names: Sequence[str], system: str = "debian13") -> None:
-    for name in names:
+def up(names: Sequence[str], system: str = "debian13", vms: Sequence[str] = ()) -> None:
+    """Start the gateway, these containers, and the virtual machines `vms`."""
+    if not (names or vms):
+        raise LabError("Name a node, as in `labctl up cp1 w1`.")
+    for name in (*names, *vms):
         layout.node_address(name)
     doctor()
     with exclusive():
@@ -39,13 +42,24 @@ def up(names: Sequence[str], system: str = "debian13") -> None:
         network.create_switch()
         if not network.namespace(layout.CONTROLLER).exists():
             network.attach(layout.CONTROLLER)
-        front, *nodes = (host.Host(name) for name in (layout.GATEWAY, *names))
+        front, *nodes = map(hosts.named, (layout.GATEWAY, *(name for name in names if name not in vms)))
         if not front.exists:
             gateway.create(front)
         for each in nodes:
             if not each.exists:
                 node.create(each, tree)
-        _boot([front, *nodes])
+        _boot([front, *nodes, *map(_virtual_machine, vms)])
+
+
+def _virtual_machine(name: str) -> host.Host:
+    """The virtual machine of that name, which is made if there is none."""
+    found = vm.VirtualMachine(name)
+    if host.Host(name).exists:
+        raise LabError(f"{name} is a container. Run `labctl remove {name}` first.")
+    if not found.exists:
+        machine.install_packages(vm.QEMU_PACKAGES)
+        node.create(found, programs.node_tree(layout.SUITES["debian13"]), programs.vm_tree(vm.PACKAGES))
+    return found
 
 
 def doctor() -> None:
@@ -55,18 +69,18 @@ def doctor() -> None:
 
 def start(name: str) -> None:
     with exclusive():
-        _boot([host.existing(name)])
+        _boot([hosts.existing(name)])
 
 
 def stop(name: str) -> None:
     with exclusive():
-        host.existing(name).stop()
+        hosts.existing(name).stop()
 
 
 def remove(name: str) -> None:
     layout.node_address(name)
     with exclusive():
-        host.existing(name).remove()
+        hosts.existing(name).remove()
         inventory.refresh()
 
 
@@ -75,7 +89,7 @@ def down() -> None:
         return
     with exclusive():
         with ThreadPoolExecutor() as pool:
-            list(pool.map(host.Host.remove, host.all_hosts()))
+            list(pool.map(lambda each: each.remove(), hosts.all_hosts()))
         network.detach(layout.CONTROLLER)
         network.detach(network.SWITCH)
         network.release()
@@ -97,10 +111,10 @@ def as_controller(*command: str) -> list[str]:
     return [*enter, "env", *unset, *(f"{name}={value}" for name, value in settings.items()), *command]
 
 
-def _boot(hosts: Sequence[host.Host]) -> None:
-    for each in hosts:
+def _boot(listed: Sequence[host.Host]) -> None:
+    for each in listed:
         each.start()
-    for each in hosts:
+    for each in listed:
         if each.name == layout.GATEWAY:
             gateway.wait_until_serving(each)
         else:

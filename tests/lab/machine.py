@@ -6,6 +6,7 @@ import os
 import platform
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from .layout import HOME
@@ -58,10 +59,10 @@ def load_bridge_filter() -> None:
         run("modprobe", "br_netfilter", check=False)
 
 
-def install_packages() -> None:
+def install_packages(packages: Sequence[str] = PACKAGES) -> None:
     require_debian()
-    listing = run("dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", *PACKAGES, check=False)
-    missing = [name for name in PACKAGES if f"{name} installed" not in listing.splitlines()]
+    listing = run("dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", *packages, check=False)
+    missing = [name for name in packages if f"{name} installed" not in listing.splitlines()]
     if missing:
         require_root()
         say(f"installing {', '.join(missing)}")

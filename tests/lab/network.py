@@ -27,14 +27,26 @@ def attach(name: str) -> None:
     detach(name)
     run("ip", "netns", "add", PREFIX + name)
     octet = int(address(name).rpartition(".")[2])
-    # A fixed hardware address keeps the neighbours' caches valid across a restart.
-    peer = f"peer name eth0 address 02:00:00:00:00:{octet:02x} netns {PREFIX}{name}"
+    peer = f"peer name eth0 address {mac(name)} netns {PREFIX}{name}"
     _ip(SWITCH, f"link add {name} type veth {peer}", f"link set {name} master br0 up")
     _ip(name, f"addr add {address(name)}/24 dev eth0", "link set lo up", "link set eth0 up")
     # A machine without IPv6 still runs every scenario but the one for dual stack.
     run("ip", "-n", PREFIX + name, "addr", "add", f"{NETWORK6}{octet}/64", "dev", "eth0", "nodad", check=False)
     if name != GATEWAY:
         _ip(name, f"route add default via {address(GATEWAY)}")
+
+
+def mac(name: str) -> str:
+    """A fixed hardware address keeps the neighbours' caches valid across a restart."""
+    return f"02:00:00:00:00:{int(address(name).rpartition('.')[2]):02x}"
+
+
+def add_tap(name: str) -> None:
+    _ip(SWITCH, f"tuntap add {name} mode tap", f"link set {name} master br0 up")
+
+
+def remove_tap(name: str) -> None:
+    run("ip", "-n", PREFIX + SWITCH, "link", "delete", name, check=False)
 
 
 def detach(name: str) -> None:

@@ -13,8 +13,9 @@ from .programs import CONDA
 from .shell import run, write
 
 
-def create(host: Host, tree: Path) -> None:
-    host.create_disk(tree / "root")
+def create(host: Host, tree: Path, own_root: Path | None = None) -> None:
+    """`tree` has the node's root file system, unless it has its `own_root`, and its package mirror."""
+    host.create_disk(own_root or tree / "root")
     root = host.root
     write(root / "etc/apt/sources.list", f"deb [trusted=yes] http://{PACKAGE_MIRROR}/{tree.name} ./\n")
 
@@ -35,7 +36,7 @@ def create(host: Host, tree: Path) -> None:
 
     # kubeadm's preflight reads the kernel's configuration, which distribution kernels keep in /boot.
     kernel_configuration = Path(f"/boot/config-{platform.release()}")
-    if kernel_configuration.exists():
+    if kernel_configuration.exists() and not own_root:
         shutil.copy(kernel_configuration, root / "boot")
 
     # containerd's own overlays cannot stand on ours.

@@ -79,6 +79,12 @@ def node_tree(suite: str) -> Path:
     return cached(CACHE / suite, (BOOT_PACKAGES, NODE_PACKAGES, MIRRORED_PACKAGES), build)
 
 
+def vm_tree(packages: tuple[str, ...]) -> Path:
+    """The root of a Debian 13 node that has these packages too."""
+    every = BOOT_PACKAGES + NODE_PACKAGES + packages
+    return cached(CACHE / "vm", every, lambda folder: _bootstrap(folder, "trixie", every))
+
+
 def older_kubernetes() -> Path:
     packages = [f"kubernetes-{part}={OLDER_KUBERNETES}" for part in ("server", "node", "client")]
     return cached(CACHE / "conda-older", packages, partial(_install_conda, packages=packages))

@@ -22,6 +22,8 @@ MACHINE = {
     "architecture": "x86_64",
     "kernel": "6.12.0",
     "kernel_modules": ["overlay", "br_netfilter", "vxlan"],
+    "switched_off_modules": {},
+    "has_modules_to_install": False,
     "cgroup_version": 2,
     "cgroup_controllers": ["cpu", "cpuset", "memory", "pids"],
     "has_packaged_kubelet": False,
@@ -89,6 +91,10 @@ def host_facts(host, address, differing):
     bare |= {"kubelet_version": None, "upgrading_to": None, "is_interrupted": False, "encryption": None}
     bare |= {"has_vip": False, "vip_answers": False, "has_checkpoint": False, "kubelet_patch": None, "pod_subnets": []}
     bare |= {"is_prepared": bool(differing.get("role"))}
+    bare |= {"has_run_kubeadm": bool(differing.get("role")), "mtu": 1500}
+    bare["leftovers"] = {"cni_files": [], "interfaces": [], "kubeadm_files": [], "etcd_folder": None}
+    bare["setup"] = {"mounts": {}, "dangling_links": [], "other_units": [], "overrides": {}, "kubelet_flags": []}
+    bare["setup"] |= {"has_fapolicyd": False, "unusable_sysctls": []}
     network = f"{address.rpartition('.')[0]}.0/24"
     own = {"name": host, "address": address, "network": network, "addresses": [address], "networks": [network]}
     own |= {"all_addresses": [address], "mac": "", "clock": [-1, 1], "machine": {**MACHINE, "machine_id": host}}

@@ -12,7 +12,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._host.system import f
 from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
 from ansible_collections.portside.k8s.plugins.module_utils._model.releases.versions import Download
 from ansible_collections.portside.k8s.plugins.module_utils._ops.membership import node_reset
-from ansible_collections.portside.k8s.plugins.module_utils._ops.node import node_prepare
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import node_kubelet, node_prepare
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
 
@@ -140,7 +140,7 @@ def test_their_unit_is_back_after_a_reset(folder, monkeypatch, target):
     monkeypatch.setattr(systemd, "is_enabled", lambda _: True)
     monkeypatch.setattr(node_prepare.kubeadm, "is_member", lambda: False)
     for _ in range(2):
-        node_prepare._plan_kubelet(result := Plan())
+        node_kubelet.converge(result := Plan(), {})
         result.execute()
     assert "--kubeconfig" in unit.read_text()
     (result := Plan()).give_back(unit)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._model.base.errors import command
 from .._model.base.values import Json
 
 CNI, INGRESS = "cni", "ingress"
+OLD_MTU = f"Running pods keep their old MTU until they are made again. {command('reboot')} does that for all."
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,11 @@ class PodNetwork:
     enforces_policies: bool = False
     # Whether a pod's address comes from its Node's podCIDR.
     uses_node_subnets: bool = True
+    # The bytes that its tunnel takes of each packet, and whether all nodes must be in one subnet.
+    overhead: int = 0
+    needs_one_subnet: bool = False
+    # The interfaces that NetworkManager must leave alone, as patterns.
+    unmanaged: Sequence[str] = ()
     # Sets the pod CIDR and the tolerations in a copy of its manifest. Returns None for any other manifest.
     adapt_copy: Callable[[list[Json], str, Sequence[Json]], list[Json] | None] = lambda *_: None
 
@@ -67,8 +74,17 @@ class AddOn:
     interfaces: Sequence[str] = ()
     chain_prefixes: Sequence[str] = ()
     table_prefixes: Sequence[str] = ()
+    # The kernel's own interfaces that it gives an address, and the protocols of its routes, each with the daemon that
+    # makes them. These count only on a node that has one of its `paths`.
+    addressed_interfaces: Sequence[str] = ()
+    route_protocols: Mapping[str, str] = field(default_factory=dict)
 
     network: PodNetwork | None = None
+
+    # This description as these settings change it, as by another version. `registry.chosen` applies it.
+    for_settings: Callable[[AddOn, Mapping[str, Any]], AddOn] = lambda described, settings: described
+    # Why the hosts of a running cluster rule out these settings, given the names of one node's interfaces.
+    refuses_change: Callable[[Mapping[str, Any], Collection[str]], str | None] = lambda settings, interfaces: None
 
     @property
     def setting(self) -> str:

@@ -22,8 +22,14 @@ PORTS = [int(port) for each in ADD_ONS.values() for _, port in each.ports_betwee
 
 
 def chosen(settings: Mapping[str, Any]) -> list[AddOn]:
-    """The add-ons that these settings ask for."""
-    return [each for each in ADD_ONS.values() if each.is_chosen(settings)]
+    """The add-ons that these settings ask for, as the settings make them."""
+    return [each.for_settings(each, settings) for each in ADD_ONS.values() if each.is_chosen(settings)]
+
+
+def further_ports(settings: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The ports between the nodes that the chosen add-ons need only with these settings."""
+    usual = of_all("ports_between_nodes")
+    return [port for each in chosen(settings) for port in each.ports_between_nodes if port not in usual]
 
 
 def of_all(field: str) -> list[Any]:

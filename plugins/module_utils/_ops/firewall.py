@@ -6,11 +6,11 @@ from functools import partial
 
 from .._addons.registry import ADD_ONS
 from .._host import firewalls
-from .._host.system import commands, files, state, systemd
+from .._host.system import commands, files, state
 from .._model.base import addresses, values
 from .._model.base.errors import PortsideError, about
 from .._model.base.values import Json, option
-from .._model.firewall import firewalld_policies, openings, rule_keeper, ufw_rules
+from .._model.firewall import firewalld_policies, openings, ufw_rules
 from .._model.firewall.firewalld_policies import ZONE
 from .._model.ports import ports
 from .plan import Plan
@@ -38,16 +38,21 @@ def node_of(given: Json | None, node_ports: str | None) -> openings.Node:
             frozenset(ports.port_set(given["reserved_ports"])),
             values.required(given, "kubelet_port", ports.port),
             [values.one_of(*ADD_ONS)(name) for name in given["add_ons"]],
+            [_further_port(each) for each in given["cni_ports"]],
         )
+
+
+def _further_port(written: str) -> tuple[str, str]:
+    number, _, protocol = written.partition("/")
+    return values.one_of("tcp", "udp")(protocol or "tcp"), str(ports.port(number))
 
 
 def converge(result: Plan, node: openings.Node) -> None:
     """Open what the node needs in each active firewall."""
     active, wanted = firewalls.active(), openings.needed(node)
     if firewalls.UFW in active:
-        _converge_ufw(result, ufw_rules.expressible(wanted), addresses.by_family(node.pod_cidr))
+        _converge_ufw(result, wanted, addresses.by_family(node.pod_cidr))
     if firewalls.FIREWALLD in active:
-        _converge_rule_keeper(result)
         _converge_firewalld(result, wanted, set(node.pod_cidr.split(",")))
     record = {"node_networks": node.node_networks}
     if active and state.load(firewalls.RECORD) != record:
@@ -58,11 +63,6 @@ def remove(result: Plan) -> None:
     """Remove our rules, also from a firewall that has been switched off since."""
     if commands.find("ufw"):
         _converge_ufw(result, [], {})
-    if files.exists(unit := systemd.UNITS / rule_keeper.UNIT):
-        result.stop_and_disable(rule_keeper.UNIT)
-        result.remove(unit)
-        result.then(partial(files.prune, systemd.UNITS / "firewalld.service.wants"))
-    result.remove(rule_keeper.PROGRAM)
     for path in (firewalls.ZONE_FILE, *map(firewalls.policy_file, firewalld_policies.NAMES)):
         result.remove(path)
         result.remove(f"{path}.old")  # firewalld's copy, after an edit through firewall-cmd
@@ -70,11 +70,12 @@ def remove(result: Plan) -> None:
         result.change("reload firewalld", firewalls.reload_firewalld)
 
 
-def _converge_ufw(result: Plan, wanted: list[openings.Opening], pods: dict[int, str]) -> None:
+def _converge_ufw(result: Plan, needed: list[openings.Opening], pods: dict[int, str]) -> None:
     """Add the missing rules and delete ours that are no longer wanted.
 
     ufw holds one rule for each match, so adding ours would replace the user's. Theirs stays and serves.
     """
+    wanted = ufw_rules.expressible(needed)
     stored = {rule.opening: rule for rule in firewalls.stored_ufw_rules()}
     missing = [each for each in wanted if each not in stored]
     for each in wanted:
@@ -87,7 +88,7 @@ def _converge_ufw(result: Plan, wanted: list[openings.Opening], pods: dict[int, 
         result.change(f"ufw: allow {each}", partial(_ufw, ufw_rules.adding(each)))
     # Between the new rules and the old ones' removal, so that the published ports answer throughout.
     for family in ufw_rules.AFTER_FILES:
-        _converge_ufw_forwarding(result, family, pods.get(family))
+        _converge_ufw_forwarding(result, family, pods.get(family), ufw_rules.tunnel_rules(family, needed))
     for each, rule in stored.items():
         if rule.is_ours and rule.allows and each not in wanted:
             result.change(f"ufw: no longer allow {each}", partial(_ufw, ufw_rules.deleting(each)))
@@ -100,9 +101,9 @@ def _converge_ufw(result: Plan, wanted: list[openings.Opening], pods: dict[int, 
     result.then(verify)
 
 
-def _converge_ufw_forwarding(result: Plan, family: int, pods: str | None) -> None:
+def _converge_ufw_forwarding(result: Plan, family: int, pods: str | None, tunnels: list[list[str]]) -> None:
     """Write the rules for ufw's next start, and load them ourselves: `ufw reload` turns the firewall off meanwhile."""
-    wanted, path = ufw_rules.after_rules(family, pods), firewalls.UFW_FOLDER / ufw_rules.AFTER_FILES[family]
+    wanted, path = ufw_rules.after_rules(family, pods) + tunnels, firewalls.UFW_FOLDER / ufw_rules.AFTER_FILES[family]
     if (text := files.read(path)) is not None:
         result.edit(str(path), ufw_rules.with_after_rules(text, wanted))
     elif wanted:
@@ -117,7 +118,8 @@ def _converge_ufw_forwarding(result: Plan, family: int, pods: str | None) -> Non
         run("-A", new)
         run("-D", old)  # of two equal rules, this deletes the first
 
-    live = ufw_rules.our_after_rules(firewalls.chain(family, ufw_rules.AFTER_CHAINS[family]))
+    chains = (ufw_rules.AFTER_CHAINS[family], ufw_rules.AFTER_INPUT)
+    live = ufw_rules.our_after_rules("".join(firewalls.chain(family, name) for name in chains))
     if len(live) != len(wanted) or not all(firewalls.iptables(family, "-C", *each, check=False).ok for each in wanted):
         summary = f"forward only replies and published ports from other hosts to {pods}"
         summary = summary if pods else f"remove our rules from {ufw_rules.AFTER_CHAINS[family]}"
@@ -158,11 +160,3 @@ def _converge_firewalld(result: Plan, wanted: list[openings.Opening], pod_cidrs:
     # Ask the daemon, not the files, so that a run which was killed before its reload is finished.
     if not is_in_effect():
         result.change("reload firewalld", reload)
-
-
-def _converge_rule_keeper(result: Plan) -> None:
-    program = result.file(rule_keeper.PROGRAM, rule_keeper.PROGRAM_TEXT, 0o755)
-    unit = result.file(systemd.UNITS / rule_keeper.UNIT, rule_keeper.UNIT_TEXT)
-    result.enable(rule_keeper.UNIT)
-    if program or unit or not systemd.is_active(rule_keeper.UNIT):
-        result.change(f"start {rule_keeper.UNIT}", partial(systemd.restart, rule_keeper.UNIT))

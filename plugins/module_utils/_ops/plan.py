@@ -122,6 +122,15 @@ class Plan:
         self.change(f"back up {path} to {state.backup_of(path)}", lambda: state.back_up(path, keep_link))
         return True
 
+    def unit(self, name: str, text: str) -> bool:
+        """Write a systemd unit if it differs, and say whether it does. Somebody else's is backed up first."""
+        if self.take_over(path := systemd.UNITS / name, keep_link=True):
+            self.warn_of_replacement(path)
+        return self.file(path, text)
+
+    def warn_of_replacement(self, path: str | Path) -> None:
+        self.warnings.append(f"{path} is not ours. It is kept as {state.backup_of(path)}, and a reset puts it back.")
+
     def give_back(self, path: str | Path) -> bool:
         """Remove a file of ours or restore what it replaced, and say whether the file is ours."""
         if not units.is_ours(files.read(path)):

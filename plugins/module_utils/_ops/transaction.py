@@ -23,7 +23,7 @@ class Stored(TypedDict):
 
 
 class State(TypedDict, total=False):
-    """One side of a change. It is stored as JSON, so a change of these keys needs a new format."""
+    """One side of a change. It is stored as JSON, so a key may be added, but changing one needs a new format."""
 
     # By path. They are written first.
     files: dict[str, files.File]
@@ -42,6 +42,12 @@ class State(TypedDict, total=False):
     tolerated: list[str] | None
     seconds: int
     uses_systemd: bool | None
+    # Of the kubelet: whether it must forget which cores and memory it has given to pods.
+    clears_state: bool
+    # Of the kernel: the values to set.
+    sysctls: dict[str, str]
+    # Of a control plane's Node: whether workloads may run on it.
+    is_schedulable: bool
     # Of kube-proxy and CoreDNS: the ConfigMap's text, the stamp that rolls the pods, and whether to wait for them.
     content: str
     stamp: str | None

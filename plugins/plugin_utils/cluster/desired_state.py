@@ -104,6 +104,9 @@ class DesiredState:
 
     upgrade: Upgrade | None = None
 
+    # For a reboot: how many workers go at once.
+    rebooted_at_once: int = 1
+
     # For a restore: the hosts to clear, and the Nodes that stay.
     cleared: Sequence[str] = ()
     kept_nodes: Sequence[str] = ()

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from contextlib import suppress
 
 from ...module_utils._addons import registry
 from ...module_utils._model.base import addresses
-from ...module_utils._model.base.errors import PREFIX
-from ...module_utils._model.base.values import dig
+from ...module_utils._model.base.errors import PREFIX, PortsideError
+from ...module_utils._model.base.values import Json, dig, merged
 from ...module_utils._model.health.facts import Facts, NodeFacts
+from ...module_utils._model.kube import objects
 from ...module_utils._model.kubeadm import address_plan
-from ...module_utils._model.node import host_rules
+from ...module_utils._model.node import host_rules, kernel_settings, setup_rules
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
 
@@ -30,27 +32,68 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Prob
     """Check each host's machine, connections, identity and clock."""
     for host, own in facts.items():
         problems.extend((*own["problems"], *(own.get("disk_problems") or own.get("lost_data", []))), host=host)
+    ports = _add_on_ports(inventory) if any(facts[host]["role"] is None for host in in_play) else {}
     for host in in_play:
+        _check_kernel_settings(inventory.hosts[host], facts[host], problems, host)
         if facts[host]["role"] is None:
-            _check_machine(inventory, host, facts[host], problems)
+            _check_machine(inventory, host, facts[host], ports, problems)
         _check_connections(inventory, facts, in_play, host, problems)
     _check_clones(facts, problems)
     _check_absent_nodes(facts, facts[inventory.control_plane], problems)
     _check_clocks(inventory, facts, problems)
 
 
-def _check_machine(inventory: Inventory, host: str, own: NodeFacts, problems: Problems) -> None:
+def _add_on_ports(inventory: Inventory) -> dict[str, str]:
+    """The ports that the add-ons listen on, each with who does. A network of the user's has them in its manifests."""
+    cluster, found = inventory.cluster, {}
+    items = [item for entry in inventory.objects["cni_manifests"] for item in entry.get("definition", [])]
+    copies = []
+    with suppress(PortsideError, AttributeError, TypeError):  # the API server names what is malformed
+        found = {port: objects.label(item) for item in items for port in objects.host_ports(item)}
+        networks = [(each, each.network) for each in registry.ADD_ONS.values() if each.network]
+        copies = [each for each, network in networks if network.adapt_copy(items, cluster["pod_cidr"], [])]
+    for each in (*registry.chosen(cluster), *copies):
+        between = [port if protocol == "tcp" else f"{port}/udp" for protocol, port in each.ports_between_nodes if port]
+        found.update(dict.fromkeys([*between, *map(str, each.health_ports)], each.title))
+    return found
+
+
+def _check_kernel_settings(given: Json, own: NodeFacts, problems: Problems, host: str) -> None:
+    """Refuse the modules and sysctls that the kernel lacks, unless a package or a module may bring them."""
+    if not given["packages"]:
+        for name in given["kernel_modules"]:
+            problems.extend(host_rules.module(own["machine"], name, f"{PREFIX}kernel_modules"), host=host)
+    for name in own["setup"]["unusable_sysctls"]:
+        if not (given["kernel_modules"] or name.startswith("net.bridge.") or kernel_settings.modules_for([name])):
+            problems.add(
+                f"{PREFIX}sysctls: its kernel has no {name} that can be set. "
+                f"Correct the name, or add the module that has it to {PREFIX}kernel_modules.",
+                host,
+            )
+
+
+def _check_machine(inventory: Inventory, host: str, own: NodeFacts, ports: dict[str, str], problems: Problems) -> None:
     """Check that a new host meets the requirements of its role."""
-    cluster = inventory.cluster
+    cluster, given = inventory.cluster, inventory.hosts[host]
+    has_pods = own["is_joining"] or own.get("was_member")
     needs = host_rules.Needs(
         cluster["kubernetes_version"],
         host in inventory.control_planes,
         registry.chosen(cluster),
-        cluster["kubelet_config"],
+        merged(cluster["kubelet_config"], given["node_kubelet_config"]),
         cluster["kube_proxy_config"],
-        inventory.hosts[host]["containerd_config"],
+        given["containerd_config"],
         has_etcd=not dig(cluster["cluster_config"], "etcd", "external"),
+        has_kube_proxy=not (has_pods or dig(cluster["cluster_config"], "proxy", "disabled")),
+        ports={} if has_pods else ports,
+        runc=cluster["versions"]["runc"] if given["containerd"] == "upstream" else None,
     )
+    problems.extend(setup_rules.problems(own["setup"], needs, given["containerd"] != "upstream"), host=host)
+    if not own["is_joining"]:
+        problems.extend(setup_rules.of_leftovers(own["leftovers"], needs, cluster["cni"]), host=host)
+        if cluster["cni"] == "manifests":
+            for path in own["leftovers"]["cni_files"]:
+                problems.warn(f"it has {path}, and pods may be put on that network. Move it, unless it is meant.", host)
     # The next join stops the kubelet that an interrupted one has left.
     busy = {port: name for port, name in own["listeners"].items() if not (own["is_joining"] and name == "kubelet")}
     problems.extend(host_rules.problems(own["machine"], busy, needs), host=host)

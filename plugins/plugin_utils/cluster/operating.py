@@ -1,4 +1,4 @@
-"""Plans for backup, certificates, verification and removal. They take the cluster as it is, and apply no settings.
+"""Plans for backup, certificates, reboot, verification and removal. They take the cluster as it is.
 
 Each adds to the `earlier` plan of its play, which a later role may still need.
 """
@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...module_utils._model.base.errors import PREFIX, RESET, SITE, PortsideError, about
+from ...module_utils._model.base.errors import PREFIX, RESET, SITE, UPGRADE, PortsideError, about
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import quorum
 from ...module_utils._model.health import health
 from ...module_utils._model.health.facts import Facts
+from ...module_utils._model.releases import upgrades
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
 from . import membership
@@ -32,6 +33,25 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], earlier: Desire
         members=members,
         signed_kubelets=membership.signed_kubelets(facts, members),
     )
+
+
+def plan_reboot(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:
+    """The plan for reboot.yml. Workers go one at a time, unless the user has set `serial`."""
+    found, problems = plan(inventory, facts, in_play, earlier), Problems()
+    for host in found.members:
+        if inventory.routes[host][3].rpartition(".")[2] == "local":
+            problems.add("it is the controller, which cannot wait for its own reboot. Leave it out with --limit.", host)
+        if facts[host]["upgrading_to"] or facts[host]["is_interrupted"] or facts[host]["role"] == "initialising":
+            problems.add(
+                f"a change was interrupted on it. Run {UPGRADE if facts[host]['upgrading_to'] else SITE}.", host
+            )
+        problems.extend((*facts[host]["problems"], *facts[host]["disk_problems"]), host=host)
+    problems.raise_any()
+    for host in (host for host in in_play if host not in found.members):
+        problems.warn("it is not a node of this cluster, and is not rebooted.", host)
+    workers = [host for host in found.members if host not in found.control_planes]
+    at_once = upgrades.batch_size(len(workers), inventory.cluster["serial"]) if "serial" in inventory.given else 1
+    return replace(found, warnings=problems.warnings.lines(), workers=workers, rebooted_at_once=at_once)
 
 
 def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str], earlier: DesiredState) -> DesiredState:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import cast
 
 from ...module_utils._host.lifecycle import backup_file
+from ...module_utils._model.base import addresses
 from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import encryption
@@ -63,7 +64,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     for own in facts.values():
         networking.check_same_cni(inventory.cluster, own, facts[first], problems)
     problems.raise_any()
-    endpoint = availability.endpoint(inventory.cluster, _cleared(facts[first]))
+    endpoint = availability.endpoint(inventory.cluster, _cleared(facts[first], inventory.cluster))
 
     def is_kept(host: str) -> bool:
         own = facts[host]
@@ -77,7 +78,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
         )
 
     kept = list(filter(is_kept, in_play))
-    after = {host: own if host in kept else _cleared(own) for host, own in facts.items()}
+    after = {host: own if host in kept else _cleared(own, inventory.cluster) for host, own in facts.items()}
     after[first] = {**after[first], "ca_cert_hash": backup["ca_cert_hash"]}
     ordered = replace(inventory, control_planes=list(dict.fromkeys([first, *inventory.control_planes])))
     planned = planning.plan(ordered, after, in_play)
@@ -93,10 +94,23 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     )
 
 
-def _cleared(own: NodeFacts) -> NodeFacts:
+def _cleared(own: NodeFacts, cluster: Json) -> NodeFacts:
     """The facts that the host will have once it is cleared."""
     others = {port: program for port, program in own["listeners"].items() if program not in ports.CLUSTER_PROGRAMS}
-    return cast(NodeFacts, {**own, **_BLANK, **(own.get("once_cleared") or {}), "listeners": others})
+    found: Json = {**own, **_BLANK, **(own.get("once_cleared") or {}), "listeners": others}
+    if own["role"] or own["has_run_kubeadm"]:
+        # Its pod network goes too, with the interfaces and ports that it has now.
+        found["leftovers"] = {"cni_files": [], "interfaces": [], "kubeadm_files": [], "etcd_folder": None}
+        found["other_networks"] = [each for each in own["other_networks"] if not _is_of_cluster(each[1], cluster)]
+        found["was_member"] = True
+    return cast(NodeFacts, found)
+
+
+def _is_of_cluster(network: str, cluster: Json) -> bool:
+    """Whether a network of a member lies within that of its pods or Services."""
+    return addresses.within(
+        network.partition("/")[0], [*cluster["pod_cidr"].split(","), *cluster["service_cidr"].split(",")]
+    )
 
 
 def _check_settings(cluster: Json, backup: Json, problems: Problems) -> None:

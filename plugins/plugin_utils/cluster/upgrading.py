@@ -7,7 +7,7 @@ from ...module_utils._model.base.errors import PREFIX, UPGRADE, as_variables, re
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER
-from ...module_utils._model.node import host_rules
+from ...module_utils._model.node import host_rules, setup_rules
 from ...module_utils._model.releases import upgrades
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
@@ -65,6 +65,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
         )
     for host in members:
         problems.extend(host_rules.cgroup_version(facts[host]["machine"], target), host=host)
+        problems.extend(setup_rules.cannot_run(facts[host]["setup"], setup_rules.STATE), host=host)
     problems.raise_any()
 
     # One that was interrupted may be down or cordoned, so it goes first.

@@ -17,7 +17,7 @@ from ...module_utils._model.proxy import mirrors, no_proxy
 from ...module_utils._model.proxy.proxy import ProxySettings
 from ...module_utils._model.releases import version_checks
 from . import fetching
-from .checks import addressing, control_plane_checks, manifest_checks, networking
+from .checks import addressing, control_plane_checks, manifest_checks, networking, pools
 from .inventory import Inventory
 from .problems import Problems
 
@@ -70,6 +70,7 @@ def check(inventory: Inventory) -> None:
     with problems.catching():
         control_plane_checks.check(inventory, listed)
     manifest_checks.check(inventory)
+    pools.check(inventory, tree)
     if cluster["corefile"]:
         domain = cluster["kubelet_config"].get("clusterDomain") or cluster["cluster_domain"]
         for sentence, is_refused in corefile.findings(cluster["corefile"], domain):

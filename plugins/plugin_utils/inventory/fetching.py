@@ -61,10 +61,20 @@ def unused(cluster: Json, hosts: dict[str, Json]) -> list[str]:
         for name in each.images
         if name in cluster["images"] and not each.is_chosen(cluster)
     ]
+    used = {name for each in registry.chosen(cluster) for name in each.images}
+    found += [
+        f"{PREFIX}images: {name} is not used, as this version of {each.title} has no such image."
+        for each in registry.ADD_ONS.values()
+        for name in sorted((cluster["images"].keys() & each.images.keys()) - used)
+        if each.is_chosen(cluster)
+    ]
     every_url = manifest_urls(cluster) + [
         url
         for machine in versions.ARCHITECTURES
-        for download in versions.downloads(cluster["kubernetes_version"], cluster["versions"], machine)
+        for download in (
+            *versions.downloads(cluster["kubernetes_version"], cluster["versions"], machine),
+            versions.crictl(cluster["kubernetes_version"], cluster["versions"], machine),
+        )
         for url in (download.url, download.checksum_url)
     ]
     for prefix in sorted({prefix for own in hosts.values() for prefix in own["download_mirrors"]}):

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from ...module_utils._addons.description import CNI, INGRESS
+from ...module_utils._addons.flannel import manifest as flannel
 from ...module_utils._addons.registry import ADD_ONS
 from ...module_utils._addons.traefik import arguments as ingress_args
 from ...module_utils._host.kube import key_pair
@@ -17,7 +18,7 @@ from ...module_utils._model.base.masking import MASK
 from ...module_utils._model.base.values import Json, one_of
 from ...module_utils._model.control_plane import components, flags, pod_files
 from ...module_utils._model.kubeadm import kubeadm_config, overrides
-from ...module_utils._model.node import labels_and_taints
+from ...module_utils._model.node import kernel_settings, labels_and_taints, node_fields
 from ...module_utils._model.ports import ports
 from ...module_utils._model.proxy import certificates, mirrors, no_proxy, proxy
 from ...module_utils._model.releases import choices, upgrades, versions
@@ -145,6 +146,14 @@ SETTINGS = {
         True,
         reading=scalars.as_label,
     ),
+    "node_kubelet_config": Setting(node_fields.parse, {}, "Laid over `portside_kubelet_config`", True, masking.tree),
+    "sysctls": Setting(kernel_settings.sysctls, {}, "Sysctl to value", True),
+    "kernel_modules": Setting(kernel_settings.modules, [], "Modules to load, also at each boot", True),
+    "packages": Setting(kernel_settings.packages, [], "Further packages, by the distribution's names", True),
+    "crictl": Setting(values.boolean, True, "Install crictl", True),
+    "schedule_on_control_planes": Setting(
+        values.boolean, None, "Whether workloads run there; by default only without workers"
+    ),
     "pod_cidr": Setting(
         addresses.cluster_cidr,
         _CLUSTER["pod_cidr"],
@@ -164,6 +173,8 @@ SETTINGS = {
     ),
     "cni": _add_on(CNI, "flannel"),
     "cni_manifests": _manifests("The pod network for `manifests`"),
+    "cni_mtu": Setting(addresses.mtu, None, "The pods' MTU; by default the nodes', less the tunnel's share"),
+    "flannel_backend": Setting(one_of(*flannel.BACKENDS), flannel.USUAL_BACKEND, "Or `host-gw`, or `wireguard`"),
     "apiserver_args": _flags("Flag name to value, or to a list for a repeated flag"),
     "apiserver_args_exclusive": Setting(values.boolean, False, "Also remove flags that somebody added by hand"),
     "controller_manager_args": _flags("The same for the controller manager"),

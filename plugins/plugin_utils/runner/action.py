@@ -187,6 +187,10 @@ class RemoteAction(Action):
         name = self._task.action if module_name.endswith(_GENERATED) else module_name
         super()._update_module_args(name, *arguments, **keywords)
 
+    def output_without_become(self, command: str) -> str:
+        """What a shell command prints, when the user that logs in runs it."""
+        return str(self._low_level_execute_command(command, sudoable=False)["stdout"])
+
     def add_to_environment(self, name: str, value: str) -> None:
         """Give the task's modules this variable."""
         self._task.environment = [*(self._task.environment or []), {name: value}]

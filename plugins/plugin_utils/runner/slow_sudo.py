@@ -1,4 +1,4 @@
-"""A host on which sudo waits for DNS longer than Ansible waits for sudo."""
+"""A host on which Ansible waits for sudo in vain: sudo waits for DNS, or has a prompt that Ansible does not know."""
 
 from __future__ import annotations
 
@@ -11,6 +11,10 @@ from .action import RemoteAction
 
 # Three name servers and a search domain, each asked twice for 5 s, and that for two look-ups.
 _PATIENCE = 120
+_SUDO_RS = (
+    "this host's sudo is sudo-rs, whose password prompt Ansible misses. "
+    "Set `ansible_become_exe: sudo.ws` for it, which is the classic sudo, or let the user sudo without a password."
+)
 
 
 def patiently(action: RemoteAction, call: Callable[[], Json]) -> Json:
@@ -41,5 +45,7 @@ def _unless_slow(action: RemoteAction, call: Callable[[], Json]) -> Json | None:
     except AnsibleError as error:
         if "waiting for privilege escalation prompt" not in str(error):
             raise
+    if "sudo-rs" in action.output_without_become("sudo --version"):
+        return {"failed": True, "msg": _SUDO_RS}
     action.set_connection_timeout(_PATIENCE)
     return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...module_utils._addons import registry
 from ...module_utils._addons.description import CNI, AddOn
 from ...module_utils._addons.traefik import manifest as traefik
+from ...module_utils._model.base import masking
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.control_plane import floating
 from ...module_utils._model.health import pod_network
@@ -31,14 +32,19 @@ def node_prepare(context: StepContext, given: Json) -> Json:
     # A reset needs nft to remove what kube-proxy leaves.
     packages = ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else []
     return {
+        "pod_resolver": "resolvConf" not in cluster["kubelet_config"],
+        "control_plane": context.is_control_plane,
+        "cni": cluster["cni"],
         "extra_packages": [
             *packages,
+            *context.own["packages"],
             *(floating.PACKAGES if context.is_control_plane and cluster["control_plane_vip"] else ()),
         ],
         "image_repository": fetching.cluster_config(cluster).get("imageRepository", DEFAULT_IMAGE_REPOSITORY),
         "firewall_for": {
             **{name: cluster[name] for name in ("pod_cidr", "cni", "control_plane_vip")},
             "node_networks": plan.node_networks,
+            "cni_ports": [f"{port}/{protocol}" for protocol, port in registry.further_ports(cluster)],
             "reserved_ports": plan.reserved_ports,
             "add_ons": [each.name for each in registry.chosen(cluster) if each.switch],
             # Under --limit, the plan may lack the networks of the nodes that it does not see.
@@ -74,8 +80,10 @@ def control_plane_vip(context: StepContext, given: Json) -> Json:
 def kubeadm_init(context: StepContext, given: Json) -> Json:
     plan, cluster = context.plan, context.cluster
     has_workers = len(plan.inventory_hosts) > len(context.variables["groups"][layout.CONTROL_PLANE])
+    chosen = cluster["schedule_on_control_planes"]
+    schedulable = not has_workers if chosen is None else chosen
     return {
-        "schedulable": not has_workers and CONTROL_PLANE_TAINT not in context.own["node_taints"],
+        "schedulable": schedulable and CONTROL_PLANE_TAINT not in context.own["node_taints"],
         "control_plane_endpoint": None if context.host in plan.moving else cluster["control_plane_endpoint"],
         "corefile": context.setting("corefile") or "",
         "node_port_reserved": plan.reserved_ports,
@@ -157,6 +165,11 @@ def cluster_verify(context: StepContext, given: Json) -> Json:
         "spread_dns": bool(plan.joining_control_planes),
         "require_network": cluster["cni"] != "none" and covers("cni"),
         "kubelet_config": context.kubelet_fields(plan.kubelet_config) if covers("control_plane") else None,
+        "node_kubelet_config": {
+            own["node_name"]: {name: value for name, value in fields.items() if not masking.is_masked(value)}
+            for own in context.hosts_in_play
+            if covers("node") and (fields := own["node_kubelet_config"])
+        },
     }
 
 

@@ -9,6 +9,7 @@ from ...module_utils._addons.description import CNI, INGRESS, AddOn
 from ...module_utils._addons.registry import ADD_ONS
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.control_plane import components
+from ...module_utils._model.node import node_fields
 from ..cluster.desired_state import DesiredState
 from . import options, payload
 from .context import StepContext
@@ -47,8 +48,13 @@ def _if_all_current(arguments: Callable[[StepContext], Json]) -> Callable[[StepC
 
 
 def _needs_rehearsal(plan: DesiredState, work: Collection[str]) -> bool:
-    """Whether to try the settings first. A lone control plane's change needs no trial if it is all the work."""
-    return bool(work) and not (plan.survey and set(work) == {CHANGE} and len(plan.control_planes) == 1)
+    """Whether to try the settings first. A lone control plane's change needs no trial if it is all the work.
+
+    The trial also tells whether the node must be drained first.
+    """
+    if plan.survey and set(work) == {CHANGE} and len(plan.control_planes) == 1:
+        return node_fields.may_need_empty_node(plan.kubelet_config, plan.survey["kubelet_patch"] or {})
+    return bool(work)
 
 
 def _add_on(described: AddOn, is_early: bool) -> Step:
@@ -77,7 +83,8 @@ _prepare = partial(
     module="node_prepare",
     settings=_pass_on(
         "kubernetes_version versions checksums node_name node_address containerd containerd_config registry_mirrors "
-        "swap firewall node_port_range",
+        "swap firewall node_port_range sysctls kernel_modules crictl",
+        kubelet_config="node_kubelet_config",
         pause_image="images.pause",
     ),
     options=options.node_prepare,

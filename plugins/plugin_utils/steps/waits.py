@@ -34,6 +34,7 @@ _WAITS = {
     "node_upgrade fetch": "the downloads (at most 2 min without data)",
     "node_upgrade kubeadm": "kubeadm upgrade (at most 30 min)",
     "node_upgrade restart": "the node to be Ready (at most 5 min)",
+    "node_reboot return": "the node and its pods to be ready (at most 10 min)",
     "node_certificates restart": _PODS,
     "node_certificates rejoin": "the kubelet's new certificate (at most 3 min)",
     "cluster_restore unpack": f"{_IMAGES} and etcd's restore (30 min)",

@@ -64,6 +64,23 @@ argument_specs:
           - The pod network for C(manifests).
           - It must be the same for all hosts.
         type: raw
+      portside_cni_mtu:
+        description:
+          - The pods' MTU; by default the nodes', less the tunnel's share.
+          - It must be the same for all hosts.
+        type: raw
+      portside_flannel_backend:
+        description:
+          - C(vxlan), or C(host-gw), or C(wireguard).
+          - It must be the same for all hosts.
+        type: raw
+        default: vxlan
+      portside_timeout_scale:
+        description:
+          - Multiplies every wait, kubeadm's too.
+          - It must be the same for all hosts.
+        type: raw
+        default: 1
       portside_http_proxy: {type: raw, description: Only checked.}
       portside_https_proxy: {type: raw, description: Only checked.}
       portside_proxy_username: {type: raw, description: Only checked.}
@@ -83,6 +100,12 @@ argument_specs:
       portside_node_name: {type: raw, description: Only checked.}
       portside_node_address: {type: raw, description: Only checked.}
       portside_node_labels: {type: raw, description: Only checked.}
+      portside_node_kubelet_config: {type: raw, description: Only checked.}
+      portside_sysctls: {type: raw, description: Only checked.}
+      portside_kernel_modules: {type: raw, description: Only checked.}
+      portside_packages: {type: raw, description: Only checked.}
+      portside_crictl: {type: raw, description: Only checked.}
+      portside_schedule_on_control_planes: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
       portside_cluster_domain: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}

@@ -49,6 +49,11 @@ argument_specs:
           - Each C(key=value:Effect) or C(key:Effect). We remove only those that we set.
           - It may differ between hosts.
         type: raw
+      portside_schedule_on_control_planes:
+        description:
+          - Whether workloads run on the control planes; by default only without workers.
+          - It must be the same for all hosts.
+        type: raw
       portside_pod_cidr:
         description:
           - One network, or an IPv4 and an IPv6 one. Each node gets a /24 or a /64.
@@ -179,6 +184,18 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: .portside
+      portside_drain_timeout:
+        description:
+          - Seconds for a node's pods to leave it.
+          - It must be the same for all hosts.
+        type: raw
+        default: 300
+      portside_timeout_scale:
+        description:
+          - Multiplies every wait, kubeadm's too.
+          - It must be the same for all hosts.
+        type: raw
+        default: 1
       portside_http_proxy: {type: raw, description: Only checked.}
       portside_https_proxy: {type: raw, description: Only checked.}
       portside_proxy_username: {type: raw, description: Only checked.}
@@ -195,8 +212,15 @@ argument_specs:
       portside_swap: {type: raw, description: Only checked.}
       portside_firewall: {type: raw, description: Only checked.}
       portside_node_labels: {type: raw, description: Only checked.}
+      portside_node_kubelet_config: {type: raw, description: Only checked.}
+      portside_sysctls: {type: raw, description: Only checked.}
+      portside_kernel_modules: {type: raw, description: Only checked.}
+      portside_packages: {type: raw, description: Only checked.}
+      portside_crictl: {type: raw, description: Only checked.}
       portside_cni: {type: raw, description: Only checked.}
       portside_cni_manifests: {type: raw, description: Only checked.}
+      portside_cni_mtu: {type: raw, description: Only checked.}
+      portside_flannel_backend: {type: raw, description: Only checked.}
       portside_ingress: {type: raw, description: Only checked.}
       portside_ingress_mode: {type: raw, description: Only checked.}
       portside_ingress_http_port: {type: raw, description: Only checked.}
@@ -213,6 +237,5 @@ argument_specs:
       portside_remove_nodes: {type: raw, description: Only checked.}
       portside_snapshot: {type: raw, description: Only checked.}
       portside_serial: {type: raw, description: Only checked.}
-      portside_drain_timeout: {type: raw, description: Only checked.}
       portside_support_bundle: {type: raw, description: Only checked.}
       portside_validate_output: {type: raw, description: Only checked.}

@@ -7,6 +7,7 @@
       vars:
         _k8s_tasks: change_one.yml
         _k8s_hosts: "{{ k8s_plan.control_planes }}"
+        _k8s_drain: "{{ _k8s_init.needs_drain | default([]) }}"  # from the rehearsal
 
     - name: Update the workers' kubelets
       ansible.builtin.import_role:

@@ -79,6 +79,32 @@ argument_specs:
           - An address or a CIDR, for each family; by default the default route's.
           - It may differ between hosts.
         type: raw
+      portside_node_kubelet_config:
+        description:
+          - Laid over C(portside_kubelet_config).
+          - It may differ between hosts.
+        type: raw
+      portside_sysctls:
+        description:
+          - Sysctl to value.
+          - It may differ between hosts.
+        type: raw
+      portside_kernel_modules:
+        description:
+          - Modules to load, also at each boot.
+          - It may differ between hosts.
+        type: raw
+      portside_packages:
+        description:
+          - Further packages, by the distribution's names.
+          - It may differ between hosts.
+        type: raw
+      portside_crictl:
+        description:
+          - Install crictl.
+          - It may differ between hosts.
+        type: raw
+        default: true
       portside_pod_cidr:
         description:
           - One network, or an IPv4 and an IPv6 one. Each node gets a /24 or a /64.
@@ -96,6 +122,12 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: flannel
+      portside_flannel_backend:
+        description:
+          - C(vxlan), or C(host-gw), or C(wireguard).
+          - It must be the same for all hosts.
+        type: raw
+        default: vxlan
       portside_cluster_config:
         description:
           - Merged into kubeadm's ClusterConfiguration.
@@ -140,6 +172,18 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: 443
+      portside_drain_timeout:
+        description:
+          - Seconds for a node's pods to leave it.
+          - It must be the same for all hosts.
+        type: raw
+        default: 300
+      portside_timeout_scale:
+        description:
+          - Multiplies every wait, kubeadm's too.
+          - It must be the same for all hosts.
+        type: raw
+        default: 1
       portside_http_proxy: {type: raw, description: Only checked.}
       portside_https_proxy: {type: raw, description: Only checked.}
       portside_proxy_username: {type: raw, description: Only checked.}
@@ -152,12 +196,14 @@ argument_specs:
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_node_labels: {type: raw, description: Only checked.}
       portside_node_taints: {type: raw, description: Only checked.}
+      portside_schedule_on_control_planes: {type: raw, description: Only checked.}
       portside_service_cidr: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
       portside_cluster_domain: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_control_plane_endpoint: {type: raw, description: Only checked.}
       portside_cni_manifests: {type: raw, description: Only checked.}
+      portside_cni_mtu: {type: raw, description: Only checked.}
       portside_apiserver_args: {type: raw, description: Only checked.}
       portside_apiserver_args_exclusive: {type: raw, description: Only checked.}
       portside_controller_manager_args: {type: raw, description: Only checked.}
@@ -183,6 +229,5 @@ argument_specs:
       portside_remove_nodes: {type: raw, description: Only checked.}
       portside_snapshot: {type: raw, description: Only checked.}
       portside_serial: {type: raw, description: Only checked.}
-      portside_drain_timeout: {type: raw, description: Only checked.}
       portside_support_bundle: {type: raw, description: Only checked.}
       portside_validate_output: {type: raw, description: Only checked.}

@@ -16,6 +16,7 @@
       vars:
         _k8s_tasks: change_one.yml
         _k8s_hosts: "{{ k8s_plan.members }}"
+        _k8s_drain: "{{ _k8s_node_dry_run.needs_drain | default([]) }}"
       when: _k8s_node_dry_run.changes | default([]) | length > 0
   rescue:
     - name: Roll back

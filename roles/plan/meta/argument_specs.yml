@@ -44,6 +44,12 @@ argument_specs:
           - A free address for several control planes to share.
           - It must be the same for all hosts.
         type: raw
+      portside_timeout_scale:
+        description:
+          - Multiplies every wait, kubeadm's too.
+          - It must be the same for all hosts.
+        type: raw
+        default: 1
       portside_proxy_username: {type: raw, description: Only checked.}
       portside_no_proxy: {type: raw, description: Only checked.}
       portside_ca_certificates: {type: raw, description: Only checked.}
@@ -57,11 +63,18 @@ argument_specs:
       portside_firewall: {type: raw, description: Only checked.}
       portside_node_labels: {type: raw, description: Only checked.}
       portside_node_taints: {type: raw, description: Only checked.}
+      portside_sysctls: {type: raw, description: Only checked.}
+      portside_kernel_modules: {type: raw, description: Only checked.}
+      portside_packages: {type: raw, description: Only checked.}
+      portside_crictl: {type: raw, description: Only checked.}
+      portside_schedule_on_control_planes: {type: raw, description: Only checked.}
       portside_pod_cidr: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
       portside_cluster_domain: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_cni: {type: raw, description: Only checked.}
+      portside_cni_mtu: {type: raw, description: Only checked.}
+      portside_flannel_backend: {type: raw, description: Only checked.}
       portside_apiserver_args_exclusive: {type: raw, description: Only checked.}
       portside_apiserver_volumes: {type: raw, description: Only checked.}
       portside_encrypt_secrets: {type: raw, description: Only checked.}

@@ -102,6 +102,12 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: false
+      portside_timeout_scale:
+        description:
+          - Multiplies every wait, kubeadm's too.
+          - It must be the same for all hosts.
+        type: raw
+        default: 1
       portside_proxy_components: {type: raw, description: Only checked.}
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
@@ -114,10 +120,18 @@ argument_specs:
       portside_firewall: {type: raw, description: Only checked.}
       portside_node_labels: {type: raw, description: Only checked.}
       portside_node_taints: {type: raw, description: Only checked.}
+      portside_node_kubelet_config: {type: raw, description: Only checked.}
+      portside_sysctls: {type: raw, description: Only checked.}
+      portside_kernel_modules: {type: raw, description: Only checked.}
+      portside_packages: {type: raw, description: Only checked.}
+      portside_crictl: {type: raw, description: Only checked.}
+      portside_schedule_on_control_planes: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_cni: {type: raw, description: Only checked.}
       portside_cni_manifests: {type: raw, description: Only checked.}
+      portside_cni_mtu: {type: raw, description: Only checked.}
+      portside_flannel_backend: {type: raw, description: Only checked.}
       portside_apiserver_args: {type: raw, description: Only checked.}
       portside_apiserver_args_exclusive: {type: raw, description: Only checked.}
       portside_controller_manager_args: {type: raw, description: Only checked.}

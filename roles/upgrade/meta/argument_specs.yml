@@ -79,6 +79,27 @@ argument_specs:
           - An address or a CIDR, for each family; by default the default route's.
           - It may differ between hosts.
         type: raw
+      portside_node_kubelet_config:
+        description:
+          - Laid over C(portside_kubelet_config).
+          - It may differ between hosts.
+        type: raw
+      portside_sysctls:
+        description:
+          - Sysctl to value.
+          - It may differ between hosts.
+        type: raw
+      portside_kernel_modules:
+        description:
+          - Modules to load, also at each boot.
+          - It may differ between hosts.
+        type: raw
+      portside_crictl:
+        description:
+          - Install crictl.
+          - It may differ between hosts.
+        type: raw
+        default: true
       portside_pod_cidr:
         description:
           - One network, or an IPv4 and an IPv6 one. Each node gets a /24 or a /64.
@@ -169,6 +190,12 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: 300
+      portside_timeout_scale:
+        description:
+          - Multiplies every wait, kubeadm's too.
+          - It must be the same for all hosts.
+        type: raw
+        default: 1
       portside_http_proxy: {type: raw, description: Only checked.}
       portside_https_proxy: {type: raw, description: Only checked.}
       portside_proxy_username: {type: raw, description: Only checked.}
@@ -181,12 +208,16 @@ argument_specs:
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_node_labels: {type: raw, description: Only checked.}
       portside_node_taints: {type: raw, description: Only checked.}
+      portside_packages: {type: raw, description: Only checked.}
+      portside_schedule_on_control_planes: {type: raw, description: Only checked.}
       portside_service_cidr: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
       portside_cluster_domain: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_control_plane_endpoint: {type: raw, description: Only checked.}
       portside_cni_manifests: {type: raw, description: Only checked.}
+      portside_cni_mtu: {type: raw, description: Only checked.}
+      portside_flannel_backend: {type: raw, description: Only checked.}
       portside_apiserver_args: {type: raw, description: Only checked.}
       portside_apiserver_args_exclusive: {type: raw, description: Only checked.}
       portside_controller_manager_args: {type: raw, description: Only checked.}

@@ -54,6 +54,12 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: .portside
+      portside_timeout_scale:
+        description:
+          - Multiplies every wait, kubeadm's too.
+          - It must be the same for all hosts.
+        type: raw
+        default: 1
       portside_http_proxy: {type: raw, description: Only checked.}
       portside_https_proxy: {type: raw, description: Only checked.}
       portside_proxy_username: {type: raw, description: Only checked.}
@@ -77,6 +83,12 @@ argument_specs:
       portside_node_address: {type: raw, description: Only checked.}
       portside_node_labels: {type: raw, description: Only checked.}
       portside_node_taints: {type: raw, description: Only checked.}
+      portside_node_kubelet_config: {type: raw, description: Only checked.}
+      portside_sysctls: {type: raw, description: Only checked.}
+      portside_kernel_modules: {type: raw, description: Only checked.}
+      portside_packages: {type: raw, description: Only checked.}
+      portside_crictl: {type: raw, description: Only checked.}
+      portside_schedule_on_control_planes: {type: raw, description: Only checked.}
       portside_pod_cidr: {type: raw, description: Only checked.}
       portside_service_cidr: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
@@ -85,6 +97,8 @@ argument_specs:
       portside_control_plane_endpoint: {type: raw, description: Only checked.}
       portside_control_plane_vip: {type: raw, description: Only checked.}
       portside_cni_manifests: {type: raw, description: Only checked.}
+      portside_cni_mtu: {type: raw, description: Only checked.}
+      portside_flannel_backend: {type: raw, description: Only checked.}
       portside_apiserver_args: {type: raw, description: Only checked.}
       portside_apiserver_args_exclusive: {type: raw, description: Only checked.}
       portside_controller_manager_args: {type: raw, description: Only checked.}

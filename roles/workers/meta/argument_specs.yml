@@ -43,6 +43,12 @@ argument_specs:
           - Merged into the KubeletConfiguration.
           - It must be the same for all hosts.
         type: raw
+      portside_timeout_scale:
+        description:
+          - Multiplies every wait, kubeadm's too.
+          - It must be the same for all hosts.
+        type: raw
+        default: 1
       portside_http_proxy: {type: raw, description: Only checked.}
       portside_https_proxy: {type: raw, description: Only checked.}
       portside_proxy_username: {type: raw, description: Only checked.}
@@ -62,6 +68,12 @@ argument_specs:
       portside_containerd_config: {type: raw, description: Only checked.}
       portside_swap: {type: raw, description: Only checked.}
       portside_firewall: {type: raw, description: Only checked.}
+      portside_node_kubelet_config: {type: raw, description: Only checked.}
+      portside_sysctls: {type: raw, description: Only checked.}
+      portside_kernel_modules: {type: raw, description: Only checked.}
+      portside_packages: {type: raw, description: Only checked.}
+      portside_crictl: {type: raw, description: Only checked.}
+      portside_schedule_on_control_planes: {type: raw, description: Only checked.}
       portside_pod_cidr: {type: raw, description: Only checked.}
       portside_service_cidr: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
@@ -70,6 +82,8 @@ argument_specs:
       portside_control_plane_vip: {type: raw, description: Only checked.}
       portside_cni: {type: raw, description: Only checked.}
       portside_cni_manifests: {type: raw, description: Only checked.}
+      portside_cni_mtu: {type: raw, description: Only checked.}
+      portside_flannel_backend: {type: raw, description: Only checked.}
       portside_apiserver_args: {type: raw, description: Only checked.}
       portside_apiserver_args_exclusive: {type: raw, description: Only checked.}
       portside_controller_manager_args: {type: raw, description: Only checked.}

@@ -23,4 +23,5 @@
       vars:
         _k8s_tasks: change_kubelet.yml
         _k8s_hosts: "{{ k8s_plan.workers }}"
+        _k8s_drain: "{{ _k8s_kubelet_dry_run.needs_drain | default([]) }}"
       when: _k8s_kubelet_dry_run.changes | default([]) | length > 0

@@ -10,7 +10,7 @@ BRIDGE = AddOn(
     title="the bridge network",
     role=CNI,
     module="cni_bridge",
-    options={"pod_cidr": "pod_cidr"},
+    options={"pod_cidr": "pod_cidr", "mtu": "cni_mtu"},
     is_per_node=True,
     units=[configuration.UNIT.removesuffix(".service")],
     interfaces=[configuration.INTERFACE],
@@ -19,5 +19,7 @@ BRIDGE = AddOn(
         name="portside",
         advice="The bridge network needs the nodes to forward packets that have a pod's address, and the network "
         "between them to pass those: check firewalls, security groups and source address checks.",
+        needs_one_subnet=True,
+        unmanaged=[configuration.INTERFACE],
     ),
 )

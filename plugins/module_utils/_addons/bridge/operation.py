@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..._host.system import commands, network, systemd
+from ..._host.system import commands, files, network, systemd
 from ..._model.base import addresses, values
 from ..._model.base.errors import PortsideError
 from ..._model.base.units import CNI_FOLDER
 from ..._model.base.values import Json, required
 from ..._ops.plan import Options, Plan
+from ..description import OLD_MTU
 from . import configuration as bridge
 
 
@@ -55,7 +56,10 @@ def plan(options: Options) -> Plan:
     if unit_changed or not is_in_effect():
         result.change("set the routes and packet rules", start)
     # Last, because pods start as soon as this file is there.
-    result.file(f"{CNI_FOLDER}/{bridge.CONFIGURATION_FILE}", values.pretty(bridge.configuration(local, own[0].mtu)))
+    path, mtu = f"{CNI_FOLDER}/{bridge.CONFIGURATION_FILE}", values.option(options, "mtu", addresses.mtu) or own[0].mtu
+    if f'"mtu": {mtu},' not in (files.read(path) or f'"mtu": {mtu},'):
+        result.warnings.append(OLD_MTU)
+    result.file(path, values.pretty(bridge.configuration(local, mtu)))
     return result
 
 

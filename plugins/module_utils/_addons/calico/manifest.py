@@ -13,7 +13,9 @@ from ..._model.kube import objects
 from ..._model.releases import images
 
 # Each image's name upstream, with ours.
-IMAGES = {"node": "calico_node", "cni": "calico_cni", "kube-controllers": "calico_kube_controllers"}
+IMAGES = {"node": "calico_node", "cni": "calico_cni", "kube-controllers": "calico_kube_controllers", "calico": "calico"}
+# Calico's installer would replace these of the standard plugins with its own builds.
+_KEPT_PLUGINS = {"name": "SKIP_CNI_BINARIES", "value": "flannel,host-local,loopback,portmap,tuning"}
 _DAEMON = "calico-node"
 _NETWORK = "cni_network_config"
 # Calico's installer puts a number in its place, so the text is not JSON yet.
@@ -21,7 +23,11 @@ _MTU = "__CNI_MTU__"
 
 
 def adapted(
-    published: list[Json], pod_cidr: str, tolerations: Sequence[Json], given_images: Mapping[str, str] | None = None
+    published: list[Json],
+    pod_cidr: str,
+    tolerations: Sequence[Json],
+    given_images: Mapping[str, str] | None = None,
+    mtu: int | None = None,
 ) -> list[Json] | None:
     """The objects with the cluster's pod network and images. None if they are not Calico's."""
     items, cidrs, given_images = copy.deepcopy(published), addresses.by_family(pod_cidr), given_images or {}
@@ -36,10 +42,18 @@ def adapted(
     daemon["env"] = list(environment.values())
     if 6 in cidrs:
         settings[_NETWORK] = _with_families(settings[_NETWORK], cidrs)
+    if mtu:
+        settings["veth_mtu"] = str(mtu)
     unused = set(given_images)
     for item in items:
         objects.tolerate(item, tolerations)
+        objects.note_settings(item, mtu=mtu)
         for container in objects.containers(item):
+            variables = container.get("env") or []
+            if container.get("name") == "install-cni" and _KEPT_PLUGINS["name"] not in (
+                each["name"] for each in variables
+            ):
+                container["env"] = [*variables, _KEPT_PLUGINS]
             ours = IMAGES.get(images.parse(container.get("image")).path.rpartition("/")[2], "")
             container["image"] = images.chosen(given_images.get(ours), container["image"])
             unused.discard(ours)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from ..._model.base import addresses
 from ..._model.base.values import option
 from ..._model.releases import choices
 from ..._ops.kube import cni_add_ons
@@ -15,4 +16,6 @@ from .description import CALICO
 def plan(options: Options) -> Plan:
     given = option(options, "images", choices.image_references) or {}
     own = {name: given[name] for name in CALICO.images if name in given}
-    return cni_add_ons.plan_release(options, CALICO, partial(manifest.adapted, given_images=own))
+    return cni_add_ons.plan_release(
+        options, CALICO, partial(manifest.adapted, given_images=own, mtu=option(options, "mtu", addresses.mtu))
+    )

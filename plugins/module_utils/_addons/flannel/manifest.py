@@ -13,7 +13,9 @@ from ..._model.kube import objects
 from ..._model.releases import images
 
 _DAEMON = "kube-flannel"
-_NETWORK = "net-conf.json"
+_NETWORK, _CNI = "net-conf.json", "cni-conf.json"
+USUAL_BACKEND = "vxlan"
+BACKENDS = (USUAL_BACKEND, "host-gw", "wireguard")
 
 
 def adapted(
@@ -22,6 +24,8 @@ def adapted(
     tolerations: Sequence[Json],
     image: str | None = None,
     plugin_image: str | None = None,
+    mtu: int | None = None,
+    backend: str = USUAL_BACKEND,
 ) -> list[Json] | None:
     """The objects with the cluster's pod network and images. None if they are not flannel's."""
     items, cidrs = copy.deepcopy(published), addresses.by_family(pod_cidr)
@@ -30,6 +34,9 @@ def adapted(
     settings, daemon = parts
     networks: Json = {"Network": cidrs[4]} if 4 in cidrs else {"EnableIPv4": False}
     networks.update({"EnableIPv6": True, "IPv6Network": cidrs[6]} if 6 in cidrs else {})
+    networks.update({"Backend": {"Type": backend}} if backend != USUAL_BACKEND else {})
+    if mtu:
+        settings[_CNI] = _with_mtu(settings.get(_CNI, ""), mtu)
     try:
         settings[_NETWORK] = pretty({**json.loads(settings[_NETWORK]), **networks})
     except (ValueError, TypeError):
@@ -41,7 +48,18 @@ def adapted(
         daemon.setdefault("args", []).append("--iface=$(NODE_ADDRESS)")
     for item in items:
         objects.tolerate(item, tolerations)
+        objects.note_settings(item, mtu=mtu, backend=None if backend == USUAL_BACKEND else backend)
         for container in objects.containers(item):
             given = plugin_image if container.get("name") == "install-cni-plugin" else image
             container["image"] = images.chosen(given, container.get("image", ""))
     return items
+
+
+def _with_mtu(text: str, mtu: int) -> str:
+    """flannel's CNI configuration with the pods' MTU. The backend's own would not change on a tunnel that exists."""
+    try:
+        configuration = json.loads(text)
+        next(each for each in configuration["plugins"] if each["type"] == "flannel")["delegate"]["mtu"] = mtu
+    except (ValueError, TypeError, KeyError, StopIteration):
+        raise PortsideError(f"its {_CNI} is not a CNI configuration with flannel's plugin.") from None
+    return pretty(configuration)

@@ -137,8 +137,10 @@ def _permissions(settings: Settings) -> list[Json]:
         _NETWORKING: ["ingresses", "ingressclasses"],
     }
     statuses = {_NETWORKING: ["ingresses/status"]}
-    if settings.gateway_api:
+    has_nginx = any(name.lower().startswith("providers.kubernetesingressnginx") for name in settings.extra_args)
+    if settings.gateway_api or has_nginx:
         read[""] += ["namespaces", "configmaps"]
+    if settings.gateway_api:
         read[_GATEWAY] = [*GATEWAY_RESOURCES, "tcproutes", "referencegrants"]
         statuses[_GATEWAY] = [f"{name}/status" for name in (*GATEWAY_RESOURCES, "tcproutes")]
     rules = [

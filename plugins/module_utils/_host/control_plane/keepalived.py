@@ -20,3 +20,9 @@ def pass_address_on() -> None:
     if has_floating_address() and systemd.is_active(floating.UNIT):
         systemd.restart(floating.UNIT)
         commands.wait(Kubectl().why_not_ready, 10)
+
+
+def stop() -> None:
+    """Hand the floating address over until the next boot."""
+    systemd.stop(floating.UNIT)
+    commands.wait(Kubectl().why_not_ready, 10)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import base64
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ..._model.base import addresses, documents, masking
 from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json, merged
+from ..._model.base.values import Json, dig, merged, nest
 from ..._model.control_plane import flags, static_pod
 from ..._model.control_plane.components import ETCD, Component
 from ..._model.kubeadm import drift, kubeadm_config
@@ -70,6 +70,16 @@ def with_timeouts(tree: Json, kind: str) -> Json:
     """The documents, with each time-out that the one of that kind leaves open."""
     ours = {name: timeouts.duration(seconds) for name, seconds in _TIMEOUTS[kind].items()}
     return merged({kind: {"timeouts": ours}}, tree)
+
+
+def tolerating_lost_found(tree: Json, kind: str, folders: Iterable[str]) -> Json:
+    """The documents, set to pass those of these folders that are empty disks. kubeadm takes lost+found for data."""
+    disks = [each for each in folders if files.is_folder(f"{each}/lost+found") and not files.contents(each)]
+    path = (kind, "nodeRegistration", "ignorePreflightErrors")
+    ignored = dig(tree, *path, default=[])
+    if not disks or "all" in map(str.lower, ignored):
+        return tree
+    return merged(tree, nest(path, [*ignored, *(f"DirAvailable-{each.replace('/', '-')}" for each in disks)]))
 
 
 def upgrade(program: str, verb: str, settings: Json) -> None:

@@ -14,6 +14,7 @@ from pathlib import Path
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, pretty
 from ..._model.kube import stored_objects
+from ..._model.releases import images, versions
 from ..control_plane import etcd
 from ..kube import records
 from ..kubeadm import kubeadm
@@ -87,10 +88,17 @@ def install(etcd_folder: Path) -> None:
 def _restore_snapshot(image: str, name: str, peer_url: str) -> Json:
     """Turn the snapshot into etcd's data, with the programs of etcd's own image. Returns the `contents`."""
     with image_files.mounted(image) as root:
-        tool = image_files.find(root, "etcdutl") or image_files.find(root, "etcdctl")
+        # From etcd 3.6, etcdctl restores no snapshot.
+        is_old = versions.numbers(images.parse(image).tag)[:2] < (3, 6)
+        tool = image_files.find(root, "etcdutl") or (is_old and image_files.find(root, "etcdctl"))
         server = image_files.find(root, "etcd")
         if not (root and tool and server):
-            raise PortsideError(f"{image} cannot be read, or has neither etcdutl nor etcdctl.")
+            raise PortsideError(
+                f"{image} has no etcdutl, which restores a snapshot. Name an image that has it in portside_images, "
+                "such as registry.k8s.io/etcd:3.6.5-0."
+                if root and server
+                else f"{image} cannot be read, or has no etcd."
+            )
         inside = ("unshare", "--mount", "sh", "-c", _IN_IMAGE, "sh", root, str(FOLDER))
         member = (f"--name={name}", f"--data-dir=/tmp/{_UNFINISHED}")
         peers = (f"--initial-cluster={name}={peer_url}", f"--initial-advertise-peer-urls={peer_url}")

@@ -6,10 +6,13 @@ import json
 import re
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
+from ..._model.base import units
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig
+from ..._model.kubeadm import kubeadm_config
 from ..._model.node import serving_requests
 from ..kube.kubectl import Kubectl
 from ..kubeadm import kubeadm
@@ -17,6 +20,8 @@ from ..system import commands, files, processes, systemd, timeouts
 
 UNIT = "kubelet.service"
 CONFIGURATION = "/var/lib/kubelet/config.yaml"
+OWN_FIELDS = f"{units.KUBELET_FOLDER}/portside.conf"
+_STATE_FILES = ("/var/lib/kubelet/cpu_manager_state", "/var/lib/kubelet/memory_manager_state")
 SERVING_CERTIFICATE = Path("/var/lib/kubelet/pki/kubelet-server-current.pem")
 _COMPLAINT = re.compile(r'failed to (?:validate kubelet configuration, error|set feature gates[^:]*): (.*?)"?$', re.M)
 ASKED_AT_ONCE = 16
@@ -58,8 +63,25 @@ def has_signed_certificate() -> bool:
     return bool(re.search(rf"(?m)^{serving_requests.FIELD}: true", files.read(CONFIGURATION) or ""))
 
 
-def check(configuration: str, arguments: Iterable[str] | None = None) -> None:
+def own_fields() -> Json:
+    """The fields that this node has beside the cluster's."""
+    is_read = units.KUBELET_FOLDER in (files.read(systemd.UNITS / UNIT) or "")
+    with suppress(ValueError):  # the next run writes it again
+        return kubeadm_config.body(json.loads((is_read and files.read(OWN_FIELDS)) or "{}"))
+    return {}
+
+
+def forget_assignments() -> None:
+    """Stop the kubelet, and delete its record of the cores and the memory that pods have for themselves."""
+    systemd.stop(UNIT)
+    for path in _STATE_FILES:
+        files.remove(path)
+
+
+def check(configuration: str, arguments: Iterable[str] | None = None, own: str | None = None) -> None:
     """Fail if the kubelet refuses this configuration file beside these flags, by default those that it runs with.
+
+    `own` is a text to try in place of the node's own fields.
 
     It has no mode for that. A second one checks its file, and then fails to take its lock, before it touches the node.
     """
@@ -69,8 +91,11 @@ def check(configuration: str, arguments: Iterable[str] | None = None) -> None:
         running = processes.named("kubelet")
         arguments = next((running[pid][1:] for pid in running if processes.is_the_hosts_root(pid)), [])
     with files.private(configuration) as path, files.scratch() as folder:
-        own = (f"--config={path}", f"--root-dir={folder}", f"--cert-dir={folder}", f"--lock-file={path}/lock")
-        said = commands.run("kubelet", *arguments, *own, check=False).stderr
+        apart = [f"--config={path}", f"--root-dir={folder}", f"--cert-dir={folder}", f"--lock-file={path}/lock"]
+        if own is not None:
+            files.write(f"{folder}/own/fields.conf", own, 0o600)
+            apart.append(f"--config-dir={folder}/own")
+        said = commands.run("kubelet", *arguments, *apart, check=False).stderr
     if complaint := _COMPLAINT.search(said):
         reason = re.sub(r",? path: .*", "", complaint[1]).replace('\\"', '"')  # after that, it prints every field
         raise PortsideError(f"the kubelet refuses its configuration: {reason}.")

@@ -43,8 +43,10 @@ def proxy_configuration(settings: ProxySettings) -> str:
 
 
 def missing(packages: Sequence[str]) -> list[str]:
-    listing = commands.run("dpkg-query", "-Wf", "${Package} ${db:Status-Status}\n", *packages, check=False).stdout
-    return [name for name in packages if f"{name} installed" not in listing.splitlines()]
+    """The packages that are neither installed, nor provided by one that is."""
+    listing = commands.run("dpkg-query", "-Wf", "${db:Status-Status} ${Package} ${Provides}\n", check=False).stdout
+    present = {name for line in re.findall(r"(?m)^installed (.*)", listing) for name in line.replace(",", " ").split()}
+    return [name for name in packages if name not in present]
 
 
 def install(packages: Sequence[str], settings: ProxySettings) -> None:

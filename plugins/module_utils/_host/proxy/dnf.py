@@ -16,6 +16,11 @@ CONFIGURATION = Path("/etc/dnf/dnf.conf")
 REPOSITORIES = Path("/etc/yum.repos.d")
 # One dead repository need not stop us, as the packages may be in another. Retries would repeat a wrong password.
 _OPTIONS = ("install_weak_deps=False", "*.skip_if_unavailable=True", "retries=1")
+# By the start of a package's name.
+_ADVICE = {
+    "containerd": 'Only EPEL and Docker\'s repository have containerd. Add one, or choose "upstream".',
+    "kernel-modules-extra": "If no repository has the modules of the running kernel, update the kernel, and reboot.",
+}
 
 
 def is_present() -> bool:
@@ -25,6 +30,11 @@ def is_present() -> bool:
 def configuration_files() -> list[Path]:
     found = [CONFIGURATION, *sorted(REPOSITORIES.glob("*.repo"))] if is_present() else []
     return [path.resolve() for path in found if path.is_file()]
+
+
+def subscribed() -> str:
+    """The text of the repositories that subscription-manager keeps."""
+    return dnf_files.without_proxy(dnf_files.File(files.read(REPOSITORIES / dnf_files.SUBSCRIBED) or "", 0)).text
 
 
 def missing(packages: Sequence[str]) -> list[str]:
@@ -43,11 +53,8 @@ def install(packages: Sequence[str], settings: ProxySettings) -> None:
         raise PortsideError(f"dnf: the proxy rejects proxy_username and proxy_password.\n{done.tail(3)}")
     proxy = settings.proxy("https") or settings.proxy("http")
     route = f"through the proxy {proxy.public_url}" if proxy else "with no proxy"
-    advice = '\nThe RHEL family has containerd only in EPEL and in Docker\'s repository. Add one, or choose "upstream".'
-    raise PortsideError(
-        f"dnf could not install {', '.join(packages)} {route}:\n{done.tail(8)}"
-        + (advice if "containerd" in packages else "")
-    )
+    advice = [text for start, text in _ADVICE.items() if any(name.startswith(start) for name in packages)]
+    raise PortsideError(f"dnf could not install {', '.join(packages)} {route}:\n{done.tail(8)}", *advice)
 
 
 def _for_one_call(folder: Path, settings: ProxySettings) -> list[str]:
@@ -58,7 +65,7 @@ def _for_one_call(folder: Path, settings: ProxySettings) -> list[str]:
     differs = False
     for path in [CONFIGURATION, *REPOSITORIES.glob("*.repo")]:
         file = dnf_files.File(files.read(path) or "", 0o600)
-        wanted = dnf_files.with_proxy(file, settings)
+        wanted = dnf_files.with_proxy(file, settings, subscribed())
         differs |= wanted.text != file.text
         files.write(folder / path.name, wanted.text, 0o600)
     return [f"--config={folder / CONFIGURATION.name}", f"--setopt=reposdir={folder}"] if differs else []

@@ -37,6 +37,7 @@ def link_target(path: str | Path) -> str | None:
 
 
 def link(path: Path, target: str | Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     path.symlink_to(target)
 
@@ -121,17 +122,27 @@ def private(text: str) -> Iterator[str]:
 
 
 def remove(path: str | Path) -> None:
-    """Remove a file or a folder. A folder that is a mount point is emptied."""
+    """Remove a file or a folder. A folder that is a mount point is emptied, and keeps its lost+found."""
     target = Path(path)
     if target.is_symlink() or not target.is_dir():
         target.unlink(missing_ok=True)
         return
-    for child in target.iterdir():
+    empty(target)
+    prune(target)
+
+
+def empty(folder: str | Path) -> None:
+    """Remove the `contents` of a folder, or of the one that this is a link to."""
+    for child in contents(folder):
         if child.is_dir() and not child.is_symlink():
             shutil.rmtree(child)
         else:
             child.unlink()
-    prune(target)
+
+
+def contents(folder: str | Path) -> list[Path]:
+    """What is in a folder, without the lost+found of a disk of its own."""
+    return [child for child in matching(folder, "*") if child.name != "lost+found"]
 
 
 def copy(source: str | Path, target: Path) -> None:

@@ -6,6 +6,7 @@ import os
 import platform
 import re
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,14 +14,16 @@ from ..._model.health.facts import Machine
 from ..._model.node import host_rules
 from .. import firewalls
 from ..proxy import apt, dnf
-from . import files, state
+from . import commands, files, linux, state
 
 _CGROUP2_CONTROLLERS = "/sys/fs/cgroup/cgroup.controllers"
 # What firmware reports when its maker has set no UUID.
 _BLANK_UUID = re.compile(r"[0f-]*|03000200-0400-0500-0006-000700080009|00020003-0004-0005-0006-000700080009")
 
 
-def facts() -> Machine:
+def facts(further_modules: Sequence[str] = ()) -> Machine:
+    """The machine's facts, which tell of the modules that we may need, and of these."""
+    modules = [*host_rules.MODULES, *further_modules]
     release = dict(re.findall(r"""(?m)^(\w+)=["']?(.*?)["']?$""", files.read("/etc/os-release") or ""))
     unified = files.read(_CGROUP2_CONTROLLERS)
     separate = re.findall(r"(?m)^(\w+)\s.*\s1$", files.read("/proc/cgroups") or "")
@@ -36,7 +39,9 @@ def facts() -> Machine:
         "has_packaged_kubelet": os.path.exists("/usr/bin/kubelet"),
         "architecture": architecture(),
         "kernel": platform.release(),
-        "kernel_modules": _available_modules(),
+        "kernel_modules": linux.available(modules),
+        "switched_off_modules": linux.switched_off(modules),
+        "has_modules_to_install": missing_modules_package(modules) is not None,
         "cgroup_version": 1 if unified is None else 2,
         "cgroup_controllers": separate if unified is None else unified.split(),
         "cores": len(os.sched_getaffinity(0)),
@@ -52,22 +57,15 @@ def architecture() -> str:
     return platform.machine()
 
 
-def is_loaded(module: str) -> bool:
-    """Whether the kernel has this module. Built-in code is not always listed, so look for what it provides."""
-    if module == "overlay":
-        return "overlay" in (files.read("/proc/filesystems") or "").split()
-    signs = {"br_netfilter": "/proc/sys/net/bridge", "ip_vs": "/proc/net/ip_vs"}
-    return os.path.exists(signs.get(module, f"/sys/module/{module}"))
+def glibc() -> str:
+    return platform.libc_ver()[1]
 
 
-def _available_modules() -> list[str]:
-    """Those of the modules we need that are loaded or can be.
-
-    modprobe may not be installed yet, so this reads its index.
-    """
-    folder = Path("/lib/modules", platform.release())
-    index = "\n".join(files.read(folder / name) or "" for name in ("modules.dep", "modules.builtin"))
-    return [name for name in host_rules.MODULES if is_loaded(name) or f"/{name}.ko" in index]
+def missing_modules_package(modules: Sequence[str]) -> str | None:
+    """The package to install if the kernel lacks one of these. Cloud images of the RHEL family 10 leave it out."""
+    name = f"kernel-modules-extra-{platform.release()}"
+    may_help = dnf.is_present() and not apt.is_present() and len(linux.available(modules)) < len(modules)
+    return name if may_help and not commands.run("rpm", "--query", name, check=False).ok else None
 
 
 def _space(folder: str) -> dict[str, int]:

@@ -64,6 +64,13 @@ def listeners() -> list[Listener]:
     return [Listener(int(port), program, host.startswith(("127.", "[::1]"))) for host, port, program in rows]
 
 
+def udp_listeners() -> dict[str, str]:
+    """The program on each UDP port, by a name like 8472/udp. A tunnel of the kernel's has none."""
+    listing = commands.run("ss", "--no-header", "--listening", "--udp", "--numeric", "--processes").stdout
+    rows = re.findall(r'(?m)^UNCONN +\d+ +\d+ +\S+:(\d+) +\S+ *(?:users:\(\("([^"]*)")?', listing)
+    return {f"{port}/udp": program for port, program in rows}
+
+
 def host_name() -> str:
     return socket.gethostname().lower()
 
@@ -168,6 +175,15 @@ def routes(protocol: str) -> dict[str, str]:
 
 def delete_route(destination: str, protocol: str) -> None:
     commands.run("ip", "route", "delete", destination, "proto", protocol)
+
+
+def delete_routes(protocol: str) -> None:
+    for family in (4, 6):
+        commands.run("ip", f"-{family}", "route", "flush", "proto", protocol, check=family == 4)
+
+
+def delete_addresses(link: str) -> None:
+    commands.run("ip", "address", "flush", "dev", link)
 
 
 def links() -> list[str]:

@@ -217,3 +217,11 @@ def join_host_port(name: str, port: int) -> str:
 def split_host_port(host_port: str) -> tuple[str, int]:
     name, _, port = host_port.rpartition(":")
     return name.strip("[]"), int(port)
+
+
+def mtu(value: object) -> int:
+    """Parse the largest size of a packet."""
+    written = values.word(value)
+    if not re.fullmatch(r"[0-9]{3,5}", written) or not 576 <= int(written) <= 65535:
+        raise PortsideError(f'"{written}" is not an MTU. Write a number of bytes from 576 to 65535, like 1400.')
+    return int(written)

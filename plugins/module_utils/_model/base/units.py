@@ -6,13 +6,7 @@ HEADER = "# Written by portside.k8s. The next run undoes any edit.\n"
 BIN = "/usr/local/bin"
 CNI_BIN = "/opt/cni/bin"
 CNI_FOLDER = "/etc/cni/net.d"
-
-KERNEL_MODULES = ("overlay", "br_netfilter")
-SYSCTLS = {
-    "net.ipv4.ip_forward": "1",
-    "net.bridge.bridge-nf-call-iptables": "1",
-    "net.bridge.bridge-nf-call-ip6tables": "1",
-}
+KUBELET_FOLDER = "/etc/kubernetes/kubelet.conf.d"
 
 
 def is_ours(text: str | None) -> bool:
@@ -42,7 +36,14 @@ LimitCORE=infinity
 WantedBy=multi-user.target
 """
 
-KUBELET = f"""\
+# Pods inherit the limit. systemd's default is 1024, and it takes the host's hard limit if that is lower than this.
+OPEN_FILES = f"{HEADER}[Service]\nLimitNOFILE=1048576\n"
+
+
+def kubelet(has_own_fields: bool) -> str:
+    """The kubelet's unit. On a node that `has_own_fields`, it also reads the folder that has them."""
+    own = f" --config-dir={KUBELET_FOLDER}" if has_own_fields else ""
+    return f"""\
 {HEADER}[Unit]
 Description=kubelet
 Wants=network-online.target containerd.service
@@ -54,7 +55,7 @@ ConditionPathExists=/var/lib/kubelet/config.yaml
 [Service]
 EnvironmentFile=-/var/lib/kubelet/kubeadm-flags.env
 EnvironmentFile=-/etc/default/kubelet
-ExecStart={BIN}/kubelet --config=/var/lib/kubelet/config.yaml \\
+ExecStart={BIN}/kubelet --config=/var/lib/kubelet/config.yaml{own} \\
   --kubeconfig=/etc/kubernetes/kubelet.conf --bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf \\
   $KUBELET_KUBEADM_ARGS $KUBELET_EXTRA_ARGS
 Restart=always
@@ -63,6 +64,7 @@ RestartSec=2
 [Install]
 WantedBy=multi-user.target
 """
+
 
 SWAP_OFF_FIRST = f"""\
 {HEADER}[Service]

@@ -48,6 +48,8 @@ class Node:
     reserved_ports: frozenset[int] = frozenset()
     kubelet_port: int = KUBELET_PORT
     add_ons: Sequence[str] = ()
+    # Further ports between the nodes, each as a protocol and a number.
+    further_ports: Sequence[tuple[str, str]] = ()
 
 
 def needed(node: Node) -> list[Opening]:
@@ -92,6 +94,7 @@ def _private(node: Node) -> Iterator[tuple[str, str]]:
     networks = [node.cni] if node.cni in registry.POD_NETWORKS else registry.POD_NETWORKS
     for name in (*networks, *node.add_ons):
         yield from registry.ADD_ONS[name].ports_between_nodes
+    yield from node.further_ports
     if node.is_control_plane:
         yield "tcp", _ETCD
 

@@ -1,8 +1,7 @@
-"""A service that repairs what firewalld flushes.
+"""A service that puts the pods' packet rules back after something has flushed them.
 
-Debian 12's firewalld, and any with direct rules or the iptables backend, empties every iptables table when it reloads
-or restarts. kube-proxy and the pod networks write their rules again. Nothing does so for host ports, and so for the
-ingress, until the pod is made anew.
+A restart of nftables.service does that, and so does a reload of Debian 12's firewalld. flannel, Calico and kube-proxy
+notice it. Nothing does for host ports, and so for the ingress, until the pod is made anew.
 """
 
 from __future__ import annotations
@@ -13,11 +12,11 @@ from ..base.units import BIN, CNI_BIN, HEADER
 UNIT = "portside-rule-keeper.service"
 PROGRAM = f"{BIN}/portside-rule-keeper"
 
+# It stops with the kubelet, so that it restores nothing during a reset.
 UNIT_TEXT = f"""\
 {HEADER}[Unit]
-Description=Packet rules of pods, after firewalld has flushed them
-After=firewalld.service
-PartOf=firewalld.service
+Description=Packet rules of pods, after something has flushed them
+PartOf=kubelet.service
 
 [Service]
 ExecStart={PROGRAM}
@@ -25,25 +24,42 @@ Restart=always
 RestartSec=5
 
 [Install]
-WantedBy=firewalld.service
+WantedBy=kubelet.service
 """
 
-# firewalld itself runs on that Python. The CNI library keeps what each pod's plugins were given and what they returned.
+# The package of PyYAML brings that Python. The CNI library keeps what each pod's plugins were given and returned.
 PROGRAM_TEXT = f"""\
 #!/usr/bin/python3
-{HEADER}import base64, json, os, pathlib, shutil, subprocess
+{HEADER}import base64, json, os, pathlib, shutil, subprocess, time
 
 
 def output(*words):
     return subprocess.run(words, capture_output=True, text=True, timeout=60).stdout if shutil.which(words[0]) else ""
 
 
+def chain(name):
+    return "".join(output(program, "-w", "-t", "nat", "-S", name) for program in ("iptables", "ip6tables"))
+
+
+def namespace(pod):
+    return next((each["sandbox"] for each in pod["result"]["interfaces"] if each.get("sandbox")), "")
+
+
+def pods_with_host_ports():
+    for path in pathlib.Path("/var/lib/cni/results").glob("*-eth0"):
+        try:
+            pod = json.loads(path.read_text())
+            if pod["capabilityArgs"]["portMappings"] and os.path.exists(namespace(pod)):
+                yield pod
+        except (OSError, ValueError, KeyError):
+            pass
+
+
 def map_ports(pod):
     network = json.loads(base64.b64decode(pod["config"]))
-    namespace = next(each["sandbox"] for each in pod["result"]["interfaces"] if each.get("sandbox"))
-    call = dict(CNI_COMMAND="ADD", CNI_CONTAINERID=pod["containerId"], CNI_NETNS=namespace, CNI_IFNAME=pod["ifName"])
+    call = dict(CNI_COMMAND="ADD", CNI_CONTAINERID=pod["containerId"], CNI_NETNS=namespace(pod), CNI_IFNAME="eth0")
     for plugin in network["plugins"]:
-        if plugin["type"] == "portmap":
+        if plugin["type"] == "portmap" and plugin.get("backend") != "nftables":
             plugin.update(name=network["name"], cniVersion=network["cniVersion"], prevResult=pod["result"])
             plugin.update(runtimeConfig=dict(portMappings=pod["capabilityArgs"]["portMappings"]))
             environment = dict(os.environ, CNI_PATH="{CNI_BIN}", **call)
@@ -53,26 +69,17 @@ def map_ports(pod):
 
 
 def repair():
-    if not os.path.exists("/run/containerd/containerd.sock"):
-        return
-    output("firewall-cmd", "--state")  # it answers only when it has finished flushing
-    rules = output("iptables-save") + output("ip6tables-save")
-    if "{bridge.RULE_COMMENT}" not in rules:
-        output("systemctl", "--no-block", "try-restart", "{bridge.UNIT}")
-    running = output("ctr", "--namespace=k8s.io", "tasks", "list", "--quiet").split()
-    for name in (name for name in running if name not in rules):
-        for path in pathlib.Path("/var/lib/cni/results").glob("*-" + name + "-eth0"):
-            pod = json.loads(path.read_text())
-            if pod.get("capabilityArgs", dict()).get("portMappings"):
-                map_ports(pod)
+    if os.path.exists("/etc/systemd/system/{bridge.UNIT}") and "{bridge.RULE_COMMENT}" not in chain("POSTROUTING"):
+        if output("systemctl", "is-active", "{bridge.UNIT}").strip() == "active":
+            output("systemctl", "restart", "{bridge.UNIT}")
+    pods = list(pods_with_host_ports())
+    rules = chain("CNI-HOSTPORT-DNAT") if pods else ""
+    for pod in (pod for pod in pods if pod["containerId"] not in rules):
+        if pod["containerId"] in output("ctr", "--namespace=k8s.io", "tasks", "list", "--quiet"):
+            map_ports(pod)
 
 
-match = "--match=type=signal,interface=org.fedoraproject.FirewallD1,member=Reloaded"
-with subprocess.Popen(["busctl", "monitor", "--json=short", match], stdout=subprocess.PIPE) as reloads:
-    try:
-        repair()
-        for _ in reloads.stdout:
-            repair()
-    finally:
-        reloads.kill()
+while True:
+    time.sleep(3)
+    repair()
 """

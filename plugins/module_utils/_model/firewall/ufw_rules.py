@@ -18,6 +18,7 @@ _STORED = re.compile(r"(?m)^### tuple ### (route:)?([a-z]+)\S* (\S+) (\S+) (\S+)
 # ufw's commands cannot match a connection's state, so those rules go in the file that it loads after the user's rules.
 AFTER_FILES = {4: "after.rules", 6: "after6.rules"}
 AFTER_CHAINS = {4: "ufw-after-forward", 6: "ufw6-after-forward"}
+AFTER_INPUT = "ufw-after-input"
 _AFTER_COMMENT = "portside-pods"
 _BEGIN, _END = f"# BEGIN {COMMENT}", f"# END {COMMENT}"
 _BLOCK = re.compile(rf"(?ms)^{re.escape(_BEGIN)}$.*?^{re.escape(_END)}$\n?")
@@ -35,7 +36,7 @@ class Rule:
 def expressible(openings: Iterable[Opening]) -> list[Opening]:
     """The openings in a form that ufw takes, which is no protocol by its number.
 
-    VRRP is told by its multicast group instead. A pod network that uses IP-in-IP admits it by itself.
+    VRRP is told by its multicast group instead, and IP-in-IP is left to `tunnel_rules`.
     """
     return [
         replace(
@@ -80,6 +81,12 @@ def after_rules(family: int, pods: str | None) -> list[list[str]]:
     match = f"{AFTER_CHAINS[family]} -d {pods} -m conntrack"
     rest = f"--ctstate RELATED,ESTABLISHED,DNAT -m comment --comment {_AFTER_COMMENT}"
     return [f"{match} {rest} -j ACCEPT".split(), f"{match} ! {rest} -j DROP".split()]
+
+
+def tunnel_rules(family: int, openings: Iterable[Opening]) -> list[list[str]]:
+    """Rules of iptables that admit IP-in-IP. A pod network that uses nftables cannot overrule ufw, and admit it."""
+    sources = [each.source for each in openings if each.protocol == IP_IN_IP and each.family == family == 4]
+    return [f"{AFTER_INPUT} -s {each} -p 4 -m comment --comment {_AFTER_COMMENT} -j ACCEPT".split() for each in sources]
 
 
 def with_after_rules(text: str, rules: list[list[str]]) -> str:

@@ -25,6 +25,10 @@ class Machine(TypedDict):
     architecture: str
     kernel: str
     kernel_modules: list[str]
+    # Each module that modprobe's configuration keeps from loading, with the file.
+    switched_off_modules: dict[str, str]
+    # Whether the package with the rest of the kernel's modules is needed, and missing.
+    has_modules_to_install: bool
     cgroup_version: int
     cgroup_controllers: list[str]
     cores: int
@@ -35,12 +39,47 @@ class Machine(TypedDict):
     product_uuid: str
 
 
+class Mount(TypedDict):
+    point: str
+    kind: str
+    options: list[str]
+
+
+class Setup(TypedDict):
+    """What others have made of the host, as far as it is in a node's way."""
+
+    # The file system of each folder that we or the kubelet write to.
+    mounts: dict[str, Mount]
+    dangling_links: list[str]
+    # The enabled units of other distributions of Kubernetes.
+    other_units: list[str]
+    # By unit, a drop-in that replaces its command.
+    overrides: dict[str, str]
+    # The names of those in /etc/default/kubelet.
+    kubelet_flags: list[str]
+    # Whether fapolicyd would deny our programs.
+    has_fapolicyd: bool
+    # Of the sysctls that were asked about, those that the kernel lacks or that may not be set.
+    unusable_sysctls: list[str]
+
+
+class Leftovers(TypedDict):
+    """What an earlier cluster or another container tool has left. A member has its own cluster's here."""
+
+    cni_files: list[str]
+    interfaces: list[str]
+    kubeadm_files: list[str]
+    # etcd's folder, unless it is empty.
+    etcd_folder: str | None
+
+
 class Addresses(TypedDict):
     """The node's interface. The lists have one entry for each family. All is empty where none was found."""
 
     address: str
     network: str
     mac: str
+    mtu: int
     addresses: list[str]
     networks: list[str]
 
@@ -74,6 +113,8 @@ class ReportedFacts(Addresses, ClusterFacts):
     name: str
     role: Role | None
     machine: Machine
+    setup: Setup
+    leftovers: Leftovers
     time: float
     # Why the wanted name or address cannot be had, and the facts that differ once the host has left its cluster.
     problems: list[str]
@@ -100,7 +141,7 @@ class ReportedFacts(Addresses, ClusterFacts):
     ingress_certificate: str | None
     containerd: str | None
     swap: list[str]
-    # The program on each TCP port.
+    # The program on each port. A UDP port is like 8472/udp.
     listeners: dict[str, str]
     source_ports: dict[str, str]
     cluster_no_proxy: list[str]
@@ -113,6 +154,8 @@ class NodeFacts(ReportedFacts, total=False):
     clock: list[float]
     # The peers that node_peers could not reach.
     unreachable: list[Json]
+    # Whether a restore will clear the host, whose pods still hold their ports.
+    was_member: bool
 
 
 # By host.

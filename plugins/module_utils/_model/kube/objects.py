@@ -11,6 +11,7 @@ from ..base.values import Json, dig, patched
 
 DEFINITION = "CustomResourceDefinition"
 _VOLATILE = ("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp")
+_SETTINGS = "portside.k8s/settings"
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
@@ -78,6 +79,31 @@ def tolerate(item: Json, tolerations: Sequence[Json]) -> None:
     """Add tolerations to a workload, in place. Any other object is left alone."""
     if tolerations and (pod := pod_spec(item)):
         pod["tolerations"] = [*(pod.get("tolerations") or []), *tolerations]
+
+
+def note_settings(item: Json, **settings: object) -> None:
+    """Name those of these settings that are given in a DaemonSet's pods, in place, so that a change restarts them."""
+    noted = ",".join(f"{name}={value}" for name, value in settings.items() if value is not None)
+    if noted and item["kind"] == "DaemonSet":
+        item["spec"]["template"].setdefault("metadata", {}).setdefault("annotations", {})[_SETTINGS] = noted
+
+
+def noted_settings(items: Iterable[Json]) -> set[str]:
+    """What `note_settings` has written, each as NAME=VALUE."""
+    notes = (dig(item, "spec", "template", "metadata", "annotations", _SETTINGS, default="") for item in items)
+    return {each for note in notes for each in note.split(",") if each}
+
+
+def host_ports(item: Json) -> set[str]:
+    """The ports that a DaemonSet's pods take on each node, as far as it tells. Each is like 9099 or 8472/udp."""
+    is_on_host, found = pod_spec(item).get("hostNetwork"), set()
+    for container in containers(item) if item["kind"] == "DaemonSet" else []:
+        for port in container.get("ports") or []:
+            number = port.get("containerPort" if is_on_host else "hostPort")
+            found.add(f"{number}/udp" if port.get("protocol") == "UDP" else str(number))
+        probes = [container.get(f"{name}Probe") for name in ("liveness", "readiness", "startup") if is_on_host]
+        found.update(str(dig(probe, kind, "port")) for probe in probes for kind in ("httpGet", "tcpSocket", "grpc"))
+    return {each for each in found if each[0].isdigit()}
 
 
 def group_kind(item: Json) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from ..base.values import Json, dig
 from ..control_plane import pod_proxy
 from ..control_plane.components import APISERVER, ETCD, Component
 from ..control_plane.static_pod import container_of, flags_of
+from ..node.pod_resolver import OF_RESOLVED
 from ..proxy.proxy import ProxySettings
 from . import drift, overrides
 
@@ -23,7 +24,6 @@ _OUR_ANNOTATIONS = "portside.k8s/"
 _KEYED = {"volumes": "name", "volumeMounts": "mountPath", "env": "name", "containers": "name", "initContainers": "name"}
 # kubeadm mounts each of these folders if the host has it on that day.
 _CA_FOLDERS = re.compile(r"/etc/pki(/ca-trust|/tls/certs)?|(/etc|/usr/share|/usr/local/share)/ca-certificates")
-_RESOLVED = "/run/systemd/resolve/resolv.conf"
 _AND_RUN_SITE = f"and run {SITE} at the old version first"
 
 
@@ -67,7 +67,7 @@ def is_same_field(path: Path, own: object, stored: object) -> bool:
     if path[0] in ("apiVersion", "kind", "containerRuntimeEndpoint"):
         return True
     if path == ("resolvConf",):  # kubeadm fills it in where systemd-resolved runs
-        return own == stored or {own, stored} == {None, _RESOLVED}
+        return own == stored or {own, stored} == {None, OF_RESOLVED}
     if stored is None:  # here, false and 0 may well differ from the kubelet's default
         return own in (None, "", "0s", []) or (path[0] == "logging" and overrides.same(own, None))
     if own is None:

@@ -12,13 +12,15 @@ from ..base.units import CNI_BIN, CNI_FOLDER
 from ..base.values import Edits, Json, dig, merged, patched
 from ..proxy.mirrors import HOSTS_FOLDER
 from ..releases import versions
-from .containerd_config import CONFIGURATION, SOCKET
+from .containerd_config import CONFIGURATION, SOCKET, dumped_value
 
 _CRI = "io.containerd.grpc.v1.cri"
 _RUNTIME, _IMAGES = "io.containerd.cri.v1.runtime", "io.containerd.cri.v1.images"
 _CRI_PLUGINS = ("cri", _CRI, _RUNTIME, _IMAGES)
 _RUNC = "io.containerd.runc.v2"
 _STOCK_PAUSE = re.compile(r"(registry\.k8s\.io|k8s\.gcr\.io)/pause:")
+# The default of 2.2.0 and 2.2.1. Their pulls take it for one folder, so mirrors need the first alone.
+_STOCK_FOLDERS = f"{HOSTS_FOLDER}:/etc/docker/certs.d"
 # A file with no version names a plugin by its last word.
 _KINDS = {
     "cri": "grpc.v1",
@@ -48,7 +50,14 @@ _OLD = _Layout(("plugins", _CRI), ("plugins", _CRI), ("plugins", _CRI, "sandbox_
 _NEW = _Layout(("plugins", _RUNTIME), ("plugins", _IMAGES), ("plugins", _IMAGES, "pinned_images", "sandbox"))
 
 
-def adopted(theirs: Json, containerd_version: str, pause_image: str, is_pause_chosen: bool, extra: Json) -> Json:
+def adopted(
+    theirs: Json,
+    containerd_version: str,
+    pause_image: str,
+    is_pause_chosen: bool,
+    extra: Json,
+    has_mirrors: bool = False,
+) -> Json:
     """The host's own configuration, with what Kubernetes needs and then the user's `extra` laid over it."""
     found = _versioned(theirs, containerd_version)
     layout = _layout(found)
@@ -56,8 +65,9 @@ def adopted(theirs: Json, containerd_version: str, pause_image: str, is_pause_ch
     own_pause = dig(found, *layout.pause)
     if is_pause_chosen or not own_pause or _STOCK_PAUSE.match(own_pause):
         edits.append((layout.pause, pause_image))
-    if not has_own_mirrors(found):
-        edits.append(((*layout.images, "registry", "config_path"), HOSTS_FOLDER))
+    folder = (*layout.images, "registry", "config_path")
+    if not has_own_mirrors(found) and (has_mirrors or dig(found, *folder) != _STOCK_FOLDERS):
+        edits.append((folder, HOSTS_FOLDER))
     return merged(patched(found, edits), extra)
 
 
@@ -66,7 +76,7 @@ def has_own_mirrors(configuration: Json) -> bool:
     registries = [dig(configuration, "plugins", name, "registry", default={}) for name in ("cri", _CRI, _IMAGES)]
     return any(
         registry.get("mirrors")
-        or (registry.get("config_path") or HOSTS_FOLDER) != HOSTS_FOLDER
+        or (registry.get("config_path") or HOSTS_FOLDER) not in (HOSTS_FOLDER, _STOCK_FOLDERS)
         or any("tls" in each for each in registry.get("configs", {}).values())
         for registry in registries
     )
@@ -89,7 +99,7 @@ def problems(wanted: Json, dumped: Json, needs_hosts_folder: bool) -> Iterator[s
 
     `dumped` is what containerd makes of `wanted`, in which an import can replace the whole CRI section.
     """
-    if (socket := dig(dumped, "grpc", "address") or SOCKET) not in (SOCKET, f"/var{SOCKET}"):
+    if (socket := dumped_value(dumped, "grpc", "address") or SOCKET) not in (SOCKET, f"/var{SOCKET}"):
         yield f"it listens on {socket}, and the kubelet will ask at {SOCKET}. Remove grpc.address from {CONFIGURATION}."
     if needs_hosts_folder and has_own_mirrors(wanted):
         yield f"registry_mirrors would be ignored, as {CONFIGURATION} has mirrors of its own. Keep one of the two."

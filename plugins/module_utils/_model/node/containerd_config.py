@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from ..base import toml
 from ..base.errors import PortsideError, remove_node_command, setting
@@ -53,7 +54,19 @@ def render(configuration: Json) -> str:
 def ignored(extra: Json, dump: str) -> list[str]:
     """The user's keys that are missing from `containerd config dump`, as containerd drops them without a word."""
     known = toml.read(dump)
-    return [dotted(path) for path, _ in leaves(extra) if dig(known, *path) is None]
+    return [dotted(path) for path, _ in leaves(extra) if dumped_value(known, *path) is None]
+
+
+def dumped_value(dumped: Json, *path: str) -> Any:
+    """A key's value in `containerd config dump`. From 2.3, that has the sockets' keys among the plugins."""
+    section, key = path[0], path[-1]
+    moved = [("plugins", f"io.containerd.server.v1.{section}", key)]
+    if section == "grpc" and key.startswith("tcp_"):
+        moved.append(("plugins", "io.containerd.server.v1.grpc-tcp", key.removeprefix("tcp_")))
+    if section == "metrics":
+        moved.append(("plugins", "io.containerd.metrics.v1.grpc-prometheus", key))
+    found = (dig(dumped, *each) for each in (*(moved if len(path) == 2 else ()), path))
+    return next((each for each in found if each is not None), None)
 
 
 def mismatches(containerd_version: str | None, extra: Json, cgroup_driver: str) -> Iterator[str]:

@@ -12,14 +12,14 @@ from ..base.errors import setting
 from ..base.values import Json, dig
 from ..health.facts import Machine
 from ..releases import version_checks, versions
-from . import kubelet_amounts
+from . import kernel_settings, kubelet_amounts
 
 _MIB = 2**20
-MODULES = (*units.KERNEL_MODULES, *registry.of_all("kernel_modules"), "ip_vs")
+MODULES = (*kernel_settings.MODULES, *registry.of_all("kernel_modules"), "ip_vs", "wireguard")
 IMAGES = "/var/lib/containerd"
 # For each folder: the MiB that a new node needs, and the percentage below which the kubelet evicts by default.
 DISKS = {IMAGES: (2048, 15), "/var/lib/kubelet": (256, 10), units.BIN: (512, 0)}
-# These are the figures of kubeadm's preflight checks.
+# These are the figures of kubeadm's preflight checks. Of an old kernel, it only warns from 1.34 on.
 _CONTROL_PLANE_CORES, _CONTROL_PLANE_MIB, _OLDEST_KERNEL = 2, 1700, (4, 19)
 _CONTROLLERS = {
     1: ("cpu", "cpuacct", "cpuset", "devices", "freezer", "memory", "pids"),
@@ -28,6 +28,7 @@ _CONTROLLERS = {
 # The kubelet, containerd and the node's own pods need about 300 MiB, and the kubelet evicts below 100 more.
 _WORKER_MIB = 400
 _NFTABLES_KERNEL = (5, 13)
+_FAILING_RUNC = ("1.3.6", "1.4.3", "1.5.0")
 # ID or ID_LIKE in /etc/os-release, with the package manager that it must have.
 _FAMILIES = {"debian": "has_apt", "ubuntu": "has_apt", "rhel": "has_dnf", "centos": "has_dnf", "fedora": "has_dnf"}
 
@@ -43,6 +44,11 @@ class Needs:
     kube_proxy: Json = field(default_factory=dict)
     containerd: Json = field(default_factory=dict)
     has_etcd: bool = True
+    has_kube_proxy: bool = True
+    # The add-ons' ports, each with who needs it.
+    ports: Mapping[str, str] = field(default_factory=dict)
+    # The version that we install, if we do.
+    runc: str | None = None
 
 
 def system(machine: Machine) -> Iterator[str]:
@@ -55,8 +61,8 @@ def system(machine: Machine) -> Iterator[str]:
         yield f"it is {machine['architecture']}. Use a machine that is {' or '.join(versions.ARCHITECTURES)}."
     if machine["has_packaged_kubelet"]:
         yield "/usr/bin/kubelet is installed, and its unit would override ours. Remove that package."
-    for name in units.KERNEL_MODULES:
-        yield from _module(machine, name, "every node")
+    for name in kernel_settings.MODULES:
+        yield from module(machine, name, "every node")
 
 
 def cgroup_version(machine: Machine, kubernetes_version: str) -> Iterator[str]:
@@ -78,30 +84,38 @@ def problems(machine: Machine, listeners: Mapping[str, str], needs: Needs) -> It
     yield from _kernel(machine, needs)
     yield from _size(machine, needs)
     yield from _disks(machine, needs)
-    for port, user in _ports(needs).items():
-        if (program := listeners.get(str(port))) is not None:
+    for port, user in {**needs.ports, **_ports(needs)}.items():
+        if (program := listeners.get(port)) is not None:
             yield f"port {port} is in use by {program or 'another program'}, and {user} needs it. Stop that program."
 
 
 def _kernel(machine: Machine, needs: Needs) -> Iterator[str]:
     mode = needs.kube_proxy.get("mode")
-    oldest, user = _OLDEST_KERNEL, "kubeadm"
+    oldest, user = _OLDEST_KERNEL, "Kubernetes"
     if mode == "nftables":
         oldest, user = _NFTABLES_KERNEL, f"mode nftables in {setting('kube_proxy_config')}"
     if versions.numbers(machine["kernel"]) < oldest:
         yield f"its kernel is {machine['kernel']}, and {user} needs {oldest[0]}.{oldest[1]} or later. Upgrade it."
+    if needs.runc in _FAILING_RUNC and "ubuntu" in machine["families"] and machine["kernel"].startswith("5.4."):
+        yield (
+            f"runc {needs.runc} starts no container on Ubuntu's kernel 5.4. "
+            f"Set runc: 1.5.1 in {setting('versions')}, or install a later kernel."
+        )
     if mode == "ipvs":
-        yield from _module(machine, "ip_vs", f"mode ipvs in {setting('kube_proxy_config')}")
+        yield from module(machine, "ip_vs", f"mode ipvs in {setting('kube_proxy_config')}")
     for add_on in needs.add_ons:
         for name in add_on.kernel_modules:
-            yield from _module(machine, name, setting(add_on.switch or f"{add_on.role} {add_on.name}"))
+            yield from module(machine, name, setting(add_on.switch or f"{add_on.role} {add_on.name}"))
     for name in _CONTROLLERS[machine["cgroup_version"]]:
         if name not in machine["cgroup_controllers"]:
             yield f"the cgroup controller {name} is off, and the kubelet needs it. Boot with cgroup_enable={name}."
 
 
-def _module(machine: Machine, name: str, user: str) -> Iterator[str]:
-    if name not in machine["kernel_modules"]:
+def module(machine: Machine, name: str, user: str) -> Iterator[str]:
+    """A sentence if this module of the kernel cannot be loaded."""
+    if path := machine["switched_off_modules"].get(name):
+        yield f"{path} keeps the module {name} from loading, and {user} needs it. Remove that line."
+    elif name not in machine["kernel_modules"] and not machine["has_modules_to_install"]:
         yield (
             f"its kernel {machine['kernel']} has no module {name}, which {user} needs. "
             "Install the kernel's extra modules, or reboot if the kernel was upgraded."
@@ -135,11 +149,15 @@ def _disks(machine: Machine, needs: Needs) -> Iterator[str]:
         said.append(space["total"])  # the folders are often on one disk
 
 
-def _ports(needs: Needs) -> dict[int, str]:
+def _ports(needs: Needs) -> dict[str, str]:
     """Each port that must be free, with the program that will take it."""
     own = {"port": 10250, "healthzPort": 10248}
     found = {dig(needs.kubelet, name, default=usual): "the kubelet" for name, usual in own.items()}
+    if needs.has_kube_proxy:
+        for name, usual in (("healthzBindAddress", "10256"), ("metricsBindAddress", "10249")):
+            written = str(needs.kube_proxy.get(name) or "").rpartition(":")[2]
+            found[written if written.isdigit() else usual] = "kube-proxy"
     if needs.is_control_plane:
         found.update({addresses.API_PORT: "the API server", 10257: "the controller manager", 10259: "the scheduler"})
         found.update(dict.fromkeys((2379, 2380, 2381) if needs.has_etcd else (), "etcd"))
-    return found
+    return {str(port): user for port, user in found.items()}

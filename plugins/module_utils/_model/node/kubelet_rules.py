@@ -50,6 +50,7 @@ def warnings(tree: Json) -> list[str]:
     limits = kubelet_amounts.warnings(tree.get(KUBELET) or {}, can_merge=not version or versions.minor(version) >= 33)
     return (
         _of_preflight(tree)
+        + _of_phases(tree)
         + [f"{setting(KUBELET)}.{each}" for each in limits]
         + [
             f"{setting(KUBELET)}.{path} weakens the cluster: {effect}."
@@ -82,4 +83,13 @@ def _of_preflight(tree: Json) -> list[str]:
         "Name the one check that does not apply."
         for kind in (INIT, JOIN)
         if "all" in [str(name).lower() for name in dig(tree, kind, "nodeRegistration", "ignorePreflightErrors") or []]
+    ]
+
+
+def _of_phases(tree: Json) -> list[str]:
+    if "bootstrap-token" not in (dig(tree, INIT, "skipPhases") or []):
+        return []
+    return [
+        f"{INIT}.skipPhases has bootstrap-token. From Kubernetes 1.36.1, 1.34.8 and 1.33.12, that "
+        "phase also lets the API server ask the kubelets, so `kubectl logs` and `exec` fail without it."
     ]

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from .proxy import Proxy, ProxySettings
 
+# subscription-manager writes this file anew whenever dnf starts, and drops every proxy from it.
+SUBSCRIBED = "redhat.repo"
 _BEGIN = "# portside.k8s: the next run undoes any edit of this block. The file's own mode is "
 _END = "# portside.k8s: end\n"
 _BLOCK = re.compile(rf"(?ms)^{re.escape(_BEGIN)}([0-7]+)\n.*?^{re.escape(_END)}")
@@ -32,16 +34,22 @@ def without_proxy(file: File) -> File:
     return File(_BLOCK.sub("", file.text), int(ours[1], 8)) if ours else file
 
 
-def with_proxy(file: File, settings: ProxySettings) -> File:
-    """dnf.conf or a repository file with our blocks. It is closed to other users while it holds a password."""
+def with_proxy(file: File, settings: ProxySettings, subscribed: str = "") -> File:
+    """dnf.conf or a repository file with our blocks. It is closed to other users while it holds a password.
+
+    `subscribed` is the text of SUBSCRIBED. Its repositories can have no line of their own, so dnf.conf follows them.
+    """
     own = without_proxy(file)
     if not settings.active:
         return own
     general = None if "*" in settings.no_proxy else settings.proxy("https") or settings.proxy("http")
+    general = next(iter(_proxies(subscribed, settings)), general)
+    if subscribed == own.text and subscribed:
+        return own
     text, limits, secret = "", [], False
     for section in re.split(r"(?m)^(?=\[)", own.text):
         name = section.partition("]")[0][1:] if section.startswith("[") else None
-        proxies = [settings.route("".join(url)).proxy for url in _ORIGIN.findall("\n".join(_SOURCE.findall(section)))]
+        proxies = _proxies(section, settings)
         chosen = general if name == "main" or not proxies else proxies[0]
         if proxies and re.search(r"(?m)^proxy[ \t]*=", section):
             limits.append(f"dnf keeps the proxy that the repository {name} sets for itself.")
@@ -52,6 +60,11 @@ def with_proxy(file: File, settings: ProxySettings) -> File:
             limits.append(f"dnf takes one way to all URLs of the repository {name}, and follows the first.")
         text += section
     return File(text, 0o600 if secret else own.mode, tuple(limits))
+
+
+def _proxies(text: str, settings: ProxySettings) -> list[Proxy | None]:
+    """The way to each URL of these repositories."""
+    return [settings.route("".join(url)).proxy for url in _ORIGIN.findall("\n".join(_SOURCE.findall(text)))]
 
 
 def _block(proxy: Proxy | None, mode: int) -> str:

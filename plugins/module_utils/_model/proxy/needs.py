@@ -21,7 +21,12 @@ _FURTHER_HOSTS = {
         *("cdn.registry.k8s.io", "*-docker.pkg.dev"),
         *("*.s3.dualstack.*.amazonaws.com", "d1be1w964nk82h.cloudfront.net"),
     ),
-    "registry-1.docker.io": ("auth.docker.io", "production.cloudflare.docker.com", "*.r2.cloudflarestorage.com"),
+    "registry-1.docker.io": (
+        "auth.docker.io",
+        "production.cloudflare.docker.com",
+        "production.cloudfront.docker.com",
+        "*.r2.cloudflarestorage.com",
+    ),
 }
 
 

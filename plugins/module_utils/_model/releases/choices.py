@@ -13,15 +13,16 @@ DEFAULT_VERSIONS = {**versions.PROGRAM_VERSIONS, **{name: one.version for name, 
 _DOWNLOADS = (
     *versions.KUBERNETES_PROGRAMS,
     *versions.PROGRAM_VERSIONS,
+    "crictl",
     *(name for name, one in ADD_ONS.items() if one.manifest_url),
 )
 _IMAGES = (*images.OF_KUBEADM, *of_all("images"))
 
 
 def component_versions(value: object) -> dict[str, str]:
-    """The version of every component: the given one, or its default."""
+    """The version of every component: the given one, or its default. crictl's follows that of Kubernetes."""
     hint = f" Set {setting('kubernetes_version')}."
-    return {**DEFAULT_VERSIONS, **_by_component(value, tuple(DEFAULT_VERSIONS), versions.version, hint)}
+    return {**DEFAULT_VERSIONS, **_by_component(value, (*DEFAULT_VERSIONS, "crictl"), versions.version, hint)}
 
 
 def checksums(value: object) -> dict[str, str]:

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping
 from ..base import values
 from ..base.errors import RESTORE, PortsideError
 from ..kubeadm.kubeadm_config import CLUSTER
-from .versions import minor, order
+from .versions import minor, numbers, order
 
 _MOST_KUBELET_LAG = 3
+_BEFORE_ETCD = {(3, 6): "3.5.32", (3, 7): "3.6.11"}
 # What is fixed on a running cluster, and may have to change with its version.
 _UPGRADABLE = re.compile(
     rf"{CLUSTER}\.(kubernetesVersion|((dns|etcd\.local)\.)?image(Repository|Tag)|featureGates\..*)"
@@ -36,6 +37,17 @@ def skew_problems(target: str, servers: Mapping[str, str], kubelets: Mapping[str
     for name, version in kubelets.items():
         if minor(target) > minor(version) + _MOST_KUBELET_LAG:
             yield f"the kubelet of {name} is {version}, too old for {target}. Upgrade it to the control plane's first."
+
+
+def etcd_warning(running: str, target: str) -> str | None:
+    """A warning if etcd's makers want a later patch release before a rolling upgrade to that minor."""
+    wanted = _BEFORE_ETCD.get(numbers(target)[:2])
+    if wanted and numbers(wanted)[:2] == numbers(running)[:2] and numbers(running) < numbers(wanted):
+        return (
+            f"etcd goes from {running} to {target}, and its makers want {wanted} or later before a rolling upgrade. "
+            f"To be safe, first upgrade at the old version of Kubernetes, with etcd {wanted}-0 in portside_images."
+        )
+    return None
 
 
 def serial(value: object) -> int | str:

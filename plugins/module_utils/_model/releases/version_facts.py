@@ -221,6 +221,7 @@ FACTS: tuple[Gone | Added, ...] = (
     Gone((KUBEADM_GATES,), 33, "EtcdLearnerMode"),
     Gone((KUBEADM_GATES,), 35, "WaitForAllControlPlaneComponents"),
     Gone((KUBEADM_GATES,), 36, "ControlPlaneKubeletLocalMode"),
+    Gone((KUBEADM_GATES,), 37, "NodeLocalCRISocket"),
     Gone((KUBEADM_GATES,), 37, "PublicKeysECDSA", f"Set {CLUSTER}.encryptionAlgorithm, like ECDSA-P256"),
     Added((CLUSTER,), 35, "etcd.external.httpEndpoints"),
     Added((KUBELET_CONFIG,), 33, "imagePullCredentialsVerificationPolicy preloadedImagesVerificationAllowlist"),

@@ -18,6 +18,9 @@ DEFAULT_IMAGE_REPOSITORY = "registry.k8s.io"
 
 # The Kubernetes minors that we know, each with the tag of its pause image.
 PAUSE = {"1.32": "3.10", "1.33": "3.10", "1.34": "3.10.1", "1.35": "3.10.1", "1.36": "3.10.2", "1.37": "3.10.2"}
+# From each minor of containerd on, the oldest glibc that its usual archive runs on. 2.1 and later are built against
+# 2.35, but use no symbol of that version.
+_GLIBC = {(1, 7): (2, 31), (2, 1): (2, 34)}
 
 
 @dataclass(frozen=True)
@@ -95,8 +98,8 @@ def github_release(repository: str, release: str) -> str:
     return f"https://github.com/{repository}/releases/download/v{release}"
 
 
-def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str) -> list[Download]:
-    """All that a node downloads for these versions. `machine` is its architecture as `uname -m` prints it."""
+def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str, glibc: str = "") -> list[Download]:
+    """All that a node needs for these versions. `machine` is its architecture as `uname -m` prints it."""
     if machine not in ARCHITECTURES:
         raise PortsideError(f"this host is {machine}; only {' and '.join(ARCHITECTURES)} are supported.")
     arch = ARCHITECTURES[machine]
@@ -106,7 +109,9 @@ def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str) 
         found.append(Download(name, kubernetes_version, url, f"{url}.sha256", BIN))
 
     release = chosen["containerd"]
-    url = f"{github_release('containerd/containerd', release)}/containerd-{release}-linux-{arch}.tar.gz"
+    needed = max((each for first, each in _GLIBC.items() if numbers(release) >= first), default=())
+    name = "containerd-static" if glibc and numbers(glibc) < needed else "containerd"
+    url = f"{github_release('containerd/containerd', release)}/{name}-{release}-linux-{arch}.tar.gz"
     found.append(Download("containerd", release, url, f"{url}.sha256sum", BIN, archive=True))
 
     base = github_release("opencontainers/runc", chosen["runc"])
@@ -115,6 +120,14 @@ def downloads(kubernetes_version: str, chosen: Mapping[str, str], machine: str) 
     release = chosen["cni_plugins"]
     url = f"{github_release('containernetworking/plugins', release)}/cni-plugins-linux-{arch}-v{release}.tgz"
     return [*found, Download("cni_plugins", release, url, f"{url}.sha256", CNI_BIN, archive=True)]
+
+
+def crictl(kubernetes_version: str, chosen: Mapping[str, str], machine: str) -> Download:
+    """By default, the release that was made for that minor of Kubernetes."""
+    release = chosen.get("crictl") or f"{_series(kubernetes_version)}.0"
+    name = f"crictl-v{release}-linux-{ARCHITECTURES[machine]}.tar.gz"
+    url = f"{github_release('kubernetes-sigs/cri-tools', release)}/{name}"
+    return Download("crictl", release, url, f"{url}.sha256", BIN, archive=True)
 
 
 def published_digest(listing: str, download: Download) -> str:

@@ -22,7 +22,7 @@ from ..kubeadm import add_on_config, cert_sans, cluster_kubelets
 from ..node import kubelet_config
 from ..plan import Options, Plan
 from ..ports import port_range
-from . import encrypt_secrets, pod_change, pod_proxy, supplied_files
+from . import encrypt_secrets, pod_change, pod_proxy, supplied_files, workloads
 from .pod_design import Supplied
 
 # In the order in which interrupted changes are undone: each needs those before it.
@@ -32,6 +32,7 @@ SUBJECTS = (
     kubelet_config.SUBJECT,
     add_on_config.PROXY.subject,
     add_on_config.DNS.subject,
+    workloads.SUBJECT,
 )
 
 

@@ -44,7 +44,8 @@ def remove(result: Plan) -> None:
     if has_floating_address():
         result.stop_and_disable(UNIT)
     if any([result.remove(path) for path in (CONFIGURATION, CHECK, systemd.UNITS / UNIT)]):  # noqa: C419
-        result.then(partial(files.prune, Path(CHECK).parent))
+        if not commands.find("rpm"):  # the RPM owns that folder, and SELinux has a label for it
+            result.then(partial(files.prune, Path(CHECK).parent))
         result.then(systemd.reload)
 
 

@@ -16,13 +16,15 @@ from ..._model.control_plane.static_pod import flags_of
 from ..._model.ports import ports
 from .. import transaction
 from ..kubeadm import add_on_config
-from ..node import containerd
+from ..node import containerd, kernel, node_kubelet
 from ..plan import Options, Plan
 from ..ports import node_ports
 from ..transaction import Finished, State
 from . import control_plane, pod_proxy
 
-_SUBJECTS = {each.name: each for each in (*control_plane.SUBJECTS, containerd.SUBJECT)}
+_SUBJECTS = {
+    each.name: each for each in (*control_plane.SUBJECTS, kernel.SUBJECT, containerd.SUBJECT, node_kubelet.SUBJECT)
+}
 _PODS = {each.name: each for each in components.ALL}
 _PLACES = {each.part: each.place for each in (add_on_config.PROXY, add_on_config.DNS)}
 
@@ -90,4 +92,4 @@ def _is_current(subject: str, new: State) -> bool:
     if subject in _PODS:
         live, written = static_pods.read(_PODS[subject])[1], documents.read(new["manifest"])[0]
         return bool(live["spec"] == written["spec"])
-    return all(files.read(path) == file["text"] for path, file in new["files"].items())
+    return all(files.read(path) == file["text"] for path, file in new.get("files", {}).items())

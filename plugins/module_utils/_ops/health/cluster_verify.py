@@ -10,9 +10,10 @@ from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.system import commands
 from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json
+from ..._model.base.values import Json, dig, merged
 from ..._model.health import health
 from ..._model.kube import objects, readiness
+from ..._model.node import node_fields
 from ..._model.ports import service_ports
 from ..kube import kube_apply, waiting
 from ..kubeadm import add_on_config, cluster_kubelets
@@ -37,7 +38,8 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
     names, timeout = options["nodes"], options["wait_timeout"]
     nodes = kubectl.get("nodes", *names)
     reporting = [node["metadata"]["name"] for node in nodes]
-    cluster_kubelets.read_back(result, kubectl, reporting, options["kubelet_config"] or {}, options["on_override"])
+    fields = {name: _kubelet_fields(node, options) for name, node in zip(reporting, nodes)}
+    cluster_kubelets.read_back(result, kubectl, fields, options["on_override"])
     if not options["require_network"] and nodes and all(map(readiness.lacks_network, nodes)):
         result.warnings.append(
             "The cluster has no pod network, so its nodes are not Ready and no port was checked. Install a CNI."
@@ -54,6 +56,12 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
     if options["spread_dns"]:
         result.replan(partial(_spread_dns, kubectl=kubectl, timeout=timeout))
     result.then(partial(_await_health, result, kubectl, options))
+
+
+def _kubelet_fields(node: Json, options: Options) -> Json:
+    """What this node's kubelet must run with."""
+    shared = node_fields.without(options["kubelet_config"] or {}, node_fields.annotated(node))
+    return merged(shared, dig(options["node_kubelet_config"], node["metadata"]["name"], default={}))
 
 
 def _add_ons(kubectl: Kubectl) -> list[Json]:

@@ -17,6 +17,7 @@ from ..._model.control_plane.flags import Flags
 from ..._model.kube import readiness
 from ..._model.kubeadm import drift
 from ..._model.kubeadm.kubeadm_config import CLUSTER, CRI_SOCKET, INIT
+from ..._model.node import node_fields
 from ..._model.ports import ports
 from .cluster_reading import Reading
 
@@ -51,7 +52,8 @@ def of_kubelets(cluster: Reading) -> list[Json]:
     found = []
     for name, answer in answers.items():
         with cluster.reading(f"the kubelet on {name}"):
-            found += drift.of_kubelet(name, wanted, answer.result())
+            shared = node_fields.without(wanted, node_fields.annotated(cluster.nodes[name]))
+            found += drift.of_kubelet(name, shared, answer.result())
     return found
 
 

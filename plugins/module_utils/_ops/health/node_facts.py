@@ -10,7 +10,7 @@ from ..._host.control_plane.keepalived import has_floating_address
 from ..._host.kube import key_pair
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import claims, kubeadm
-from ..._host.node import cni_files, this_node
+from ..._host.node import cni_files, this_node, used_host
 from ..._host.system import commands, files, machine, network, processes, state
 from ..._model.base import addresses, masking
 from ..._model.base.errors import PREFIX, PortsideError, as_variables, collecting, refuse
@@ -19,7 +19,7 @@ from ..._model.health.facts import Addresses, ReportedFacts
 from ..._model.ports import ports
 from ..kube import add_on
 from ..membership import node_clear
-from ..node import containerd, kernel
+from ..node import containerd, swap
 from ..plan import Options, Plan
 from ..ports import source_ports
 from ..proxy import node_proxy
@@ -55,7 +55,9 @@ def plan(options: Options) -> Plan:
         "once_cleared": _as_blank_host(name or wanted_name, address, service_cidr) if problems else None,
         "has_run_kubeadm": node_clear.has_run_kubeadm(),
         "is_prepared": files.exists(state.FOLDER),
-        "machine": machine.facts(),
+        "machine": machine.facts(options["kernel_modules"]),
+        "setup": used_host.setup(options["sysctls"]),
+        "leftovers": used_host.leftovers(options["etcd_folder"]),
         "name": name,
         **_addresses(own),
         "all_addresses": [each.address for each in every],
@@ -75,8 +77,11 @@ def plan(options: Options) -> Plan:
         "cluster_cni": _cluster_cni(kubectl) if answers else None,
         "ingress_certificate": key_pair.in_use(kubectl) if answers else None,
         "containerd": containerd.origin(),
-        "swap": kernel.swap_devices(),
-        "listeners": {str(each.port): each.program for each in network.listeners() if each.program not in resumed},
+        "swap": swap.devices(),
+        "listeners": {
+            **{str(each.port): each.program for each in network.listeners() if each.program not in resumed},
+            **network.udp_listeners(),
+        },
         "source_ports": source_ports.facts(),
         "cluster_no_proxy": node_proxy.stored().cluster_no_proxy,
         "endpoint_addresses": network.resolve(addresses.split_host_port(endpoint)[0], families) if endpoint else [],
@@ -89,6 +94,7 @@ def _addresses(own: list[network.Interface]) -> Addresses:
         "address": own[0].address if own else "",
         "network": own[0].network if own else "",
         "mac": network.mac(own[0].name) if own else "",
+        "mtu": own[0].mtu if own else 0,
         "addresses": [each.address for each in own],
         "networks": [each.network for each in own],
     }

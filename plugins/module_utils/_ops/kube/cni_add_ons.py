@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
-from ..._addons.description import CNI, AddOn
+from ..._addons.description import CNI, OLD_MTU, AddOn
 from ..._host.kube.kubectl import Kubectl
 from ..._model.base import addresses, urls
 from ..._model.base.errors import NEW_CLUSTER, PortsideError, about
@@ -41,9 +42,29 @@ def plan(options: Options, name: str, load: Callable[[], list[Json]]) -> Plan:
             raise PortsideError(f"the CNI cannot change from {record['name']} to {name} on a running cluster.")
         wanted = load()
         _refuse_other_network(kubectl, record["objects"], wanted)
-        add_on.converge(result, kubectl, CNI, name, wanted, kube_apply.wait_seconds(options))
+        timeout = kube_apply.wait_seconds(options)
+        previous = _before_other_settings(result, kubectl, wanted) if record["name"] else []
+        with result.on_failure(partial(_roll_back, kubectl, previous, timeout)):
+            add_on.converge(result, kubectl, CNI, name, wanted, timeout)
 
     return kube_apply.once_there_is_a_cluster(kubectl, f"install the pod network ({name})", planner)
+
+
+def _before_other_settings(result: Plan, kubectl: Kubectl, wanted: list[Json]) -> list[Json]:
+    """The running ConfigMaps and DaemonSets, if the MTU or the backend changes."""
+    live = kube_apply.observe(kubectl, [item for item in wanted if item["kind"] in ("ConfigMap", "DaemonSet")])[0]
+    changed = objects.noted_settings(live) ^ objects.noted_settings(wanted)
+    if live and changed:
+        result.warnings.append(OLD_MTU)
+    return [objects.comparable(item) for item in live] if changed else []
+
+
+def _roll_back(kubectl: Kubectl, previous: list[Json], timeout: int | None, error: PortsideError) -> None:
+    if previous:
+        with about(f"The pod network failed with its new settings: {error}\nIt fails with the old ones too"):
+            kube_apply.converge(undo := Plan(), kubectl, previous, timeout)
+            undo.execute()
+        raise PortsideError(f"The change of the pod network was rolled back: {error}")
 
 
 def _refuse_other_network(kubectl: Kubectl, old: list[Json], new: list[Json]) -> None:

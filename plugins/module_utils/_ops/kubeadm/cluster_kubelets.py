@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -14,7 +14,7 @@ from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
 from ..._model.kubeadm import overrides, owned_fields
 from ..._model.kubeadm.kubeadm_config import KUBELET
-from ..._model.node import kubelet_rules, serving_requests
+from ..._model.node import kubelet_rules, node_fields, serving_requests
 from ..node import kubelet_config
 from ..plan import Plan
 
@@ -47,21 +47,20 @@ def converge(result: Plan, kubectl: Kubectl, tree: Json, policy: str) -> None:
     kubelet_config.warn_of_lost_fields(result, patched, edits)
     kubelet_config.converge(result, edits, stored, new_stored, claimed, unreported=patched)
     if not wanted.get(serving_requests.FIELD):  # it would serve nothing before its certificate is approved
-        result.then(partial(read_back, result, kubectl, [kubeadm.node_name()], wanted, policy))
+        shared = node_fields.without(wanted, node_fields.names(kubelet.own_fields()))
+        result.then(partial(read_back, result, kubectl, {kubeadm.node_name(): shared}, policy))
 
 
-def read_back(result: Plan, kubectl: Kubectl, nodes: Sequence[str], wanted: Json, policy: str) -> None:
-    """Report the wanted values that these nodes' kubelets do not run with."""
-    wanted = {name: value for name, value in wanted.items() if name not in kubelet_rules.NOT_REPORTED}
-    if not wanted:
-        return
+def read_back(result: Plan, kubectl: Kubectl, by_node: Mapping[str, Json], policy: str) -> None:
+    """Report the values that are wanted of each node, and that its kubelet does not run with."""
+    wanted = {node: node_fields.without(fields, kubelet_rules.NOT_REPORTED) for node, fields in by_node.items()}
     with ThreadPoolExecutor(kubelet.ASKED_AT_ONCE) as pool:
-        answers = {node: pool.submit(kubelet.configz, kubectl, node) for node in nodes}
+        answers = {node: pool.submit(kubelet.configz, kubectl, node) for node in wanted if wanted[node]}
     found = []
     for node, answer in answers.items():
         reason = f"the kubelet on {node} runs so: a default, a flag or a drop-in file wins there"
         try:
-            found += overrides.between(wanted, answer.result(), KUBELET, reason)
+            found += overrides.between(wanted[node], answer.result(), KUBELET, reason)
         except PortsideError as error:
             result.warnings.append(f"The configuration of the kubelet on {node} was not read back: {error}")
     result.report_overrides(found, policy)

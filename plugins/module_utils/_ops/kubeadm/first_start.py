@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..._host.control_plane import flag_check, static_pods
+from ..._host.control_plane import etcd, flag_check, static_pods
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.node import kubelet
@@ -107,10 +107,11 @@ def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Js
     # containerd would repeat a wrong password for each image, and its errors do not name the proxy.
     registry_urls = node_proxy.registry_urls(dig(tree, CLUSTER, "imageRepository"))
     obstacles = node_proxy.try_proxies(node_proxy.stored(), registry_urls)
+    data = dig(tree, CLUSTER, "etcd", "local", "dataDir", default=etcd.DEFAULT_FOLDER)
     # After an interruption the preflight checks have passed once, and would trip over our own files and ports.
     first = ("config", "images", "pull") if resuming else ("init", "phase", "preflight")
     try:
-        warnings += kubeadm.run(tree, *first, timeout=1800)
+        warnings += kubeadm.run(kubeadm.tolerating_lost_found(tree, INIT, [data]), *first, timeout=1800)
     except PortsideError as error:
         raise PortsideError("\n".join([*obstacles, str(error)])) from None
     for component, pod in pods.items():

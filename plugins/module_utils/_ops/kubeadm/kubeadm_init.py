@@ -16,14 +16,14 @@ from ..._model.control_plane import pod_proxy as pod_model
 from ..._model.control_plane.components import CONTROLLER_MANAGER, Component
 from ..._model.kubeadm import address_plan, intent, kubeadm_config
 from ..._model.kubeadm.intent import Intent
-from ..._model.kubeadm.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT, INIT, INIT_FIELDS, Configuration
+from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, INIT_FIELDS, Configuration
 from ..._model.node import kubelet_rules
 from .. import transaction
-from ..control_plane import control_plane, pod_change, pod_proxy, supplied_files
+from ..control_plane import control_plane, pod_change, pod_proxy, supplied_files, workloads
 from ..control_plane.pod_design import Supplied
 from ..health import cluster_facts
 from ..membership import tokens
-from ..node import node_name
+from ..node import node_kubelet, node_name
 from ..plan import Options, Plan
 from ..proxy import node_proxy
 from . import first_start, kubeadm_objects
@@ -81,9 +81,10 @@ def _build(result: Plan, asked: Intent, options: Options, interface: network.Int
     def complete_and_read_back(inner: Plan) -> None:
         kubectl = Kubectl()
         node_name.converge(inner)
+        node_kubelet.annotate(inner)
         control_plane.converge(inner, kubectl, asked, options, proxied, kubeadm.cluster_configuration(kubectl))
         # After a restore, the Node has the backup's taints, which may not suit this inventory.
-        _converge_taint(inner, kubectl, complete.get("node_name"), options["schedulable"])
+        workloads.converge(inner, kubectl, options["schedulable"])
 
     result.replan(complete_and_read_back)
 
@@ -134,7 +135,7 @@ def _update(
         return
     proxied = _converge_proxy(result, complete, options, interface, state.load(state.INIT) is not None)
     control_plane.converge(result, kubectl, asked, options, proxied, configuration)
-    _converge_taint(result, kubectl, complete.get("node_name"), options["schedulable"])
+    workloads.converge(result, kubectl, options["schedulable"])
     if "token" in token:
         tokens.ensure(result, kubectl, token["token"], token.get("ttl"))
 
@@ -179,17 +180,3 @@ def _check_running(live: Json, asked: Configuration, has_config: bool) -> Config
     refuse(kubeadm_config.refused_changes(wanted, current, removable).values())
     own = {name: current.get(".".join(path)) for name, (path, _) in INIT_FIELDS.items()}
     return asked.with_defaults({name: value for name, value in own.items() if value is not None})
-
-
-def _converge_taint(result: Plan, kubectl: Kubectl, name: str, schedulable: bool | None) -> None:
-    if schedulable is None:
-        return
-    record = state.load(state.INIT) or {}
-    if f"{INIT}.nodeRegistration.taints" in record.get("fixed", {}):
-        return
-    taints = [taint for node in kubectl.get("node", name) for taint in dig(node, "spec", "taints", default=[])]
-    taint = "{key}:{effect}".format(**CONTROL_PLANE_TAINT)
-    if schedulable and CONTROL_PLANE_TAINT in taints:
-        result.change(f"let workloads run on {name}", partial(kubectl.run, "taint", "node", name, f"{taint}-"))
-    elif not schedulable and CONTROL_PLANE_TAINT not in taints:
-        result.change(f"keep new workloads off {name}", partial(kubectl.run, "taint", "node", name, taint))

@@ -16,7 +16,7 @@ from ..._model.control_plane import flags
 from ..._model.control_plane.static_pod import flags_of
 from ..._model.kubeadm import drift, hand_edits, kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
-from ..._model.releases import version_checks
+from ..._model.releases import images, upgrades, version_checks
 from ..plan import Plan
 from . import kubeadm_upgrade
 
@@ -108,6 +108,9 @@ def check_with_programs(result: Plan, wanted: Json, program: str) -> None:
                 tree[kind] = config_maps.document(kubectl, place)
         kubeadm.validate(tree, program)
     references = kubeadm.images({CLUSTER: tree[CLUSTER]}, program)
+    running = kubeadm.manifest_value("etcd", r"image: \S+:v?([0-9][^@\s]*)")
+    if running and len(etcd.members_if_known()) > 1:
+        result.warnings += filter(None, [upgrades.etcd_warning(running, images.parse(references["etcd"]).tag)])
     for component in static_pods.read_all():
         with collecting(problems):
             given, image = drift.extra_args(tree[CLUSTER], component), references[component.program]

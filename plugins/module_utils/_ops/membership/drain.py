@@ -21,6 +21,8 @@ from ..plan import Options, Plan
 
 # On a node that we cordoned, so that one which somebody else cordoned stays so.
 _MARK = "portside.k8s/cordoned"
+# Its value where the node is drained only for a change of settings, so that the next run may finish that.
+_FOR_CHANGE = "for-a-change"
 _REPLACEMENT_SECONDS = 90
 
 
@@ -32,21 +34,28 @@ def plan(options: Options) -> Plan:
         raise PortsideError(f"node_name: the cluster has no node {name}.")
     if options["state"] == "open":
         if _MARK in dig(nodes[name], "metadata", "annotations", default={}):
-            result.change(f"uncordon {name}", partial(_cordon, kubectl, name, False))
+            result.change(f"uncordon {name}", partial(_cordon, kubectl, name, None))
     elif len(nodes) == 1:
         result.warnings.append(f"{name} is the only node, so its pods have nowhere to go, and keep running.")
         _warn_of_staying(result, name, _pods(kubectl, name, force=True))
     else:
-        converge(result, kubectl, nodes[name], options["timeout"], options["force"])
+        converge(result, kubectl, nodes[name], options["timeout"], options["force"], options["for_change"])
     return result
 
 
-def converge(result: Plan, kubectl: Kubectl, node: Json, timeout: int, force: bool) -> None:
+def finish_change(result: Plan, kubectl: Kubectl, node: Json) -> None:
+    """Uncordon a node that was drained for a change of settings, by a run that was then interrupted."""
+    if dig(node, "metadata", "annotations", _MARK) == _FOR_CHANGE:
+        name = node["metadata"]["name"]
+        result.change(f"uncordon {name}, after an interrupted change", partial(_cordon, kubectl, name, None))
+
+
+def converge(result: Plan, kubectl: Kubectl, node: Json, timeout: int, force: bool, for_change: bool = False) -> None:
     """Cordon the node and evict its pods. With `force`, also those that have no controller."""
     name = node["metadata"]["name"]
     is_ours = _MARK in dig(node, "metadata", "annotations", default={}) or not dig(node, "spec", "unschedulable")
     if not dig(node, "spec", "unschedulable"):
-        result.change(f"cordon {name}", partial(_cordon, kubectl, name, True))
+        result.change(f"cordon {name}", partial(_cordon, kubectl, name, _FOR_CHANGE if for_change else "true"))
     pods = _pods(kubectl, name, force=True)
     if not force:
         _warn_of_staying(result, name, pods)
@@ -54,7 +63,7 @@ def converge(result: Plan, kubectl: Kubectl, node: Json, timeout: int, force: bo
         _warn_of_losses(result, name, moving)
         result.change(f"evict {len(moving)} pods from {name}")
         result.not_checked.append("whether the disruption budgets let those pods go")
-    with result.on_failure(lambda _: _cordon(kubectl, name, False) if is_ours else None):
+    with result.on_failure(lambda _: _cordon(kubectl, name, None) if is_ours else None):
         result.then(partial(_evict_all, kubectl, name, timeout, force))
 
 
@@ -86,8 +95,9 @@ def _warn_of_losses(result: Plan, name: str, pods: list[Json]) -> None:
         ]
 
 
-def _cordon(kubectl: Kubectl, name: str, is_closed: bool) -> None:
-    patch = {"metadata": {"annotations": {_MARK: "true" if is_closed else None}}, "spec": {"unschedulable": is_closed}}
+def _cordon(kubectl: Kubectl, name: str, mark: str | None) -> None:
+    """Cordon the node with this mark, or with None, uncordon it."""
+    patch = {"metadata": {"annotations": {_MARK: mark}}, "spec": {"unschedulable": bool(mark)}}
     kubectl.patch(patch, "node", name)
 
 

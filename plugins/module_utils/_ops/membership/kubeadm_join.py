@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from ..._host.control_plane import static_pods
+from ..._host.control_plane import etcd, static_pods
 from ..._host.kubeadm import kubeadm
 from ..._host.node import kubelet, this_node
 from ..._host.system import commands, files, network, state, systemd
@@ -14,11 +14,11 @@ from ..._model.base.errors import PortsideError, remove_node_command
 from ..._model.base.values import Json, dig, merged, nest, option
 from ..._model.control_plane.components import APISERVER
 from ..._model.kubeadm import kubeadm_config
-from ..._model.kubeadm.kubeadm_config import JOIN, JOIN_FIELDS, Configuration
+from ..._model.kubeadm.kubeadm_config import CLUSTER, JOIN, JOIN_FIELDS, Configuration
 from ..._model.node import kubelet_rules, labels_and_taints, node_labelling
 from ..._model.proxy.proxy import ProxySettings
 from ..._model.releases import version_checks
-from ..node import node_name
+from ..node import node_kubelet, node_name
 from ..plan import Options, Plan
 from ..proxy import node_proxy
 from . import handover
@@ -72,6 +72,7 @@ def plan(options: Options) -> Plan:
         if taints:
             result.then(partial(_claim_taints, name, taints))
         result.replan(node_name.converge)
+        result.replan(node_kubelet.annotate)
         result.replan(store_proxy)  # only a member may read the cluster's CIDRs
     return result
 
@@ -100,6 +101,8 @@ def _claim_taints(name: str, taints: list[Json]) -> None:
 def _plan_join(result: Plan, asked: Configuration, interface: network.Interface, given: Json | None) -> None:
     tree = kubeadm.with_timeouts(kubeadm_config.for_join(asked, interface.node_ip), JOIN)
     is_control_plane = "controlPlane" in tree[JOIN]
+    data = dig(given, "fixed", f"{CLUSTER}.etcd.local.dataDir", default=etcd.DEFAULT_FOLDER)
+    tree = kubeadm.tolerating_lost_found(tree, JOIN, [data, str(kubeadm.MANIFESTS)])
     # A dry run has no credentials, as making them would be a change.
     needed = () if dig(tree, JOIN, "discovery", "file") else ("endpoint", "token")
     missing = [name for name in needed if not asked.get(name)]

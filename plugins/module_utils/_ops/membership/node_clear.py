@@ -11,7 +11,7 @@ from ..._host.control_plane import etcd, static_pods
 from ..._host.kubeadm import claims, kubeadm
 from ..._host.node import cni_files, kubelet
 from ..._host.releases import programs
-from ..._host.system import commands, files, network, state, systemd
+from ..._host.system import commands, files, network, processes, state, systemd
 from ..._model.base.values import dig
 from ..._model.control_plane import components, encryption, pod_files, pod_proxy
 from ..._model.kubeadm.kubeadm_config import CLUSTER
@@ -92,16 +92,17 @@ def leave_cluster(result: Plan) -> None:
 
 
 def plan_removal(result: Plan, path: str) -> None:
-    """Remove the path, after unmounting what is mounted inside it."""
+    """Remove the path, after unmounting what is mounted inside it. A link to a folder stays, and that is emptied."""
+    is_link = files.is_folder(path) and files.link_target(path) is not None
 
     def remove() -> None:
         # A volume that is still mounted holds somebody's data. If it does not let go, we stop.
         for point in files.mounts_below(path):
             commands.run("umount", point)
-        files.remove(path)
+        (files.empty if is_link else files.remove)(path)
 
     if files.is_taken(path):
-        result.change(f"remove {path}", remove)
+        result.change(f"{'empty' if is_link else 'remove'} {path}", remove)
 
 
 def _files_of_others() -> list[str]:
@@ -146,6 +147,11 @@ def _plan_network(result: Plan, networks: list[str]) -> None:
     for name in dict.fromkeys(registry.of_all("interfaces")):
         if name in network.links():
             result.change(f"remove the interface {name}", partial(network.delete_link, name))
+    for add_on in (each for each in registry.ADD_ONS.values() if any(map(files.exists, each.paths))):
+        for name in sorted(set(add_on.addressed_interfaces) & set(network.links())):
+            result.change(f"remove the addresses of {name}", partial(network.delete_addresses, name))
+        for protocol, daemon in add_on.route_protocols.items():
+            result.change(f"remove the routes of {add_on.title}", partial(_remove_routes, protocol, daemon))
     for destination in network.routes(bridge.ROUTE_PROTOCOL):
         action = partial(network.delete_route, destination, bridge.ROUTE_PROTOCOL)
         result.change(f"remove the route to {destination}", action)
@@ -154,6 +160,12 @@ def _plan_network(result: Plan, networks: list[str]) -> None:
     if network.cluster_rules(networks):
         result.change("remove the cluster's packet-filter rules")
     result.then(partial(network.remove_cluster_rules, networks))
+
+
+def _remove_routes(protocol: str, daemon: str) -> None:
+    """Remove that protocol's routes, unless its daemon still runs. The pods are gone, so that is the host's own."""
+    if not processes.named(daemon):
+        network.delete_routes(protocol)
 
 
 def _forget() -> None:

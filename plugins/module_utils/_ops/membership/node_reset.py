@@ -15,7 +15,7 @@ from ..._model.base.errors import remove_node_command
 from ..._model.control_plane import quorum
 from .. import firewall
 from ..control_plane import floating_address, supplied_files
-from ..node import containerd, hosts_entry, kernel, registry_mirrors
+from ..node import containerd, debugging, hosts_entry, kernel, node_kubelet, packet_rules, registry_mirrors, swap
 from ..plan import Options, Plan
 from ..ports import source_ports
 from ..proxy import node_proxy
@@ -43,16 +43,19 @@ def plan(options: Options) -> Plan:
         result.then(lock.remove)
         return result  # neither a member nor prepared by us
 
+    packet_rules.remove(result)
     _plan_services(result, own_containerd)
     firewall.remove(result)
     if own_containerd:
         _plan_containerd_data(result)
     _plan_programs(result)
     supplied_files.drop(result, [])
-    result.remove(kernel.MODULES_FILE)
-    result.remove(kernel.SYSCTL_FILE)
+    debugging.remove(result)
+    node_kubelet.remove(result)
+    for path in kernel.FILES:
+        result.remove(path)
     source_ports.remove(result)
-    kernel.allow_swap(result)
+    swap.allow(result)
     hosts_entry.remove(result)
 
     result.change("remove the proxy settings")
@@ -84,6 +87,7 @@ def _plan_services(result: Plan, own_containerd: bool) -> None:
             result.stop_and_disable(unit)
             result.give_back(systemd.UNITS / unit)
     result.remove(containerd.REVISION_DROP_IN)
+    result.remove(containerd.LIMITS_DROP_IN)
     registry_mirrors.converge(result, {})
     if result.give_back(containerd.CONFIGURATION) and not own_containerd:
         result.change(f"restart {containerd.UNIT}", partial(systemd.restart, containerd.UNIT))

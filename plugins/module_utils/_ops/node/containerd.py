@@ -20,6 +20,9 @@ from ..plan import Plan
 UNIT = "containerd.service"
 CONFIGURATION = containerd_config.CONFIGURATION
 REVISION_DROP_IN = systemd.UNITS / f"{UNIT}.d/portside-revision.conf"
+# Sorts first, so that a drop-in of the user's wins.
+LIMITS_DROP_IN = systemd.UNITS / f"{UNIT}.d/00-portside-limits.conf"
+_LEAST_OPEN_FILES = 65535
 DATA_FOLDER = "/var/lib/containerd"
 _REVISION = "PORTSIDE_REVISION"
 
@@ -93,7 +96,10 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
             _validate(text, asked.extra)
         result.take_over(CONFIGURATION)
     # The daemon carries the revision that it started with, so a run that died before its restart is finished.
-    revision = digest(f"{asked.version}\n{units.CONTAINERD}\n{containerd_config.for_revision(text)}")
+    limits = units.OPEN_FILES if _needs_limits() else ""
+    if limits:
+        result.file(LIMITS_DROP_IN, limits)
+    revision = digest(f"{asked.version}\n{units.CONTAINERD}{limits}\n{containerd_config.for_revision(text)}")
     drop_in = f"{units.HEADER}[Service]\nEnvironment={_REVISION}={revision}\n"
     wanted: dict[str, files.File] = {
         CONFIGURATION: {"text": text, "mode": 0o600},  # it may hold registry credentials
@@ -110,6 +116,14 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
     rewritten, _ = (result.file(path, file["text"], file["mode"], _shown) for path, file in wanted.items())
     if asked.reinstalled or rewritten or (running or {}).get(_REVISION) != revision or _mismatch(asked.uses_systemd):
         result.change(f"{'restart' if running else 'start'} {UNIT}", partial(_restart, asked.uses_systemd))
+
+
+def _needs_limits() -> bool:
+    """Whether pods would get too few open files from the unit alone. Some distributions' units allow enough."""
+    if files.exists(LIMITS_DROP_IN):
+        return True
+    soft = systemd.show(UNIT, "LimitNOFILESoft")
+    return origin() != "package" or (soft.isdigit() and int(soft) < _LEAST_OPEN_FILES)
 
 
 def _shown(text: str) -> str:

@@ -24,7 +24,9 @@ def converge(result: Plan, pause_image: str, is_pause_chosen: bool, extra: Json,
     with about('containerd is "existing"'):
         _check_service(version)
         with about(CONFIGURATION):
-            wanted = containerd_adoption.adopted(_users_configuration(), version, pause_image, is_pause_chosen, extra)
+            wanted = containerd_adoption.adopted(
+                _users_configuration(), version, pause_image, is_pause_chosen, extra, has_mirrors
+            )
         dumped = toml.read(containerd.dump(containerd_config.render(wanted), f"{CONFIGURATION} with containerd_config"))
         refuse(containerd_adoption.problems(wanted, dumped, has_mirrors))
     uses_systemd = containerd_adoption.uses_systemd(containerd_adoption.runtime_section(dumped))

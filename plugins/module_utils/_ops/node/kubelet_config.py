@@ -14,7 +14,7 @@ from ..._model.base.errors import PortsideError, refuse
 from ..._model.base.values import Edits, Json
 from ..._model.kubeadm import drift, hand_edits, kubeadm_config, overrides, owned_fields
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS, KUBELET, Configuration
-from ..._model.node import kubelet_rules
+from ..._model.node import kubelet_rules, node_fields
 from .. import transaction
 from ..plan import Options, Plan
 
@@ -22,12 +22,14 @@ from ..plan import Options, Plan
 _API_SECONDS = 20
 
 
-def _restart(wanted: transaction.State, trusted: bool) -> None:
+def restart(wanted: transaction.State, trusted: bool) -> None:
+    if wanted.get("clears_state"):
+        kubelet.forget_assignments()
     systemd.restart(kubelet.UNIT)
     kubelet.await_healthy(wanted["tolerated"], trusted, wanted.get("seconds", kubelet.STEADY_SECONDS))
 
 
-SUBJECT = transaction.Subject(claims.KUBELET_PART, "kubelet configuration", _restart)
+SUBJECT = transaction.Subject(claims.KUBELET_PART, "kubelet configuration", restart)
 
 
 def plan(options: Options) -> Plan:
@@ -74,7 +76,7 @@ def _patch(result: Plan, patch: Json) -> None:
 
 def warn_of_lost_fields(result: Plan, paths: Iterable[Sequence[str]], edits: Edits) -> None:
     """Name those of these fields, which the module set on this node, that the edits change."""
-    old, node = _read(), kubeadm.node_name()
+    old, node = read_file(), kubeadm.node_name()
     new = values.patched(old, edits)
     for path in sorted(set(map(tuple, paths))):
         before, after = values.dig(old, *path), values.dig(new, *path)
@@ -93,7 +95,7 @@ def converge(
 
     The ConfigMap goes from `stored` to `new_stored` once it runs.
     """
-    path, old = kubelet.CONFIGURATION, _read()
+    path, old = kubelet.CONFIGURATION, read_file()
     new = values.patched(old, edits)
     old_fixed, new_fixed = (Configuration({KUBELET: each}, INIT_FIELDS).fixed() for each in (old, new))
     refuse(kubeadm_config.refused_changes(new_fixed, old_fixed, old_fixed).values())
@@ -105,20 +107,29 @@ def converge(
         transaction.plan_commit(result, SUBJECT, {**do, "claims": owned})
         return False
     kubelet.check(documents.dump(new))
-    tolerated = kubelet.bad_conditions()
-    moves_limits = any(re.search("^eviction|Reserved$", path[0]) for path in values.differing_paths(old, new))
-    seconds = kubelet.PRESSURE_SECONDS if moves_limits else kubelet.STEADY_SECONDS
+    back, forth = restarts(result, *(values.merged(each, kubelet.own_fields()) for each in (old, new)))
     file = files.File(text=documents.dump(new), mode=files.mode(path))
     transaction.plan(
         result,
         SUBJECT,
-        {**undo, "files": transaction.on_disk([path]), "claims": claims.load(SUBJECT.name), "tolerated": tolerated},
-        {**do, "files": {path: file}, "claims": owned, "tolerated": tolerated, "seconds": seconds},
+        {**undo, **back, "files": transaction.on_disk([path]), "claims": claims.load(SUBJECT.name)},
+        {**do, **forth, "files": {path: file}, "claims": owned},
     )
     return True
 
 
-def _read() -> Json:
+def restarts(result: Plan, old: Json, new: Json) -> tuple[transaction.State, transaction.State]:
+    """How the kubelet restarts on the way back to its old configuration, and on the way to the new one.
+
+    The result says which of the changed fields need a drained node.
+    """
+    result.returns["needs_drain"] = fields = node_fields.needing_empty_node(old, new)
+    moves_limits = any(re.search("^eviction|Reserved$", path[0]) for path in values.differing_paths(old, new))
+    back = transaction.State(tolerated=kubelet.bad_conditions(), clears_state=bool(fields))
+    return back, {**back, "seconds": kubelet.PRESSURE_SECONDS if moves_limits else kubelet.STEADY_SECONDS}
+
+
+def read_file() -> Json:
     path = kubelet.CONFIGURATION
     for found in documents.read(files.read(path) or ""):
         return found

@@ -11,6 +11,7 @@ from ..._model.base import values
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json
 from ..._model.node import node_labelling
+from ..membership import drain
 from ..plan import Options, Plan
 
 _ATTEMPTS = 5
@@ -51,6 +52,7 @@ def _plan(result: Plan, kubectl: Kubectl, nodes: dict[str, Json], wanted: dict[s
         if new != old:
             write = partial(_write, kubectl, nodes[name], request)
             result.change(f"update the labels and taints of {name}", write, values.pretty(old), values.pretty(new))
+        drain.finish_change(result, kubectl, nodes[name])
 
 
 def _write(kubectl: Kubectl, node: Json, request: node_labelling.Request) -> None:

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 from ..._host.kubeadm import kubeadm
 from ..._host.node import kubelet, this_node
 from ..._host.proxy import packages
 from ..._host.releases import programs, staging
-from ..._host.system import commands, machine, state, systemd
+from ..._host.system import commands, machine, state
 from ..._model.base import addresses, units, urls, values
 from ..._model.base.errors import UPGRADE, PortsideError, about, refuse
 from ..._model.base.values import option
 from ..._model.health.facts import Machine
-from ..._model.node import containerd_config, host_rules
+from ..._model.node import containerd_config, host_rules, kernel_settings, node_fields
 from ..._model.ports import ports
 from ..._model.proxy import mirrors
 from ..._model.proxy.proxy import ProxySettings
@@ -27,7 +25,19 @@ from .. import firewall
 from ..plan import Options, Plan
 from ..ports import source_ports
 from ..proxy import node_proxy
-from . import containerd, existing_containerd, hosts_entry, kernel, node_name, registry_mirrors, selinux
+from . import (
+    containerd,
+    debugging,
+    existing_containerd,
+    hosts_entry,
+    kernel,
+    node_kubelet,
+    node_name,
+    packet_rules,
+    registry_mirrors,
+    selinux,
+    swap,
+)
 
 BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl", "python3-yaml")
 _PACKAGED = ("containerd", "runc")
@@ -47,9 +57,10 @@ def plan(options: Options) -> Plan:
     name, interface = this_node.identity(
         option(options, "node_name", addresses.node_name), option(options, "node_address", addresses.node_address)
     )
-    for package in options["extra_packages"]:
-        if not re.fullmatch(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]", package):
-            raise PortsideError(f'extra_packages: "{package}" is not the name of a package.')
+    extra_packages = values.required(options, "extra_packages", kernel_settings.packages)
+    sysctls = option(options, "sysctls", kernel_settings.sysctls) or {}
+    modules = option(options, "kernel_modules", kernel_settings.modules) or []
+    fields = option(options, "kubelet_config", node_fields.parse)
     node_ports = option(options, "node_port_range", ports.node_ports)
     behind_firewall = firewall.node_of(options["firewall_for"], node_ports) if options["firewall"] == "open" else None
     host = machine.facts()
@@ -61,19 +72,23 @@ def plan(options: Options) -> Plan:
             source = "the host" if options["containerd"] == "existing" else "the distribution"
             result.warnings.append(f"{component} comes from {source}, so versions and checksums do not apply to it.")
     needs_package = not upstream and containerd.origin() is None
-    missing = packages.missing([*BASE_PACKAGES, *selinux.packages(), *options["extra_packages"]])
+    missing = packages.missing([*BASE_PACKAGES, *selinux.packages(), *extra_packages])
+    missing += filter(None, [machine.missing_modules_package([*host_rules.MODULES, *modules])])
     missing += ["containerd"] if needs_package else []
     needed = downloads_for(version, chosen, options["containerd"])
     downloads = [each for each in needed if not programs.is_current(each, pinned)]
     hosts_entry.converge(result, name, interface.address)  # first, as package scripts look the host's name up too
-    _plan_installs(result, missing, downloads, pinned, node_proxy.for_one_call(options))
+    settings = node_proxy.for_one_call(options)
+    _plan_installs(result, missing, downloads, pinned, settings)
     selinux.converge(result, bool(missing or downloads))
     if behind_firewall:
         firewall.converge(result, behind_firewall)
-    kernel.converge(result, [each.name for each in interface.per_family if addresses.family(each.address) == 6])
+    kernel.converge(
+        result, [each.name for each in interface.per_family if addresses.family(each.address) == 6], sysctls, modules
+    )
     if node_ports:
         source_ports.converge(result, node_ports)
-    kernel.converge_swap(result, options["swap"])
+    swap.converge(result, options["swap"])
     if registries is not None:
         registry_mirrors.converge(result, registries)
 
@@ -81,7 +96,7 @@ def plan(options: Options) -> Plan:
         containerd.converge(inner, containerd.installed_version(), pause_image, extra)
 
     if upstream:
-        _plan_unit(result, containerd.UNIT, units.CONTAINERD)
+        result.unit(containerd.UNIT, units.CONTAINERD)
         reinstalled = any(download.component == "containerd" for download in downloads)
         containerd.converge(result, chosen["containerd"], pause_image, extra, reinstalled)
     elif options["containerd"] == "existing":
@@ -91,13 +106,21 @@ def plan(options: Options) -> Plan:
     else:
         configure_packaged(result)
     node_name.converge(result)
-    _plan_kubelet(result)
+    fields = kubelet.own_fields() if fields is None else fields
+    node_kubelet.converge(
+        result, node_kubelet.with_resolver(result, fields, interface.address) if options["pod_resolver"] else fields
+    )
+    packet_rules.converge(result, options["cni"])
+    if options["crictl"]:
+        debugging.converge_crictl(result, versions.crictl(version, chosen, machine.architecture()), pinned, settings)
+    if options["control_plane"]:
+        debugging.converge_for_control_plane(result)
     return result
 
 
 def downloads_for(version: str, chosen: Mapping[str, str], containerd_origin: str) -> list[Download]:
     """What this host needs from upstream. containerd and runc are among it only if containerd comes from there."""
-    everything = versions.downloads(version, chosen, machine.architecture())
+    everything = versions.downloads(version, chosen, machine.architecture(), machine.glibc())
     return [each for each in everything if containerd_origin == "upstream" or each.component not in _PACKAGED]
 
 
@@ -105,18 +128,7 @@ def name_replaced_programs(result: Plan, downloads: list[Download]) -> None:
     """Name somebody else's programs that the downloads replace. Installing them makes the backups."""
     for path in (path for download in downloads for path in programs.foreign_files(download)):
         result.change(f"back up {path} to {state.backup_of(path)}")
-        _warn_of_replacement(result, path)
-
-
-def _warn_of_replacement(result: Plan, path: str | Path) -> None:
-    result.warnings.append(f"{path} is not ours. It is kept as {state.backup_of(path)}, and a reset puts it back.")
-
-
-def _plan_unit(result: Plan, unit: str, text: str) -> bool:
-    path = systemd.UNITS / unit
-    if result.take_over(path, keep_link=True):
-        _warn_of_replacement(result, path)
-    return result.file(path, text)
+        result.warn_of_replacement(path)
 
 
 def _check_host(host: Machine, version: str, containerd_origin: str) -> None:
@@ -167,12 +179,5 @@ def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str,
         staging.clear()
         if installing:
             installing.result()
-    if any(download.component == "runc" for download in downloads):
-        commands.run("runc", "--version")  # one that cannot run would otherwise show as a time-out of kubeadm
-
-
-def _plan_kubelet(result: Plan) -> None:
-    unit_changed = _plan_unit(result, kubelet.UNIT, units.KUBELET)
-    result.enable(kubelet.UNIT, starts_next=not kubeadm.is_member())
-    if kubeadm.is_member() and (unit_changed or not systemd.is_active(kubelet.UNIT)):
-        result.change(f"restart {kubelet.UNIT}", partial(systemd.restart, kubelet.UNIT))
+    for download in (each for each in downloads if each.component in _PACKAGED):
+        commands.run(download.component, "--version")  # one that cannot run would otherwise show as a time-out

@@ -32,4 +32,4 @@ def limits(settings: ProxySettings) -> list[str]:
 
 def _dnf_files(settings: ProxySettings) -> dict[str, dnf_files.File]:
     found = {str(path): dnf_files.File(files.read(path) or "", files.mode(path)) for path in dnf.configuration_files()}
-    return {path: dnf_files.with_proxy(file, settings) for path, file in found.items()}
+    return {path: dnf_files.with_proxy(file, settings, dnf.subscribed()) for path, file in found.items()}

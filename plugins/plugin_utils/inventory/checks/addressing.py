@@ -10,7 +10,6 @@ from ....module_utils._addons import registry
 from ....module_utils._model.base import addresses
 from ....module_utils._model.base.addresses import as_address, by_family, within
 from ....module_utils._model.base.errors import PREFIX
-from ....module_utils._model.base.values import Json
 from ....module_utils._model.control_plane.flags import Flags
 from ....module_utils._model.kubeadm import address_plan
 from ....module_utils._model.proxy import proxy
@@ -26,7 +25,7 @@ def check(inventory: Inventory, manager_flags: Flags) -> None:
     cluster, problems = inventory.cluster, inventory.problems
     pods, services = cluster["pod_cidr"], cluster["service_cidr"]
     problems.extend(address_plan.problems(pods, services, manager_flags, len(inventory.hosts)))
-    _check_room_for_pods(cluster, manager_flags, problems)
+    _check_room_for_pods(inventory, manager_flags)
     taken = address_plan.named(pods, services)
     if cluster["node_cidrs"]:
         _check_node_cidrs(inventory, taken)
@@ -47,10 +46,13 @@ def _containing(networks: dict[str, str], address: str) -> list[str]:
     return [name for name, cidr in networks.items() if within(address, [cidr])]
 
 
-def _check_room_for_pods(cluster: Json, manager_flags: Flags, problems: Problems) -> None:
+def _check_room_for_pods(inventory: Inventory, manager_flags: Flags) -> None:
     """Refuse nodes without the subnet that the CNI needs, and warn of an IPv4 one that is smaller than maxPods."""
     length = address_plan.node_prefix_length(4, manager_flags)
-    most = cluster["kubelet_config"].get("maxPods") or _USUAL_MAX_PODS
+    cluster, problems = inventory.cluster, inventory.problems
+    shared = cluster["kubelet_config"].get("maxPods") or _USUAL_MAX_PODS
+    most = max(own["node_kubelet_config"].get("maxPods") or shared for own in inventory.hosts.values())
+    name = "kubelet_config" if most == shared else "node_kubelet_config"
     network = registry.POD_NETWORKS.get(cluster["cni"])
     if not network or not network.uses_node_subnets:
         return
@@ -62,7 +64,7 @@ def _check_room_for_pods(cluster: Json, manager_flags: Flags, problems: Problems
     if 4 in by_family(cluster["pod_cidr"]) and length and length <= 30 and (room := 2 ** (32 - length) - 3) < most:
         problems.warn(
             f"A node's /{length} of {PREFIX}pod_cidr has addresses for {room} pods, and its kubelet takes {most}. "
-            f"Lower maxPods in {PREFIX}kubelet_config, or the controller manager's node-cidr-mask-size-ipv4."
+            f"Lower maxPods in {PREFIX}{name}, or the controller manager's node-cidr-mask-size-ipv4."
         )
 
 

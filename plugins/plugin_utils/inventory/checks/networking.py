@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from ipaddress import ip_network
 
 from ....module_utils._addons import registry
+from ....module_utils._addons.description import AddOn
+from ....module_utils._addons.gateway_api import description as gateway_api
 from ....module_utils._addons.traefik import manifest as traefik
 from ....module_utils._addons.traefik import options as ingress
 from ....module_utils._addons.traefik import pod_limits
@@ -19,6 +22,8 @@ from ....module_utils._model.ports import placeholders, ports
 from ..inventory import Inventory
 from ..problems import Problems
 from ..settings import SETTINGS
+
+_LEAST_IPV6_MTU = 1280
 
 
 def public_ports(cluster: Json) -> list[int]:
@@ -36,6 +41,7 @@ def reserved_ports(inventory: Inventory) -> list[int]:
     """The ports that no Service may get: the user's, those of SSH, and the add-ons' health ports."""
     cluster = inventory.cluster
     of_add_ons = [port for each in registry.chosen(cluster) for port in each.health_ports]
+    of_add_ons += [int(port) for _, port in registry.further_ports(cluster)]
     needed = {*inventory.ssh_ports, *of_add_ons} - {*ports.CLUSTER_PORTS}
     return sorted({*cluster["node_port_reserved"], *(needed - set(public_ports(cluster)))})
 
@@ -63,14 +69,14 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
     cluster, first = inventory.cluster, facts[inventory.control_plane]
     node_addresses = [address for own in facts.values() for address in own["addresses"]]
     problems.extend(address_plan.node_address_problems(cluster["pod_cidr"], cluster["service_cidr"], node_addresses))
+    chosen = registry.chosen(cluster)
     for host, own in facts.items():
         for address, network in zip(own["addresses"], own["networks"]):
             if cluster["node_cidrs"] and not addresses.within(address, cluster["node_cidrs"]):
                 problems.add(f"{PREFIX}node_cidrs does not hold its network {network}. Add it.", host)
-            if cluster["cni"] == "bridge" and first["networks"] and not addresses.within(address, first["networks"]):
-                wanted = " and ".join(first["networks"])
-                problems.add(f'{PREFIX}cni "bridge" needs every node in {wanted}. Choose flannel.', host)
         check_same_cni(cluster, own, first, problems)
+        for add_on in chosen:
+            problems.extend(_of_network(add_on, cluster, own, first), host=host)
         if shortage := ports.source_port_shortage(cluster["node_port_range"], **own["source_ports"]):
             problems.add(f"{PREFIX}node_port_range: {shortage}", host)
         for name, port in zip(("http", "https"), public_ports(cluster)):
@@ -80,6 +86,26 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
                     f"Stop that program, or change {PREFIX}ingress_{name}_port.",
                     host,
                 )
+
+
+def _of_network(add_on: AddOn, cluster: Json, own: NodeFacts, first: NodeFacts) -> Iterator[str]:
+    """A sentence for each reason why this pod network cannot work on that host."""
+    if not (network := add_on.network):
+        return
+    is_apart = first["networks"] and not all(addresses.within(each, first["networks"]) for each in own["addresses"])
+    if network.needs_one_subnet and is_apart:
+        wanted = " and ".join(first["networks"])
+        if add_on.name == "flannel":
+            yield f"{PREFIX}flannel_backend {cluster['flannel_backend']} needs every node in {wanted}. Choose vxlan."
+        else:
+            yield f'{PREFIX}cni "{add_on.name}" needs every node in {wanted}. Choose flannel.'
+    if own["mtu"] and (cluster["cni_mtu"] or 0) > (most := own["mtu"] - network.overhead):
+        yield (
+            f"{PREFIX}cni_mtu is {cluster['cni_mtu']}, and with the MTU {own['mtu']} of its interface, "
+            f"{add_on.title} passes at most {most}. Write that, or less."
+        )
+    if own["role"] and (reason := add_on.refuses_change(cluster, own["leftovers"]["interfaces"])):
+        yield reason
 
 
 def check_same_cni(cluster: Json, own: NodeFacts, first: NodeFacts, problems: Problems) -> None:
@@ -100,6 +126,8 @@ def _check_ingress(inventory: Inventory) -> None:
         cluster["ingress_extra_args"], cluster["ingress_gateway_api"], objects
     ):
         (problems.add if is_sure else problems.warn)(f"{PREFIX}ingress_extra_args: {sentence}")
+    if cluster["ingress_gateway_api"] and (reason := gateway_api.too_old(cluster["versions"])):
+        problems.add(f"{PREFIX}versions: {reason}")
     # The kubelet and kubeadm set labels too.
     wanted = {key: value for key, value in cluster["ingress_node_selector"].items() if "kubernetes.io/" not in key}
     if not any(wanted.items() <= own["node_labels"].items() for own in inventory.hosts.values()):
@@ -119,6 +147,12 @@ def _check_cni(cluster: Json, problems: Problems) -> None:
             f"{PREFIX}cluster_config has proxy.disabled, and with {PREFIX}cni {cluster['cni']} no Service works "
             f"without kube-proxy. Remove that, or bring a network that replaces it, with {PREFIX}cni: manifests."
         )
+    if cluster["cni_mtu"] and cluster["cni"] not in registry.POD_NETWORKS:
+        problems.add(f"{PREFIX}cni_mtu would be ignored with {PREFIX}cni {cluster['cni']}. Set it in your own network.")
+    if 6 in addresses.by_family(cluster["pod_cidr"]) and (cluster["cni_mtu"] or _LEAST_IPV6_MTU) < _LEAST_IPV6_MTU:
+        problems.add(f"{PREFIX}cni_mtu is {cluster['cni_mtu']}, and IPv6 needs {_LEAST_IPV6_MTU}. Write that, or more.")
+    if cluster["cni"] != "flannel" and cluster["flannel_backend"] != SETTINGS["flannel_backend"].default:
+        problems.add(f"{PREFIX}flannel_backend would be ignored with {PREFIX}cni {cluster['cni']}. Remove it.")
     if cluster["cni"] == "manifests" and not cluster["cni_manifests"]:
         problems.add(f'{PREFIX}cni is "manifests", and {PREFIX}cni_manifests is empty. List them, or choose none.')
     if cluster["cni"] != "manifests" and cluster["cni_manifests"]:

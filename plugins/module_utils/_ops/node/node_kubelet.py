@@ -1,0 +1,95 @@
+"""The kubelet's unit, and the fields that this node has beside the cluster's.
+
+They are in a file that the kubelet lays over kubeadm's, so they hold from its first start, and no upgrade drops them.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ..._host.kubeadm import kubeadm
+from ..._host.node import kubelet
+from ..._host.system import files, systemd
+from ..._model.base import masking, units, values
+from ..._model.base.errors import about
+from ..._model.base.values import Json
+from ..._model.kubeadm import kubeadm_config
+from ..._model.kubeadm.kubeadm_config import KUBELET
+from ..._model.node import node_fields, pod_resolver
+from .. import transaction
+from ..plan import Plan
+from . import kubelet_config
+
+SUBJECT = transaction.Subject("node-kubelet", "kubelet configuration of this node", kubelet_config.restart)
+
+
+def with_resolver(result: Plan, fields: Json, node_address: str) -> Json:
+    """The fields, with a resolv.conf of ours if pods cannot use the host's."""
+    own = files.read(pod_resolver.HOSTS_OWN) or ""
+    # kubeadm chooses between the two in this way.
+    has_resolved = files.exists(pod_resolver.OF_RESOLVED) and systemd.is_active("systemd-resolved.service")
+    text = pod_resolver.replacement(
+        files.read(pod_resolver.OF_RESOLVED) or "" if has_resolved else own, own, node_address
+    )
+    if text is None or "resolvConf" in fields:
+        return fields
+    result.file(pod_resolver.FILE, text)
+    return {**fields, "resolvConf": pod_resolver.FILE}
+
+
+def converge(result: Plan, fields: Json) -> None:
+    transaction.after_recovery(result, [SUBJECT], partial(_converge, fields=fields))
+
+
+def annotate(result: Plan) -> None:
+    """Name this node's own fields on its Node, for whoever compares its kubelet with the cluster's ConfigMap."""
+    if wanted := node_fields.names(kubelet.own_fields()):
+        _annotate(result, wanted)
+
+
+def remove(result: Plan) -> None:
+    for path in (kubelet.OWN_FIELDS, pod_resolver.FILE):
+        result.remove(path)
+    result.then(partial(files.prune, units.KUBELET_FOLDER))
+
+
+def _converge(result: Plan, fields: Json) -> None:
+    path, old, is_member = systemd.UNITS / kubelet.UNIT, kubelet.own_fields(), kubeadm.is_member()
+    unit, text = units.kubelet(bool(fields)), kubeadm_config.render({KUBELET: fields})
+    if is_member and fields != old and units.is_ours(files.read(path)):
+        _change(result, old, fields, unit)
+    else:
+        if fields:
+            result.file(kubelet.OWN_FIELDS, text, 0o600, shown=lambda _: values.pretty(masking.tree(fields)))
+        if (result.unit(kubelet.UNIT, unit) or not systemd.is_active(kubelet.UNIT)) and is_member:
+            result.change(f"restart {kubelet.UNIT}", partial(systemd.restart, kubelet.UNIT))
+    result.enable(kubelet.UNIT, starts_next=not is_member)
+    # The file outlasts its fields, so that a node which never had any need not ask the cluster.
+    if fields or files.exists(kubelet.OWN_FIELDS):
+        _annotate(result, node_fields.names(fields))
+
+
+def _change(result: Plan, old: Json, new: Json, unit: str) -> None:
+    """Restart a running kubelet with other fields, and go back if the node does not stay healthy."""
+    path, text, shared = (
+        str(systemd.UNITS / kubelet.UNIT),
+        kubeadm_config.render({KUBELET: new}),
+        kubelet_config.read_file(),
+    )
+    with about("node_kubelet_config"):
+        kubelet.check(files.read(kubelet.CONFIGURATION) or "", own=text)
+    result.document(f"restart the kubelet with {kubelet.OWN_FIELDS}", old, new)
+    wanted: dict[str, files.File] = {
+        kubelet.OWN_FIELDS: {"text": text, "mode": 0o600},
+        path: {"text": unit, "mode": 0o644},
+    }
+    back, forth = kubelet_config.restarts(result, values.merged(shared, old), values.merged(shared, new))
+    transaction.plan(result, SUBJECT, {**back, "files": transaction.on_disk(wanted)}, {**forth, "files": wanted})
+
+
+def _annotate(result: Plan, wanted: list[str]) -> None:
+    node = kubelet.own_object("node")
+    if node and node_fields.annotated(node) != wanted:
+        patch = {"metadata": {"annotations": {node_fields.ANNOTATION: ",".join(wanted) or None}}}
+        write = partial(kubelet.own_kubectl().patch, patch, "node", kubeadm.node_name())
+        result.change("name the node's own fields of the kubelet in an annotation", write)
