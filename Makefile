@@ -39,7 +39,7 @@ test-life: lab-requirements setup ## One cluster's life in the lab: built by rel
 	$(MOLECULE_TEST) --scenario-name life
 
 test-scenario test-all: export PORTSIDE_TEST_ALL := 1
-test-scenario: lab-requirements setup ## One Molecule scenario with its slow tests, as in SCENARIO=ha
+test-scenario: lab-requirements setup .venv/newest/ready ## One Molecule scenario with its slow tests, as in SCENARIO=ha
 	$(MOLECULE_TEST) --scenario-name $(or $(SCENARIO),$(error Name a folder of molecule/, as in SCENARIO=ha))
 
 test-all: lab-requirements check ## make check, then every Molecule scenario, both with their slow tests

@@ -40,7 +40,7 @@ options:
     default: true
   kubelet_config:
     description: Fields of a KubeletConfiguration that each node's C(/configz) must show.
-    type: dict
+    type: raw
   node_kubelet_config:
     description: By node name, the fields that it must show over those.
     type: dict
@@ -48,6 +48,9 @@ options:
     description: Seconds to wait for each condition.
     type: int
     default: 300
+  sealed:
+    description: Not for playbooks. The action plugin moves options that may hold a secret into it.
+    type: str
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.override
@@ -92,7 +95,7 @@ verified:
   type: bool
 """
 
-from ..module_utils._module import KUBECONFIG_OPTIONS, OVERRIDE_OPTIONS, PROBE_OPTIONS, Module
+from ..module_utils._module import KUBECONFIG_OPTIONS, OVERRIDE_OPTIONS, PROBE_OPTIONS, SEALED_OPTIONS, Module
 from ..module_utils._ops.health import cluster_verify
 
 OPTIONS = {
@@ -100,9 +103,10 @@ OPTIONS = {
     "spread_dns": {"type": "bool", "default": False},
     "require_network": {"type": "bool", "default": True},
     "wait_timeout": {"type": "int", "default": 300},
-    "kubelet_config": {"type": "dict"},
+    "kubelet_config": {"type": "raw"},
     "node_kubelet_config": {"type": "dict"},
     **PROBE_OPTIONS,
+    **SEALED_OPTIONS,
     **OVERRIDE_OPTIONS,
     **KUBECONFIG_OPTIONS,
 }

@@ -39,6 +39,7 @@ case "$W2 $*" in used*" w2 "*/var/lib/etcd/member*) exit 1;; esac
 """
 HANG = "echo $$ >pid.new; mv pid.new pid; exec sleep 60"
 EVERY_STEP = ["check", "site", "reset"]
+AFTER_FAILURE = ["check", "site", "diagnose", "reset"]
 
 
 class Pipeline:
@@ -102,7 +103,13 @@ def pipeline():
 )
 def test_the_status_is_the_commands_and_the_hosts_are_reset(pipeline, command, status):
     assert pipeline.run("--", *command) == status
-    assert (pipeline.steps, pipeline.left) == (EVERY_STEP, [])
+    assert (pipeline.steps, pipeline.left) == (AFTER_FAILURE if status else EVERY_STEP, [])
+
+
+def test_the_bundle_goes_where_it_is_asked_for_and_its_failure_changes_no_status(pipeline):
+    assert pipeline.run("--bundle=logs.tar.gz", "--", "sh", "-c", "exit 7", DIAGNOSE="exit 2") == 7
+    assert f'"portside_support_bundle": "{pipeline.folder}/logs.tar.gz"' in pipeline.calls[2][-1]
+    assert (pipeline.steps, pipeline.output) == (AFTER_FAILURE, "with_cluster: there is no support bundle.\n")
 
 
 @pytest.mark.parametrize("state", [(), ("--state", "tmp dir/job")])
@@ -119,7 +126,7 @@ def test_each_playbook_gets_the_users_arguments_and_only_the_reset_is_confirmed(
     assert ['"portside_confirm": true' in call[-1] for call in pipeline.calls] == [False, False, True]
 
 
-@pytest.mark.parametrize(("failing", "steps"), [("CHECK", ["check"]), ("SITE", EVERY_STEP)])
+@pytest.mark.parametrize(("failing", "steps"), [("CHECK", ["check"]), ("SITE", AFTER_FAILURE)])
 def test_a_failed_build_is_reset_and_refused_hosts_are_not(pipeline, failing, steps):
     assert pipeline.run("--", "echo", "it ran", **{failing: "exit 2"}) == 125
     assert (pipeline.steps, pipeline.left, "it ran" in pipeline.output) == (steps, [], False)
@@ -131,7 +138,7 @@ def test_a_failed_reset_is_a_failure_and_can_be_tried_again(pipeline, command, s
     assert "admin.conf" not in pipeline.left
     again = ("--state", re.search("NOT RESET.* --state (.*) --clean-up", pipeline.output)[1], "--clean-up")
     assert (pipeline.run(*again, RESET="exit 4"), pipeline.run(*again)) == (125, 0)
-    assert (pipeline.steps, pipeline.left) == ([*EVERY_STEP, "reset", "reset"], [])
+    assert (pipeline.steps, pipeline.left) == ([*(AFTER_FAILURE if status == 7 else EVERY_STEP), "reset", "reset"], [])
 
 
 @pytest.mark.parametrize(

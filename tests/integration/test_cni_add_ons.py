@@ -33,7 +33,7 @@ def flannel(operate, squid, site):
 
 
 def test_flannel_is_fetched_through_the_proxy_and_gets_our_pod_cidr(flannel, sample, client, core):
-    manifest = sample("kube-flannel.yml")
+    manifest = sample("kube-flannel-release.yml")
     assert flannel(manifest)["changed"]
     assert not flannel(manifest, checksum=hashlib.sha256(manifest).hexdigest())["changed"]
     network = json.loads(core.read_namespaced_config_map("kube-flannel-cfg", "kube-flannel").data["net-conf.json"])
@@ -53,7 +53,9 @@ def test_flannel_refuses_another_manifest_a_wrong_checksum_and_a_missing_release
 
 
 def test_flannel_runs_other_images(flannel, sample, client):
-    flannel(sample("kube-flannel.yml"), image="m.example.com/flannel", cni_plugin_image="m.example.com/plugin:1")
+    flannel(
+        sample("kube-flannel-release.yml"), image="m.example.com/flannel", cni_plugin_image="m.example.com/plugin:1"
+    )
     pod = kubernetes.client.AppsV1Api(client).read_namespaced_daemon_set("kube-flannel-ds", "kube-flannel")
     containers = [*pod.spec.template.spec.init_containers, *pod.spec.template.spec.containers]
     assert [each.image for each in containers] == ["m.example.com/plugin:1", *["m.example.com/flannel:v0.28.9"] * 2]
@@ -61,8 +63,8 @@ def test_flannel_runs_other_images(flannel, sample, client):
 
 def test_flannel_gets_both_families_and_loses_what_its_manifest_drops(flannel, sample, core):
     extra = b"\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: old, namespace: kube-flannel}}"
-    flannel(sample("kube-flannel.yml") + extra)
-    assert "ConfigMap kube-flannel/old deleted" in flannel(sample("kube-flannel.yml"), pod_cidr=BOTH)["changes"]
+    flannel(sample("kube-flannel-release.yml") + extra)
+    assert "ConfigMap kube-flannel/old deleted" in flannel(sample("kube-flannel-release.yml"), pod_cidr=BOTH)["changes"]
     (settings,) = core.list_namespaced_config_map("kube-flannel").items
     network = json.loads(settings.data["net-conf.json"])
     assert [network[key] for key in ("Network", "EnableIPv6", "IPv6Network")] == [
@@ -73,14 +75,30 @@ def test_flannel_gets_both_families_and_loses_what_its_manifest_drops(flannel, s
 
 
 def test_own_manifests_get_the_networks_and_then_no_other_cni_is_taken(operate, flannel, sample, core):
-    sources = [{"definition": sample("kube-flannel.yml").decode()}]
+    sources = [{"definition": sample("kube-flannel-release.yml").decode()}]
     options = {"pod_cidr": "10.201.0.0/16", "service_cidr": "10.112.0.0/16", "sources": sources, "wait": False}
     runs = [operate("cni_manifests", manifests_operation.plan, **options)["changed"] for _ in range(2)]
     assert runs == [True, False]
     assert "10.201.0.0/16" in core.read_namespaced_config_map("kube-flannel-cfg", "kube-flannel").data["net-conf.json"]
     assert core.read_namespaced_config_map("portside-network", "kube-system").data["SERVICE_CIDR"] == "10.112.0.0/16"
     with pytest.raises(PortsideError, match="cannot change from manifests to flannel"):
-        flannel(sample("kube-flannel.yml"))
+        flannel(sample("kube-flannel-release.yml"))
+
+
+def test_another_mtu_and_backend_restart_flannel_and_are_taken_back(flannel, sample, client, core):
+    def running():
+        data = core.read_namespaced_config_map("kube-flannel-cfg", "kube-flannel").data
+        daemon = kubernetes.client.AppsV1Api(client).read_namespaced_daemon_set("kube-flannel-ds", "kube-flannel")
+        delegate = json.loads(data["cni-conf.json"])["plugins"][0]["delegate"]
+        return json.loads(data["net-conf.json"])["Backend"]["Type"], delegate.get("mtu"), daemon.metadata.generation
+
+    manifest = sample("kube-flannel-release.yml")
+    flannel(manifest)
+    first = running()[2]
+    assert [flannel(manifest, mtu=1400, backend="host-gw")["changed"] for _ in range(2)] == [True, False]
+    assert running() == ("host-gw", 1400, first + 1)
+    flannel(manifest)
+    assert running() == ("vxlan", None, first + 2)
 
 
 def calico_in_outline():
@@ -88,6 +106,7 @@ def calico_in_outline():
     template = {"metadata": {"labels": {"app": "calico"}}}
     node = {"name": "calico-node", "image": "quay.io/calico/node:v3.32.1"}
     template["spec"] = {"containers": [{**node, "env": [{"name": "FELIX_IPV6SUPPORT", "value": "false"}]}]}
+    template["spec"]["initContainers"] = [{"name": "install-cni", "image": "quay.io/calico/cni:v3.32.1"}]
     network = '{"plugins": [{"type": "calico", "mtu": __CNI_MTU__, "ipam": {"type": "calico-ipam"}}]}'
     spec = {"selector": {"matchLabels": {"app": "calico"}}, "template": template}
     bodies = {
@@ -100,7 +119,7 @@ def calico_in_outline():
 
 def test_calico_gets_the_pools_the_node_address_and_other_images(operate, site, client, core):
     site.pages["/calico.yaml"] = calico_in_outline()
-    options = {"src": f"{site.by_address}/calico.yaml", "images": {"calico_node": "m.example.com/node:1"}}
+    options = {"src": f"{site.by_address}/calico.yaml", "images": {"calico_node": "m.example.com/node:1"}, "mtu": 1400}
     runs = [operate("cni_calico", calico_operation.plan, pod_cidr=BOTH, wait=False, **options) for _ in range(2)]
     assert [run["changed"] for run in runs] == [True, False]
     daemon = kubernetes.client.AppsV1Api(client).read_namespaced_daemon_set("calico-node", "kube-system")
@@ -112,6 +131,10 @@ def test_calico_gets_the_pools_the_node_address_and_other_images(operate, site, 
         ("IP_AUTODETECTION_METHOD", "kubernetes-internal-ip"),
         ("FELIX_IPV6SUPPORT", "true"),
     }
-    text = core.read_namespaced_config_map("calico-config", "kube-system").data["cni_network_config"]
+    [kept] = daemon.spec.template.spec.init_containers[0].env
+    assert (kept.name, kept.value) == ("SKIP_CNI_BINARIES", "flannel,host-local,loopback,portmap,tuning")
+    data = core.read_namespaced_config_map("calico-config", "kube-system").data
+    assert data["veth_mtu"] == "1400"
+    text = data["cni_network_config"]
     plugin = json.loads(text.replace("__CNI_MTU__", "1400"))["plugins"][0]
     assert (plugin["mtu"], plugin["ipam"]["assign_ipv6"]) == (1400, "true")

@@ -74,3 +74,17 @@ def test_what_a_repository_cannot_express_is_reported(squid):
         "dnf takes one way to all URLs of the repository mixed, and follows the first.",
         "dnf keeps the proxy that the repository own sets for itself.",
     )
+
+
+def test_dnf_reaches_a_satellite_in_no_proxy_directly_with_its_file_as_subscription_manager_writes_it(
+    squid, site, tmp_path
+):
+    settings = ProxySettings().updated({**squid.options, "no_proxy": "127.0.0.0/8"})
+    subscribed = f"[baseos]\nbaseurl = {site.by_address}/9/\n"
+    (tmp_path / "redhat.repo").write_text(subscribed)
+    for name, file in (("dnf.conf", DNF_CONF), ("epel.repo", dnf_files.File(f"[epel]\nbaseurl={site.http}/9/", 0o644))):
+        (tmp_path / name).write_text(dnf_files.with_proxy(file, settings, subscribed).text)
+    assert dnf_files.with_proxy(dnf_files.File(subscribed, 0o644), settings, subscribed).text == subscribed
+    dnf(tmp_path)
+    ways = {(f"http://{headers['Host']}", "Via" in headers) for headers in site.seen}
+    assert ways == {(site.http, True), (site.by_address, False)}

@@ -233,3 +233,23 @@ def fingerprint(host):
 
 def fingerprints(hosts):
     return {host: fingerprint(host) for host in hosts}
+
+
+def in_pod(host, script, **container):
+    """What a script prints in a new pod on that node."""
+    listed = [{"name": "once", "image": "busybox:latest", "command": ["sh", "-c", script], **container}]
+    spec = {"nodeName": host, "restartPolicy": "Never", "containers": listed}
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"generateName": "once-"}, "spec": spec}
+    name = kubectl("create", "-oname", "-f-", stdin=json.dumps(pod)).strip()
+    kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=170s", name)
+    printed = kubectl("logs", name)
+    kubectl("delete", "--wait=false", name)
+    return printed
+
+
+def kubelet_runs_with(host):
+    return json.loads(kubectl("get", f"--raw=/api/v1/nodes/{host}/proxy/configz"))["kubeletconfig"]
+
+
+def cordoned():
+    return kubectl("get", "nodes", "--field-selector=spec.unschedulable=true", "-ojsonpath={..metadata.name}").split()

@@ -15,6 +15,7 @@ from types import SimpleNamespace
 import yaml
 
 from tests.lab import layout
+from tests.lab.host import Host
 from tests.support.cluster import KUBECONFIG, flag_values, kubectl, labctl, on, run
 
 VIP = "10.99.0.100"
@@ -134,6 +135,26 @@ def replace_with_blank(*hosts):
     for host in hosts:
         labctl("remove", host)
     labctl("up", *hosts)
+
+
+@contextmanager
+def restarting(*hosts):
+    """Start each of these containers again once it has shut down, as a container cannot reboot. Yields their order."""
+    done, order = threading.Event(), []
+
+    def watch():
+        while not done.wait(1):
+            for host in (host for host in hosts if not Host(host).running):
+                order.append(host)
+                labctl("start", host)
+
+    thread = threading.Thread(target=watch)
+    thread.start()
+    try:
+        yield order
+    finally:
+        done.set()
+        thread.join()
 
 
 def report(capsys, text):

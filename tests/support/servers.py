@@ -139,7 +139,10 @@ err_page_stylesheet {TOOLS}/etc/squid/errorpage.css
 
 @contextmanager
 def web_site(folder, ca):
-    """Serves `pages` over HTTP and HTTPS. A page is bytes, a status with headers and bytes, or a list of those."""
+    """Serves `pages` over HTTP and HTTPS.
+
+    A page is bytes, a status with headers and bytes, a function from the request's headers to one, or a list of those.
+    """
     pages, seen = {}, []
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -147,6 +150,7 @@ def web_site(folder, ca):
             seen.append(self.headers)
             page = pages.get(self.path, (404, {}, b""))
             page = page.pop(0) if isinstance(page, list) else page
+            page = page(self.headers) if callable(page) else page
             status, headers, body = (200, {}, page) if isinstance(page, bytes) else page
             self.send_response(status)
             for name, value in {"Content-Length": len(body), **headers}.items():

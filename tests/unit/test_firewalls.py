@@ -133,7 +133,7 @@ def test_a_run_that_sees_only_some_nodes_keeps_the_others_networks(monkeypatch, 
     monkeypatch.setattr(state, "FOLDER", tmp_path)
     state.save("firewall", {"node_networks": ["198.51.100.0/24"]})
     given = {"node_networks": NETWORK, "pod_cidr": PODS, "cni": "none", "control_plane": False, "kubelet_port": 10250}
-    given |= {"public_ports": None, "reserved_ports": None, "add_ons": []}
+    given |= {"public_ports": None, "reserved_ports": None, "add_ons": [], "cni_ports": []}
     assert firewall.node_of({**given, "exclusive": False}, None).node_networks == [NETWORK, "198.51.100.0/24"]
     assert firewall.node_of({**given, "exclusive": True}, None).node_networks == [NETWORK]
 

@@ -20,7 +20,13 @@ def test_a_module_names_its_options_and_the_inventory_its_variables():
 
 def test_node_facts_names_variables_only_where_it_reports_problems(monkeypatch):
     monkeypatch.setattr(network, "interfaces", lambda family: [])
-    options = {"node_name": "a", "node_address": "192.0.2.1"}
+    options = {
+        "node_name": "a",
+        "node_address": "192.0.2.1",
+        "kernel_modules": [],
+        "sysctls": [],
+        "etcd_folder": "/none",
+    }
     with pytest.raises(PortsideError, match=r"^node_address: 192\.0\.2\.1 matches no address"):
         node_facts.plan({**options, "report_problems": False})
     facts = node_facts.plan({**options, "report_problems": True}).returns["ansible_facts"]["k8s_node"]

@@ -9,7 +9,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors im
 from ansible_collections.portside.k8s.plugins.module_utils._model.firewall import packet_rules
 from ansible_collections.portside.k8s.plugins.module_utils._model.node import containerd_config
 from ansible_collections.portside.k8s.plugins.module_utils._model.releases import versions
-from ansible_collections.portside.k8s.plugins.module_utils._ops.node import kernel
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node import swap
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
 A, B = "a" * 64, "b" * 64
@@ -108,12 +108,12 @@ COMMIT
 
 
 def test_the_plans_for_a_host_that_swaps(monkeypatch, tmp_path):
-    monkeypatch.setattr(kernel, "swap_devices", lambda: ["/dev/zram0"])
-    monkeypatch.setattr(kernel, "SWAP_TARGET", tmp_path / "swap.target")
+    monkeypatch.setattr(swap, "devices", lambda: ["/dev/zram0"])
+    monkeypatch.setattr(swap, "SWAP_TARGET", tmp_path / "swap.target")
 
     def changes(policy):
         plan = Plan()
-        kernel.converge_swap(plan, policy)
+        swap.converge(plan, policy)
         return plan.changes
 
     assert changes("disable") == ["keep swap off after a reboot", "turn off swap on /dev/zram0"]
@@ -123,14 +123,14 @@ def test_the_plans_for_a_host_that_swaps(monkeypatch, tmp_path):
 
 
 def test_every_kind_of_swap_is_kept_off_and_allowed_again(monkeypatch, tmp_path):
-    monkeypatch.setattr(kernel, "swap_devices", list)
-    monkeypatch.setattr(kernel, "SWAP_TARGET", tmp_path / "swap.target")
-    monkeypatch.setattr(kernel, "SWAP_MASK", str(tmp_path / "mask"))
-    monkeypatch.setattr(kernel.systemd, "reload", lambda: None)
+    monkeypatch.setattr(swap, "devices", list)
+    monkeypatch.setattr(swap, "SWAP_TARGET", tmp_path / "swap.target")
+    monkeypatch.setattr(swap, "SWAP_MASK", str(tmp_path / "mask"))
+    monkeypatch.setattr(swap.systemd, "reload", lambda: None)
     (tmp_path / "zramswap.service").touch()
 
     def converge(policy):
-        kernel.converge_swap(plan := Plan(), policy)
+        swap.converge(plan := Plan(), policy)
         plan.execute()
         return plan.changes
 

@@ -139,6 +139,7 @@ def test_their_unit_is_back_after_a_reset(folder, monkeypatch, target):
     monkeypatch.setattr(systemd, "UNITS", folder)
     monkeypatch.setattr(systemd, "is_enabled", lambda _: True)
     monkeypatch.setattr(node_prepare.kubeadm, "is_member", lambda: False)
+    monkeypatch.setattr(systemd, "is_active", lambda _: False)
     for _ in range(2):
         node_kubelet.converge(result := Plan(), {})
         result.execute()

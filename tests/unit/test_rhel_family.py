@@ -1,5 +1,6 @@
 """What we ask of rpm, dnf and restorecon. No such host is at hand, so their answers are made up here."""
 
+import platform
 from pathlib import Path
 
 import pytest
@@ -7,9 +8,10 @@ import pytest
 from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import kubeadm
 from ansible_collections.portside.k8s.plugins.module_utils._host.proxy import apt, dnf, packages
 from ansible_collections.portside.k8s.plugins.module_utils._host.releases import programs
-from ansible_collections.portside.k8s.plugins.module_utils._host.system import commands
+from ansible_collections.portside.k8s.plugins.module_utils._host.system import commands, machine, systemd
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy import ProxySettings
+from ansible_collections.portside.k8s.plugins.module_utils._ops.control_plane import floating_address
 from ansible_collections.portside.k8s.plugins.module_utils._ops.node import selinux
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
@@ -82,3 +84,25 @@ def test_selinux_gets_labels_and_keeps_its_mode(answer, monkeypatch, tmp_path, m
     selinux.converge(plan := Plan(), is_installing=False)
     assert (len(plan.changes), len(plan.warnings)) == (changes, warnings)
     assert ("container-selinux" in selinux.packages()) == bool(mode)
+
+
+@pytest.mark.parametrize(("is_installed", "is_asked_for"), [(False, True), (True, False)])
+def test_missing_modules_bring_the_package_of_the_running_kernel(answer, is_installed, is_asked_for):
+    answer(lambda words: (is_installed, "", ""))
+    expected = f"kernel-modules-extra-{platform.release()}" if is_asked_for else None
+    assert machine.missing_modules_package(["no_such_module"]) == expected
+    assert machine.missing_modules_package([]) is None
+
+
+@pytest.mark.parametrize(("rpm", "stays"), [("/usr/bin/rpm", True), (None, False)])
+def test_a_reset_leaves_the_folder_that_keepaliveds_rpm_owns(monkeypatch, tmp_path, rpm, stays):
+    (folder := tmp_path / "keepalived").mkdir()
+    (folder / "portside-check").touch()
+    monkeypatch.setattr(floating_address, "CHECK", str(folder / "portside-check"))
+    monkeypatch.setattr(floating_address, "CONFIGURATION", str(tmp_path / "none"))
+    monkeypatch.setattr(systemd, "UNITS", tmp_path)
+    monkeypatch.setattr(systemd, "reload", lambda: None)
+    monkeypatch.setattr(commands, "find", lambda _: rpm)
+    floating_address.remove(result := Plan())
+    result.execute()
+    assert folder.exists() == stays

@@ -77,7 +77,8 @@ def test_node_port_mode_sets_the_range_unless_the_user_has(given_settings, expec
 
 
 def test_the_inventorys_ssh_port_and_the_cnis_are_reserved():
-    assert plan(node_port_reserved="9100-9101")["reserved_ports"] == "2222,8081,9100-9101"
+    assert plan(node_port_reserved="9100-9101")["reserved_ports"] == "2222,9100-9101"
+    assert plan(cni="calico")["reserved_ports"] == "2222,9099"
 
 
 def test_a_program_may_have_port_80_where_the_ingress_does_not_run():

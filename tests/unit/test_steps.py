@@ -33,6 +33,8 @@ def included(path):
                 yield ROLES / role["name"].rpartition(".")[2] / f"tasks/{role.get('tasks_from', 'main')}.yml"
         if name := task.get("vars", {}).get("_k8s_tasks"):
             yield path.with_name(name)
+        if "_k8s_drain" in task.get("vars", {}):
+            yield ROLES / "node_by_node/tasks/drained.yml"
 
 
 def reached(path):

@@ -1,9 +1,10 @@
 """Build a throwaway cluster with portside.k8s, run a command with KUBECONFIG set, and reset the hosts.
 
-    python3 with_cluster.py -i INVENTORY [-e VARIABLES] [--state FOLDER] -- COMMAND...
+    python3 with_cluster.py -i INVENTORY [-e VARIABLES] [--state FOLDER] [--bundle FILE] -- COMMAND...
     python3 with_cluster.py -i INVENTORY [-e VARIABLES] --state FOLDER --clean-up
 
 The exit status is the command's. It is 125 if there was no cluster for it, or if it succeeded and the reset did not.
+If the build or the command fails, the nodes' logs are saved as a support bundle before the reset.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ from pathlib import Path
 
 FAILED = 125
 GRACE_SECONDS = 5
+BUNDLE = "support-bundle.tar.gz"
 # What kubeadm, kubespray, RKE, k3s and this collection leave on a host. site.yml would update a cluster of its own,
 # and the reset would delete any.
 TRACES = (
@@ -87,7 +89,7 @@ class Job:
         ours = json.dumps({"portside_artifacts_dir": str(self.artifacts), **variables})
         return ["ansible-playbook", name, *self.arguments, f"--extra-vars={ours}"]
 
-    def work(self, command: list[str]) -> int:
+    def work(self, command: list[str], bundle: Path) -> int:
         self.check.write_text(json.dumps(REFUSE_USED_HOSTS))
         if run(self.playbook(str(self.check))) or signals:
             say("the inventory or the hosts did not pass the check, so no host was changed.")
@@ -95,8 +97,16 @@ class Job:
         self.claim.touch()
         if run(self.playbook("portside.k8s.site")) or signals:
             say("the cluster was not built, so the command was not run.")
-            return FAILED
-        return run(command, KUBECONFIG=str(self.artifacts / "admin.conf"))
+            status = FAILED
+        else:
+            status = run(command, KUBECONFIG=str(self.artifacts / "admin.conf"))
+        if status and not signals:  # a runner gives a cancelled job little time, and the reset needs that
+            self.save(bundle)
+        return status
+
+    def save(self, bundle: Path) -> None:
+        run(self.playbook("portside.k8s.diagnose", portside_support_bundle=str(bundle)))
+        say(f"the support bundle is {bundle}." if bundle.exists() else "there is no support bundle.")
 
     def clean_up(self) -> bool:
         reset = self.playbook("portside.k8s.reset", portside_confirm=True)
@@ -118,6 +128,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("-i", "--inventory", action="append", required=True, help="as for ansible-playbook")
     parser.add_argument("-e", "--extra-vars", action="append", default=[], help="as for ansible-playbook")
     parser.add_argument("--state", type=Path, help="a folder to make for this job; by default a temporary one")
+    parser.add_argument("--bundle", type=Path, default=Path(BUNDLE), help=f"after a failure; by default {BUNDLE}")
     parser.add_argument("--clean-up", action="store_true", help="only reset what a killed run with --state has left")
     parser.add_argument("command", nargs="*", help="after --")
     options = parser.parse_args()
@@ -142,7 +153,7 @@ def main() -> int:
         say(f"--state {job.state}: {error.strerror}. Name a new folder in one that exists.")
         return FAILED
     try:
-        status = job.work(options.command)
+        status = job.work(options.command, options.bundle.absolute())
         if signals:
             status = 128 + signals[0]
     finally:

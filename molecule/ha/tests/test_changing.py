@@ -2,8 +2,8 @@
 
 import yaml
 
-from tests.support.cluster import fingerprints, kubectl, on, site
-from tests.support.life import etcdctl, flag_on, polling_the_api, report
+from tests.support.cluster import cordoned, fingerprints, kubectl, on, run, site
+from tests.support.life import etcdctl, flag_on, members, polling_the_api, report, restarting
 
 PLANES = ["cp1", "cp2", "cp3"]
 FLAGS = {"audit-policy-file": "/etc/audit-policy/policy.yml"}
@@ -79,3 +79,22 @@ def test_all_of_it_is_taken_back():
     assert flag_in_each_place("encryption-provider-config") == flag_in_each_place("event-ttl") == [[]] * 4
     assert kubectl("get", "services", "-A", "-ojsonpath={..nodePort}") == ""
     assert kubectl("get", "secret", "old", "-ojsonpath={.data.key}") == "dmFsdWU="
+
+
+def test_control_planes_reboot_one_at_a_time_and_the_address_answers_throughout(capsys):
+    with restarting(*PLANES) as order, polling_the_api() as client:
+        run("playbooks/reboot.yml", "--limit", "control_plane").succeeded()
+    report(capsys, f"a reboot of each: the longest gap is {client.gap:.1f} s")
+    assert (sorted(order), members("cp1"), cordoned()) == (PLANES, PLANES, [])
+    assert client.gap < 5
+
+
+def test_no_control_plane_reboots_while_another_member_of_etcd_is_down():
+    on("cp3", "mv /etc/kubernetes/manifests/etcd.yaml /root/; while pgrep -x etcd; do sleep 1; done")
+    try:
+        with restarting(*PLANES) as order:
+            run("playbooks/reboot.yml", "--limit", "cp1,cp2").failed_with("the etcd member cp3 is not healthy")
+        assert (order, cordoned()) == ([], [])
+    finally:
+        on("cp3", "mv /root/etcd.yaml /etc/kubernetes/manifests/")
+    site().succeeded()

@@ -6,13 +6,16 @@ The tests run in order, on the same two hosts.
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
 
 import pytest
+import yaml
 
 from tests.lab import layout
+from tests.lab.host import Host
 from tests.support import playbooks
 from tests.support.cluster import command, on
 from tests.support.playbooks import eventually
@@ -119,8 +122,31 @@ def test_the_ci_script_builds_runs_a_failing_command_and_resets(from_tarball):
     assert re.search(rf"The kubeconfig is {from_tarball.temporary}/\S+/admin.conf with mode 600", output)
     assert layout.PROXY_PASSWORD not in output
     assert "NOT RESET" not in output
+    with tarfile.open(from_tarball.folder / "support-bundle.tar.gz") as bundle:
+        assert any("nodes/cp1/cluster/" in name for name in bundle.getnames())
     assert_hosts_are_bare()
     assert not [*from_tarball.temporary.glob("with-cluster-*"), *from_tarball.folder.rglob("admin.conf")]
+
+
+def test_the_ci_script_builds_on_the_runner_itself(from_tarball):
+    """cp1 is the runner. Its Python is that of the newest ansible-core, which is copied in."""
+    settings = {name: value for name, value in from_tarball.inventory["all"]["vars"].items() if "portside_" in name}
+    inventory = yaml.safe_load((layout.PROJECT / "docs/examples/ci-runner.yml").read_text())
+    inventory["all"]["vars"].update(settings, portside_proxy_password=layout.PROXY_PASSWORD)
+    job = Host("cp1").root / "home/ops/job"
+    shutil.copytree(from_tarball.folder / "collections", job / "collections")
+    shutil.copytree(layout.PROJECT / ".venv/newest/lib/python3.13/site-packages", job / "python")
+    (job / "hosts.yml").write_text(json.dumps(inventory))
+    script = f"""
+        cd job; mkdir bin; export PYTHONPATH=$PWD/python PATH=$PWD/bin:$PATH LC_ALL=C.UTF-8
+        export ANSIBLE_COLLECTIONS_PATH=$PWD/collections https_proxy=http://runners-own.example.com:8080 no_proxy=10.99.0.11
+        printf '#!/bin/sh\\nexec python3 -m ansible playbook "$@"\\n' >bin/ansible-playbook; chmod +x bin/*
+        python3 {CI_SCRIPT} -i hosts.yml -- sh -ec 'kubectl get nodes -oname; curl -s http://10.99.0.11/'
+    """
+    on("cp1", "chown -R ops /home/ops/job")
+    output = from_tarball.call(layout.PROJECT / "tests/lab/labctl", "on", "cp1", "su", "-", "ops", "-c", script)
+    assert "\nnode/ci\n404 page not found\n" in output
+    assert_hosts_are_bare()
 
 
 def test_from_git_site_builds_a_cluster_that_serves_the_manuals_first_app(from_git):

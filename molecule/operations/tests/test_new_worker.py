@@ -24,7 +24,7 @@ def test_a_clone_behind_a_firewall_is_refused():
 
 
 def test_it_joins_once_that_is_put_right():
-    assert "[WARNING]" not in site("--limit", "w1").succeeded().output
+    assert "[WARNING]" not in site("--limit", "w1", crictl=False).succeeded().output
     assert [node.metadata.name for node in api().list_node().items] == ["cp1", "w1", "w2"]
 
 

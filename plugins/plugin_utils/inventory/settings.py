@@ -233,7 +233,7 @@ SETTINGS = {
     "snapshot": Setting(
         values.line, None, "The archive that `portside.k8s.backup` writes and `portside.k8s.restore` reads"
     ),
-    "serial": Setting(upgrades.serial, "20%", "Workers that are upgraded at once: a number or a share"),
+    "serial": Setting(upgrades.serial, "20%", "Workers that are upgraded or rebooted at once: a number or a share"),
     "drain_timeout": Setting(upgrades.seconds, 300, "Seconds for a node's pods to leave it"),
     "timeout_scale": Setting(upgrades.scale, 1, "Multiplies every wait, kubeadm's too"),
     "support_bundle": Setting(

@@ -189,7 +189,7 @@ class RemoteAction(Action):
 
     def output_without_become(self, command: str) -> str:
         """What a shell command prints, when the user that logs in runs it."""
-        return str(self._low_level_execute_command(command, sudoable=False)["stdout"])
+        return str(ActionBase._low_level_execute_command(self, command, sudoable=False)["stdout"])
 
     def add_to_environment(self, name: str, value: str) -> None:
         """Give the task's modules this variable."""

@@ -53,7 +53,7 @@ LIMITS = (
         f"the pod has no folder for plugins. Remove it, {_OWN_CONTROLLER}",
     ),
     Limit(
-        r"providers\.(kubernetes(crd|ingressnginx)|knative)(\..*)?",
+        r"providers\.(kubernetescrd|knative)(\..*)?",
         _ON,
         f"Traefik may not read that provider's objects. Remove it, or {_BINDING}",
         needs_rights=True,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import resource
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -25,6 +26,18 @@ def is_the_hosts_root(pid: int) -> bool:
         return is_roots and os.readlink(f"/proc/{pid}/ns/net") == os.readlink("/proc/1/ns/net")
     except OSError:
         return False
+
+
+def pass_on_open_files(pid: int) -> bool:
+    """Have a running Go program give its hard limit of open files to its children. False if it cannot be made to.
+
+    Go gives them the limit that it started with. From 1.23 it keeps its own at one below the hard limit, in order to
+    notice a change like this one.
+    """
+    soft, hard = resource.prlimit(pid, resource.RLIMIT_NOFILE)
+    if soft == hard - 1:
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, (hard, hard))
+    return soft == hard - 1
 
 
 def ask_to_end(pid: int) -> None:

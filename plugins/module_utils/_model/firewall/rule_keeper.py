@@ -1,7 +1,7 @@
 """A service that puts the pods' packet rules back after something has flushed them.
 
-A restart of nftables.service does that, and so does a reload of Debian 12's firewalld. flannel, Calico and kube-proxy
-notice it. Nothing does for host ports, and so for the ingress, until the pod is made anew.
+A restart of nftables.service does that, and so does a reload of Debian 12's firewalld. kube-proxy and most pod
+networks notice it. Nothing does for host ports, and so for the ingress, until the pod is made anew.
 """
 
 from __future__ import annotations

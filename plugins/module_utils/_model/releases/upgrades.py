@@ -11,7 +11,7 @@ from ..kubeadm.kubeadm_config import CLUSTER
 from .versions import minor, numbers, order
 
 _MOST_KUBELET_LAG = 3
-_BEFORE_ETCD = {(3, 6): "3.5.32", (3, 7): "3.6.11"}
+_BEFORE_ETCD: dict[tuple[int, ...], str] = {(3, 6): "3.5.32", (3, 7): "3.6.11"}
 # What is fixed on a running cluster, and may have to change with its version.
 _UPGRADABLE = re.compile(
     rf"{CLUSTER}\.(kubernetesVersion|((dns|etcd\.local)\.)?image(Repository|Tag)|featureGates\..*)"

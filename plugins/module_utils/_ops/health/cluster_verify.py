@@ -10,7 +10,7 @@ from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import kubeadm
 from ..._host.system import commands
 from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json, dig, merged
+from ..._model.base.values import Json, dig, mapping, merged, option
 from ..._model.health import health
 from ..._model.kube import objects, readiness
 from ..._model.node import node_fields
@@ -60,7 +60,7 @@ def _verify(result: Plan, kubectl: Kubectl, options: Options) -> None:
 
 def _kubelet_fields(node: Json, options: Options) -> Json:
     """What this node's kubelet must run with."""
-    shared = node_fields.without(options["kubelet_config"] or {}, node_fields.annotated(node))
+    shared = node_fields.without(option(options, "kubelet_config", mapping) or {}, node_fields.annotated(node))
     return merged(shared, dig(options["node_kubelet_config"], node["metadata"]["name"], default={}))
 
 

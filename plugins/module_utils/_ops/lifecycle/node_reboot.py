@@ -29,7 +29,7 @@ def plan(options: Options) -> Plan:
     elif options["stage"] == "leave":
         result.returns["since"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         etcd.require_health(but=kubeadm.node_name())
-        if keepalived.has_floating_address() and len(etcd.members_if_known()) != 1:
+        if keepalived.has_floating_address():
             result.change("hand the floating address over", keepalived.stop)
     elif options["stage"] == "stay":
         if keepalived.has_floating_address() and not systemd.is_active(floating.UNIT):

@@ -9,7 +9,7 @@ from functools import partial
 
 from ..._host.node import cri, kubelet
 from ..._host.releases import programs
-from ..._host.system import commands, files, systemd
+from ..._host.system import commands, files, processes, systemd
 from ..._model.base import masking, toml, units
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json, digest
@@ -96,16 +96,15 @@ def _converge(result: Plan, asked: Wanted, text: str) -> None:
             _validate(text, asked.extra)
         result.take_over(CONFIGURATION)
     # The daemon carries the revision that it started with, so a run that died before its restart is finished.
-    limits = units.OPEN_FILES if _needs_limits() else ""
-    if limits:
-        result.file(LIMITS_DROP_IN, limits)
-    revision = digest(f"{asked.version}\n{units.CONTAINERD}{limits}\n{containerd_config.for_revision(text)}")
+    revision = digest(f"{asked.version}\n{units.CONTAINERD}\n{containerd_config.for_revision(text)}")
     drop_in = f"{units.HEADER}[Service]\nEnvironment={_REVISION}={revision}\n"
     wanted: dict[str, files.File] = {
         CONFIGURATION: {"text": text, "mode": 0o600},  # it may hold registry credentials
         str(REVISION_DROP_IN): {"text": drop_in, "mode": 0o644},
     }
     result.enable(UNIT, starts_next=not running)
+    if _needs_limits() and result.file(LIMITS_DROP_IN, units.OPEN_FILES) and running:
+        result.change(f"let new pods open {_LEAST_OPEN_FILES} files or more", _raise_open_files)
     if running and old not in (None, text) and not asked.reinstalled:
         result.change(f"write {CONFIGURATION}", None, _shown(old or ""), _shown(text))
         result.change(f"restart {UNIT}")
@@ -124,6 +123,13 @@ def _needs_limits() -> bool:
         return True
     soft = systemd.show(UNIT, "LimitNOFILESoft")
     return origin() != "package" or (soft.isdigit() and int(soft) < _LEAST_OPEN_FILES)
+
+
+def _raise_open_files() -> None:
+    """Give the running daemon the limit of its unit, without a restart if it allows that."""
+    systemd.reload()
+    if not processes.pass_on_open_files(int(systemd.show(UNIT, "MainPID"))):
+        systemd.restart(UNIT)
 
 
 def _shown(text: str) -> str:

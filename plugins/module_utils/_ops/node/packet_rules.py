@@ -12,8 +12,7 @@ from ..._model.firewall import rule_keeper
 from ..plan import Plan
 
 _NETWORK_MANAGER, _UNMANAGED = "NetworkManager.service", "/etc/NetworkManager/conf.d/portside.conf"
-# Nodes that were built before the service followed the kubelet have it here.
-_FIREWALLD_WANTS = systemd.UNITS / "firewalld.service.wants"
+_WANTS = systemd.UNITS / f"{kubelet.UNIT}.wants"
 
 
 def converge(result: Plan, cni: str | None) -> None:
@@ -30,8 +29,7 @@ def remove(result: Plan) -> None:
     if files.exists(unit := systemd.UNITS / rule_keeper.UNIT):
         result.stop_and_disable(rule_keeper.UNIT)
         result.remove(unit)
-        for folder in (_FIREWALLD_WANTS, systemd.UNITS / f"{kubelet.UNIT}.wants"):
-            result.then(partial(files.prune, folder))
+        result.then(partial(files.prune, _WANTS))
     result.remove(rule_keeper.PROGRAM)
     if result.remove(_UNMANAGED):
         result.then(_reload_network_manager)
@@ -41,7 +39,7 @@ def _converge_rule_keeper(result: Plan) -> None:
     """Install it. On a new node it starts with the kubelet."""
     program = result.file(rule_keeper.PROGRAM, rule_keeper.PROGRAM_TEXT, 0o755)
     unit = result.file(systemd.UNITS / rule_keeper.UNIT, rule_keeper.UNIT_TEXT)
-    if not files.is_taken(systemd.UNITS / f"{kubelet.UNIT}.wants" / rule_keeper.UNIT):
+    if not files.is_taken(_WANTS / rule_keeper.UNIT):
         enable = partial(commands.run, "systemctl", "reenable", "--no-reload", rule_keeper.UNIT)
         result.change(f"enable {rule_keeper.UNIT}", enable)
     if systemd.is_active(kubelet.UNIT) and (program or unit or not systemd.is_active(rule_keeper.UNIT)):

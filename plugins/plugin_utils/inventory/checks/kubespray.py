@@ -40,7 +40,6 @@ REPLACED = {
     "kubelet_max_pods": "kubelet_config maxPods",
     "kubelet_node_config_extra_args": "node_kubelet_config",
     "additional_sysctl": "sysctls",
-    "calico_mtu": "cni_mtu",
     "flannel_backend_type": "flannel_backend",
     "kubelet_fail_swap_on": "swap",
     "kube_proxy_mode": "kube_proxy_config mode",
