@@ -139,7 +139,8 @@ def test_the_ci_script_builds_on_the_runner_itself(from_tarball):
     (job / "hosts.yml").write_text(json.dumps(inventory))
     script = f"""
         cd job; mkdir bin; export PYTHONPATH=$PWD/python PATH=$PWD/bin:$PATH LC_ALL=C.UTF-8
-        export ANSIBLE_COLLECTIONS_PATH=$PWD/collections https_proxy=http://runners-own.example.com:8080 no_proxy=10.99.0.11
+        export ANSIBLE_COLLECTIONS_PATH=$PWD/collections
+        export https_proxy=http://runners-own.example.com:8080 no_proxy=10.99.0.11
         printf '#!/bin/sh\\nexec python3 -m ansible playbook "$@"\\n' >bin/ansible-playbook; chmod +x bin/*
         python3 {CI_SCRIPT} -i hosts.yml -- sh -ec 'kubectl get nodes -oname; curl -s http://10.99.0.11/'
     """

@@ -16,11 +16,12 @@ IN_THE_WAY = {
         cd /etc/systemd/system
         printf '[Service]\\nExecStart=/bin/true\\n[Install]\\nWantedBy=multi-user.target\\n' >k3s-agent.service
         systemctl enable k3s-agent
-        mkdir kubelet.service.d; printf '[Service]\\nExecStart=\\nExecStart=/usr/bin/kubelet\\n' >kubelet.service.d/10-kubeadm.conf
+        mkdir kubelet.service.d
+        printf '[Service]\\nExecStart=\\nExecStart=/usr/bin/kubelet\\n' >kubelet.service.d/10-kubeadm.conf
         echo KUBELET_EXTRA_ARGS=--network-plugin=cni >/etc/default/kubelet
         ln -s /mnt/absent /var/lib/kubelet
         """,
-        "systemctl disable k3s-agent; rm -r /etc/systemd/system/kubelet.service.d /etc/default/kubelet /var/lib/kubelet",
+        "systemctl disable k3s-agent; cd /etc; rm -r systemd/system/kubelet.service.d default/kubelet /var/lib/kubelet",
     ),
 }
 

@@ -32,14 +32,18 @@ with open("/var/lib/apt/lists/lock", "w") as lock:
     time.sleep(10)
 """
 # Discovery takes the first python3.13 on the PATH. This one does not see the distribution's packages.
-OTHER_PYTHON = "python3 -m venv --without-pip /opt/python; printf '#!/bin/sh\\nexec /opt/python/bin/python3 \"$@\"\\n' >/usr/local/bin/python3.13"
+OTHER_PYTHON = """
+python3 -m venv --without-pip /opt/python
+printf '#!/bin/sh\\nexec /opt/python/bin/python3 "$@"\\n' >/usr/local/bin/python3.13
+chmod +x /usr/local/bin/python3.13
+"""
 
 
 def test_the_cluster_is_built_all_the_same():
     on("cp1", "mkdir -p /var/lib/etcd; mount -t tmpfs none /var/lib/etcd; mkdir /var/lib/etcd/lost+found")
     on("w1", "mkdir -p /srv/kubelet; ln -s /srv/kubelet /var/lib/kubelet; : >/etc/resolv.conf")
     on("w2", "echo nameserver 127.0.0.1 >/etc/resolv.conf")
-    on("cp1", f"echo 'search example.com' >/etc/resolv.conf; {OTHER_PYTHON}; chmod +x /usr/local/bin/python3.13")
+    on("cp1", f"echo 'search example.com' >/etc/resolv.conf{OTHER_PYTHON}")
     on("w1", "cat >/root/job.py; systemd-run python3 /root/job.py", stdin=APT_JOB)
     on("gateway", "cat >/root/balancer; systemd-run --unit=balancer sh /root/balancer", stdin=BALANCER)
     site().succeeded()

@@ -19,8 +19,14 @@ WHOLE_CORE = {"resources": {"limits": {"cpu": "1", "memory": "64Mi"}}}
 def assert_the_kernel_is_set():
     assert on("w1", "swapon --show") == ""
     assert {"br_netfilter", "overlay", "dummy"} <= set(on("w1", "cut -d' ' -f1 /proc/modules").split())
-    names = "vm.max_map_count net.netfilter.nf_conntrack_buckets net.ipv4.ip_forward kernel.panic fs.inotify.max_user_instances"
-    assert on("w1", f"sysctl -n {names}").split() == ["262144", "131072", "1", "10", "8192"]
+    names = "vm.max_map_count net.netfilter.nf_conntrack_buckets net.ipv4.ip_forward kernel.panic"
+    assert on("w1", f"sysctl -n {names} fs.inotify.max_user_instances").split() == [
+        "262144",
+        "131072",
+        "1",
+        "10",
+        "8192",
+    ]
 
 
 def own(tmp_path, fields):

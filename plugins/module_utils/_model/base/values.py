@@ -86,7 +86,7 @@ def boolean(value: object) -> bool:
 
 def one_of(*choices: str, off: str = "", on: str = "") -> Callable[[object], str]:
     """A parser for one of these words, in any case. `off` and `on` are the choices that false and true stand for."""
-    spellings = {choice.replace("_", "").lower(): choice for choice in choices}
+    spellings = {re.sub("[-_]", "", choice.lower()): choice for choice in choices}
     spellings.update(dict.fromkeys(("false", "no", "off"), off), **dict.fromkeys(("true", "yes", "on"), on))
 
     def parse(value: object) -> str:
