@@ -269,7 +269,7 @@ def test_a_drain_and_a_removal_name_bare_pods_and_lost_volumes(built):
         return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 
     def warnings(force):
-        options = {"node_name": "w1", "state": "drained", "timeout": 1, "force": force}
+        options = {"for_change": False, "node_name": "w1", "state": "drained", "timeout": 1, "force": force}
         return drain.plan({"kubeconfig": built.kubectl.kubeconfig, **options}).warnings
 
     built.kubectl.on([pod("agent", "DaemonSet"), pod("bare"), pod("web", "ReplicaSet")], "create")

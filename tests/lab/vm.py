@@ -107,4 +107,6 @@ class VirtualMachine(Host):
 
 
 def _has_kvm() -> bool:
-    return os.access("/dev/kvm", os.R_OK | os.W_OK)
+    """A machine may have the device without a processor that can use it."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return os.access("/dev/kvm", os.R_OK | os.W_OK) and ("vmx" in flags or "svm" in flags)

@@ -25,7 +25,7 @@ SYSTEM = "--namespace=kube-system"
 class Kubectl:
     """Runs kubectl with one kubeconfig. Simple reads go to the API server directly, which is faster."""
 
-    def __init__(self, kubeconfig: str = ADMIN_KUBECONFIG, server: str | None = None) -> None:
+    def __init__(self, kubeconfig: str = ADMIN_KUBECONFIG, *, server: str | None = None) -> None:
         """`server` is asked in place of the one that the kubeconfig names."""
         self.kubeconfig, self._server = kubeconfig, server
         # The usual cache in ~/.kube would outlive a reset, and be written in check mode.
