@@ -91,7 +91,7 @@ def host_facts(host, address, differing):
     bare |= {"kubelet_version": None, "upgrading_to": None, "is_interrupted": False, "encryption": None}
     bare |= {"has_vip": False, "vip_answers": False, "has_checkpoint": False, "kubelet_patch": None, "pod_subnets": []}
     bare |= {"is_prepared": bool(differing.get("role"))}
-    bare |= {"has_run_kubeadm": bool(differing.get("role")), "mtu": 1500}
+    bare |= {"has_run_kubeadm": bool(differing.get("role")), "mtu": 1500, "resolves_only_on_loopback": False}
     bare["leftovers"] = {"cni_files": [], "interfaces": [], "kubeadm_files": [], "etcd_folder": None}
     bare["setup"] = {"mounts": {}, "dangling_links": [], "other_units": [], "overrides": {}, "kubelet_flags": []}
     bare["setup"] |= {"has_fapolicyd": False, "unusable_sysctls": []}

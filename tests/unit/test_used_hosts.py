@@ -57,6 +57,7 @@ def mounted(folder, kind="ext4", option="rw"):
         ({"listeners": {"9879": "app"}}, {"cni": "manifests", "cni_manifests": [PROBED]}, "DaemonSet kube-system/net"),
         ({}, {"kernel_modules": ["iscsi-tpc"]}, "no module iscsi_tpc, which portside_kernel_modules needs"),
         ({"setup": {"unusable_sysctls": ["vm.max_mapcount"]}}, {}, "its kernel has no vm.max_mapcount"),
+        ({"resolves_only_on_loopback": True}, {}, "Have that listen on 192.0.2.1 too"),
         ({"mtu": 1450}, {"cni_mtu": 1450}, "flannel passes at most 1400"),
     ],
 )
@@ -76,6 +77,7 @@ def test_what_would_make_the_build_fail_is_named_with_its_fix(facts, settings, w
         ({"leftovers": {"kubeadm_files": ["/etc/kubernetes/pki/ca.crt"]}}, {}),
         ({"machine": UBUNTU_20}, {"versions": {"runc": "1.5.1"}}),
         ({"machine": RHEL_10}, {}),
+        ({"resolves_only_on_loopback": True}, {"kubelet_config": {"resolvConf": "/etc/pods-resolv.conf"}}),
         (mounted("/var/lib/containerd", "nfs4"), {"containerd_config": {"root": "/srv/containerd"}}),
         (mounted("/var/lib/kubelet", option="noexec"), {}),
         ({"setup": {"unusable_sysctls": ["net.netfilter.nf_conntrack_buckets"]}}, {}),

@@ -49,3 +49,15 @@ def test_a_program_on_calicos_port_is_refused_first():
     on("w1", "systemd-run --unit=bgp python3 -m http.server 179; until ss -Hltn | grep :179; do sleep 0.2; done")
     site(cni="calico").failed_with("w1: port 179 is in use by python3, and Calico needs it", "No host was changed")
     on("w1", "systemctl stop bgp")
+
+
+def test_a_resolver_that_answers_only_on_the_loopback_is_refused_first():
+    echo = "import socket\ns = socket.socket(type=socket.SOCK_DGRAM)\ns.bind(('127.0.0.1', 53))\n"
+    echo += "while True: s.sendto(*s.recvfrom(512))"
+    on(
+        "w2",
+        "echo nameserver 127.0.0.1 >/etc/resolv.conf; cat >/root/dns.py; systemd-run -u dns python3 /root/dns.py",
+        echo,
+    )
+    site().failed_with("w2: its only name server is on its loopback", "Have that listen on 10.99.0.22 too")
+    on("w2", "systemctl stop dns")

@@ -16,11 +16,16 @@ from tests.support.cluster import (
 )
 from tests.support.playbooks import eventually
 
-# It passes connections on only once the API server has been ready for 10 s.
-BALANCER = """
-until curl -fsk https://10.99.0.11:6443/readyz; do sleep 1; done
-sleep 10
-exec systemd-socket-activate -l 10.99.0.1:6443 /usr/lib/systemd/systemd-socket-proxyd 10.99.0.11:6443
+BALANCER = "systemd-socket-activate -l 10.99.0.1:6443 /usr/lib/systemd/systemd-socket-proxyd 10.99.0.11:6443"
+# The lab's kubeadm still waits for the endpoint. Later ones do not, so this makes the load balancer 15 s late.
+LATE = """\
+#!/bin/sh
+/root/kubeadm "$@" || exit
+case "$1 $2" in "init --config="*)
+  cp "${2#*=}" /root/init.json
+  iptables -I OUTPUT -d 10.99.0.1 -p tcp --dport 6443 -j REJECT
+  systemd-run sh -c 'sleep 15; iptables -D OUTPUT -d 10.99.0.1 -p tcp --dport 6443 -j REJECT'
+esac
 """
 # As the daily job holds it, until well after the run has asked for it.
 APT_JOB = """
@@ -45,7 +50,11 @@ def test_the_cluster_is_built_all_the_same():
     on("w2", "echo nameserver 127.0.0.1 >/etc/resolv.conf")
     on("cp1", f"echo 'search example.com' >/etc/resolv.conf{OTHER_PYTHON}")
     on("w1", "cat >/root/job.py; systemd-run python3 /root/job.py", stdin=APT_JOB)
-    on("gateway", "cat >/root/balancer; systemd-run --unit=balancer sh /root/balancer", stdin=BALANCER)
+    on("gateway", f"systemd-run {BALANCER}")
+    site("--tags", "proxy,node").succeeded()
+    on("cp1", "cp /usr/local/bin/kubeadm /root/; cat >/usr/local/bin/kubeadm", stdin=LATE)
+    site("--skip-tags", "node").succeeded()
+    assert '"kubernetesAPICall": "240s"' in on("cp1", "cat /root/init.json")
     site().succeeded()
     assert_ingress_answers(*NODES)
     assert (

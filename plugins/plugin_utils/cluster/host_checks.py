@@ -13,7 +13,7 @@ from ...module_utils._model.base.values import Json, dig, merged
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kube import objects
 from ...module_utils._model.kubeadm import address_plan
-from ...module_utils._model.node import host_rules, kernel_settings, setup_rules
+from ...module_utils._model.node import host_rules, kernel_settings, pod_resolver, setup_rules
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
 
@@ -89,6 +89,12 @@ def _check_machine(inventory: Inventory, host: str, own: NodeFacts, ports: dict[
         runc=cluster["versions"]["runc"] if given["containerd"] == "upstream" else None,
     )
     problems.extend(setup_rules.problems(own["setup"], needs, given["containerd"] != "upstream"), host=host)
+    if own["resolves_only_on_loopback"] and pod_resolver.is_needed(needs.kubelet, cluster["corefile"]):
+        problems.add(
+            f"its only name server is on its loopback, where CoreDNS would ask itself and exit. Have that listen on "
+            f"{own['address']} too, or set resolvConf in {PREFIX}kubelet_config to a file with other servers.",
+            host,
+        )
     if not own["is_joining"]:
         problems.extend(setup_rules.of_leftovers(own["leftovers"], needs, cluster["cni"]), host=host)
         if cluster["cni"] == "manifests":

@@ -10,6 +10,7 @@ from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.control_plane import floating
 from ...module_utils._model.health import pod_network
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT
+from ...module_utils._model.node import pod_resolver
 from ...module_utils._model.releases.versions import DEFAULT_IMAGE_REPOSITORY
 from ..inventory import effective, fetching, layout, manifests
 from ..inventory.checks import networking
@@ -32,7 +33,7 @@ def node_prepare(context: StepContext, given: Json) -> Json:
     # A reset needs nft to remove what kube-proxy leaves.
     packages = ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else []
     return {
-        "pod_resolver": "resolvConf" not in cluster["kubelet_config"],
+        "pod_resolver": pod_resolver.is_needed(cluster["kubelet_config"], cluster["corefile"]),
         "control_plane": context.is_control_plane,
         "cni": cluster["cni"],
         "extra_packages": [

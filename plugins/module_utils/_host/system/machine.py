@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..._model.health.facts import Machine
-from ..._model.node import host_rules
+from ..._model.node import host_rules, kernel_settings
 from .. import firewalls
 from ..proxy import apt, dnf
 from . import commands, files, linux, state
@@ -41,7 +41,7 @@ def facts(further_modules: Sequence[str] = ()) -> Machine:
         "kernel": platform.release(),
         "kernel_modules": linux.available(modules),
         "switched_off_modules": linux.switched_off(modules),
-        "has_modules_to_install": missing_modules_package(modules) is not None,
+        "has_modules_to_install": missing_modules_package([*kernel_settings.MODULES, *further_modules]) is not None,
         "cgroup_version": 1 if unified is None else 2,
         "cgroup_controllers": separate if unified is None else unified.split(),
         "cores": len(os.sched_getaffinity(0)),

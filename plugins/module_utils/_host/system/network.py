@@ -21,6 +21,7 @@ from . import commands, timeouts
 
 _A, _AAAA, _INTERNET, _RECURSIVE = 1, 28, 1, 0x0100
 _DNS_ERRORS = {2: "SERVFAIL", 3: "NXDOMAIN", 5: "REFUSED"}
+ANSWERS = "it answers"
 _DNS_SECONDS, _DNS_TRIES = 1, 4
 # IP_RECVERR and IPV6_RECVERR, which older Pythons have no names for.
 _KEEP_ICMP_ERRORS, _KEEP_ICMP6_ERRORS = (socket.IPPROTO_IP, 11), (socket.IPPROTO_IPV6, 25)
@@ -247,5 +248,5 @@ def why_unresolved(name: str, server: str, port: int = 53) -> str | None:
             except OSError as error:
                 reason = error.strerror or f"no answer in {timeouts.scaled(_DNS_SECONDS) * _DNS_TRIES} s"
                 continue
-        return None if answers else f"it answers {_DNS_ERRORS.get(flags & 15, 'with no address')}"
+        return None if answers else f"{ANSWERS} {_DNS_ERRORS.get(flags & 15, 'with no address')}"
     return reason

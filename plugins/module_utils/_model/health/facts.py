@@ -141,6 +141,7 @@ class ReportedFacts(Addresses, ClusterFacts):
     ingress_certificate: str | None
     containerd: str | None
     swap: list[str]
+    resolves_only_on_loopback: bool
     # The program on each port. A UDP port is like 8472/udp.
     listeners: dict[str, str]
     source_ports: dict[str, str]

@@ -10,7 +10,7 @@ from ..._host.control_plane.keepalived import has_floating_address
 from ..._host.kube import key_pair
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import claims, kubeadm
-from ..._host.node import cni_files, this_node, used_host
+from ..._host.node import cni_files, resolver, this_node, used_host
 from ..._host.system import commands, files, machine, network, processes, state
 from ..._model.base import addresses, masking
 from ..._model.base.errors import PREFIX, PortsideError, as_variables, collecting, refuse
@@ -77,6 +77,7 @@ def plan(options: Options) -> Plan:
         "cluster_cni": _cluster_cni(kubectl) if answers else None,
         "ingress_certificate": key_pair.in_use(kubectl) if answers else None,
         "containerd": containerd.origin(),
+        "resolves_only_on_loopback": bool(own) and resolver.answers_only_on_loopback(own[0].address),
         "swap": swap.devices(),
         "listeners": {
             **{str(each.port): each.program for each in network.listeners() if each.program not in resumed},

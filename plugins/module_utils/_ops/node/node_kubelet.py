@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import partial
 
 from ..._host.kubeadm import kubeadm
-from ..._host.node import kubelet
+from ..._host.node import kubelet, resolver
 from ..._host.system import files, systemd
 from ..._model.base import masking, units, values
 from ..._model.base.errors import about
@@ -25,13 +25,8 @@ SUBJECT = transaction.Subject("node-kubelet", "kubelet configuration of this nod
 
 def with_resolver(result: Plan, fields: Json, node_address: str) -> Json:
     """The fields, with a resolv.conf of ours if pods cannot use the host's."""
-    own = files.read(pod_resolver.HOSTS_OWN) or ""
-    # kubeadm chooses between the two in this way.
-    has_resolved = files.exists(pod_resolver.OF_RESOLVED) and systemd.is_active("systemd-resolved.service")
-    text = pod_resolver.replacement(
-        files.read(pod_resolver.OF_RESOLVED) or "" if has_resolved else own, own, node_address
-    )
-    if text is None or "resolvConf" in fields:
+    text = resolver.replacement(node_address)
+    if text is None or "resolvConf" in fields or resolver.answers_only_on_loopback(node_address):
         return fields
     result.file(pod_resolver.FILE, text)
     return {**fields, "resolvConf": pod_resolver.FILE}

@@ -73,7 +73,7 @@ def plan(options: Options) -> Plan:
             result.warnings.append(f"{component} comes from {source}, so versions and checksums do not apply to it.")
     needs_package = not upstream and containerd.origin() is None
     missing = packages.missing([*BASE_PACKAGES, *selinux.packages(), *extra_packages])
-    missing += filter(None, [machine.missing_modules_package([*host_rules.MODULES, *modules])])
+    missing += filter(None, [machine.missing_modules_package([*kernel_settings.MODULES, *modules])])
     missing += ["containerd"] if needs_package else []
     needed = downloads_for(version, chosen, options["containerd"])
     downloads = [each for each in needed if not programs.is_current(each, pinned)]
@@ -112,7 +112,12 @@ def plan(options: Options) -> Plan:
     )
     packet_rules.converge(result, options["cni"])
     if options["crictl"]:
-        debugging.converge_crictl(result, versions.crictl(version, chosen, machine.architecture()), pinned, settings)
+        download = versions.crictl(version, chosen, machine.architecture())
+        crictl = partial(debugging.converge_crictl, download=download, pinned=pinned, settings=settings)
+        if "ca-certificates" in missing:  # no site can be asked before they are there
+            result.replan(crictl)
+        else:
+            crictl(result)
     if options["control_plane"]:
         debugging.converge_for_control_plane(result)
     return result
