@@ -9,7 +9,7 @@ from typing import Any
 
 from ..module_utils._model.base.errors import PREFIX, PortsideError
 from ..module_utils._model.base.values import Json, dig
-from ..plugin_utils.inventory.reader import Reader
+from ..plugin_utils.inventory.reading.reader import Reader
 from ..plugin_utils.runner import slow_sudo
 from ..plugin_utils.steps import payload, site
 from ..plugin_utils.steps.node_action import NodeAction
