@@ -113,7 +113,8 @@ def _certificates() -> str:
 
 
 def _configuration() -> Iterator[Source]:
-    as_yaml = [Path(kubelet.CONFIGURATION), *(kubeadm.MANIFESTS / f"{name}.yaml" for name in _STATIC_PODS)]
+    manifests = [kubeadm.MANIFESTS / f"{name}.yaml" for name in _STATIC_PODS]
+    as_yaml = [Path(kubelet.CONFIGURATION), Path(kubelet.OWN_FIELDS), *manifests]
     as_toml = [Path(containerd_config.CONFIGURATION), *Path(mirrors.HOSTS_FOLDER).glob("*/hosts.toml")]
     kinds: list[tuple[list[Path], Callable[[str], str]]] = [
         (list(map(Path, _PLAIN_FILES)), str),

@@ -54,7 +54,8 @@ def unreachable(source: Path, targets: list[Json]) -> dict[str, str]:
 
 def why_no_dns(source: Path) -> str | None:
     """Ask the server that this node's kubelet gives its pods, for a name that every cluster has."""
-    configuration = next(iter(documents.read(files.read(kubelet.CONFIGURATION) or "")), {})
+    shared = next(iter(documents.read(files.read(kubelet.CONFIGURATION) or "")), {})
+    configuration = {**shared, **kubelet.own_fields()}
     if not configuration.get("clusterDNS"):
         raise PortsideError(f"{kubelet.CONFIGURATION} names no clusterDNS.")
     server, name = configuration["clusterDNS"][0], f"kubernetes.default.svc.{configuration.get('clusterDomain')}"

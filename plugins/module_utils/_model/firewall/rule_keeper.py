@@ -1,7 +1,7 @@
 """A service that puts the pods' packet rules back after something has flushed them.
 
-A restart of nftables.service does that, and so does a reload of Debian 12's firewalld. kube-proxy and most pod
-networks notice it. Nothing does for host ports, and so for the ingress, until the pod is made anew.
+A restart of nftables.service does that, and so does a reload of Debian 12's firewalld. Most pod networks notice
+it, and so does kube-proxy unless its mode is nftables. Nothing does for host ports, and so for the ingress.
 """
 
 from __future__ import annotations
@@ -11,6 +11,8 @@ from ..base.units import BIN, CNI_BIN, HEADER
 
 UNIT = "portside-rule-keeper.service"
 PROGRAM = f"{BIN}/portside-rule-keeper"
+_KUBE_PROXY = 'labels."io.kubernetes.pod.namespace"==kube-system,labels."io.kubernetes.container.name"==kube-proxy'
+_KUBE_PROXY_FILE = "/var/lib/kube-proxy/config.conf"
 
 # It stops with the kubelet, so that it restores nothing during a reset.
 UNIT_TEXT = f"""\
@@ -35,6 +37,10 @@ PROGRAM_TEXT = f"""\
 
 def output(*words):
     return subprocess.run(words, capture_output=True, text=True, timeout=60).stdout if shutil.which(words[0]) else ""
+
+
+def ctr(*words):
+    return output("ctr", "--namespace=k8s.io", *words)
 
 
 def chain(name):
@@ -75,11 +81,24 @@ def repair():
     pods = list(pods_with_host_ports())
     rules = chain("CNI-HOSTPORT-DNAT") if pods else ""
     for pod in (pod for pod in pods if pod["containerId"] not in rules):
-        if pod["containerId"] in output("ctr", "--namespace=k8s.io", "tasks", "list", "--quiet"):
+        if pod["containerId"] in ctr("tasks", "list", "--quiet"):
             map_ports(pod)
 
 
+def restart_kube_proxy():
+    containers = ctr("containers", "list", "--quiet", '{_KUBE_PROXY}').split()
+    for name, pid, _ in map(str.split, ctr("tasks", "list").splitlines()):
+        # In another mode, it has removed the table itself.
+        if name in containers and "mode: nftables" in output("cat", "/proc/" + pid + "/root{_KUBE_PROXY_FILE}"):
+            ctr("tasks", "kill", name)
+
+
+had_table = False
 while True:
     time.sleep(3)
     repair()
+    has_table = " kube-proxy" in output("nft", "list", "tables")
+    if had_table and not has_table:
+        restart_kube_proxy()
+    had_table = has_table
 """

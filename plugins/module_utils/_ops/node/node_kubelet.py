@@ -20,7 +20,14 @@ from .. import transaction
 from ..plan import Plan
 from . import kubelet_config
 
-SUBJECT = transaction.Subject("node-kubelet", "kubelet configuration of this node", kubelet_config.restart)
+
+def _activate(wanted: transaction.State, trusted: bool) -> None:
+    kubelet_config.restart(wanted, trusted)
+    _annotate(naming := Plan(), node_fields.names(kubelet.own_fields()))
+    naming.execute()
+
+
+SUBJECT = transaction.Subject("node-kubelet", "kubelet configuration of this node", _activate)
 
 
 def with_resolver(result: Plan, fields: Json, node_address: str) -> Json:
@@ -58,19 +65,16 @@ def _converge(result: Plan, fields: Json) -> None:
             result.file(kubelet.OWN_FIELDS, text, 0o600, shown=lambda _: values.pretty(masking.tree(fields)))
         if (result.unit(kubelet.UNIT, unit) or not systemd.is_active(kubelet.UNIT)) and is_member:
             result.change(f"restart {kubelet.UNIT}", partial(systemd.restart, kubelet.UNIT))
+        # The file outlasts its fields, so that a node which never had any need not ask the cluster.
+        if fields or files.exists(kubelet.OWN_FIELDS):
+            _annotate(result, node_fields.names(fields))
     result.enable(kubelet.UNIT, starts_next=not is_member)
-    # The file outlasts its fields, so that a node which never had any need not ask the cluster.
-    if fields or files.exists(kubelet.OWN_FIELDS):
-        _annotate(result, node_fields.names(fields))
 
 
 def _change(result: Plan, old: Json, new: Json, unit: str) -> None:
     """Restart a running kubelet with other fields, and go back if the node does not stay healthy."""
-    path, text, shared = (
-        str(systemd.UNITS / kubelet.UNIT),
-        kubeadm_config.render({KUBELET: new}),
-        kubelet_config.read_file(),
-    )
+    path, text = str(systemd.UNITS / kubelet.UNIT), kubeadm_config.render({KUBELET: new})
+    shared = kubelet_config.read_file()
     with about("node_kubelet_config"):
         kubelet.check(files.read(kubelet.CONFIGURATION) or "", own=text)
     result.document(f"restart the kubelet with {kubelet.OWN_FIELDS}", old, new)
