@@ -93,12 +93,13 @@ def restart_kube_proxy():
             ctr("tasks", "kill", name)
 
 
-had_table = False
+had_table, seconds = False, 0
 while True:
-    time.sleep(3)
+    time.sleep(min(max(3, 20 * seconds), 30))  # with very many rules, looking at them is slow
+    started = time.monotonic()
     repair()
     has_table = " kube-proxy" in output("nft", "list", "tables")
     if had_table and not has_table:
         restart_kube_proxy()
-    had_table = has_table
+    had_table, seconds = has_table, time.monotonic() - started
 """
