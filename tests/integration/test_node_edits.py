@@ -34,7 +34,7 @@ VOLUME = {"name": "audit", "hostPath": "/srv/audit", "mountPath": "/audit", "rea
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, ca):
-    """kubeadm's files and ConfigMaps for cp1, which has patches."""
+    """kubeadm's files and ConfigMaps for cp1, which has patches and a longer time-out."""
     folder = tmp_path_factory.mktemp("built")
     version = kubeadm.version()
     (folder / "patches").mkdir()
@@ -44,6 +44,7 @@ def built(tmp_path_factory, ca):
         "localAPIEndpoint": {"advertiseAddress": "192.0.2.10"},
         "nodeRegistration": {"name": "cp1", "criSocket": "unix:///var/run/containerd/containerd.sock"},
         "patches": {"directory": str(folder / "patches")},
+        "timeouts": {"controlPlaneComponentHealthCheck": "725s"},
     }
     cluster = {
         "kubernetesVersion": version,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import re
+import statistics
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Any
 from ..._model.base import addresses, documents, masking
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, merged, nest
-from ..._model.control_plane import flags, static_pod
+from ..._model.control_plane import components, flags, static_pod
 from ..._model.control_plane.components import ETCD, Component
 from ..._model.kubeadm import drift, kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, UPGRADE
@@ -41,6 +42,8 @@ _TIMEOUTS = {
     JOIN: {**_STARTING, "tlsBootstrap": 300, "discovery": 30},
     UPGRADE: {**_STARTING, "upgradeManifests": 300},
 }
+# The period of a static pod's startup probe.
+_PROBE_SECONDS = 10
 
 
 def version() -> str:
@@ -117,7 +120,16 @@ def local_tree(configuration: Json) -> Json:
     """The documents for this control plane. Without its name, address and port, kubeadm would guess them."""
     own = static_pod.flags_of(apiserver_pod())
     local = {"advertiseAddress": own["advertise-address"][-1], "bindPort": int(own["secure-port"][-1])}
-    return {CLUSTER: configuration, INIT: {"localAPIEndpoint": local, "nodeRegistration": {"name": node_name()}}}
+    init = {"localAPIEndpoint": local, "nodeRegistration": {"name": node_name()}, "timeouts": _timeouts_of_pods()}
+    return {CLUSTER: configuration, INIT: init}
+
+
+def _timeouts_of_pods() -> Json:
+    """The time-out from which kubeadm has made the startup probes. Where they differ, the rarer ones were edited."""
+    texts = (files.read(MANIFESTS / f"{each.program}.yaml") or "" for each in components.ALL)
+    found = [re.search(r"startupProbe:\s+failureThreshold: ([1-9][0-9]*)", text) for text in texts]
+    counts = [int(each[1]) for each in found if each]
+    return {"controlPlaneComponentHealthCheck": f"{statistics.mode(counts) * _PROBE_SECONDS}s"} if counts else {}
 
 
 def apiserver_pod() -> Json:
