@@ -1,6 +1,7 @@
 """A cluster on hosts with disks, links, no name server and another Python. The tests run in order."""
 
 import json
+import re
 
 import pytest
 
@@ -41,6 +42,15 @@ OTHER_PYTHON = """
 python3 -m venv --without-pip /opt/python
 printf '#!/bin/sh\\nexec /opt/python/bin/python3 "$@"\\n' >/usr/local/bin/python3.13
 chmod +x /usr/local/bin/python3.13
+"""
+# What flannel's host-gw and Calico leave, as neither can run here, beside a route of the host's own.
+OTHER_ROUTES = """
+mkdir -p /run/flannel /run/calico
+printf 'FLANNEL_NETWORK=10.50.0.0/16\\nFLANNEL_IPV6_NETWORK=fd00:50::/56\\n' >/run/flannel/subnet.env
+ip route add 10.50.1.0/24 via 10.99.0.21
+ip route add fd00:50:0:1::/64 via fd00:99::21
+ip route add blackhole 10.51.0.0/26 proto bird
+ip route add 10.52.0.0/24 via 10.99.0.21
 """
 
 
@@ -104,8 +114,10 @@ def test_a_restore_in_place_warns_of_no_overlap_and_keeps_the_disk(tmp_path):
     assert_ingress_answers(*NODES)
 
 
-def test_a_reset_empties_the_disk_and_the_linked_folder_and_leaves_both():
+def test_a_reset_leaves_the_disk_and_the_link_empty_and_only_the_hosts_own_routes():
+    on("w2", OTHER_ROUTES)
     run("playbooks/reset.yml", confirm=True).succeeded()
+    assert re.findall(r"(?:10\.5|fd00:50)\S+", on("w2", "ip route; ip -6 route")) == ["10.52.0.0/24"]
     assert on("cp1", "mountpoint -q /var/lib/etcd; ls /var/lib/etcd") == "lost+found\n"
     assert on("w1", "readlink /var/lib/kubelet; ls -A /srv/kubelet") == "/srv/kubelet\n"
     for host in NODES:

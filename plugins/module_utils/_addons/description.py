@@ -78,6 +78,8 @@ class AddOn:
     # makes them. These count only on a node that has one of its `paths`.
     addressed_interfaces: Sequence[str] = ()
     route_protocols: Mapping[str, str] = field(default_factory=dict)
+    # Where its routes have no protocol of their own: a file that names the networks they lead to, as X_NETWORK=CIDR.
+    networks_file: str = ""
 
     network: PodNetwork | None = None
 

@@ -65,6 +65,7 @@ FLANNEL = AddOn(
     interfaces=["cni0", "flannel.1", "flannel-v6.1", *_WIREGUARD],
     chain_prefixes=["FLANNEL-"],
     table_prefixes=["flannel"],
+    networks_file="/run/flannel/subnet.env",
     network=PodNetwork(
         configuration_file="10-flannel.conflist",
         name="cbr0",

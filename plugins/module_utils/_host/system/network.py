@@ -183,6 +183,11 @@ def delete_routes(protocol: str) -> None:
         commands.run("ip", f"-{family}", "route", "flush", "proto", protocol, check=family == 4)
 
 
+def delete_routes_into(cidr: str) -> None:
+    """Delete the routes into this network that were added without naming a protocol."""
+    commands.run("ip", "-6" if ":" in cidr else "-4", "route", "flush", "root", cidr, "proto", "boot")
+
+
 def delete_addresses(link: str) -> None:
     commands.run("ip", "address", "flush", "dev", link)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from pathlib import Path
 
@@ -152,6 +153,9 @@ def _plan_network(result: Plan, networks: list[str]) -> None:
             result.change(f"remove the addresses of {name}", partial(network.delete_addresses, name))
         for protocol, daemon in add_on.route_protocols.items():
             result.change(f"remove the routes of {add_on.title}", partial(_remove_routes, protocol, daemon))
+        listed = files.read(add_on.networks_file) if add_on.networks_file else None
+        for cidr in re.findall(r"(?m)^\w+_NETWORK=(\S+)", listed or ""):
+            result.change(f"remove the routes into {cidr}", partial(network.delete_routes_into, cidr))
     for destination in network.routes(bridge.ROUTE_PROTOCOL):
         action = partial(network.delete_route, destination, bridge.ROUTE_PROTOCOL)
         result.change(f"remove the route to {destination}", action)
