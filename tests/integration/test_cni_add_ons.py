@@ -101,6 +101,14 @@ def test_another_mtu_and_backend_restart_flannel_and_are_taken_back(flannel, sam
     assert running() == ("vxlan", None, first + 2)
 
 
+@pytest.mark.parametrize(("gateway", "is_direct"), [("fd00:99::21", True), ("fd00:200:0:1::", False)])
+def test_ipv6_routes_that_host_gw_has_left_are_a_warning(flannel, sample, monkeypatch, gateway, is_direct):
+    routes = {"default": "10.99.0.1", "fd00:200:0:1::/64": gateway}
+    monkeypatch.setattr(flannel_operation.network, "routes", lambda _: routes)
+    done = flannel(sample("kube-flannel-release.yml"), pod_cidr=BOTH)
+    assert ("keep the routes of host-gw" in str(done.get("warnings"))) == is_direct
+
+
 def calico_in_outline():
     """The parts of calico.yaml that we touch."""
     template = {"metadata": {"labels": {"app": "calico"}}}
