@@ -164,7 +164,7 @@ def _crash_watch() -> Callable[[], None]:
             raise PortsideError(f"the kubelet keeps exiting with: {kubelet.recent_errors()}")
         for component, seen in starts.items():
             seen.update(set(static_pods.logs(component)) - earlier[component])
-            if len(seen) >= _MOST_STARTS:
+            if len(seen) >= timeouts.scaled(_MOST_STARTS):  # on a slow host, they also exit for lost leases
                 raise PortsideError(f"the {component.title} keeps exiting with: {static_pods.recent_errors(component)}")
 
     return watch
