@@ -72,7 +72,7 @@ def _of_kubernetes(version: str, installed: Path) -> list[Image]:
             wanted["kube-proxy"],
             {
                 **_conda_program("kube-proxy", installed),
-                **_debian("/usr/sbin/xtables-nft-multi", "/usr/sbin/nft", "/usr/sbin/conntrack"),
+                **_debian("/usr/sbin/xtables-nft-multi", "/usr/sbin/nft", "/usr/sbin/conntrack", "/usr/sbin/ipset"),
                 **_debian(*(f"/{path.relative_to(TOOLS)}" for path in (TOOLS / LIBRARIES / "xtables").iterdir())),
                 "etc/protocols": TOOLS / "etc/protocols",
             },

@@ -29,13 +29,13 @@ CONDA_PACKAGES = (
 BOOT_PACKAGES = ("systemd", "systemd-sysv", "dbus", "iproute2", "procps", "ca-certificates", "curl")
 TOOL_PACKAGES = (
     *("squid-openssl", "nginx", "etcd-server", "etcd-client", "containerd"),
-    *("iptables", "nftables", "conntrack", "busybox", "catatonit", "dnf"),
+    *("iptables", "nftables", "conntrack", "ipset", "busybox", "catatonit", "dnf"),
 )
 NODE_PACKAGES = ("python3", "openssh-server", "sudo", "kmod")
 # Not on a bare node, but on the package mirror behind the proxy.
 MIRRORED_PACKAGES = (
     *("containerd", "runc", "containernetworking-plugins", "iptables", "nftables", "conntrack"),
-    *("python3-yaml", "keepalived", "haproxy", "ufw", "firewalld"),
+    *("python3-yaml", "keepalived", "haproxy", "ufw", "firewalld", "ipset", "ipvsadm"),
 )
 WRAPPED = {
     "etcd": "usr/bin/etcd",

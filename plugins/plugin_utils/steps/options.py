@@ -18,6 +18,9 @@ from . import payload
 from .context import StepContext
 from .step import Step
 
+# By kube-proxy's mode: what a reset needs to remove its rules.
+_KUBE_PROXY_PACKAGES = {"nftables": ["nftables"], "ipvs": ["ipset", "ipvsadm"]}
+
 
 def node_diagnose(context: StepContext, given: Json) -> Json:
     needs = effective.diagnose_options(context.all_settings(), context.is_control_plane)
@@ -30,14 +33,15 @@ def node_proxy(context: StepContext, given: Json) -> Json:
 
 def node_prepare(context: StepContext, given: Json) -> Json:
     plan, cluster = context.plan, context.cluster
-    # A reset needs nft to remove what kube-proxy leaves.
-    packages = ["nftables"] if cluster["kube_proxy_config"].get("mode") == "nftables" else []
+    mode = cluster["kube_proxy_config"].get("mode")
     return {
         "pod_resolver": pod_resolver.is_needed(cluster["kubelet_config"], cluster["corefile"]),
         "control_plane": context.is_control_plane,
         "cni": cluster["cni"],
+        # kube-proxy's own modprobe cannot read every compression that hosts use for their modules.
+        "kernel_modules": [*context.own["kernel_modules"], *(["ip_vs"] if mode == "ipvs" else ())],
         "extra_packages": [
-            *packages,
+            *_KUBE_PROXY_PACKAGES.get(mode, ()),
             *context.own["packages"],
             *(floating.PACKAGES if context.is_control_plane and cluster["control_plane_vip"] else ()),
         ],

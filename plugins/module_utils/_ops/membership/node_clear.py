@@ -12,7 +12,7 @@ from ..._host.control_plane import etcd, static_pods
 from ..._host.kubeadm import claims, kubeadm
 from ..._host.node import cni_files, kubelet
 from ..._host.releases import programs
-from ..._host.system import commands, files, network, processes, state, systemd
+from ..._host.system import commands, files, ipvs, network, processes, state, systemd
 from ..._model.base.values import dig
 from ..._model.control_plane import components, encryption, pod_files, pod_proxy
 from ..._model.kubeadm.kubeadm_config import CLUSTER
@@ -164,6 +164,17 @@ def _plan_network(result: Plan, networks: list[str]) -> None:
     if network.cluster_rules(networks):
         result.change("remove the cluster's packet-filter rules")
     result.then(partial(network.remove_cluster_rules, networks))
+    if ipvs.has_run():
+        _plan_ipvs(result)
+
+
+def _plan_ipvs(result: Plan) -> None:
+    if missing := ipvs.missing_programs():
+        result.warnings.append(f"kube-proxy's IPVS rules stay until the next boot, as the host has no {missing[0]}.")
+    else:
+        result.change("remove kube-proxy's virtual servers", ipvs.remove_virtual_servers)
+        result.change("remove kube-proxy's IP sets", ipvs.remove_sets)
+    result.change(f"remove the interface {ipvs.INTERFACE}", partial(network.delete_link, ipvs.INTERFACE))
 
 
 def _remove_routes(protocol: str, daemon: str) -> None:
