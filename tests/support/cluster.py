@@ -241,7 +241,10 @@ def in_pod(host, script, **container):
     spec = {"nodeName": host, "restartPolicy": "Never", "containers": listed}
     pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"generateName": "once-"}, "spec": spec}
     name = kubectl("create", "-oname", "-f-", stdin=json.dumps(pod)).strip()
-    kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=170s", name)
+    try:
+        kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=170s", name)
+    except AssertionError:
+        raise AssertionError(kubectl("describe", name)) from None
     printed = kubectl("logs", name)
     kubectl("delete", "--wait=false", name)
     return printed

@@ -12,7 +12,8 @@ from tests.support.cluster import (
     site,
 )
 
-STATIC = {"protectKernelDefaults": True, "cpuManagerPolicy": "static", "reservedSystemCPUs": "0"}
+# Core 0 is then shared, and the ingress still fits beside a pod that asks for the whole of the other.
+STATIC = {"protectKernelDefaults": True, "cpuManagerPolicy": "static", "kubeReserved": {"cpu": "100m"}}
 WHOLE_CORE = {"resources": {"limits": {"cpu": "1", "memory": "64Mi"}}}
 
 
