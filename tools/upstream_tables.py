@@ -19,13 +19,19 @@ from pathlib import Path
 from typing import Any
 
 from ansible_collections.portside.k8s.plugins.module_utils._model.base import values
-from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm.kubeadm_config import API_VERSIONS, CLUSTER
+from ansible_collections.portside.k8s.plugins.module_utils._model.kubeadm.kubeadm_config import (
+    API_VERSIONS,
+    CLUSTER,
+    UPGRADE,
+)
 from ansible_collections.portside.k8s.plugins.module_utils._model.releases import field_table, flag_table, versions
 
 FOLDER = Path(__file__).resolve().parents[1] / "plugins/module_utils/_model/releases"
 # For each program or each place in a document: its names, each with its type.
 Table = dict[str, dict[str, str]]
 
+# The documents that a setting can have fields of.
+_KINDS = [kind for kind in API_VERSIONS if kind != UPGRADE]
 _PROGRAMS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 _FLAG = re.compile(r"(?m)^ {2,6}(?:-\w, )?--([a-z0-9-]+)(\S*(?: \S+)?)(?:  |$)")
 _INTEGERS = dict.fromkeys(("int", "int32", "int64", "uint", "uint32", "uint64"), "integer")
@@ -80,7 +86,7 @@ def of_release(folder: Path) -> Tables:
     flags = {program: _flags(folder / program) for program in _PROGRAMS}
     kubeadm = _Kubeadm(folder / "kubeadm")
     with ThreadPoolExecutor() as pool:
-        fields = pool.map(lambda kind: dict(kubeadm.places((kind,), kind)), API_VERSIONS)
+        fields = pool.map(lambda kind: dict(kubeadm.places((kind,), kind)), _KINDS)
     places = {place: names for of_kind in fields for place, names in of_kind.items()}
     return Tables(flags, places, versions.minor(kubeadm.version))
 
