@@ -17,6 +17,9 @@ STATIC = {"cpuManagerPolicy": "static", "reservedSystemCPUs": "0"}
         [{"name": "vm.max_map_count", "value": 262144}, {"name": "net.ipv4.tcp_rmem", "value": "4096\t87380"}],
         ["vm.max_map_count=262144", "net.ipv4.tcp_rmem = 4096  87380"],
         "# for search\r\nvm.max_map_count = 262144\r\n\r\nnet.ipv4.tcp_rmem = 4096 87380\r\n",
+        "vm.max_map_count = 262144 # for search\n; net.core.somaxconn = 1\nnet.ipv4.tcp_rmem = 4096 87380",
+        "net.ipv4.tcp_rmem=4096 87380, vm.max_map_count=262144",
+        "vm.max_map_count=262144;net.ipv4.tcp_rmem=4096 87380;",
         '{"/proc/sys/vm/max_map_count": 262144, "net.ipv4.tcp_rmem": "4096 87380"}',
     ],
 )
@@ -37,7 +40,16 @@ def test_an_interfaces_name_keeps_its_dot(name):
         ({"sysctls": {"net.ipv4.ip_forward": 0}}, "pods have no network unless it is 1"),
         ({"sysctls": {"vm.overcommit_memory": 2}}, "the kubelet sets it to 1 at each start"),
         ({"sysctls": {"net.netfilter.nf_conntrack_max": 10**6}}, "Set conntrack.maxPerCore to 0"),
-        ({"sysctls": {"../../etc/passwd": 1}}, "is not the name of a sysctl"),
+        ({"sysctls": {"../../etc/passwd": 1}}, "is not the name of one sysctl"),
+        ({"sysctls": "net.ipv4.conf.*.rp_filter = 0"}, "is not the name of one sysctl"),
+        ({"sysctls": "vm.swappiness=10 ; for the database"}, "may start a comment"),
+        ({"sysctls": [{"name": "vm.swappiness", "value": 1, "state": "absent"}]}, '"state" is not one of name, value'),
+        ({"packages": "jq ; json tool"}, "may start a comment"),
+        ({"packages": {"Debian": ["jq"]}}, "expected names"),
+        ({"packages": ["kubelet"]}, "has kubelet, which clashes with the one that we install"),
+        ({"packages": ["docker-ce"]}, "Remove it, or set portside_containerd: existing"),
+        ({"swap": "allow", "node_kubelet_config": {"failSwapOn": True}}, "portside_node_kubelet_config has failSwapOn"),
+        ({"mtu": 1400}, "Did you mean portside_cni_mtu?"),
         ({"sysctls": {"vm.swappiness": "1\nkernel.sysrq = 1"}}, "has a line end"),
         ({"sysctls": {"vm.swappiness": None}}, "it has no value"),
         ({"kernel_modules": ["kvm nested=1"]}, "Its options belong in /etc/modprobe.d"),
@@ -67,6 +79,21 @@ def test_a_setting_that_cannot_take_effect_is_refused(settings, words):
 )
 def test_what_works_together_passes(settings):
     assert said(read(**settings)) == ("", "")
+
+
+def test_a_pasted_file_of_modules_is_read_without_its_comments():
+    assert effective_settings(kernel_modules="# storage\nrbd # for Ceph\n; iscsi_tcp\nnfs\n")["kernel_modules"] == [
+        "rbd",
+        "nfs",
+    ]
+
+
+def test_crictl_none_installs_none():
+    assert effective_settings(crictl="none")["crictl"] is False
+
+
+def test_the_clusters_kubelet_fields_on_a_pool_point_to_the_nodes():
+    assert "belong in portside_node_kubelet_config" in said(read({"w1": {"kubelet_config": {"maxPods": 200}}}))[0]
 
 
 @pytest.mark.parametrize(("written", "factor"), [(2, 2), ("1.5", 1.5), ("1,5", 1.5), ("3x", 3), (0.5, 0.5)])

@@ -97,9 +97,10 @@ def _cluster_value(name: str, parsed: dict[str, Json], unread: dict[str, set[str
     if others := [host for host in readable if parsed[host][name] is not value and parsed[host][name] != value]:
         both = [json.dumps(settings.shown({name: each})[name]) for each in (value, parsed[others[0]][name])]
         shown = ", as {} against {}".format(*both) if both[0] != both[1] and len("".join(both)) < 200 else ""
+        own = f" A pool's own fields belong in {PREFIX}node_{name}." if name == "kubelet_config" else ""
         problems.add(
             f"{PREFIX}{name} differs between {readable[0]} and {problems.place(others)}{shown}. "
-            "Set it once, for the group all, and with no variable that differs between hosts."
+            f"Set it once, for the group all, and with no variable that differs between hosts.{own}"
         )
     return value
 

@@ -78,6 +78,11 @@ def _manifests(description: str) -> Setting:
     return Setting(manifests.entries, [], description, mask=manifests.labels, reading=scalars.as_kubectl)
 
 
+def _is_wanted(value: object) -> bool:
+    """Parse whether to install a program. As for the add-ons, "none" means no."""
+    return str(value).strip().lower() != "none" and values.boolean(value)
+
+
 def _add_on(role: str, default: str, on: str = "") -> Setting:
     """A setting that chooses one of a role's add-ons, or none."""
     names = [*(name for name, each in ADD_ONS.items() if each.setting == role), "none"]
@@ -150,7 +155,7 @@ SETTINGS = {
     "sysctls": Setting(kernel_settings.sysctls, {}, "Sysctl to value", True),
     "kernel_modules": Setting(kernel_settings.modules, [], "Modules to load, also at each boot", True),
     "packages": Setting(kernel_settings.packages, [], "Further packages, by the distribution's names", True),
-    "crictl": Setting(values.boolean, True, "Install crictl", True),
+    "crictl": Setting(_is_wanted, True, "Install crictl", True, has_none=True),
     "schedule_on_control_planes": Setting(
         values.boolean, None, "Whether workloads run there; by default only without workers"
     ),
@@ -233,7 +238,9 @@ SETTINGS = {
     "snapshot": Setting(
         values.line, None, "The archive that `portside.k8s.backup` writes and `portside.k8s.restore` reads"
     ),
-    "serial": Setting(upgrades.serial, "20%", "Workers that are upgraded or rebooted at once: a number or a share"),
+    "serial": Setting(
+        upgrades.serial, "20%", "Workers that are upgraded at once: a number or a share. If set, also for reboots"
+    ),
     "drain_timeout": Setting(upgrades.seconds, 300, "Seconds for a node's pods to leave it"),
     "timeout_scale": Setting(upgrades.scale, 1, "Multiplies every wait, kubeadm's too"),
     "support_bundle": Setting(
@@ -247,7 +254,8 @@ def known(variable: str) -> str:
     """The setting's name for a variable. Raises if there is no such setting."""
     name = variable.removeprefix(PREFIX)
     if name not in SETTINGS:
-        hint = suggestion(name, SETTINGS, lambda meant: PREFIX + meant)
+        longer = [each for each in SETTINGS if each.endswith(f"_{name}")]
+        hint = suggestion(longer[0] if len(longer) == 1 else name, SETTINGS, lambda meant: PREFIX + meant)
         raise PortsideError(f"this release has no such setting.{hint or ' Remove it, or give it another prefix.'}")
     return name
 

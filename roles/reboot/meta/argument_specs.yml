@@ -39,7 +39,7 @@ argument_specs:
         default: 443
       portside_serial:
         description:
-          - 'Workers that are upgraded or rebooted at once: a number or a share.'
+          - 'Workers that are upgraded at once: a number or a share. If set, also for reboots.'
           - It must be the same for all hosts.
         type: raw
         default: 20%

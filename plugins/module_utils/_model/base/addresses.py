@@ -223,5 +223,5 @@ def mtu(value: object) -> int:
     """Parse the largest size of a packet."""
     written = values.word(value)
     if not re.fullmatch(r"[0-9]{3,5}", written) or not 576 <= int(written) <= 65535:
-        raise PortsideError(f'"{written}" is not an MTU. Write a number of bytes from 576 to 65535, like 1400.')
+        raise PortsideError(f'"{written}" is not an MTU. Write a number of bytes from 576 to 65535, or leave it out.')
     return int(written)

@@ -40,6 +40,9 @@ _OF_KUBE_PROXY = {
     "net.netfilter.nf_conntrack_tcp_timeout_close_wait": ("tcpCloseWaitTimeout", "0s"),
 }
 _SWAPPED = str.maketrans("./", "/.")
+_COMMENT = re.compile(r"(?m)^[ \t]*;.*|(?:^|[ \t])#.*")
+# A value may have spaces and commas, so only a line's end or the next name ends it.
+_BETWEEN_PAIRS = re.compile(r"\n|(?<![,;\s])[,; \t]+(?=[a-z]+[./][\w./*-]+ *=)")
 
 
 def sysctls(value: object) -> dict[str, str]:
@@ -68,7 +71,7 @@ def modules(value: object) -> list[str]:
             raise PortsideError(f'"{word}" is not the name of a module. Its options belong in /etc/modprobe.d.')
         return name.replace("-", "_")
 
-    return list(dict.fromkeys(each(one, values.words(value))))
+    return list(dict.fromkeys(each(one, _names(value))))
 
 
 def packages(value: object) -> list[str]:
@@ -79,7 +82,7 @@ def packages(value: object) -> list[str]:
             raise PortsideError(f'"{word}" is not the name of a package. Give the name alone, with no version.')
         return word
 
-    return list(dict.fromkeys(each(one, values.words(value))))
+    return list(dict.fromkeys(each(one, _names(value))))
 
 
 def modules_for(names: Collection[str]) -> list[str]:
@@ -96,14 +99,31 @@ def overwritten(given: Mapping[str, str], kube_proxy: Json) -> Iterator[str]:
             yield f"kube-proxy sets {name} at each start. {fix}"
 
 
+def _names(value: object) -> list[str]:
+    """Parse a list of names, or the text of a file that has them."""
+    if any(isinstance(item, (bool, dict)) for item in values.items(value)):
+        raise PortsideError("expected names. Write them like [a, b], or remove the setting.")
+    texts = [_COMMENT.sub("", values.text(item)) for item in values.items(value)]
+    return values.words([_refuse_ini_comment(text) for text in texts])
+
+
+def _refuse_ini_comment(text: str) -> str:
+    if re.search(r"\s;", text):
+        raise PortsideError(
+            '" ;" may start a comment, or separate two entries. Write # for the one, and , for the other.'
+        )
+    return text
+
+
 def _pairs(item: object) -> list[tuple[str, object]]:
     if isinstance(item, str):
-        lines = [line.strip() for line in values.without_bullets(values.text(item)).splitlines()]
-        lines = [line for line in lines if line and not line.startswith(("#", ";"))]
-        if all(re.fullmatch(r"[\w./-]+ *=[^=]*", line) for line in lines):
-            return [(line.partition("=")[0], line.partition("=")[2]) for line in lines]
+        text = _COMMENT.sub("", values.without_bullets(values.text(item)))
+        pairs = list(filter(None, (pair.strip(",; \t\r") for pair in _BETWEEN_PAIRS.split(text))))
+        if all(re.fullmatch(r"[\w./*-]+ *=[^=]*", pair) for pair in pairs):
+            return [(pair.partition("=")[0], _refuse_ini_comment(pair.partition("=")[2])) for pair in pairs]
     found = values.mapping(item)
-    if found.keys() == {"name", "value"}:
+    if {"name", "value"} <= found.keys():
+        values.mapping_with(found, ("name", "value"))
         return [(found["name"], found["value"])]
     return [(".".join(map(str, path)), value) for path, value in values.leaves(found)]
 
@@ -113,7 +133,7 @@ def _name(written: object) -> str:
     name = values.word(written).removeprefix("/proc/sys/")
     name = name.translate(_SWAPPED) if re.match(r"[a-z]+/", name) else name
     if not re.fullmatch(r"[a-z]+(\.[\w-]+(/[\w-]+)*)+", name, re.ASCII):
-        raise PortsideError(f'"{written}" is not the name of a sysctl. Write it like vm.max_map_count.')
+        raise PortsideError(f'"{written}" is not the name of one sysctl. Write it in full, like vm.max_map_count.')
     return name
 
 
