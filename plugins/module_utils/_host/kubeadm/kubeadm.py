@@ -44,6 +44,7 @@ _TIMEOUTS = {
 }
 # The period of a static pod's startup probe.
 _PROBE_SECONDS = 10
+_JOB_SECONDS = 120
 
 
 def version() -> str:
@@ -88,9 +89,19 @@ def tolerating_lost_found(tree: Json, kind: str, folders: Iterable[str]) -> Json
 def upgrade(program: str, verb: str, settings: Json) -> None:
     """Run `kubeadm upgrade apply` or `node`. `settings` is that section of its UpgradeConfiguration."""
     confirmed = ["--yes"] if verb == "apply" else []
-    _call(
-        with_timeouts({UPGRADE: {verb: settings}}, UPGRADE), "upgrade", verb, *confirmed, program=program, timeout=1800
-    )
+    tree = with_timeouts({UPGRADE: {verb: settings}}, UPGRADE)
+
+    def late_job() -> str | None:
+        try:
+            _call(tree, "upgrade", verb, *confirmed, program=program, timeout=1800)
+        except PortsideError as error:
+            if "[ERROR CreateJob]" not in str(error):
+                raise
+            return str(error)
+        return None
+
+    # Before it changes anything, kubeadm gives a Job a fixed 15 s. The nodes may still be starting the drained pods.
+    commands.wait_or_fail(late_job, _JOB_SECONDS, "the cluster has not run kubeadm's test Job")
 
 
 def images(tree: Json, program: str = "kubeadm") -> dict[str, str]:
