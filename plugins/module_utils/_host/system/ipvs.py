@@ -7,7 +7,7 @@ import re
 
 from . import commands, network
 
-# It has the address of each Service.
+# kube-proxy puts each Service's address on this interface.
 INTERFACE = "kube-ipvs0"
 _PROGRAMS = ("ipvsadm", "ipset")
 
@@ -17,7 +17,7 @@ def missing_programs() -> list[str]:
 
 
 def remove_virtual_servers() -> None:
-    """Remove those of Services and node ports. Any other is the host's own."""
+    """Remove the virtual servers of Services and node ports. Any other is the host's own."""
     (link,) = json.loads(commands.run("ip", "-json", "address", "show", "dev", INTERFACE).stdout)
     services = {each["local"] for each in link["addr_info"]}
     sets = commands.run("ipset", "save").stdout
@@ -35,5 +35,5 @@ def remove_sets() -> None:
             commands.run("ipset", "destroy", name)
 
 
-def has_run() -> bool:
+def has_interface() -> bool:
     return INTERFACE in network.links()

@@ -110,7 +110,8 @@ def _names(value: object) -> list[str]:
 def _refuse_ini_comment(text: str) -> str:
     if re.search(r"\s;", text):
         raise PortsideError(
-            '" ;" may start a comment, or separate two entries. Write # for the one, and , for the other.'
+            '" ;" may start a comment, or separate two entries. '
+            'Start a comment with "#", and put commas between entries.'
         )
     return text
 

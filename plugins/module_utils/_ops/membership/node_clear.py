@@ -164,7 +164,7 @@ def _plan_network(result: Plan, networks: list[str]) -> None:
     if network.cluster_rules(networks):
         result.change("remove the cluster's packet-filter rules")
     result.then(partial(network.remove_cluster_rules, networks))
-    if ipvs.has_run():
+    if ipvs.has_interface():
         _plan_ipvs(result)
 
 
