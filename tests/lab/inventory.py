@@ -25,7 +25,8 @@ COREFILE = """\
     reload
 }
 """
-SSH_OPTIONS = "-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=error"
+# Without ServerAliveInterval, a task waits for hours for a host that has crashed under it.
+SSH_OPTIONS = "-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=error -o ServerAliveInterval=60"
 
 
 def refresh() -> Path:

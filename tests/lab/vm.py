@@ -19,6 +19,9 @@ QEMU_PACKAGES = ("qemu-system-x86", "e2fsprogs")
 PACKAGES = ("linux-image-cloud-amd64", "udev", "apparmor", "systemd-resolved", "e2fsprogs")
 MEMORY_MIB, CORES, DISK_GIB, SWAP_MIB = 3072, 2, 16, 512
 _BOOT_SECONDS = 600
+# With a thread for each core, qemu 7.2 can run code that the kernel has since patched, which then panics.
+# Emulating the newest instructions is slower than doing without them.
+_EMULATED = ("-accel", "tcg,thread=single", "-cpu", "Westmere")
 _SSH = ("-oStrictHostKeyChecking=no", "-oUserKnownHostsFile=/dev/null", "-oLogLevel=error", "-oConnectTimeout=20")
 _SHARED_CONNECTION = ("-oControlMaster=auto", "-oControlPersist=60", "-oServerAliveInterval=10")
 
@@ -64,8 +67,7 @@ class VirtualMachine(Host):
         self.stop()
         network.add_tap(self.name)
         boot = (self.folder / "lower").resolve() / "boot"
-        # Emulating the newest instructions is slower than doing without them.
-        processor = ("-accel", "kvm", "-cpu", "host") if _has_kvm() else ("-accel", "tcg", "-cpu", "Westmere")
+        processor = ("-accel", "kvm", "-cpu", "host") if _has_kvm() else _EMULATED
         disks = [f"file={self.folder / name},if=virtio,format=raw,cache=unsafe" for name in ("disk.img", "swap.img")]
         run(
             *("nsenter", f"--net={network.namespace(network.SWITCH)}", "qemu-system-x86_64", *processor),
