@@ -44,7 +44,6 @@ _TIMEOUTS = {
 }
 # The period of a static pod's startup probe.
 _PROBE_SECONDS = 10
-_JOB_SECONDS = 120
 
 
 def version() -> str:
@@ -89,19 +88,10 @@ def tolerating_lost_found(tree: Json, kind: str, folders: Iterable[str]) -> Json
 def upgrade(program: str, verb: str, settings: Json) -> None:
     """Run `kubeadm upgrade apply` or `node`. `settings` is that section of its UpgradeConfiguration."""
     confirmed = ["--yes"] if verb == "apply" else []
-    tree = with_timeouts({UPGRADE: {verb: settings}}, UPGRADE)
-
-    def late_job() -> str | None:
-        try:
-            _call(tree, "upgrade", verb, *confirmed, program=program, timeout=1800)
-        except PortsideError as error:
-            if "[ERROR CreateJob]" not in str(error):
-                raise
-            return str(error)
-        return None
-
-    # Before it changes anything, kubeadm gives a Job a fixed 15 s. The nodes may still be starting the drained pods.
-    commands.wait_or_fail(late_job, _JOB_SECONDS, "the cluster has not run kubeadm's test Job")
+    # kubeadm's test Job has a fixed 15 s and tolerates no taint of the user's. With this node drained, it fails in a
+    # healthy cluster whose other nodes are tainted, full or slow. Each node has taken a pod of ours to pull its images.
+    tree = with_timeouts({UPGRADE: {verb: {**settings, "ignorePreflightErrors": ["CreateJob"]}}}, UPGRADE)
+    _call(tree, "upgrade", verb, *confirmed, program=program, timeout=1800)
 
 
 def images(tree: Json, program: str = "kubeadm") -> dict[str, str]:
