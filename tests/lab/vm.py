@@ -19,8 +19,8 @@ QEMU_PACKAGES = ("qemu-system-x86", "e2fsprogs")
 PACKAGES = ("linux-image-cloud-amd64", "udev", "apparmor", "systemd-resolved", "e2fsprogs")
 MEMORY_MIB, CORES, DISK_GIB, SWAP_MIB = 3072, 2, 16, 512
 _BOOT_SECONDS = 600
-# With a thread for each core, qemu 7.2 can run code that the kernel has since patched, which then panics.
-# Emulating the newest instructions is slower than doing without them.
+# One thread: with one for each core, the kernel can panic under qemu 7.2 while it patches its own code.
+# An old processor: emulating the newest instructions is slower than doing without them.
 _EMULATED = ("-accel", "tcg,thread=single", "-cpu", "Westmere")
 _SSH = ("-oStrictHostKeyChecking=no", "-oUserKnownHostsFile=/dev/null", "-oLogLevel=error", "-oConnectTimeout=20")
 _SHARED_CONNECTION = ("-oControlMaster=auto", "-oControlPersist=60", "-oServerAliveInterval=10")

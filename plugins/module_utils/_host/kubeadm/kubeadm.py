@@ -89,7 +89,7 @@ def upgrade(program: str, verb: str, settings: Json) -> None:
     """Run `kubeadm upgrade apply` or `node`. `settings` is that section of its UpgradeConfiguration."""
     confirmed = ["--yes"] if verb == "apply" else []
     # kubeadm's test Job has a fixed 15 s and tolerates no taint of the user's. With this node drained, it fails in a
-    # healthy cluster whose other nodes are tainted, full or slow. Each node has taken a pod of ours to pull its images.
+    # healthy cluster whose other nodes are tainted, full or slow.
     tree = with_timeouts({UPGRADE: {verb: {**settings, "ignorePreflightErrors": ["CreateJob"]}}}, UPGRADE)
     _call(tree, "upgrade", verb, *confirmed, program=program, timeout=1800)
 
