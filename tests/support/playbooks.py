@@ -46,7 +46,7 @@ class Run:
 
 
 def playbook(name, *arguments, variables=None, environment=None, cwd=PROJECT, kill_when=None):
-    """`kill_when` is asked while the playbook runs, and may end it as `kill -9` would."""
+    """`kill_when` is asked while the playbook runs, and must end it, as `kill -9` would."""
     # Molecule's own Ansible settings must not shape the runs under test.
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("ANSIBLE_")}
     settings = {
@@ -59,7 +59,7 @@ def playbook(name, *arguments, variables=None, environment=None, cwd=PROJECT, ki
     with tempfile.NamedTemporaryFile("w", suffix=".json") as extra, tempfile.TemporaryFile("w+") as output:
         json.dump(variables or {}, extra)
         extra.flush()
-        started = time.monotonic()
+        started, was_killed = time.monotonic(), False
         with subprocess.Popen(
             [VENV_BIN / "ansible-playbook", name, "-e", f"@{extra.name}", *arguments],
             cwd=cwd,
@@ -72,12 +72,16 @@ def playbook(name, *arguments, variables=None, environment=None, cwd=PROJECT, ki
                 while kill_when and child.poll() is None and time.monotonic() - started < DEADLINE:
                     if kill_when():
                         child.kill()
+                        was_killed = True
                     time.sleep(0.2)
                 child.wait(DEADLINE)
             finally:
                 child.kill()
         output.seek(0)
-        return Run(child.returncode == 0, output.read(), time.monotonic() - started)
+        run = Run(child.returncode == 0, output.read(), time.monotonic() - started)
+        # A run that fails by itself must not pass for a killed one.
+        assert was_killed or not kill_when, f"The moment to kill it never came:\n{run.output[-6000:]}"
+        return run
 
 
 def tasks(play, steps, *arguments, environment=None):

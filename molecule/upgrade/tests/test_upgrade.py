@@ -83,7 +83,7 @@ def test_it_is_killed_and_run_again_and_stops_for_a_disruption_budget(capsys):
 
     def halfway():
         is_new = on("cp1", "grep -ls v1.34.3 /etc/kubernetes/manifests/kube-apiserver.yaml || true")
-        return is_new and kill_module("cp1", " upgrade apply v1")
+        return is_new and kill_module("cp1", " upgrade apply --")
 
     with polling(*APP) as app, polling_the_api() as client:
         assert not upgrade(kill_when=halfway).ok
