@@ -21,6 +21,7 @@ from tests.support.cluster import (
     pid,
     pod_proxy_variables,
     proxy_log,
+    publish,
     pull,
     restart_squid,
     site,
@@ -32,6 +33,7 @@ HOSTS = ("cp1", "w1")
 UNITS = ("containerd", "kubelet")
 # It is a part of admin.conf, of kubernetes-admin and of kubeadm's output.
 NEW_PASSWORD = "admin"
+MANIFEST_URL = "https://github.com/example/app/releases/download/v1.0.0/app.yml"
 BUNDLE = "/etc/ssl/certs/ca-certificates.crt"
 
 
@@ -136,8 +138,13 @@ def test_a_rotated_ca_is_trusted_at_once_and_the_old_one_no_longer(new_ca):
 def test_a_rotated_password_reaches_every_reader_and_the_old_one_goes(rotated):
     restart_squid("cat >/etc/squid/users", stdin=squid.accounts_file({"svc": NEW_PASSWORD}))
     seen = len(proxy_log())
+    publish(MANIFEST_URL, {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "from-a-url"}})
+    dry_run = site("--check", "--diff", "-vvv", **rotated, manifests=[MANIFEST_URL]).succeeded()
+    assert "from-a-url" in dry_run.text
+    assert "Proxy Authentication Required" not in dry_run.text
     run = site("--diff", "-vvv", **rotated).succeeded()
-    assert not re.search(f"w0rd|svc:{NEW_PASSWORD}|{base64.b64encode(b'svc:admin').decode()}", run.output)
+    secrets = f"w0rd|svc:{NEW_PASSWORD}|{base64.b64encode(b'svc:admin').decode()}"
+    assert not re.search(secrets, dry_run.output + run.output)
     assert "/.portside/admin.conf" in run.output
     pull("new-password")
     on("w1", "apt-get update --error-on=any")

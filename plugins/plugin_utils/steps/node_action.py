@@ -10,7 +10,8 @@ from ansible.utils.display import Display
 from ...module_utils._host.system import timeouts
 from ...module_utils._model.base import masking, scalars
 from ...module_utils._model.base.errors import PREFIX, about
-from ...module_utils._model.base.values import Json
+from ...module_utils._model.base.values import Json, dig
+from ...module_utils._model.proxy import proxy
 from ..inventory.reading import as_typed, repeats
 from ..inventory.reading.reader import Reader
 from ..inventory.reading.sources import Sources
@@ -86,7 +87,16 @@ class NodeAction(RemoteAction):
         complete = step.complete_options(context, given)
         if step.module not in site.SHARED:
             return self.send_alone({name: value for name, value in complete.items() if value is not None})
+        if self.check_mode and "download_mirrors" in complete:
+            complete.update(self._proxy_not_stored_yet(context))
         return self.send(complete, options.images_to_pull(context, step.module))
+
+    def _proxy_not_stored_yet(self, context: StepContext) -> Json:
+        """The proxy options that this dry run would have stored by now. A module that fetches must use them."""
+        if self.host != self.variables["inventory_hostname"] or not dig(self.variables, "_k8s_proxy", "changed"):
+            return {}
+        wanted = site.BY_MODULE["node_proxy"].complete_options(context, {})
+        return {name: wanted[name] for name in (*proxy.OPTION_NAMES, "cluster_no_proxy")}
 
     def _announce(self, arguments: Json) -> None:
         if self.is_shown and not self.check_mode:

@@ -22,7 +22,8 @@ _NOT_COMPARED = ("checkpoint",)
 
 def run(action: RemoteAction, context: StepContext) -> Json:
     """Survey one host. Returns the results of the `unchanged` calls, and the steps that are `done` there."""
-    first: list[list[Call]] = []
+    # In order, as a node that lacks crictl asks for it with the stored password, which may be the old one.
+    first: list[Call] = []
     side_by_side: list[list[Call]] = []
     # Each step for the whole cluster may change what the next one finds.
     in_order: list[Call] = []
@@ -32,12 +33,12 @@ def run(action: RemoteAction, context: StepContext) -> Json:
         if arguments is not None:
             expected[_name(step)] = calls = [_call(step, context, given) for given in arguments]
             if step.role in _FIRST:
-                first.append(calls)
+                first += calls
             elif "kubeconfig" in payload.module(step.module).options and not step.is_needed:
                 in_order += calls
             else:
                 side_by_side.append(calls)
-    result = payload.send(action, site.SHARED, {"stages": [first, [in_order, *side_by_side]], "locks": True})
+    result = payload.send(action, site.SHARED, {"stages": [[first], [in_order, *side_by_side]], "locks": True})
     unchanged = result.get("unchanged", {})
     done = [name for name, calls in expected.items() if all(call["id"] in unchanged for call in calls)]
     return {**result, "play": context.plan.play, "done": done}
