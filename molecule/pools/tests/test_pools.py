@@ -1,6 +1,8 @@
 """Each pool's settings, at the build and on the running cluster. Each test leaves the scenario's settings."""
 
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.cluster import (
     NODES,
@@ -15,12 +17,27 @@ from tests.support.cluster import (
     run,
     site,
 )
+from tests.support.playbooks import eventually
 
 STATIC = {"cpuManagerPolicy": "static", "reservedSystemCPUs": "0"}
 OF_LAB = {
     "evictionHard": {"nodefs.available": "200Mi", "memory.available": "100Mi"},
     "imageGCHighThresholdPercent": 100,
 }
+NO_NEW_NODES = """
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: no-new-nodes}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [nodes]}]
+  validations: [{expression: "false"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: no-new-nodes}
+spec: {policyName: no-new-nodes, validationActions: [Deny]}
+"""
 
 
 def each(witness):
@@ -104,3 +121,21 @@ def test_workloads_are_let_onto_the_control_plane_and_the_mtu_changes():
     assert (in_pod("w2", "cat /sys/class/net/eth0/mtu"), "keep their old MTU" in changed.text) == ("1300\n", True)
     site().succeeded()
     assert "control-plane" in kubectl("get", "node/cp1", "-ojsonpath={.spec.taints}")
+
+
+def test_a_worker_that_registers_late_has_its_fields_and_taints_on_record(tmp_path):
+    own = {"node_kubelet_config": {"maxPods": 50}, "node_taints": ["pool=batch:NoSchedule"]}
+    run("playbooks/remove_node.yml", remove_nodes="w2", confirm=True).succeeded()
+    kubectl("apply", "--filename=-", stdin=NO_NEW_NODES)
+    with ThreadPoolExecutor() as pool:
+        joining = pool.submit(site_with, tmp_path, w2=own)
+        try:
+            eventually(lambda: on("w2", "journalctl --unit=kubelet | grep no-new-nodes"), 180)
+            time.sleep(10)  # kubeadm join ends meanwhile
+        finally:
+            kubectl("delete", "--filename=-", stdin=NO_NEW_NODES)
+    joining.result().succeeded()
+    assert "batch" in kubectl("get", "node/w2", "-ojsonpath={.spec.taints}")
+    assert site_with(tmp_path, w2=own).succeeded().changed == dict.fromkeys(NODES, 0)
+    site().succeeded()
+    assert kubectl("get", "node/w2", "-ojsonpath={.spec.taints}") == ""

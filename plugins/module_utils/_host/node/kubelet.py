@@ -42,6 +42,15 @@ def own_object(kind: str, *arguments: str) -> Json | None:
     return next(iter(own_kubectl().try_get(kind, kubeadm.node_name(), *arguments, "--request-timeout=3s")), None)
 
 
+def await_registration() -> None:
+    """Wait until the kubelet has made its Node. A worker's `kubeadm join` may end before that."""
+    commands.wait_or_fail(
+        lambda: None if own_object("node") else recent_errors() or "the kubelet logs nothing",
+        SETTLE_SECONDS,
+        "the kubelet has not registered its node",
+    )
+
+
 def configz(kubectl: Kubectl, node: str) -> Json:
     """The configuration that a node's kubelet runs with."""
     answer = kubectl.raw(f"/api/v1/nodes/{node}/proxy/configz", seconds=5)

@@ -69,6 +69,8 @@ def plan(options: Options) -> Plan:
         if taints := option(options, "taints", labels_and_taints.taints):
             asked = _with_taints(asked, taints, is_control_plane)
         _plan_join(result, asked.with_defaults({"node_name": name}), interface, given)
+        if taints or kubelet.own_fields():  # both are recorded on the Node
+            result.then(kubelet.await_registration)
         if taints:
             result.then(partial(_claim_taints, name, taints))
         result.replan(node_name.converge)
