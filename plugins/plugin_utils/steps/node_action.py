@@ -87,7 +87,7 @@ class NodeAction(RemoteAction):
         complete = step.complete_options(context, given)
         if step.module not in site.SHARED:
             return self.send_alone({name: value for name, value in complete.items() if value is not None})
-        if self.check_mode and "download_mirrors" in complete:
+        if self.check_mode and "download_mirrors" in complete:  # only a module that fetches has this option
             complete.update(self._proxy_not_stored_yet(context))
         return self.send(complete, options.images_to_pull(context, step.module))
 

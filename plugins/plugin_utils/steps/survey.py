@@ -22,7 +22,7 @@ _NOT_COMPARED = ("checkpoint",)
 
 def run(action: RemoteAction, context: StepContext) -> Json:
     """Survey one host. Returns the results of the `unchanged` calls, and the steps that are `done` there."""
-    # In order, as a node that lacks crictl asks for it with the stored password, which may be the old one.
+    # One list, so that it ends at a changed proxy. The node's step would ask for crictl with the old password.
     first: list[Call] = []
     side_by_side: list[list[Call]] = []
     # Each step for the whole cluster may change what the next one finds.

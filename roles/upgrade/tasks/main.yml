@@ -12,7 +12,7 @@
 - name: Set the proxy
   portside.k8s.node_proxy:
     from_plan: true
-  register: _k8s_proxy  # in a dry run, later steps need to know that it would change
+  register: _k8s_proxy  # if it changes, a dry run fetches with the new settings
 
 - name: Download the programs
   portside.k8s.node_upgrade:

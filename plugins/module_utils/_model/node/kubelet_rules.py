@@ -23,7 +23,7 @@ _WEAK = (
 # The values that a field may have, and why.
 _NEEDED = {
     (KUBELET, "staticPodPath"): ("/etc/kubernetes/manifests/?", "kubeadm writes the control plane there"),
-    (KUBELET, "registerNode"): ("True", "kubeadm waits for each node to register"),
+    (KUBELET, "registerNode"): ("True", "nothing else registers the nodes"),
     (KUBELET, "containerRuntimeEndpoint"): ("(unix://)?(/var)?/run/containerd/containerd.sock", "containerd is there"),
     (CLUSTER, "certificatesDir"): ("/etc/kubernetes/pki/?", "joins, renewals and backups look in /etc/kubernetes/pki"),
 }
