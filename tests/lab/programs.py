@@ -73,8 +73,7 @@ def node_tree(suite: str) -> Path:
             f'--customize-hook=chroot "$1" apt-get install -qqdy --no-install-recommends {" ".join(MIRRORED_PACKAGES)}',
             f'--customize-hook=cp "$1"/var/cache/apt/archives/*.deb {shlex.quote(str(folder))}/packages/',
         )
-        index = "".join(_package_entry(package) for package in sorted((folder / "packages").glob("*.deb")))
-        write(folder / "packages/Packages", index)
+        write_package_index(folder / "packages")
 
     return cached(CACHE / suite, (BOOT_PACKAGES, NODE_PACKAGES, MIRRORED_PACKAGES), build)
 
@@ -94,6 +93,11 @@ def debian_version(package: str) -> str:
     """The upstream version of a package in the tools tree: 1.7.24 for 1.7.24~ds1-6."""
     full = run("dpkg-query", f"--admindir={TOOLS}/var/lib/dpkg", "--show", "--showformat=${Version}", package)
     return full.replace("~", "-").replace("+", "-").partition("-")[0]
+
+
+def write_package_index(folder: Path) -> None:
+    """Make a folder of packages an apt repository."""
+    write(folder / "Packages", "".join(map(_package_entry, sorted(folder.glob("*.deb")))))
 
 
 def _install_conda(folder: Path, packages: Sequence[str] = CONDA_PACKAGES) -> None:

@@ -7,7 +7,7 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from . import images
+from . import images, packages
 from .layout import CACHE, CNI_PLUGINS, KUBERNETES, OLDER_KUBERNETES, RUNC
 from .programs import CONDA, CONDA_PACKAGES, TOOLS, debian_version, older_kubernetes
 from .shell import cached
@@ -16,7 +16,7 @@ SITES = CACHE / "sites"
 
 
 def build() -> None:
-    sources = [Path(path).read_text() for path in (__file__, images.__file__)]
+    sources = [Path(path).read_text() for path in (__file__, images.__file__, packages.__file__)]
     cached(
         SITES,
         (sources, CONDA_PACKAGES, OLDER_KUBERNETES, debian_version("containerd"), images.etcd_tag()),
@@ -53,6 +53,7 @@ def _write_sites(sites: Path) -> None:
     _pack(archive, {f"./{plugin.name}": plugin for plugin in sorted((CONDA / "lib/cni").iterdir())})
     _write_checksum(archive, f"{archive.name}.sha256")
 
+    packages.write_repository(sites, OLDER_KUBERNETES, releases[OLDER_KUBERNETES])
     images.write_registries(sites, releases)
 
 
