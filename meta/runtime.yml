@@ -80,6 +80,8 @@ plugin_routing:
       action_plugin: portside.k8s.on_node
     node_proxy:
       action_plugin: portside.k8s.on_node
+    node_reading:
+      action_plugin: portside.k8s.on_node
     node_reboot:
       action_plugin: portside.k8s.on_node
     node_remove:
@@ -87,6 +89,8 @@ plugin_routing:
     node_reset:
       action_plugin: portside.k8s.on_node
     node_rollback:
+      action_plugin: portside.k8s.on_node
+    node_take_over:
       action_plugin: portside.k8s.on_node
     node_upgrade:
       action_plugin: portside.k8s.on_node

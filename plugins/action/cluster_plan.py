@@ -27,7 +27,7 @@ _OPERATING = {
 OPTIONS: Json = {
     "purpose": {
         "type": "str",
-        "choices": ["site", "build", "upgrade", "restore", "reset", *_OPERATING],
+        "choices": ["site", "build", "upgrade", "restore", "reset", "adopt", *_OPERATING],
         "default": "build",
     },
     "unreachable": {"type": "list", "elements": "str", "default": []},
@@ -79,7 +79,8 @@ class ActionModule(Action):
             )
         else:
             upgrade = upgrading.plan(inventory, facts, in_play) if purpose == "upgrade" else None
-            plan = replace(planning.plan(inventory, facts, in_play, is_upgrade=bool(upgrade)), upgrade=upgrade)
+            plan = planning.plan(inventory, facts, in_play, is_upgrade=bool(upgrade), is_adoption=purpose == "adopt")
+            plan = replace(plan, upgrade=upgrade)
         plan = replace(plan, parts=tags.PARTS, leaving=earlier.leaving)
         if purpose == "site":
             parts = tags.Tags(self).parts_for(plan, facts)

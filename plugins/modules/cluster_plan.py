@@ -17,9 +17,10 @@ options:
     description:
       - What to plan for. V(build) is for the roles that build and change a cluster, in any play.
       - V(site) is the same for C(portside.k8s.site), which has tags and overlaps its steps.
+      - V(adopt) is like V(build), for a cluster that is not ours yet.
       - V(reboot), V(backup) and V(operate) only find the members of the cluster as it is.
     type: str
-    choices: [site, build, upgrade, restore, reset, remove, reboot, verify, backup, operate]
+    choices: [site, build, upgrade, restore, reset, adopt, remove, reboot, verify, backup, operate]
     default: build
   unreachable:
     description: Hosts outside the play that did not answer.

@@ -78,7 +78,9 @@ def app_containers():
 def api_objects():
     """Every object that does not change by itself, without its status."""
     changing = ("events", "leases", "endpoints", "componentstatuses")
-    kinds = [each for each in kubectl("api-resources", "--verbs=list", "-oname").split() if not each.startswith(changing)]
+    kinds = [
+        each for each in kubectl("api-resources", "--verbs=list", "-oname").split() if not each.startswith(changing)
+    ]
     found = json.loads(kubectl("get", ",".join(kinds), "--all-namespaces", "-ojson"))["items"]
     for item in found:
         item.pop("status", None)

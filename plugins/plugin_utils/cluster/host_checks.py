@@ -87,6 +87,7 @@ def _check_machine(inventory: Inventory, host: str, own: NodeFacts, ports: dict[
         has_kube_proxy=not (has_pods or dig(cluster["cluster_config"], "proxy", "disabled")),
         ports={} if has_pods else ports,
         runc=cluster["versions"]["runc"] if given["containerd"] == "upstream" else None,
+        keeps_programs=given["containerd"] == "existing",
     )
     problems.extend(setup_rules.problems(own["setup"], needs, given["containerd"] != "upstream"), host=host)
     if own["resolves_only_on_loopback"] and pod_resolver.is_needed(needs.kubelet, cluster["corefile"]):

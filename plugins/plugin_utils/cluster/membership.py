@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...module_utils._model.base.errors import CONFIRM, RESTORE, SITE, PortsideError, command, remove_node_command
+from ...module_utils._model.base.errors import (
+    ADOPT,
+    CONFIRM,
+    RESTORE,
+    SITE,
+    PortsideError,
+    command,
+    remove_node_command,
+)
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import quorum
 from ...module_utils._model.health.facts import Facts, NodeFacts
@@ -84,10 +92,6 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster,
                 f"Move it. To make it a worker, run {remove_node_command(host)} first.",
                 host,
             )
-        elif own["role"] == "control_plane" and own["fixed"] is None:
-            problems.add(
-                "it runs a cluster that this collection did not build. Use the modules on it, not the playbooks.", host
-            )
         elif own["role"] == "initialising" and host != name:
             problems.add(
                 f"it has begun to build a cluster of its own, beside that of {name}. {_how_to_reset(host)}", host
@@ -98,6 +102,16 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster,
             fix = "Correct the inventory, or run portside.k8s.remove_node for it with its own cluster's inventory."
             fix += "" if found.is_built else f" If its control planes are lost, run {RESTORE}."
             problems.add(f"it belongs to a cluster that {name} does not run: {cluster_of(own)}. {fix}", host)
+
+
+def check_ours(facts: Facts, found: Roster, problems: Problems) -> None:
+    """Refuse a cluster that we have neither built nor taken over."""
+    for host in (host for host in found.members if facts[host]["fixed"] is None):
+        problems.add(
+            f"it runs a cluster that this collection did not build. To take it over, start with {ADOPT}, "
+            "which changes no host. docs/adopting.md has the steps.",
+            host,
+        )
 
 
 def cluster_of(own: NodeFacts) -> str:

@@ -26,7 +26,9 @@ from .desired_state import DesiredState, Survey
 
 
 @as_variables()
-def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: bool = False) -> DesiredState:
+def plan(
+    inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: bool = False, is_adoption: bool = False
+) -> DesiredState:
     """The desired state. Raises with all problems that the facts show.
 
     `facts` has the hosts of the play and the control planes that answer; before the cluster is built, every host.
@@ -36,6 +38,8 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], is_upgrade: boo
     inventory = replace(inventory, control_planes=list(dict.fromkeys([roster.acting, *inventory.control_planes])))
     host_checks.check(inventory, facts, in_play, problems)
     membership.check(inventory, facts, in_play, roster, problems)
+    if not is_adoption:
+        membership.check_ours(facts, roster, problems)
     _check_nodes(inventory, facts, problems)
     networking.check_hosts(inventory, facts, problems)
     availability.check_floating(inventory, facts, roster, problems)
@@ -217,7 +221,8 @@ def _check_nodes(inventory: Inventory, facts: Facts, problems: Problems) -> None
             problems.add(
                 f'{PREFIX}swap is "fail", and the host swaps. Turn swap off, or choose disable or allow.', host
             )
-        if conflict := containerd_config.conflict(own["containerd"], inventory.hosts[host]["containerd"]):
+        given = inventory.hosts[host]
+        if conflict := containerd_config.conflict(own["containerd"], given["containerd"], given["packages"]):
             problems.add(conflict, host)
 
 

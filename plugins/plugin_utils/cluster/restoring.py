@@ -69,7 +69,9 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     def is_kept(host: str) -> bool:
         own = facts[host]
         is_in_backup = own["name"] in backup["nodes"] and (own["member_since"] or 0) < backup["created"]
-        runs = (own["role"], own["endpoint"], own["kubelet_version"], own["upgrading_to"])
+        # An adopted node has no kubelet of ours before its first upgrade, and so is not newer than any backup.
+        version = own["kubelet_version"] or backup["kubernetes_version"]
+        runs = (own["role"], own["endpoint"], version, own["upgrading_to"])
         return (
             is_in_backup
             and not own["problems"]

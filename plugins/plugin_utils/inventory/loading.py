@@ -13,7 +13,7 @@ from ..artifacts import artifacts_folder, awx
 from ..artifacts.owner import Machine, Owner
 from ..runner import limit, output
 from ..runner.action import Action
-from . import effective, inventory, layout
+from . import effective, inventory, layout, settings
 from .checks import variable_files
 from .problems import Problems, Refusal, first_few
 from .reading.reader import Reader
@@ -21,9 +21,36 @@ from .reading.reader import Reader
 
 def read(action: Action) -> inventory.Inventory:
     """The run's inventory, with its problems collected. It raises at once only where reading cannot go on."""
-    variables, groups = action.variables, _groups(action)
+    groups = _groups(action)
     members = set(layout.nodes(groups)) if groups.get(layout.CONTROL_PLANE) else set(groups["all"])
     problems = Problems({name: members.intersection(hosts) for name, hosts in groups.items()})
+    _check_sources(action, groups, problems)
+    reader = Reader(*action.templating, every_node=lambda: map(action.variables_of, members))
+    reader.used_sources.update(str(path) for path in action.parsed_sources if path)
+    found = inventory.read(groups, action.variables_of, reader, problems)
+    with problems.catching(f"{PREFIX}artifacts_dir: "):
+        _choose_artifacts_folder(action, found)
+    effective.check(found)
+    return found
+
+
+def check_without_settings(action: Action) -> None:
+    """Refuse mistakes in the inventory's files and groups, and in the names of its settings. No value is read."""
+    groups, problems = _groups(action), Problems()
+    _check_sources(action, groups, problems)
+    layout.check_groups(groups, problems)
+    for host in layout.nodes(groups):
+        available = action.variables_of(host)
+        layout.check_names(available, host, problems)
+        for variable in (each for each in map(str, available) if each.startswith(PREFIX)):
+            with problems.catching(f"{variable}: ", host):
+                settings.known(variable)
+    problems.raise_any()
+
+
+def _check_sources(action: Action, groups: layout.Groups, problems: Problems) -> None:
+    """Check the inventory's files and the command line."""
+    variables = action.variables
     used = {host.vars.get("inventory_file") for host in action.inventory_manager.hosts.values()}
     sources = variables["ansible_inventory_sources"]
     layout.check_sources(layout.unparsed(sources, action.parsed_sources, used, groups), problems)
@@ -32,13 +59,6 @@ def read(action: Action) -> inventory.Inventory:
     layout.check_extra_variables(action.extra_variables, problems)
     _check_limit(action, problems)
     variable_files.check([*sources, variables["playbook_dir"]], groups, problems)
-    reader = Reader(*action.templating, every_node=lambda: map(action.variables_of, members))
-    reader.used_sources.update(str(path) for path in action.parsed_sources if path)
-    found = inventory.read(groups, action.variables_of, reader, problems)
-    with problems.catching(f"{PREFIX}artifacts_dir: "):
-        _choose_artifacts_folder(action, found)
-    effective.check(found)
-    return found
 
 
 def read_owner(action: Action) -> Owner:

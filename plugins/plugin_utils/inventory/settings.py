@@ -238,6 +238,8 @@ SETTINGS = {
     "snapshot": Setting(
         values.line, None, "The archive that `portside.k8s.backup` writes and `portside.k8s.restore` reads"
     ),
+    "adopt_output": Setting(values.line, "adopted.yml", "The variables file that `portside.k8s.adopt` writes"),
+    "take_over": Setting(values.boolean, False, "Have `portside.k8s.adopt` go on to make the cluster ours"),
     "serial": Setting(
         upgrades.serial, "20%", "Workers that are upgraded at once: a number or a share. If set, also for reboots"
     ),

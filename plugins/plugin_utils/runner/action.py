@@ -210,5 +210,11 @@ class RemoteAction(Action):
     def put_file(self, local: Path, remote: str) -> None:
         self._connection.put_file(str(local), remote)
 
+    def upload(self, local: Path) -> str:
+        """Copy a file into a private folder on the host, which goes when the task ends. Returns its path there."""
+        shell = self._connection._shell
+        self.put_file(local, remote := str(shell.join_path(shell.tmpdir or self._make_tmp_path(), local.name)))
+        return remote
+
     def fetch_file(self, remote: str, local: Path) -> None:
         self._connection.fetch_file(remote, str(local))

@@ -57,7 +57,15 @@ class NodeAction(RemoteAction):
     def execute(self, arguments: Json, module: str | None = None) -> Json:
         if self.timeout_scale != 1:
             self.add_to_environment(timeouts.VARIABLE, str(self.timeout_scale))
+        if self._lacks_yaml and self.module_name != "node_facts":  # that one tells what the host itself has
+            self.add_to_environment("PYTHONPATH", self.upload(payload.yaml_archive()))
         return super().execute(arguments, module)
+
+    @property
+    def _lacks_yaml(self) -> bool:
+        is_own = self.host == self.variables["inventory_hostname"]
+        variables = self.variables if is_own else self.variables["hostvars"].get(self.host, {})
+        return bool(variables.get("ansible_facts", {}).get("k8s_node", {}).get("lacks_yaml"))
 
     def context(self) -> StepContext:
         return StepContext(self.host, self.variables, Reader(*self.templating))
@@ -93,7 +101,7 @@ class NodeAction(RemoteAction):
 
     def _proxy_not_stored_yet(self, context: StepContext) -> Json:
         """The proxy options that this dry run would have stored by now. A module that fetches must use them."""
-        if self.host != self.variables["inventory_hostname"] or not dig(self.variables, "_k8s_proxy", "changed"):
+        if self.host != self.variables["inventory_hostname"] or not dig(self.variables, "_k8s_proxy", "changes"):
             return {}
         wanted = site.BY_MODULE["node_proxy"].complete_options(context, {})
         return {name: wanted[name] for name in (*proxy.OPTION_NAMES, "cluster_no_proxy")}

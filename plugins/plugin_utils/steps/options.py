@@ -131,6 +131,11 @@ def restore_check(init: Step, context: StepContext, given: Json) -> Json:
     }
 
 
+def node_take_over(init: Step, context: StepContext, given: Json) -> Json:
+    """`init` is the step that would have built the cluster."""
+    return {"init": init.complete_options(context, {}) if context.is_control_plane else None}
+
+
 def node_marks(context: StepContext, given: Json) -> Json:
     return {"nodes": context.plan.labels_and_taints}
 

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import importlib
 import json
+import zipfile
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ...module_utils._host.system import files
 from ...module_utils._model.base.errors import refuse
 from ...module_utils._model.base.values import Json
 from ...module_utils._module import Module
 from ...module_utils._ops.calls import Call
 from ..inventory.reading.as_typed import plain
+from ..runner import output
 from ..runner.action import RemoteAction
 
 _PLUGINS = __name__.partition(".plugin_utils")[0]
@@ -53,3 +58,13 @@ def source(modules: Iterable[str]) -> str:
 def send(action: RemoteAction, modules: Iterable[str], request: Json) -> Json:
     """Run a request of _ops/calls.py on the task's host. It is sealed as a whole."""
     return action.execute_source(source(modules), {"sealed": json.dumps(request)})
+
+
+def yaml_archive() -> Path:
+    """The controller's PyYAML as a file that Python can import from. It runs without its C extension."""
+    path = output.RUN_FOLDER / "yaml.zip"
+    if not path.exists():
+        with files.replacing(path, 0o644) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            for source in Path(yaml.__file__).parent.glob("*.py"):
+                archive.writestr(f"yaml/{source.name}", source.read_bytes())
+    return path

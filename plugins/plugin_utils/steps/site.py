@@ -227,8 +227,9 @@ _RESTORE = [
     Step("restore/main", "cluster_restore", _every_host, options=options.cluster_restore),
     Step("restore/main", "restore_check", _every_host, options=partial(options.restore_check, _FIRST_START)),
 ]
+_TAKE_OVER = Step("adopt", "node_take_over", _every_host, options=partial(options.node_take_over, _FIRST_START))
 # A task finds its options by its module's name.
-BY_MODULE = {step.module: step for step in (*STEPS, _UPGRADE, *_RESTORE)}
+BY_MODULE = {step.module: step for step in (*STEPS, _UPGRADE, *_RESTORE, _TAKE_OVER)}
 # The modules of the usual run, which share one payload. Those of rare steps would only make it larger.
 SHARED = sorted(
     {step.module for step in STEPS if step.settings or step.options is not Step.options}

@@ -121,6 +121,8 @@ argument_specs:
       portside_manifests: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}
       portside_snapshot: {type: raw, description: Only checked.}
+      portside_adopt_output: {type: raw, description: Only checked.}
+      portside_take_over: {type: raw, description: Only checked.}
       portside_serial: {type: raw, description: Only checked.}
       portside_support_bundle: {type: raw, description: Only checked.}
       portside_validate_output: {type: raw, description: Only checked.}

@@ -74,7 +74,8 @@ def has_signed_certificate() -> bool:
 
 def own_fields() -> Json:
     """The fields that this node has beside the cluster's."""
-    is_read = units.KUBELET_FOLDER in (files.read(systemd.UNITS / UNIT) or "")
+    texts = (files.read(systemd.UNITS / UNIT), files.read(units.KUBELET_COMMAND_DROP_IN))
+    is_read = any(units.KUBELET_FOLDER in (text or "") for text in texts)
     with suppress(ValueError):  # the next run writes it again
         return kubeadm_config.body(json.loads((is_read and files.read(OWN_FIELDS)) or "{}"))
     return {}

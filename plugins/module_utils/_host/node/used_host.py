@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..._addons import registry
+from ..._model.base import units
 from ..._model.control_plane import components, flags
 from ..._model.health.facts import Leftovers, Mount, Setup
 from ..._model.node import setup_rules
@@ -31,7 +32,7 @@ def setup(sysctls: Iterable[str]) -> Setup:
             {str(path) for each in folders for path in (each, *each.parents) if path.is_symlink() and not path.exists()}
         ),
         "other_units": sorted({path.name for path in wanted if _OTHER_UNITS.fullmatch(path.name) and path.exists()}),
-        "overrides": {unit: str(path) for unit in ("kubelet", "containerd") for path in _replacing_command(unit)},
+        "overrides": {unit: str(path) for unit in ("kubelet", "containerd") for path in replacing_command(unit)},
         "kubelet_flags": list(flags.from_environment_file(files.read("/etc/default/kubelet") or "")),
         "has_fapolicyd": _denies_our_programs(),
         "unusable_sysctls": [name for name in sysctls if not linux.may_set(name)],
@@ -63,9 +64,11 @@ def _mounts(folders: Iterable[str]) -> dict[str, Mount]:
     return found
 
 
-def _replacing_command(unit: str) -> list[Path]:
+def replacing_command(unit: str) -> list[Path]:
+    """The drop-ins, other than ours, that replace the command of this service."""
     drop_ins = [path for folder in _UNIT_FOLDERS for path in files.matching(folder, f"{unit}.service.d/*.conf")]
-    return [path for path in drop_ins if re.search(r"(?m)^ExecStart *=", files.read(path) or "")]
+    texts = {path: files.read(path) or "" for path in drop_ins}
+    return [path for path, text in texts.items() if re.search(r"(?m)^ExecStart *=", text) and not units.is_ours(text)]
 
 
 def _denies_our_programs() -> bool:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from ..._model.proxy.proxy import ProxySettings
+from ..system import commands, files
 from . import apt, dnf
 
 _RPM_NAMES = {"libseccomp2": "libseccomp", "python3-yaml": "python3-pyyaml", "conntrack": "conntrack-tools"}
@@ -17,6 +19,14 @@ def missing(packages: Sequence[str]) -> list[str]:
 
 def install(packages: Sequence[str], settings: ProxySettings) -> None:
     (dnf.install if _uses_dnf() else apt.install)(packages, settings)
+
+
+def owner(path: str) -> str | None:
+    """The name of the package that has this file."""
+    rpm, dpkg = ("rpm", "--query", "--queryformat=%{NAME}", "--file"), ("dpkg-query", "--search")
+    program, *arguments = rpm if _uses_dnf() else dpkg
+    answer = commands.run(program, *arguments, files.real_path(path), check=False)
+    return re.split("[:,]", answer.stdout.splitlines()[-1])[0] if answer.ok else None
 
 
 def index_urls() -> list[str]:

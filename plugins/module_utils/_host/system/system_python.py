@@ -11,6 +11,10 @@ _FOLDERS = ("usr/lib/python3/dist-packages", "usr/lib64/python3.*/site-packages"
 
 def borrow_yaml() -> None:
     """Make PyYAML importable from the distribution's package. It runs on any Python, without its C extension."""
-    if importlib.util.find_spec("yaml") is None:
+    if not has_yaml():
         found = [path for folder in _FOLDERS for path in Path("/").glob(f"{folder}/yaml")]
         sys.path += [str(path.parent) for path in found[:1]]
+
+
+def has_yaml() -> bool:
+    return importlib.util.find_spec("yaml") is not None

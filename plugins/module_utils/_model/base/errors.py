@@ -104,7 +104,7 @@ def remove_node_command(node: str = "NODE") -> str:
     return command("remove_node", f"-e {PREFIX}remove_nodes={node}", CONFIRM)
 
 
-SITE, UPGRADE, BACKUP = map(command, ("site", "upgrade", "backup"))
+SITE, UPGRADE, BACKUP, ADOPT = map(command, ("site", "upgrade", "backup", "adopt"))
 RESET, RESTORE = command("reset", CONFIRM), command("restore", f"-e {PREFIX}snapshot=FILE", CONFIRM)
 # The advice for a value that only a new cluster can have.
 NEW_CLUSTER = f"Another value needs a new cluster: run {BACKUP} before any reset, which deletes all the data."

@@ -7,6 +7,8 @@ BIN = "/usr/local/bin"
 CNI_BIN = "/opt/cni/bin"
 CNI_FOLDER = "/etc/cni/net.d"
 KUBELET_FOLDER = "/etc/kubernetes/kubelet.conf.d"
+# It sorts last, and so wins over a package's drop-ins and the user's.
+KUBELET_COMMAND_DROP_IN = "/etc/systemd/system/kubelet.service.d/zz-portside-command.conf"
 
 
 def is_ours(text: str | None) -> bool:
@@ -42,7 +44,6 @@ OPEN_FILES = f"{HEADER}[Service]\nLimitNOFILE=1048576\n"
 
 def kubelet(has_own_fields: bool) -> str:
     """The kubelet's unit. On a node that `has_own_fields`, it also reads the folder that has them."""
-    own = f" --config-dir={KUBELET_FOLDER}" if has_own_fields else ""
     return f"""\
 {HEADER}[Unit]
 Description=kubelet
@@ -55,15 +56,33 @@ ConditionPathExists=/var/lib/kubelet/config.yaml
 [Service]
 EnvironmentFile=-/var/lib/kubelet/kubeadm-flags.env
 EnvironmentFile=-/etc/default/kubelet
-ExecStart={BIN}/kubelet --config=/var/lib/kubelet/config.yaml{own} \\
-  --kubeconfig=/etc/kubernetes/kubelet.conf --bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf \\
-  $KUBELET_KUBEADM_ARGS $KUBELET_EXTRA_ARGS
+ExecStart={_kubelet_command(has_own_fields)}
 Restart=always
 RestartSec=2
 
 [Install]
 WantedBy=multi-user.target
 """
+
+
+def kubelet_over_drop_ins(has_own_fields: bool) -> str:
+    """The drop-in that starts our kubelet, where another drop-in replaces the command of our unit."""
+    of_rpm = "EnvironmentFile=-/etc/sysconfig/kubelet"
+    return f"{HEADER}[Service]\n{of_rpm}\nExecStart=\nExecStart={_kubelet_command(has_own_fields)}\n"
+
+
+def their_kubelet_with_own_fields(command: str) -> str:
+    """The drop-in that has somebody else's kubelet also read the folder with the node's own fields."""
+    program, _, arguments = command.partition(" ")
+    return f"{HEADER}[Service]\nExecStart=\nExecStart={program} --config-dir={KUBELET_FOLDER} {arguments}\n"
+
+
+def _kubelet_command(has_own_fields: bool) -> str:
+    own = f" --config-dir={KUBELET_FOLDER}" if has_own_fields else ""
+    return f"""\
+{BIN}/kubelet --config=/var/lib/kubelet/config.yaml{own} \\
+  --kubeconfig=/etc/kubernetes/kubelet.conf --bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf \\
+  $KUBELET_KUBEADM_ARGS $KUBELET_EXTRA_ARGS"""
 
 
 SWAP_OFF_FIRST = f"""\

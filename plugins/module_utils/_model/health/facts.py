@@ -122,6 +122,8 @@ class ReportedFacts(Addresses, ClusterFacts):
     registered_name: str | None
     has_run_kubeadm: bool
     is_prepared: bool
+    # Whether this is a member without PyYAML, as one that somebody else has set up may be.
+    lacks_yaml: bool
     is_joining: bool
     all_addresses: list[str]
     # Each is an interface's name and its network.

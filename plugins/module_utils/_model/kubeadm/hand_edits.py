@@ -62,6 +62,14 @@ def of_kubelet(node: str, own: Json, stored: Json, is_behind: bool) -> list[str]
     return found
 
 
+def of_kubelet_unit(node: str, flag: str) -> str:
+    """The sentence for a flag that only somebody else's unit gives the kubelet."""
+    return (
+        f"The kubelet on {node} has --{flag} from its unit, and the upgrade would drop it. "
+        "To keep it, move it to KUBELET_EXTRA_ARGS in /etc/default/kubelet, and restart the kubelet."
+    )
+
+
 def is_same_field(path: Path, own: object, stored: object) -> bool:
     """Whether a kubelet's field differs from the ConfigMap's only in its spelling, or by kubeadm's doing."""
     if path[0] in ("apiVersion", "kind", "containerRuntimeEndpoint"):
@@ -80,6 +88,12 @@ def shown(path: Path, value: object) -> str:
     return "unset" if value is None else json.dumps(masking.tree(masking.tree(value, path[-1]), path[0]))
 
 
+def is_ca_folder(volume: Json) -> bool:
+    """Whether this is one of the host's folders of CAs, as kubeadm mounts them."""
+    folder = dig(volume, "hostPath", "path", default="")
+    return bool(_CA_FOLDERS.fullmatch(folder) and volume["name"] == folder.strip("/").replace("/", "-"))
+
+
 def _comparable(pod: Json, configuration: Json) -> Json:
     """The pod without its flags, and without what we carry over or kubeadm decides anew."""
     pod = pod_proxy.applied(pod, ProxySettings())
@@ -87,12 +101,7 @@ def _comparable(pod: Json, configuration: Json) -> Json:
     container["command"] = container["command"][:1]
     annotations = metadata.get("annotations") or {}
     metadata["annotations"] = {key: annotations[key] for key in annotations if not key.startswith(_OUR_ANNOTATIONS)}
-    optional = {
-        each["name"]
-        for each in spec.get("volumes") or []
-        if _CA_FOLDERS.fullmatch(folder := dig(each, "hostPath", "path", default=""))
-        and each["name"] == folder.strip("/").replace("/", "-")
-    }
+    optional = {each["name"] for each in spec.get("volumes") or [] if is_ca_folder(each)}
     spec["volumes"] = [each for each in spec.get("volumes") or [] if each["name"] not in optional]
     container["volumeMounts"] = [
         {**each, "readOnly": bool(each.get("readOnly"))}

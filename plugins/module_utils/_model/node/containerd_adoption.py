@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ..base.errors import PortsideError
 from ..base.units import CNI_BIN, CNI_FOLDER
-from ..base.values import Edits, Json, dig, merged, patched
+from ..base.values import Edits, Json, dig, leaves, merged, patched
 from ..proxy.mirrors import HOSTS_FOLDER
 from ..releases import versions
 from .containerd_config import CONFIGURATION, SOCKET, dumped_value
@@ -59,7 +59,7 @@ def adopted(
     has_mirrors: bool = False,
 ) -> Json:
     """The host's own configuration, with what Kubernetes needs and then the user's `extra` laid over it."""
-    found = _versioned(theirs, containerd_version)
+    found = with_absolute_imports(_versioned(theirs, containerd_version))
     layout = _layout(found)
     edits = [*_general(found), *_for_runtimes(found, layout), *_for_network(found, layout)]
     own_pause = dig(found, *layout.pause)
@@ -69,6 +69,47 @@ def adopted(
     if not has_own_mirrors(found) and (has_mirrors or dig(found, *folder) != _STOCK_FOLDERS):
         edits.append((folder, HOSTS_FOLDER))
     return merged(patched(found, edits), extra)
+
+
+def with_absolute_imports(configuration: Json) -> Json:
+    """The configuration as containerd can read it from a copy in another folder."""
+    if "imports" not in configuration:
+        return configuration
+    paths = [posixpath.join(posixpath.dirname(CONFIGURATION), path) for path in configuration["imports"]]
+    # `containerd config dump` lists the file as its own import.
+    return {**configuration, "imports": [path for path in paths if path != CONFIGURATION]}
+
+
+def as_setting(theirs: Json, containerd_version: str, dumped: Json, defaults: Json) -> Json:
+    """The containerd_config that keeps a running node as it is, and makes a new one like it.
+
+    `dumped` is what containerd makes of `theirs`, and `defaults` what it makes of no file.
+    """
+    own, ours = _versioned(theirs, containerd_version), adopted({}, containerd_version, "", False, {})
+    layout, section = _layout(own), runtime_section(dumped)
+    edits = [
+        (path, value)
+        for path, value in leaves(own)
+        if path[0] not in ("version", "imports", "disabled_plugins")
+        and path != layout.pause
+        and dumped_value(dumped, *path) == value
+        and value not in (usual := dumped_value(defaults, *path), dig(ours, *path))
+        and (value or usual is not None)
+    ]
+    # `adopted` would change these, and running pods depend on them.
+    for key, folder in (("bin_dir", CNI_BIN), ("conf_dir", CNI_FOLDER)):
+        if (used := dig(section, "cni", key) or folder) != folder:
+            edits.append(((*layout.runtime, "cni", key), used))
+    for name, runtime in dig(section, "containerd", "runtimes", default={}).items():
+        if runtime.get("runtime_type") == _RUNC and not dig(runtime, "options", "SystemdCgroup"):
+            edits.append(((*layout.runtime, "containerd", "runtimes", name, "options", "SystemdCgroup"), False))
+    return patched({}, edits)
+
+
+def own_pause_image(dumped: Json) -> str | None:
+    """The pause image in `containerd config dump`, unless it is upstream's."""
+    image: str | None = dig(dumped, *_layout(dumped).pause)
+    return None if _STOCK_PAUSE.match(image or "") else image or None
 
 
 def has_own_mirrors(configuration: Json) -> bool:
@@ -155,9 +196,6 @@ def _general(found: Json) -> Edits:
         ("disabled_plugins",),
         [name for name in found.get("disabled_plugins", []) if name not in _CRI_PLUGINS] or None,
     )
-    # The validator reads a copy in another folder. `containerd config dump` lists the file as its own import.
-    imports = [posixpath.join(posixpath.dirname(CONFIGURATION), path) for path in found.get("imports", [])]
-    yield ("imports",), [path for path in imports if path != CONFIGURATION] or ([] if "imports" in found else None)
 
 
 def _for_runtimes(found: Json, layout: _Layout) -> Edits:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..base import toml
@@ -128,11 +128,14 @@ def check_hosts_folder(extra: Json) -> None:
             )
 
 
-def conflict(installed: str | None, wanted: str) -> str | None:
-    """Why containerd cannot come from `wanted` on a host that has it from `installed`."""
+def conflict(installed: str | None, wanted: str, packages: Iterable[str] = ()) -> str | None:
+    """Why containerd cannot come from `wanted` on a host that has it from `installed`, and gets these packages."""
     name = setting("containerd")
-    if (installed, wanted) == (None, "existing"):
-        return f'{name} is "existing", but the host has none. Install it, or choose "upstream" or "package".'
+    if (installed, wanted) == (None, "existing") and not any("containerd" in each for each in packages):
+        return (
+            f'{name} is "existing", but the host has none. '
+            'Install it, name its package in portside_packages, or choose "upstream" or "package".'
+        )
     if installed == "package" and wanted == "upstream":
         return (
             f'{name} is "upstream", but the host has a containerd of its own. '

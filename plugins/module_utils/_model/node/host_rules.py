@@ -49,18 +49,23 @@ class Needs:
     ports: Mapping[str, str] = field(default_factory=dict)
     # The version that we install, if we do.
     runc: str | None = None
+    # Whether the host is meant to have programs of its own, as the nodes of an adopted cluster are.
+    keeps_programs: bool = False
 
 
-def system(machine: Machine) -> Iterator[str]:
-    """A sentence for each reason why the machine cannot be a node, whatever its role and settings."""
+def system(machine: Machine, keeps_programs: bool = False) -> Iterator[str]:
+    """A sentence for each reason why the machine cannot be a node, whatever its role."""
     if not any(machine.get(_FAMILIES.get(name, "")) for name in machine["families"] or ["debian"]):
         yield f"it runs {machine['system']}, and we prepare only Debian, Ubuntu and the RHEL family. Use one of them."
     if not machine["has_systemd"]:
         yield "systemd is not running, and containerd and the kubelet are its services. Boot the host with systemd."
     if machine["architecture"] not in versions.ARCHITECTURES:
         yield f"it is {machine['architecture']}. Use a machine that is {' or '.join(versions.ARCHITECTURES)}."
-    if machine["has_packaged_kubelet"]:
-        yield "/usr/bin/kubelet is installed, and its unit would override ours. Remove that package."
+    if machine["has_packaged_kubelet"] and not keeps_programs:
+        yield (
+            "/usr/bin/kubelet is installed, and its unit would override ours. Remove that package. "
+            f'With {setting("containerd")} "existing", the host may keep its own programs.'
+        )
     for name in kernel_settings.MODULES:
         yield from module(machine, name, "every node")
 
@@ -79,7 +84,7 @@ def problems(machine: Machine, listeners: Mapping[str, str], needs: Needs) -> It
 
     `listeners` has the program on each port.
     """
-    yield from system(machine)
+    yield from system(machine, needs.keeps_programs)
     yield from cgroup_version(machine, needs.kubernetes_version)
     yield from _kernel(machine, needs)
     yield from _size(machine, needs)

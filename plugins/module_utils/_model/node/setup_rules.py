@@ -39,7 +39,7 @@ def problems(setup: Setup, needs: Needs, has_own_containerd: bool) -> Iterator[s
     for unit in setup["other_units"]:
         yield f"{unit} is enabled, and takes the node's ports at a boot. Run `systemctl disable --now {unit}`."
     for unit, path in setup["overrides"].items():
-        if unit == "kubelet" or not has_own_containerd:
+        if not (needs.keeps_programs if unit == "kubelet" else has_own_containerd):
             yield f"{path} replaces the command of {unit}.service, which would then not be ours. Remove that file."
     given = [{"name": name, "value": ""} for name in setup["kubelet_flags"]]
     try:

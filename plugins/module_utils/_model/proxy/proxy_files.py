@@ -14,6 +14,9 @@ from .proxy import ProxySettings
 
 ENVIRONMENT_FILE = "/etc/kubernetes/proxy.env"
 DROP_IN = "portside-proxy.conf"
+# On an adopted node, it reads our file once more, after the user's own.
+LAST_DROP_IN = "zz-portside-proxy.conf"
+LAST_DROP_IN_TEXT = f"{HEADER}[Service]\nEnvironmentFile=-{ENVIRONMENT_FILE}\n"
 # Tells a process that still has our settings from one that got a proxy from somebody else.
 MARKER = "PORTSIDE_PROXY_FILE"
 # A Go program reads the trust store once, so its process carries the revision that it started with.

@@ -11,7 +11,7 @@ from ..._host.kube import key_pair
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import claims, kubeadm
 from ..._host.node import cni_files, resolver, this_node, used_host
-from ..._host.system import commands, files, machine, network, processes, state
+from ..._host.system import commands, files, machine, network, processes, state, system_python
 from ..._model.base import addresses, masking
 from ..._model.base.errors import PREFIX, PortsideError, as_variables, collecting, refuse
 from ..._model.base.values import Json, option
@@ -55,6 +55,7 @@ def plan(options: Options) -> Plan:
         "once_cleared": _as_blank_host(name or wanted_name, address, service_cidr) if problems else None,
         "has_run_kubeadm": node_clear.has_run_kubeadm(),
         "is_prepared": files.exists(state.FOLDER),
+        "lacks_yaml": kubeadm.is_member() and not system_python.has_yaml(),
         "machine": machine.facts(options["kernel_modules"]),
         "setup": used_host.setup(options["sysctls"]),
         "leftovers": used_host.leftovers(options["etcd_folder"]),

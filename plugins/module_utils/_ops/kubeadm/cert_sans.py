@@ -47,7 +47,7 @@ def converge(result: Plan, configuration: Json, asked: intent.BySource) -> None:
     if not wanted and not dropped:
         return
     folder = Path(configuration["certificatesDir"])
-    current = _names(folder / "apiserver.crt")
+    current = names(folder / "apiserver.crt")
     needed = {_canonical(name) for name in wanted} | (current - set(map(_canonical, dropped)))
     listed = list(
         dict.fromkeys([*(name for name in dig(configuration, *_PATH, default=[]) if name not in dropped), *wanted])
@@ -66,7 +66,8 @@ def converge(result: Plan, configuration: Json, asked: intent.BySource) -> None:
     transaction.plan(result, SUBJECT, old, {**new, "files": issued})
 
 
-def _names(certificate: Path) -> set[str]:
+def names(certificate: Path) -> set[str]:
+    """The names and addresses that a certificate is for."""
     printed = commands.run("openssl", "x509", "-noout", "-ext", "subjectAltName", "-in", str(certificate)).stdout
     return set(map(_canonical, re.findall(r"(?:DNS|IP Address):([^,\s]+)", printed)))
 
@@ -75,14 +76,14 @@ def _canonical(name: str) -> str:
     return str(addresses.as_address(name) or name.lower())
 
 
-def _issue(configuration: Json, folder: Path, names: list[str]) -> dict[str, files.File]:
+def _issue(configuration: Json, folder: Path, wanted: list[str]) -> dict[str, files.File]:
     """Have kubeadm issue the certificate and its key in a temporary folder, as it replaces none."""
     if not files.exists(folder / "ca.key"):
         raise PortsideError(f"cert_sans cannot change without {folder}/ca.key. Have your CA issue the certificate.")
     with files.scratch() as scratch:
         for name in ("ca.crt", "ca.key"):
             files.link(Path(scratch, name), folder / name)
-        changed = values.patched(configuration, [(_PATH, names), (("certificatesDir",), scratch)])
+        changed = values.patched(configuration, [(_PATH, wanted), (("certificatesDir",), scratch)])
         kubeadm.run(kubeadm.local_tree(changed), "init", "phase", "certs", "apiserver")
         made = transaction.on_disk(f"{scratch}/{name}" for name in ("apiserver.key", "apiserver.crt"))
     return {str(folder / Path(path).name): file for path, file in made.items()}

@@ -16,7 +16,7 @@ from ..._model.control_plane import pod_proxy as pod_model
 from ..._model.control_plane.components import CONTROLLER_MANAGER, Component
 from ..._model.kubeadm import address_plan, intent, kubeadm_config
 from ..._model.kubeadm.intent import Intent
-from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, INIT_FIELDS, Configuration
+from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, INIT_FIELDS, KUBELET, Configuration
 from ..._model.node import kubelet_rules
 from .. import transaction
 from ..control_plane import control_plane, pod_change, pod_proxy, supplied_files, workloads
@@ -107,7 +107,7 @@ def rehearse_first_start(options: Options, restored: Supplied) -> tuple[Intent, 
 
 def _init_documents(result: Plan, asked: Intent, options: Options, interface: network.Interface) -> Json:
     """What kubeadm would get to build this running cluster."""
-    complete = _check_running({}, asked.configuration, asked.has_config)
+    complete = check_running({}, asked.configuration, asked.has_config)
     supplied, encrypts = supplied_files.wanted(asked.files), cluster_facts.encryption_stage() is not None
     tree = kubeadm_config.for_init(complete, None, interface.node_ip)
     return first_start.with_pods(result, tree, first_start.pod_changes(asked, options, supplied, encrypts))[0]
@@ -127,7 +127,7 @@ def _update(
         result.later("apply the settings", "kubeadm's ConfigMaps come first", again)
         return
     configuration = kubeadm.cluster_configuration(kubectl)
-    complete = _check_running(configuration, asked.configuration, asked.has_config)
+    complete = check_running(configuration, asked.configuration, asked.has_config)
     if asked.has_config:
         kubeadm.validate(kubeadm_config.for_init(complete, None))
     if may_repair and kubeadm_objects.plan_add_ons(result, kubectl, configuration, asked.configuration):
@@ -165,7 +165,7 @@ def _with_defaults(asked: Configuration, address: str) -> Configuration:
     return asked.with_defaults(defaults)
 
 
-def _check_running(live: Json, asked: Configuration, has_config: bool) -> Configuration:
+def check_running(live: Json, asked: Configuration, has_config: bool) -> Configuration:
     """Refuse what cannot change, and complete the request with the cluster's own values."""
     record = state.load(state.INIT)
     current = {**Configuration({CLUSTER: live}, INIT_FIELDS).fixed(), **(this_node.fixed() or {})}
@@ -174,7 +174,8 @@ def _check_running(live: Json, asked: Configuration, has_config: bool) -> Config
         unknown = [path for path in wanted if not path.startswith(CLUSTER)]
         wanted = {path: value for path, value in wanted.items() if path not in unknown}
         identity = {kubeadm_config.fixed_path(name) for name in ("node_name", "node_address")}
-        if unchecked := sorted(set(unknown) - identity):
+        # The kubelet's are compared with its file, later.
+        if unchecked := sorted(path for path in unknown if path not in identity and not path.startswith(KUBELET)):
             raise PortsideError(f"{', '.join(unchecked)} cannot be applied to a cluster that is already running.")
     removable = record["fixed"] if record and has_config else ()
     refuse(kubeadm_config.refused_changes(wanted, current, removable).values())

@@ -7,7 +7,7 @@ from functools import partial
 
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
-from ..._host.node import cni_files, kubelet
+from ..._host.node import cni_files, kubelet, kubelet_unit
 from ..._host.releases import programs, staging
 from ..._host.system import commands, files, state, systemd
 from ..._model.base.errors import PortsideError
@@ -57,12 +57,12 @@ class _Target:
 
 
 def plan(options: Options) -> Plan:
-    if not kubeadm.is_member() or "kubelet" not in programs.installed():
-        raise PortsideError("this host is no node whose programs node_prepare installed, so it cannot be upgraded.")
+    if not kubeadm.is_member():
+        raise PortsideError("this host is in no cluster, so it cannot be upgraded.")
     version = required(options, "kubernetes_version", versions.kubernetes)
     chosen = option(options, "versions", choices.component_versions) or choices.DEFAULT_VERSIONS
     pinned = option(options, "checksums", choices.checksums) or {}
-    downloads = node_prepare.downloads_for(version, chosen, containerd.origin() or "upstream")
+    downloads = node_prepare.downloads_for(version, chosen, containerd.origin() or "upstream", is_upgrade=True)
     asked = kubeadm_upgrade.upgradable_values(kubeadm_config.declare(options, INIT_FIELDS).fixed())
     wanted = asked if options["config"] is not None else {**kubeadm_upgrade.recorded_values(), **asked}
     target = _Target(version, wanted, pinned, [each for each in downloads if not programs.is_current(each, pinned)])
@@ -83,7 +83,7 @@ def _inspect(result: Plan, target: _Target, options: Options) -> None:
             raise PortsideError(f"this node cannot reach its cluster: {reason}")
         upgrade_checks.check_names(target.version, kubectl, target.wanted)
         # Once kubeadm has begun on this node, its files are of both versions, and were compared before.
-        if target.needs_kubeadm and not state.load(state.UPGRADE):
+        if (target.needs_kubeadm or kubelet_unit.is_theirs()) and not state.load(state.UPGRADE):
             upgrade_checks.check_hand_edits(inner, kubectl, target.wanted, options["on_override"])
 
     if dig(state.load(state.UPGRADE), "manifests"):

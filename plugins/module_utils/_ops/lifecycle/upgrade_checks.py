@@ -7,7 +7,7 @@ from contextlib import suppress
 from ..._host.control_plane import etcd, flag_check, static_pods
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import config_maps, kubeadm
-from ..._host.node import kubelet
+from ..._host.node import kubelet, kubelet_unit
 from ..._host.system import files
 from ..._model.base import documents, values
 from ..._model.base.errors import SITE, PortsideError, collecting, refuse
@@ -16,7 +16,8 @@ from ..._model.control_plane import flags
 from ..._model.control_plane.static_pod import flags_of
 from ..._model.kubeadm import drift, hand_edits, kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, KUBE_PROXY, KUBELET
-from ..._model.releases import images, upgrades, version_checks
+from ..._model.node import node_fields
+from ..._model.releases import images, upgrades, version_checks, versions
 from ..plan import Plan
 from . import kubeadm_upgrade
 
@@ -26,7 +27,7 @@ _ADVICE = f"The running cluster has this. Change it with {SITE} at the old versi
 def check_names(version: str, kubectl: Kubectl, wanted: Json) -> None:
     """Refuse the flags and feature gates that the new version is known to have dropped."""
     configuration = kubeadm_upgrade.target_configuration(kubectl, wanted)
-    own = flags.from_environment_file(files.read("/etc/default/kubelet") or "")
+    own = {**flags.from_environment_file(files.read("/etc/default/kubelet") or ""), **kubelet_unit.extra_flags()}
     tree = {
         CLUSTER: {"featureGates": configuration.get("featureGates")},
         KUBELET: {"featureGates": config_maps.document(kubectl, config_maps.KUBELET).get("featureGates")},
@@ -40,7 +41,7 @@ def check_names(version: str, kubectl: Kubectl, wanted: Json) -> None:
 
 def check_hand_edits(result: Plan, kubectl: Kubectl, wanted: Json, policy: str) -> None:
     """Refuse the edits that are lost when kubeadm writes the manifests and the kubelet's file anew."""
-    stored, version = kubeadm.cluster_configuration(kubectl), kubeadm.version()
+    stored, version = kubeadm.cluster_configuration(kubectl), _version_to_compare_at()
     patches, is_behind = kubeadm_upgrade.patches_folder(), stored["kubernetesVersion"] != version
     if patches and not files.is_folder(patches):
         raise PortsideError(
@@ -56,10 +57,24 @@ def check_hand_edits(result: Plan, kubectl: Kubectl, wanted: Json, policy: str) 
         if patches:
             shared = kubeadm.render_kubelet({**trees[0], KUBELET: kubeadm_config.body(shared)})
     for own in documents.read(files.read(kubelet.CONFIGURATION) or "")[:1]:
-        found += hand_edits.of_kubelet(kubeadm.node_name(), own, shared, is_behind)
+        kept = node_fields.names(kubelet.own_fields())  # these win over the file, whatever it has
+        here, there = (node_fields.without(each, kept) for each in (own, shared))
+        found += hand_edits.of_kubelet(kubeadm.node_name(), here, there, is_behind)
+    if kubelet_unit.is_theirs():
+        found += [
+            hand_edits.of_kubelet_unit(kubeadm.node_name(), each) for each in kubelet_unit.flags_lost_with_their_unit()
+        ]
     if found and policy == "error":
         raise PortsideError(*found, "To upgrade all the same and lose these, set portside_on_override: warn.")
     result.warnings += found
+
+
+def _version_to_compare_at() -> str:
+    """The version of the pods if the installed kubeadm is of their minor, or else its own."""
+    installed, (running, *others) = kubeadm.version(), kubeadm_upgrade.pod_versions()
+    return (
+        f"v{running}" if running and not others and versions.minor(running) == versions.minor(installed) else installed
+    )
 
 
 def _configurations(stored: Json, wanted: Json) -> list[Json]:

@@ -25,7 +25,7 @@ def converge(result: Plan, pause_image: str, is_pause_chosen: bool, extra: Json,
         _check_service(version)
         with about(CONFIGURATION):
             wanted = containerd_adoption.adopted(
-                _users_configuration(), version, pause_image, is_pause_chosen, extra, has_mirrors
+                users_configuration(), version, pause_image, is_pause_chosen, extra, has_mirrors
             )
         dumped = toml.read(containerd.dump(containerd_config.render(wanted), f"{CONFIGURATION} with containerd_config"))
         refuse(containerd_adoption.problems(wanted, dumped, has_mirrors))
@@ -35,11 +35,11 @@ def converge(result: Plan, pause_image: str, is_pause_chosen: bool, extra: Json,
 
 def has_own_mirrors() -> bool:
     with suppress(PortsideError):  # node_prepare reports a file that cannot be read
-        return containerd_adoption.has_own_mirrors(_users_configuration())
+        return containerd_adoption.has_own_mirrors(users_configuration())
     return False
 
 
-def _users_configuration() -> Json:
+def users_configuration() -> Json:
     """The user's own file, or its backup once ours has replaced it.
 
     Starting from that, a key that leaves containerd_config leaves the node too.

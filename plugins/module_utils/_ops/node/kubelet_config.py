@@ -40,6 +40,8 @@ def plan(options: Options) -> Plan:
     planner = partial(_patch, patch=patch)
     if not kubeadm.is_member():
         result.later("configure the kubelet", "this host has not joined a cluster", planner)
+    elif not commands.find("kubectl"):
+        result.later("configure the kubelet", "kubectl is not installed yet", planner)
     else:
         transaction.after_recovery(result, [SUBJECT], planner)
     return result
@@ -137,6 +139,8 @@ def read_file() -> Json:
 
 
 def _report_hand_edits(result: Plan, stored: Json, own: Json) -> None:
+    kept = node_fields.names(kubelet.own_fields())  # these win over the file, whatever it has
+    stored, own = node_fields.without(stored, kept), node_fields.without(own, kept)
     paths = [
         ".".join(path)
         for path in values.differing_paths(stored, own)

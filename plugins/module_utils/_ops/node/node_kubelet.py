@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import partial
 
 from ..._host.kubeadm import kubeadm
-from ..._host.node import kubelet, resolver
+from ..._host.node import kubelet, kubelet_unit, resolver, used_host
 from ..._host.system import files, systemd
 from ..._model.base import masking, units, values
 from ..._model.base.errors import about
@@ -19,6 +19,8 @@ from ..._model.node import node_fields, pod_resolver
 from .. import transaction
 from ..plan import Plan
 from . import kubelet_config
+
+_UNIT_FILE, _DROP_IN = str(systemd.UNITS / kubelet.UNIT), units.KUBELET_COMMAND_DROP_IN
 
 
 def _activate(wanted: transaction.State, trusted: bool) -> None:
@@ -50,20 +52,24 @@ def annotate(result: Plan) -> None:
 
 
 def remove(result: Plan) -> None:
-    for path in (kubelet.OWN_FIELDS, pod_resolver.FILE):
+    for path in (kubelet.OWN_FIELDS, pod_resolver.FILE, _DROP_IN):
         result.remove(path)
     result.then(partial(files.prune, units.KUBELET_FOLDER))
 
 
 def _converge(result: Plan, fields: Json) -> None:
-    path, old, is_member = systemd.UNITS / kubelet.UNIT, kubelet.own_fields(), kubeadm.is_member()
-    unit, text = units.kubelet(bool(fields)), kubeadm_config.render({KUBELET: fields})
-    if is_member and fields != old and units.is_ours(files.read(path)):
-        _change(result, old, fields, unit)
+    old, is_member, texts = kubelet.own_fields(), kubeadm.is_member(), _unit_files(bool(fields))
+    if is_member and fields != old and (_UNIT_FILE not in texts or units.is_ours(files.read(_UNIT_FILE))):
+        _change(result, old, fields, texts)
     else:
         if fields:
+            text = kubeadm_config.render({KUBELET: fields})
             result.file(kubelet.OWN_FIELDS, text, 0o600, shown=lambda _: values.pretty(masking.tree(fields)))
-        if (result.unit(kubelet.UNIT, unit) or not systemd.is_active(kubelet.UNIT)) and is_member:
+        rewritten = [
+            result.unit(kubelet.UNIT, text) if path == _UNIT_FILE else result.file(path, text)
+            for path, text in texts.items()
+        ]
+        if (any(rewritten) or not systemd.is_active(kubelet.UNIT)) and is_member:
             result.change(f"restart {kubelet.UNIT}", partial(systemd.restart, kubelet.UNIT))
         # The file outlasts its fields, so that a node which never had any need not ask the cluster.
         if fields or files.exists(kubelet.OWN_FIELDS):
@@ -71,19 +77,31 @@ def _converge(result: Plan, fields: Json) -> None:
     result.enable(kubelet.UNIT, starts_next=not is_member)
 
 
-def _change(result: Plan, old: Json, new: Json, unit: str) -> None:
+def _unit_files(has_fields: bool) -> dict[str, str]:
+    """The text of our unit and of our drop-in, as far as this node needs them."""
+    has_drop_in = files.exists(_DROP_IN)
+    if not kubelet_unit.is_theirs():
+        is_overridden = has_drop_in or used_host.replacing_command("kubelet")
+        drop_in = {_DROP_IN: units.kubelet_over_drop_ins(has_fields)} if is_overridden else {}
+        return {_UNIT_FILE: units.kubelet(has_fields), **drop_in}
+    if has_fields:
+        return {_DROP_IN: units.their_kubelet_with_own_fields(kubelet_unit.their_command())}
+    return {_DROP_IN: units.HEADER} if has_drop_in else {}
+
+
+def _change(result: Plan, old: Json, new: Json, unit_files: dict[str, str]) -> None:
     """Restart a running kubelet with other fields, and go back if the node does not stay healthy."""
-    path, text = str(systemd.UNITS / kubelet.UNIT), kubeadm_config.render({KUBELET: new})
-    shared = kubelet_config.read_file()
+    shared, text = kubelet_config.read_file(), kubeadm_config.render({KUBELET: new})
     with about("node_kubelet_config"):
         kubelet.check(files.read(kubelet.CONFIGURATION) or "", own=text)
     result.document(f"restart the kubelet with {kubelet.OWN_FIELDS}", old, new)
-    wanted: dict[str, files.File] = {
-        kubelet.OWN_FIELDS: {"text": text, "mode": 0o600},
-        path: {"text": unit, "mode": 0o644},
-    }
+    wanted = {path: files.File(text=each, mode=0o644) for path, each in unit_files.items()}
+    # A rollback deletes no file, so a new drop-in goes back to an empty one.
+    before = {path: files.File(text=units.HEADER, mode=0o644) for path in wanted}
+    wanted[kubelet.OWN_FIELDS] = {"text": text, "mode": 0o600}
+    before.update(transaction.on_disk(wanted))
     back, forth = kubelet_config.restarts(result, values.merged(shared, old), values.merged(shared, new))
-    transaction.plan(result, SUBJECT, {**back, "files": transaction.on_disk(wanted)}, {**forth, "files": wanted})
+    transaction.plan(result, SUBJECT, {**back, "files": before}, {**forth, "files": wanted})
 
 
 def _annotate(result: Plan, wanted: list[str]) -> None:

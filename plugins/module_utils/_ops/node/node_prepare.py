@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from ..._host.kubeadm import kubeadm
-from ..._host.node import kubelet, this_node
+from ..._host.node import kubelet, kubelet_unit, this_node
 from ..._host.proxy import packages
 from ..._host.releases import programs, staging
 from ..._host.system import commands, machine, state
@@ -64,7 +64,7 @@ def plan(options: Options) -> Plan:
     node_ports = option(options, "node_port_range", ports.node_ports)
     behind_firewall = firewall.node_of(options["firewall_for"], node_ports) if options["firewall"] == "open" else None
     host = machine.facts()
-    _check_host(host, version, options["containerd"])
+    _check_host(host, version, options["containerd"], extra_packages)
 
     result = Plan(warnings=[*host_rules.cgroup_version(host, version)], checkpoint=options["checkpoint"])
     for component in _PACKAGED:
@@ -74,7 +74,7 @@ def plan(options: Options) -> Plan:
     needs_package = not upstream and containerd.origin() is None
     missing = packages.missing([*BASE_PACKAGES, *selinux.packages(), *extra_packages])
     missing += filter(None, [machine.missing_modules_package([*kernel_settings.MODULES, *modules])])
-    missing += ["containerd"] if needs_package else []
+    missing += ["containerd"] if needs_package and options["containerd"] == "package" else []
     needed = downloads_for(version, chosen, options["containerd"])
     downloads = [each for each in needed if not programs.is_current(each, pinned)]
     hosts_entry.converge(result, name, interface.address)  # first, as package scripts look the host's name up too
@@ -93,14 +93,15 @@ def plan(options: Options) -> Plan:
         registry_mirrors.converge(result, registries)
 
     def configure_packaged(inner: Plan) -> None:
-        containerd.converge(inner, containerd.installed_version(), pause_image, extra)
+        if options["containerd"] == "existing":
+            existing_containerd.converge(inner, pause_image, bool(options["pause_image"]), extra, bool(registries))
+        else:
+            containerd.converge(inner, containerd.installed_version(), pause_image, extra)
 
     if upstream:
         result.unit(containerd.UNIT, units.CONTAINERD)
         reinstalled = any(download.component == "containerd" for download in downloads)
         containerd.converge(result, chosen["containerd"], pause_image, extra, reinstalled)
-    elif options["containerd"] == "existing":
-        existing_containerd.converge(result, pause_image, bool(options["pause_image"]), extra, bool(registries))
     elif needs_package:
         result.later("configure containerd", "its version is not known before it is installed", configure_packaged)
     else:
@@ -123,10 +124,20 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def downloads_for(version: str, chosen: Mapping[str, str], containerd_origin: str) -> list[Download]:
-    """What this host needs from upstream. containerd and runc are among it only if containerd comes from there."""
+def downloads_for(
+    version: str, chosen: Mapping[str, str], containerd_origin: str, is_upgrade: bool = False
+) -> list[Download]:
+    """What this host needs from upstream.
+
+    A member that somebody else has prepared keeps its CNI plugins, and its Kubernetes programs until an upgrade.
+    """
+    kept = set() if containerd_origin == "upstream" else set(_PACKAGED)
+    if kubeadm.is_member():
+        kept |= {"cni_plugins"} - set(programs.installed())
+    if kubelet_unit.is_theirs() and not is_upgrade:
+        kept |= {"kubelet", *filter(commands.find, versions.KUBERNETES_PROGRAMS)}
     everything = versions.downloads(version, chosen, machine.architecture(), machine.glibc())
-    return [each for each in everything if containerd_origin == "upstream" or each.component not in _PACKAGED]
+    return [each for each in everything if each.component not in kept]
 
 
 def name_replaced_programs(result: Plan, downloads: list[Download]) -> None:
@@ -136,14 +147,16 @@ def name_replaced_programs(result: Plan, downloads: list[Download]) -> None:
         result.warn_of_replacement(path)
 
 
-def _check_host(host: Machine, version: str, containerd_origin: str) -> None:
+def _check_host(host: Machine, version: str, containerd_origin: str, extra_packages: list[str]) -> None:
     with about("this host"):
-        refuse(host_rules.system(host))
-    if problem := containerd_config.conflict(containerd.origin(), containerd_origin):
+        refuse(host_rules.system(host, keeps_programs=containerd_origin == "existing" or kubeadm.is_member()))
+    if problem := containerd_config.conflict(containerd.origin(), containerd_origin, extra_packages):
         raise PortsideError(problem)
     if kubeadm.is_member() and commands.find("kubelet"):
         running = commands.run("kubelet", "--version").stdout.split()[-1]
-        if running != f"v{version}":
+        # Plain kubeadm gives the control plane the minor's latest patch, whichever the packages have.
+        is_near = kubelet_unit.is_theirs() and versions.minor(running) == versions.minor(version)
+        if running != f"v{version}" and not is_near:
             raise PortsideError(
                 f"kubernetes_version cannot change from {running} to v{version} in a running cluster. "
                 f"Run {UPGRADE}, or set it back."

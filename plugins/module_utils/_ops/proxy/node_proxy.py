@@ -164,6 +164,8 @@ def converge(result: Plan, settings: ProxySettings, services: list[str] | None, 
 
 
 def remove(result: Plan) -> None:
+    for path in files.matching(systemd.UNITS, f"*.d/{proxy_files.LAST_DROP_IN}"):
+        result.remove(path)
     _write(result, ProxySettings(), [])
     if state.load(state.PROXY):
         result.change("forget the proxy settings", lambda: state.forget(state.PROXY))

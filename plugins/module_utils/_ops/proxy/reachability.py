@@ -83,7 +83,8 @@ def _downloads(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]
     """
     found = []
     pinned = wanted["checksums"]
-    for download in node_prepare.downloads_for(wanted["kubernetes_version"], wanted["versions"], wanted["containerd"]):
+    version, origin = wanted["kubernetes_version"], wanted["containerd"]
+    for download in node_prepare.downloads_for(version, wanted["versions"], origin, is_upgrade=not quick):
         listed = [download.url] if download.component in pinned else [download.url, download.checksum_url]
         pending = not programs.is_current(download, pinned)
         for url in listed[-1:] if quick else listed:

@@ -1,0 +1,47 @@
+"""How systemd starts the kubelet, where a package or the user has a say in that."""
+
+from __future__ import annotations
+
+import re
+
+from ..._model.base import units
+from ..._model.control_plane import flags
+from ..._model.control_plane.flags import Flags
+from ..kubeadm import kubeadm
+from ..releases import programs
+from ..system import files, processes, systemd
+from .kubelet import UNIT
+
+_EXTRA = "KUBELET_EXTRA_ARGS"
+
+
+def is_theirs() -> bool:
+    """Whether this is a member whose kubelet we did not install. It keeps that one until an upgrade."""
+    return kubeadm.is_member() and "kubelet" not in programs.installed()
+
+
+def their_command() -> str:
+    """The kubelet's command line by the unit's files, without ours, and with its variables as they are written."""
+    paths = [systemd.show(UNIT, "FragmentPath"), *systemd.show(UNIT, "DropInPaths").split()]
+    texts = [text for text in map(files.read, filter(None, paths)) if text and not units.is_ours(text)]
+    joined = re.sub(r"\\\n\s*", " ", "\n".join(texts))
+    return str(next(reversed(re.findall(r"(?m)^\s*ExecStart *= *(.*?)\s*$", joined)), ""))
+
+
+def running_flags() -> Flags:
+    pid = int(systemd.show(UNIT, "MainPID") or 0)
+    return flags.from_command(processes.named("kubelet").get(pid, []))
+
+
+def extra_flags() -> Flags:
+    """The running flags beside those that kubeadm and our unit give every kubelet."""
+    usual = flags.from_environment_file(f"{units.kubelet(has_own_fields=True)} {files.read(kubeadm.KUBELET_FLAGS)}")
+    return {name: given for name, given in running_flags().items() if usual.get(name) != given}
+
+
+def flags_lost_with_their_unit() -> list[str]:
+    """The names of the running flags that our unit would not pass on. It replaces their unit, but not its drop-ins."""
+    is_in_unit = f"{_EXTRA}=" in (files.read(systemd.show(UNIT, "FragmentPath") or "/dev/null") or "")
+    texts = [files.read(f"/etc/{folder}/kubelet") or "" for folder in ("default", "sysconfig")]
+    texts += [] if is_in_unit else [(systemd.environment(UNIT) or {}).get(_EXTRA, "")]
+    return sorted(set(extra_flags()) - set(flags.from_environment_file(" ".join(texts))))
