@@ -29,9 +29,22 @@
       no_log: true  # they get this host's passwords
       register: _k8s_other_hosts
 
-    - name: Add them to this run  # noqa: args[module]
+    - name: Add them to this run
       ansible.builtin.add_host:
-      args: "{{ item }}"
+        name: "{{ item.name }}"
+        groups: "{{ item.group }}"
+        ansible_host: "{{ item.address }}"
+        ansible_user: "{{ _k8s_login.ansible_user | default(omit) }}"
+        ansible_port: "{{ _k8s_login.ansible_port | default(omit) }}"
+        ansible_password: "{{ _k8s_login.ansible_password | default(omit) }}"
+        ansible_private_key_file: "{{ _k8s_login.ansible_private_key_file | default(omit) }}"
+        ansible_ssh_common_args: "{{ _k8s_login.ansible_ssh_common_args | default(omit) }}"
+        ansible_ssh_extra_args: "{{ _k8s_login.ansible_ssh_extra_args | default(omit) }}"
+        ansible_become_method: "{{ _k8s_login.ansible_become_method | default(omit) }}"
+        ansible_become_exe: "{{ _k8s_login.ansible_become_exe | default(omit) }}"
+        ansible_become_password: "{{ _k8s_login.ansible_become_password | default(omit) }}"
+      vars:
+        _k8s_login: "{{ _k8s_other_hosts.login }}"
       loop: "{{ _k8s_other_hosts.hosts }}"
       no_log: true
       changed_when: false

@@ -44,10 +44,10 @@ class ActionModule(Action):
         return {}
 
     def _hosts(self) -> Json:
-        """The cluster's other nodes, each with the variables that reach this control plane."""
-        connection = self._connection_variables(self.host, *inventory_file.WRITTEN, *inventory_file.PASSWORDS)
-        own = plain(self.variables["ansible_facts"]["k8s_node"])
-        return {"hosts": [{**connection, **each} for each in inventory_file.other_hosts(self.host, own)]}
+        """The cluster's other nodes, and how Ansible logs in to this control plane."""
+        own = self.variables["hostvars"][self.host]
+        others = inventory_file.other_hosts(self.host, plain(own["ansible_facts"]["k8s_node"]))
+        return {"hosts": others, "login": inventory_file.login(own)}
 
     def _write(self) -> Json:
         facts = self._of_each_host("ansible_facts", "k8s_node")
@@ -60,8 +60,7 @@ class ActionModule(Action):
         with about(f"{PREFIX}adopt_output"):
             notes: Json = {"Settings": output_files.write(path, described.variables, is_dry_run)}
             for host in (host for host in facts if "_k8s_other_hosts" in self.variables["hostvars"][host]):
-                connection = self._connection_variables(host, "ansible_host", *inventory_file.WRITTEN)
-                listed = inventory_file.text(host, facts[host], connection)
+                listed = inventory_file.text(host, facts[host], self.variables["hostvars"][host])
                 notes["Inventory"] = output_files.write(inventory_file.path_beside(path), listed, is_dry_run)
         if takes_over:
             members.require_all(found)
@@ -104,10 +103,6 @@ class ActionModule(Action):
     def _of_each_host(self, variable: str, key: str) -> Json:
         hostvars = self.variables["hostvars"]
         return {str(host): plain(hostvars[host][variable][key]) for host in self.variables["ansible_play_hosts"]}
-
-    def _connection_variables(self, host: str, *names: str) -> Json:
-        own = self.variables["hostvars"][host]
-        return {name: plain(own[name]) for name in names if name in own}
 
     def _setting(self, name: str, variables: Json) -> Any:
         return Reader(*self.templating).value(variables, name)

@@ -14,7 +14,7 @@ options:
   stage:
     description:
       - V(check) checks the inventory and C(portside_adopt_output), before any host is contacted.
-      - V(hosts) lists the other nodes of the task's control plane, as arguments of M(ansible.builtin.add_host).
+      - V(hosts) lists the other nodes of the task's control plane, and how Ansible logs in to that.
       - V(write) refuses a cluster that cannot be adopted, or else writes the settings and the inventory.
       - V(secrets) returns the values that the settings refer to. Use C(no_log), as for V(hosts).
       - V(report) sums up the dry run of those settings. It fails if that has, and C(portside_take_over) is set.

@@ -149,5 +149,6 @@ def _report_hand_edits(result: Plan, stored: Json, own: Json) -> None:
     if paths:
         result.warnings.append(
             f"{kubelet.CONFIGURATION} and the ConfigMap kubelet-config disagree on {', '.join(paths)}. "
-            "The file's are kept, but an upgrade would drop them. Set them for the cluster, in its kubelet_config."
+            "The file's are kept, but an upgrade would drop them, unless the cluster's kubelet_config or "
+            "portside_node_kubelet_config sets them."
         )
