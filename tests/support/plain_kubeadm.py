@@ -41,7 +41,7 @@ def await_pods():
 
 
 def add_flag_by_hand(host, flag):
-    on(host, rf"sed -i 's/^    - kube-apiserver$/&\n    - {flag}/' {APISERVER}")
+    on(host, rf"sed -i 's,^    - kube-apiserver$,&\n    - {flag},' {APISERVER}")
     playbooks.eventually(lambda: on(host, f"pgrep -f 'kube-apiserve[r] .*{flag}'"), 120)
     playbooks.eventually(lambda: kubectl("get", "--raw=/readyz", f"--server=https://{layout.address(host)}:6443"), 120)
 
