@@ -59,9 +59,10 @@
     - name: Find what would change on the control plane
       portside.k8s.kubeadm_init:
         from_plan: true
-        # Plain kubeadm may have stored neither of these two. They were compared above.
+        # Plain kubeadm may have stored these in another form, or not at all. They were compared above.
         control_plane_endpoint: null
         pod_cidr: null
+        service_cidr: null
         # The node has no proxy of ours yet, by which the pods could be judged.
         proxy_components: []
       changed_when: false

@@ -75,7 +75,7 @@ def test_reading_them_through_one_changes_nothing_and_shows_no_key():
     done = adopt(inventory_of("cp3"), "-vvv").succeeded()
     assert [*map(files_of, HOSTS), api_objects()] == before
     assert KEY not in done.output + ADOPTED.read_text()
-    assert f"cp1, cp2, cp3: {KEY_FILE} holds a secret" in done.text
+    assert f"cp1, cp2, cp3: {KEY_FILE} may hold a secret" in done.text
     assert "The kubelet on w1 has --max-pods from its unit" in done.text
     assert "Where site.yml would stop" not in done.text
     found = yaml.load(ADOPTED.read_text(), yaml.BaseLoader)

@@ -38,7 +38,8 @@ def derive(members: Members, unmanaged: Findings) -> Json:
     return {
         **found,
         "kubernetes_version": found["kubernetes_version"].removeprefix("v"),
-        "pod_cidr": found["pod_cidr"] or _pod_cidr_without_subnet(members, unmanaged),
+        "pod_cidr": addresses.without_host_bits(found["pod_cidr"] or _pod_cidr_without_subnet(members, unmanaged)),
+        "service_cidr": addresses.without_host_bits(found["service_cidr"]),
         "control_plane_endpoint": _endpoint(members, found["control_plane_endpoint"]),
         "cert_sans": _certificate_names(members, found),
         **_of_what_stays_theirs(members, unmanaged),
@@ -82,15 +83,17 @@ def document(kind: str, fields: Iterable[Leaf], unmanaged: Findings) -> Json:
     return values.patched({}, found)
 
 
-def _pod_cidr_without_subnet(members: Members, unmanaged: Findings) -> str | None:
-    given = members.control_planes[members.first]["pods"][components.CONTROLLER_MANAGER.name]["flags"]
-    if "cluster-cidr" in given:
-        return given["cluster-cidr"][-1]
+def _pod_cidr_without_subnet(members: Members, unmanaged: Findings) -> str:
+    """The pods' network where kubeadm was given none, as far as the controller manager or kube-proxy knows it."""
+    first = members.control_planes[members.first]
+    given = first["pods"][components.CONTROLLER_MANAGER.name]["flags"]
+    if found := given.get("cluster-cidr", [dig(first["stored"], KUBE_PROXY, "clusterCIDR")])[-1]:
+        return str(found)
     unmanaged.add(
-        f"kubeadm was given no network for the pods. Set {PREFIX}pod_cidr to that of your CNI before the take-over: "
-        "it goes into no_proxy and the firewall, and a restore gives it to kubeadm."
+        f"kubeadm was given no network for the pods. Set {PREFIX}pod_cidr to that of your CNI: "
+        "it goes into no_proxy, and a restore gives it to kubeadm."
     )
-    return None
+    return kubeadm_config.DEFAULTS["pod_cidr"]
 
 
 def _endpoint(members: Members, stored: str | None) -> str | None:
@@ -104,7 +107,7 @@ def _certificate_names(members: Members, found: Json) -> list[str]:
     """The stored names, and those of any control plane's certificate that kubeadm does not put there by itself."""
     service = "kubernetes.default.svc"
     usual = {"kubernetes", "kubernetes.default", service, f"{service}.{found['cluster_domain']}"}
-    usual |= {str(ipaddress.ip_network(cidr, strict=False)[1]) for cidr in found["service_cidr"].split(",")}
+    usual |= {str(ipaddress.ip_network(cidr, strict=False)[1]) for cidr in values.words(found["service_cidr"])}
     names = set(found["cert_sans"] or [])
     for host, own in members.control_planes.items():
         endpoint = addresses.endpoint(found["control_plane_endpoint"] or members.facts[host]["endpoint"])

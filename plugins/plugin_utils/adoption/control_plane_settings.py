@@ -7,11 +7,12 @@ from typing import Any
 
 from ...module_utils._model.adoption.readings import ControlPlane
 from ...module_utils._model.base import values
-from ...module_utils._model.base.errors import PortsideError, as_variables
+from ...module_utils._model.base.errors import PREFIX, PortsideError, as_variables
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import components, flag_rules, flags, static_pod
 from ...module_utils._model.control_plane.components import APISERVER, Component
 from ...module_utils._model.control_plane.flags import Flags
+from ...module_utils._model.proxy import proxy
 from ..inventory.problems import Findings, first_few
 
 
@@ -31,6 +32,11 @@ def derive(planes: Mapping[str, ControlPlane], configuration: Json, unmanaged: F
         found[component.args_option] = {name: each[0] if len(each) == 1 else each for name, each in given.items()}
         volumes = _shared_entries({host: own["volumes"] for host, own in pods.items()}, f"{subject} volume", unmanaged)
         envs = _shared_entries({host: own["envs"] for host, own in pods.items()}, f"{subject} variable", unmanaged)
+        if any(proxy.is_variable(each["name"]) for each in envs):
+            unmanaged.add(
+                f"{subject} proxy is in kubeadm's extraEnvs, so it stays in its pod and in the ConfigMap, with any "
+                f"password. To have it go, run site.yml once, and then take it out of {PREFIX}cluster_config."
+            )
         if component == APISERVER:
             found["apiserver_volumes"], volumes = volumes, []
         lists = {"extraArgs": flags.to_extra_args(of_networks), "extraVolumes": volumes, "extraEnvs": envs}

@@ -27,25 +27,29 @@ def derive(members: Members, host: str, shared_kubelet: Json, unmanaged: Finding
     """The host's settings, with those that have their default."""
     reading, node, name = members.readings[host], members.node(host), members.facts[host]["name"]
     taints = [each for each in node["taints"] if not _AUTOMATIC.fullmatch(each["key"])]
+    # A distribution has its containerd under this name.
+    if reading["packages"][:1] != ["containerd"]:
+        source = f"the package {reading['packages'][0]}" if reading["packages"] else "no package"
+        unmanaged.add(f"Its containerd is from {source}. Give a new node that, or its repository, yourself.", host)
     return {
         "containerd": "existing",
         # So that a new node gets the same containerd.
         "packages": reading["packages"],
         "containerd_config": reading["containerd_config"],
         "node_name": None if name == reading["host_name"] else name,
-        "node_address": _address(members, host),
+        "node_address": address(members, host),
         "node_labels": {key: value for key, value in node["labels"].items() if not _AUTOMATIC.fullmatch(key)},
         "node_taints": list(map(_taint, taints)),
         "node_kubelet_config": _kubelet_fields(members, host, shared_kubelet, unmanaged),
     }
 
 
-def _address(members: Members, host: str) -> str | None:
+def address(members: Members, host: str) -> str | None:
     """The address that the node is known by, unless that is the one of its default route."""
     reading, own = members.readings[host], members.facts[host]["all_addresses"]
     known = [values.dig(reading, "control_plane", "address"), *members.node(host)["addresses"]]
-    address = reading["node_ip"] or next((each for each in known if each in own), None)
-    return None if not address or reading["default_address"] in addresses.by_family(address).values() else address
+    used = reading["node_ip"] or next((each for each in known if each in own), None)
+    return None if not used or reading["default_address"] in addresses.by_family(used).values() else used
 
 
 def _taint(taint: Json) -> str:

@@ -12,9 +12,9 @@ from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import pod_proxy
 from ...module_utils._model.control_plane.components import APISERVER
-from ...module_utils._model.kubeadm import kubeadm_config
 from ...module_utils._model.proxy import no_proxy, proxy
 from ..inventory.problems import Findings
+from . import node_settings
 from .members import Members
 from .references import Secret
 
@@ -26,12 +26,14 @@ def of_hosts(members: Members, cluster: Json, unmanaged: Findings) -> dict[str, 
     own = {host: _on(host, each["proxies"]) for host, each in members.readings.items()}
     of_pods = {host: _on(host, each["pod_proxies"]) for host, each in members.readings.items()}
     fallback = {} if any(map(_has_url, own.values())) else next(filter(_has_url, of_pods.values()), {})
+    # The facts have the network of the default route, which is not that of a node with an address of its own.
+    by_default_route = [each for host, each in members.facts.items() if not node_settings.address(members, host)]
     needed = no_proxy.for_cluster(
         domain=cluster["cluster_domain"],
         networks=[
-            cluster["pod_cidr"] or kubeadm_config.DEFAULTS["pod_cidr"],
+            cluster["pod_cidr"],
             cluster["service_cidr"],
-            *(network for each in members.facts.values() for network in each["networks"]),
+            *(network for each in by_default_route for network in each["networks"]),
         ],
         hosts=[addresses.split_host_port(each)[0] for each in [cluster["control_plane_endpoint"]] if each],
     )
@@ -74,7 +76,8 @@ def _has_url(places: Places) -> bool:
 
 def _settings(places: Places, needed: list[str], host: str, unmanaged: Findings) -> Json:
     """Each proxy is that of the first place that has one. no_proxy has the entries of all that we do not add anyway."""
-    found: Json = dict.fromkeys((*reversed(URL_NAMES), "proxy_username", "proxy_password", "no_proxy"))
+    nothing = dict.fromkeys((*URL_NAMES, "proxy_username", "proxy_password", "no_proxy"))
+    found: Json = dict(nothing)
     logins: dict[str, tuple[str, Secret]] = {}
     for name in URL_NAMES:
         for place, url in [(place, each[name]) for place, each in places.items() if name in each][:1]:
@@ -82,8 +85,8 @@ def _settings(places: Places, needed: list[str], host: str, unmanaged: Findings)
             try:
                 found[name] = proxy.url_or_empty(f"{scheme or 'http'}://{location}")
             except PortsideError as error:
-                unmanaged.add(f"Its {name} is left out, and only its services keep it: {error}", host)
-                continue
+                unmanaged.add(f"Its proxy is left out, and only its services keep it. {name}: {error}", host)
+                return nothing
             username, password = proxy_variables.credentials(url)
             logins[name] = username, Secret(password, "proxy_password", f"the password in {place}, not encoded")
     if not logins:

@@ -46,6 +46,11 @@ class Inventory:
     def control_plane(self) -> str:
         return self.control_planes[0]
 
+    @property
+    def may_be_adopted(self) -> bool:
+        """Whether the pod network and containerd are the user's, as in a cluster whose networks others have chosen."""
+        return (self.cluster["cni"], self.hosts[self.control_plane]["containerd"]) == ("none", "existing")
+
     def addresses_of(self, host: str) -> set[str]:
         """What the inventory knows a node by: its ansible_host, and the addresses or CIDRs of its node_address."""
         return {self.routes[host][0], *addresses.by_family(self.hosts[host]["node_address"]).values()}

@@ -24,6 +24,7 @@ _KUBE_PROXY_PACKAGES = {"nftables": ["nftables"], "ipvs": ["ipset", "ipvsadm"]}
 
 def node_diagnose(context: StepContext, given: Json) -> Json:
     needs = effective.diagnose_options(context.all_settings(), context.is_control_plane)
+    needs["is_to_be_cleared"] = context.host in context.plan.cleared
     return {"quick": True, "cluster_no_proxy": context.own["cluster_no_proxy"], "wanted": needs}
 
 

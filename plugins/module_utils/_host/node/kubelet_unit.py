@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from ..._model.base import units
 from ..._model.control_plane import flags
@@ -21,9 +22,12 @@ def is_theirs() -> bool:
 
 
 def their_command() -> str:
-    """The kubelet's command line by the unit's files, without ours, and with its variables as they are written."""
-    paths = [systemd.show(UNIT, "FragmentPath"), *systemd.show(UNIT, "DropInPaths").split()]
-    texts = [text for text in map(files.read, filter(None, paths)) if text and not units.is_ours(text)]
+    """The command line that others' files give the kubelet, with its variables as they are written. "" for none.
+
+    Their unit counts only until ours replaces it.
+    """
+    paths = [*([_unit_file()] if is_theirs() else []), *systemd.drop_ins(UNIT)]
+    texts = [text for text in map(files.read, paths) if text and not units.is_ours(text)]
     joined = re.sub(r"\\\n\s*", " ", "\n".join(texts))
     return str(next(reversed(re.findall(r"(?m)^\s*ExecStart *= *(.*?)\s*$", joined)), ""))
 
@@ -41,7 +45,11 @@ def extra_flags() -> Flags:
 
 def flags_lost_with_their_unit() -> list[str]:
     """The names of the running flags that our unit would not pass on. It replaces their unit, but not its drop-ins."""
-    is_in_unit = f"{_EXTRA}=" in (files.read(systemd.show(UNIT, "FragmentPath") or "/dev/null") or "")
+    is_in_unit = f"{_EXTRA}=" in (files.read(_unit_file()) or "")
     texts = [files.read(f"/etc/{folder}/kubelet") or "" for folder in ("default", "sysconfig")]
     texts += [] if is_in_unit else [(systemd.environment(UNIT) or {}).get(_EXTRA, "")]
     return sorted(set(extra_flags()) - set(flags.from_environment_file(" ".join(texts))))
+
+
+def _unit_file() -> Path:
+    return Path(systemd.show(UNIT, "FragmentPath") or systemd.UNITS / UNIT)

@@ -13,10 +13,9 @@ from ..._model.control_plane import components, flags
 from ..._model.health.facts import Leftovers, Mount, Setup
 from ..._model.node import setup_rules
 from ..kubeadm import kubeadm
-from ..system import files, linux, network, processes
+from ..system import files, linux, network, processes, systemd
 from . import cni_files
 
-_UNIT_FOLDERS = ("/usr/lib/systemd/system", "/etc/systemd/system")
 _OTHER_UNITS = re.compile(
     r"(k3s|k0s|rke2|snap\.microk8s\.daemon-kube|snap\.k8s\.kube|snap\.kubelet|microshift).*\.service"
 )
@@ -25,14 +24,14 @@ _FAPOLICYD = Path("/etc/fapolicyd")
 
 def setup(sysctls: Iterable[str]) -> Setup:
     folders = [Path(each) for each in setup_rules.FOLDERS]
-    wanted = files.matching(_UNIT_FOLDERS[1], "*.wants/*")
+    wanted = files.matching(systemd.UNITS, "*.wants/*")
     return {
         "mounts": _mounts(setup_rules.FOLDERS),
         "dangling_links": sorted(
             {str(path) for each in folders for path in (each, *each.parents) if path.is_symlink() and not path.exists()}
         ),
         "other_units": sorted({path.name for path in wanted if _OTHER_UNITS.fullmatch(path.name) and path.exists()}),
-        "overrides": {unit: str(path) for unit in ("kubelet", "containerd") for path in replacing_command(unit)},
+        "overrides": {unit: str(path) for unit in ("kubelet", "containerd") for path in _replacing_command(unit)},
         "kubelet_flags": list(flags.from_environment_file(files.read("/etc/default/kubelet") or "")),
         "has_fapolicyd": _denies_our_programs(),
         "unusable_sysctls": [name for name in sysctls if not linux.may_set(name)],
@@ -64,10 +63,9 @@ def _mounts(folders: Iterable[str]) -> dict[str, Mount]:
     return found
 
 
-def replacing_command(unit: str) -> list[Path]:
+def _replacing_command(unit: str) -> list[Path]:
     """The drop-ins, other than ours, that replace the command of this service."""
-    drop_ins = [path for folder in _UNIT_FOLDERS for path in files.matching(folder, f"{unit}.service.d/*.conf")]
-    texts = {path: files.read(path) or "" for path in drop_ins}
+    texts = {path: files.read(path) or "" for path in systemd.drop_ins(f"{unit}.service")}
     return [path for path, text in texts.items() if re.search(r"(?m)^ExecStart *=", text) and not units.is_ours(text)]
 
 

@@ -36,7 +36,7 @@ def facts(further_modules: Sequence[str] = ()) -> Machine:
         "firewalls": firewalls.active(),
         "is_firewall_opened": os.path.exists(state.path_of(firewalls.RECORD)),
         "has_systemd": os.path.isdir("/run/systemd/system"),
-        "has_packaged_kubelet": os.path.exists("/usr/bin/kubelet"),
+        "has_packaged_kubelet": has_packaged_kubelet(),
         "architecture": architecture(),
         "kernel": platform.release(),
         "kernel_modules": linux.available(modules),
@@ -51,6 +51,10 @@ def facts(further_modules: Sequence[str] = ()) -> Machine:
         # A container sees the firmware of the machine that it runs on.
         "product_uuid": "" if os.path.exists("/run/systemd/container") else _product_uuid(),
     }
+
+
+def has_packaged_kubelet() -> bool:
+    return os.path.exists("/usr/bin/kubelet")
 
 
 def architecture() -> str:

@@ -10,12 +10,18 @@ from ..._model.base.errors import PortsideError
 from . import commands, processes
 
 _DEVICES = "/sys/fs/cgroup/devices"
-UNITS = Path("/etc/systemd/system")
+UNITS, _OF_PACKAGES = Path("/etc/systemd/system"), Path("/usr/lib/systemd/system")
 
 
 def show(unit: str, name: str) -> str:
     """The value of one property of the unit."""
     return commands.run("systemctl", "show", f"--property={name}", "--value", unit).stdout.strip()
+
+
+def drop_ins(unit: str) -> list[Path]:
+    """The unit's drop-ins in the order in which they are read. One in /etc hides a package's of the same name."""
+    by_name = {path.name: path for folder in (_OF_PACKAGES, UNITS) for path in folder.glob(f"{unit}.d/*.conf")}
+    return [by_name[name] for name in sorted(by_name)]
 
 
 def is_active(unit: str) -> bool:

@@ -128,6 +128,11 @@ def cluster_cidr(value: object) -> str:
     return _one_of_each_family(each(one, _cidr_words(value)), "CIDR")
 
 
+def without_host_bits(cidrs: str) -> str:
+    """The networks as kubeadm may have stored them, in the form of `cluster_cidr`."""
+    return ",".join(map(network, _cidr_words(cidrs)))
+
+
 def node_address(value: object) -> str:
     """Parse an address, or a CIDR to choose one from. With dual stack, there is one of each family."""
 

@@ -72,7 +72,7 @@ def kubelet_over_drop_ins(has_own_fields: bool) -> str:
 
 
 def their_kubelet_with_own_fields(command: str) -> str:
-    """The drop-in that has somebody else's kubelet also read the folder with the node's own fields."""
+    """The drop-in that has somebody else's command line also read the folder with the node's own fields."""
     program, _, arguments = command.partition(" ")
     return f"{HEADER}[Service]\nExecStart=\nExecStart={program} --config-dir={KUBELET_FOLDER} {arguments}\n"
 

@@ -16,6 +16,8 @@ from ..proxy import certificates
 WARNING_DAYS = 30
 # After the API server restarts, a kubelet or kube-proxy backs off twice, for up to a minute each, before it syncs.
 CATCH_UP_SECONDS = 150
+# Each of kubeadm's add-ons, with its section of the ClusterConfiguration.
+ADD_ON_SECTIONS = {"kube-proxy": "proxy", "coredns": "dns"}
 _PORTS_IN_REPORT = 20
 
 
@@ -62,8 +64,8 @@ def kubeadm_add_ons(configuration: Json) -> dict[str, Json]:
     """The workload of each of kubeadm's add-ons that the ClusterConfiguration does not turn off."""
     return {
         name: objects.named("apps/v1", kind, name, "kube-system")
-        for name, kind, section in (("kube-proxy", "DaemonSet", "proxy"), ("coredns", "Deployment", "dns"))
-        if not dig(configuration, section, "disabled")
+        for name, kind in (("kube-proxy", "DaemonSet"), ("coredns", "Deployment"))
+        if not dig(configuration, ADD_ON_SECTIONS[name], "disabled")
     }
 
 

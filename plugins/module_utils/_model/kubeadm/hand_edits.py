@@ -24,6 +24,8 @@ _OUR_ANNOTATIONS = "portside.k8s/"
 _KEYED = {"volumes": "name", "volumeMounts": "mountPath", "env": "name", "containers": "name", "initContainers": "name"}
 # kubeadm mounts each of these folders if the host has it on that day.
 _CA_FOLDERS = re.compile(r"/etc/pki(/ca-trust|/tls/certs)?|(/etc|/usr/share|/usr/local/share)/ca-certificates")
+# kubeadm makes a probe's host of the address to listen on. Whoever edits that flag by hand leaves the probe alone.
+_ANY_OWN_ADDRESS = ("127.0.0.1", "::1", "0.0.0.0", "::")
 _AND_RUN_SITE = f"and run {SITE} at the old version first"
 
 
@@ -99,6 +101,9 @@ def _comparable(pod: Json, configuration: Json) -> Json:
     pod = pod_proxy.applied(pod, ProxySettings())
     container, metadata, spec = container_of(pod), pod.get("metadata") or {}, pod["spec"]
     container["command"] = container["command"][:1]
+    for probe in (each for name, each in container.items() if name.endswith("Probe")):
+        if dig(probe, "httpGet", "host") in _ANY_OWN_ADDRESS:
+            del probe["httpGet"]["host"]
     annotations = metadata.get("annotations") or {}
     metadata["annotations"] = {key: annotations[key] for key in annotations if not key.startswith(_OUR_ANNOTATIONS)}
     optional = {each["name"] for each in spec.get("volumes") or [] if is_ca_folder(each)}

@@ -176,6 +176,8 @@ def refused_changes(wanted: Json, current: Json, removable: Iterable[str]) -> di
     problems = {}
     for path in (*wanted, *removed):
         old, new = current.get(path), wanted.get(path)
+        if names.get(path) == "pod_cidr" and current.get(path, "") is None:
+            continue  # an adopted cluster whose kubeadm never had one
         if path in names and old:
             with suppress(PortsideError):  # the cluster may have it in another spelling
                 old = INIT_FIELDS[names[path]][1](old)

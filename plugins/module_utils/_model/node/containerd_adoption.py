@@ -12,7 +12,7 @@ from ..base.units import CNI_BIN, CNI_FOLDER
 from ..base.values import Edits, Json, dig, leaves, merged, patched
 from ..proxy.mirrors import HOSTS_FOLDER
 from ..releases import versions
-from .containerd_config import CONFIGURATION, SOCKET, dumped_value
+from .containerd_config import CONFIGURATION, SOCKET, dumped_value, in_version_2
 
 _CRI = "io.containerd.grpc.v1.cri"
 _RUNTIME, _IMAGES = "io.containerd.cri.v1.runtime", "io.containerd.cri.v1.images"
@@ -59,14 +59,14 @@ def adopted(
     has_mirrors: bool = False,
 ) -> Json:
     """The host's own configuration, with what Kubernetes needs and then the user's `extra` laid over it."""
-    found = with_absolute_imports(_versioned(theirs, containerd_version))
+    found = with_absolute_imports(_versioned(theirs, containerd_version, extra.get("version")))
     layout = _layout(found)
     edits = [*_general(found), *_for_runtimes(found, layout), *_for_network(found, layout)]
     own_pause = dig(found, *layout.pause)
     if is_pause_chosen or not own_pause or _STOCK_PAUSE.match(own_pause):
         edits.append((layout.pause, pause_image))
     folder = (*layout.images, "registry", "config_path")
-    if not has_own_mirrors(found) and (has_mirrors or dig(found, *folder) != _STOCK_FOLDERS):
+    if not has_own_mirrors(merged(found, extra)) and (has_mirrors or dig(found, *folder) != _STOCK_FOLDERS):
         edits.append((folder, HOSTS_FOLDER))
     return merged(patched(found, edits), extra)
 
@@ -86,7 +86,10 @@ def as_setting(theirs: Json, containerd_version: str, dumped: Json, defaults: Js
     `dumped` is what containerd makes of `theirs`, and `defaults` what it makes of no file.
     """
     own, ours = _versioned(theirs, containerd_version), adopted({}, containerd_version, "", False, {})
-    layout, section = _layout(own), runtime_section(dumped)
+    layout, is_converted = _layout(own), _layout(own) != _layout(dumped)
+    if is_converted:
+        dumped, defaults, ours = map(in_version_2, (dumped, defaults, ours))
+    section = dig(dumped, *layout.runtime, default={})
     edits = [
         (path, value)
         for path, value in leaves(own)
@@ -103,7 +106,7 @@ def as_setting(theirs: Json, containerd_version: str, dumped: Json, defaults: Js
     for name, runtime in dig(section, "containerd", "runtimes", default={}).items():
         if runtime.get("runtime_type") == _RUNC and not dig(runtime, "options", "SystemdCgroup"):
             edits.append(((*layout.runtime, "containerd", "runtimes", name, "options", "SystemdCgroup"), False))
-    return patched({}, edits)
+    return patched({"version": 2} if is_converted and edits else {}, edits)
 
 
 def own_pause_image(dumped: Json) -> str | None:
@@ -165,7 +168,7 @@ def _layout(configuration: Json) -> _Layout:
     return _NEW if configuration.get("version", 1) >= 3 else _OLD
 
 
-def _versioned(theirs: Json, containerd_version: str) -> Json:
+def _versioned(theirs: Json, containerd_version: str, asked: object = None) -> Json:
     """The configuration in version 2 or later.
 
     Without a version, containerd 1 skips every section with a full name, and SystemdCgroup with it.
@@ -180,7 +183,8 @@ def _versioned(theirs: Json, containerd_version: str) -> Json:
         for key in {"disabled_plugins", "required_plugins"} & set(found):
             found[key] = list(map(_full_name, found[key]))
     # containerd 2 converts older sections as it loads them, but only in a file of that older version.
-    if found["version"] == 2 and not versions.is_containerd_1(containerd_version) and not found.get("plugins"):
+    is_free = not found.get("plugins") and asked != 2
+    if found["version"] == 2 and is_free and not versions.is_containerd_1(containerd_version):
         found["version"] = 3
     return found
 

@@ -51,10 +51,23 @@ def render(configuration: Json) -> str:
     return HEADER + toml.write(configuration)
 
 
-def ignored(extra: Json, dump: str) -> list[str]:
+def ignored(extra: Json, dump: str, file_version: object = None) -> list[str]:
     """The user's keys that are missing from `containerd config dump`, as containerd drops them without a word."""
-    known = toml.read(dump)
+    known = in_version_2(toml.read(dump)) if file_version == 2 else toml.read(dump)
     return [dotted(path) for path, _ in leaves(extra) if dumped_value(known, *path) is None]
+
+
+def in_version_2(dumped: Json) -> Json:
+    """A dump that also has the CRI plugin's keys where a file of version 2 does. containerd 2 has moved them."""
+    runtime, images = (dig(dumped, "plugins", f"io.containerd.cri.v1.{name}") for name in ("runtime", "images"))
+    if not (runtime and images):
+        return dumped
+    renamed = {
+        "sandbox_image": dig(images, "pinned_images", "sandbox"),
+        "containerd": {key: value for key, value in images.items() if not isinstance(value, dict)},
+        "cni": {"bin_dir": dig(runtime, "cni", "bin_dir") or next(iter(dig(runtime, "cni", "bin_dirs") or []), "")},
+    }
+    return merged(dumped, {"plugins": {"io.containerd.grpc.v1.cri": merged(merged(images, runtime), renamed)}})
 
 
 def dumped_value(dumped: Json, *path: str) -> Any:

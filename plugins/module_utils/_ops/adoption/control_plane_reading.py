@@ -12,15 +12,15 @@ from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.system import commands, files
 from ..._model.adoption import pod_additions, proxy_variables
 from ..._model.adoption.readings import Pod, Reading, Variables
-from ..._model.base import documents, masking
+from ..._model.base import addresses, documents, masking
 from ..._model.base.errors import PREFIX, PortsideError
 from ..._model.base.values import Json, dig
 from ..._model.control_plane import components, encryption, file_contents, pod_files, pod_proxy, static_pod
-from ..._model.control_plane.components import Component
+from ..._model.control_plane.components import ETCD, Component
 from ..._model.health import health
 from ..._model.kubeadm import hand_edits, kubeadm_config
-from ..._model.kubeadm.kubeadm_config import CLUSTER, KUBE_PROXY, KUBELET
-from ..kubeadm import cert_sans
+from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, KUBE_PROXY, KUBELET
+from ..kubeadm import cert_sans, kubeadm_objects
 
 # Packages write these.
 _OF_THE_SYSTEM = ("/etc/ssl/", "/etc/pki/", "/etc/ca-certificates/", "/usr/share/")
@@ -45,7 +45,7 @@ def read_cluster(found: Reading) -> None:
     hooks = ("validatingwebhookconfigurations,mutatingwebhookconfigurations", "--output=jsonpath={..clientConfig.url}")
     spellings = proxy_variables.password_spellings([*found["proxies"].values(), *found["pod_proxies"].values()])
     found["cluster"] = {
-        "configuration": kubeadm.cluster_configuration(kubectl),
+        "configuration": kubeadm_objects.with_absent_add_ons_disabled(kubectl, kubeadm.cluster_configuration(kubectl)),
         "nodes": {name: _summary(node) for name, node in node_objects.by_name(kubectl).items()},
         "webhook_urls": kubectl.run("get", *hooks).stdout.split(),
         "objects_with_password": _objects_with(kubectl, spellings) if spellings else [],
@@ -60,6 +60,13 @@ def read_control_plane(found: Reading) -> None:
     for component, pod in static_pods.read_all().items():
         pods[component.name] = added = _additions(found, component, pod, tree)
         supplied.update(_files(found, added, pod))
+        if component == ETCD:
+            found["refusals"] += _why_not_etcds_folder(pod, configuration)
+    if (port := dig(tree, INIT, "localAPIEndpoint", "bindPort")) != addresses.API_PORT:
+        found["unmanaged"].append(
+            f"Its API server listens on port {port}. That stays, but a new control plane and a restore use "
+            f"{addresses.API_PORT}, and your load balancer or {PREFIX}control_plane_endpoint must then follow."
+        )
     printed = documents.read(commands.run("kubeadm", "config", "print", "init-defaults").stdout)
     stored = {KUBELET: config_maps.document(kubectl, config_maps.KUBELET)}
     defaults = {KUBELET: kubeadm.render_kubelet(tree), **{each["kind"]: each for each in printed}}
@@ -100,6 +107,18 @@ def _objects_with(kubectl: Kubectl, spellings: set[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def _why_not_etcds_folder(pod: Json, configuration: Json) -> list[str]:
+    """A sentence if etcd's data is not where the ConfigMap has it, as after a snapshot was restored by hand."""
+    stored = dig(configuration, *ETCD.section, "dataDir", default="").rstrip("/")
+    named = static_pod.flags_of(pod).get("data-dir", [stored])[-1].rstrip("/")
+    if (used := pod_files.on_host(pod, named) or named) == named == stored:
+        return []
+    return [
+        f"etcd's data is in {used}, and an upgrade or a restore would look in {stored}. Name the same folder as "
+        "etcd.local.dataDir in ConfigMap kube-system/kubeadm-config, and as --data-dir and its mount in etcd.yaml."
+    ]
+
+
 def _called_urls(pod: Json) -> list[str]:
     named = pod_files.named_by(static_pod.flags_of(pod), strict=())
     paths = [(flag, pod_files.on_host(pod, path) or path) for flag, path in named]
@@ -134,9 +153,9 @@ def _files(found: Reading, added: Pod, pod: Json) -> dict[str, Json]:
         content = files.head(path, pod_files.MAX_BYTES + 1)
         text = content.decode(errors="replace")
         queue += [(flag, inner) for inner in pod_files.referred_to_in(text)]
-        if flag in _SECRET_FILE_FLAGS or masking.text(text) != text:
+        if flag in _SECRET_FILE_FLAGS or _may_hold_secret(text):
             found["unmanaged"].append(
-                f"{path} holds a secret, so it stays on the host alone. To have new control planes get it, add "
+                f"{path} may hold a secret, so it stays on the host alone. To have new control planes get it, add "
                 f'{{dest: {path}, content: "{{{{ vault_NAME }}}}"}} to {PREFIX}control_plane_files.'
             )
         elif files.link_target(path) or len(content) > pod_files.MAX_BYTES or text.encode() != content:
@@ -147,3 +166,8 @@ def _files(found: Reading, added: Pod, pod: Json) -> dict[str, Json]:
         else:
             supplied[path] = {"dest": path, "mode": f"{files.mode(path) & 0o777:04o}", "content": text}
     return supplied
+
+
+def _may_hold_secret(text: str) -> bool:
+    is_bare_value = ":" not in text and "-----BEGIN " not in text  # as a kubeconfig's tokenFile
+    return is_bare_value or masking.text(text) != text or bool(masking.secrets_in_file(text))

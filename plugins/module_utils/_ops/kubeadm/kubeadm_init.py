@@ -66,12 +66,9 @@ def _build(result: Plan, asked: Intent, options: Options, interface: network.Int
     complete = _with_defaults(asked.configuration, interface.address)
     cidrs = complete.get("pod_cidr"), complete.get("service_cidr")
     own = [each.address for each in interface.per_family]
-    refuse(
-        [
-            *address_plan.problems(*cidrs, asked.flags(CONTROLLER_MANAGER), 1),
-            *address_plan.node_address_problems(*cidrs, own),
-        ]
-    )
+    if not state.has(state.RESTORE):  # a restored cluster has run with these networks, and can have no others
+        of_networks = address_plan.problems(*cidrs, asked.flags(CONTROLLER_MANAGER), 1)
+        refuse([*of_networks, *address_plan.node_address_problems(*cidrs, own)])
     proxied = _converge_proxy(result, complete, options, interface, built_by_us=True)
     for component, settings in proxied.items():
         pod_model.check_declared(complete.tree[CLUSTER], component, settings)
@@ -127,13 +124,15 @@ def _update(
         result.later("apply the settings", "kubeadm's ConfigMaps come first", again)
         return
     configuration = kubeadm.cluster_configuration(kubectl)
-    complete = check_running(configuration, asked.configuration, asked.has_config)
+    is_ours = state.has(state.INIT)
+    live = configuration if is_ours else kubeadm_objects.with_absent_add_ons_disabled(kubectl, configuration)
+    complete = check_running(live, asked.configuration, asked.has_config)
     if asked.has_config:
         kubeadm.validate(kubeadm_config.for_init(complete, None))
     if may_repair and kubeadm_objects.plan_add_ons(result, kubectl, configuration, asked.configuration):
         result.later("apply the settings", "kubeadm's add-ons come first", partial(again, is_repaired=True))
         return
-    proxied = _converge_proxy(result, complete, options, interface, state.load(state.INIT) is not None)
+    proxied = _converge_proxy(result, complete, options, interface, is_ours)
     control_plane.converge(result, kubectl, asked, options, proxied, configuration)
     workloads.converge(result, kubectl, options["schedulable"])
     if "token" in token:

@@ -6,10 +6,10 @@ from functools import partial
 
 from ..._addons.description import CNI
 from ..._addons.registry import POD_NETWORKS
-from ..._host.kube.kubectl import Kubectl
+from ..._host.kube.kubectl import Kubectl, parse
 from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.node import cni_files
-from ..._model.base import documents
+from ..._model.base import documents, values
 from ..._model.base.values import Json
 from ..._model.health import health
 from ..._model.kube import objects
@@ -29,6 +29,12 @@ def plan_config_maps(result: Plan, missing: list[config_maps.Place], tree: Json)
     for place in missing:
         upload = partial(kubeadm.run, tree, "init", "phase", "upload-config", _PHASES[place])
         result.change(f"write ConfigMap kube-system/{place.name} again", upload)
+
+
+def with_absent_add_ons_disabled(kubectl: Kubectl, configuration: Json) -> Json:
+    """The ClusterConfiguration of somebody else's cluster, which has the add-ons that it is meant to have."""
+    absent = [name for name, item in health.kubeadm_add_ons(configuration).items() if not parse(kubectl.lookup([item]))]
+    return values.patched(configuration, [((health.ADD_ON_SECTIONS[name], "disabled"), True) for name in absent])
 
 
 def plan_add_ons(result: Plan, kubectl: Kubectl, configuration: Json, asked: Configuration) -> bool:

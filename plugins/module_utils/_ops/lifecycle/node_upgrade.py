@@ -62,7 +62,7 @@ def plan(options: Options) -> Plan:
     version = required(options, "kubernetes_version", versions.kubernetes)
     chosen = option(options, "versions", choices.component_versions) or choices.DEFAULT_VERSIONS
     pinned = option(options, "checksums", choices.checksums) or {}
-    downloads = node_prepare.downloads_for(version, chosen, containerd.origin() or "upstream", is_upgrade=True)
+    downloads = node_prepare.downloads_for(version, chosen, containerd.origin() or "upstream", replaces_theirs=True)
     asked = kubeadm_upgrade.upgradable_values(kubeadm_config.declare(options, INIT_FIELDS).fixed())
     wanted = asked if options["config"] is not None else {**kubeadm_upgrade.recorded_values(), **asked}
     target = _Target(version, wanted, pinned, [each for each in downloads if not programs.is_current(each, pinned)])

@@ -152,7 +152,7 @@ SUBJECT = transaction.Subject("containerd", "containerd configuration", _activat
 
 
 def _validate(text: str, extra: Json) -> None:
-    if ignored := containerd_config.ignored(extra, dump(text, "containerd_config")):
+    if ignored := containerd_config.ignored(extra, dump(text, "containerd_config"), toml.read(text).get("version")):
         raise PortsideError(
             f"containerd_config: containerd {installed_version()} would ignore {', '.join(ignored)}. "
             "`containerd config default` lists the keys that it knows."

@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import partial
 
 from ..._host.kubeadm import kubeadm
-from ..._host.node import kubelet, kubelet_unit, resolver, used_host
+from ..._host.node import kubelet, kubelet_unit, resolver
 from ..._host.system import files, systemd
 from ..._model.base import masking, units, values
 from ..._model.base.errors import about
@@ -79,14 +79,15 @@ def _converge(result: Plan, fields: Json) -> None:
 
 def _unit_files(has_fields: bool) -> dict[str, str]:
     """The text of our unit and of our drop-in, as far as this node needs them."""
-    has_drop_in = files.exists(_DROP_IN)
-    if not kubelet_unit.is_theirs():
-        is_overridden = has_drop_in or used_host.replacing_command("kubelet")
-        drop_in = {_DROP_IN: units.kubelet_over_drop_ins(has_fields)} if is_overridden else {}
-        return {_UNIT_FILE: units.kubelet(has_fields), **drop_in}
-    if has_fields:
-        return {_DROP_IN: units.their_kubelet_with_own_fields(kubelet_unit.their_command())}
-    return {_DROP_IN: units.HEADER} if has_drop_in else {}
+    is_theirs, command = kubelet_unit.is_theirs(), kubelet_unit.their_command()
+    found = {} if is_theirs else {_UNIT_FILE: units.kubelet(has_fields)}
+    if command and not is_theirs and f"{units.BIN}/kubelet" not in command:
+        found[_DROP_IN] = units.kubelet_over_drop_ins(has_fields)
+    elif command and has_fields and units.KUBELET_FOLDER not in command:
+        found[_DROP_IN] = units.their_kubelet_with_own_fields(command)
+    elif files.exists(_DROP_IN):
+        found[_DROP_IN] = units.HEADER
+    return found
 
 
 def _change(result: Plan, old: Json, new: Json, unit_files: dict[str, str]) -> None:

@@ -10,7 +10,7 @@ from ..._host.kubeadm import kubeadm
 from ..._host.node import kubelet, kubelet_unit, this_node
 from ..._host.proxy import packages
 from ..._host.releases import programs, staging
-from ..._host.system import commands, machine, state
+from ..._host.system import commands, files, machine, state
 from ..._model.base import addresses, units, urls, values
 from ..._model.base.errors import UPGRADE, PortsideError, about, refuse
 from ..._model.base.values import option
@@ -125,16 +125,17 @@ def plan(options: Options) -> Plan:
 
 
 def downloads_for(
-    version: str, chosen: Mapping[str, str], containerd_origin: str, is_upgrade: bool = False
+    version: str, chosen: Mapping[str, str], containerd_origin: str, replaces_theirs: bool = False
 ) -> list[Download]:
     """What this host needs from upstream.
 
-    A member that somebody else has prepared keeps its CNI plugins, and its Kubernetes programs until an upgrade.
+    A member that somebody else has set up keeps its Kubernetes programs, until an upgrade or a restore
+    `replaces_theirs`. It keeps its CNI plugins for good, as does a host that has them with its kubelet's package.
     """
     kept = set() if containerd_origin == "upstream" else set(_PACKAGED)
-    if kubeadm.is_member():
+    if kubeadm.is_member() or (machine.has_packaged_kubelet() and files.is_file(f"{units.CNI_BIN}/loopback")):
         kept |= {"cni_plugins"} - set(programs.installed())
-    if kubelet_unit.is_theirs() and not is_upgrade:
+    if kubelet_unit.is_theirs() and not replaces_theirs:
         kept |= {"kubelet", *filter(commands.find, versions.KUBERNETES_PROGRAMS)}
     everything = versions.downloads(version, chosen, machine.architecture(), machine.glibc())
     return [each for each in everything if each.component not in kept]

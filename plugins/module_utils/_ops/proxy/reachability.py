@@ -84,7 +84,8 @@ def _downloads(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]
     found = []
     pinned = wanted["checksums"]
     version, origin = wanted["kubernetes_version"], wanted["containerd"]
-    for download in node_prepare.downloads_for(version, wanted["versions"], origin, is_upgrade=not quick):
+    replaces_theirs = not quick or bool(wanted.get("is_to_be_cleared"))
+    for download in node_prepare.downloads_for(version, wanted["versions"], origin, replaces_theirs):
         listed = [download.url] if download.component in pinned else [download.url, download.checksum_url]
         pending = not programs.is_current(download, pinned)
         for url in listed[-1:] if quick else listed:

@@ -24,9 +24,12 @@ def check(inventory: Inventory, manager_flags: Flags) -> None:
     """Add every problem and warning about addresses to the inventory's problems."""
     cluster, problems = inventory.cluster, inventory.problems
     pods, services = cluster["pod_cidr"], cluster["service_cidr"]
-    problems.extend(address_plan.problems(pods, services, manager_flags, len(inventory.hosts)))
+    # An adopted cluster runs with the networks that it has. A first build checks them again.
+    report = problems.warn if inventory.may_be_adopted else problems.add
+    for sentence in address_plan.problems(pods, services, manager_flags, len(inventory.hosts)):
+        report(sentence)
     _check_room_for_pods(inventory, manager_flags)
-    taken = address_plan.named(pods, services)
+    taken = {} if inventory.may_be_adopted else address_plan.named(pods, services)
     if cluster["node_cidrs"]:
         _check_node_cidrs(inventory, taken)
     _check_node_addresses(inventory, taken)

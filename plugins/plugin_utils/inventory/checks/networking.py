@@ -68,7 +68,9 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
     """Check those settings against the hosts' addresses, running pod network and ports in use."""
     cluster, first = inventory.cluster, facts[inventory.control_plane]
     node_addresses = [address for own in facts.values() for address in own["addresses"]]
-    problems.extend(address_plan.node_address_problems(cluster["pod_cidr"], cluster["service_cidr"], node_addresses))
+    report = problems.warn if inventory.may_be_adopted and first["ca_cert_hash"] else problems.add
+    for sentence in address_plan.node_address_problems(cluster["pod_cidr"], cluster["service_cidr"], node_addresses):
+        report(sentence)
     chosen = registry.chosen(cluster)
     for host, own in facts.items():
         for address, network in zip(own["addresses"], own["networks"]):
