@@ -35,7 +35,7 @@ demo: lab-requirements setup ## Build a cluster in the lab, with an app on ports
 test: lab-requirements check ## make check, then the default Molecule scenario in the lab; all on the newest ansible-core with CORE=newest
 	$(MOLECULE_TEST)
 
-test-life: lab-requirements setup ## One cluster's life in the lab: built by release 0.1.0, grown, upgraded, restored and reset
+test-life: lab-requirements setup ## One cluster's life in the lab: built by release 0.1.0, grown, upgraded, restored and reset; then an adoption
 	$(MOLECULE_TEST) --scenario-name life
 
 test-scenario test-all: export PORTSIDE_TEST_ALL := 1

@@ -3,7 +3,7 @@
 all:
   vars:
     lab_nodes: [cp1, w1]
-    lab_tests: [test_life.py]
+    lab_tests: [test_life.py, test_adoption.py]
     portside_kubernetes_version: 1.33.4
     # The cluster is built with one control plane and no stable endpoint.
     portside_control_plane_vip: "{{ '' if groups.control_plane == ['cp1'] else '10.99.0.100' }}"

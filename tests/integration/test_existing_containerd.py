@@ -3,6 +3,8 @@
 import subprocess
 import tomllib
 
+import pytest
+
 from ansible_collections.portside.k8s.plugins.module_utils._model.base import toml
 from ansible_collections.portside.k8s.plugins.module_utils._model.node import containerd_adoption, containerd_config
 from tests.lab.programs import LIBRARIES, TOOLS
@@ -42,3 +44,28 @@ def test_an_import_that_replaces_the_cri_section_is_refused(tmp_path):
     assert not uses_systemd(dumped)
     assert "needs SystemdCgroup = true" in problems[0]
     assert f"{tmp_path}/gpu.toml" in problems[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        UNVERSIONED,
+        f"version = 2\n{UNVERSIONED}",
+        f'version = 2\nroot = "/data"\n[plugins."{CRI}"]\ncni = {{bin_dir = "/srv/cni", conf_dir = "/srv/net.d"}}\n',
+        f'version = 2\n[plugins."{CRI}".registry.mirrors."docker.io"]\nendpoint = ["https://mirror.example.com"]\n',
+    ],
+)
+def test_the_setting_of_an_adopted_node_keeps_it_as_it_is_and_makes_a_new_one_like_it(tmp_path, text):
+    def what_pods_depend_on(dumped):
+        cri = dumped["plugins"][CRI]
+        return dumped["root"], cri["cni"], cri["registry"]["mirrors"], uses_systemd(dumped)
+
+    before = dump(tmp_path, text)
+    setting = containerd_adoption.as_setting(toml.read(text), "1.7.24", before, dump(tmp_path, ""))
+    for own in (toml.read(text), {}):
+        wanted = containerd_adoption.adopted(own, "1.7.24", "pause:1", False, setting)
+        after = dump(tmp_path, containerd_config.render(wanted))
+        assert what_pods_depend_on(after) == what_pods_depend_on(before)
+        # containerd starts without CRI if it has both.
+        assert not (after["plugins"][CRI]["registry"]["config_path"] and after["plugins"][CRI]["registry"]["mirrors"])

@@ -48,16 +48,20 @@ def validated(folder, text, *arguments, name="hosts.ini", **settings):
 
 def read(hosts=None, **settings):
     """cp* are control planes, and each host has the `settings` unless `hosts` gives it its own."""
-    hosts = {"cp1": {}, "w1": {}, **(hosts or {})}
-    planes = [name for name in hosts if name.startswith("cp")]
-    groups = {"all": list(hosts), "control_plane": planes, "workers": [name for name in hosts if name not in planes]}
 
-    def variables_of(host):
-        given = {"kubernetes_version": "1.34.3", **settings, **hosts[host]}
+    def variables(own):
+        given = {"kubernetes_version": "1.34.3", **settings, **own}
         return {key if key.startswith("ansible_") else f"portside_{key}": value for key, value in given.items()}
 
-    reader = Reader(Templar(), DataLoader(), every_node=lambda: map(variables_of, hosts))
-    found = inventory.read(groups, variables_of, reader, Problems(groups))
+    return with_variables({host: variables(own) for host, own in {"cp1": {}, "w1": {}, **(hosts or {})}.items()})
+
+
+def with_variables(hosts):
+    """Like `read`, from each host's variables."""
+    planes = [name for name in hosts if name.startswith("cp")]
+    groups = {"all": list(hosts), "control_plane": planes, "workers": [name for name in hosts if name not in planes]}
+    reader = Reader(Templar(), DataLoader(), every_node=hosts.values)
+    found = inventory.read(groups, hosts.__getitem__, reader, Problems(groups))
     effective.check(found)
     return found
 

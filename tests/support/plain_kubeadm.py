@@ -10,6 +10,10 @@ from tests.support.cluster import fetch_kubeconfig, kubectl, labctl, on
 
 FOLDER = layout.INVENTORY.parent
 ADOPTED = FOLDER / "adopted.yml"
+WRITTEN_INVENTORY = FOLDER / "adopted-inventory.ini"
+PACKAGES = "containerd kubeadm kubectl kubelet kubernetes-cni"
+# The lab does not serve the default ones, which a bare host downloads.
+PLUGINS = {"versions": {"cni_plugins": layout.CNI_PLUGINS}}
 VAULT = {"vault_proxy_password": layout.PROXY_PASSWORD}
 PASSWORDS = (layout.PROXY_PASSWORD, "p%40ss%25w0rd", "p%%40ss%%25w0rd")
 APISERVER = "/etc/kubernetes/manifests/kube-apiserver.yaml"
@@ -31,6 +35,8 @@ def build(control_planes, workers, endpoint=""):
         script(host, "join", *join, "--control-plane", f"--certificate-key={key}")
     for host in workers:
         script(host, "join", *join)
+    if not workers:
+        kubectl("taint", "nodes", "--all", "node-role.kubernetes.io/control-plane-")
     kubectl("apply", "-f", layout.PROJECT / "tests/lab/demo-app.yml")
     await_pods()
 
@@ -103,3 +109,14 @@ def files_of(host):
 def objects_with_password():
     listed = json.loads(kubectl("get", "pods,daemonsets,controllerrevisions,configmaps", "-A", "-ojson"))["items"]
     return [each["metadata"]["name"] for each in listed if any(text in json.dumps(each) for text in PASSWORDS)]
+
+
+def program_of(host, unit):
+    return on(host, f"readlink /proc/$(systemctl show --property=MainPID --value {unit})/exe").strip()
+
+
+def packaged_files(host):
+    """Fails if a package is missing. It lists each of their programs and units that has changed."""
+    return on(
+        host, f"dpkg --status {PACKAGES} >/dev/null; dpkg --verify {PACKAGES} | grep -E '/(bin|systemd)/' || true"
+    )

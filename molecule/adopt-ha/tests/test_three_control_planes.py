@@ -8,6 +8,7 @@ from tests.support.cluster import ARTIFACTS, in_pod, kubectl, on, pid
 from tests.support.life import VIP, etcdctl, flag_on, members, nodes
 from tests.support.plain_kubeadm import (
     ADOPTED,
+    WRITTEN_INVENTORY,
     adopt,
     api_objects,
     app_containers,
@@ -20,9 +21,6 @@ from tests.support.plain_kubeadm import (
 PLANES = ["cp1", "cp2", "cp3"]
 HOSTS = [*PLANES, "w1"]
 UNCHANGED = dict.fromkeys(HOSTS, 0)
-WRITTEN_INVENTORY = ADOPTED.with_name("adopted-inventory.ini")
-# The lab does not serve the default ones, which a node downloads when it joins.
-PLUGINS = {"versions": {"cni_plugins": layout.CNI_PLUGINS}}
 KEY = "c2l4dGVlbi1ieXRlLWtleQ=="
 KEY_FILE = "/etc/kubernetes/pki/encryption.yaml"
 ENCRYPTION = f"""\
@@ -116,9 +114,9 @@ def test_their_certificates_are_renewed():
 def test_the_take_overs_backup_is_restored_on_the_packaged_hosts():
     (backup,) = (ARTIFACTS / "backups").glob("*.tar.gz")
     kubectl("delete", "secret", "theirs")
-    run_adopted("playbooks/restore.yml", WRITTEN_INVENTORY, snapshot=str(backup), confirm=True, **PLUGINS).succeeded()
+    run_adopted("playbooks/restore.yml", WRITTEN_INVENTORY, snapshot=str(backup), confirm=True).succeeded()
     assert (nodes(), members("cp3")) == (dict.fromkeys(HOSTS, True), PLANES)
     assert kubectl("get", "secret", "theirs", "-ojsonpath={.data.key}") == "dmFsdWU="
     assert "k8s:enc:aescbc" in etcdctl("cp2", "get /registry/secrets/default/theirs")
     assert in_pod("w1", "wget -qO- http://hello.default.svc.cluster.local").startswith("Hello from hello-")
-    assert run_adopted("site.yml", WRITTEN_INVENTORY, **PLUGINS).succeeded().changed == UNCHANGED
+    assert run_adopted("site.yml", WRITTEN_INVENTORY).succeeded().changed == UNCHANGED

@@ -25,37 +25,26 @@ from tests.support.life import nodes, processes
 from tests.support.plain_kubeadm import (
     ADOPTED,
     PASSWORDS,
+    PLUGINS,
+    WRITTEN_INVENTORY,
     adopt,
     api_objects,
     app_containers,
     files_of,
     inventory_of,
     objects_with_password,
+    packaged_files,
+    program_of,
     run_adopted,
 )
 
 HOSTS = ["cp1", "w1"]
-WRITTEN_INVENTORY = ADOPTED.with_name("adopted-inventory.ini")
 AS_KUBELET = "kubectl --kubeconfig=/etc/kubernetes/kubelet.conf --request-timeout=2s"
-PACKAGES = "containerd kubeadm kubectl kubelet kubernetes-cni"
-# The lab does not serve the default ones, which a new node downloads.
-PLUGINS = {"versions": {"cni_plugins": layout.CNI_PLUGINS}}
 NEW = {**PLUGINS, "kubernetes_version": "1.34.3"}
 
 
 def hosts_and_objects():
     return [*map(files_of, HOSTS), api_objects()]
-
-
-def program_of(host, unit):
-    return on(host, f"readlink /proc/$(systemctl show --property=MainPID --value {unit})/exe").strip()
-
-
-def packaged_files(host):
-    """Fails if a package is missing. It lists each of their programs and units that has changed."""
-    return on(
-        host, f"dpkg --status {PACKAGES} >/dev/null; dpkg --verify {PACKAGES} | grep -E '/(bin|systemd)/' || true"
-    )
 
 
 def test_site_yml_refuses_the_scripts_cluster_and_points_to_the_manual():
