@@ -60,15 +60,19 @@
   vars:
     _k8s_purpose: adopt
   tasks:
+    # The files are written all the same, as the inventory is where the user corrects how to log in to a host.
     - name: Read the hosts
       portside.k8s.node_facts:
         report_problems: true
-      ignore_unreachable: "{{ inventory_hostname != ansible_play_hosts_all[0] }}"
+      ignore_unreachable: "{{ _k8s_is_further }}"
+      ignore_errors: "{{ _k8s_is_further }}"
+      vars:
+        _k8s_is_further: "{{ inventory_hostname != ansible_play_hosts_all[0] }}"
       register: _k8s_facts
 
-    - name: Skip unreachable hosts
+    - name: Skip the hosts that cannot be read
       ansible.builtin.meta: end_host
-      when: _k8s_facts is unreachable
+      when: _k8s_facts is unreachable or _k8s_facts is failed
 
     - name: Read each node's programs, proxy and settings
       portside.k8s.node_reading:

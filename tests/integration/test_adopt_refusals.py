@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.playbooks import playbook
 
-ALONE = "[control_plane]\ncp1 ansible_connection=must_not_connect\n"
+ALONE = "[control_plane]\ncp1 ansible_ssh_executable=/bin/false\n"
 
 
 @pytest.mark.parametrize(
@@ -21,5 +21,5 @@ def test_a_mistake_is_refused_and_nothing_is_written(tmp_path, inventory, variab
     (path := tmp_path / "hosts.ini").write_text(inventory)
     given = {name: str(value).format(folder=tmp_path) for name, value in variables.items()}
     done = playbook("portside.k8s.adopt", "-i", path, variables=given, cwd=tmp_path).failed_with(words)
-    assert "must_not_connect" not in done.output
+    assert "UNREACHABLE" not in done.output
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], inventory)

@@ -228,3 +228,8 @@ def test_the_users_edits_and_other_files_are_never_replaced(tmp_path):
     path.write_text("mine: 1\n")
     with pytest.raises(PortsideError, match="did not write it"):
         output_files.write(path, "a: 4\n", is_dry_run=False)
+
+
+def test_a_control_plane_halfway_through_a_patch_upgrade_is_refused():
+    with pytest.raises(PortsideError, match=r"cp1: its API server is v1\.33\.5, and kubeadm-config has v1\.33\.4"):
+        cluster_of(cp1={"versions": {"the API server": "v1.33.5"}})

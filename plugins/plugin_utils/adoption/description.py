@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ...module_utils._model.base import masking
 from ..inventory.problems import Findings, first_few
 from . import cluster_settings, node_settings, proxy_settings, variables_file
 from .members import Members
@@ -34,4 +35,5 @@ def of(members: Members) -> Description:
             exposed.add(path, host)
     for name in members.cluster["objects_with_password"]:
         exposed.add(name)
-    return Description(variables_file.text(cluster, hosts, vault), vault.secrets, unmanaged.lines(), exposed.lines())
+    text = variables_file.text(cluster, hosts, vault)
+    return Description(text, vault.secrets, list(map(masking.text, unmanaged.lines())), exposed.lines())

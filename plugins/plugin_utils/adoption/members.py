@@ -11,6 +11,7 @@ from ...module_utils._host.kubeadm import kubeadm
 from ...module_utils._model.adoption.readings import Cluster, ControlPlane, Reading
 from ...module_utils._model.base.errors import SITE, PortsideError
 from ...module_utils._model.base.values import Json
+from ...module_utils._model.control_plane.components import APISERVER
 from ...module_utils._model.health.facts import Facts
 from ...module_utils._model.node import host_rules
 from ...module_utils._model.releases import versions
@@ -127,6 +128,14 @@ def _check_versions(readings: Mapping[str, Reading], cluster: Cluster | None, pr
     if len(by_minor) > 1:
         listed = "; ".join(f"{series} in {first_few(places)}" for series, places in sorted(by_minor.items()))
         problems.add(f"The cluster has mixed minor versions: {listed}. Finish that upgrade with kubeadm first.")
+    elif stored := found.get("kubeadm-config"):
+        for host, own in readings.items():
+            if (served := own["versions"].get(f"the {APISERVER.title}", stored)) != stored:
+                problems.add(
+                    f"its API server is {served}, and kubeadm-config has {stored}. "
+                    "Finish that upgrade with kubeadm first.",
+                    host,
+                )
 
 
 def require_all(members: Members) -> None:
