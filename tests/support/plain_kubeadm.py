@@ -51,6 +51,11 @@ def add_flag_by_hand(host, flag):
     playbooks.eventually(lambda: on(host, f"pgrep -f 'kube-apiserve[r] .*{flag}'"), 120)
     playbooks.eventually(lambda: kubectl("get", "--raw=/readyz", f"--server=https://{layout.address(host)}:6443"), 120)
 
+    def is_mirrored():
+        assert flag in kubectl("get", "pod", f"kube-apiserver-{host}", "--namespace=kube-system", "-ojson")
+
+    playbooks.eventually(is_mirrored, 120)
+
 
 def inventory_of(*hosts):
     """An inventory of these hosts that says how to reach them, and has no setting."""
@@ -91,7 +96,7 @@ def api_objects():
     for item in found:
         item.pop("status", None)
         item["metadata"].pop("resourceVersion", None)
-    return found
+    return {(item["kind"], item["metadata"].get("namespace"), item["metadata"]["name"]): item for item in found}
 
 
 def files_of(host):

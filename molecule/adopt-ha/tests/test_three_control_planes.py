@@ -69,9 +69,10 @@ def test_a_script_builds_them():
 
 
 def test_reading_them_through_one_changes_nothing_and_shows_no_key():
-    before = [*map(files_of, HOSTS), api_objects()]
+    files, objects = list(map(files_of, HOSTS)), api_objects()
     done = adopt(inventory_of("cp3"), "-vvv").succeeded()
-    assert [*map(files_of, HOSTS), api_objects()] == before
+    assert list(map(files_of, HOSTS)) == files
+    assert api_objects() == objects
     assert KEY not in done.output + ADOPTED.read_text()
     assert f"cp1, cp2, cp3: {KEY_FILE} may hold a secret" in done.text
     assert "The kubelet on w1 has --max-pods from its unit" in done.text

@@ -43,10 +43,6 @@ AS_KUBELET = "kubectl --kubeconfig=/etc/kubernetes/kubelet.conf --request-timeou
 NEW = {**PLUGINS, "kubernetes_version": "1.34.3"}
 
 
-def hosts_and_objects():
-    return [*map(files_of, HOSTS), api_objects()]
-
-
 def test_site_yml_refuses_the_scripts_cluster_and_points_to_the_manual():
     plain_kubeadm.build(["cp1"], ["w1"])
     plain_kubeadm.add_flag_by_hand("cp1", "--event-ttl=3h")
@@ -67,9 +63,10 @@ def test_site_yml_refuses_the_scripts_cluster_and_points_to_the_manual():
 
 def test_reading_it_through_its_control_plane_changes_nothing():
     plain_kubeadm.await_pods()
-    before = hosts_and_objects()
+    files, objects = list(map(files_of, HOSTS)), api_objects()
     done = adopt(inventory_of("cp1"), "-vvv", confirm=True).succeeded()
-    assert hosts_and_objects() == before
+    assert list(map(files_of, HOSTS)) == files
+    assert api_objects() == objects
     assert done.changed == {"cp1": 0, "w1": 0}
     assert not [text for text in PASSWORDS if text in done.output + ADOPTED.read_text()]
     report = done.output.rpartition("TASK [Summary]")[2]
