@@ -137,11 +137,5 @@
 
     - name: Summary  # noqa: run-once[task]
       portside.k8s.summary:
-        notes: "{{ _k8s_adoption.notes | combine(_k8s_dry_run.notes, _k8s_ending) }}"
-      vars:
-        _k8s_ending:
-          Backup: "{{ _k8s_backup.path | default('') }}"
-          Next: >-
-            {{ 'run portside.k8s.site with the settings.' if _k8s_adoption.takes_over and not ansible_check_mode else
-            'to make the cluster ours, run this with -e portside_take_over=true.' }}
+        notes: "{{ {'Backup': _k8s_backup.path | default('')} | combine(_k8s_adoption.notes, _k8s_dry_run.notes) }}"
       run_once: true

@@ -89,12 +89,20 @@ class ActionModule(Action):
                 changes.add(str(change), host)
             for line in str(own.get("ansible_failed_result", {}).get("msg", "")).splitlines():
                 failures.add(line, host)
-        if failures.lines() and self._setting("take_over", self.variables):
+        takes_over = self._setting("take_over", self.variables)
+        if failures.lines() and takes_over:
             raise PortsideError(
                 "portside.k8s.site would stop at the error above, so the cluster is not taken over. "
                 f"Correct {self._output(self.variables)} or the cluster, and run this again. No host was changed."
             )
-        return {"notes": {"What site.yml would change": changes.lines(), "Where site.yml would stop": failures.lines()}}
+        if failures.lines():
+            advice = "correct the settings or the cluster, and run this again."
+        elif takes_over and not self.variables["ansible_check_mode"]:
+            advice = "run portside.k8s.site with the settings."
+        else:
+            advice = f"to make the cluster ours, run this with -e {PREFIX}take_over=true."
+        notes = {"What site.yml would change": changes.lines(), "Where site.yml would stop": failures.lines()}
+        return {"notes": {**notes, "Next": advice}}
 
     def _members(self) -> members.Members:
         facts, readings = self._of_each_host("ansible_facts", "k8s_node"), self._of_each_host("_k8s_reading", "reading")

@@ -45,7 +45,7 @@ def cluster_of(hosts=("cp1", "w1"), cluster=None, **differing):
         own = {"role": "control_plane" if host in planes else "worker", "endpoint": "192.0.2.1:6443"}
         facts[host] = inventories.host_facts(host, address, {**own, "machine": {"firewalls": []}})
         reading = {name: [] for name in ("refusals", "failures", "unmanaged", "files_with_password")}
-        reading |= {name: {} for name in ("versions", "proxies", "pod_proxies", "containerd_config")}
+        reading |= {name: {} for name in ("versions", "proxies", "pod_proxies", "apt_proxy", "containerd_config")}
         reading |= {"host_name": host, "node_ip": None, "default_address": address, "pause_image": None}
         reading |= {"kubelet": KUBELET, "has_kubelet_folder": False, "packages": ["containerd"]}
         if host in planes:
@@ -124,6 +124,20 @@ def test_a_proxy_that_only_the_pods_have_goes_to_every_host_without_the_clusters
     assert (inventory.hosts["w1"]["https_proxy"], inventory.hosts["w1"]["no_proxy"]) == (PROXY, [".example.com", "db"])
     assert '"10.*" matches nothing' in "".join(described.unmanaged)
     assert inventory.cluster["proxy_components"] == []
+
+
+def test_a_missing_http_proxy_is_that_of_apt_or_else_of_the_pods_but_apts_alone_is_no_proxy(tmp_path):
+    own, cache = with_proxy(https_proxy=PROXY), {"apt_proxy": {"http_proxy": "http://cache.example.com:3142"}}
+    first = {**own, **with_proxy("pod_proxies", http_proxy=PROXY)}
+    inventory = read_back(tmp_path, cluster_of(("cp1", "w1", "w2", "w3"), cp1=first, w1=own, w2=own | cache, w3=cache))[
+        1
+    ]
+    assert [own["http_proxy"] for own in inventory.hosts.values()] == [
+        PROXY,
+        PROXY,
+        "http://cache.example.com:3142",
+        "",
+    ]
 
 
 def test_a_proxy_that_we_cannot_use_is_left_to_the_hosts_services(tmp_path):

@@ -22,10 +22,22 @@ Places = Mapping[str, Variables]
 
 
 def of_hosts(members: Members, cluster: Json, unmanaged: Findings) -> dict[str, Json]:
-    """Each host's settings. Where only static pods have a proxy, as after `source proxies.sh`, all hosts get that."""
+    """Each host's settings.
+
+    The static pods have the variables of the shell that ran kubeadm. They fill in what a host with a proxy lacks, and
+    are every host's where none has one.
+    """
     own = {host: _on(host, each["proxies"]) for host, each in members.readings.items()}
     of_pods = {host: _on(host, each["pod_proxies"]) for host, each in members.readings.items()}
-    fallback = {} if any(map(_has_url, own.values())) else next(filter(_has_url, of_pods.values()), {})
+    of_any_pods, has_none = next(filter(_has_url, of_pods.values()), {}), not any(map(_has_url, own.values()))
+
+    def places(host: str) -> Places:
+        if not (has_none and of_any_pods) and not _has_url({**own[host], **of_pods[host]}):
+            return {}
+        # apt's alone may be a cache of packages, which is no way out for anything else.
+        of_apt = _on(host, {"apt's configuration": members.readings[host]["apt_proxy"]})
+        return {**own[host], **of_apt, **(of_pods[host] if _has_url(of_pods[host]) else of_any_pods)}
+
     # The facts have the network of the default route, which is not that of a node with an address of its own.
     by_default_route = [each for host, each in members.facts.items() if not node_settings.address(members, host)]
     needed = no_proxy.for_cluster(
@@ -37,10 +49,7 @@ def of_hosts(members: Members, cluster: Json, unmanaged: Findings) -> dict[str, 
         ],
         hosts=[addresses.split_host_port(each)[0] for each in [cluster["control_plane_endpoint"]] if each],
     )
-    return {
-        host: _settings(next(filter(_has_url, (own[host], of_pods[host])), fallback), needed, host, unmanaged)
-        for host in own
-    }
+    return {host: _settings(places(host), needed, host, unmanaged) for host in own}
 
 
 def of_apiserver(members: Members, unmanaged: Findings) -> Json:

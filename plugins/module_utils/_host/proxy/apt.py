@@ -42,6 +42,12 @@ def proxy_configuration(settings: ProxySettings) -> str:
     return proxy_files.apt_configuration(settings, release_urls())
 
 
+def own_http_proxy() -> str:
+    """The proxy that apt's configuration has for http://, or ""."""
+    listed = commands.run("apt-config", "dump", "--format=%v%n", "Acquire::http::Proxy").stdout if is_present() else ""
+    return next((line for line in listed.splitlines()[:1] if "://" in line), "")
+
+
 def missing(packages: Sequence[str]) -> list[str]:
     """The packages that are neither installed, nor provided by one that is."""
     listing = commands.run("dpkg-query", "-Wf", "${db:Status-Status} ${Package} ${Provides}\n", check=False).stdout

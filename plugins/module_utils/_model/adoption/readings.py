@@ -60,6 +60,7 @@ class Reading(TypedDict, total=False):
     # By place: the host's own in the order in which they count, and those of its static pods.
     proxies: dict[str, Variables]
     pod_proxies: dict[str, Variables]
+    apt_proxy: Variables
     files_with_password: list[str]
     host_name: str
     # The address that kubeadm has given the kubelet, and that of the default route.

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ..._host.kubeadm import kubeadm
 from ..._host.node import cri, kubelet, kubelet_unit
-from ..._host.proxy import exposure, packages, trust
+from ..._host.proxy import apt, exposure, packages, trust
 from ..._host.system import commands, files, network, systemd
 from ..._model.adoption import other_installers, proxy_variables
 from ..._model.adoption.readings import Reading
@@ -63,9 +63,12 @@ def _read_proxy(found: Reading) -> None:
     }
     places["/etc/environment"] = proxy_variables.of_file(files.read("/etc/environment") or "")
     found["proxies"], found["pod_proxies"] = places, {}
+    found["apt_proxy"] = proxy_variables.of_environment({"http_proxy": apt.own_http_proxy()})
     with collecting(found["failures"]):
         found["pod_proxies"] = control_plane_reading.pod_proxies()
-    spellings = proxy_variables.password_spellings([*places.values(), *found["pod_proxies"].values()])
+    spellings = proxy_variables.password_spellings(
+        [*places.values(), found["apt_proxy"], *found["pod_proxies"].values()]
+    )
     found["files_with_password"] = exposure.files_with(spellings)
     store = trust.store()
     if own := [path.name for path in files.matching(store.anchors, "*") if path not in store.ours()]:
