@@ -21,7 +21,7 @@ OPTIONS: Json = {
     "registered": {"type": "list", "elements": "str", "default": []},
 }
 _ABOUT_PASSWORD = (
-    "site.yml takes it out of the static pods and kube-proxy, and leaves your own files alone. "
+    "site.yml takes it out of the static pods and kube-proxy, unless this report says otherwise, but not your files. "
     "etcd's history and the backups keep it, so change it afterwards."
 )
 

@@ -145,8 +145,7 @@ class Plan:
     def enable(self, unit: str, starts_next: bool = False) -> None:
         """Plan that a systemd unit starts at boot. `starts_next` skips the reload, which the start repeats."""
         if not systemd.is_enabled(unit):
-            options = ["--no-reload"] if starts_next else []
-            self.change(f"enable {unit}", lambda: commands.run("systemctl", "enable", unit, *options))
+            self.change(f"enable {unit}", lambda: systemd.enable(unit, reloads=not starts_next))
 
     def stop_and_disable(self, unit: str) -> None:
         self.change(f"stop and disable {unit}", lambda: commands.run("systemctl", "disable", "--now", unit))

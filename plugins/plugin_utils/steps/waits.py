@@ -47,6 +47,8 @@ def announcement(module: str, options: Json, is_running: bool) -> str | None:
     """What this call waits for. None if it is quick. `is_running` is false for the host that builds the cluster."""
     # A running add-on is waited for whenever it is replaced. A new one may be left to the verify role.
     is_add_on = any(each.module == module for each in ADD_ONS.values())
+    if is_add_on and options.get("state") == "absent":
+        return None
     if is_add_on and not (options.get("wait") or (is_running and "wait" in options)):
         return None
     keys = (f"{module} {options.get('stage') or options.get('state')}", f"{module} running" * is_running, module)

@@ -32,6 +32,13 @@ def is_enabled(unit: str) -> bool:
     return commands.run("systemctl", "is-enabled", unit, check=False).stdout.strip() == "enabled"
 
 
+def enable(unit: str, reloads: bool) -> None:
+    options = [] if reloads else ["--no-reload"]
+    commands.run("systemctl", "enable", unit, *options)
+    if not is_enabled(unit):  # somebody else's may lack an [Install] section
+        commands.run("systemctl", "add-wants", "multi-user.target", unit, *options)
+
+
 def environment(unit: str) -> dict[str, str] | None:
     """The environment of the unit's main process, or None when it has none."""
     pid = int(show(unit, "MainPID") or 0)
