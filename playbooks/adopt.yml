@@ -12,7 +12,8 @@
       run_once: true
 
 - name: Find the other nodes, if the inventory has only one control plane
-  hosts: "{{ 'control_plane' if (groups.control_plane + groups.workers | default([])) | length == 1 else '!all' }}"
+  hosts: >-
+    {{ 'control_plane' if (groups.control_plane | default([]) + groups.workers | default([])) | length == 1 else '!all' }}
   gather_facts: false
   become: true
   check_mode: true

@@ -21,8 +21,8 @@ OPTIONS: Json = {
     "registered": {"type": "list", "elements": "str", "default": []},
 }
 _ABOUT_PASSWORD = (
-    "site.yml takes it out of the static pods and kube-proxy, unless this report says otherwise, but not your files. "
-    "etcd's history and the backups keep it, so change it afterwards."
+    "site.yml takes it out of kube-proxy, and out of each static pod that is not named above as keeping it. "
+    "Your own files, etcd's history and the backups keep it, so change it afterwards."
 )
 
 

@@ -52,7 +52,8 @@ class Members:
 
 def is_managed(facts: Facts) -> bool:
     """Whether site.yml runs this cluster already."""
-    return any(own["fixed"] is not None and own["settings_revision"] for own in facts.values())
+    planes = [own for own in facts.values() if own["role"] == "control_plane"]
+    return all(own["fixed"] is not None for own in planes) and any(own["settings_revision"] for own in planes)
 
 
 def checked(facts: Facts, readings: Mapping[str, Reading], listed_planes: list[str]) -> Members:
