@@ -46,9 +46,15 @@ def extra_flags() -> Flags:
 def flags_lost_with_their_unit() -> list[str]:
     """The names of the running flags that our unit would not pass on. It replaces their unit, but not its drop-ins."""
     is_in_unit = f"{_EXTRA}=" in (files.read(_unit_file()) or "")
-    texts = [files.read(f"/etc/{folder}/kubelet") or "" for folder in ("default", "sysconfig")]
-    texts += [] if is_in_unit else [(systemd.environment(UNIT) or {}).get(_EXTRA, "")]
-    return sorted(set(extra_flags()) - set(flags.from_environment_file(" ".join(texts))))
+    of_drop_ins = "" if is_in_unit else (systemd.environment(UNIT) or {}).get(_EXTRA, "")
+    return sorted(set(extra_flags()) - {*flags_in_files(), *flags.from_environment_file(of_drop_ins)})
+
+
+def flags_in_files() -> Flags:
+    """The user's flags in the file that Debian's packages have for them, or in that of the RPMs."""
+    return flags.from_environment_file(
+        " ".join(files.read(f"/etc/{each}/kubelet") or "" for each in ("default", "sysconfig"))
+    )
 
 
 def _unit_file() -> Path:

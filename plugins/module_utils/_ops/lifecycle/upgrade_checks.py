@@ -27,7 +27,7 @@ _ADVICE = f"The running cluster has this. Change it with {SITE} at the old versi
 def check_names(version: str, kubectl: Kubectl, wanted: Json) -> None:
     """Refuse the flags and feature gates that the new version is known to have dropped."""
     configuration = kubeadm_upgrade.target_configuration(kubectl, wanted)
-    own = {**flags.from_environment_file(files.read("/etc/default/kubelet") or ""), **kubelet_unit.extra_flags()}
+    own = {**kubelet_unit.flags_in_files(), **(kubelet_unit.extra_flags() if kubelet_unit.is_theirs() else {})}
     tree = {
         CLUSTER: {"featureGates": configuration.get("featureGates")},
         KUBELET: {"featureGates": config_maps.document(kubectl, config_maps.KUBELET).get("featureGates")},
