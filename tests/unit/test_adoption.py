@@ -33,6 +33,7 @@ def cluster_of(hosts=("cp1", "w1"), cluster=None, **differing):
         host: {
             "version": "v1.33.4",
             "runtime": "containerd://1.7.24",
+            "socket": "unix:///var/run/containerd/containerd.sock",
             "labels": {"kubernetes.io/hostname": host, **({TAINT["key"]: ""} if host in planes else {})},
             "taints": [TAINT] if host in planes else [],
             "addresses": [address],
@@ -211,12 +212,16 @@ def test_networks_that_a_new_cluster_could_not_have_are_taken_as_they_are(tmp_pa
 
 
 def test_every_reason_to_refuse_is_named_at_once():
-    nodes = {"cp1": {"version": "v1.30.2+rke2r1"}, "w1": {"runtime": "cri-o://1.33.1"}}
+    nodes = {
+        "cp1": {"version": "v1.30.2+rke2r1", "socket": "/var/run/dockershim.sock"},
+        "w1": {"runtime": "cri-o://1.33.1"},
+    }
     cluster = {"nodes": nodes, "configuration": {"certificatesDir": "/etc/kubernetes/ssl"}}
     with pytest.raises(PortsideError) as refusal:
         cluster_of(cluster=cluster, cp1={"failures": ["what follows from that"]})
     for words in ("cp1: it runs RKE2", "w1: its container runtime is cri-o", "kubespray", "1.30 is a version", "mixed"):
         assert words in str(refusal.value)
+    assert "names another container runtime, /var/run/dockershim.sock" in str(refusal.value)
     assert "what follows" not in str(refusal.value)
 
 

@@ -128,15 +128,18 @@ def test_what_cannot_be_adopted_is_refused_with_every_reason_at_once():
         "w1",
         """
         mkdir -p /etc/rancher/k3s
+        sed -i.old 's|ARGS="|&--container-runtime-endpoint=unix:///run/crio/crio.sock |' /var/lib/kubelet/*-flags.env
         printf '#!/bin/sh\\necho v1.29.1\\n' >/usr/local/bin/kubeadm; chmod +x /usr/local/bin/kubeadm
         """,
     )
     done = adopt(WRITTEN_INVENTORY, take_over=True)
     on("cp1", "rm /etc/kubernetes/kubelet.env")
     on("w1", "rm -r /etc/rancher /usr/local/bin/kubeadm")
+    on("w1", "cd /var/lib/kubelet; mv kubeadm-flags.env.old kubeadm-flags.env")
     done.failed_with(
         "cp1: it has /etc/kubernetes/kubelet.env, so kubespray has set it up",
         "w1: it has /etc/rancher/k3s, so k3s has set it up",
+        "w1: its container runtime is at unix:///run/crio/crio.sock",
         "Kubernetes 1.29 is a version that this release does not know",
         "mixed minor versions: 1.29 in the installed kubeadm on w1; 1.33 in",
     )

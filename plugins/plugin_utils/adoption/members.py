@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...module_utils._host.kubeadm import kubeadm
-from ...module_utils._model.adoption.readings import Cluster, ControlPlane, Reading
+from ...module_utils._model.adoption.readings import SOCKET_ANNOTATION, Cluster, ControlPlane, Reading
 from ...module_utils._model.base.errors import SITE, PortsideError
 from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane.components import APISERVER
 from ...module_utils._model.health.facts import Facts
-from ...module_utils._model.node import host_rules
+from ...module_utils._model.node import containerd_config, host_rules
 from ...module_utils._model.releases import versions
 from ..cluster import membership
 from ..inventory.problems import Problems, first_few
@@ -108,6 +108,12 @@ def _check_cluster(cluster: Cluster, problems: Problems) -> None:
         if node["runtime"] and not node["runtime"].startswith("containerd://"):
             runtime = node["runtime"].partition("://")[0]
             problems.add(f"its container runtime is {runtime}. Move the node to containerd first.", name)
+        elif node["socket"] and not node["socket"].endswith(containerd_config.SOCKET):
+            problems.add(
+                f"its annotation {SOCKET_ANNOTATION} names another container runtime, {node['socket']}, which "
+                f"kubeadm's upgrade would use. Set it to unix://{containerd_config.SOCKET}.",
+                name,
+            )
         for installer in (each for suffix, each in _SUFFIXES.items() if suffix in (node["version"] or "")):
             problems.add(f"it runs {installer}, which cannot be adopted. docs/migrating.md says how to move.", name)
 

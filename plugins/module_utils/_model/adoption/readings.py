@@ -7,6 +7,8 @@ from typing import TypedDict
 from ..base.values import Json
 from ..control_plane.flags import Flags
 
+# kubeadm notes the runtime of a node there, and its upgrade goes by that.
+SOCKET_ANNOTATION = "kubeadm.alpha.kubernetes.io/cri-socket"
 # The proxy variables of one place, by their names in lower case.
 Variables = dict[str, str]
 
@@ -16,7 +18,7 @@ class Cluster(TypedDict):
 
     # The ClusterConfiguration.
     configuration: Json
-    # By name: the node's `version`, `runtime`, `labels`, `taints` and internal `addresses`.
+    # By name: the node's `version`, `runtime`, `socket`, `labels`, `taints` and internal `addresses`.
     nodes: dict[str, Json]
     webhook_urls: list[str]
     objects_with_password: list[str]

@@ -10,7 +10,7 @@ from ..._host.kube import node_objects
 from ..._host.kube.kubectl import SYSTEM, Kubectl
 from ..._host.kubeadm import config_maps, kubeadm
 from ..._host.system import commands, files
-from ..._model.adoption import pod_additions, proxy_variables
+from ..._model.adoption import pod_additions, proxy_variables, readings
 from ..._model.adoption.readings import Pod, Reading, Variables
 from ..._model.base import addresses, documents, masking
 from ..._model.base.errors import PREFIX, PortsideError
@@ -91,6 +91,7 @@ def _summary(node: Json) -> Json:
     return {
         "version": dig(node, "status", "nodeInfo", "kubeletVersion"),
         "runtime": dig(node, "status", "nodeInfo", "containerRuntimeVersion"),
+        "socket": dig(node, "metadata", "annotations", readings.SOCKET_ANNOTATION),
         "labels": dig(node, "metadata", "labels", default={}),
         "taints": dig(node, "spec", "taints", default=[]),
         "addresses": health.internal_addresses(node),

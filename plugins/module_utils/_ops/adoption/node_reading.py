@@ -18,6 +18,8 @@ from ..node import containerd, existing_containerd, kubelet_config, registry_mir
 from ..plan import Options, Plan
 from . import control_plane_reading
 
+_RUNTIME_FLAG = "container-runtime-endpoint"
+
 
 def plan(options: Options) -> Plan:
     found: Reading = {"refusals": _of_other_installers(), "failures": [], "unmanaged": [], "versions": {}}
@@ -85,12 +87,14 @@ def _read_kubelet(found: Reading) -> None:
     elif (path := running.get("config", ["no file"])[-1]) != kubelet.CONFIGURATION:
         found["refusals"].append(f"its kubelet reads {path}, and kubeadm writes {kubelet.CONFIGURATION}. Use that one.")
     found["kubelet"] = kubeadm_config.body(kubelet_config.read_file())
-    named = [*running.get("container-runtime-endpoint", [])[-1:], found["kubelet"].get("containerRuntimeEndpoint")]
-    if (socket := next(filter(None, named), None)) and not socket.endswith(containerd_config.SOCKET):
-        found["refusals"].append(
-            f"its container runtime is at {socket}, and we work only with containerd, at {containerd_config.SOCKET}. "
-            "Move the node to containerd first."
-        )
+    # The files count too, as the next restart goes by them.
+    named = [*running.get(_RUNTIME_FLAG, []), kubeadm.kubelet_flag(_RUNTIME_FLAG)]
+    for socket in filter(None, (*named, found["kubelet"].get("containerRuntimeEndpoint"))):
+        if not socket.endswith(containerd_config.SOCKET):
+            found["refusals"].append(
+                f"its container runtime is at {socket}, and we work only with containerd, at "
+                f"{containerd_config.SOCKET}. Move the node to containerd first."
+            )
     extra, lost = kubelet_unit.extra_flags(), kubelet_unit.flags_lost_with_their_unit()
     found["has_kubelet_folder"] = "config-dir" in extra
     found["unmanaged"] += [hand_edits.of_kubelet_unit(kubeadm.node_name(), name) for name in lost]
