@@ -76,7 +76,8 @@ def test_reading_them_through_one_changes_nothing_and_shows_no_key():
     assert KEY not in done.output + ADOPTED.read_text()
     assert f"cp1, cp2, cp3: {KEY_FILE} may hold a secret" in done.text
     assert "The kubelet on w1 has --max-pods from its unit" in done.text
-    assert "Where site.yml would stop" not in done.text
+    assert "Where site.yml would stop:" not in done.text  # -vvv also prints it as a key, of an empty list
+    assert "Next: to make the cluster ours" in done.text
     found = yaml.load(ADOPTED.read_text(), yaml.BaseLoader)
     assert found["portside_control_plane_endpoint"] == f"{VIP}:8443"
     assert found["portside_apiserver_args"]["event-ttl"] == "3h"
