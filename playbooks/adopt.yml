@@ -30,7 +30,7 @@
       no_log: true  # they get this host's passwords
       register: _k8s_other_hosts
 
-    - name: Add them to this run
+    - name: Add the other nodes to this run
       ansible.builtin.add_host:
         name: "{{ item.name }}"
         groups: "{{ item.group }}"
@@ -65,10 +65,10 @@
     - name: Read the hosts
       portside.k8s.node_facts:
         report_problems: true
-      ignore_unreachable: "{{ _k8s_is_further }}"
-      ignore_errors: "{{ _k8s_is_further }}"
+      ignore_unreachable: "{{ _k8s_is_not_first_host }}"
+      ignore_errors: "{{ _k8s_is_not_first_host }}"
       vars:
-        _k8s_is_further: "{{ inventory_hostname != ansible_play_hosts_all[0] }}"
+        _k8s_is_not_first_host: "{{ inventory_hostname != ansible_play_hosts_all[0] }}"
       register: _k8s_facts
 
     - name: Skip the hosts that cannot be read

@@ -15,7 +15,7 @@
       no_log: true
       register: _k8s_secrets
 
-    - name: Use them for this run  # noqa: run-once[task] var-naming[no-jinja]
+    - name: Use those secrets for this run  # noqa: run-once[task] var-naming[no-jinja]
       ansible.builtin.set_fact:
         "{{ item.key }}": "{{ item.value }}"
       loop: "{{ _k8s_secrets.variables | dict2items }}"
