@@ -8,12 +8,17 @@ action_groups:
     - cni_flannel
     - cni_manifests
     - gateway_api
+    - helm_release
+    - ingress_traefik
     - kube_apply
     - kubeadm_init
     - kubeadm_join
+    - manifests_entry
+    - manifests_review
     - node_prepare
     - node_proxy
     - node_upgrade
+    - proxy_namespaces
   kubeconfig:
     - cluster_info
     - cluster_nodes
@@ -22,12 +27,16 @@ action_groups:
     - cni_flannel
     - cni_manifests
     - gateway_api
+    - helm_release
     - image_pull
     - ingress_traefik
     - kube_apply
     - kubelet_certificates
+    - manifests_entry
+    - manifests_review
     - node_drain
     - node_marks
+    - proxy_namespaces
 plugin_routing:
   modules:
     apiserver_args:
@@ -60,6 +69,8 @@ plugin_routing:
       action_plugin: portside.k8s.on_node
     ingress_traefik:
       action_plugin: portside.k8s.on_node
+    ingress_vip:
+      action_plugin: portside.k8s.on_node
     join_credentials:
       action_plugin: portside.k8s.on_node
     kubeadm_join:
@@ -67,6 +78,10 @@ plugin_routing:
     kubelet_certificates:
       action_plugin: portside.k8s.on_node
     kubelet_config:
+      action_plugin: portside.k8s.on_node
+    manifests_entry:
+      action_plugin: portside.k8s.on_node
+    manifests_review:
       action_plugin: portside.k8s.on_node
     node_certificates:
       action_plugin: portside.k8s.on_node
@@ -93,6 +108,8 @@ plugin_routing:
     node_take_over:
       action_plugin: portside.k8s.on_node
     node_upgrade:
+      action_plugin: portside.k8s.on_node
+    proxy_namespaces:
       action_plugin: portside.k8s.on_node
     restore_check:
       action_plugin: portside.k8s.on_node

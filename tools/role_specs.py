@@ -20,8 +20,9 @@ _ONLY_CHECKED = "{type: raw, description: Only checked.}"
 _PURPOSE = "      _k8s_purpose: {type: str, description: Internal. Each role that depends on this one sets it.}\n"
 _NODE = "node_name node_address"
 _INGRESS_PORTS = "ingress ingress_http_port ingress_https_port"
+_PUBLISHED = f"{_INGRESS_PORTS} ingress_vip ingress_tcp_services ingress_udp_services"
 _DOCUMENTS = "cluster_config kubelet_config kube_proxy_config"
-_FIREWALL = f"node_cidrs pod_cidr cni control_plane_vip node_port_reserved {_INGRESS_PORTS} {_DOCUMENTS}"
+_FIREWALL = f"node_cidrs pod_cidr cni control_plane_vip node_port_reserved {_PUBLISHED} {_DOCUMENTS}"
 _PREPARATION = " ".join([_FIREWALL, *(each.partition(".")[0] for each in BY_MODULE["node_prepare"].settings.values())])
 # The settings that shape what each role does, beside those that all need and those that its steps pass on.
 _EVERYWHERE = ("kubernetes_version", "timeout_scale")
@@ -33,8 +34,8 @@ USES = {
         schedule_on_control_planes drain_timeout
         images node_taints {_DOCUMENTS} corefile encrypt_secrets node_port_reserved artifacts_dir kubeconfig_proxy_url
     """,
-    "ingress": "node_taints",
-    "manifests": "manifests",
+    "ingress": "node_taints proxy_components",
+    "manifests": "manifests cni_manifests",
     "node": f"{_FIREWALL} packages flannel_backend drain_timeout",
     # No secret belongs here. Ansible quotes the line of a value that it cannot template, and this role, which
     # refuses such a value without showing it, runs after its own validation but before that of every other role.
@@ -54,7 +55,7 @@ USES = {
 _ALONE = {
     "proxy_username": "The user name for the proxies, not encoded",
     "proxy_password": "The password for the proxies, not encoded",
-    "proxy_expose_credentials": "Let the pods of `portside_proxy_components` have the proxy's password",
+    "proxy_expose_credentials": "Let the static pods in `portside_proxy_components` have the proxy's password",
     "service_cidr": "The Services' networks, of the same families as the pods'. The first is the primary one",
     "controller_manager_args": "The controller manager's flags: name to value, or to a list for a repeated flag",
     "scheduler_args": "The scheduler's flags: name to value, or to a list for a repeated flag",
@@ -62,6 +63,7 @@ _ALONE = {
     "schedule_on_control_planes": "Whether workloads run on the control planes; by default only without workers",
     "firewall": "`open` opens our ports in ufw or firewalld, and `ignore` leaves them alone",
     "node_taints": "Each `key=value:Effect` or `key:Effect`. We remove only those that we set",
+    "ingress_udp_services": "Further public UDP ports, as `5353: dns/resolver:53`",
     "ingress_labels": "Further labels for the ingress's pods and objects",
     "ingress_node_selector": "Labels of the nodes that the ingress runs on; by default all",
 }

@@ -13,7 +13,7 @@ from ..plugin_utils.steps.node_action import NodeAction
 
 class ActionModule(NodeAction):
     def arguments(self) -> Json:
-        """The task's arguments, with a `src` on the controller replaced by its objects."""
+        """The task's arguments, with a `src` on the controller read."""
         arguments = super().arguments()
         source = values.option(arguments, "src", values.text)
         remote = values.option(arguments, "remote_src", values.boolean)
@@ -26,5 +26,7 @@ class ActionModule(NodeAction):
         recursive = values.option(arguments, "recursive", values.boolean)
         for warning in manifest_files.left_out(path, bool(recursive)):
             output.warn(warning)
-        del arguments["src"]
-        return {**arguments, "definition": manifests.read_file(path, bool(recursive))}
+        read = manifests.read_file(path, bool(recursive))
+        if "definition" in read:
+            del arguments["src"]
+        return {**arguments, **read}

@@ -19,6 +19,8 @@ payload.source(site.SHARED)
 _FROM_SETTINGS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "kernel_modules": ("kernel_modules", list),
     "sysctls": ("sysctls", list),
+    "ingress_vip": ("ingress_vip", lambda address: address or None),
+    "node_labels": ("ingress_node_selector", list),
     "etcd_folder": ("cluster_config", lambda document: dig(document, "etcd", "local", "dataDir")),
 }
 

@@ -97,6 +97,25 @@ options:
     default: false
 """
 
+    HELM = r"""
+options:
+  helm_version:
+    description:
+      - The release of helm to install, from 3.17.0 on. It replaces another helm of the host's, which is backed up.
+      - Without it and O(helm_checksum), any such helm of the host's is used. If there is none, 4.2.0 is installed.
+    type: str
+  helm_checksum:
+    description: The SHA-256 of helm's archive. Defaults to the one that is published beside it.
+    type: str
+  registry_mirrors:
+    description: Registries, each with its mirrors, for charts at C(oci://) URLs. Defaults to containerd's.
+    type: raw
+  allow_irreversible:
+    description: Allow helm to delete a Namespace, a CustomResourceDefinition or a volume.
+    type: bool
+    default: false
+"""
+
     CHECKPOINT = r"""
 options:
   checkpoint:

@@ -41,6 +41,12 @@ PROBE_OPTIONS: Json = {
     "http_port": {"type": "int"},
     "https_port": {"type": "int"},
 }
+HELM_OPTIONS: Json = {
+    "helm_version": {"type": "str"},
+    "helm_checksum": {"type": "str"},
+    "registry_mirrors": {"type": "raw"},
+    "allow_irreversible": CHANGE_OPTIONS["allow_irreversible"],
+}
 WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}, "wait_timeout": {"type": "int", "default": 300}}
 
 
@@ -69,7 +75,8 @@ class Module:
             module.fail_json(msg=f"{error}. This task needs root: set become: true.")
         except (PortsideError, OSError) as error:
             module.fail_json(msg=message_of(error, _secrets(options)))
-        warned = [masking.text(each, _secrets(options)) for each in plan.warnings]
+        secrets = _secrets(options) if plan.warnings else ()
+        warned = [masking.text(each, secrets) for each in plan.warnings]
         for warning in warned:  # with the host's name, as Ansible prints identical warnings once
             module.warn(f"{network.host_name()}: {warning}")
         # Ansible hides its own list from the action, which keeps the warnings for the run's summary.

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: cni_manifests
-short_description: Install a pod network from your own manifests
+short_description: Install a pod network from your own manifests or charts
 version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
@@ -22,7 +22,10 @@ options:
     type: raw
     required: true
   sources:
-    description: A list of entries. Each has a C(src), which is a URL or a path on the host, or a C(definition).
+    description:
+      - A list of entries. Each has a C(src), which is a URL or a path on the host, or a C(definition), and may have a
+        C(namespace).
+      - Or it is a chart, with the options of M(portside.k8s.helm_release) from C(chart) to C(password).
     type: raw
     required: true
 extends_documentation_fragment:
@@ -32,10 +35,11 @@ extends_documentation_fragment:
   - portside.k8s.options.wait
   - portside.k8s.options.proxy
   - portside.k8s.options.mirrors
+  - portside.k8s.options.helm
 """
 
 EXAMPLES = r"""
-- name: Install a network that was rendered from a chart
+- name: Install a published network
   portside.k8s.cni_manifests:
     pod_cidr: 10.244.0.0/16
     service_cidr: 10.96.0.0/12
@@ -58,7 +62,14 @@ changes:
 """
 
 from ..module_utils._addons.manifests import operation
-from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, Module
+from ..module_utils._module import (
+    DOWNLOAD_OPTIONS,
+    HELM_OPTIONS,
+    KUBECONFIG_OPTIONS,
+    TOLERATION_OPTIONS,
+    WAIT_OPTIONS,
+    Module,
+)
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
@@ -67,6 +78,7 @@ OPTIONS = {
     **TOLERATION_OPTIONS,
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
+    **HELM_OPTIONS,
     **WAIT_OPTIONS,
 }
 MODULE = Module(OPTIONS, operation.plan)

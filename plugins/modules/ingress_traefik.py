@@ -62,14 +62,27 @@ options:
       - A mapping with the PEM texts C(cert) and C(key), or a TLS Secret as C(namespace/name).
       - One that has expired or is not valid yet is refused, unless the ingress has it already.
     type: raw
-  sealed:
-    description: Not for playbooks. The action plugin moves the certificate's key into it.
+  vip:
+    description:
+      - The floating address, for the status of Ingresses. M(portside.k8s.ingress_vip) holds it.
+      - With it, a pod that is replaced serves for 5 s more, in which the address moves.
     type: str
+  tcp_services:
+    description: 'Further public ports, each with its Service, like V({5432: "shop/postgres:5432"}).'
+    type: raw
+  udp_services:
+    description: The same for UDP.
+    type: raw
+  proxied:
+    description: Give Traefik the host's proxy and CAs, from a Secret, and a folder for ACME. Backends go direct.
+    type: bool
+    default: false
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.tolerations
   - portside.k8s.options.kubeconfig
   - portside.k8s.options.wait
+  - portside.k8s.options.proxy
 """
 
 EXAMPLES = r"""
@@ -98,7 +111,7 @@ changes:
 
 from ..module_utils._addons.traefik import operation
 from ..module_utils._addons.traefik.description import TRAEFIK
-from ..module_utils._module import KUBECONFIG_OPTIONS, SEALED_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, Module
+from ..module_utils._module import KUBECONFIG_OPTIONS, PROXY_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, Module
 
 OPTIONS = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
@@ -113,7 +126,11 @@ OPTIONS = {
     "labels": {"type": "raw"},
     "node_selector": {"type": "raw"},
     "default_certificate": {"type": "raw"},
-    **SEALED_OPTIONS,
+    "vip": {"type": "str"},
+    "tcp_services": {"type": "raw"},
+    "udp_services": {"type": "raw"},
+    "proxied": {"type": "bool", "default": False},
+    **PROXY_OPTIONS,
     **TOLERATION_OPTIONS,
     **KUBECONFIG_OPTIONS,
     **WAIT_OPTIONS,

@@ -22,6 +22,10 @@ options:
     description:
       - An HTTP or HTTPS URL, a file or a folder. A path is looked for on the controller first, then on the host.
       - Of a folder, the files that end in C(.json), C(.yaml) and C(.yml) are read, in the order of their names.
+      - A folder with a C(kustomization.yaml) is built by the host's C(kubectl kustomize).
+    type: str
+  namespace:
+    description: The namespace of the objects that name none. It is made if it is missing, and never deleted.
     type: str
   recursive:
     description: Also read the folders below O(src).
@@ -33,6 +37,9 @@ options:
     default: false
   definition:
     description: An object, a list of objects, or YAML or JSON text.
+    type: raw
+  kustomization:
+    description: Not for playbooks. The action plugin puts a kustomization of the controller's into it.
     type: raw
   state:
     description: V(absent) deletes the objects.
@@ -88,6 +95,8 @@ from ..module_utils._ops.kube import kube_apply
 
 OPTIONS = {
     "src": {"type": "str"},
+    "namespace": {"type": "str"},
+    "kustomization": {"type": "raw"},
     "recursive": {"type": "bool", "default": False},
     "remote_src": {"type": "bool", "default": False},
     "definition": {"type": "raw"},

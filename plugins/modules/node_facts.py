@@ -21,6 +21,14 @@ options:
   control_plane_vip:
     description: A floating address. A host that does not hold it yet finds out whether another answers there.
     type: str
+  ingress_vip:
+    description: The same for the ingress's floating address.
+    type: str
+  node_labels:
+    description: Names of labels. A control plane reports their values on each node, unless they are ours.
+    type: list
+    elements: str
+    default: []
   kernel_modules:
     description: Further modules to look for.
     type: list
@@ -74,6 +82,8 @@ OPTIONS = {
     "service_cidr": {"type": "raw"},
     "control_plane_endpoint": {"type": "str"},
     "control_plane_vip": {"type": "str"},
+    "ingress_vip": {"type": "str"},
+    "node_labels": {"type": "list", "elements": "str", "default": []},
     "kernel_modules": {"type": "list", "elements": "str", "default": []},
     "sysctls": {"type": "list", "elements": "str", "default": []},
     "etcd_folder": {"type": "str", "default": "/var/lib/etcd"},

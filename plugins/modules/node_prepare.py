@@ -134,8 +134,14 @@ options:
       control_plane_vip:
         description: The floating address. With it, a control plane admits VRRP.
         type: str
+      ingress_vip:
+        description: The ingress's floating address, if this node shares it. With it, the node admits VRRP.
+        type: str
       public_ports:
         description: TCP ports to open to everyone, such as those of the ingress.
+        type: raw
+      public_udp_ports:
+        description: The same for UDP.
         type: raw
       reserved_ports:
         description: Ports in O(node_port_range) that stay closed.
@@ -185,7 +191,9 @@ FIREWALL_OPTIONS = {
     "cni_ports": {"type": "list", "elements": "str", "default": []},
     "control_plane": {"type": "bool", "default": False},
     "control_plane_vip": {"type": "str"},
+    "ingress_vip": {"type": "str"},
     "public_ports": {"type": "raw"},
+    "public_udp_ports": {"type": "raw"},
     "reserved_ports": {"type": "raw"},
     "kubelet_port": {"type": "int", "default": openings.KUBELET_PORT},
 }

@@ -1,4 +1,4 @@
-"""The gateway: squid, and behind it an nginx that plays the download sites and registries."""
+"""The gateway: squid, and behind it an nginx that plays the download sites and registries, and one real registry."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from . import host, hosts, pki, squid, upstream
+from . import host, hosts, pki, registry, squid, upstream
 from .layout import (
     CACHE,
     GATEWAY,
@@ -20,6 +20,7 @@ from .layout import (
     PROXY_HOST,
     PROXY_PORT,
     PUBLISHED,
+    REGISTRY,
     SECOND_PROXY_PORT,
     SUITES,
     address,
@@ -29,7 +30,8 @@ from .shell import LabError, run, wait_until, write
 
 # The upstream sites listen on the gateway's loopback, so only squid reaches them.
 UPSTREAM_ADDRESS = "127.0.0.2"
-EMPTY_SITES = (PACKAGE_MIRROR, "ghcr.io", "raw.githubusercontent.com")
+EMPTY_SITES = (PACKAGE_MIRROR, "ghcr.io", "raw.githubusercontent.com", REGISTRY)
+_REGISTRY_ADDRESS = "127.0.0.1:5000"
 ACCESS_LOG = "/var/log/squid/access.log"
 
 NGINX = f"""\
@@ -49,6 +51,15 @@ server {{
     default_type application/vnd.oci.image.manifest.v1+json;
     try_files /published/$host$uri /cache/sites/$host$uri =404;
   }}
+}}
+server {{
+  listen {UPSTREAM_ADDRESS}:443 ssl;
+  server_name {REGISTRY};
+  ssl_certificate upstream.crt;
+  ssl_certificate_key upstream.key;
+  keepalive_timeout 2s;
+  client_max_body_size 0;
+  location / {{ proxy_pass http://{_REGISTRY_ADDRESS}; }}
 }}
 # A company's own mirror, which nodes reach directly. Its certificate is from the intercepting proxy's CA.
 server {{
@@ -88,6 +99,10 @@ def create(gateway: host.Host) -> None:
     write(root / "etc/nginx/sites-available/default", NGINX)
     write(root / "etc/nginx/mirror-users", squid.accounts_file({MIRROR_USER: MIRROR_PASSWORD}))
     pki.issue(root / "etc/nginx/internal.crt", [INTERNAL_MIRROR], pki.INTERCEPTING_CA)
+    accounts = {MIRROR_USER: MIRROR_PASSWORD}
+    write(root / "etc/docker/registry/users", registry.accounts_file(accounts))
+    settings = registry.settings(_REGISTRY_ADDRESS, "/var/lib/docker-registry", "/etc/docker/registry/users")
+    write(root / "etc/docker/registry/config.yml", settings)
     write(root / "etc/squid/squid.conf", SQUID)
     write(root / "etc/squid/users", squid.accounts_file(PROXY_ACCOUNTS))
     for source in (pki.PUBLIC_CA, pki.INTERCEPTING_CA, pki.INTERCEPTING_CA.with_suffix(".key")):

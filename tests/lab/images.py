@@ -49,6 +49,7 @@ def _common() -> list[Image]:
             _debian("/usr/bin/busybox"),
             links={f"bin/{name}": "/usr/bin/busybox" for name in applets},
         ),
+        Image(f"{DOCKER_HUB}/curl:latest", _debian("/usr/bin/curl"), ["curl"]),
     ]
 
 

@@ -28,6 +28,7 @@ KUBERNETES = "1.34.3"
 # Served too, so that there is a cluster to upgrade.
 OLDER_KUBERNETES = "1.33.4"
 TRAEFIK = "3.7.1"
+HELM = "4.2.0"
 RUNC = "1.4.1"
 CNI_PLUGINS = "1.3.0"
 COREDNS = "1.8.4"
@@ -43,6 +44,7 @@ PROXY_USER, PROXY_PASSWORD = "svc", "p@ss%w0rd"
 PROXY_ACCOUNTS = {PROXY_USER: PROXY_PASSWORD, "CORP\\svc": "a@b"}
 PACKAGE_MIRROR = "mirror.example.com"
 INTERNAL_MIRROR = "internal.example.com"
+REGISTRY = "registry.example.com"
 MIRROR_USER, MIRROR_PASSWORD = "puller", "m1rror/p@ss"
 
 

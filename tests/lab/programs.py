@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from . import machine
-from .layout import CACHE, CNI_PLUGINS, COREDNS, KUBERNETES, OLDER_KUBERNETES, PROJECT, RUNC, TRAEFIK, VENV_BIN
+from .layout import CACHE, CNI_PLUGINS, COREDNS, HELM, KUBERNETES, OLDER_KUBERNETES, PROJECT, RUNC, TRAEFIK, VENV_BIN
 from .shell import LabError, cached, run, write
 
 CONDA = CACHE / "conda"
@@ -23,13 +23,14 @@ CONDA_PACKAGES = (
     *(f"kubernetes-{part}={KUBERNETES}" for part in ("server", "node", "client")),
     f"traefik={TRAEFIK}",
     f"coredns={COREDNS}",
+    f"kubernetes-helm={HELM}",
     f"runc={RUNC}",
     f"cni-plugins={CNI_PLUGINS}",
 )
 BOOT_PACKAGES = ("systemd", "systemd-sysv", "dbus", "iproute2", "procps", "ca-certificates", "curl")
 TOOL_PACKAGES = (
     *("squid-openssl", "nginx", "etcd-server", "etcd-client", "containerd"),
-    *("iptables", "nftables", "conntrack", "ipset", "busybox", "catatonit", "dnf"),
+    *("iptables", "nftables", "conntrack", "ipset", "busybox", "catatonit", "dnf", "docker-registry"),
 )
 NODE_PACKAGES = ("python3", "openssh-server", "sudo", "kmod")
 # Not on a bare node, but on the package mirror behind the proxy.
@@ -40,6 +41,7 @@ MIRRORED_PACKAGES = (
 WRAPPED = {
     "etcd": "usr/bin/etcd",
     "etcdctl": "usr/bin/etcdctl",
+    "docker-registry": "usr/bin/docker-registry",
     "squid": "usr/sbin/squid-openssl",
     "basic_ncsa_auth": "usr/lib/squid/basic_ncsa_auth",
 }
@@ -56,7 +58,10 @@ def install_tools() -> None:
         cached(TOOLS, packages, lambda folder: _bootstrap(folder, "trixie", packages))
         conda.result()
     cached(WRAPPERS, WRAPPED, _write_wrappers)
-    for program in (*WRAPPERS.iterdir(), *(CONDA / "bin" / name for name in ("kubectl", "kubeadm", "kube-apiserver"))):
+    for program in (
+        *WRAPPERS.iterdir(),
+        *(CONDA / "bin" / name for name in ("kubectl", "kubeadm", "kube-apiserver", "helm")),
+    ):
         (VENV_BIN / program.name).unlink(missing_ok=True)
         (VENV_BIN / program.name).symlink_to(program)
 

@@ -8,7 +8,7 @@ import tarfile
 from pathlib import Path
 
 from . import images, packages
-from .layout import CACHE, CNI_PLUGINS, KUBERNETES, OLDER_KUBERNETES, RUNC
+from .layout import CACHE, CNI_PLUGINS, HELM, KUBERNETES, OLDER_KUBERNETES, RUNC
 from .programs import CONDA, CONDA_PACKAGES, TOOLS, debian_version, older_kubernetes
 from .shell import cached
 
@@ -52,6 +52,11 @@ def _write_sites(sites: Path) -> None:
     archive = release("containernetworking/plugins", CNI_PLUGINS) / f"cni-plugins-linux-amd64-v{CNI_PLUGINS}.tgz"
     _pack(archive, {f"./{plugin.name}": plugin for plugin in sorted((CONDA / "lib/cni").iterdir())})
     _write_checksum(archive, f"{archive.name}.sha256")
+
+    archive = sites / f"get.helm.sh/helm-v{HELM}-linux-amd64.tar.gz"
+    archive.parent.mkdir()
+    _pack(archive, {"linux-amd64/helm": CONDA / "bin/helm"})
+    _write_checksum(archive, f"{archive.name}.sha256sum")
 
     packages.write_repository(sites, OLDER_KUBERNETES, releases[OLDER_KUBERNETES])
     images.write_registries(sites, releases)

@@ -90,6 +90,7 @@ def host_facts(host, address, differing):
     bare = {"role": None, "ca_cert_hash": None, "fixed": None, "cni": None, "containerd": None, "swap": []}
     bare |= {"cluster_no_proxy": [], "endpoint_addresses": [], "serving": False, "settings_revision": None}
     bare |= {"cni_file": None, "cluster_cni": None, "source_ports": {"source_range": "32768-60999"}, "listeners": {}}
+    bare |= {"node_labels": {}, "ingress_vip": None, "ingress_vip_answers": False}
     bare |= {"problems": [], "unreachable": [], "other_networks": [], "ready_nodes": [], "is_joining": False}
     bare |= {"answers": False, "nodes": [], "etcd_members": [], "endpoint": None, "member_since": None, "expiring": []}
     bare |= {"kubelet_version": None, "upgrading_to": None, "is_interrupted": False, "encryption": None}

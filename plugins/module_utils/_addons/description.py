@@ -10,6 +10,12 @@ from .._model.base.errors import command
 from .._model.base.values import Json
 
 CNI, INGRESS = "cni", "ingress"
+# For a module that installs charts: the setting for each option.
+HELM_SETTINGS = {
+    "helm_version": "versions.helm",
+    "helm_checksum": "checksums.helm",
+    **{name: name for name in ("registry_mirrors", "allow_irreversible")},
+}
 OLD_MTU = f"Running pods keep their old MTU until they are made again. {command('reboot')} does that for all."
 
 

@@ -25,6 +25,8 @@ class Call(TypedDict):
     options: Json
     # Images to pull beside it.
     pull: list[str]
+    # In a survey: an option that gets what the earlier calls of its list have returned under the same name.
+    collects: str
 
 
 def plan(request: Options) -> Plan:
@@ -67,10 +69,12 @@ def _until_first_change(calls: list[Call]) -> list[Plan]:
 
     A plan without changes still has its read-backs to pass. A failure is reported later, by the step's own task.
     """
-    found = []
+    found: list[Plan] = []
     for call in calls:
         try:
-            planned = plan_call(call)
+            name = call["collects"]
+            earlier = {name: [each.returns[name] for each in found if name in each.returns]} if name else {}
+            planned = plan_call({**call, "options": {**call["options"], **earlier}})
             if planned.changes or planned.may_find_changes:
                 break
             planned.execute()

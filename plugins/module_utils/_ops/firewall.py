@@ -39,6 +39,8 @@ def node_of(given: Json | None, node_ports: str | None) -> openings.Node:
             values.required(given, "kubelet_port", ports.port),
             [values.one_of(*ADD_ONS)(name) for name in given["add_ons"]],
             [_further_port(each) for each in given["cni_ports"]],
+            frozenset(ports.port_set(given.get("public_udp_ports"))),
+            option(given, "ingress_vip", addresses.floating_address),
         )
 
 

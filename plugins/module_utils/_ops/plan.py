@@ -32,6 +32,8 @@ class Plan:
     # Whether each finished change is kept on record, so that a failure on another node can undo it.
     checkpoint: bool = False
     may_find_changes: bool = False
+    # What check mode does in place of the steps, to find changes that a real run finds on its way. None changes a host.
+    only_in_check_mode: list[Action] = field(default_factory=list)
 
     def change(self, summary: str, action: Action | None = None, before: str = "", after: str = "") -> None:
         """Add a change, with the step that makes it unless a later step makes several at once."""
@@ -156,8 +158,8 @@ class Plan:
 
     def carry_out(self, check_mode: bool, diff_mode: bool) -> Json:
         """Execute unless in check mode, and return the task's result."""
-        if not check_mode:
-            self.execute()
+        for step in self.only_in_check_mode if check_mode else self.steps:
+            step()
         result = {"changed": bool(self.changes), "changes": self.changes, **self.returns}
         unknown = self.not_checked if check_mode else []
         if unknown:

@@ -1,4 +1,4 @@
-"""Plan what concerns all control planes together: the endpoint, the floating address, etcd's quota and encryption."""
+"""Plan what concerns several nodes together: the endpoint, the floating addresses, etcd's quota and encryption."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from ...module_utils._model.control_plane import etcd_space
 from ...module_utils._model.control_plane.flags import Flags
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
+from ..inventory.checks import networking
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
 from .desired_state import Encryption
@@ -43,6 +44,34 @@ def check_floating(inventory: Inventory, facts: Facts, roster: Roster, problems:
             problems.add(
                 f"{PREFIX}control_plane_endpoint has port {port}, where nothing listens. With {_VIP}, use 6443.", host
             )
+
+
+def ingress_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> set[str]:
+    """The hosts that share the ingress's floating address. Refuses one that is in use, or in none of their subnets."""
+    address, subject = inventory.cluster["ingress_vip"], f"{PREFIX}ingress_vip {inventory.cluster['ingress_vip']}"
+    if not address or inventory.cluster["ingress"] == "none":
+        return set()
+    first = facts[inventory.control_plane]
+    running = [host for host, own in facts.items() if networking.runs_ingress(inventory, host, own, first)]
+    near = {host for host in running if addresses.within(address, _networks_beside(facts[host], address))}
+    sees_all = len(facts) == len(inventory.hosts)
+    if sees_all and not near:
+        where = f"the subnet {facts[running[0]]['network']} of {running[0]}" if running else "the subnet of such a node"
+        problems.add(f"{subject} is beside no node that runs the ingress. Choose a free address in {where}.")
+    elif far := [host for host in running if host not in near]:
+        problems.warn(
+            f"{subject} is in no subnet of {first_few(far)}, where the ingress runs too. It never moves there."
+        )
+    is_new = sees_all and all(own["ingress_vip"] != address for own in facts.values())
+    if is_new and any(own["ingress_vip_answers"] for own in facts.values()):
+        problems.add(f"{subject} is taken: a host answers there. Choose a free one.")
+    return near
+
+
+def _networks_beside(own: NodeFacts, address: str) -> list[str]:
+    """The host's networks, without the address itself, which it may hold."""
+    networks = [*own["networks"], *(network for _, network in own["other_networks"])]
+    return [each for each in networks if each not in (f"{address}/32", f"{address}/128")]
 
 
 def hosts_to_move(

@@ -76,6 +76,9 @@ class DesiredState:
     joining_workers: Sequence[str] = ()
     # The control planes that share the floating address, or have to give it up.
     floating: Sequence[str] = ()
+    # The same for the ingress's, each in a list of its own.
+    ingress_floating: Sequence[str] = ()
+    ingress_not_floating: Sequence[str] = ()
     # The hosts that move to the stable endpoint.
     moving: Sequence[str] = ()
     # The hosts outside --limit that need a route to a new node.

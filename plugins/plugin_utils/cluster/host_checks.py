@@ -14,6 +14,7 @@ from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kube import objects
 from ...module_utils._model.kubeadm import address_plan
 from ...module_utils._model.node import host_rules, kernel_settings, pod_resolver, setup_rules
+from ..inventory import manifests
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
 
@@ -46,7 +47,7 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], problems: Prob
 def _add_on_ports(inventory: Inventory) -> dict[str, str]:
     """The ports that the add-ons listen on, each with who does. A network of the user's has them in its manifests."""
     cluster, found = inventory.cluster, {}
-    items = [item for entry in inventory.objects["cni_manifests"] for item in entry.get("definition", [])]
+    items = manifests.known_objects(inventory.objects["cni_manifests"])
     copies = []
     with suppress(PortsideError, AttributeError, TypeError):  # the API server names what is malformed
         found = {port: objects.label(item) for item in items for port in objects.host_ports(item)}

@@ -43,6 +43,7 @@ def plan(
     _check_nodes(inventory, facts, problems)
     networking.check_hosts(inventory, facts, problems)
     availability.check_floating(inventory, facts, roster, problems)
+    floating = availability.ingress_hosts(inventory, facts, problems)
     _check_certificates(facts, problems)
     if not is_upgrade:
         _check_ingress_certificate(inventory.cluster, first, problems)
@@ -112,6 +113,8 @@ def plan(
         joining_control_planes=new_planes,
         joining_workers=[host for host in joining if host not in new_planes],
         floating=[host for host in inventory.control_planes if host in in_play and _floats(cluster, facts[host])],
+        ingress_floating=[host for host in in_play if host in floating],
+        ingress_not_floating=[host for host in in_play if host not in floating and facts[host]["ingress_vip"]],
         moving=moving,
         also_route=sorted(set(inventory.hosts) - set(in_play) - set(roster.unreachable)) if joining else [],
         rehearsals={host: on for host, on in rehearsals.items() if facts[on]["serving"] and not is_upgrade},

@@ -75,8 +75,12 @@ def check(inventory: Inventory) -> None:
         domain = cluster["kubelet_config"].get("clusterDomain") or cluster["cluster_domain"]
         for sentence, is_refused in corefile.findings(cluster["corefile"], domain):
             (problems.add if is_refused else problems.warn)(f"{PREFIX}corefile: {sentence}")
-    if cluster["proxy_expose_credentials"] and not cluster["proxy_components"]:
-        problems.warn(f"{PREFIX}proxy_expose_credentials is not used without {PREFIX}proxy_components.")
+    if cluster["proxy_expose_credentials"] and not set(cluster["proxy_components"]) - {components.INGRESS}:
+        problems.warn(f"{PREFIX}proxy_expose_credentials is not used without a static pod in {PREFIX}proxy_components.")
+    if components.INGRESS in cluster["proxy_components"] and cluster["ingress"] != components.INGRESS:
+        problems.warn(
+            f"{PREFIX}proxy_components has {components.INGRESS}, and {PREFIX}ingress is {cluster['ingress']}."
+        )
     _check_hosts(inventory, listed[APISERVER])
     problems.extend(warnings=fetching.unused(cluster, inventory.hosts))
 
@@ -142,7 +146,7 @@ def _follow_aliases(inventory: Inventory, unknown: Json) -> None:
 def _check_proxied_pods(cluster: Json, proxies: ProxySettings, problems: Problems) -> None:
     """Check that the pods in proxy_components can be given the control plane's proxy."""
     named = [each for each in components.PROXIED if each.name in cluster["proxy_components"]]
-    if named and not proxies.active:
+    if cluster["proxy_components"] and not proxies.active:
         problems.warn(f"{PREFIX}proxy_components is set, but the control plane has no proxy to give them.")
     for component in named:
         with problems.catching(f"{PREFIX}proxy_components: "):
@@ -189,4 +193,5 @@ def diagnose_options(given: Json, is_control_plane: bool) -> Json:
         "has_registry_config": containerd_config.has_registry_settings(given["containerd_config"]),
         "images": fetching.node_images(given, is_control_plane),
         "urls": fetching.manifest_urls(given) if is_control_plane else [],
+        "charts": fetching.chart_sources(given) if is_control_plane else [],
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...module_utils._addons import registry
+from ...module_utils._host.kube import kustomize
 from ...module_utils._model.base import values
 from ...module_utils._model.base.errors import PREFIX, PortsideError, about
 from ...module_utils._model.base.values import Json
@@ -28,6 +29,8 @@ def cluster_config(cluster: Json) -> Json:
 def node_images(cluster: Json, is_control_plane: bool) -> list[str]:
     """The images that a node pulls: kubeadm's, the pause image and the chosen add-ons'."""
     of_kubeadm = images.of_kubeadm(cluster_config(cluster), cluster["kubernetes_version"])
+    if values.dig(cluster["cluster_config"], "proxy", "disabled"):
+        del of_kubeadm["kube_proxy"]
     found = [reference for name, reference in of_kubeadm.items() if is_control_plane or name in _ON_EVERY_NODE]
     found.append(images.chosen(cluster["images"].get("pause"), of_kubeadm["pause"]))
     with about(f"{PREFIX}cluster_config: imageRepository"):
@@ -51,6 +54,12 @@ def manifest_urls(cluster: Json) -> list[str]:
     found = [each.manifest_url.format(version=cluster["versions"][each.name]) for each in published]
     entries = [*cluster["cni_manifests"], *cluster["manifests"]]
     return found + [entry["src"] for entry in entries if "src" in entry and not manifests.is_file(entry)]
+
+
+def chart_sources(cluster: Json) -> list[Json]:
+    """Each chart's entry without its values."""
+    entries = [*cluster["cni_manifests"], *cluster["manifests"]]
+    return [{key: entry[key] for key in entry if key != "values"} for entry in entries if "chart" in entry]
 
 
 def unused(cluster: Json, hosts: dict[str, Json]) -> list[str]:
@@ -77,6 +86,10 @@ def unused(cluster: Json, hosts: dict[str, Json]) -> list[str]:
         )
         for url in (download.url, download.checksum_url)
     ]
+    # An index or a kustomization may lead to any site.
+    entries = [*cluster["cni_manifests"], *cluster["manifests"]]
+    if chart_sources(cluster) or any(kustomize.folder_of(each["src"]) for each in filter(manifests.is_file, entries)):
+        return found
     for prefix in sorted({prefix for own in hosts.values() for prefix in own["download_mirrors"]}):
         if not any(mirrors.prefix_of(url, {prefix: ""}) for url in every_url):
             found.append(

@@ -11,6 +11,8 @@ from ...module_utils._addons.description import CNI, INGRESS
 from ...module_utils._addons.flannel import manifest as flannel
 from ...module_utils._addons.registry import ADD_ONS
 from ...module_utils._addons.traefik import arguments as ingress_args
+from ...module_utils._addons.traefik import options as ingress_options
+from ...module_utils._addons.traefik import services as ingress_services
 from ...module_utils._host.kube import key_pair
 from ...module_utils._model.base import addresses, masking, scalars, urls, values
 from ...module_utils._model.base.errors import PREFIX, PortsideError, suggestion
@@ -105,9 +107,14 @@ SETTINGS = {
         certificates.for_nodes, [], "PEM texts to trust: a proxy's CA, a mirror's", True, refuses_empty=True
     ),
     "proxy_components": Setting(
-        components.names, [], "Pods that get the proxy: `apiserver`, `controller_manager`, `scheduler`"
+        components.names, [], "Pods that get the proxy: `apiserver`, `controller_manager`, `scheduler`, `traefik`"
     ),
-    "proxy_expose_credentials": Setting(values.boolean, False, "Let those pods have the proxy's password"),
+    "proxy_expose_credentials": Setting(
+        values.boolean, False, "Let the static pods among them have the proxy's password"
+    ),
+    "proxy_namespaces": Setting(
+        addresses.namespaces, [], "Each gets the Secret `portside-proxy` and the ConfigMap `portside-ca`"
+    ),
     "kubeconfig_proxy_url": Setting(
         proxy.kubeconfig_url, None, "`proxy-url` for the kubeconfig on the controller", mask=urls.public
     ),
@@ -212,6 +219,11 @@ SETTINGS = {
     "ingress_mode": Setting(one_of("host_port", "node_port"), "host_port", "Or `node_port`"),
     "ingress_http_port": Setting(ports.public_port, 80, "The public HTTP port"),
     "ingress_https_port": Setting(ports.public_port, 443, "The public HTTPS port"),
+    "ingress_vip": Setting(
+        ingress_options.floating_address, None, "A free address that floats between the ingress's nodes"
+    ),
+    "ingress_tcp_services": Setting(ingress_services.parse, {}, "Further public ports, as `5432: shop/postgres:5432`"),
+    "ingress_udp_services": Setting(partial(ingress_services.parse, protocol="udp"), {}, "The same for UDP"),
     "ingress_redirect_https": Setting(values.boolean, False, "Redirect HTTP to HTTPS"),
     "ingress_extra_args": Setting(ingress_args.normalise, {}, "Traefik's flag to its value", mask=masking.tree),
     "ingress_labels": _labels("Further labels for its pods and objects"),
@@ -222,7 +234,8 @@ SETTINGS = {
     **{
         each.switch: Setting(values.boolean, False, f"Install {each.title}") for each in ADD_ONS.values() if each.switch
     },
-    "manifests": _manifests("URLs, files, folders or inline objects to apply"),
+    "manifests": _manifests("URLs, files, folders, inline objects or charts to apply"),
+    "prune": Setting(values.boolean, False, "Delete what has left `portside_manifests`; otherwise it is listed"),
     "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
     "confirm": Setting(
         values.boolean, False, "Needed by `portside.k8s.reset`, `portside.k8s.restore` and `portside.k8s.remove_node`"

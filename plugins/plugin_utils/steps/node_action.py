@@ -27,6 +27,10 @@ _READINGS = {
     **dict.fromkeys(("args", "extra_args", "token", "volumes", "config"), scalars.as_typed),
     **dict.fromkeys(("labels", "taints", "node_selector", "nodes"), scalars.as_label),
     **dict.fromkeys(("definition", "sources"), scalars.as_kubectl),
+    **dict.fromkeys(
+        ("tcp_services", "udp_services", "version", "release", "namespace", "username", "password"), scalars.as_typed
+    ),
+    "values": scalars.with_numbers,
 }
 
 
@@ -95,13 +99,18 @@ class NodeAction(RemoteAction):
         complete = step.complete_options(context, given)
         if step.module not in site.SHARED:
             return self.send_alone({name: value for name, value in complete.items() if value is not None})
-        if self.check_mode and "download_mirrors" in complete:  # only a module that fetches has this option
+        # Only a module that fetches has the first of these options, and only the ingress the second.
+        if self.check_mode and ("download_mirrors" in complete or complete.get("proxied")):
             complete.update(self._proxy_not_stored_yet(context))
         return self.send(complete, options.images_to_pull(context, step.module))
 
     def _proxy_not_stored_yet(self, context: StepContext) -> Json:
         """The proxy options that this dry run would have stored by now. A module that fetches must use them."""
-        if self.host != self.variables["inventory_hostname"] or not dig(self.variables, "_k8s_proxy", "changes"):
+        if self.host != self.variables["inventory_hostname"]:
+            if self.host not in self.variables["ansible_play_hosts"]:
+                return {}
+            context = StepContext(self.host, self.variables_of(self.host), context.reader)
+        if not dig(context.variables, "_k8s_proxy", "changes"):
             return {}
         wanted = site.BY_MODULE["node_proxy"].complete_options(context, {})
         return {name: wanted[name] for name in (*proxy.OPTION_NAMES, "cluster_no_proxy")}

@@ -9,9 +9,12 @@ from ...module_utils._model.base import masking
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.control_plane import floating
 from ...module_utils._model.health import pod_network
+from ...module_utils._model.helm import revisions
+from ...module_utils._model.kube import objects
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT
 from ...module_utils._model.node import pod_resolver
 from ...module_utils._model.releases.versions import DEFAULT_IMAGE_REPOSITORY
+from ...module_utils._ops.proxy.proxy_namespaces import SECRET
 from ..inventory import effective, fetching, layout, manifests
 from ..inventory.checks import networking
 from . import payload
@@ -34,7 +37,7 @@ def node_proxy(context: StepContext, given: Json) -> Json:
 
 def node_prepare(context: StepContext, given: Json) -> Json:
     plan, cluster = context.plan, context.cluster
-    mode = cluster["kube_proxy_config"].get("mode")
+    mode, floats_ingress = cluster["kube_proxy_config"].get("mode"), context.host in plan.ingress_floating
     return {
         "pod_resolver": pod_resolver.is_needed(cluster["kubelet_config"], cluster["corefile"]),
         "control_plane": context.is_control_plane,
@@ -44,7 +47,11 @@ def node_prepare(context: StepContext, given: Json) -> Json:
         "extra_packages": [
             *_KUBE_PROXY_PACKAGES.get(mode, ()),
             *context.own["packages"],
-            *(floating.PACKAGES if context.is_control_plane and cluster["control_plane_vip"] else ()),
+            *(
+                floating.PACKAGES
+                if floats_ingress or (context.is_control_plane and cluster["control_plane_vip"])
+                else ()
+            ),
         ],
         "image_repository": fetching.cluster_config(cluster).get("imageRepository", DEFAULT_IMAGE_REPOSITORY),
         "firewall_for": {
@@ -56,7 +63,9 @@ def node_prepare(context: StepContext, given: Json) -> Json:
             # Under --limit, the plan may lack the networks of the nodes that it does not see.
             "exclusive": bool(cluster["node_cidrs"]) or len(plan.hosts) == len(plan.inventory_hosts),
             "control_plane": context.is_control_plane,
-            "public_ports": networking.public_ports(cluster),
+            "public_ports": list(networking.published(cluster, "tcp")),
+            "public_udp_ports": list(networking.published(cluster, "udp")),
+            "ingress_vip": cluster["ingress_vip"] if floats_ingress else None,
             **({"kubelet_port": cluster["kubelet_config"]["port"]} if "port" in cluster["kubelet_config"] else {}),
         },
     }
@@ -154,12 +163,27 @@ def add_on(described: AddOn, context: StepContext, given: Json) -> Json:
         # Only the pod network must be ready for the next step. The verify role waits for all others at once.
         "wait": not is_chosen or described.setting == CNI or "verify" not in context.plan.parts,
         "nodes": dig(context.plan.survey, "nodes"),
+        "proxied": described.name in context.cluster["proxy_components"],
     }
     return {name: value for name, value in usual.items() if name in payload.module(described.module).options}
 
 
-def kube_apply(context: StepContext, given: Json) -> Json:
-    return manifests.with_objects([context.setting("manifests")[given["entry"]]])[0]
+def manifests_entry(context: StepContext, given: Json) -> Json:
+    entry = context.setting("manifests")[given["entry"]]
+    return {"source": manifests.with_objects([entry])[0], "label": manifests.labels([entry])[0]}
+
+
+def manifests_review(context: StepContext, given: Json) -> Json:
+    """What stays although no entry has applied it: the pod network's releases, and what the proxy's namespaces hold."""
+    of_network = [each for each in context.reader.value(context.variables, "cni_manifests") if "chart" in each]
+    kept = [revisions.reference(each["release"], each["namespace"]) for each in of_network]
+    return {
+        "kept": kept + [objects.named("v1", "Secret", SECRET, name) for name in context.cluster["proxy_namespaces"]]
+    }
+
+
+def ingress_vip(context: StepContext, given: Json) -> Json:
+    return {"state": "present" if context.host in context.plan.ingress_floating else "absent"}
 
 
 def cluster_verify(context: StepContext, given: Json) -> Json:
@@ -170,7 +194,7 @@ def cluster_verify(context: StepContext, given: Json) -> Json:
         return part in plan.parts or list(plan.parts) == ["verify"]
 
     return {
-        **dict(zip(("http_port", "https_port"), networking.public_ports(cluster) if covers("ingress") else ())),
+        **dict(zip(("http_port", "https_port"), networking.published(cluster, "tcp") if covers("ingress") else ())),
         "nodes": [own["node_name"] for own in context.hosts_in_play],
         "write_probes": True,
         "spread_dns": bool(plan.joining_control_planes),

@@ -45,8 +45,14 @@ def checked(name: str, given: Json) -> Json:
     return dict(found.validated_parameters)
 
 
-def call(name: str, options: Json, identity: str = "", pull: Sequence[str] = ()) -> Call:
-    return {"id": identity, "operation": module(name).plan.__module__, "options": options, "pull": list(pull)}
+def call(name: str, options: Json, identity: str = "", pull: Sequence[str] = (), collects: str = "") -> Call:
+    return {
+        "id": identity,
+        "operation": module(name).plan.__module__,
+        "options": options,
+        "pull": list(pull),
+        "collects": collects,
+    }
 
 
 def source(modules: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
-from ...module_utils._addons.description import CNI, INGRESS, AddOn
+from ...module_utils._addons.description import CNI, HELM_SETTINGS, INGRESS, AddOn
 from ...module_utils._addons.registry import ADD_ONS
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.control_plane import components
@@ -188,14 +188,40 @@ STEPS = [
     ),
     *_add_ons(CNI),
     Step(
+        "manifests/proxy",
+        "proxy_namespaces",
+        _once_if(lambda plan: plan.is_built or (plan.cluster["proxy_namespaces"] and "control_plane" in plan.parts)),
+        {"namespaces": "proxy_namespaces"},
+        survey=_one_plain_call,
+        needed_by="proxy",
+    ),
+    Step(
         "manifests/apply",
-        "kube_apply",
+        "manifests_entry",
         _once_if(lambda plan: plan.cluster["manifests"]),
-        options=options.kube_apply,
+        HELM_SETTINGS,
+        options.manifests_entry,
         inputs=["entry"],
         survey=lambda context: [{"entry": entry} for entry in range(len(context.cluster["manifests"]))],
     ),
+    Step(
+        "manifests/apply",
+        "manifests_review",
+        _once_if(lambda plan: plan.cluster["manifests"] or plan.is_built),
+        {**HELM_SETTINGS, "prune": "prune"},
+        options.manifests_review,
+        survey=_one_plain_call,
+        collects="applied",
+    ),
     *_add_ons(INGRESS),
+    Step(
+        "ingress/vip",
+        "ingress_vip",
+        lambda plan: [*plan.ingress_floating, *plan.ingress_not_floating],
+        {"address": "ingress_vip"},
+        options.ingress_vip,
+        survey=_one_plain_call,
+    ),
     Step(
         "verify/cluster",
         "cluster_verify",

@@ -27,6 +27,8 @@ class Step:
     # The arguments of each call that its task will make if nothing has changed. The survey tries those calls.
     # With None, the survey cannot tell, and the step counts as having work to do.
     survey: Callable[[StepContext], list[Json] | None] = lambda context: None
+    # An option that its task fills with what earlier calls have returned under that name. The survey does so itself.
+    collects: str = ""
     # Another role that cannot do without it, and whose tag therefore selects it too.
     needed_by: str = ""
     # For a step that changes no host: whether it is needed, given the task files that have work to do.

@@ -82,11 +82,11 @@ def _name(step: Step) -> str:
 
 def _identity(step: Step, given: Json) -> str:
     """A result holds only for a task that gives the module the same arguments."""
-    compared = {name: value for name, value in plain(given).items() if name not in _NOT_COMPARED}
+    compared = {name: value for name, value in plain(given).items() if name not in (*_NOT_COMPARED, step.collects)}
     return f"{step.module} {hashlib.sha256(json.dumps(compared, sort_keys=True).encode()).hexdigest()[:16]}"
 
 
 def _call(step: Step, context: StepContext, given: Json) -> Call:
     # What is not ready at once may be waiting for a step that has work to do.
     options = {**step.complete_options(context, given), "wait_timeout": 0}
-    return payload.call(step.module, options, _identity(step, given))
+    return payload.call(step.module, options, _identity(step, given), collects=step.collects)

@@ -8,6 +8,11 @@ argument_specs:
       - All settings are checked before a host changes. C(docs/settings.md) describes their forms.
     author: Portside maintainers
     options:
+      portside_registry_mirrors:
+        description:
+          - Registry to its mirrors.
+          - It may differ between hosts.
+        type: raw
       portside_images:
         description:
           - Component to image reference.
@@ -75,6 +80,12 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: vxlan
+      portside_allow_irreversible:
+        description:
+          - Allow a change that can lose data, such as dropping a key.
+          - It must be the same for all hosts.
+        type: raw
+        default: false
       portside_timeout_scale:
         description:
           - Multiplies every wait, kubeadm's too.
@@ -90,9 +101,9 @@ argument_specs:
       portside_ca_certificates: {type: raw, description: Only checked.}
       portside_proxy_components: {type: raw, description: Only checked.}
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
+      portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
-      portside_registry_mirrors: {type: raw, description: Only checked.}
       portside_containerd: {type: raw, description: Only checked.}
       portside_containerd_config: {type: raw, description: Only checked.}
       portside_swap: {type: raw, description: Only checked.}
@@ -124,13 +135,15 @@ argument_specs:
       portside_corefile: {type: raw, description: Only checked.}
       portside_encrypt_secrets: {type: raw, description: Only checked.}
       portside_on_override: {type: raw, description: Only checked.}
-      portside_allow_irreversible: {type: raw, description: Only checked.}
       portside_node_port_range: {type: raw, description: Only checked.}
       portside_node_port_reserved: {type: raw, description: Only checked.}
       portside_ingress: {type: raw, description: Only checked.}
       portside_ingress_mode: {type: raw, description: Only checked.}
       portside_ingress_http_port: {type: raw, description: Only checked.}
       portside_ingress_https_port: {type: raw, description: Only checked.}
+      portside_ingress_vip: {type: raw, description: Only checked.}
+      portside_ingress_tcp_services: {type: raw, description: Only checked.}
+      portside_ingress_udp_services: {type: raw, description: Only checked.}
       portside_ingress_redirect_https: {type: raw, description: Only checked.}
       portside_ingress_extra_args: {type: raw, description: Only checked.}
       portside_ingress_labels: {type: raw, description: Only checked.}
@@ -138,6 +151,7 @@ argument_specs:
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
+      portside_prune: {type: raw, description: Only checked.}
       portside_artifacts_dir: {type: raw, description: Only checked.}
       portside_confirm: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}

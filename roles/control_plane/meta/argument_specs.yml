@@ -10,12 +10,12 @@ argument_specs:
     options:
       portside_proxy_components:
         description:
-          - 'Pods that get the proxy: C(apiserver), C(controller_manager), C(scheduler).'
+          - 'Pods that get the proxy: C(apiserver), C(controller_manager), C(scheduler), C(traefik).'
           - It must be the same for all hosts.
         type: raw
       portside_proxy_expose_credentials:
         description:
-          - Let the pods of C(portside_proxy_components) have the proxy's password.
+          - Let the static pods in C(portside_proxy_components) have the proxy's password.
           - It must be the same for all hosts.
         type: raw
         default: false
@@ -203,6 +203,7 @@ argument_specs:
       portside_no_proxy: {type: raw, description: Only checked.}
       portside_node_cidrs: {type: raw, description: Only checked.}
       portside_ca_certificates: {type: raw, description: Only checked.}
+      portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_registry_mirrors: {type: raw, description: Only checked.}
       portside_versions: {type: raw, description: Only checked.}
@@ -225,6 +226,9 @@ argument_specs:
       portside_ingress_mode: {type: raw, description: Only checked.}
       portside_ingress_http_port: {type: raw, description: Only checked.}
       portside_ingress_https_port: {type: raw, description: Only checked.}
+      portside_ingress_vip: {type: raw, description: Only checked.}
+      portside_ingress_tcp_services: {type: raw, description: Only checked.}
+      portside_ingress_udp_services: {type: raw, description: Only checked.}
       portside_ingress_redirect_https: {type: raw, description: Only checked.}
       portside_ingress_extra_args: {type: raw, description: Only checked.}
       portside_ingress_labels: {type: raw, description: Only checked.}
@@ -232,6 +236,7 @@ argument_specs:
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
+      portside_prune: {type: raw, description: Only checked.}
       portside_confirm: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}
       portside_remove_nodes: {type: raw, description: Only checked.}

@@ -8,6 +8,11 @@ argument_specs:
       - All settings are checked before a host changes. C(docs/settings.md) describes their forms.
     author: Portside maintainers
     options:
+      portside_proxy_components:
+        description:
+          - 'Pods that get the proxy: C(apiserver), C(controller_manager), C(scheduler), C(traefik).'
+          - It must be the same for all hosts.
+        type: raw
       portside_images:
         description:
           - Component to image reference.
@@ -65,6 +70,21 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: 443
+      portside_ingress_vip:
+        description:
+          - A free address that floats between the ingress's nodes.
+          - It must be the same for all hosts.
+        type: raw
+      portside_ingress_tcp_services:
+        description:
+          - 'Further public ports, as C(5432: shop/postgres:5432).'
+          - It must be the same for all hosts.
+        type: raw
+      portside_ingress_udp_services:
+        description:
+          - 'Further public UDP ports, as C(5353: dns/resolver:53).'
+          - It must be the same for all hosts.
+        type: raw
       portside_ingress_redirect_https:
         description:
           - Redirect HTTP to HTTPS.
@@ -110,8 +130,8 @@ argument_specs:
       portside_no_proxy: {type: raw, description: Only checked.}
       portside_node_cidrs: {type: raw, description: Only checked.}
       portside_ca_certificates: {type: raw, description: Only checked.}
-      portside_proxy_components: {type: raw, description: Only checked.}
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
+      portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_registry_mirrors: {type: raw, description: Only checked.}
@@ -156,6 +176,7 @@ argument_specs:
       portside_node_port_range: {type: raw, description: Only checked.}
       portside_node_port_reserved: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
+      portside_prune: {type: raw, description: Only checked.}
       portside_artifacts_dir: {type: raw, description: Only checked.}
       portside_confirm: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}

@@ -8,16 +8,61 @@ argument_specs:
       - All settings are checked before a host changes. C(docs/settings.md) describes their forms.
     author: Portside maintainers
     options:
+      portside_proxy_namespaces:
+        description:
+          - Each gets the Secret C(portside-proxy) and the ConfigMap C(portside-ca).
+          - It must be the same for all hosts.
+        type: raw
+      portside_registry_mirrors:
+        description:
+          - Registry to its mirrors.
+          - It may differ between hosts.
+        type: raw
       portside_kubernetes_version:
         description:
           - Required. The full version, with or without C(v).
           - It must be the same for all hosts.
         type: raw
-      portside_manifests:
+      portside_versions:
         description:
-          - URLs, files, folders or inline objects to apply.
+          - Other versions, by component.
           - It must be the same for all hosts.
         type: raw
+        default:
+          containerd: 2.3.4
+          runc: 1.4.3
+          cni_plugins: 1.9.1
+          flannel: 0.28.9
+          calico: 3.32.1
+          traefik: 3.7.11
+          gateway_api: 1.5.1
+      portside_checksums:
+        description:
+          - SHA-256 digests that you pin, by component.
+          - It may differ between hosts.
+        type: raw
+      portside_cni_manifests:
+        description:
+          - The pod network for C(manifests).
+          - It must be the same for all hosts.
+        type: raw
+      portside_allow_irreversible:
+        description:
+          - Allow a change that can lose data, such as dropping a key.
+          - It must be the same for all hosts.
+        type: raw
+        default: false
+      portside_manifests:
+        description:
+          - URLs, files, folders, inline objects or charts to apply.
+          - It must be the same for all hosts.
+        type: raw
+      portside_prune:
+        description:
+          - Delete what has left C(portside_manifests); otherwise it is listed.
+          - It must be the same for all hosts.
+        type: raw
+        default: false
       portside_timeout_scale:
         description:
           - Multiplies every wait, kubeadm's too.
@@ -35,10 +80,7 @@ argument_specs:
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
-      portside_registry_mirrors: {type: raw, description: Only checked.}
       portside_images: {type: raw, description: Only checked.}
-      portside_versions: {type: raw, description: Only checked.}
-      portside_checksums: {type: raw, description: Only checked.}
       portside_containerd: {type: raw, description: Only checked.}
       portside_containerd_config: {type: raw, description: Only checked.}
       portside_swap: {type: raw, description: Only checked.}
@@ -61,7 +103,6 @@ argument_specs:
       portside_control_plane_endpoint: {type: raw, description: Only checked.}
       portside_control_plane_vip: {type: raw, description: Only checked.}
       portside_cni: {type: raw, description: Only checked.}
-      portside_cni_manifests: {type: raw, description: Only checked.}
       portside_cni_mtu: {type: raw, description: Only checked.}
       portside_flannel_backend: {type: raw, description: Only checked.}
       portside_apiserver_args: {type: raw, description: Only checked.}
@@ -77,13 +118,15 @@ argument_specs:
       portside_corefile: {type: raw, description: Only checked.}
       portside_encrypt_secrets: {type: raw, description: Only checked.}
       portside_on_override: {type: raw, description: Only checked.}
-      portside_allow_irreversible: {type: raw, description: Only checked.}
       portside_node_port_range: {type: raw, description: Only checked.}
       portside_node_port_reserved: {type: raw, description: Only checked.}
       portside_ingress: {type: raw, description: Only checked.}
       portside_ingress_mode: {type: raw, description: Only checked.}
       portside_ingress_http_port: {type: raw, description: Only checked.}
       portside_ingress_https_port: {type: raw, description: Only checked.}
+      portside_ingress_vip: {type: raw, description: Only checked.}
+      portside_ingress_tcp_services: {type: raw, description: Only checked.}
+      portside_ingress_udp_services: {type: raw, description: Only checked.}
       portside_ingress_redirect_https: {type: raw, description: Only checked.}
       portside_ingress_extra_args: {type: raw, description: Only checked.}
       portside_ingress_labels: {type: raw, description: Only checked.}

@@ -110,6 +110,7 @@ argument_specs:
         default: 1
       portside_proxy_components: {type: raw, description: Only checked.}
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
+      portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
       portside_images: {type: raw, description: Only checked.}
       portside_versions: {type: raw, description: Only checked.}
@@ -151,6 +152,9 @@ argument_specs:
       portside_ingress_mode: {type: raw, description: Only checked.}
       portside_ingress_http_port: {type: raw, description: Only checked.}
       portside_ingress_https_port: {type: raw, description: Only checked.}
+      portside_ingress_vip: {type: raw, description: Only checked.}
+      portside_ingress_tcp_services: {type: raw, description: Only checked.}
+      portside_ingress_udp_services: {type: raw, description: Only checked.}
       portside_ingress_redirect_https: {type: raw, description: Only checked.}
       portside_ingress_extra_args: {type: raw, description: Only checked.}
       portside_ingress_labels: {type: raw, description: Only checked.}
@@ -158,6 +162,7 @@ argument_specs:
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
+      portside_prune: {type: raw, description: Only checked.}
       portside_artifacts_dir: {type: raw, description: Only checked.}
       portside_confirm: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}

@@ -4,6 +4,12 @@
     stage: check
   register: _k8s_before
 
+# The reboot ends this.
+- name: Move the ingress's address away
+  portside.k8s.ingress_vip:
+    state: standby
+  when: ansible_facts.k8s_node.ingress_vip is not none
+
 - name: Drain the node
   portside.k8s.node_drain:
     node_name: "{{ ansible_facts.k8s_node.registered_name }}"

@@ -63,6 +63,7 @@ argument_specs:
       portside_ca_certificates: {type: raw, description: Only checked.}
       portside_proxy_components: {type: raw, description: Only checked.}
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
+      portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_registry_mirrors: {type: raw, description: Only checked.}
@@ -112,6 +113,9 @@ argument_specs:
       portside_ingress_mode: {type: raw, description: Only checked.}
       portside_ingress_http_port: {type: raw, description: Only checked.}
       portside_ingress_https_port: {type: raw, description: Only checked.}
+      portside_ingress_vip: {type: raw, description: Only checked.}
+      portside_ingress_tcp_services: {type: raw, description: Only checked.}
+      portside_ingress_udp_services: {type: raw, description: Only checked.}
       portside_ingress_redirect_https: {type: raw, description: Only checked.}
       portside_ingress_extra_args: {type: raw, description: Only checked.}
       portside_ingress_labels: {type: raw, description: Only checked.}
@@ -119,6 +123,7 @@ argument_specs:
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
+      portside_prune: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}
       portside_snapshot: {type: raw, description: Only checked.}
       portside_adopt_output: {type: raw, description: Only checked.}

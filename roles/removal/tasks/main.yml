@@ -14,6 +14,11 @@
     state: absent
   when: inventory_hostname in k8s_plan.leaving and ansible_facts.k8s_node.has_vip
 
+- name: Move the ingress's address away
+  portside.k8s.ingress_vip:
+    state: standby
+  when: inventory_hostname in k8s_plan.leaving and ansible_facts.k8s_node.ingress_vip is not none
+
 - name: Drain the nodes, and remove them and their etcd members
   portside.k8s.node_remove:
     nodes: "{{ k8s_plan.removed_nodes }}"

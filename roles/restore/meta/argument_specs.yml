@@ -161,6 +161,21 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: 443
+      portside_ingress_vip:
+        description:
+          - A free address that floats between the ingress's nodes.
+          - It must be the same for all hosts.
+        type: raw
+      portside_ingress_tcp_services:
+        description:
+          - 'Further public ports, as C(5432: shop/postgres:5432).'
+          - It must be the same for all hosts.
+        type: raw
+      portside_ingress_udp_services:
+        description:
+          - 'Further public UDP ports, as C(5353: dns/resolver:53).'
+          - It must be the same for all hosts.
+        type: raw
       portside_artifacts_dir:
         description:
           - Receives the kubeconfig; relative to the inventory's folder.
@@ -192,6 +207,7 @@ argument_specs:
       portside_ca_certificates: {type: raw, description: Only checked.}
       portside_proxy_components: {type: raw, description: Only checked.}
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
+      portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_node_labels: {type: raw, description: Only checked.}
@@ -225,6 +241,7 @@ argument_specs:
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
+      portside_prune: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}
       portside_remove_nodes: {type: raw, description: Only checked.}
       portside_adopt_output: {type: raw, description: Only checked.}

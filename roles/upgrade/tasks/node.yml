@@ -1,6 +1,11 @@
 ---
 - name: Run kubeadm on the drained node
   block:
+    - name: Move the ingress's address away
+      portside.k8s.ingress_vip:
+        state: standby
+      when: ansible_facts.k8s_node.ingress_vip is not none
+
     - name: Drain the node
       portside.k8s.node_drain:
         node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
@@ -17,6 +22,11 @@
         node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
         state: open
       delegate_to: "{{ k8s_plan.control_plane }}"
+
+    - name: Let the node hold the ingress's address again
+      portside.k8s.ingress_vip:
+        state: present
+      when: ansible_facts.k8s_node.ingress_vip is not none
 
     - name: Stop the upgrade
       ansible.builtin.fail:
@@ -42,3 +52,8 @@
     node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
     state: open
   delegate_to: "{{ k8s_plan.control_plane }}"
+
+- name: Let the node hold the ingress's address again
+  portside.k8s.ingress_vip:
+    state: present
+  when: ansible_facts.k8s_node.ingress_vip is not none

@@ -69,6 +69,7 @@ argument_specs:
       portside_ca_certificates: {type: raw, description: Only checked.}
       portside_proxy_components: {type: raw, description: Only checked.}
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
+      portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_registry_mirrors: {type: raw, description: Only checked.}
@@ -114,6 +115,9 @@ argument_specs:
       portside_node_port_range: {type: raw, description: Only checked.}
       portside_node_port_reserved: {type: raw, description: Only checked.}
       portside_ingress_mode: {type: raw, description: Only checked.}
+      portside_ingress_vip: {type: raw, description: Only checked.}
+      portside_ingress_tcp_services: {type: raw, description: Only checked.}
+      portside_ingress_udp_services: {type: raw, description: Only checked.}
       portside_ingress_redirect_https: {type: raw, description: Only checked.}
       portside_ingress_extra_args: {type: raw, description: Only checked.}
       portside_ingress_labels: {type: raw, description: Only checked.}
@@ -121,6 +125,7 @@ argument_specs:
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
+      portside_prune: {type: raw, description: Only checked.}
       portside_confirm: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}
       portside_remove_nodes: {type: raw, description: Only checked.}

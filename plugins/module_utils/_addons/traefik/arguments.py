@@ -16,6 +16,8 @@ _SETTINGS = {
     "https_port": r"https-port|entrypoints\.websecure\.address",
     "default_certificate": r"default-ssl-certificate|tls\.stores\..*",
     "redirect_https": r"(force-)?ssl-redirect|entrypoints\.web\.http\.redirections\.entrypoint\.to",
+    "tcp_services": r"tcp-services-configmap",
+    "udp_services": r"udp-services-configmap",
     "gateway_api": r"providers\.kubernetesgateway",
 }
 _REFUSED = {
@@ -43,6 +45,13 @@ def normalise(value: object) -> flags.Flags:
 
     each(add, _pairs(value))
     return {name: listed for name, listed in found.items() if listed}
+
+
+def acme_storage(extra: flags.Flags) -> dict[str, str | None]:
+    """The file of each ACME resolver, by the start of its flags in lower case. None where no flag names one."""
+    given = {name.lower(): listed[-1] for name, listed in extra.items()}
+    starts = (re.match(r"certificatesresolvers\.[^.]+\.acme(?=\.|$)", name) for name in given)
+    return {start[0]: given.get(f"{start[0]}.storage") for start in starts if start}
 
 
 def command_line(own: dict[str, str], extra: flags.Flags) -> list[str]:

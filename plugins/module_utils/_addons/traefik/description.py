@@ -5,7 +5,9 @@ from __future__ import annotations
 from ..description import INGRESS, AddOn
 
 NAMESPACE = "portside-ingress"
-_NAMED = ("mode", "http_port", "https_port", "redirect_https", "gateway_api", "labels", "node_selector")
+# Traefik copies the addresses in this Service's status into that of each Ingress and Gateway.
+ADDRESSES = "traefik-addresses"
+_NAMED = ("mode", "http_port", "https_port", "redirect_https", "gateway_api", "labels", "node_selector", "vip")
 
 TRAEFIK = AddOn(
     name="traefik",
@@ -13,7 +15,10 @@ TRAEFIK = AddOn(
     role=INGRESS,
     module="ingress_traefik",
     options={
-        **{name: f"ingress_{name}" for name in (*_NAMED, "extra_args", "default_certificate")},
+        **{
+            name: f"ingress_{name}"
+            for name in (*_NAMED, "tcp_services", "udp_services", "extra_args", "default_certificate")
+        },
         "version": "versions.traefik",
         "image": "images.traefik",
     },

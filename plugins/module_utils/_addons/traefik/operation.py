@@ -14,22 +14,17 @@ from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json, dig, option
 from ..._model.kube import objects, readiness
 from ..._model.kube.key_pair import check_dates
-from ..._model.ports import placeholders, service_ports
 from ..._ops.kube import add_on, kube_apply, waiting
 from ..._ops.plan import Options, Plan
 from ..._ops.ports import node_ports
 from ..description import INGRESS
 from . import manifest as traefik
-from . import operation_status
+from . import operation_ports, operation_proxy, operation_status
 from . import options as ingress
 from .manifest import NAMESPACE, Settings
 
 _SECONDS_PER_POD = 30
 _SECONDS_TO_STOP = 60
-_HOST_PORTS = (
-    "--output=jsonpath={range .items[*]}{.metadata.namespace}/{.metadata.name} {.spec.nodeName}"
-    '{range .spec.containers[*].ports[*]}{" "}{.hostPort}/{.protocol}{end}{"\\n"}{end}'
-)
 
 
 def plan(options: Options) -> Plan:
@@ -141,6 +136,8 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
         with about(subject):
             warnings = check_dates(settings.certificate["cert"], key_pair.in_use(kubectl), time.time())
         result.warnings += [f"{subject}: {each}" for each in warnings]
+    if settings.is_proxied:
+        settings = replace(settings, proxy=operation_proxy.wanted(kubectl, options))
     wanted, public = traefik.objects(settings), set(settings.public.values())
     foreign = set(map(objects.identity, _foreign_classes(result, kubectl, settings, wanted)))
     wanted = [item for item in wanted if objects.identity(item) not in foreign]
@@ -151,7 +148,8 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     is_replacing = is_changed and bool(dig(live, "status", "numberAvailable"))
     host_ports = public if settings.mode == traefik.HOST_PORT else set()
     if is_changed:
-        _check_ports(kubectl, settings)
+        operation_ports.check_free(kubectl, settings)
+    result.then(partial(operation_ports.warn_of_services, result, kubectl, settings))
     previous: list[Json] = []
     if is_replacing:
         result.not_checked.append("whether the new Traefik starts")
@@ -170,30 +168,6 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
     if is_changed:
         result.replan(lambda inner: node_ports.hold_for_ingress(inner, kubectl, host_ports))
     operation_status.publish(result, kubectl, settings)
-
-
-def _check_ports(kubectl: Kubectl, settings: Settings) -> None:
-    """Refuse a public port that a Service has as a node port, or a pod as a host port.
-
-    The node port would take our traffic, and the scheduler would evict the pod.
-    """
-    public = set(settings.public.values())
-    holders = {
-        number: f"Service {service_ports.name(service)} has it as a node port"
-        for service in kubectl.services()
-        if service_ports.name(service) != f"{NAMESPACE}/{traefik.NAME}" and not placeholders.is_one(service)
-        for number in service_ports.numbers(service)
-    }
-    selector = settings.node_selector if settings.mode == traefik.HOST_PORT else {}
-    nodes = {node["metadata"]["name"] for node in ingress.selected(kubectl.get("nodes"), selector)}
-    running = f"--field-selector=status.phase!=Succeeded,status.phase!=Failed,metadata.namespace!={NAMESPACE}"
-    for row in kubectl.run("get", "pods", "--all-namespaces", running, _HOST_PORTS).stdout.splitlines():
-        pod, node, *entries = row.split(" ")
-        for number in (entry.removesuffix("/TCP") for entry in entries if node in nodes):
-            if number.isdigit():
-                holders[int(number)] = f"Pod {pod} has it as a host port on {node}"
-    if taken := public & set(holders):
-        raise PortsideError(f"the ingress cannot have port {min(taken)}: {holders[min(taken)]}. Move one of them.")
 
 
 def _run_trial_pod(kubectl: Kubectl, settings: Settings, timeout: int) -> None:

@@ -30,8 +30,8 @@ def published(kubectl: Kubectl) -> list[str] | None:
 
 
 def publish(result: Plan, kubectl: Kubectl, settings: traefik.Settings) -> None:
-    """Publish the addresses of the nodes that run the ingress."""
-    found = _node_addresses(kubectl, settings.node_selector)
+    """Publish the floating address, or else the addresses of the nodes that run the ingress."""
+    found = [settings.vip] if settings.vip else _node_addresses(kubectl, settings.node_selector)
     found = found[:_GATEWAY_ADDRESSES] if settings.gateway_api else found
     result.returns["addresses"] = found
     if (published(kubectl) or []) != found:

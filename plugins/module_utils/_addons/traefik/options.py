@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
+from ..._model.base import addresses
 from ..._model.base.errors import PortsideError, refuse, setting
 from ..._model.base.values import Json, dig, option, required
 from ..._model.node import labels_and_taints
 from ..._model.ports import placeholders, ports
 from ..._model.releases import images, versions
-from . import arguments, pod_limits
+from . import arguments, pod_limits, services
 from . import manifest as traefik
 
 _OWN_LABELS = {*traefik.LABELS, *placeholders.UNPROXIED, "pod-security.kubernetes.io/enforce"}
@@ -32,16 +34,35 @@ def settings(options: Mapping[str, Any]) -> traefik.Settings:
         option(options, "labels", labels_and_taints.labels) or {},
         option(options, "node_selector", labels_and_taints.labels) or {},
         options.get("tolerations", ()),
+        vip=option(options, "vip", floating_address),
+        services=[
+            published
+            for protocol in services.PROTOCOLS
+            for published in services.listed(
+                option(options, f"{protocol}_services", partial(services.parse, protocol=protocol)) or {}, protocol
+            )
+        ],
+        is_proxied=bool(options.get("proxied")),
+    )
+    refuse(
+        f"{setting('tcp_services')}: {each.port} is the ingress's port for HTTP or HTTPS. Choose another."
+        for each in found.services
+        if each.protocol == "tcp" and each.port in (http_port, https_port)
     )
     if taken := set(found.labels) & _OWN_LABELS:
         raise PortsideError(f"{setting('labels')}: the ingress depends on its own {min(taken)}. Choose another label.")
-    if options["default_certificate"] and any(name.lower().startswith("providers.file") for name in found.extra_args):
+    with_file = [name for name in ("default_certificate", "tcp_services", "udp_services") if options[name]]
+    if with_file and any(name.lower().startswith("providers.file") for name in found.extra_args):
         raise PortsideError(
-            f"{setting('default_certificate')} uses providers.file, and so does {setting('extra_args')}. Keep one."
+            f"{setting(with_file[0])} uses providers.file, and so does {setting('extra_args')}. Keep one."
         )
-    limits = pod_limits.findings(found.extra_args, found.gateway_api, None)
+    limits = pod_limits.findings(found, None)
     refuse(f"{setting('extra_args')}: {sentence}" for sentence, is_sure in limits if is_sure)
     return found
+
+
+def floating_address(value: object) -> str:
+    return addresses.floating_address(value, place_of_name="your DNS")
 
 
 def selected(nodes: Iterable[Json], selector: Mapping[str, str]) -> list[Json]:

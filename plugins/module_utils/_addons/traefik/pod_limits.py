@@ -1,4 +1,4 @@
-"""Flags that Traefik ignores, or cannot follow in our pod, which has two ports, no disk, and few rights."""
+"""Flags that Traefik ignores, or cannot follow in our pod, which has few ports, no disk, and few rights."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from ..._model.base.errors import PREFIX, suggestion
 from ..._model.base.values import Json, dig
 from ..._model.control_plane.flags import Flags
 from .description import NAMESPACE, TRAEFIK
+from .settings import Settings
 
 _OWN_ENTRY_POINTS = ("web", "websecure", "traefik")
 _OWN_CONTROLLER = f"or run a controller of your own, with {PREFIX}ingress: none"
@@ -28,6 +29,8 @@ class Limit(NamedTuple):
 
 
 _ON = "(?!false$).*"
+# In a folder that a volume can replace.
+_STORAGE = r"(?!/(etc|usr|usr/local|usr/local/bin|proc|sys|certificate|services)/[^/]*$)(/[\w-][\w.-]*){2,}"
 _NO_DEVICE = "(?!/dev/).+"
 # The first part of each flag's name.
 SECTIONS = (
@@ -82,11 +85,12 @@ LIMITS = (
 )
 
 
-def findings(extra_args: Flags, has_gateway_api: bool, objects: Sequence[Json] | None) -> Iterator[tuple[str, bool]]:
+def findings(settings: Settings, objects: Sequence[Json] | None) -> Iterator[tuple[str, bool]]:
     """A sentence for each such flag, and whether it is sure to fail.
 
     The user's `objects` may give Traefik rights, or publish a further port. Where they are not known, they might.
     """
+    extra_args, has_gateway_api = settings.extra_args, settings.gateway_api
     given = {name.lower(): listed for name, listed in extra_args.items()}
     has_rights = objects is None or any(map(_binds_traefik, objects))
     for name, listed in extra_args.items():
@@ -99,11 +103,23 @@ def findings(extra_args: Flags, has_gateway_api: bool, objects: Sequence[Json] |
             if is_met and not is_allowed:
                 yield f"{name}: {limit.reason}.", limit.is_refused
     for resolver in _sections(extra_args, r"certificatesresolvers\.[^.]+\.acme"):
-        if not given.get(f"{resolver.lower()}.storage", [""])[-1].startswith("/dev/"):
+        storage = given.get(f"{resolver.lower()}.storage", [""])[-1]
+        if settings.is_proxied and storage and not re.fullmatch(_STORAGE, storage):
+            yield f"{resolver}.storage: the pod cannot write there. Remove it, or write /data/acme.json.", True
+        elif settings.is_proxied:
+            yield (
+                (
+                    f"{resolver}: each pod asks for its own certificates, and again when it is replaced. "
+                    "With several nodes, use a DNS challenge, or let cert-manager keep them in Secrets."
+                ),
+                False,
+            )
+        elif not storage.startswith("/dev/"):
             yield (
                 (
                     f"{resolver}: the pods have no disk for ACME's storage, and each would ask for its own "
-                    f"certificates. Remove it, and let cert-manager keep them in Secrets."
+                    f"certificates. Remove it, and let cert-manager keep them in Secrets. "
+                    f"To have ACME all the same, add {TRAEFIK.name} to {PREFIX}proxy_components."
                 ),
                 any(re.match(rf"{re.escape(resolver.lower())}\.(storage|\w+challenge)", name) for name in given),
             )
@@ -113,15 +129,18 @@ def findings(extra_args: Flags, has_gateway_api: bool, objects: Sequence[Json] |
         is_for_metrics = name in map(str.lower, given.get("metrics.prometheus.entrypoint", []))
         if name in _OWN_ENTRY_POINTS:
             continue
-        if f"{section.lower()}.address" not in given:
+        if name in (each.name for each in settings.services):
+            if f"{section.lower()}.address" in given:
+                yield f"{section}.address: the port of that Service depends on ours. Remove it.", True
+        elif f"{section.lower()}.address" not in given:
             yield f"{section}: there is no such entry point. Write web or websecure.", True
         elif not is_for_metrics and not _is_published(given[f"{section.lower()}.address"][-1], objects):
             for_metrics = f" For Prometheus, add metrics.prometheus.entrypoint: {name}." * ("metric" in name)
             yield (
                 (
                     f"{section}: no port of a node leads to a further entry point. Remove it, and publish the "
-                    f"application with a NodePort Service, or add a Service for it in the namespace {NAMESPACE} to "
-                    f"{PREFIX}manifests.{for_metrics}"
+                    f"application with {PREFIX}ingress_tcp_services or {PREFIX}ingress_udp_services, or add a Service "
+                    f"for it in the namespace {NAMESPACE} to {PREFIX}manifests.{for_metrics}"
                 ),
                 True,
             )

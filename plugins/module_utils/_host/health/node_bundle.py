@@ -28,7 +28,16 @@ _LARGEST = 2**20
 Source = tuple[str, Callable[[], str]]
 
 _MOST_OF_ONE = 256 * 2**10
-_UNITS = ("kubelet", "containerd", "keepalived", "firewalld", "portside-rule-keeper", *registry.of_all("units"))
+_UNITS = (
+    "kubelet",
+    "containerd",
+    "portside-vip",
+    "portside-ingress-vip",
+    "keepalived",
+    "firewalld",
+    "portside-rule-keeper",
+    *registry.of_all("units"),
+)
 _STATIC_PODS = [each.program for each in components.ALL]
 _KUBEADM_PODS = [f"kube-system_{name}-" for name in (*_STATIC_PODS, "kube-proxy", "coredns")]
 _COMMANDS = {

@@ -60,7 +60,9 @@ def why_no_dns(source: Path) -> str | None:
         raise PortsideError(f"{kubelet.CONFIGURATION} names no clusterDNS.")
     server, name = configuration["clusterDNS"][0], f"kubernetes.default.svc.{configuration.get('clusterDomain')}"
     reason = namespaces.run_in(source, partial(network.why_unresolved, name.rstrip("."), server))
-    return reason and f"cannot resolve {name} at {server}: {reason}. Check CoreDNS, its Corefile, and kube-proxy."
+    return (
+        reason and f"cannot resolve {name} at {server}: {reason}. Check CoreDNS, its Corefile, and the Services' proxy."
+    )
 
 
 def pause_image() -> str:

@@ -40,6 +40,12 @@ class Kubectl:
         """Where an object goes that names none."""
         return self.run("config", "view", "--minify", "--output=jsonpath={..namespace}").stdout or "default"
 
+    @cached_property
+    def cluster_wide_kinds(self) -> set[tuple[str, str]]:
+        """The group and the name of each kind without a namespace. A dead aggregated API leaves only its own out."""
+        rows = self.run("api-resources", "--namespaced=false", "--no-headers", check=False).stdout.splitlines()
+        return {(version.rpartition("/")[0], kind) for *_, version, _, kind in map(str.split, rows)}
+
     def context(self) -> tuple[Json, Json]:
         """The cluster and the user of the kubeconfig's current context, with the files that they name read in."""
         view = json.loads(self.run("config", "view", "--minify", "--flatten", "--output=json").stdout)

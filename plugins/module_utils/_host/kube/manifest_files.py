@@ -4,27 +4,22 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 
 from ..._model.base import documents, limits
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json
 from ..._model.kube import objects
-from ..system import files
+from . import kustomize
+from .packed_files import Reader, as_stored
 
 _SUFFIXES = (".json", ".yaml", ".yml")
 # Nobody expects these to be applied.
 _NO_MANIFEST = re.compile(r"(?i)\..*|(readme|licen[sc]e|owners)(\..*)?|.*(\.md|~)")
-# Takes a path and a limit, and returns the content up to one byte past that, which shows a larger file.
-Reader = Callable[[Path, int], bytes]
 
 
-def _as_stored(path: Path, limit: int) -> bytes:
-    return files.head(path, limit + 1)
-
-
-def read(name: str, recursive: bool = False, digest: str | None = None, reader: Reader = _as_stored) -> list[Json]:
+def read(name: str, recursive: bool = False, digest: str | None = None, reader: Reader = as_stored) -> list[Json]:
     """The objects in a file or a folder. `digest` is the SHA-256 that a file must have."""
     top = Path(name).expanduser()
     is_folder = top.is_dir()
@@ -36,7 +31,11 @@ def read(name: str, recursive: bool = False, digest: str | None = None, reader: 
     found, room = [], limits.MAX_BYTES
     for path in paths:
         if path.stem.lower() == "kustomization":
-            raise PortsideError(f"{path} is for kustomize. Apply the output of `kubectl kustomize {path.parent}`.")
+            raise PortsideError(f"{path} is for kustomize, which builds {path.parent} if that is named by itself.")
+        if path.name == "Chart.yaml":
+            raise PortsideError(
+                f"{path.parent} is a chart. Give it as `chart`, in portside_manifests or to helm_release."
+            )
         with about(str(path)):
             content = reader(path, room)
         if (room := room - len(content)) < 0 and is_folder:
@@ -48,7 +47,8 @@ def read(name: str, recursive: bool = False, digest: str | None = None, reader: 
 def left_out(name: str, recursive: bool = False, listed: Collection[Path] = ()) -> list[str]:
     """A warning if this is a folder with something in it that `read` skips, and that is not `listed` by itself."""
     top = Path(name).expanduser()
-    others = [path for path in _entries(top, recursive) if not _is_manifest(path)] if top.is_dir() else []
+    is_plain_folder = top.is_dir() and not kustomize.folder_of(name) and not (top / "Chart.yaml").exists()
+    others = [path for path in _entries(top, recursive) if not _is_manifest(path)] if is_plain_folder else []
     names = [
         f"{path.relative_to(top)}{'/' * path.is_dir()}"
         for path in others

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
 
 from ..._model.base import addresses
 from ..._model.base.values import Json
 from ..._model.kube import objects
 from ..._model.node import labels_and_taints
+from ..._model.node.node_labelling import OUR_LABELS
 from .kubectl import SYSTEM, Kubectl
 
 _COLUMNS = (
@@ -20,6 +22,7 @@ _COLUMNS = (
     '.status.addresses[?(@.type=="InternalIP")].address',
     ".spec.podCIDRs[*]",
 )
+_DOT = "\\."
 _ROWS = "{range .items[*]}" + '{"\\t"}'.join(f"{{{column}}}" for column in _COLUMNS) + '{"\\n"}{end}'
 
 
@@ -39,6 +42,16 @@ def listed(kubectl: Kubectl, check: bool = True) -> list[Json]:
         }
         for name, ready, labels, machine_id, version, every, internal, subnets in (row.split("\t") for row in rows)
     ]
+
+
+def labels_of_others(kubectl: Kubectl, names: Collection[str]) -> dict[str, Json]:
+    """By node: those of these labels that it has, and that we have not set."""
+    columns = f"{{.metadata.name}} {{.metadata.labels}} {{.metadata.annotations.{OUR_LABELS.replace('.', _DOT)}}}"
+    rows = kubectl.run("get", "nodes", f'--output=jsonpath={{range .items[*]}}{columns}{{"\\n"}}{{end}}', check=False)
+    return {
+        node: {key: value for key, value in json.loads(labels or "{}").items() if key in {*names} - {*ours.split(",")}}
+        for node, labels, ours in (row.split(" ") for row in rows.stdout.splitlines())
+    }
 
 
 def pod_subnets(nodes: list[Json]) -> list[Json]:

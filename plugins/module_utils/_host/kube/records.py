@@ -10,7 +10,7 @@ from ..._model.base.values import Json
 from .kubectl import SYSTEM, Kubectl
 
 NODE_PORTS, SERVICE_PORTS, ADD_ONS = "portside-node-ports", "portside-service-ports", "portside-add-ons"
-REMOVED_NODES = "portside-removed-nodes"
+REMOVED_NODES, MANIFESTS = "portside-removed-nodes", "portside-manifests"
 
 
 def load(kubectl: Kubectl, name: str) -> Json:

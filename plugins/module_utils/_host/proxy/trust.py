@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import ssl
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..._model.base.errors import PortsideError
 from ..._model.proxy import certificates
+from ..._model.proxy.proxy import ProxySettings
 from ..system import commands, files
 
 _PARTIAL_CHAIN = 0x80000  # ssl.VERIFY_X509_PARTIAL_CHAIN, from Python 3.10
@@ -84,6 +87,23 @@ def context(pems: Sequence[str], without: Sequence[str] = ()) -> ssl.SSLContext:
     if text:
         found.load_verify_locations(cadata=text)
     return found
+
+
+@contextmanager
+def environment(settings: ProxySettings) -> Iterator[dict[str, str]]:
+    """The variables with which a Go program fetches as we do, also where the settings are not stored."""
+    with files.scratch() as folder:
+        files.write(f"{folder}/ca.crt", "".join(settings.ca_certificates))
+        yield {**settings.environment(), "SSL_CERT_DIR": f"/etc/ssl/certs:{folder}"}
+
+
+def whole_bundle(pems: Sequence[str]) -> str:
+    """The system's CAs and `pems`, for a program that takes one file in place of its own."""
+    bundle = files.read(store().bundle) or ""
+    for pem in dropped(pems):  # a dry run has not taken them out
+        bundle = bundle.replace(pem, "", 1)
+    found = re.findall(r"(?s)-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", "".join([bundle, *pems]))
+    return "".join(f"{pem}\n" for pem in sorted(set(found)))
 
 
 def unverified_context() -> ssl.SSLContext:

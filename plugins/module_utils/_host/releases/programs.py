@@ -7,7 +7,8 @@ import os
 import shutil
 import tarfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import IO
 
 from ..._addons import registry
@@ -88,10 +89,27 @@ def _unpack(download: Download, file: IO[bytes]) -> list[str]:
     """Install the download's programs. Whatever they replace of somebody else's goes into the backups first."""
     if not download.archive:
         return [_install(file, download, download.component)]
+    return _for_each_program(download, file, lambda content, name: _install(content, download, name))
+
+
+def extract(download: Download, archive: Path, folder: str) -> None:
+    """Put an archive's programs into a folder, without installing them."""
+
+    def write(content: IO[bytes], name: str) -> str:
+        with files.replacing(Path(folder, name), 0o755, durable=False) as target:
+            shutil.copyfileobj(content, target, 2**20)
+        return name
+
+    with archive.open("rb") as file:
+        _for_each_program(download, file, write)
+
+
+def _for_each_program(download: Download, file: IO[bytes], take: Callable[[IO[bytes], str], str]) -> list[str]:
+    """What `take` returns for the content and the name of each program in the archive."""
     try:
         with tarfile.open(fileobj=file, mode="r:gz") as archive:
             return [
-                _install(content, download, os.path.basename(member.name))
+                take(content, os.path.basename(member.name))
                 for member in archive
                 if member.isfile() and member.mode & 0o100 and (content := archive.extractfile(member))
             ]

@@ -39,12 +39,15 @@ def digest_of(path: Path) -> str:
     return path.name.rpartition("_")[2]
 
 
-def stage(download: Download, digest: str, pinned: Mapping[str, str], settings: ProxySettings) -> None:
+def stage(
+    download: Download, digest: str, pinned: Mapping[str, str], settings: ProxySettings, folder: Path | None = None
+) -> None:
     """Download what is missing of it, and check it. `files.sync` makes it outlast a power cut."""
-    path = FOLDER / f"{download.component}_{download.version}_{digest}"
+    path = (folder or FOLDER) / f"{download.component}_{download.version}_{digest}"
     unfinished = path.with_name(f".{path.name}")
-    state.make_folder()
-    FOLDER.mkdir(exist_ok=True)
+    if folder is None:
+        state.make_folder()
+        FOLDER.mkdir(exist_ok=True)
     if path.exists():  # a power cut may have truncated it
         path.rename(unfinished)
     with files.naming(unfinished), unfinished.open("a+b") as file, _naming_the_version(download):

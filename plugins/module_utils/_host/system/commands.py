@@ -1,4 +1,4 @@
-"""Child processes. None of them sees a proxy variable, and each has a deadline."""
+"""Child processes. None of them inherits a proxy variable, and each has a deadline."""
 
 from __future__ import annotations
 
@@ -54,11 +54,12 @@ def run(
     stdin: str = "",
     check: bool = True,
     timeout: float = 60,
-    environment: Mapping[str, str] | None = None,
+    environment: Mapping[str, str | None] | None = None,
     watch: Callable[[], None] | None = None,
 ) -> Result:
     """Run a program to its end. With `check`, a failure or a time-out raises.
 
+    A variable that is None in `environment` is unset.
     `watch` is called every 2 s while it runs, and ends it by raising.
     """
     timeout = scaled(timeout)
@@ -70,7 +71,7 @@ def run(
         stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
-        env={**_environment(), **(environment or {})},
+        env={name: value for name, value in {**_environment(), **(environment or {})}.items() if value is not None},
     ) as child:
         try:
             output = _watched(child, watch, timeout) if watch else child.communicate(stdin, timeout)

@@ -53,6 +53,17 @@ def node_name(value: object) -> str:
     return name
 
 
+def namespace(value: object) -> str:
+    name = values.word(value)
+    if not re.fullmatch(_LABEL, name):
+        raise PortsideError(f'"{name}" cannot name a namespace. Give up to 63 lower-case letters, digits and hyphens.')
+    return name
+
+
+def namespaces(value: object) -> list[str]:
+    return sorted(set(each(namespace, values.words(value))))
+
+
 def cluster_domain(value: object) -> str:
     return dns_name(values.word(value).removeprefix("."))
 
@@ -150,14 +161,14 @@ def node_address(value: object) -> str:
     return _one_of_each_family(each(one, _cidr_words(value)), "address")
 
 
-def floating_address(value: object) -> str:
-    """Parse the control plane's floating address. A prefix length, as in keepalived's files, is dropped."""
+def floating_address(value: object, place_of_name: str = "") -> str:
+    """Parse a floating address. A prefix length, as in keepalived's files, is dropped."""
     written = values.word(value)
     address = as_address(written.partition("/")[0].strip("[]"))
     if address is None or "%" in written:
         raise PortsideError(
             f'"{urls.public(written)}" is not an address. Write it like 192.0.2.100, with no port; '
-            f"a name for it belongs in {setting('control_plane_endpoint')}."
+            f"a name for it belongs in {place_of_name or setting('control_plane_endpoint')}."
         )
     if "/" in written and is_edge(str(address), network(written)):
         raise PortsideError(f'"{written}" is a network\'s first or last address. Choose a free one between them.')

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from types import SimpleNamespace
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn
 
 from . import limits, scalars
 from .errors import MOST_PROBLEMS, PortsideError, refuse
@@ -64,7 +64,7 @@ def _yaml() -> Any:
     return yaml
 
 
-def parse(text: str, reading: scalars.Reading = scalars.as_kubectl) -> list[Any]:
+def parse(text: str, reading: scalars.Reading = scalars.as_kubectl, allows_repeats: bool = False) -> list[Any]:
     """All documents in a YAML or JSON text, whatever their type. No error quotes the text."""
     limits.check(text)
     text = _BYTE_ORDER_MARKS.sub(r"\1", text)
@@ -81,7 +81,7 @@ def parse(text: str, reading: scalars.Reading = scalars.as_kubectl) -> list[Any]
     try:
         _check_size(yaml, yaml.parse(text, Loader=loader))
         roots = list(yaml.compose_all(text, Loader=loader))
-        refuse(_repeats(roots))
+        refuse(() if allows_repeats else _repeats(roots))
         loaded = list(map(loader("").construct_document, roots))
         limits.check(loaded[0] if len(loaded) == 1 else loaded)
         return list(json.loads(json.dumps(loaded), parse_constant=_refuse_endless))
@@ -90,6 +90,33 @@ def parse(text: str, reading: scalars.Reading = scalars.as_kubectl) -> list[Any]
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}: {_problem(error)}" if mark else ""
         raise PortsideError(f"the text is not valid YAML{where}.{unseen_causes(text)}") from None
+
+
+def stream(file: IO[bytes]) -> Iterator[tuple[tuple[str | int, ...], str]]:
+    """Each single value of a document that is too large to load, as text, with the keys and indexes that lead to it."""
+    yaml = _yaml()
+    # For each collection that is open: a list's next index, or a mapping's key, which is None while one is awaited.
+    path: list[Any] = []
+
+    def advance() -> None:
+        if path:
+            path[-1] = path[-1] + 1 if isinstance(path[-1], int) else None
+
+    try:
+        for event in yaml.parse(file, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            if isinstance(event, yaml.CollectionStartEvent):
+                path.append(0 if isinstance(event, yaml.SequenceStartEvent) else None)
+                limits.check_size(depth=len(path))
+            elif isinstance(event, yaml.CollectionEndEvent):
+                path.pop()
+                advance()
+            elif isinstance(event, yaml.NodeEvent) and path and path[-1] is None:
+                path[-1] = getattr(event, "value", "")
+            elif isinstance(event, yaml.NodeEvent):
+                yield tuple(path), getattr(event, "value", "")
+                advance()
+    except yaml.YAMLError:
+        raise PortsideError("the text is not valid YAML.") from None
 
 
 def compose(text: str) -> list[Any]:

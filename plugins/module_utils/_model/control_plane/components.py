@@ -31,6 +31,8 @@ SCHEDULER = Component("scheduler", "kube-scheduler", ("scheduler",), "scheduler"
 PROXIED = (APISERVER, CONTROLLER_MANAGER, SCHEDULER)
 # In the order in which they change: each needs those before it.
 ALL = (ETCD, *PROXIED)
+# No static pod, but proxy_components may name it too.
+INGRESS = "traefik"
 
 
 def names(value: object) -> list[str]:
@@ -39,6 +41,6 @@ def names(value: object) -> list[str]:
         spelling.lower(): each.name
         for each in PROXIED
         for spelling in (*each.section, each.program, each.program.removeprefix("kube-"), f"kube_{each.name}")
-    }
-    known = values.one_of(*(each.name for each in PROXIED))
+    } | {"ingress": INGRESS}
+    known = values.one_of(*(each.name for each in PROXIED), INGRESS)
     return sorted(set(errors.each(known, (spellings.get(word.lower(), word) for word in values.words(value)))))

@@ -50,6 +50,8 @@ class Node:
     add_ons: Sequence[str] = ()
     # Further ports between the nodes, each as a protocol and a number.
     further_ports: Sequence[tuple[str, str]] = ()
+    public_udp_ports: frozenset[int] = frozenset()
+    ingress_address: str | None = None
 
 
 def needed(node: Node) -> list[Opening]:
@@ -72,8 +74,8 @@ def needed(node: Node) -> list[Opening]:
     for network in node.node_networks:
         family = addresses.family(network)
         found += [Opening(family, network, protocol=protocol, ports=span) for protocol, span in _private(node)]
-    if node.is_control_plane and node.floating_address:
-        family = addresses.family(node.floating_address)
+    for address in filter(None, (node.floating_address if node.is_control_plane else None, node.ingress_address)):
+        family = addresses.family(address)
         own = [network for network in node.node_networks if addresses.family(network) == family]
         found += [Opening(family, each, _VRRP_GROUPS[family], VRRP) for each in (own if family == 4 else [_LINK_LOCAL])]
     return sorted(set(found))
@@ -83,6 +85,7 @@ def _public(node: Node) -> Iterator[tuple[str, str]]:
     """The protocols and ports that are open to everybody."""
     own = {*node.public_ports, *([addresses.API_PORT] if node.is_control_plane else [])}
     yield from (("tcp", str(port)) for port in own)
+    yield from (("udp", str(port)) for port in node.public_udp_ports)
     for span in filter(None, ports.text(_node_ports(node)).split(",")):
         yield from (("tcp", span), ("udp", span))
 

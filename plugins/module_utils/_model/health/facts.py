@@ -91,6 +91,8 @@ class ClusterFacts(TypedDict):
     nodes: list[Json]
     ready_nodes: list[Json]
     pod_subnets: list[Json]
+    # By node name: the labels that we have not set, of those that were asked about.
+    node_labels: dict[str, Json]
     traffic: Json | None
     disk_problems: list[str]
     lost_data: list[str]
@@ -131,6 +133,9 @@ class ReportedFacts(Addresses, ClusterFacts):
     endpoint_addresses: list[str]
     has_vip: bool
     vip_answers: bool
+    # The ingress's floating address that this host shares, and whether a host answers at the wanted one if not.
+    ingress_vip: str | None
+    ingress_vip_answers: bool
     ca_cert_hash: str | None
     # The values of kubeadm's documents that cannot change, by dotted path.
     fixed: Json | None

@@ -25,21 +25,38 @@ class Read(NamedTuple):
 
 _RBAC, _ADMISSION = "rbac.authorization.k8s.io/v1", "admissionregistration.k8s.io/v1"
 _KINDS = (
-    *(Kind("v1", name, f"{name.lower()}s", False) for name in ("Namespace", "Node")),
+    *(Kind("v1", name, f"{name.lower()}s", False) for name in ("Namespace", "Node", "PersistentVolume")),
     *(
         Kind("v1", name, f"{name.lower()}s", True)
-        for name in ("ConfigMap", "Pod", "Secret", "Service", "ServiceAccount")
+        for name in ("ConfigMap", "PersistentVolumeClaim", "Pod", "Secret", "Service", "ServiceAccount")
     ),
-    *(Kind("apps/v1", name, f"{name.lower()}s", True) for name in ("ControllerRevision", "DaemonSet", "Deployment")),
+    *(
+        Kind("apps/v1", name, f"{name.lower()}s", True)
+        for name in ("ControllerRevision", "DaemonSet", "Deployment", "StatefulSet")
+    ),
+    *(Kind("batch/v1", name, f"{name.lower()}s", True) for name in ("CronJob", "Job")),
+    *(Kind(_RBAC, name, f"{name.lower()}s", True) for name in ("Role", "RoleBinding")),
+    *(
+        Kind(_ADMISSION, f"{name}WebhookConfiguration", f"{name.lower()}webhookconfigurations", False)
+        for name in ("Mutating", "Validating")
+    ),
     *(Kind(_RBAC, name, f"{name.lower()}s", False) for name in ("ClusterRole", "ClusterRoleBinding")),
     Kind(_ADMISSION, "ValidatingAdmissionPolicy", "validatingadmissionpolicies", False),
     Kind(_ADMISSION, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", False),
+    Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", False),
+    Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", True),
+    Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", True),
+    Kind("storage.k8s.io/v1", "StorageClass", "storageclasses", False),
+    Kind("networking.k8s.io/v1", "Ingress", "ingresses", True),
     Kind("networking.k8s.io/v1", "IngressClass", "ingressclasses", False),
     Kind("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", True),
     Kind("certificates.k8s.io/v1", "CertificateSigningRequest", "certificatesigningrequests", False),
 )
 _BY_WORD = {word: kind for kind in _KINDS for word in (kind.name.lower(), kind.plural)}
 _BY_TYPE = {(kind.api_version, kind.name): kind for kind in _KINDS}
+# Each as its group and its name.
+NAMESPACED = {(kind.api_version.rpartition("/")[0], kind.name) for kind in _KINDS if kind.is_namespaced}
+CLUSTER_WIDE = {(kind.api_version.rpartition("/")[0], kind.name) for kind in _KINDS} - NAMESPACED
 
 
 def of_objects(references: Sequence[Json]) -> list[Read] | None:

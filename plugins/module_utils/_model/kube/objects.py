@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from ..base import documents, masking
@@ -10,6 +10,7 @@ from ..base.errors import PortsideError
 from ..base.values import Json, dig, patched
 
 DEFINITION = "CustomResourceDefinition"
+_HOLDING_DATA = ("Namespace", DEFINITION, "PersistentVolumeClaim", "PersistentVolume", "VolumeSnapshot")
 _VOLATILE = ("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp")
 _SETTINGS = "portside.k8s/settings"
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -20,7 +21,7 @@ def read(value: object) -> list[Json]:
     found = [item for document in documents.read(value) for item in _members(document)]
     for number, item in enumerate(found, start=1):
         if str(item.get("apiVersion")).startswith("kustomize.config.k8s.io/"):
-            raise PortsideError(f"object {number} is for kustomize. Apply the output of `kubectl kustomize FOLDER`.")
+            raise PortsideError(f"object {number} is for kustomize. Name a folder that has it as kustomization.yaml.")
         for path in (("apiVersion",), ("kind",), ("metadata", "name")):
             if not isinstance(dig(item, *path), str):
                 raise PortsideError(f"object {number} has no {'.'.join(path)}, or it is not text.")
@@ -104,6 +105,24 @@ def host_ports(item: Json) -> set[str]:
         probes = [container.get(f"{name}Probe") for name in ("liveness", "readiness", "startup") if is_on_host]
         found.update(str(dig(probe, kind, "port")) for probe in probes for kind in ("httpGet", "tcpSocket", "grpc"))
     return {each for each in found if each[0].isdigit()}
+
+
+def is_object(given: Mapping[str, Any]) -> bool:
+    """Whether a mapping is meant as an object, be it a complete one or not."""
+    return bool({"apiVersion", "kind", "metadata"} & given.keys())
+
+
+def in_namespace(item: Json, name: str, cluster_wide: Collection[tuple[str, str]]) -> Json:
+    """The object in that namespace, unless it names one or is of one of these kinds."""
+    if dig(item, "metadata", "namespace") or group_kind(item) in cluster_wide:
+        return item
+    return {**item, "metadata": {**item["metadata"], "namespace": name}}
+
+
+def holds_data(item: Json) -> bool:
+    """Whether deleting the object deletes a volume, or other objects that may be anybody's."""
+    deletes_claims = dig(item, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete"
+    return item["kind"] in _HOLDING_DATA or deletes_claims
 
 
 def group_kind(item: Json) -> tuple[str, str]:

@@ -5,6 +5,7 @@ A mirror's normal form is one URL with its credentials percent-encoded inside. N
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -141,9 +142,23 @@ def _several(value: object) -> list[str]:
     return [value] if isinstance(value, str) and "@" in value else values.words(value)
 
 
+def registry_name(site: str) -> str:
+    """The name under which a registry has its mirrors."""
+    return _ALIASES.get(site.lower(), site.lower())
+
+
+def in_hosts_file(text: str) -> list[str]:
+    """The mirrors that `hosts_file` has written, with their credentials."""
+    found = []
+    for url, table in re.findall(r'(?ms)^\[host\."([^"]+)"\]$(.*?)(?=^\[host\."[^"]+"\]$|\Z)', text):
+        login = "".join(re.findall(r'Authorization = "Basic (\S+)"', table))
+        username, _, password = base64.b64decode(login).decode().partition(":")
+        found.append(urls.with_credentials(url, username, password))
+    return found
+
+
 def _registry(key: object) -> str:
-    name = re.sub(r"^https?://", "", values.text(key).lower()).removesuffix("/")
-    name = _ALIASES.get(name, name)
+    name = registry_name(re.sub(r"^https?://", "", values.text(key).lower()).removesuffix("/"))
     if name != ANY_REGISTRY and not (re.fullmatch(_SITE, name) and re.search(r"[.:]|^localhost$", name)):
         cause = "has credentials, which belong to a mirror" if "@" in name else "is not a registry"
         raise PortsideError(f'"{urls.public(name)}" {cause}. Write it like docker.io or HOST:PORT, or "*".')

@@ -14,15 +14,19 @@ _DOWNLOADS = (
     *versions.KUBERNETES_PROGRAMS,
     *versions.PROGRAM_VERSIONS,
     "crictl",
+    "helm",
     *(name for name, one in ADD_ONS.items() if one.manifest_url),
 )
 _IMAGES = (*images.OF_KUBEADM, *of_all("images"))
 
 
 def component_versions(value: object) -> dict[str, str]:
-    """The version of every component: the given one, or its default. crictl's follows that of Kubernetes."""
+    """The version of every component: the given one, or its default.
+
+    crictl's follows that of Kubernetes, and without one for helm, a host's own will do.
+    """
     hint = f" Set {setting('kubernetes_version')}."
-    return {**DEFAULT_VERSIONS, **_by_component(value, (*DEFAULT_VERSIONS, "crictl"), versions.version, hint)}
+    return {**DEFAULT_VERSIONS, **_by_component(value, (*DEFAULT_VERSIONS, "crictl", "helm"), versions.version, hint)}
 
 
 def checksums(value: object) -> dict[str, str]:

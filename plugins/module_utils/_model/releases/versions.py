@@ -12,6 +12,7 @@ from ..base.errors import PortsideError, about
 from ..base.units import BIN, CNI_BIN
 
 PROGRAM_VERSIONS = {"containerd": "2.3.4", "runc": "1.4.3", "cni_plugins": "1.9.1"}
+HELM_VERSION = "4.2.0"
 KUBERNETES_PROGRAMS = ("kubeadm", "kubelet", "kubectl")
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 DEFAULT_IMAGE_REPOSITORY = "registry.k8s.io"
@@ -128,6 +129,11 @@ def crictl(kubernetes_version: str, chosen: Mapping[str, str], machine: str) -> 
     name = f"crictl-v{release}-linux-{ARCHITECTURES[machine]}.tar.gz"
     url = f"{github_release('kubernetes-sigs/cri-tools', release)}/{name}"
     return Download("crictl", release, url, f"{url}.sha256", BIN, archive=True)
+
+
+def helm(release: str | None, machine: str) -> Download:
+    url = f"https://get.helm.sh/helm-v{release or HELM_VERSION}-linux-{ARCHITECTURES.get(machine, machine)}.tar.gz"
+    return Download("helm", release or HELM_VERSION, url, f"{url}.sha256sum", BIN, archive=True)
 
 
 def published_digest(listing: str, download: Download) -> str:

@@ -33,7 +33,7 @@ def choose(result: Plan, options: Options, settings: ProxySettings, built_by_us:
     record = dict(stored or _DEFAULT)
     named = option(options, "proxy_components", components.names)
     if named is not None:
-        record.update(components=named, apiserver_has_its_own=False)
+        record.update(components=[each for each in named if each != components.INGRESS], apiserver_has_its_own=False)
     if options["proxy_expose_credentials"] is not None:
         record["expose_credentials"] = options["proxy_expose_credentials"]
     if record["components"]:

@@ -21,7 +21,7 @@ from ..._model.health import health
 from ..._model.health.facts import ClusterFacts
 
 
-def gather(kubectl: Kubectl | None) -> ClusterFacts:
+def gather(kubectl: Kubectl | None, label_names: list[str]) -> ClusterFacts:
     """This node's facts about its cluster. `kubectl` is None unless this is a control plane whose cluster answers."""
     is_member, listed = kubeadm.is_member(), node_objects.listed(kubectl, check=False) if kubectl else []
     return {
@@ -29,6 +29,7 @@ def gather(kubectl: Kubectl | None) -> ClusterFacts:
         "nodes": listed,
         "ready_nodes": [node for node in listed if node["is_ready"]],
         "pod_subnets": node_objects.pod_subnets(listed),
+        "node_labels": node_objects.labels_of_others(kubectl, label_names) if kubectl and label_names else {},
         "traffic": _traffic(kubectl, listed) if kubectl and listed else None,
         "disk_problems": [*disks.full(), *disks.unmounted()],
         "lost_data": disks.lost_data() if this_node.role() == "control_plane" else [],

@@ -17,6 +17,7 @@ from ..._host.system import commands, namespaces, timeouts
 from ..._model.base import addresses
 from ..._model.base.errors import SITE, PortsideError
 from ..._model.base.values import Json, dig, digest
+from ..._model.control_plane import floating
 from ..._model.health import health, pod_network
 from ..kube import evidence
 from . import node_health
@@ -24,6 +25,9 @@ from .cluster_reading import Reading
 
 # The cluster has said no on purpose, which is no sign of sickness.
 _DENIED = re.compile(r"\(Forbidden\)|denied the request|denied request")
+_FLOATING_ADVICE = (
+    f"It floats between the nodes whose Traefik is ready. See `journalctl -u {floating.INGRESS.unit}` there."
+)
 _CONFIG_MAPS = "/api/v1/namespaces/kube-system/configmaps"
 
 
@@ -143,6 +147,10 @@ def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool
         for address in health.internal_addresses(node)
     ]
 
+    if vip := dig(controller, "metadata", "annotations", traefik.VIP):
+        urls = {port: f"{scheme}://{addresses.join_host_port(vip, port)}/" for scheme, port in ports.items()}
+        asked = [(vip, port, url) for port, url in urls.items()] + asked
+
     with ThreadPoolExecutor(kubelet.ASKED_AT_ONCE) as pool:
         answers = [pool.submit(web.status, url) for *_, url in asked]
     for (name, port, url), answer in zip(asked, answers):
@@ -150,19 +158,24 @@ def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool
             cluster.answers[url] = answer.result()
         except PortsideError as error:
             if has_pod_network:
-                cluster.problems.append(f"Port {port} of {name} does not answer: {error}\n{_advice(controller, port)}")
+                advice = (
+                    _FLOATING_ADVICE if name == vip else _advice(controller, port, bool(cluster.workload("kube-proxy")))
+                )
+                cluster.problems.append(f"Port {port} of {name} does not answer: {error}\n{advice}")
             else:  # the ingress waits for a pod that it cannot reach
                 cluster.not_checked.append(f"{url}: it does not answer while the pods' traffic fails")
 
 
-def _advice(controller: Json, port: int) -> str:
+def _advice(controller: Json, port: int, has_kube_proxy: bool) -> str:
     if not controller:
         return f"The cluster has no ingress of ours. {SITE} installs it."
     if port not in traefik.host_ports(controller):
-        return "Check that no firewall drops it, and that kube-proxy runs there."
+        return "Check that no firewall drops it, and that kube-proxy, or what replaces it, runs there."
+    if not has_kube_proxy:
+        return "Check that no firewall drops it, and that what replaces kube-proxy maps host ports (docs/add-ons.md)."
     if unmapped := cni_files.without_port_mapping():
         return (
             f"The CNI has no port mapping, so it ignores the ingress's hostPort: {unmapped} lacks the portmap plugin. "
-            "Add that, or set portside_ingress_mode: node_port."
+            "Add that, as Cilium's cni.chainingMode does, or set portside_ingress_mode: node_port."
         )
     return "Check that no firewall drops it, and that the CNI there maps host ports with the portmap plugin."

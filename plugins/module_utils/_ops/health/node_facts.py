@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 from ..._addons.description import CNI
+from ..._host.control_plane import keepalived
 from ..._host.control_plane.keepalived import has_floating_address
 from ..._host.kube import key_pair
 from ..._host.kube.kubectl import Kubectl
@@ -15,6 +16,8 @@ from ..._host.system import commands, files, machine, network, processes, state,
 from ..._model.base import addresses, masking
 from ..._model.base.errors import PREFIX, PortsideError, as_variables, collecting, refuse
 from ..._model.base.values import Json, option
+from ..._model.control_plane import floating
+from ..._model.firewall.openings import KUBELET_PORT
 from ..._model.health.facts import Addresses, ReportedFacts
 from ..._model.ports import ports
 from ..kube import add_on
@@ -47,8 +50,9 @@ def plan(options: Options) -> Plan:
     answers = serving and (kubectl := Kubectl()).has_cluster and not kubectl.why_not_ready()
     resumed = ports.CLUSTER_PROGRAMS if this_node.is_joining_control_planes() else ()
     vip = option(options, "control_plane_vip", addresses.floating_address)
+    ingress_vip = option(options, "ingress_vip", addresses.floating_address)
     facts: ReportedFacts = {
-        **cluster_facts.gather(kubectl if answers else None),
+        **cluster_facts.gather(kubectl if answers else None, options["node_labels"]),
         "problems": problems,
         "time": now,
         "registered_name": kubeadm.node_name() if kubeadm.is_member() else None,
@@ -67,6 +71,10 @@ def plan(options: Options) -> Plan:
         "has_vip": has_floating_address(),
         "vip_answers": bool(
             vip and not has_floating_address() and not network.why_unreachable(vip, addresses.API_PORT)
+        ),
+        "ingress_vip": (shared := keepalived.address_of(floating.INGRESS)),
+        "ingress_vip_answers": bool(
+            ingress_vip and ingress_vip != shared and not network.why_unreachable(ingress_vip, KUBELET_PORT)
         ),
         "role": this_node.role(),
         "ca_cert_hash": kubeadm.ca_hash() if this_node.role() or this_node.is_joining_control_planes() else None,

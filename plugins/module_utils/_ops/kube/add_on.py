@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from ..._host.kube import records
@@ -22,8 +23,16 @@ def recorded(kubectl: Kubectl, place: str) -> Json:
     return dict(records.load(kubectl, records.ADD_ONS).get(place, {"name": None, "objects": []}))
 
 
-def converge(result: Plan, kubectl: Kubectl, place: str, name: str, wanted: list[Json], timeout: int | None) -> None:
-    """Apply the add-on's objects, and delete those that it no longer has.
+def converge(
+    result: Plan,
+    kubectl: Kubectl,
+    place: str,
+    name: str,
+    wanted: list[Json],
+    timeout: int | None,
+    plan_applying: Callable[[], None] | None = None,
+) -> None:
+    """Apply the add-on's objects, or have `plan_applying` do so, and delete those that it no longer has.
 
     Objects are on record before they are made and until they are gone, so a killed run loses none.
     """
@@ -36,7 +45,7 @@ def converge(result: Plan, kubectl: Kubectl, place: str, name: str, wanted: list
 
     if record != {"name": name, "objects": references}:
         result.then(partial(remember, references + dropped))
-    kube_apply.converge(result, kubectl, wanted, None)
+    (plan_applying or partial(kube_apply.converge, result, kubectl, wanted, None))()
     if timeout is not None:
         result.then(partial(waiting.until_ready, kubectl, wanted, timeout, is_add_on=True))
     if dropped:
@@ -52,12 +61,27 @@ def remove(result: Plan, kubectl: Kubectl, place: str, listed: list[Json], timeo
 
 def made_by_others(kubectl: Kubectl, live: list[Json]) -> list[Json]:
     """Those of the existing objects that somebody else has made, by the API server's record of who wrote each field."""
+    return [item for item in _with_writers(kubectl, live) if not _is_ours(item)]
+
+
+def written_only_by_us(kubectl: Kubectl, live: list[Json]) -> list[Json]:
+    """Those of the existing objects that we have applied, and in which nobody else has a field."""
+    return [
+        item for item in _with_writers(kubectl, live) if {each["manager"] for each in _writers(item)} == {"portside"}
+    ]
+
+
+def _with_writers(kubectl: Kubectl, live: list[Json]) -> list[Json]:
     asking = ("get", "--ignore-not-found", "--show-managed-fields", "--output=json")
-    return [item for item in parse(kubectl.on(map(objects.reference, live), *asking)) if not _is_ours(item)]
+    return parse(kubectl.on(map(objects.reference, live), *asking))
+
+
+def _writers(item: Json) -> list[Json]:
+    return [each for each in dig(item, "metadata", "managedFields", default=[]) if not each.get("subresource")]
 
 
 def _is_ours(item: Json) -> bool:
-    writers = [each for each in dig(item, "metadata", "managedFields", default=[]) if not each.get("subresource")]
+    writers = _writers(item)
     others = [each for each in writers if each.get("manager") != "portside"]
     # Every Traefik's class has the same name and controller, so we may have applied ours over another.
     field = CLASSES.get(item["kind"])

@@ -37,17 +37,31 @@ def plan(options: Options, name: str, load: Callable[[], list[Json]]) -> Plan:
     kubectl = Kubectl(options["kubeconfig"])
 
     def planner(result: Plan) -> None:
-        record = add_on.recorded(kubectl, CNI)
-        if record["name"] not in (None, name):
-            raise PortsideError(f"the CNI cannot change from {record['name']} to {name} on a running cluster.")
-        wanted = load()
-        _refuse_other_network(kubectl, record["objects"], wanted)
-        timeout = kube_apply.wait_seconds(options)
-        previous = _before_other_settings(result, kubectl, wanted) if record["name"] else []
-        with result.on_failure(partial(_roll_back, kubectl, previous, timeout)):
-            add_on.converge(result, kubectl, CNI, name, wanted, timeout)
+        refuse_other_add_on(kubectl, name)
+        converge(result, kubectl, name, load(), options)
 
     return kube_apply.once_there_is_a_cluster(kubectl, f"install the pod network ({name})", planner)
+
+
+def refuse_other_add_on(kubectl: Kubectl, name: str) -> None:
+    if (running := add_on.recorded(kubectl, CNI)["name"]) not in (None, name):
+        raise PortsideError(f"the CNI cannot change from {running} to {name} on a running cluster.")
+
+
+def converge(
+    result: Plan,
+    kubectl: Kubectl,
+    name: str,
+    wanted: list[Json],
+    options: Options,
+    plan_applying: Callable[[], None] | None = None,
+) -> None:
+    """Plan the pod network's objects. `plan_applying` is that of add_on.converge."""
+    record, timeout = add_on.recorded(kubectl, CNI), kube_apply.wait_seconds(options)
+    _refuse_other_network(kubectl, record["objects"], wanted)
+    previous = _before_other_settings(result, kubectl, wanted) if record["name"] else []
+    with result.on_failure(partial(_roll_back, kubectl, previous, timeout)):
+        add_on.converge(result, kubectl, CNI, name, wanted, timeout, plan_applying)
 
 
 def _before_other_settings(result: Plan, kubectl: Kubectl, wanted: list[Json]) -> list[Json]:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from ..._host.kube import manifest_files
+from ..._host.kube import kustomize, manifest_files
 from ..._host.kube.kubectl import APPLY, Kubectl, parse
 from ..._host.proxy import web
 from ..._host.system import commands
-from ..._model.base import limits, masking, urls
+from ..._model.base import addresses, limits, masking, urls
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.outcomes import Failure
 from ..._model.base.values import Json, dig, option
@@ -21,8 +21,10 @@ from ..._model.releases import versions
 from ..plan import Options, Plan
 from ..ports.kept_ports import KeptPorts
 from ..proxy import node_proxy
-from . import waiting
+from . import namespaces, waiting
 
+# The objects that exist, and the wanted ones of a kind that the server does not know.
+Observed = tuple[list[Json], list[Json]]
 _REVISION = ("metadata", "resourceVersion")
 _DRY_RUN = (*APPLY, "--dry-run=server")
 # What a dry run says about the object itself, as against something that the same run would create first.
@@ -34,24 +36,30 @@ _PASSING = re.compile(r'serviceaccount "default" not found|failed calling webhoo
 def plan(options: Options) -> Plan:
     def planner(result: Plan) -> None:
         wanted = read(options, node_proxy.for_one_call(options), options["recursive"])
-        if "://" not in (options["src"] or "://"):
+        if "://" not in (options["src"] or "://") and not options["kustomization"]:
             result.warnings += manifest_files.left_out(options["src"].strip(), options["recursive"])
+        if namespace and options["state"] == "absent":
+            wanted = namespaces.placed(kubectl, wanted, namespace)
+        else:
+            wanted = namespaces.plan_for(result, kubectl, wanted, namespace)
         result.warnings += objects.given_twice(wanted)
         (delete if options["state"] == "absent" else converge)(result, kubectl, wanted, wait_seconds(options))
 
-    kubectl = Kubectl(options["kubeconfig"])
+    kubectl, namespace = Kubectl(options["kubeconfig"]), option(options, "namespace", addresses.namespace)
     return once_there_is_a_cluster(kubectl, "apply the objects", planner)
 
 
 def read(source: Options, settings: ProxySettings, recursive: bool = False) -> list[Json]:
-    """The objects of a `src` or a `definition`."""
-    if source.get("src") is None:
+    """The objects of a `src`, a `definition`, or a `kustomization` that the controller has packed."""
+    if source.get("kustomization"):
+        wanted = kustomize.build_packed(source["kustomization"], settings)
+    elif source.get("src") is None:
         with about("definition"):
             wanted = objects.read(source.get("definition"))
     else:
         wanted = load(source["src"], settings, recursive=recursive)
     if not wanted:
-        raise PortsideError(f"{'definition' if source.get('src') is None else 'src'}: there is no object in it.")
+        raise PortsideError(f"{'src' if source.get('definition') is None else 'definition'}: there is no object in it.")
     return wanted
 
 
@@ -78,6 +86,8 @@ def load(source: str, settings: ProxySettings, digest: str | None = None, recurs
     """The objects in a file, a folder or at a URL."""
     source = source.strip()
     if "://" not in source:
+        if not digest and (folder := kustomize.folder_of(source)):
+            return kustomize.build(folder, settings)
         return manifest_files.read(source, recursive, digest)
     return manifest_files.parse(urls.public(source), web.fetch(source, settings, limits.MAX_BYTES), digest)
 
@@ -92,10 +102,12 @@ def load_release(title: str, source: str, options: Options) -> list[Json]:
         raise PortsideError(f"{title} is not published. {error}") from None
 
 
-def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | None) -> None:
+def converge(
+    result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | None, observed: Observed | None = None
+) -> None:
     """Apply the objects that would change, and wait for them unless `timeout` is None."""
     wanted, ports = objects.distinct(map(objects.for_apply, wanted)), KeptPorts(result, kubectl)
-    live, unknown = observe(kubectl, wanted)
+    live, unknown = observed or observe(kubectl, wanted)
     wanted = ports.filled_in(wanted, live)
     ports.report(wanted, are_applied=False)
     # Namespaces and definitions come first, as the other objects cannot exist without them.
@@ -111,7 +123,7 @@ def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | 
         result.not_checked.append(f"{objects.label(item)}: the cluster does not have this definition of its kind yet")
     deferred = {objects.identity(item) for item in waiting_for_kind} | ports.held_up
     for item in (each for each in rest if objects.identity(each) in deferred):
-        _report(result, item, "applied", after=objects.shown(item))
+        report(result, item, "applied", after=objects.shown(item))
     known = [item for item in rest if objects.identity(item) not in deferred]
     changing, recreated = _plan_with_recreation(result, kubectl, known, live, ports)
     changing_now = {objects.identity(item) for item in changing} | deferred
@@ -120,7 +132,7 @@ def converge(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | 
     result.then(partial(_apply, kubectl, changing_first))
     result.then(partial(waiting.until_ready, kubectl, definitions, 60))
     for item, twin in recreated:
-        _report(result, twin, "recreated", objects.shown(twin), objects.shown(item))
+        report(result, twin, "recreated", objects.shown(twin), objects.shown(item))
         result.then(partial(ports.recreate, item, twin))
     now = [item for item in rest if objects.identity(item) in changing_now]
     result.then(partial(ports.apply, now, partial(_apply, kubectl)))
@@ -133,14 +145,13 @@ def delete(result: Plan, kubectl: Kubectl, wanted: list[Json], timeout: int | No
     """Delete those of the objects that exist, the last one first."""
     live = observe(kubectl, objects.distinct(wanted))[0][::-1]
     for item in live:
-        _report(result, item, "deleted", before=objects.shown(item))
+        report(result, item, "deleted", before=objects.shown(item))
     waits = "--wait=false" if timeout is None else f"--timeout={timeout}s"
     references = [objects.reference(item) for item in live]
     result.then(partial(kubectl.on, references, "delete", "--ignore-not-found", waits, timeout=(timeout or 0) + 120))
 
 
-def observe(kubectl: Kubectl, wanted: list[Json]) -> tuple[list[Json], list[Json]]:
-    """The objects that exist, and the wanted ones of a kind that the server does not know."""
+def observe(kubectl: Kubectl, wanted: list[Json]) -> Observed:
     answer = kubectl.lookup(wanted, check=False)
     if answer.ok:
         return parse(answer), []
@@ -150,6 +161,14 @@ def observe(kubectl: Kubectl, wanted: list[Json]) -> tuple[list[Json], list[Json
     if not unknown:
         raise PortsideError(f"cannot read from the cluster at {kubectl.kubeconfig}: {answer.tail(1)}")
     return parse(kubectl.lookup(known)), unknown
+
+
+def try_on_server(result: Plan, kubectl: Kubectl, items: list[Json], *options: str) -> None:
+    """Refuse the objects if the API server's dry run finds fault with one of them itself."""
+    if not (answer := kubectl.on(items, *_DRY_RUN, *options, check=False)).ok:
+        if _INVALID.search(answer.stderr):
+            raise _refusal(answer, items)
+        result.not_checked.append("whether the API server accepts the new objects that depend on other new ones")
 
 
 def _plan_with_recreation(
@@ -172,19 +191,16 @@ def _plan_each(result: Plan, kubectl: Kubectl, wanted: list[Json], live: list[Js
     twins = objects.pair(wanted, live)
     new = [item for item, twin in zip(wanted, twins) if twin is None]
     existing = [(item, twin) for item, twin in zip(wanted, twins) if twin is not None]
-    if not (answer := kubectl.on(new, *_DRY_RUN, check=False)).ok:
-        if _INVALID.search(answer.stderr):
-            raise _refusal(answer, new)
-        result.not_checked.append("whether the API server accepts the new objects that depend on other new ones")
+    try_on_server(result, kubectl, new)
     versions = _dry_run(kubectl, existing)
     for item in new:
-        _report(result, item, "created", after=objects.shown(item))
+        report(result, item, "created", after=objects.shown(item))
     changing = list(new)
     for (item, _), (before, after) in zip(existing, versions):
         if objects.comparable(before) == objects.comparable(after):
-            _report(result, before, "unchanged")
+            report(result, before, "unchanged")
         else:
-            _report(result, before, "updated", objects.shown(before), objects.shown(after, before))
+            report(result, before, "updated", objects.shown(before), objects.shown(after, before))
             changing.append(item)
     return changing
 
@@ -219,7 +235,7 @@ def _refusal(answer: commands.Result, items: list[Json]) -> PortsideError:
     return PortsideError(f"The API server refuses: {masking.text(answer.tail(), masking.secrets_in(list(items)))}")
 
 
-def _report(result: Plan, item: Json, outcome: str, before: str = "", after: str = "") -> None:
+def report(result: Plan, item: Json, outcome: str, before: str = "", after: str = "") -> None:
     _, kind, name, namespace = objects.identity(item)
     entry = {"kind": kind, "name": name, "namespace": namespace or None, "result": outcome}
     result.returns.setdefault("objects", []).append(entry)

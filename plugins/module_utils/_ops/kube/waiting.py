@@ -8,7 +8,7 @@ from ..._host.kube.kubectl import Kubectl, parse
 from ..._host.system import commands, timeouts
 from ..._model.base import masking
 from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json
+from ..._model.base.values import Json, dig
 from ..._model.kube import objects, readiness
 from . import evidence
 
@@ -62,3 +62,27 @@ def until_ready(kubectl: Kubectl, items: list[Json], timeout: int, is_add_on: bo
     except PortsideError as error:
         message = "\n".join([str(error), *evidence.about(kubectl, remaining)])
         raise PortsideError(masking.text(message, masking.secrets_in(list(items)))) from None
+
+
+def replace_stuck_pods(kubectl: Kubectl, items: list[Json]) -> None:
+    """After a rollback, delete the StatefulSets' pods that are of the failed version and not ready.
+
+    Their controller waits for such a pod for ever, and never replaces it.
+    """
+    sets = [item for item in items if objects.group_kind(item) == ("apps", "StatefulSet")]
+
+    def unseen() -> str | None:
+        live = parse(kubectl.lookup(sets))
+        is_seen = all(dig(each, "status", "observedGeneration") == each["metadata"]["generation"] for each in live)
+        return None if is_seen else "its controller has not seen it yet"
+
+    commands.wait(unseen, _SECONDS_BETWEEN_POD_CHECKS)
+    for item in parse(kubectl.lookup(sets)):
+        wanted = dig(item, "status", "updateRevision")
+        stuck = [
+            pod
+            for pod in readiness.unready(evidence.pods_of(kubectl, item))
+            if dig(pod, "metadata", "labels", "controller-revision-hash") not in (wanted, None)
+            and pod["metadata"]["name"].rpartition("-")[0] == item["metadata"]["name"]
+        ]
+        kubectl.on(map(objects.reference, stuck), "delete", "--ignore-not-found", "--wait=false")

@@ -32,8 +32,8 @@ def plan(options: Options) -> Plan:
         if keepalived.has_floating_address():
             result.change("hand the floating address over", keepalived.stop)
     elif options["stage"] == "stay":
-        if keepalived.has_floating_address() and not systemd.is_active(floating.UNIT):
-            result.change(f"start {floating.UNIT}", partial(systemd.restart, floating.UNIT))
+        if keepalived.has_floating_address() and not systemd.is_active(floating.API.unit):
+            result.change(f"start {floating.API.unit}", partial(systemd.restart, floating.API.unit))
     else:
         result.then(partial(_await_return, options["since"], options["pods"]))
     return result

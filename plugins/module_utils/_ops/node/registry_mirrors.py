@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +24,14 @@ def converge(result: Plan, wanted: Mapping[str, list[str]]) -> None:
         if result.give_back(path):
             result.then(partial(files.prune, path.parent))
             result.then(partial(files.prune, FOLDER))
+
+
+def stored() -> dict[str, list[str]]:
+    """The mirrors that we have given containerd. A user who may not read them has none."""
+    with suppress(PermissionError):
+        texts = {path.parent.name: files.read(path) or "" for path in files.matching(FOLDER, "*/hosts.toml")}
+        return {registry: mirrors.in_hosts_file(text) for registry, text in texts.items() if units.is_ours(text)}
+    return {}
 
 
 def is_configured(registry: str) -> bool:

@@ -5,18 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from ..._host.helm import chart_sources
 from ..._host.kubeadm import kubeadm
 from ..._host.proxy import packages
 from ..._host.proxy.probe import Finding, Prober
 from ..._host.proxy.trust import dropped
 from ..._host.releases import programs
+from ..._host.system import commands, machine
 from ..._model.base import outcomes, urls
 from ..._model.base.errors import PortsideError, command
 from ..._model.base.values import Json
+from ..._model.helm import charts
+from ..._model.helm.charts import Chart
 from ..._model.proxy import mirrors, needs
 from ..._model.proxy.needs import SITE, Need
 from ..._model.proxy.proxy import ProxySettings
-from ..._model.releases import images
+from ..._model.releases import images, versions
 from ..node import containerd, existing_containerd, node_prepare, registry_mirrors
 from ..plan import Plan
 from . import node_proxy, trust
@@ -29,7 +33,8 @@ def needs_of(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]:
     """
     new_node = not kubeadm.is_member()
     manifests = [Need("manifest", (settings.mirrored(url),), pending=new_node) for url in wanted["urls"]]
-    return [*_downloads(wanted, settings, quick), *_packages(settings, quick), *_images(wanted, new_node), *manifests]
+    others = [*manifests, *_charts(wanted, settings, quick)]
+    return [*_downloads(wanted, settings, quick), *_packages(settings, quick), *_images(wanted, new_node), *others]
 
 
 def report(found: list[Need], settings: ProxySettings) -> Json:
@@ -90,6 +95,24 @@ def _downloads(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]
         pending = not programs.is_current(download, pinned)
         for url in listed[-1:] if quick else listed:
             found.append(Need(download.component, (settings.mirrored(url),), pending=pending))
+    return found
+
+
+def _charts(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]:
+    """The sites of helm and of the charts. Only a new cluster is sure to fetch them."""
+    found, is_new = [], not kubeadm.is_member()
+    if wanted.get("charts") and not (quick and commands.find("helm")):
+        download = versions.helm(wanted["versions"].get("helm"), machine.architecture())
+        url = download.url if "helm" in wanted["checksums"] else download.checksum_url
+        found.append(Need("helm", (settings.mirrored(url),), pending=is_new))
+    for chart in (Chart(**each) for each in wanted.get("charts", []) if not charts.is_local(each)):
+        if chart.chart.startswith(charts.OCI):
+            registry = mirrors.registry_name(chart.chart.split("/")[2])
+            roots = mirrors.api_roots(registry, wanted["registry_mirrors"])
+            found.append(Need("chart", tuple(f"{root}/" for root in roots), SITE, is_new))
+        else:
+            url = chart_sources.with_login(f"{chart.repo}/index.yaml" if chart.repo else chart.chart, chart, settings)
+            found.append(Need("chart", (settings.mirrored(url),), pending=is_new))
     return found
 
 

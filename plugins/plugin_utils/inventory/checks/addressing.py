@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from contextlib import suppress
 from ipaddress import ip_network
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ....module_utils._addons import registry
 from ....module_utils._model.base import addresses
 from ....module_utils._model.base.addresses import as_address, by_family, within
 from ....module_utils._model.base.errors import PREFIX
+from ....module_utils._model.control_plane import floating
 from ....module_utils._model.control_plane.flags import Flags
 from ....module_utils._model.kubeadm import address_plan
 from ....module_utils._model.proxy import proxy
@@ -17,6 +19,7 @@ from ..inventory import Inventory
 from ..problems import Problems, first_few
 
 _VIP, _ENDPOINT = f"{PREFIX}control_plane_vip", f"{PREFIX}control_plane_endpoint"
+_SHARED_BY = {"control_plane_vip": "control planes", "ingress_vip": "ingress's nodes"}
 _USUAL_MAX_PODS = 110
 
 
@@ -37,8 +40,10 @@ def check(inventory: Inventory, manager_flags: Flags) -> None:
     _check_endpoint(inventory, taken)
     urls = {(name, own[name]) for own in inventory.hosts.values() for name in ("http_proxy", "https_proxy")}
     proxies = sorted((name, proxy.parse(url).host) for name, url in urls if url)
-    if cluster["control_plane_vip"]:
-        _check_floating(inventory, taken, [host for _, host in proxies])
+    for name in filter(cluster.get, _SHARED_BY):
+        _check_floating(inventory, name, taken, [host for _, host in proxies])
+    if cluster["ingress_vip"] and cluster["ingress"] != "none":
+        _check_ingress_vip(inventory)
     for name, host in proxies:
         for network in _containing(taken, host):
             problems.warn(f"{network} contains {PREFIX}{name} {host}, which nodes may lose. Choose an unused network.")
@@ -180,25 +185,49 @@ def _check_endpoint(inventory: Inventory, taken: dict[str, str]) -> None:
         problems.warn(f"{_ENDPOINT} {host} is {owners[0]} itself, so the API fails with that host. Use {_VIP}.")
 
 
-def _check_floating(inventory: Inventory, taken: dict[str, str], proxy_hosts: list[str]) -> None:
-    """Refuse a floating address that is in use, or that lies outside the control planes' subnet."""
+def _check_floating(inventory: Inventory, setting: str, taken: dict[str, str], proxy_hosts: list[str]) -> None:
+    """Refuse a floating address that is in use, or that lies outside the subnet of the nodes that share it."""
     cluster, problems = inventory.cluster, inventory.problems
-    address = cluster["control_plane_vip"]
-    family, subject = addresses.family(address), f"{_VIP} {address}"
+    address, sharing = cluster[setting], _SHARED_BY[setting]
+    family, subject = addresses.family(address), f"{PREFIX}{setting} {address}"
     for host in _hosts_with(inventory, address):
         problems.add(f"{subject} is taken: it is this host's own address. Choose a free one.", host)
     if as_address(address) in map(as_address, proxy_hosts):
         problems.add(f"{subject} is taken: it is the proxy's address. Choose a free one.")
     for network in _containing(taken, address):
-        problems.add(f"{subject} is in {network}. Choose a free address beside the control planes' own.")
+        problems.add(f"{subject} is in {network}. Choose a free address beside the {sharing}' own.")
     if family not in by_family(cluster["service_cidr"]):
         problems.add(f"{subject} has an address family that {PREFIX}service_cidr does not have. Choose another.")
         return
-    own = {by_family(inventory.hosts[host]["node_address"]).get(family, "") for host in inventory.control_planes}
+    hosts = inventory.control_planes if setting == "control_plane_vip" else []
+    own = {by_family(inventory.hosts[host]["node_address"]).get(family, "") for host in hosts}
     places = {f"node_address {cidr}": [cidr] for cidr in sorted(own) if "/" in cidr}
     for name, cidrs in {**places, **({"node_cidrs": cluster["node_cidrs"]} if cluster["node_cidrs"] else {})}.items():
         around = [cidr for cidr in cidrs if within(address, [cidr])]
         if not around:
-            problems.add(f"{subject} is outside {PREFIX}{name}. It floats within the control planes' subnet.")
+            problems.add(f"{subject} is outside {PREFIX}{name}. It floats within the {sharing}' subnet.")
         elif all(addresses.is_edge(address, cidr) for cidr in around):
             problems.add(f"{subject} is the first or last address of {PREFIX}{name}. Choose a free one between them.")
+
+
+def _check_ingress_vip(inventory: Inventory) -> None:
+    """Refuse an address that the API's is in the way of, or on which kube-proxy would not answer."""
+    cluster, problems = inventory.cluster, inventory.problems
+    address, other = cluster["ingress_vip"], cluster["control_plane_vip"]
+    subject, endpoint = f"{PREFIX}ingress_vip {address}", cluster["control_plane_endpoint"]
+    if address in (other, endpoint and addresses.split_host_port(endpoint)[0]):
+        problems.add(f"{subject} is the API's address, which follows the API servers. Choose another free one.")
+    elif other and floating.router_id(other) == floating.router_id(address):
+        problems.add(f"{subject} has the same VRRP router ID as {_VIP}. Choose one that is no multiple of 255 away.")
+    mode, listed = (cluster["kube_proxy_config"].get(name) for name in ("mode", "nodePortAddresses"))
+    if cluster["ingress_mode"] == "node_port" and mode == "ipvs":
+        problems.add(
+            f"{subject}: in mode ipvs, kube-proxy is slow to notice a new address. Set {PREFIX}ingress_mode: host_port."
+        )
+    elif cluster["ingress_mode"] == "node_port" and (listed or mode == "nftables"):
+        with suppress(ValueError, TypeError):  # named elsewhere
+            if not within(address, [each for each in listed or [] if each != "primary"]):
+                problems.add(
+                    f"{subject} would have no node ports. Add its subnet to nodePortAddresses in "
+                    f"{PREFIX}kube_proxy_config, or set {PREFIX}ingress_mode: host_port."
+                )

@@ -1,4 +1,4 @@
-"""Check the objects of portside_manifests against the other settings. What a URL holds is known only on the node."""
+"""Check the objects of portside_manifests against the other settings. Only the node knows a URL's or a chart's."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from ....module_utils._model.base.errors import PREFIX
 from ....module_utils._model.base.values import Json, dig
 from ....module_utils._model.kube import objects
 from ....module_utils._model.ports import ports
+from .. import manifests
 from ..inventory import Inventory
 from . import networking
 
@@ -49,7 +50,7 @@ _NGINX = "nginx.ingress.kubernetes.io/"
 
 def check(inventory: Inventory) -> None:
     cluster, entries = inventory.cluster, inventory.objects["manifests"]
-    items = [item for entry in entries for item in entry.get("definition", [])]
+    items = manifests.known_objects(entries)
     refusals = [*_node_ports(inventory, items), *(each for item in items for each in _of_object(cluster, item))]
     warnings = [*objects.given_twice(items), *(each for item in items for each in _of_values(item))]
     warnings += [each for item in items for each in _second_network(cluster, item)]
@@ -83,10 +84,10 @@ def _of_object(cluster: Json, item: Json) -> Iterator[str]:
     if addresses.as_address(address) and not addresses.within(address, cluster["service_cidr"].split(",")):
         yield f"{name} has the clusterIP {address}, outside {PREFIX}service_cidr {cluster['service_cidr']}. Remove it."
     # With a node selector, the ingress may leave other nodes' ports free.
-    held = [] if cluster["ingress_node_selector"] else networking.public_ports(cluster)
     key = "containerPort" if dig(_pod(item), "hostNetwork") else "hostPort"
     for port in (port for each in _containers(item) for port in _mappings(each.get("ports"))):
-        if port.get(key) in held and port.get("protocol", "TCP") == "TCP":
+        held = networking.published(cluster, "udp" if port.get("protocol") == "UDP" else "tcp")
+        if port.get(key) in list(held) and port.get("protocol") != "SCTP" and not cluster["ingress_node_selector"]:
             yield (
                 f"{name} wants the host port {port[key]}, which the ingress has on every node. "
                 f"Choose another, or set {PREFIX}ingress: none."

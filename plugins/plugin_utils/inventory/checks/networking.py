@@ -11,7 +11,7 @@ from ....module_utils._addons.description import AddOn
 from ....module_utils._addons.gateway_api import description as gateway_api
 from ....module_utils._addons.traefik import manifest as traefik
 from ....module_utils._addons.traefik import options as ingress
-from ....module_utils._addons.traefik import pod_limits
+from ....module_utils._addons.traefik import pod_limits, services
 from ....module_utils._model.base import addresses
 from ....module_utils._model.base.errors import NEW_CLUSTER, PREFIX, as_variables
 from ....module_utils._model.base.values import Json, dig
@@ -19,6 +19,7 @@ from ....module_utils._model.health.facts import Facts, NodeFacts
 from ....module_utils._model.kubeadm import address_plan
 from ....module_utils._model.node import labels_and_taints
 from ....module_utils._model.ports import placeholders, ports
+from .. import manifests
 from ..inventory import Inventory
 from ..problems import Problems
 from ..settings import SETTINGS
@@ -27,8 +28,15 @@ _LEAST_IPV6_MTU = 1280
 
 
 def public_ports(cluster: Json) -> list[int]:
-    """The ingress's HTTP and HTTPS ports, or none without an ingress."""
-    return [cluster["ingress_http_port"], cluster["ingress_https_port"]] if cluster["ingress"] == "traefik" else []
+    """The numbers of all the ingress's ports. A node port has one number for both protocols."""
+    return list({**published(cluster, "tcp"), **published(cluster, "udp")})
+
+
+def published(cluster: Json, protocol: str) -> dict[int, str]:
+    """The ingress's ports of one protocol, each with its setting. HTTP and HTTPS come first."""
+    web = {cluster[name]: name for name in ("ingress_http_port", "ingress_https_port") if protocol == "tcp"}
+    name = f"ingress_{protocol}_services"
+    return {**web, **dict.fromkeys(map(int, cluster[name]), name)} if cluster["ingress"] == "traefik" else {}
 
 
 def default_range(cluster: Json) -> str:
@@ -53,9 +61,11 @@ def check(inventory: Inventory) -> None:
     _check_ports(cluster, problems)
     own = {name.removeprefix("ingress_"): value for name, value in cluster.items() if name.startswith("ingress_")}
     with problems.catching(), as_variables(f"{PREFIX}ingress_"):
-        ingress.settings({**own, "version": cluster["versions"]["traefik"]})
+        is_proxied = traefik.NAME in cluster["proxy_components"]
+        ingress.settings({**own, "version": cluster["versions"]["traefik"], "proxied": is_proxied})
     if cluster["ingress"] == "traefik":
         _check_ingress(inventory)
+        _check_further_ports(inventory)
     if cluster["ingress"] == "none":
         for name in own:
             if own[name] != SETTINGS[f"ingress_{name}"].default:
@@ -72,6 +82,8 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
     for sentence in address_plan.node_address_problems(cluster["pod_cidr"], cluster["service_cidr"], node_addresses):
         report(sentence)
     chosen = registry.chosen(cluster)
+    taken = {str(port): name for port, name in published(cluster, "tcp").items()}
+    taken |= {f"{port}/udp": name for port, name in published(cluster, "udp").items()}
     for host, own in facts.items():
         for address, network in zip(own["addresses"], own["networks"]):
             if cluster["node_cidrs"] and not addresses.within(address, cluster["node_cidrs"]):
@@ -81,11 +93,12 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
             problems.extend(_of_network(add_on, cluster, own, first), host=host)
         if shortage := ports.source_port_shortage(cluster["node_port_range"], **own["source_ports"]):
             problems.add(f"{PREFIX}node_port_range: {shortage}", host)
-        for name, port in zip(("http", "https"), public_ports(cluster)):
-            if (program := own["listeners"].get(str(port))) is not None and _takes_public_ports(inventory, host, own):
+        takes_ports = cluster["ingress_mode"] == traefik.NODE_PORT or runs_ingress(inventory, host, own, first)
+        for port, name in taken.items() if takes_ports else ():
+            if (program := own["listeners"].get(port)) is not None:
                 problems.add(
                     f"port {port} is in use by {program or 'another program'}, and the ingress would take its traffic. "
-                    f"Stop that program, or change {PREFIX}ingress_{name}_port.",
+                    f"Stop that program, or change {PREFIX}{name}.",
                     host,
                 )
 
@@ -123,10 +136,17 @@ def _ingress_node_ports(cluster: Json) -> list[int]:
 def _check_ingress(inventory: Inventory) -> None:
     """Refuse Traefik's flags that its pod cannot follow, and warn of a node selector that no host's labels match."""
     cluster, problems = inventory.cluster, inventory.problems
-    objects = [item for entry in inventory.objects["manifests"] for item in entry.get("definition", [])]
-    for sentence, is_sure in pod_limits.findings(
-        cluster["ingress_extra_args"], cluster["ingress_gateway_api"], objects
-    ):
+    objects = manifests.known_objects(inventory.objects["manifests"])
+    settings = traefik.Settings(
+        image="",
+        gateway_api=cluster["ingress_gateway_api"],
+        extra_args=cluster["ingress_extra_args"],
+        services=[
+            each for name in services.PROTOCOLS for each in services.listed(cluster[f"ingress_{name}_services"], name)
+        ],
+        is_proxied=traefik.NAME in cluster["proxy_components"],
+    )
+    for sentence, is_sure in pod_limits.findings(settings, objects):
         (problems.add if is_sure else problems.warn)(f"{PREFIX}ingress_extra_args: {sentence}")
     if cluster["ingress_gateway_api"] and (reason := gateway_api.too_old(cluster["versions"])):
         problems.add(f"{PREFIX}versions: {reason}")
@@ -137,6 +157,22 @@ def _check_ingress(inventory: Inventory) -> None:
             f"{PREFIX}ingress_node_selector matches no host's {PREFIX}node_labels, so the ingress may run nowhere. "
             f"Give a host {', '.join(f'{key}={value}' for key, value in wanted.items())}."
         )
+
+
+def _check_further_ports(inventory: Inventory) -> None:
+    """Refuse a public port that SSH or an add-on has."""
+    cluster = inventory.cluster
+    holders = {("tcp", str(port)): "SSH" for port in inventory.ssh_ports}
+    for each in registry.chosen(cluster):
+        holders |= dict.fromkeys(
+            [*each.ports_between_nodes, *(("tcp", str(port)) for port in each.health_ports)], each.title
+        )
+    for protocol in services.PROTOCOLS:
+        for port in cluster[f"ingress_{protocol}_services"]:
+            if holder := holders.get((protocol, port)):
+                inventory.problems.add(
+                    f"{PREFIX}ingress_{protocol}_services: {port} is the port of {holder}. Choose another."
+                )
 
 
 def _check_cni(cluster: Json, problems: Problems) -> None:
@@ -212,13 +248,10 @@ def _other_cni(wanted: str, own: NodeFacts, recorded: str | None) -> str | None:
     return None if is_possible else own["cni"] or f"the network in /etc/cni/net.d/{own['cni_file']}"
 
 
-def _takes_public_ports(inventory: Inventory, host: str, own: NodeFacts) -> bool:
-    """Whether the ingress takes its ports on this host.
-
-    A node port is taken on every node, and a host port where the selector matches the labels that we know.
-    """
+def runs_ingress(inventory: Inventory, host: str, own: NodeFacts, first: NodeFacts) -> bool:
+    """Whether the ingress's selector matches the labels that the host has or gets."""
     built_in = {"kubernetes.io/hostname": own["name"], "kubernetes.io/os": "linux"}
     role = {labels_and_taints.CONTROL_PLANE: ""} if host in inventory.control_planes else {}
-    labels = {**built_in, **inventory.hosts[host]["node_labels"], **role}
+    labels = {**built_in, **first["node_labels"].get(own["name"], {}), **inventory.hosts[host]["node_labels"], **role}
     selector: Json = inventory.cluster["ingress_node_selector"]
-    return inventory.cluster["ingress_mode"] == traefik.NODE_PORT or selector.items() <= labels.items()
+    return selector.items() <= labels.items()

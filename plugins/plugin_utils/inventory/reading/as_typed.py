@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from typing import Any
 
-from ....module_utils._model.base import scalars
+from ....module_utils._model.base import scalars, values
 from ....module_utils._model.base.errors import PortsideError
+from ....module_utils._model.kube import objects
 from .sources import Sources
 
 # Jinja has a class of the name `namespace`, and prints it where a text has {{ namespace }}.
@@ -38,7 +39,13 @@ def plain(value: Any) -> Any:
 def read(value: Any, sources: Sources, reading: scalars.Reading) -> Any:
     """Like `plain`, but each key and value that was typed without quotes means what `reading` says."""
 
+    # Among manifests, a chart is no object: in its values, the tag 1.10 must not become 1.1.
+    is_manifests = reading is scalars.as_kubectl
+    of_charts = {id(each) for each in values.items(value) if is_manifests and _is_chart(each)}
+
     def entry(item: Any, holder: object = None, key: object = None) -> Any:
+        if id(item) in of_charts:
+            return read(item, sources, scalars.with_numbers)
         if isinstance(item, Mapping):
             return {name_of(item, name): entry(inner, item, name) for name, inner in item.items()}
         if isinstance(item, (list, tuple, set)):
@@ -73,6 +80,10 @@ def read(value: Any, sources: Sources, reading: scalars.Reading) -> Any:
         return isinstance(found, bool) and reading is scalars.as_label
 
     return entry(value)
+
+
+def _is_chart(item: object) -> bool:
+    return isinstance(item, Mapping) and "chart" in item and not objects.is_object(item)
 
 
 def respelt(value: object, sources: Sources) -> Any:

@@ -1,0 +1,103 @@
+"""Bring a chart onto this host, through the proxy and the mirrors.
+
+helm pulls from a registry. A repository is ours to read: its index names archives on other hosts, which helm would
+not ask a mirror for, and it takes a password only on its command line or in a file of its own.
+"""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ..._model.base import limits, urls
+from ..._model.base.errors import PortsideError, about
+from ..._model.helm import charts, repository_index
+from ..._model.helm.charts import OCI, Chart
+from ..._model.proxy import mirrors
+from ..._model.proxy.proxy import ProxySettings
+from ..kube import packed_files
+from ..proxy import trust, web
+from ..system import files
+from .helm import Helm
+
+Mirrors = Mapping[str, list[str]]
+
+
+def fetch(helm: Helm, chart: Chart, settings: ProxySettings, registry_mirrors: Mirrors) -> str:
+    """The path of the chart's folder or archive, which lasts as long as `helm`."""
+    folder = Path(tempfile.mkdtemp(dir=helm.folder))
+    if chart.files:
+        packed_files.unpack(chart.files, folder)
+    elif chart.chart.startswith(OCI):
+        _pull(helm, chart, settings, registry_mirrors, folder)
+    elif not chart.repo:
+        _download(with_login(chart.chart, chart, settings), "", settings, folder)
+    else:
+        url, digest = _look_up(chart, settings)
+        if url.startswith(OCI):
+            # The repository's password is not the registry's.
+            moved = replace(chart, chart=charts.oci_reference(url)[0], username="", password="")
+            _pull(helm, moved, settings, registry_mirrors, folder)
+        else:
+            _download(with_login(web.next_url(f"{chart.repo}/", url), chart, settings), digest, settings, folder)
+    return str(files.contents(folder)[0])
+
+
+def with_login(url: str, chart: Chart, settings: ProxySettings) -> str:
+    """The URL with the chart's password, which goes neither to a mirror nor to another host than its own."""
+    is_own = urls.parse(url).origin == urls.parse(chart.repo or chart.chart).origin and settings.mirrored(url) == url
+    return urls.with_credentials(url, chart.username, chart.password) if is_own else url
+
+
+def _look_up(chart: Chart, settings: ProxySettings) -> tuple[str, str]:
+    url = f"{chart.repo}/index.yaml"
+    with tempfile.TemporaryFile() as index:
+        web.download(with_login(url, chart, settings), settings, index, repository_index.MAX_BYTES)
+        index.seek(0)
+        with about(urls.public(settings.mirrored(url))):
+            return repository_index.find(index, chart.chart, chart.version)
+
+
+def _download(url: str, digest: str, settings: ProxySettings, folder: Path) -> None:
+    with (folder / "chart.tgz").open("w+b") as archive:
+        web.download(url, settings, archive, limits.MAX_BYTES)
+        archive.seek(0)
+        if digest and digest != (found := files.sha256(archive).hex()):
+            source = urls.public(settings.mirrored(url))
+            raise PortsideError(f"checksum mismatch for {source}: it has {found}, but the index says {digest}.")
+
+
+def _pull(helm: Helm, chart: Chart, settings: ProxySettings, registry_mirrors: Mirrors, folder: Path) -> None:
+    """Pull from the first of the registry's mirrors that has the chart, or else from the registry."""
+    problems = []
+    for root, reference in _places(chart, registry_mirrors):
+        if not root.path.startswith("/v2"):
+            problems.append(f"helm cannot ask the mirror {root.site}{root.path}, whose path does not start with /v2.")
+            continue
+        login = {"auth": urls.basic_auth(root.username, root.password).removeprefix("Basic ")}
+        # Docker Hub's login is looked for under another name.
+        sites = (root.site, *(["https://index.docker.io/v1/"] if root.site.endswith(".docker.io") else []))
+        logins = json.dumps({"auths": dict.fromkeys(sites, login) if root.username else {}})
+        options = [f"--version={chart.version}"] * bool(chart.version) + ["--plain-http"] * (root.scheme == "http")
+        try:
+            with files.private(logins) as file, trust.environment(settings) as variables:
+                helm.run(
+                    "pull", reference, f"--destination={folder}", f"--registry-config={file}", *options, extra=variables
+                )
+            return
+        except PortsideError as error:
+            problems.append(f"{reference}, {settings.route(f'{root.scheme}://{root.site}')}: {error}")
+    raise PortsideError(*problems)
+
+
+def _places(chart: Chart, registry_mirrors: Mirrors) -> Iterator[tuple[urls.Url, str]]:
+    """The root of each API that may have the chart, with its credentials, and the chart's URL there."""
+    site, _, path = chart.chart.removeprefix(OCI).partition("/")
+    *listed, own = mirrors.api_roots(mirrors.registry_name(site), registry_mirrors)
+    # A registry on the loopback may speak either.
+    for url in (*listed, *dict.fromkeys([own.replace("http://", "https://"), own])):
+        root = urls.parse(url if url in listed else urls.with_credentials(url, chart.username, chart.password))
+        yield root, f"{OCI}{root.site}{root.path.removeprefix('/v2')}/{path}"

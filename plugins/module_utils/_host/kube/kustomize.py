@@ -1,0 +1,107 @@
+"""Folders for kustomize. The node's kubectl builds them, so the controller needs no program."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..._model.base import documents, limits, scalars, values
+from ..._model.base.errors import PortsideError, about
+from ..._model.base.values import Json
+from ..._model.kube import objects
+from ..._model.proxy.proxy import ProxySettings
+from ..proxy import trust
+from ..system import commands, files
+from . import packed_files
+
+_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+# The fields that name files. Those of the second kind configure a plugin, and may name further ones.
+_WITH_FILES = (
+    *("resources", "bases", "components", "crds", "configurations", "openapi", "replacements"),
+    *("patches", "patchesStrategicMerge", "patchesJson6902", "configMapGenerator", "secretGenerator"),
+)
+_WITH_PLUGINS = ("generators", "transformers", "validators")
+_WITH_FOLDERS = (*_WITH_FILES[:3], *_WITH_PLUGINS)
+
+
+def folder_of(name: str) -> Path | None:
+    """The folder to build, if this is one with a kustomization, or that file itself."""
+    path = Path(os.path.realpath(os.path.expanduser(name)))
+    folder = path.parent if path.name in _NAMES else path
+    return folder if _kustomization(folder) else None
+
+
+def pack(folder: Path, reader: packed_files.Reader) -> Json:
+    """The files that the folder's kustomization names, also in its bases, and its own path among them.
+
+    Not all of the folder, which may be the inventory's, with its vault and its backups.
+    """
+    found: dict[Path, None] = {}
+    _collect(folder, reader, found)
+    top = Path(os.path.commonpath([path.parent for path in found]))
+    return {"folder": str(folder.relative_to(top)), "files": packed_files.pack(found, top, reader)}
+
+
+def build_packed(packed: Json, settings: ProxySettings) -> list[Json]:
+    with files.scratch() as top:
+        packed_files.unpack(packed["files"], Path(top))
+        for path in (path for name in _NAMES for path in Path(top).rglob(name) if settings.download_mirrors):
+            files.edit(path, _mirrored(files.read(path) or "", settings))
+        try:
+            return build(Path(top, packed["folder"]), settings)
+        except PortsideError as error:
+            raise PortsideError(str(error).replace(f"{top}/", "").replace(top, ".")) from None
+
+
+def build(folder: Path, settings: ProxySettings) -> list[Json]:
+    with trust.environment(settings) as variables:
+        quiet = {"KUBERC": "off", "GIT_TERMINAL_PROMPT": "0"}
+        done = commands.run("kubectl", "kustomize", str(folder), timeout=600, environment={**variables, **quiet})
+    return objects.read(done.stdout)
+
+
+def _mirrored(text: str, settings: ProxySettings) -> str:
+    """A kustomization with its resources' URLs at their mirrors. Those in a label or a patch are the user's text."""
+    (document,) = documents.read(text, scalars.as_typed) or [{}]
+    for url in (each for name in _WITH_FOLDERS for each in _texts(document.get(name)) if re.match("https?://", each)):
+        text = re.sub(rf"(?<![\w=]){re.escape(url)}(?![\w./?&-])", settings.mirrored(url).replace("\\", r"\\"), text)
+    return text
+
+
+def _kustomization(folder: Path) -> Path | None:
+    return next((folder / name for name in _NAMES if os.path.isfile(folder / name)), None)
+
+
+def _collect(folder: Path, reader: packed_files.Reader, found: dict[Path, None]) -> None:
+    """Add the files of this folder's kustomization. kustomize names those that are missing."""
+
+    def named_in(value: object) -> list[Path]:
+        # A generator's file may be written as KEY=PATH.
+        names = [name for text in _texts(value) for name in (text, text.partition("=")[2]) if name and "\n" not in name]
+        return [Path(os.path.normpath(folder / name)) for name in names if not os.path.isabs(name)]
+
+    def parsed(path: Path) -> list[Json]:
+        with about(str(path)):
+            return documents.read(documents.decode(reader(path, limits.MAX_BYTES)), scalars.as_typed)
+
+    if (own := _kustomization(folder)) is None or own in found:
+        return
+    found[own] = None
+    for document in parsed(own):
+        for name in (*_WITH_FILES, *_WITH_PLUGINS):
+            for path in named_in(document.get(name)):
+                if os.path.isfile(path):
+                    further = named_in(parsed(path)) if name in _WITH_PLUGINS else []
+                    found.update(dict.fromkeys(filter(os.path.isfile, (path, *further))))
+                elif name in _WITH_FOLDERS:
+                    _collect(path, reader, found)
+
+
+def _texts(value: object) -> Iterator[str]:
+    for item in values.items(value):
+        if isinstance(item, dict):
+            yield from _texts(list(item.values()))
+        else:
+            yield str(item)
