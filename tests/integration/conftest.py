@@ -9,6 +9,7 @@ import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from tests.lab import layout, pki
+from tests.lab.shell import run
 from tests.support import servers
 
 SAMPLES = layout.PROJECT.parent / "shared/samples"
@@ -69,6 +70,15 @@ def site(tmp_path, ca, monkeypatch):
 
 
 @pytest.fixture
+def helm(kubeconfig, tmp_path):
+    """The real helm, as a user would run it."""
+    homes = [f"HELM_{name}_HOME={tmp_path}/helm" for name in ("CACHE", "CONFIG", "DATA")]
+    return lambda *words: run(
+        "env", *homes, f"KUBECACHEDIR={tmp_path}/helm", "helm", f"--kubeconfig={kubeconfig}", *words
+    )
+
+
+@pytest.fixture
 def sample():
     def read(name):
         if not (SAMPLES / name).exists():
@@ -86,6 +96,10 @@ def operate(kubeconfig):
         spec = importlib.import_module(f"ansible_collections.portside.k8s.plugins.modules.{module}").OPTIONS
         validated = ArgumentSpecValidator(spec).validate({"kubeconfig": kubeconfig, **options})
         assert not validated.error_messages
-        return planner(validated.validated_parameters).carry_out(check_mode=check, diff_mode=True)
+        plan = planner(validated.validated_parameters)
+        return {
+            **plan.carry_out(check_mode=check, diff_mode=True),
+            **({"warned": plan.warnings} if plan.warnings else {}),
+        }
 
     return call

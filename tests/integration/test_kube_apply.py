@@ -227,11 +227,10 @@ def test_a_folder_is_read_on_the_host_and_on_the_controller(apply, namespace, tm
     for name in ("b.yaml", "a.json", "c.yml", "d.txt", "below/e.yml"):
         (tmp_path / name).write_text(json.dumps(thing("ConfigMap", namespace, name=Path(name).stem)))
     assert [item["name"] for item in apply(src=str(tmp_path))["objects"]] == ["a", "b", "c"]
-    found = manifests.read_file(str(tmp_path), recursive=True)
+    found = manifests.read_file(str(tmp_path), recursive=True)["definition"]
     assert sorted(item["metadata"]["name"] for item in found) == ["a", "b", "c", "e"]
     (tmp_path / "kustomization.yaml").write_text("resources: [a.json]")
-    with pytest.raises(PortsideError, match="kubectl kustomize"):
-        apply(src=str(tmp_path))
+    assert [item["name"] for item in apply(src=str(tmp_path))["objects"]] == ["a"]
 
 
 def test_a_failure_carries_the_events_of_the_workload_and_no_secret(apply, core, namespace):

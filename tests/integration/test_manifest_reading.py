@@ -168,7 +168,10 @@ TWO = "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\napiVersion: v1\nkin
         (f"{HEAD}spec: !vault x", "encrypted as a whole"),
         (HEAD + "spec: {{ name }}", "this text is not templated"),
         (f"{HEAD}spec: .inf", "endless number"),
-        ("apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n", "kubectl kustomize"),
+        (
+            "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n",
+            "Name a folder that has it as kustomization.yaml",
+        ),
     ],
 )
 def test_what_would_be_lost_is_refused(text, message):
@@ -222,7 +225,11 @@ def test_each_file_of_a_folder_is_read_or_named(tmp_path):
 
 def test_a_kustomization_is_named_as_a_file_too(tmp_path):
     (tmp_path / "kustomization.yaml").write_text("resources: [a.yml]\n")
-    assert f"`kubectl kustomize {tmp_path}`" in said(read(manifests=[str(tmp_path / "kustomization.yaml")]))[0]
+    (tmp_path / "a.yml").write_text(HEAD)
+    by_file, by_folder = (read(manifests=[str(path)]) for path in (tmp_path / "kustomization.yaml", tmp_path))
+    assert said(by_file) == []
+    assert by_file.objects == by_folder.objects
+    assert sorted(by_file.objects["manifests"][0]["kustomization"]["files"]) == ["a.yml", "kustomization.yaml"]
 
 
 @pytest.mark.parametrize("is_vault", [False, True])

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from tests.lab import layout, pki, squid
+from tests.lab import registry as lab_registry
 from tests.lab.programs import TOOLS, WRAPPERS
 from tests.lab.shell import run, write
 from tests.support.playbooks import eventually
@@ -135,6 +136,18 @@ err_page_stylesheet {TOOLS}/etc/squid/errorpage.css
         credentials = {"proxy_username": layout.PROXY_USER, "proxy_password": layout.PROXY_PASSWORD}
         options = {"http_proxy": urls[0], "https_proxy": urls[1], **credentials}
         yield SimpleNamespace(ports=ports, options=options, requests=requests)
+
+
+@contextmanager
+def registry(folder, ca):
+    """Debian's docker-registry, with TLS and a password. Yields its port."""
+    port = free_port()
+    pki.issue(folder / "registry.crt", [SITE, "127.0.0.1"], ca)
+    write(folder / "users", lab_registry.accounts_file({layout.MIRROR_USER: layout.MIRROR_PASSWORD}))
+    tls = {"certificate": str(folder / "registry.crt"), "key": str(folder / "registry.key")}
+    write(folder / "config.yml", lab_registry.settings(f"127.0.0.1:{port}", folder / "data", folder / "users", tls=tls))
+    with process(folder / "registry.log", "docker-registry", "serve", folder / "config.yml", ready=listens(port)):
+        yield port
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors im
 
 DEFAULTS = {"version": "3.7.1", "mode": "host_port", "http_port": 80, "https_port": 443}
 DEFAULTS |= {"redirect_https": False, "gateway_api": False, "default_certificate": None}
+DEFAULTS |= {"tcp_services": None, "udp_services": None}
 PIECES = st.sampled_from([": ", "#", "'", '"', "$(POD)", "$$", "$", "{{ x }}", "\n", "\\", "=", "--", " ", "é", "0"])
 TEXT = st.lists(PIECES).map("".join) | st.text(st.characters(exclude_characters="\0", exclude_categories=["Cs"]))
 LABEL = st.from_regex(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,5}[A-Za-z0-9])?", fullmatch=True)

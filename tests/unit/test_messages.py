@@ -25,6 +25,7 @@ def test_node_facts_names_variables_only_where_it_reports_problems(monkeypatch):
         "node_address": "192.0.2.1",
         "kernel_modules": [],
         "sysctls": [],
+        "node_labels": [],
         "etcd_folder": "/none",
     }
     with pytest.raises(PortsideError, match=r"^node_address: 192\.0\.2\.1 matches no address"):

@@ -98,11 +98,11 @@ def test_missing_modules_bring_the_package_of_the_running_kernel(answer, is_inst
 def test_a_reset_leaves_the_folder_that_keepaliveds_rpm_owns(monkeypatch, tmp_path, rpm, stays):
     (folder := tmp_path / "keepalived").mkdir()
     (folder / "portside-check").touch()
-    monkeypatch.setattr(floating_address, "CHECK", str(folder / "portside-check"))
-    monkeypatch.setattr(floating_address, "CONFIGURATION", str(tmp_path / "none"))
+    monkeypatch.setattr(floating_address.Daemon, "check", str(folder / "portside-check"))
+    monkeypatch.setattr(floating_address.Daemon, "configuration", str(tmp_path / "none"))
     monkeypatch.setattr(systemd, "UNITS", tmp_path)
     monkeypatch.setattr(systemd, "reload", lambda: None)
     monkeypatch.setattr(commands, "find", lambda _: rpm)
-    floating_address.remove(result := Plan())
+    floating_address.remove(result := Plan(), floating_address.API)
     result.execute()
     assert folder.exists() == stays

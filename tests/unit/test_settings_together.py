@@ -334,7 +334,7 @@ WARNINGS = {
     ),
     "credentials for no pod": (
         {"proxy_expose_credentials": True},
-        "not used without portside_proxy_components",
+        "not used without a static pod in portside_proxy_components",
         {**PROXY, "proxy_components": "apiserver"},
     ),
     "a boolean for swap": ({"swap": False}, "the opposite of kubespray's kubelet_fail_swap_on", {"swap": "allow"}),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -64,9 +63,10 @@ def build(folder: Path, settings: ProxySettings) -> list[Json]:
 
 def _mirrored(text: str, settings: ProxySettings) -> str:
     """A kustomization with its resources' URLs at their mirrors. Those in a label or a patch are the user's text."""
-    (document,) = documents.read(text, scalars.as_typed) or [{}]
-    for url in (each for name in _WITH_FOLDERS for each in _texts(document.get(name)) if re.match("https?://", each)):
-        text = re.sub(rf"(?<![\w=]){re.escape(url)}(?![\w./?&-])", settings.mirrored(url).replace("\\", r"\\"), text)
+    for document in documents.read(text):
+        listed = {name: document[name] for name in _WITH_FOLDERS if document.get(name)}
+        if (mirrored := values.map_texts(settings.mirrored, listed)) != listed:
+            return documents.dump({**document, **mirrored})
     return text
 
 
