@@ -81,7 +81,7 @@ def test_what_a_repository_lacks_or_has_damaged_is_named(release, repository, si
     source = repository()
     with pytest.raises(PortsideError, match=r"no version 2\.0\.0 of shop\. It lists 1\.1\.0\+build\.2, 1\.0\.0"):
         release(**source, version="2.0.0")
-    with pytest.raises(PortsideError, match="no chart shopp. Did you mean shop"):
+    with pytest.raises(PortsideError, match=r"no chart shopp\. Did you mean shop"):
         release(**{**source, "chart": "shopp"}, version="1.0.0")
     site.pages["/stable/shop-1.0.0.tgz"] += b"x"
     with pytest.raises(PortsideError, match="checksum mismatch"):

@@ -66,7 +66,8 @@ spec:
           command: [sh, -c, 'echo "the hook has started"; {{ .Values.hook }}']
 {{ end }}
 """,
-    "more": "{{ range .Values.objects }}\n---\n{{ toYaml . }}\n{{ end }}\n{{ with .Values.fail }}{{ fail . }}{{ end }}\n",
+    "more": "{{ range .Values.objects }}\n---\n{{ toYaml . }}\n{{ end }}\n",
+    "refusal": "{{ with .Values.fail }}{{ fail . }}{{ end }}",
 }
 VALUES = "{greeting: hello, settings: {}, objects: [], web: false, kind: Deployment, tag: latest, delay: 0}"
 

@@ -1,4 +1,4 @@
-"""The ingress's floating address and its further ports. Each test starts from the cluster that the one before leaves."""
+"""The ingress's address and further ports. Each test starts from the cluster that the one before leaves."""
 
 import socket
 import time
@@ -118,15 +118,9 @@ def test_the_ports_come_back_when_the_holder_loses_power(capsys):
 
 def test_it_is_passed_on_before_a_drain():
     (holder,) = holders(NODES)
-    said = (
-        site(
-            **ON_WORKERS,
-            node_kubelet_config="{{ {'cpuManagerPolicy': 'static', 'reservedSystemCPUs': '0'} if inventory_hostname == '%s' else {} }}"
-            % holder,
-        )
-        .succeeded()
-        .text
-    )
+    needs_a_drain = {"cpuManagerPolicy": "static", "reservedSystemCPUs": "0"}
+    only_there = f"{{{{ {needs_a_drain} if inventory_hostname == '{holder}' else {{}} }}}}"
+    said = site(**ON_WORKERS, node_kubelet_config=only_there).succeeded().text
     assert said.index(f"{holder}: let another node hold {VIP}") < said.index(f"cordon {holder}")
     assert holders(NODES) == [{"w1": "w2", "w2": "w1"}[holder]]
     assert on(holder, "ls /run/portside-ingress-standby 2>/dev/null || true") == ""

@@ -25,7 +25,7 @@ _WAITS = {
     "etcd_maintenance": "each member of etcd (at most 15 min)",
     "cluster_nodes": "the nodes to get their pod subnets (at most {wait_timeout} s)",
     "kube_apply": "the objects to be ready (at most {wait_timeout} s)",
-    "manifests_entry": "{label} to be ready (at most {wait_timeout} s, and as long for each hook of a chart)",
+    "manifests_entry": "{label} to be ready (at most {wait_timeout} s)",
     "helm_release": "the release (at most {wait_timeout} s, and as long for each hook)",
     "cluster_verify": "the nodes and add-ons to be ready (at most {wait_timeout} s), then for the probes (150 s)",
     "node_health": "DNS and the pods of the next worker (at most {wait_timeout} s)",
