@@ -3,7 +3,7 @@
 all:
   vars:
     lab_nodes: [cp1, w1, w2]
-    lab_tests: [test_cluster.py, test_changes.py, test_rebuild.py]
+    lab_tests: [test_cluster.py, test_changes.py, test_application.py, test_rebuild.py]
     portside_no_proxy: >
       localhost, a.example.com, B.Example.com,,
       192.0.2.0/24, 10.0.0.10-10.0.0.50

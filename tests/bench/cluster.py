@@ -32,7 +32,7 @@ Figures = dict[str, float]
 
 
 @contextmanager
-def _fresh_lab(nodes: Sequence[str]) -> Iterator[None]:
+def fresh_lab(nodes: Sequence[str]) -> Iterator[None]:
     lab.down()
     try:
         lab.up(nodes)
@@ -63,7 +63,7 @@ def _tasks(output: str) -> int:
 def _ours(folder: Path) -> Figures:
     write(folder / "ping.yml", json.dumps(PING))
     write(folder / "judge.yml", json.dumps(JUDGE))
-    with _fresh_lab(THREE):
+    with fresh_lab(THREE):
         with memory.watching_modules() as peak:
             build, built = _play(folder, "portside.k8s.site")
         rerun, again = _play(folder, "portside.k8s.site")
@@ -90,14 +90,14 @@ def _by_hand(folder: Path) -> Figures:
     objects, here = folder / "traefik.json", Path(__file__).parent
     write(objects, "\n".join(map(json.dumps, traefik.objects(traefik.Settings(traefik.image(layout.TRAEFIK))))))
     key, addresses = str(pki.SSH_KEY), list(map(layout.address, THREE))
-    with _fresh_lab(THREE):
+    with fresh_lab(THREE):
         build, _ = _timed(str(here / "by-hand"), key, layout.KUBERNETES, images.etcd_tag(), str(objects), *addresses)
         flag, _ = _timed(str(here / "flag-by-hand"), key, addresses[0], f"--{FLAG}={VALUE}")
     return {"build_by_hand": build, "flag_by_hand": flag}
 
 
 def _six(folder: Path) -> Figures:
-    with _fresh_lab(SIX):
+    with fresh_lab(SIX):
         return {"build_6": _play(folder, "portside.k8s.site")[0]}
 
 

@@ -1,4 +1,4 @@
-"""`make bench`: site.yml against the same cluster built by hand, large inventories, a long no_proxy and a port list."""
+"""`make bench`: site.yml against a cluster built by hand, charts, large inventories, no_proxy and a port list."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import statistics
 import sys
 import timeit
 
-from tests.bench import cluster, port_list, validation
+from tests.bench import application, cluster, port_list, validation
 from tests.lab import layout
 from tests.lab.shell import LabError, write
 
@@ -35,7 +35,7 @@ def seconds_to_normalise(count: int) -> float:
 def main() -> None:
     # This comes first, while our own process is small: on Linux, a child inherits its parent's peak of memory.
     costs = validation.measure()
-    results = cluster.measure()
+    results = {**cluster.measure(), **application.measure()}
     measured = {"no_proxy": (seconds_to_normalise(5000), seconds_to_normalise(500))}
     figures = port_list.measure()
     measured["port_list_start"] = (figures["start_with"], figures["start_without"])

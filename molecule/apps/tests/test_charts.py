@@ -1,8 +1,7 @@
 """A chart's life. Each test starts from the cluster that the one before leaves."""
 
-import json
-
 import pytest
+import yaml
 
 from tests.integration.test_helm_release import CLAIM
 from tests.lab import layout
@@ -129,11 +128,9 @@ def test_a_dry_run_without_helm_is_true_and_installs_none(tmp_path):
 
 def test_what_nothing_serves_is_named_and_what_is_dropped_is_listed_and_pruned(tmp_path):
     service = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "outside"}}
-    write(
-        tmp_path / "base/objects.json",
-        json.dumps([CLAIM, {**service, "spec": {"type": "LoadBalancer", "ports": [{"port": 80}]}}]),
-    )
-    write(tmp_path / "base/kustomization.yaml", "resources: [objects.json]")
+    service["spec"] = {"type": "LoadBalancer", "ports": [{"port": 80}]}
+    write(tmp_path / "base/objects.yml", yaml.safe_dump_all([CLAIM, service]))
+    write(tmp_path / "base/kustomization.yaml", "resources: [objects.yml]")
     write(tmp_path / "live/kustomization.yaml", "resources: [../base]")
     entries = [shop(), FROM_REPOSITORY, {"src": str(tmp_path / "live"), "namespace": "blog"}]
     for run in (apply(*entries).succeeded(), site(manifests=[DEMO, *entries]).succeeded()):

@@ -50,8 +50,10 @@ def entries(value: object) -> list[Json]:
 def _entry(item: object) -> Json:
     if isinstance(item, str) and "\n" not in item.strip() and not item.lstrip().startswith("{"):
         return {"src": _source(values.line(item))}
-    if isinstance(item, str) and len(parsed := documents.read(item)) == 1 and not is_object(parsed[0]):
-        item = documents.read(item, scalars.with_numbers)[0] if "chart" in parsed[0] else parsed[0]
+    if isinstance(item, str):
+        text, item = item, documents.read(item)
+        if len(item) == 1 and not is_object(item[0]):
+            item = documents.read(text, scalars.with_numbers)[0] if "chart" in item[0] else item[0]
     if not isinstance(item, dict) or is_object(item):
         return {"definition": _not_empty(objects.read(item))}
     if "chart" in item:

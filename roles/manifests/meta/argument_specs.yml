@@ -2,9 +2,9 @@
 # Written by `make specs`, from the settings, the steps and tools/role_specs.py.
 argument_specs:
   main:
-    short_description: Apply portside_manifests
+    short_description: Apply portside_manifests, and give pods the proxy
     description:
-      - Apply portside_manifests.
+      - Apply portside_manifests, and give pods the proxy.
       - All settings are checked before a host changes. C(docs/settings.md) describes their forms.
     author: Portside maintainers
     options:

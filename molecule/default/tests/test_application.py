@@ -1,0 +1,21 @@
+"""The short form of the scenario `apps`. The reset in test_rebuild.py must remove what this leaves."""
+
+from tests.support.application import DEMO, VIP, helm, holders, push, shop
+from tests.support.cluster import NODES, curl, site
+from tests.support.playbooks import eventually
+
+SETTINGS = {"ingress_vip": VIP, "ingress_tcp_services": {5432: "shop/shop:80"}, "proxy_namespaces": ["shop"]}
+
+
+def test_a_chart_answers_on_the_floating_address_also_after_a_failed_upgrade_and_is_pruned(tmp_path):
+    def answers():
+        assert curl(f"http://{VIP}:5432/") == "first-greeting\n"
+
+    push(tmp_path, "1.0.0")
+    site(**SETTINGS, manifests=[DEMO, shop()]).succeeded()
+    eventually(answers, 20)
+    assert len(holders(NODES)) == 1
+    site("--tags=manifests", **SETTINGS, manifests=[DEMO, shop(tag="missing")]).failed_with("rolled back to revision 1")
+    answers()
+    assert "uninstall the release shop/shop" in site("--tags=manifests", **SETTINGS, prune=True).succeeded().text
+    assert helm("list", "--all-namespaces") == []
