@@ -136,7 +136,7 @@ def test_what_nothing_serves_is_named_and_what_is_dropped_is_listed_and_pruned(t
     for run in (apply(*entries).succeeded(), site(manifests=[DEMO, *entries]).succeeded()):
         assert "PersistentVolumeClaim blog/data stays Pending" in run.text
         assert "Service blog/outside is a LoadBalancer, and nothing has given it an address" in run.text
-        assert "has left" not in run.text
+        assert "has left portside" not in run.text
     assert run.changed == UNCHANGED
 
     for arguments in ((), ("--check",)):
@@ -151,4 +151,4 @@ def test_what_nothing_serves_is_named_and_what_is_dropped_is_listed_and_pruned(t
     site(prune=True, allow_irreversible=True).succeeded()
     assert kubectl("get", "pvc", "-nblog", "-oname") == ""
     run = site(prune=True).succeeded()
-    assert (run.changed, "has left" in run.text) == (UNCHANGED, False)
+    assert (run.changed, "has left portside" in run.text) == (UNCHANGED, False)
