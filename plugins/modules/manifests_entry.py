@@ -11,7 +11,7 @@ author: Portside maintainers (!UNKNOWN)
 description:
   - Does what M(portside.k8s.kube_apply) or M(portside.k8s.helm_release) does, and keeps a record of what it has made.
 options:
-  source:
+  manifest:
     description: The entry, with the content of each file that it names.
     type: raw
     required: true
@@ -53,7 +53,7 @@ from ..module_utils._module import DOWNLOAD_OPTIONS, HELM_OPTIONS, KUBECONFIG_OP
 from ..module_utils._ops.manifests import manifests_entry
 
 OPTIONS = {
-    "source": {"type": "raw", "required": True},
+    "manifest": {"type": "raw", "required": True},
     "label": {"type": "str", "required": True},
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,

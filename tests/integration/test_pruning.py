@@ -28,7 +28,7 @@ def converge(operate, kubectl):
     def call(*entries, check=False, **options):
         sources = manifests.with_objects(manifests.entries(list(entries)))
         results = [
-            operate("manifests_entry", manifests_entry.plan, check, source=each, label="x", wait_timeout=1)
+            operate("manifests_entry", manifests_entry.plan, check, manifest=each, label="x", wait_timeout=1)
             for each in sources
         ]
         applied = [each["applied"] for each in results]

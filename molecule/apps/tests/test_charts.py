@@ -45,6 +45,7 @@ def test_helm_and_the_chart_came_through_the_proxy_and_helm_lists_the_release():
     assert "https://registry.example.com/v2/charts/shop/blobs/" in fetched
     assert_greets("first-greeting")
     assert on("w1", "command -v helm || true") == ""
+    assert on("cp1", "find /root /tmp -name '*helm*' -o -name 'portside-*'") == ""
 
 
 def test_an_unchanged_run_and_its_dry_run_fetch_nothing():

@@ -170,7 +170,7 @@ def add_on(described: AddOn, context: StepContext, given: Json) -> Json:
 
 def manifests_entry(context: StepContext, given: Json) -> Json:
     entry = context.setting("manifests")[given["entry"]]
-    return {"source": manifests.with_objects([entry])[0], "label": manifests.labels([entry])[0]}
+    return {"manifest": manifests.with_objects([entry])[0], "label": manifests.labels([entry])[0]}
 
 
 def manifests_review(context: StepContext, given: Json) -> Json:

@@ -17,7 +17,7 @@ SENSITIVE = (
     *("config", "containerd_config", "control_plane_files", "definition", "src", "sources", "default_certificate"),
     *("args", "apiserver_args", "controller_manager_args", "scheduler_args", "etcd_args", "extra_args", "corefile"),
     *("init", "manifest_urls", "kubelet_config"),
-    *("source", "kustomization", "chart", "repo", "username", "password", "values", "files"),
+    *("manifest", "kustomization", "chart", "repo", "username", "password", "values", "files"),
 )
 PLACEHOLDER = "(sealed)"
 

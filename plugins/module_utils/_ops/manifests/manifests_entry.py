@@ -17,7 +17,7 @@ from . import ownership, unserved
 
 
 def plan(options: Options) -> Plan:
-    kubectl, entry = Kubectl(options["kubeconfig"]), options["source"]
+    kubectl, entry = Kubectl(options["kubeconfig"]), options["manifest"]
 
     def planner(result: Plan) -> None:
         with result.on_failure(partial(_explain, kubectl)):
