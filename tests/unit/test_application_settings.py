@@ -3,6 +3,7 @@
 import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
+from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import fetching
 from tests.support import charts
 from tests.support.inventories import effective_settings, plan, read, said, typed
 
@@ -152,3 +153,11 @@ def test_the_address_floats_between_the_ingresss_nodes_in_its_subnet():
     facts = {"cp1": {"ingress_vip": "192.0.2.9", "node_labels": {"w1": {"edge": "yes"}}}}
     found = plan(facts, ingress_vip="198.51.100.9", ingress_node_selector={"edge": "yes"})
     assert (found["ingress_floating"], found["ingress_not_floating"]) == (["w1"], ["cp1"])
+
+
+def test_without_kube_proxy_its_image_is_not_pulled_and_its_sysctls_are_free():
+    settings = {"cni": "none", "sysctls": {"net.netfilter.nf_conntrack_max": 1000000}}
+    assert "kube-proxy sets" in said(read(**settings))[0]
+    found = read(**settings, cluster_config={"proxy": {"disabled": True}})
+    assert said(found) == ("", "")
+    assert [each for each in fetching.node_images(found.cluster, True) if "proxy" in each] == []

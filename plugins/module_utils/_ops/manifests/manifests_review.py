@@ -80,7 +80,8 @@ def _obstacle(kubectl: Kubectl, item: Json, staying: dict[str, Json], options: O
     lacking = [name for name in permissions if not options[name]]
     if not lacking:
         return None
-    loss = f", and with it the data of {', '.join(map(objects.label, holders))}" if holders else ""
+    parts = ", ".join(objects.label(each) for each in holders if each is not item)
+    loss = f", and with it the data of {parts}" if parts else " with all that is in it" if holders else ""
     return f"To delete it{loss}, add -e {' -e '.join(f'{PREFIX}{name}=true' for name in lacking)}."
 
 

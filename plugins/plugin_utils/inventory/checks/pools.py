@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ....module_utils._model.base.errors import PREFIX
-from ....module_utils._model.base.values import Json, merged
+from ....module_utils._model.base.values import Json, dig, merged
 from ....module_utils._model.kubeadm import contradictions
 from ....module_utils._model.kubeadm.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT, KUBELET
 from ....module_utils._model.node import kernel_settings, kubelet_rules
@@ -35,8 +35,9 @@ def check(inventory: Inventory, tree: Json) -> None:
             found.add(
                 f"{PREFIX}swap is allow, and {PREFIX}node_kubelet_config has failSwapOn: true. Remove that field."
             )
-        overwritten = kernel_settings.overwritten(own["sysctls"], cluster["kube_proxy_config"])
-        found.extend(f"{PREFIX}sysctls: {each}" for each in overwritten)
+        if not dig(cluster["cluster_config"], "proxy", "disabled"):
+            overwritten = kernel_settings.overwritten(own["sysctls"], cluster["kube_proxy_config"])
+            found.extend(f"{PREFIX}sysctls: {each}" for each in overwritten)
         problems.take(found, hosts)
     for host in inventory.control_planes:
         if cluster["schedule_on_control_planes"] and CONTROL_PLANE_TAINT in inventory.hosts[host]["node_taints"]:
