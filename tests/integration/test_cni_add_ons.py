@@ -11,7 +11,6 @@ from ansible_collections.portside.k8s.plugins.module_utils._addons.calico import
 from ansible_collections.portside.k8s.plugins.module_utils._addons.flannel import operation as flannel_operation
 from ansible_collections.portside.k8s.plugins.module_utils._addons.manifests import operation as manifests_operation
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
 BOTH = "10.200.0.0/16,fd00:200::/56"
 
@@ -106,8 +105,7 @@ def test_another_mtu_and_backend_restart_flannel_and_are_taken_back(flannel, sam
 def test_ipv6_routes_that_host_gw_has_left_are_a_warning(flannel, sample, monkeypatch, gateway, is_direct):
     routes = {"default": "10.99.0.1", "fd00:200:0:1::/64": gateway}
     monkeypatch.setattr(flannel_operation.network, "routes", lambda _: routes)
-    monkeypatch.setattr(Plan, "carry_out", lambda plan, **_: plan.warnings)
-    warnings = flannel(sample("kube-flannel-release.yml"), pod_cidr=BOTH)
+    warnings = flannel(sample("kube-flannel-release.yml"), pod_cidr=BOTH, check=True).get("warned", [])
     assert ("keep the routes of host-gw" in " ".join(warnings)) == is_direct
 
 

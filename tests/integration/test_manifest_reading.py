@@ -227,7 +227,7 @@ def test_a_kustomization_is_named_as_a_file_too(tmp_path):
     (tmp_path / "kustomization.yaml").write_text("resources: [a.yml]\n")
     (tmp_path / "a.yml").write_text(HEAD)
     by_file, by_folder = (read(manifests=[str(path)]) for path in (tmp_path / "kustomization.yaml", tmp_path))
-    assert said(by_file) == []
+    assert said(by_file) == ("", "")
     assert by_file.objects == by_folder.objects
     assert sorted(by_file.objects["manifests"][0]["kustomization"]["files"]) == ["a.yml", "kustomization.yaml"]
 
