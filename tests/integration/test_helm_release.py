@@ -123,6 +123,8 @@ def test_an_install_whose_hook_fails_is_made_anew(release, history):
     ("values", "message"),
     [
         ({"fail": "private-word"}, r"execution error .*: \*{8}"),
+        ({"fail": "private"}, r"execution error .*: \*{8}"),
+        ({"raw": "*private2Word"}, r"unknown anchor '\*{8}'"),
         ({"web": True, "app": "private-word"}, "field is immutable"),
         ({"objects": [{**CLAIM, "spec": {"accessModes": ["private-word"]}}]}, "is invalid"),
     ],
@@ -131,7 +133,7 @@ def test_what_cannot_work_is_refused_before_any_change_and_without_its_value(rel
     release(values={"web": True}, wait=False)
     with pytest.raises(PortsideError, match=message) as error:
         release(True, values=values)
-    assert "private-word" not in str(error.value)
+    assert "private" not in str(error.value)
     assert history() == ["deployed"]
 
 
@@ -211,3 +213,42 @@ def test_the_login_environment_does_not_steer_helm(release, history, monkeypatch
         patch.setenv("HELM_KUBEAPISERVER", "https://127.0.0.1:1")
         release()
     assert history() == ["deployed"]
+
+
+def config(name):
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"a": "1"}}
+
+
+def test_a_rollback_deletes_no_volume_and_nothing_that_was_taken_over(release, operate, core, namespace):
+    operate("kube_apply", kube_apply.plan, definition=config("earlier"), namespace=namespace)
+    release()
+    values = {"web": True, "objects": [CLAIM, config("earlier"), config("new")]}
+    with pytest.raises(PortsideError, match=r"(?s)rolled back.*/data, ConfigMap \w+/earlier, which was not deleted"):
+        release(values=values)
+    claim = core.read_namespaced_persistent_volume_claim("data", namespace).metadata
+    assert (claim.deletion_timestamp, "helm.sh/resource-policy" in claim.annotations) == (None, False)
+    assert [each.metadata.name for each in core.list_namespaced_config_map(namespace).items] == ["earlier", "shop"]
+    assert release(values=values, wait=False)["changed"]
+
+
+def test_what_only_a_failed_install_had_is_deleted_by_the_next(release, chart, core, namespace):
+    hook = chart / "templates/hook.yaml"
+    hook.write_text(hook.read_text().replace("pre-install", "post-install"))
+    with pytest.raises(PortsideError, match="post-install"):
+        release(values={"hook": "true", "objects": [config("extra")]})
+    assert f"ConfigMap {namespace}/extra deleted" in release()["changes"]
+    assert [each.metadata.name for each in core.list_namespaced_config_map(namespace).items] == ["shop"]
+
+
+def test_a_folder_counts_with_its_hidden_files_and_without_the_ignored_ones(release, chart, core, namespace):
+    charts.write(chart / "files/.ssh/config", "Host *")
+    charts.write(chart / ".helmignore", "# logs\n*.log\n/build/\n")
+    item = {**config("ssh"), "data": {"a": '{{ .Files.Get "files/.ssh/config" }}'}}
+    charts.write(chart / "templates/ssh.yaml", json.dumps(item).replace('\\"', '"'))
+    release()
+    assert core.read_namespaced_config_map("ssh", namespace).data == {"a": "Host *"}
+    for ignored in ("files/run.log", "build/out"):
+        charts.write(chart / ignored, "x")
+    assert not release()["changed"]
+    with pytest.raises(PortsideError, match=r"has the version 1\.0\.0, not 9\.9\.9"):
+        release(version="9.9.9")

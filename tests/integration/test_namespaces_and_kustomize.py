@@ -127,3 +127,19 @@ def test_a_claim_a_load_balancer_and_an_autoscaler_are_named_until_something_ser
         assert warnings() == []
     finally:
         apply(definition=[*servers, service], namespace=namespace, state="absent", wait=False)
+
+
+def test_a_base_may_be_a_link(apply, overlay, namespace, tmp_path):
+    write(tmp_path / "shared/middle/kustomization.yaml", "resources: [../../base]")
+    (overlay / "linked").symlink_to(tmp_path / "shared/middle")
+    write(overlay / "kustomization.yaml", "resources: [linked]")
+    assert apply(src="k", **manifests.read_file(str(overlay)), namespace=namespace)["changes"] == [
+        f"ConfigMap {namespace}/one created"
+    ]
+
+
+def test_a_generators_mistake_shows_none_of_its_literals(apply, tmp_path):
+    write(tmp_path / "k/kustomization.yaml", "secretGenerator: [{name: s, literals: [DB=hush, oops]}]")
+    with pytest.raises(PortsideError, match="literal sources") as error:
+        apply(src=str(tmp_path / "k"))
+    assert "hush" not in str(error.value)

@@ -1,5 +1,7 @@
 """What leaves portside_manifests, against a real API server."""
 
+import json
+
 import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
@@ -172,3 +174,29 @@ def test_objects_may_move_into_a_chart_and_out_again_and_are_not_lost(converge, 
     assert converge(entry, **PRUNE)[1] == []
     assert f"ConfigMap {namespace}/shop would go with it" in converge(config("shop"), **PRUNE)[1][0]
     assert names(kubectl) == ["shop"]
+
+
+def test_an_object_that_moves_from_a_chart_into_an_earlier_entry_stays(converge, config, namespace, tmp_path, kubectl):
+    entry = {"chart": str(charts.folder(tmp_path / "shop")), "namespace": namespace}
+    converge({**entry, "values": {"objects": [config("moving"), config("going")]}})
+    assert f"ConfigMap {namespace}/moving deleted" not in converge(config("moving"), entry, **PRUNE)[0]
+    assert names(kubectl) == ["moving", "shop"]
+
+
+def test_a_definition_that_a_chart_brings_has_not_left(converge, config, namespace, tmp_path):
+    group, chart = f"{namespace}.example.com", charts.folder(tmp_path / "shop")
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}
+    spec = {"group": group, "scope": "Cluster", "names": {"kind": "Toy", "plural": "toys"}, "versions": [version]}
+    definition = {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"toys.{group}"},
+        "spec": spec,
+    }
+    charts.write(chart / "crds/toy.yaml", json.dumps(definition))
+    converge(definition, config("shop"))
+    for check in (True, False, False):
+        changes, warnings = converge(
+            {"chart": str(chart), "namespace": namespace}, check=check, **PRUNE, allow_irreversible=True
+        )
+        assert ([each for each in changes if "deleted" in each], warnings) == ([], [])

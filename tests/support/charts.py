@@ -67,6 +67,7 @@ spec:
 {{ end }}
 """,
     "more": "{{ range .Values.objects }}\n---\n{{ toYaml . }}\n{{ end }}\n",
+    "raw": "{{ with .Values.raw }}unquoted: {{ . }}{{ end }}",
     "refusal": "{{ with .Values.fail }}{{ fail . }}{{ end }}",
 }
 VALUES = "{greeting: hello, settings: {}, objects: [], web: false, kind: Deployment, tag: latest, delay: 0}"

@@ -85,7 +85,7 @@ manifests:
         ({"manifests": [{**SHOP, "password": "hush"}]}, "both username and password"),
         ({"manifests": [{"chart": "oci://me:hush@hush@r.example.com/shop:1.0.0"}]}, "Give username and password"),
         ({"manifests": [{**SHOP, "values": "missing.yml"}]}, "there is no file missing.yml"),
-        ({"manifests": [{**SHOP, "values": ["replicas=hush"]}]}, "values: expected YAML or JSON mappings"),
+        ({"manifests": [{**SHOP, "values": ["replicas=hush"]}]}, "values: expected a mapping, or the name of a file"),
         ({"manifests": [SHOP, {**SHOP, "version": "1.5.0"}]}, "2 entries are the release default/shop"),
         ({"manifests": ["oci://r.example.com/shop"]}, "is a chart"),
         ({"manifests": [{"src": "https://example.com/a.yml", "namspace": "a"}]}, "Did you mean namespace?"),
@@ -161,3 +161,10 @@ def test_without_kube_proxy_its_image_is_not_pulled_and_its_sysctls_are_free():
     found = read(**settings, cluster_config={"proxy": {"disabled": True}})
     assert said(found) == ("", "")
     assert [each for each in fetching.node_images(found.cluster, True) if "proxy" in each] == []
+
+
+def test_a_chart_in_a_list_that_arrives_as_text_is_read_as_typed_too():
+    found = read(manifests="- {chart: 'oci://r.example.com/shop:1.0.0', release: 0123, values: {tag: 1.10, axis: n}}")
+    assert [(each["release"], each["values"]) for each in found.objects["manifests"]] == [
+        ("0123", {"tag": "1.10", "axis": "n"})
+    ]

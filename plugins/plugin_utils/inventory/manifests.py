@@ -51,9 +51,7 @@ def _entry(item: object) -> Json:
     if isinstance(item, str) and "\n" not in item.strip() and not item.lstrip().startswith("{"):
         return {"src": _source(values.line(item))}
     if isinstance(item, str):
-        text, item = item, documents.read(item)
-        if len(item) == 1 and not is_object(item[0]):
-            item = documents.read(text, scalars.with_numbers)[0] if "chart" in item[0] else item[0]
+        item = parsed[0] if len(parsed := _parsed(item)) == 1 and isinstance(parsed[0], dict) else parsed
     if not isinstance(item, dict) or is_object(item):
         return {"definition": _not_empty(objects.read(item))}
     if "chart" in item:
@@ -73,12 +71,21 @@ def _entry(item: object) -> Json:
     return {**found, "namespace": namespace} if namespace else found
 
 
+def _parsed(text: str) -> list[Any]:
+    """The entries or objects in a text. A chart is read as typed, and all else as kubectl would."""
+    found = values.items(documents.parse(text))
+    if not any(map(charts.is_entry, found)):
+        return found
+    as_typed = values.items(documents.parse(text, scalars.with_numbers))
+    return [typed if charts.is_entry(typed) else item for item, typed in zip(found, as_typed)]
+
+
 def _as_list(value: object) -> list[Any]:
     """The setting as a list. INI, -e and Vault leave a list as text."""
     if not isinstance(value, str):
         return values.items(value)
     if re.match(r"\s*\[\s*\{|\s*- ", value):
-        return values.items(documents.parse(value))
+        return _parsed(value)
     names = re.split(r",?\s+|,(?=https?://)|(?<=\.yml),|(?<=\.yaml),|(?<=\.json),", value.strip())
     if all(re.match(r"https?://|[^:]*\.(ya?ml|json)$", name) for name in names) and names[0][0] != "[":
         return names

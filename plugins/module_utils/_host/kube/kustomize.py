@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..._model.base import documents, limits, scalars, values
 from ..._model.base.errors import PortsideError, about
+from ..._model.base.masking import MASK
 from ..._model.base.values import Json
 from ..._model.kube import objects
 from ..._model.proxy.proxy import ProxySettings
@@ -22,6 +24,8 @@ _WITH_FILES = (
     *("patches", "patchesStrategicMerge", "patchesJson6902", "configMapGenerator", "secretGenerator"),
 )
 _WITH_PLUGINS = ("generators", "transformers", "validators")
+# Its complaint about a generator repeats all of its literals, which may be a Secret's.
+_LITERALS = re.compile(r"(?s)(?<=literal sources ).*")
 _WITH_FOLDERS = (*_WITH_FILES[:3], *_WITH_PLUGINS)
 
 
@@ -38,14 +42,21 @@ def pack(folder: Path, reader: packed_files.Reader) -> Json:
     Not all of the folder, which may be the inventory's, with its vault and its backups.
     """
     found: dict[Path, None] = {}
-    _collect(folder, reader, found)
-    top = Path(os.path.commonpath([path.parent for path in found]))
-    return {"folder": str(folder.relative_to(top)), "files": packed_files.pack(found, top, reader)}
+    links: dict[Path, Path] = {}
+    _collect(folder, reader, found, links)
+    top = Path(os.path.commonpath([path.parent for path in (*found, *links)]))
+    return {
+        "folder": str(folder.relative_to(top)),
+        "files": packed_files.pack(found, top, reader),
+        "links": {str(link.relative_to(top)): str(target.relative_to(top)) for link, target in links.items()},
+    }
 
 
 def build_packed(packed: Json, settings: ProxySettings) -> list[Json]:
     with files.scratch() as top:
         packed_files.unpack(packed["files"], Path(top))
+        for link, target in packed["links"].items():
+            files.link(*(packed_files.inside(Path(top), each) for each in (link, target)))
         for path in (path for name in _NAMES for path in Path(top).rglob(name) if settings.download_mirrors):
             files.edit(path, _mirrored(files.read(path) or "", settings))
         try:
@@ -57,7 +68,11 @@ def build_packed(packed: Json, settings: ProxySettings) -> list[Json]:
 def build(folder: Path, settings: ProxySettings) -> list[Json]:
     with trust.environment(settings) as variables:
         quiet = {"KUBERC": "off", "GIT_TERMINAL_PROMPT": "0"}
-        done = commands.run("kubectl", "kustomize", str(folder), timeout=600, environment={**variables, **quiet})
+        done = commands.run(
+            "kubectl", "kustomize", str(folder), check=False, timeout=600, environment={**variables, **quiet}
+        )
+    if not done.ok:
+        raise PortsideError(f"`kubectl kustomize {folder}` failed: {_LITERALS.sub(MASK, done.tail())}")
     return objects.read(done.stdout)
 
 
@@ -74,8 +89,8 @@ def _kustomization(folder: Path) -> Path | None:
     return next((folder / name for name in _NAMES if os.path.isfile(folder / name)), None)
 
 
-def _collect(folder: Path, reader: packed_files.Reader, found: dict[Path, None]) -> None:
-    """Add the files of this folder's kustomization. kustomize names those that are missing."""
+def _collect(folder: Path, reader: packed_files.Reader, found: dict[Path, None], links: dict[Path, Path]) -> None:
+    """Add the files of this folder's kustomization, and the links to its bases. kustomize names a missing one."""
 
     def named_in(value: object) -> list[Path]:
         # A generator's file may be written as KEY=PATH.
@@ -95,8 +110,9 @@ def _collect(folder: Path, reader: packed_files.Reader, found: dict[Path, None])
                 if os.path.isfile(path):
                     further = named_in(parsed(path)) if name in _WITH_PLUGINS else []
                     found.update(dict.fromkeys(filter(os.path.isfile, (path, *further))))
-                elif name in _WITH_FOLDERS:
-                    _collect(path, reader, found)
+                elif name in _WITH_FOLDERS and _kustomization(base := Path(os.path.realpath(path))):
+                    links.update({path: base} if base != path else {})
+                    _collect(base, reader, found, links)
 
 
 def _texts(value: object) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import fnmatch
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -47,14 +48,38 @@ def of_chart(name: str, reader: Reader = as_stored) -> dict[str, str]:
 
 def unpack(packed: Mapping[str, str], folder: Path) -> None:
     for name, content in packed.items():
-        if not (path := Path(os.path.normpath(folder / name))).is_relative_to(folder):
-            raise PortsideError(f"{name} is no path inside a folder.")
+        path = inside(folder, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(base64.b64decode(content))
 
 
+def inside(folder: Path, name: str) -> Path:
+    if not (path := Path(os.path.normpath(folder / name))).is_relative_to(folder):
+        raise PortsideError(f"{name} is no path inside a folder.")
+    return path
+
+
 def _below(top: Path) -> Iterator[Path]:
-    """The files in a chart's folder, also behind links, as helm reads it. Hidden folders are those of other tools."""
+    """The files in a chart's folder, also behind links. helm has the last word on those that it ignores."""
+    rules = [line.strip() for line in (files.read(top / ".helmignore") or "").splitlines()]
+    patterns = [] if any(rule.startswith("!") for rule in rules) else [rule for rule in rules if rule[:1] not in "#"]
+
+    def is_wanted(path: Path) -> bool:
+        parts = path.relative_to(top).parts
+        return parts == (".helmignore",) or not any(
+            _matches(each, parts, path.is_dir()) for each in (".git", *patterns)
+        )
+
     for folder, inner, names in os.walk(top, followlinks=True):
-        inner[:] = sorted(each for each in inner if not each.startswith("."))
-        yield from filter(Path.is_file, (Path(folder, each) for each in sorted(names)))
+        inner[:] = sorted(each for each in inner if is_wanted(Path(folder, each)))
+        yield from (
+            path for path in (Path(folder, each) for each in sorted(names)) if path.is_file() and is_wanted(path)
+        )
+
+
+def _matches(pattern: str, parts: tuple[str, ...], is_folder: bool) -> bool:
+    """Whether a line of .helmignore is for this path. One with no slash in it is for a name at any depth."""
+    wanted = pattern.strip("/").split("/")
+    compared = parts if "/" in pattern.rstrip("/") else parts[-1:]
+    is_alike = len(compared) == len(wanted) and all(map(fnmatch.fnmatchcase, compared, wanted))
+    return is_alike and (is_folder or not pattern.endswith("/"))

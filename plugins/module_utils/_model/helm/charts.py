@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from ..base import addresses, documents, scalars, urls, values
 from ..base.errors import PortsideError, about
 from ..base.values import Json, option, required
+from ..kube import objects
 
 KEYS = ("chart", "repo", "version", "release", "namespace", "values", "username", "password")
 OCI = "oci://"
@@ -42,7 +43,7 @@ class Chart:
     @property
     def digest(self) -> str:
         """Changes with all that decides what the release is made of. A folder may move."""
-        source = self.files or [self.chart, self.repo, self.version.removeprefix("v")]
+        source = [self.files or self.chart, self.repo, self.version.removeprefix("v")]
         return values.digest(json.dumps([source, self.values], sort_keys=True), 32)
 
 
@@ -63,6 +64,11 @@ def entry(given: Mapping[str, Any]) -> Json:
     with about("release"):
         found["release"] = release_name(given.get("release") or by_chart)
     return {**found, "namespace": option(given, "namespace", addresses.namespace) or "default"}
+
+
+def is_entry(item: object) -> bool:
+    """Whether an entry of the manifests is a chart."""
+    return isinstance(item, Mapping) and "chart" in item and not objects.is_object(item)
 
 
 def is_local(parsed: Mapping[str, Any]) -> bool:
@@ -89,6 +95,8 @@ def merged_values(parts: object, reading: scalars.Reading = scalars.with_numbers
     for part in values.items(parts):
         if is_values_file(part):
             raise PortsideError(f"there is no file {part} on the controller.")
+        if isinstance(part, str) and not all(isinstance(each, (dict, type(None))) for each in documents.parse(part)):
+            raise PortsideError("expected a mapping, or the name of a file that ends in .yml, .yaml or .json.")
         for document in documents.read(part, reading):
             found = values.merged(found, document)
     return found

@@ -12,6 +12,7 @@ from ..base.values import Json
 
 # A shorter number is a port or a count, and is all over any message.
 _FEWEST_DIGITS = 6
+_WORD = re.compile(r"[A-Za-z0-9]{6,}")
 
 
 def diff(old: Json, new: Json) -> tuple[str, str]:
@@ -30,7 +31,11 @@ def masked(message: str, given: Json, names: Collection[str]) -> str:
     encoded = {base64.b64encode(each.encode(errors="replace")).decode() for each in texts if len(each) > 3}
     # helm cuts a long value short where it quotes a line of the rendered text.
     message = re.sub(r"(?<=cannot unmarshal !!str `)[^`]*", MASK, message)
-    return masking.text(message, texts | encoded)
+    message = masking.text(message, texts | encoded)
+    # A parser quotes the word that it stumbles on. One with a digit or an inner capital is not the message's own.
+    words = {word for each in texts for word in _WORD.findall(each) if word == each or re.search(r".[A-Z]|[0-9]", word)}
+    words -= set(names)
+    return _WORD.sub(lambda found: MASK if found[0] in words else found[0], message)
 
 
 def _texts(value: object) -> Iterator[str]:

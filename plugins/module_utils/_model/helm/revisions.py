@@ -6,6 +6,7 @@ none of ours counts by being there: each is compared with the revision that has 
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -20,6 +21,8 @@ from ..kube import objects
 INPUTS, TRIED, READY = (f"portside.k8s/{name}" for name in ("inputs", "tried", "ready"))
 # helm's own, on each object of a release.
 _OWNER = ("meta.helm.sh/release-name", "meta.helm.sh/release-namespace")
+POLICY = "helm.sh/resource-policy"
+_NAME_OF_DEFINITION = re.compile(r"""name["']?: *["']?([a-z0-9-]+(?:\.[a-z0-9-]+){2,})""")
 # Stands for a release in a list of objects.
 _API_VERSION, KIND = "helm.sh/v3", "Release"
 
@@ -82,6 +85,13 @@ class Revision:
         texts = re.split(r"(?m)^---$", self.record.get("manifest") or "")
         return _objects([each for each in texts if with_definitions or f"\nkind: {objects.DEFINITION}\n" not in each])
 
+    def definitions(self) -> list[Json]:
+        """A reference to each definition in the chart's own crds/, and maybe more: a search is quicker than parsing."""
+        shipped = [each for each in dig(self.record, "chart", "files", default=[]) if each["name"].startswith("crds/")]
+        texts = (base64.b64decode(each.get("data") or "").decode(errors="replace") for each in shipped)
+        names = {name for text in texts for name in _NAME_OF_DEFINITION.findall(text)}
+        return [objects.named("apiextensions.k8s.io/v1", objects.DEFINITION, name) for name in sorted(names)]
+
     def hooks(self) -> list[Json]:
         return _objects([each["manifest"] for each in self.record.get("hooks") or []])
 
@@ -105,6 +115,24 @@ def installed(history: Sequence[Revision]) -> Revision | None:
     return history[-1] if history and history[-1].status != "uninstalled" else None
 
 
+def needs_install(history: Sequence[Revision]) -> bool:
+    """Also after an install that has failed, so that the chart's hooks for an install run."""
+    return installed(history) is None or not any(each.was_deployed for each in history)
+
+
+def since_deployed(history: Sequence[Revision]) -> list[Revision]:
+    """The revisions whose objects may be in the cluster: the last that was deployed, and all after it."""
+    found: list[Revision] = []
+    for each in history:
+        found = [] if each.status == "uninstalled" else [each] if each.was_deployed else [*found, each]
+    return found
+
+
+def as_file(definitions: str) -> Json:
+    """A text of definitions, as a revision has a file of its chart."""
+    return {"name": "crds/all.yaml", "data": base64.b64encode(definitions.encode()).decode()}
+
+
 def owner_of(item: Json) -> tuple[str, ...] | None:
     """The name and the namespace of the release that a live object belongs to."""
     found = tuple(dig(item, "metadata", "annotations", name) for name in _OWNER)
@@ -113,7 +141,7 @@ def owner_of(item: Json) -> tuple[str, ...] | None:
 
 def is_kept(item: Json) -> bool:
     """Whether helm leaves the object in the cluster when its release drops it."""
-    return str(dig(item, "metadata", "annotations", "helm.sh/resource-policy")).strip().lower() == "keep"
+    return str(dig(item, "metadata", "annotations", POLICY)).strip().lower() == "keep"
 
 
 def _objects(texts: list[str]) -> list[Json]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from ..base.errors import PortsideError, remove_node_command
 from ..base.values import Json, dig
@@ -47,6 +48,13 @@ def pending(item: Json, silent_nodes: int = 0) -> str | None:
     if phase == "Succeeded" or condition(item, name).get("status") == "True" or dig(item, "spec", "suspend"):
         return None
     return f"not {name}. {condition(item, name).get('message', '')}".strip()
+
+
+def are_ready(live: Iterable[Json]) -> bool:
+    """Whether none of these objects has anything to wait for, and none has failed."""
+    with suppress(PortsideError):
+        return not any(map(pending, filter(is_awaited, live)))
+    return False
 
 
 def pod_selector(item: Json) -> list[str] | None:

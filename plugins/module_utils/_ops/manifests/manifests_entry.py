@@ -46,7 +46,7 @@ def _plan_objects(result: Plan, kubectl: Kubectl, entry: Json, options: Options)
 
 
 def _plan_release(kubectl: Kubectl, release: Release, result: Plan) -> None:
-    result.returns["applied"] = [release.reference, *map(objects.reference, release.objects)]
+    result.returns["applied"] = release.references
     converge_release(result, kubectl, release)
 
 
@@ -56,9 +56,12 @@ def converge_release(result: Plan, kubectl: Kubectl, release: Release) -> None:
     ours = ownership.before_applying(result, kubectl, [release.reference], live)
     if release.needs_helm and live:  # an install that has failed starts anew
         result.then(partial(ownership.expect_new, kubectl, ours))
-    release.converge(result)
+    record = ownership.recorded(kubectl) if release.needs_helm else {}
+    release.converge(result, list(record.values()))
     if release.needs_helm:
         result.then(partial(ownership.after_applying, kubectl, ours))
+        # What it has taken over is on the release's account from now on.
+        result.then(partial(ownership.forget, kubectl, record.keys() & set(map(ownership.key_of, release.objects))))
 
 
 def _explain(kubectl: Kubectl, error: PortsideError) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ....module_utils._model.base import scalars, values
 from ....module_utils._model.base.errors import PortsideError
-from ....module_utils._model.kube import objects
+from ....module_utils._model.helm import charts
 from .sources import Sources
 
 # Jinja has a class of the name `namespace`, and prints it where a text has {{ namespace }}.
@@ -41,7 +41,7 @@ def read(value: Any, sources: Sources, reading: scalars.Reading) -> Any:
 
     # Among manifests, a chart is no object: in its values, the tag 1.10 must not become 1.1.
     is_manifests = reading is scalars.as_kubectl
-    of_charts = {id(each) for each in values.items(value) if is_manifests and _is_chart(each)}
+    of_charts = {id(each) for each in values.items(value) if is_manifests and charts.is_entry(each)}
 
     def entry(item: Any, holder: object = None, key: object = None) -> Any:
         if id(item) in of_charts:
@@ -80,10 +80,6 @@ def read(value: Any, sources: Sources, reading: scalars.Reading) -> Any:
         return isinstance(found, bool) and reading is scalars.as_label
 
     return entry(value)
-
-
-def _is_chart(item: object) -> bool:
-    return isinstance(item, Mapping) and "chart" in item and not objects.is_object(item)
 
 
 def respelt(value: object, sources: Sources) -> Any:
