@@ -6,6 +6,7 @@ all:
     lab_tests: [test_upgrade.py]
     portside_kubernetes_version: 1.33.4
     portside_control_plane_vip: 10.99.0.100
+    portside_ingress_vip: 10.99.0.101
     portside_node_port_range: 29900-29950,30000-32767
     portside_proxy_components: [apiserver]
     portside_proxy_expose_credentials: true

@@ -5,7 +5,7 @@ import time
 
 from tests.support.application import VIP, holders
 from tests.support.cluster import NODES, assert_ingress_answers, curl, kubectl, labctl, on, run, site
-from tests.support.life import polling, report
+from tests.support.life import polling, report, restarting
 from tests.support.playbooks import eventually
 
 WEB, DATABASE = f"http://{VIP}/", f"http://{VIP}:5432/"
@@ -126,8 +126,18 @@ def test_it_is_passed_on_before_a_drain():
     assert on(holder, "ls /run/portside-ingress-standby 2>/dev/null || true") == ""
 
 
-def test_a_dead_address_fails_the_health_check_and_is_repaired():
+def test_it_stays_up_while_its_holder_reboots(capsys):
     site(**ON_WORKERS).succeeded()
+    (holder,) = holders(NODES)
+    move_the_pods_away_from(holder)
+    with polling(WEB) as web, restarting(holder) as order:
+        run("playbooks/reboot.yml", "--limit", holder, **ON_WORKERS).succeeded()
+    report(capsys, f"a reboot of the holder: the longest gap is {web.gap:.1f} s")
+    assert (order, len(holders(NODES))) == ([holder], 1)
+    assert web.gap < 3
+
+
+def test_a_dead_address_fails_the_health_check_and_is_repaired():
     for host in ("w1", "w2"):
         on(host, "systemctl stop portside-ingress-vip")
     run("playbooks/verify.yml", **ON_WORKERS).failed_with(f"Port 80 of {VIP} does not answer")
@@ -145,7 +155,7 @@ def test_node_port_mode_has_the_same_ports_and_a_service_cannot_have_one():
     assert_all_ports_answer()
 
 
-def test_the_holder_is_removed_and_then_the_address():
+def test_a_node_is_removed_and_then_the_address():
     run("playbooks/remove_node.yml", remove_nodes="w2", confirm=True).succeeded()
     assert on("w2", "find /etc /usr/local /usr/libexec /run -iname '*portside*'; pgrep keepalived || true") == ""
     assert_all_ports_answer()

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tests.support import application
 from tests.support.cluster import ARTIFACTS, NODES, PROXY_URL, command, kubectl, modules, on, run, site
 from tests.support.ports import assert_answers
 
@@ -58,6 +59,20 @@ def test_vrrp_passes_once_there_is_a_floating_address():
         first, second = modules(host, ("node_prepare", options), ("node_prepare", options))
         assert (first["changed"], second["changes"]) == (True, [])
         assert hears(host)
+
+
+def test_the_ingresss_address_and_further_ports_pass_both_firewalls():
+    further = {
+        "ingress_tcp_services": {5432: "default/hello:80"},
+        "ingress_udp_services": {5353: "kube-system/kube-dns:53"},
+    }
+    site(ingress_http_port=8000, node_port_range="10000-32767", ingress_vip=application.VIP, **further).succeeded()
+    for host in NODES:
+        assert_answers(5432, host)
+        assert [each in rules(host) for each in ("5432", "5353", "224.0.0.18")] == [True] * 3
+    # A node that did not hear the others would hold the address too.
+    assert len(application.holders(NODES)) == 1
+    assert command("curl", "-fsS", f"http://{application.VIP}:5432/").startswith("Hello")
 
 
 def test_a_reset_takes_back_ours_and_leaves_theirs():

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support import application
 from tests.support.cluster import (
     ARTIFACTS,
     assert_ingress_answers,
@@ -85,14 +86,17 @@ def test_it_is_killed_and_run_again_and_stops_for_a_disruption_budget(capsys):
         is_new = on("cp1", "grep -ls v1.34.3 /etc/kubernetes/manifests/kube-apiserver.yaml || true")
         return is_new and kill_module("cp1", " upgrade apply --")
 
-    with polling(*APP) as app, polling_the_api() as client:
+    with polling(*APP) as app, polling(f"http://{application.VIP}/") as floating, polling_the_api() as client:
         assert not upgrade(kill_when=halfway).ok
         assert versions() == ["v1.33.4"] * 5
         site(**NEW).failed_with("was interrupted. Run `ansible-playbook", "portside.k8s.upgrade` to finish it")
         upgrade(drain_timeout=60).failed_with("w2 is not drained after 60 s", "disruption budget")
         assert (versions(), cordoned()) == (["v1.34.3"] * 4 + ["v1.33.4"], "")
         kubectl("delete", "deployment,poddisruptionbudget", "guarded")
-        upgrade().succeeded()
+        assert f"w2: let another node hold {application.VIP}" in upgrade().succeeded().text
+    report(capsys, f"an upgrade: the longest gap on the ingress's address is {floating.gap:.1f} s")
+    assert floating.gap < 5
+    assert [on(host, "find /run -maxdepth 1 -name '*-standby'") for host in HOSTS] == [""] * 5
     report(capsys, f"an upgrade: the app's longest gap is {app.gap:.1f} s, and the API's {client.gap:.1f} s")
     assert (versions(), cordoned()) == (["v1.34.3"] * 5, "")
     assert app.gap < 5
