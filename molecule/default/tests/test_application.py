@@ -5,6 +5,8 @@ from tests.support.cluster import NODES, curl, site
 from tests.support.playbooks import eventually
 
 SETTINGS = {"ingress_vip": VIP, "ingress_tcp_services": {5432: "shop/shop:80"}, "proxy_namespaces": ["shop"]}
+# As test_changes.py leaves them, unless its slow tests have run. Others would restart the API server.
+SETTINGS |= {"node_port_range": "80-32767", "apiserver_args": {"audit-log-maxage": 14}}
 
 
 def test_a_chart_answers_on_the_floating_address_also_after_a_failed_upgrade_and_is_pruned(tmp_path):
