@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import Any
 
 from ..._model.base import addresses
@@ -35,13 +34,7 @@ def settings(options: Mapping[str, Any]) -> traefik.Settings:
         option(options, "node_selector", labels_and_taints.labels) or {},
         options.get("tolerations", ()),
         vip=option(options, "vip", floating_address),
-        services=[
-            published
-            for protocol in services.PROTOCOLS
-            for published in services.listed(
-                option(options, f"{protocol}_services", partial(services.parse, protocol=protocol)) or {}, protocol
-            )
-        ],
+        services=services.published(options),
         is_proxied=bool(options.get("proxied")),
     )
     refuse(

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from ..._model.base import addresses, values
 from ..._model.base.errors import PortsideError, about, each
@@ -47,18 +49,21 @@ def parse(value: object, protocol: str = "tcp") -> dict[str, str]:
     return {str(port): found[port] for port in sorted(found)}
 
 
-def listed(parsed: Mapping[str, str], protocol: str) -> list[Published]:
+def published(options: Mapping[str, Any], prefix: str = "") -> list[Published]:
+    """The Services in the options tcp_services and udp_services, whose names may have a prefix."""
     found = []
-    for port, target in parsed.items():
-        namespace, service, number = re.split("[/:]", target)
-        found.append(Published(protocol, int(port), namespace, service, int(number)))
+    for protocol in PROTOCOLS:
+        parsed = values.option(options, f"{prefix}{protocol}_services", partial(parse, protocol=protocol))
+        for port, target in (parsed or {}).items():
+            namespace, service, number = re.split("[/:]", target)
+            found.append(Published(protocol, int(port), namespace, service, int(number)))
     return found
 
 
-def routes(published: Iterable[Published]) -> Json:
+def routes(listed: Iterable[Published]) -> Json:
     """Traefik's dynamic configuration. It looks a Service's name up at each connection, so that may come later."""
     found: Json = {}
-    for one in published:
+    for one in listed:
         section = found.setdefault(one.protocol, {"routers": {}, "services": {}})
         rule = {"rule": "HostSNI(`*`)"} if one.protocol == "tcp" else {}
         section["routers"][one.name] = {"entryPoints": [one.name], "service": one.name, **rule}

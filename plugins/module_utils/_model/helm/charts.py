@@ -42,7 +42,7 @@ class Chart:
 
     @property
     def digest(self) -> str:
-        """Changes with all that decides what the release is made of. A folder may move."""
+        """A digest of the chart and its values. A folder counts by its files, and not by its path."""
         source = [self.files or self.chart, self.repo, self.version.removeprefix("v")]
         return values.digest(json.dumps([source, self.values], sort_keys=True), 32)
 

@@ -21,7 +21,7 @@ from .rollout import Rollout
 
 
 class Release:
-    """If it `needs_helm`, `prepare` comes before `converge`."""
+    """A release of the cluster, and its chart. If it `needs_helm`, call `prepare` before `converge`."""
 
     def __init__(self, kubectl: Kubectl, chart: Chart, options: Options) -> None:
         self._kubectl, self._options, self.chart = kubectl, options, chart
@@ -63,7 +63,7 @@ class Release:
             self.objects = self._placed(self._rendered.objects())
 
     def converge(self, result: Plan, recorded: Sequence[Json] = ()) -> None:
-        """`recorded` has the inventory's own objects, each with its uid if we have made it."""
+        """Plan the release. `recorded` has the inventory's own objects, each with its uid if we have made it."""
 
         def mask(error: PortsideError) -> None:
             raise self._masked(error) from None

@@ -32,7 +32,7 @@ _UNKNOWN_KIND = re.compile(r"no matches for kind|ensure CRDs are installed")
 
 
 class Rollout:
-    """`fetch` comes before `render` and `apply`."""
+    """Runs helm for one release. Call `fetch` before `render` or `apply`."""
 
     def __init__(self, kubectl: Kubectl, helm: Helm, chart: Chart, options: Options) -> None:
         self._kubectl, self._helm, self._chart, self._options = kubectl, helm, chart, options

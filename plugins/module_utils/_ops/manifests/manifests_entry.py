@@ -60,7 +60,7 @@ def converge_release(result: Plan, kubectl: Kubectl, release: Release) -> None:
     release.converge(result, list(record.values()))
     if release.needs_helm:
         result.then(partial(ownership.after_applying, kubectl, ours))
-        # What it has taken over is on the release's account from now on.
+        # The objects that it has taken over are pruned with the release from now on.
         result.then(partial(ownership.forget, kubectl, record.keys() & set(map(ownership.key_of, release.objects))))
 
 

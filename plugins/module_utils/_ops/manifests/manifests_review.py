@@ -46,7 +46,7 @@ def _plan_dropped(result: Plan, kubectl: Kubectl, wanted: list[Json], options: O
     going, listed = [], set()
     for key, item in sorted(live.items(), key=lambda pair: objects.label(pair[1])):
         if key not in ours or revisions.owner_of(item):
-            result.warnings.append(f"{_name(item)} {_LEFT}. It stays for good, as it is somebody else's.")
+            result.warnings.append(f"{_name(item)} {_LEFT}. It is never deleted, as it is somebody else's.")
         elif obstacle := _obstacle(kubectl, item, staying, options):
             result.warnings.append(f"{_name(item)} {_LEFT}, and is still in the cluster. {obstacle}")
             listed.add(key_of(entries[key]))

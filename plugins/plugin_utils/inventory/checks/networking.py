@@ -141,9 +141,7 @@ def _check_ingress(inventory: Inventory) -> None:
         image="",
         gateway_api=cluster["ingress_gateway_api"],
         extra_args=cluster["ingress_extra_args"],
-        services=[
-            each for name in services.PROTOCOLS for each in services.listed(cluster[f"ingress_{name}_services"], name)
-        ],
+        services=services.published(cluster, prefix="ingress_"),
         is_proxied=traefik.NAME in cluster["proxy_components"],
     )
     for sentence, is_sure in pod_limits.findings(settings, objects):
