@@ -252,3 +252,11 @@ def test_a_folder_counts_with_its_hidden_files_and_without_the_ignored_ones(rele
     assert not release()["changed"]
     with pytest.raises(PortsideError, match=r"has the version 1\.0\.0, not 9\.9\.9"):
         release(version="9.9.9")
+
+
+def test_a_chart_may_render_one_object_twice(release, core, namespace):
+    twice = {"objects": [config("twice"), config("twice")]}
+    assert release(values=twice)["changes"].count(f"ConfigMap {namespace}/twice created") == 1
+    assert not release(values=twice)["changed"]
+    release()
+    assert [each.metadata.name for each in core.list_namespaced_config_map(namespace).items] == ["shop"]

@@ -10,7 +10,8 @@ from ansible_collections.portside.k8s.plugins.module_utils._ops.kube import kube
 from ansible_collections.portside.k8s.plugins.module_utils._ops.manifests import unserved
 from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import manifests
 from tests.integration.test_helm_release import CLAIM
-from tests.lab.shell import write
+from tests.lab.shell import run, write
+from tests.support import servers
 
 
 @pytest.fixture
@@ -92,6 +93,23 @@ def test_a_kustomizations_url_comes_from_its_mirror_through_the_proxy(apply, tmp
         **squid.options,
     )
     assert core.read_namespaced_config_map("remote", namespace).metadata.annotations == {"source": url}
+
+
+def test_a_base_in_git_comes_from_its_mirror_through_the_proxy_with_the_given_ca(apply, tmp_path, ca, squid, namespace):
+    repository = tmp_path / "team/app.git"
+    write(repository / "base/kustomization.yaml", "resources: [one.yml]")
+    write(repository / "base/one.yml", json.dumps(thing("ConfigMap", "one")))
+    for words in (
+        "init --initial-branch=v1",
+        "add .",
+        "-c user.name=test -c user.email=test@example.com commit -m one",
+    ):
+        run("git", "-C", repository, *words.split())
+    write(tmp_path / "k/kustomization.yaml", 'resources: ["https://git.example.org/team/app.git//base?ref=v1"]')
+    with servers.git_site(tmp_path, ca) as url:
+        way = {"download_mirrors": {"https://git.example.org": url}, "ca_certificates": ca.read_text(), **squid.options}
+        result = apply(src="k", **manifests.read_file(str(tmp_path / "k")), namespace=namespace, **way)
+    assert result["changes"] == [f"ConfigMap {namespace}/one created"]
 
 
 def test_a_claim_a_load_balancer_and_an_autoscaler_are_named_until_something_serves_them(

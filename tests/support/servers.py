@@ -174,19 +174,52 @@ def web_site(folder, ca):
         def log_message(self, *_):
             pass
 
+    with _serving(Handler, folder, ca) as addresses:
+        yield SimpleNamespace(pages=pages, seen=seen, **addresses)
+
+
+@contextmanager
+def git_site(folder, ca):
+    """Serves the repositories in that folder with git's own backend. Yields its HTTPS URL."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            path, _, query = self.path.partition("?")
+            variables = {
+                "GIT_PROJECT_ROOT": folder,
+                "GIT_HTTP_EXPORT_ALL": "1",
+                "REQUEST_METHOD": self.command,
+                "PATH_INFO": path,
+                "QUERY_STRING": query,
+                "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+                "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
+            }
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            done = subprocess.run(["git", "http-backend"], input=body, env=variables, capture_output=True, check=False)
+            status = 404 if done.stdout.startswith(b"Status:") else 200
+            length = len(done.stdout.partition(b"\r\n\r\n")[2])
+            self.wfile.write(b"HTTP/1.0 %d -\r\nContent-Length: %d\r\n%s" % (status, length, done.stdout))
+
+        def do_POST(self):
+            self.do_GET()
+
+    with _serving(Handler, folder, ca) as addresses:
+        yield addresses["https"]
+
+
+@contextmanager
+def _serving(handler, folder, ca):
     pki.issue(folder / "site.crt", [SITE, "127.0.0.1"], ca)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(folder / "site.crt", folder / "site.key")
     with ExitStack() as stack:
-        plain, secure = (stack.enter_context(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)) for _ in "12")
+        plain, secure = (stack.enter_context(http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)) for _ in "12")
         secure.socket = context.wrap_socket(secure.socket, server_side=True)
         for server in (plain, secure):
             threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
             stack.callback(server.shutdown)
-        yield SimpleNamespace(
-            pages=pages,
-            seen=seen,
-            http=f"http://{SITE}:{plain.server_port}",
-            https=f"https://{SITE}:{secure.server_port}",
-            by_address=f"http://127.0.0.1:{plain.server_port}",
-        )
+        yield {
+            "http": f"http://{SITE}:{plain.server_port}",
+            "https": f"https://{SITE}:{secure.server_port}",
+            "by_address": f"http://127.0.0.1:{plain.server_port}",
+        }

@@ -66,11 +66,10 @@ def build_packed(packed: Json, settings: ProxySettings) -> list[Json]:
 
 
 def build(folder: Path, settings: ProxySettings) -> list[Json]:
-    with trust.environment(settings) as variables:
-        quiet = {"KUBERC": "off", "GIT_TERMINAL_PROMPT": "0"}
-        done = commands.run(
-            "kubectl", "kustomize", str(folder), check=False, timeout=600, environment={**variables, **quiet}
-        )
+    with trust.environment(settings) as variables, files.private(trust.whole_bundle(settings.ca_certificates)) as cas:
+        # kubectl starts git for a base in a repository, and git does not look for CAs where Go does.
+        variables = {**variables, "KUBERC": "off", "GIT_TERMINAL_PROMPT": "0", "GIT_SSL_CAINFO": cas}
+        done = commands.run("kubectl", "kustomize", str(folder), check=False, timeout=600, environment=variables)
     if not done.ok:
         raise PortsideError(f"`kubectl kustomize {folder}` failed: {_LITERALS.sub(MASK, done.tail())}")
     return objects.read(done.stdout)
