@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..._host.control_plane import etcd, keepalived, static_pods
+from ..._host.kube import node_objects
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import config_maps, kubeadm
-from ..._host.system import files, state
+from ..._host.system import commands, files, state
 from ..._model.base import values
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Edits, Json, dig
@@ -23,6 +24,8 @@ from ..._model.releases import upgrades
 from ..control_plane import pod_change
 
 _BACKUPS = kubeadm.FOLDER / "tmp"
+# A kubelet whose API server was down retries ever more slowly, so its node can be NotReady for a minute longer.
+_READY_SECONDS = 120
 
 
 def is_control_plane() -> bool:
@@ -64,6 +67,8 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
     etcd.require_health()
     configuration, record = kubeadm.cluster_configuration(kubectl), state.load(state.UPGRADE) or {}
     is_first = record.get("is_first") or configuration["kubernetesVersion"] != f"v{version}"
+    if is_first:
+        _await_control_planes(kubectl)
     paths = map(static_pods.manifest_path, static_pods.read_all())
     manifests = {path.name: files.read(path) for path in paths}
     state.save(state.UPGRADE, {"version": version, "is_first": is_first, "manifests": manifests})
@@ -86,6 +91,16 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
         state.save(state.INIT, {**own, "fixed": {**fixed, **wanted}})
     for path in set(files.matching(_BACKUPS, "kubeadm-*")) - earlier:  # a whole copy of etcd, at each upgrade
         files.remove(path)
+
+
+def _await_control_planes(kubectl: Kubectl) -> None:
+    """Give the control planes time to be Ready, as after an interrupted upgrade. kubeadm names those that are not."""
+
+    def obstacle() -> str:
+        nodes = node_objects.listed(kubectl, check=False)
+        return ", ".join(node["name"] for node in nodes if node["is_control_plane"] and not node["is_ready"])
+
+    commands.wait(obstacle, _READY_SECONDS, interval=1)
 
 
 @contextmanager
