@@ -36,5 +36,5 @@ def helm(*words):
     return json.loads(on("cp1", f"helm {' '.join(words)} --output=json"))
 
 
-def holders(hosts):
-    return [host for host in hosts if f" {VIP}/" in on(host, "ip -o address")]
+def holders(hosts, address=VIP):
+    return [host for host in hosts if f" {address}/" in on(host, "ip -o address")]

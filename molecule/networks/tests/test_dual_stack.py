@@ -1,5 +1,6 @@
 """A dual-stack cluster on the bridge network, with kube-proxy in nftables mode."""
 
+from tests.support.application import holders
 from tests.support.cluster import NODES, api, environment, hello_pods, kubectl, on, run, site
 from tests.support.playbooks import eventually
 from tests.support.ports import assert_answers, create, service
@@ -22,6 +23,17 @@ def test_the_ingress_and_a_node_port_answer_on_both_families_through_nftables():
     create(service("both", 30080, ipFamilyPolicy="RequireDualStack"))
     assert_answers(30080, *EVERY_ADDRESS)
     kubectl("delete", "service", "both")
+
+
+def test_the_ingresss_address_may_be_of_ipv6_and_moves():
+    address, hosts = "fd00:99::101", ["cp1", "w1"]
+    site(ingress_vip=address).succeeded()
+    assert site(ingress_vip=address).succeeded().changed == dict.fromkeys(hosts, 0)
+    (holder,) = holders(hosts, address)
+    assert_answers(80, f"[{address}]")
+    on(holder, "systemctl stop portside-ingress-vip")
+    assert_answers(80, f"[{address}]")
+    assert holders(hosts, address) == [host for host in hosts if host != holder]
 
 
 def test_the_ingress_answers_on_node_ports_too():
