@@ -62,7 +62,8 @@ def test_a_skipped_tag_leaves_out_its_part_and_no_other():
 def test_a_wait_is_announced_before_its_result_and_idle_parts_print_nothing():
     site().succeeded()
     output = site(manifests=[NOTE]).succeeded().output
-    assert output.index("cp1: waiting for the objects to be ready (at most 300 s)") < output.index("note created")
+    announcement = "cp1: waiting for ConfigMap default/note to be ready (at most 300 s)"
+    assert output.index(announcement) < output.index("note created")
     assert not re.search(r"TASK \[portside\.k8s\.(proxy|node|workers|cni) ", output)
 
 
