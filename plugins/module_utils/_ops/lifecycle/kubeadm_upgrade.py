@@ -94,7 +94,7 @@ def _upgrade_control_plane(version: str, wanted: Json, program: str) -> None:
 
 
 def _await_control_planes(kubectl: Kubectl) -> None:
-    """Give the control planes time to be Ready, as after an interrupted upgrade. kubeadm names those that are not."""
+    """Wait until every control plane is Ready. If the time runs out, kubeadm's preflight check reports it."""
 
     def obstacle() -> str:
         nodes = node_objects.listed(kubectl, check=False)
