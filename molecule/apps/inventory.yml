@@ -4,6 +4,7 @@ all:
   vars:
     lab_nodes: [cp1, w1, w2]
     lab_tests: [test_charts.py, test_proxy_for_pods.py, test_one_address.py]
+    portside_cluster_domain: apps.internal
     portside_https_proxy: http://proxy.example.com:3130
     portside_ca_certificates:
       - "{{ lookup('ansible.builtin.file', '/var/tmp/portside-lab/pki/intercept.crt') }}"

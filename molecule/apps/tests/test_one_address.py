@@ -2,6 +2,7 @@
 
 import socket
 import time
+from contextlib import suppress
 
 from tests.support.application import VIP, holders
 from tests.support.cluster import NODES, assert_ingress_answers, curl, kubectl, labctl, on, run, site
@@ -9,8 +10,8 @@ from tests.support.life import polling, report, restarting
 from tests.support.playbooks import eventually
 
 WEB, DATABASE = f"http://{VIP}/", f"http://{VIP}:5432/"
-# For the address of kubernetes.default.svc.cluster.local.
-QUESTION = b"ab\1\0\0\1\0\0\0\0\0\0\nkubernetes\7default\3svc\7cluster\5local\0\0\1\0\1"
+# For the address of kubernetes.default.svc.apps.internal.
+QUESTION = b"ab\1\0\0\1\0\0\0\0\0\0\nkubernetes\7default\3svc\4apps\10internal\0\0\1\0\1"
 ON_WORKERS = {"ingress_node_selector": {"edge": "yes"}}
 
 
@@ -69,6 +70,10 @@ def test_a_connection_may_be_idle_for_longer_than_a_request_may_take():
     said = site(ingress_tcp_services=further).succeeded().text
     assert "7008/tcp leads nowhere: the Service shop/echo has no port 8/tcp. It has 7/tcp." in said
     assert "7009/tcp leads nowhere: there is no Service shop/none." in said
+    with socket.create_connection((VIP, 7009), timeout=30) as link, suppress(ConnectionResetError):
+        assert link.recv(1) == b""
+    # The lab has no outside DNS, so CoreDNS logs each name that it tries to ask there.
+    assert "none.shop" not in kubectl("logs", "-nkube-system", "-lk8s-app=kube-dns", "--tail=-1")
     with socket.create_connection((VIP, 7007), timeout=5) as link:
         for pause in (0, 65):
             time.sleep(pause)

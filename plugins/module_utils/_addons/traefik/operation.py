@@ -9,6 +9,7 @@ from functools import partial
 
 from ..._host.kube import key_pair
 from ..._host.kube.kubectl import Kubectl, parse
+from ..._host.kubeadm import config_maps
 from ..._host.system import commands
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json, dig, option
@@ -136,6 +137,9 @@ def _converge(result: Plan, kubectl: Kubectl, settings: Settings, options: Optio
         with about(subject):
             warnings = check_dates(settings.certificate["cert"], key_pair.in_use(kubectl), time.time())
         result.warnings += [f"{subject}: {each}" for each in warnings]
+    if settings.services:
+        networking = config_maps.document(kubectl, config_maps.CLUSTER)["networking"]
+        settings = replace(settings, cluster_domain=networking["dnsDomain"])
     if settings.is_proxied:
         settings = replace(settings, proxy=operation_proxy.wanted(kubectl, options))
     wanted, public = traefik.objects(settings), set(settings.public.values())

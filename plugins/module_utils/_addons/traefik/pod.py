@@ -32,7 +32,8 @@ def template(settings: Settings, labels: dict[str, str]) -> Json:
         annotations["portside.k8s/certificate"] = digest(settings.certificate["cert"])
     if settings.services:
         # In the pod itself, so that it is rolled out and back with the entry points that it names.
-        routes = {**services.routes(settings.services), **(DEFAULT_CERTIFICATE if settings.certificate else {})}
+        routes = services.routes(settings.services, settings.cluster_domain)
+        routes |= DEFAULT_CERTIFICATE if settings.certificate else {}
         annotations[_ROUTES] = json.dumps(routes, sort_keys=True)
     if settings.proxy:
         annotations[PROXY_STAMP] = settings.proxy.stamp

@@ -8,6 +8,7 @@ from itertools import count
 
 from ..._model.base.values import Json
 from ..._model.control_plane.flags import Flags
+from ..._model.kubeadm.kubeadm_config import DEFAULTS
 from .services import Published
 
 HOST_PORT, NODE_PORT = "host_port", "node_port"
@@ -40,6 +41,7 @@ class Settings:
     certificate_source: str | None = None
     vip: str | None = None
     services: Sequence[Published] = ()
+    cluster_domain: str = DEFAULTS["cluster_domain"]
     # Whether it is among proxy_components, and the proxy that it then gets.
     is_proxied: bool = False
     proxy: Proxy | None = None
