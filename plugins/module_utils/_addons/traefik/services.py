@@ -61,13 +61,13 @@ def published(options: Mapping[str, Any], prefix: str = "") -> list[Published]:
 
 
 def routes(listed: Iterable[Published], cluster_domain: str) -> Json:
-    """Traefik's dynamic configuration. It looks a Service's name up at each connection, so that may come later."""
+    """Build Traefik's dynamic configuration. Traefik resolves a name per connection, so a Service can be made later."""
     found: Json = {}
     for one in listed:
         section = found.setdefault(one.protocol, {"routers": {}, "services": {}})
         rule = {"rule": "HostSNI(`*`)"} if one.protocol == "tcp" else {}
         section["routers"][one.name] = {"entryPoints": [one.name], "service": one.name, **rule}
-        # Without the last dot, a missing Service is looked for in the node's search domains, where a wildcard answers.
+        # The final dot keeps the lookup out of the node's search domains, where a wildcard record could answer.
         server = {"address": f"{one.service}.{one.namespace}.svc.{cluster_domain}.:{one.service_port}"}
         section["services"][one.name] = {"loadBalancer": {"servers": [server]}}
     return found
