@@ -57,6 +57,8 @@ plugin_routing:
       action_plugin: portside.k8s.on_node
     cni_manifests:
       action_plugin: portside.k8s.on_node
+    control_plane_hardening:
+      action_plugin: portside.k8s.on_node
     control_plane_vip:
       action_plugin: portside.k8s.on_node
     etcd_maintenance:
@@ -72,6 +74,8 @@ plugin_routing:
     ingress_vip:
       action_plugin: portside.k8s.on_node
     join_credentials:
+      action_plugin: portside.k8s.on_node
+    key_rotation:
       action_plugin: portside.k8s.on_node
     kubeadm_join:
       action_plugin: portside.k8s.on_node

@@ -32,9 +32,11 @@ USES = {
     "cni": "node_taints",
     "control_plane": f"""
         schedule_on_control_planes drain_timeout
-        images node_taints {_DOCUMENTS} corefile encrypt_secrets node_port_reserved artifacts_dir kubeconfig_proxy_url
+        images node_taints {_DOCUMENTS} corefile encrypt_secrets hardening node_port_reserved
+        artifacts_dir kubeconfig_proxy_url
     """,
     "ingress": "node_taints proxy_components",
+    "key_rotation": "cni",
     "manifests": "manifests cni_manifests",
     "node": f"{_FIREWALL} packages flannel_backend drain_timeout",
     # No secret belongs here. Ansible quotes the line of a value that it cannot template, and this role, which

@@ -10,7 +10,7 @@ from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json
 from ..module_utils._model.health.facts import Facts, NodeFacts
 from ..plugin_utils.artifacts import outputs
-from ..plugin_utils.cluster import operating, planning, resetting, restoring, upgrading
+from ..plugin_utils.cluster import encrypting, operating, planning, resetting, restoring, upgrading
 from ..plugin_utils.cluster.desired_state import DesiredState
 from ..plugin_utils.inventory import loading, settings
 from ..plugin_utils.inventory.inventory import Inventory
@@ -21,6 +21,7 @@ from ..plugin_utils.steps import site, tags
 _OPERATING = {
     "remove": operating.plan_removal,
     "reboot": operating.plan_reboot,
+    "rotate": encrypting.plan_rotation,
     "verify": operating.plan_verification,
     **dict.fromkeys(("backup", "operate"), operating.plan),
 }

@@ -85,6 +85,15 @@ options:
     description: Give root a kubeconfig and an C(etcdctl), unless the host has them.
     type: bool
     default: false
+  hardening:
+    description:
+      - With V(cis), kubeadm's files and the kubelet's unit get the modes and owners that the CIS benchmark asks for.
+      - V(none) gives etcd's folder back to root. The rest of the profile is the work of C(portside.k8s.site).
+    type: str
+    choices: [none, cis]
+  etcd_folder:
+    description: Where this host keeps etcd's data, or will. With O(hardening=cis), it belongs to the user C(etcd).
+    type: str
   swap:
     description: V(disable) turns swap off, also after a reboot. V(allow) leaves it. V(fail) refuses a host that swaps.
     type: str
@@ -215,6 +224,8 @@ OPTIONS = {
     "cni": {"type": "str"},
     "crictl": {"type": "bool", "default": False},
     "control_plane": {"type": "bool", "default": False},
+    "hardening": {"type": "str", "choices": ["none", "cis"]},
+    "etcd_folder": {"type": "str"},
     "swap": {"type": "str", "choices": ["disable", "allow", "fail"], "default": "disable"},
     "firewall": {"type": "str", "choices": ["open", "ignore"]},
     "firewall_for": {"type": "dict", "options": FIREWALL_OPTIONS},

@@ -95,6 +95,7 @@ def host_facts(host, address, differing):
     bare |= {"answers": False, "nodes": [], "etcd_members": [], "endpoint": None, "member_since": None, "expiring": []}
     bare |= {"kubelet_version": None, "upgrading_to": None, "is_interrupted": False, "encryption": None}
     bare |= {"has_vip": False, "vip_answers": False, "has_checkpoint": False, "kubelet_patch": None, "pod_subnets": []}
+    bare |= {"encryption_keys": [], "keeps_encryption": False}
     bare |= {"is_prepared": bool(differing.get("role"))}
     bare |= {"has_run_kubeadm": bool(differing.get("role")), "mtu": 1500, "resolves_only_on_loopback": False}
     bare["leftovers"] = {"cni_files": [], "interfaces": [], "kubeadm_files": [], "etcd_folder": None}

@@ -96,12 +96,17 @@ class Plan:
         known += reversed(fresh.values())
 
     def file(self, path: str | Path, text: str, mode: int = 0o644, shown: Callable[[str], str] = str) -> bool:
-        """Write the file if it differs, and say whether it does. `shown` masks its text for the diff."""
+        """Write the file if it differs, and say whether its text does. `shown` masks that for the diff."""
         old = files.read(path)
-        if old == text and files.mode(path) == mode:
+        if old == text:
+            self.set_mode(path, mode)
             return False
         self.change(f"write {path}", lambda: files.write(path, text, mode), shown(old or ""), shown(text))
         return True
+
+    def set_mode(self, path: str | Path, mode: int) -> None:
+        if files.mode(path) != mode:
+            self.change(f"set the mode of {path} to {mode:04o}", lambda: files.set_mode(path, mode))
 
     def edit(self, path: str, text: str) -> None:
         """Rewrite somebody else's file in place if it differs."""
@@ -124,11 +129,11 @@ class Plan:
         self.change(f"back up {path} to {state.backup_of(path)}", lambda: state.back_up(path, keep_link))
         return True
 
-    def unit(self, name: str, text: str) -> bool:
+    def unit(self, name: str, text: str, mode: int = 0o644) -> bool:
         """Write a systemd unit if it differs, and say whether it does. Somebody else's is backed up first."""
         if self.take_over(path := systemd.UNITS / name, keep_link=True):
             self.warn_of_replacement(path)
-        return self.file(path, text)
+        return self.file(path, text, mode)
 
     def warn_of_replacement(self, path: str | Path) -> None:
         self.warnings.append(f"{path} is not ours. It is kept as {state.backup_of(path)}, and a reset puts it back.")

@@ -1,4 +1,4 @@
-"""Plan what concerns several nodes together: the endpoint, the floating addresses, etcd's quota and encryption."""
+"""Plan what concerns several nodes together: the endpoint, the floating addresses and etcd's quota."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from ...module_utils._model.kubeadm.kubeadm_config import fixed_path
 from ..inventory.checks import networking
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
-from .desired_state import Encryption
 from .membership import Roster
 
 ENDPOINT_PATH = fixed_path("control_plane_endpoint")
@@ -113,36 +112,3 @@ def quota_for_full_etcd(flags: Flags, facts: Facts, roster: Roster, problems: Pr
 def has_several_servers(facts: Facts, roster: Roster) -> bool:
     """Whether the cluster has several API servers, also counting those outside the inventory."""
     return len(roster.members) > 1 or sum(node["is_control_plane"] for node in facts[roster.acting]["nodes"]) > 1
-
-
-def encryption(
-    cluster: Json, facts: Facts, in_play: list[str], roster: Roster, problems: Problems
-) -> Encryption | None:
-    """The stages left to turn the encryption of Secrets on or off on several API servers, or None.
-
-    Every server must be able to read with the key before any writes with it.
-    """
-    reached = {host: facts[host]["encryption"] for host in roster.members}
-
-    def at(*stages: str | None) -> list[str]:
-        return [host for host, stage in reached.items() if stage in stages]
-
-    source = min(reached, key=lambda host: reached[host] is None)
-    if cluster["encrypt_secrets"]:
-        left = {"read": at(None), "write": at(None, "read")}
-        left["rewrite"] = [source] if left["write"] or not at("rewrite") else []
-    else:
-        with_key = at("read", "write", "rewrite")
-        left = {"read": at("write", "rewrite"), "rewrite": [source] if with_key else [], "drop": with_key}
-    left = {stage: hosts for stage, hosts in left.items() if hosts}
-    if left and not cluster["encrypt_secrets"] and not cluster["allow_irreversible"]:
-        problems.add(
-            f"{PREFIX}encrypt_secrets is off, but this cluster encrypts its Secrets. Turning that off stores them "
-            f"readable in etcd and its backups, and drops the key. "
-            f"Set it back, or set {PREFIX}allow_irreversible: true."
-        )
-    present = {facts[host]["name"] for host in roster.members if host in in_play}
-    planes = [node["name"] for node in facts[roster.acting]["nodes"] if node["is_control_plane"]]
-    if left and (absent := sorted({*planes, *(facts[host]["name"] for host in roster.members)} - present)):
-        problems.add(f"{PREFIX}encrypt_secrets changes all API servers, so it needs {first_few(absent)} in this run.")
-    return {"source": source, "is_new": reached[source] is None, "stages": left} if left else None

@@ -31,6 +31,14 @@ class Encryption(TypedDict):
     stages: dict[str, list[str]]
 
 
+class Rotation(TypedDict):
+    """The new key of Secrets."""
+
+    name: str
+    # The control plane that has it, or makes it.
+    source: str
+
+
 class Upgrade(TypedDict):
     """The order and the batches of an upgrade."""
 
@@ -101,11 +109,15 @@ class DesiredState:
     # Several API servers take a key in stages. One takes it with its other settings.
     has_several_servers: bool = False
     encryption: Encryption | None = None
+    # Whether Secrets stay encrypted once the hardening profile is off. None if no control plane has or needs a record.
+    keeps_encryption: bool | None = None
     # The quota that a full etcd gets first: "" for the default, None if it is not full.
     etcd_quota: str | None = None
     survey: Survey | None = None
 
     upgrade: Upgrade | None = None
+
+    rotation: Rotation | None = None
 
     # For a reboot: how many workers go at once.
     rebooted_at_once: int = 1

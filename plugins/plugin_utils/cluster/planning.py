@@ -21,7 +21,7 @@ from ..inventory import effective, settings
 from ..inventory.checks import networking
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
-from . import availability, host_checks, membership, upgrading
+from . import availability, encrypting, host_checks, membership, upgrading
 from .desired_state import DesiredState, Survey
 
 
@@ -36,6 +36,8 @@ def plan(
     roster = membership.roster(inventory, facts, in_play)
     first, problems = facts[roster.acting], Problems()
     inventory = replace(inventory, control_planes=list(dict.fromkeys([roster.acting, *inventory.control_planes])))
+    is_kept = any(facts[host]["keeps_encryption"] for host in (roster.acting, *roster.members))
+    inventory = encrypting.as_kept(inventory, is_kept)
     host_checks.check(inventory, facts, in_play, problems)
     membership.check(inventory, facts, in_play, roster, problems)
     if not is_adoption:
@@ -68,7 +70,8 @@ def plan(
     new_planes = [host for host in joining if host in inventory.control_planes]
     new_planes.sort(key=lambda host: not facts[host]["is_joining"])
     dead_members = membership.dead_members(facts, new_planes, roster, problems)
-    encryption = availability.encryption(cluster, facts, in_play, roster, problems) if shared else None
+    encryption = encrypting.stages(cluster, facts, in_play, roster, problems) if shared else None
+    encrypting.warn_of_unfinished_rotation(facts, roster, problems)
     etcd_quota = availability.quota_for_full_etcd(request(roster.acting).flags(ETCD), facts, roster, problems)
     if etcd_quota is not None and is_upgrade:
         problems.add(f"etcd is full, and an upgrade must write to it. Run {SITE} at the old version first.")
@@ -134,6 +137,7 @@ def plan(
         kubelet_config=masking.tree(request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {})),
         has_several_servers=bool(shared),
         encryption=encryption,
+        keeps_encryption=cluster["encrypt_secrets"] if is_kept or cluster["hardening"] != "none" else None,
         etcd_quota=etcd_quota,
         survey=_survey(facts, in_play, roster, outdated) if is_steady else None,
     )

@@ -16,7 +16,7 @@ from ...module_utils._model.node import containerd_config, kubelet_rules
 from ...module_utils._model.proxy import mirrors, no_proxy
 from ...module_utils._model.proxy.proxy import ProxySettings
 from ...module_utils._model.releases import version_checks
-from . import fetching
+from . import fetching, hardening
 from .checks import addressing, control_plane_checks, manifest_checks, networking, pools
 from .inventory import Inventory
 from .problems import Problems
@@ -37,8 +37,9 @@ _PROXY_AND_RUNTIME = (
 
 @as_variables()
 def check(inventory: Inventory) -> None:
-    """Add the settings' contradictions to the inventory's problems, and fill in the defaults that flags imply."""
+    """Add the settings' contradictions to the inventory's problems, and fill in what the profile and flags imply."""
     cluster, problems = inventory.cluster, inventory.problems
+    hardening.apply(inventory)
     # A version that could not be read has a stand-in, which must not be held against the other settings.
     unknown = {"kubernetes_version": None} if problems.is_unread("kubernetes_version") else {}
     listed = {each: cluster[each.args_option] for each in components.ALL}

@@ -208,7 +208,8 @@ SETTINGS = {
     "corefile": Setting(
         kubeadm_config.corefile, None, "CoreDNS's configuration; by default kubeadm's", mask=masking.tree
     ),
-    "encrypt_secrets": Setting(values.boolean, False, "Encrypt Secrets in etcd"),
+    "encrypt_secrets": Setting(values.boolean, False, "Encrypt Secrets in etcd. Hardening turns it on"),
+    "hardening": Setting(one_of("none", "cis", off="none", on="cis"), "none", "Or `cis`", has_none=True),
     "on_override": Setting(overrides.on_override, "error", "Or `warn`, for a value that would not take effect"),
     "allow_irreversible": Setting(values.boolean, False, "Allow a change that can lose data, such as dropping a key"),
     "node_port_range": Setting(

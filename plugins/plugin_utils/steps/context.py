@@ -10,7 +10,7 @@ from ...module_utils._model.base import masking
 from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json
 from ..cluster.desired_state import DesiredState
-from ..inventory import effective, layout, settings
+from ..inventory import effective, hardening, layout, settings
 from ..inventory.reading.as_typed import plain
 from ..inventory.reading.reader import Reader, for_module, read_host
 
@@ -49,11 +49,11 @@ class StepContext:
         """A setting's effective value, with its secrets."""
         declared = settings.SETTINGS[name]
         if name in _NOT_IN_PLAN or (declared.per_host and declared.mask):
-            return self._for_module(name)
+            return hardening.added_to(name, self._for_module(name), self.cluster)
         planned = plain((self.own if declared.per_host else self.cluster)[name])
         if not (declared.mask and masking.is_masked(planned)):
             return planned
-        value = self.reader.value(self.variables, name)
+        value = hardening.added_to(name, self.reader.value(self.variables, name), self.cluster)
         if declared.shown(value) != planned:
             raise PortsideError(
                 f"{PREFIX}{name} holds a secret, and this task sees another value than the plan did. "

@@ -5,9 +5,11 @@ from __future__ import annotations
 from ...module_utils._addons import registry
 from ...module_utils._addons.description import CNI, AddOn
 from ...module_utils._addons.traefik import manifest as traefik
+from ...module_utils._host.control_plane import etcd
 from ...module_utils._model.base import masking
 from ...module_utils._model.base.values import Json, dig
 from ...module_utils._model.control_plane import floating
+from ...module_utils._model.hardening import cis
 from ...module_utils._model.health import pod_network
 from ...module_utils._model.helm import revisions
 from ...module_utils._model.kube import objects
@@ -42,6 +44,7 @@ def node_prepare(context: StepContext, given: Json) -> Json:
         "pod_resolver": pod_resolver.is_needed(cluster["kubelet_config"], cluster["corefile"]),
         "control_plane": context.is_control_plane,
         "cni": cluster["cni"],
+        "etcd_folder": _etcd_folder(cluster) if context.is_control_plane else None,
         # kube-proxy's own modprobe cannot read every compression that hosts use for their modules.
         "kernel_modules": [*context.own["kernel_modules"], *(["ip_vs"] if mode == "ipvs" else ())],
         "extra_packages": [
@@ -71,6 +74,11 @@ def node_prepare(context: StepContext, given: Json) -> Json:
     }
 
 
+def _etcd_folder(cluster: Json) -> str | None:
+    given = cluster["cluster_config"].get("etcd")
+    return None if dig(given, "external") else dig(given, "local", "dataDir", default=etcd.DEFAULT_FOLDER)
+
+
 def images_to_pull(context: StepContext, module: str) -> list[str]:
     """The images that a new node pulls beside this module, so that no later wait has to last through a slow pull.
 
@@ -90,6 +98,14 @@ def images_to_pull(context: StepContext, module: str) -> list[str]:
 
 def control_plane_vip(context: StepContext, given: Json) -> Json:
     return {"state": "present" if context.cluster["control_plane_vip"] else "absent"}
+
+
+def control_plane_hardening(context: StepContext, given: Json) -> Json:
+    enforces = context.cluster["apiserver_args"].get(cis.ADMISSION_FLAG) == [cis.ADMISSION]
+    return {
+        "list_pods": enforces and context.host in context.plan.control_planes[:1],
+        "keep_encryption": context.plan.keeps_encryption,
+    }
 
 
 def kubeadm_init(context: StepContext, given: Json) -> Json:

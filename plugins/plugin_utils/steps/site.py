@@ -83,7 +83,7 @@ _prepare = partial(
     module="node_prepare",
     settings=_pass_on(
         "kubernetes_version versions checksums node_name node_address containerd containerd_config registry_mirrors "
-        "swap firewall node_port_range sysctls kernel_modules crictl",
+        "swap firewall node_port_range sysctls kernel_modules crictl hardening",
         kubelet_config="node_kubelet_config",
         pause_image="images.pause",
     ),
@@ -147,6 +147,13 @@ STEPS = [
         _pass_on("node_address", address="control_plane_vip"),
         options.control_plane_vip,
         survey=_one_plain_call,
+    ),
+    Step(
+        "control_plane/hardening",
+        "control_plane_hardening",
+        lambda plan: [] if plan.keeps_encryption is None else [*plan.control_planes, *plan.joining_control_planes],
+        options=options.control_plane_hardening,
+        survey=_if_current(lambda _: {}),
     ),
     _FIRST_START,
     Step("control_plane/etcd_quota", "etcd_maintenance", _once_if(lambda plan: plan.etcd_quota is not None)),

@@ -22,6 +22,8 @@ _WAITS = {
     "node_rollback undone": _PODS,
     "cluster_endpoint": "the new endpoint to answer (at most 90 s)",
     "secret_encryption": "the API server (at most 3 min), or for all Secrets to be stored again (10 min)",
+    **dict.fromkeys(("key_rotation read", "key_rotation write", "key_rotation drop"), "the API server (at most 3 min)"),
+    "key_rotation rewrite": "all Secrets to be stored again (at most 10 min), and for each member of etcd (15 min)",
     "etcd_maintenance": "each member of etcd (at most 15 min)",
     "cluster_nodes": "the nodes to get their pod subnets (at most {wait_timeout} s)",
     "kube_apply": "the objects to be ready (at most {wait_timeout} s)",

@@ -151,10 +151,16 @@ argument_specs:
         type: raw
       portside_encrypt_secrets:
         description:
-          - Encrypt Secrets in etcd.
+          - Encrypt Secrets in etcd. Hardening turns it on.
           - It must be the same for all hosts.
         type: raw
         default: false
+      portside_hardening:
+        description:
+          - C(none), or C(cis).
+          - It must be the same for all hosts.
+        type: raw
+        default: none
       portside_on_override:
         description:
           - C(error), or C(warn), for a value that would not take effect.

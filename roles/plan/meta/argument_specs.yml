@@ -79,6 +79,7 @@ argument_specs:
       portside_apiserver_args_exclusive: {type: raw, description: Only checked.}
       portside_apiserver_volumes: {type: raw, description: Only checked.}
       portside_encrypt_secrets: {type: raw, description: Only checked.}
+      portside_hardening: {type: raw, description: Only checked.}
       portside_on_override: {type: raw, description: Only checked.}
       portside_allow_irreversible: {type: raw, description: Only checked.}
       portside_node_port_range: {type: raw, description: Only checked.}

@@ -145,6 +145,7 @@ argument_specs:
       portside_kube_proxy_config: {type: raw, description: Only checked.}
       portside_corefile: {type: raw, description: Only checked.}
       portside_encrypt_secrets: {type: raw, description: Only checked.}
+      portside_hardening: {type: raw, description: Only checked.}
       portside_on_override: {type: raw, description: Only checked.}
       portside_node_port_range: {type: raw, description: Only checked.}
       portside_node_port_reserved: {type: raw, description: Only checked.}

@@ -132,6 +132,12 @@ argument_specs:
           - Merged into the KubeProxyConfiguration.
           - It must be the same for all hosts.
         type: raw
+      portside_hardening:
+        description:
+          - C(none), or C(cis).
+          - It must be the same for all hosts.
+        type: raw
+        default: none
       portside_node_port_range:
         description:
           - A range, or a list such as C(80,443,30000-32767).

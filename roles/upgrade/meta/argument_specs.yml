@@ -132,6 +132,12 @@ argument_specs:
           - Merged into the KubeProxyConfiguration.
           - It must be the same for all hosts.
         type: raw
+      portside_hardening:
+        description:
+          - C(none), or C(cis).
+          - It must be the same for all hosts.
+        type: raw
+        default: none
       portside_on_override:
         description:
           - C(error), or C(warn), for a value that would not take effect.

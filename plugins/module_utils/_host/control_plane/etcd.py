@@ -25,6 +25,7 @@ from ..system import commands, files, timeouts
 SETTLE_SECONDS = 30
 DEFAULT_FOLDER = "/var/lib/etcd"
 _MAINTENANCE_SECONDS = 900
+_KEYS_AT_ONCE = 200
 
 
 def flag(name: str) -> str | None:
@@ -119,11 +120,21 @@ def remove(member: Json) -> None:
 
 def values_below(prefix: str, url: str | None = None) -> list[bytes]:
     """The value of each key with this prefix."""
+    return [value for _, value in entries_below(prefix, url)]
+
+
+def entries_below(prefix: str, url: str | None = None) -> Iterator[tuple[str, bytes]]:
+    """Each key with this prefix and its value, as this member has them. They are read a page at a time."""
     start = prefix.encode()
-    ends = {"key": start, "range_end": start[:-1] + bytes([start[-1] + 1])}
-    body = {name: base64.b64encode(key).decode() for name, key in ends.items()}
-    found = _ask("/v3/kv/range", {**body, "serializable": True}, url, timeout=60)
-    return [base64.b64decode(each.get("value", "")) for each in found.get("kvs", [])]
+    ends, has_more = {"key": start, "range_end": start[:-1] + bytes([start[-1] + 1])}, True
+    while has_more:
+        body = {name: base64.b64encode(key).decode() for name, key in ends.items()}
+        page = _ask("/v3/kv/range", {**body, "serializable": True, "limit": _KEYS_AT_ONCE}, url, timeout=60)
+        has_more = page.get("more", False)
+        for each in page.get("kvs", []):
+            key = base64.b64decode(each["key"])
+            ends["key"] = key + b"\0"
+            yield key.decode(), base64.b64decode(each.get("value", ""))
 
 
 def defragment(url: str) -> int:

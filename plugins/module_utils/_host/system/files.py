@@ -42,6 +42,10 @@ def link(path: Path, target: str | Path) -> None:
     path.symlink_to(target)
 
 
+def make_folder(path: str | Path, permissions: int) -> None:
+    Path(path).mkdir(permissions, parents=True, exist_ok=True)
+
+
 def scratch() -> tempfile.TemporaryDirectory[str]:
     """A temporary folder, for a `with` block."""
     return tempfile.TemporaryDirectory(prefix="portside-")

@@ -28,6 +28,7 @@ RESTORE = "restore"
 RENEWAL = "renewal"
 KUBELET_RENEWAL = "kubelet-renewal"
 RESET = "reset"
+ETCD_USER = "etcd-user"
 
 
 def change_of(component: str) -> str:

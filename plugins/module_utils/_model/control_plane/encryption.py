@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import base64
 import json
+import re
 import secrets
+from collections.abc import Iterable
 
 from ..base import documents
 from ..base.errors import PortsideError
@@ -12,12 +14,36 @@ from ..base.values import Json, digest, pretty
 
 FLAG = "encryption-provider-config"
 FILE = "/etc/kubernetes/pki/portside-encryption.json"
+# The hardening profile leaves it, so that encryption outlasts the profile. In this folder, backups have it too.
+KEPT_FILE = "/etc/kubernetes/pki/portside-encryption.kept"
+
+
+def new_key(name: str) -> Json:
+    return {"name": name, "secret": base64.b64encode(secrets.token_bytes(32)).decode()}
+
+
+def newest(names: Iterable[str]) -> str:
+    """Of our keys' names, the one with the highest number."""
+    return max(names, key=_number)
+
+
+def name_after(names: Iterable[str]) -> str:
+    return f"key{_number(newest(names)) + 1}"
+
+
+def _number(name: str) -> int:
+    return int(re.sub("[^0-9]", "", name) or 0)
+
+
+def prefix_of(name: str) -> bytes:
+    """How a value in etcd starts that is encrypted with this key."""
+    return f"k8s:enc:secretbox:v1:{name}:".encode()
 
 
 def keys_of(text: str | None) -> list[Json]:
     """The file's keys, or a new one where there is no file."""
     if text is None:
-        return [{"name": "key1", "secret": base64.b64encode(secrets.token_bytes(32)).decode()}]
+        return [new_key("key1")]
     try:
         providers = json.loads(text)["resources"][0]["providers"]
         return list(next(provider["secretbox"]["keys"] for provider in providers if "secretbox" in provider))

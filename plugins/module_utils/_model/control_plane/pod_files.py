@@ -39,7 +39,7 @@ def supplied(value: object) -> list[Json]:
         with about(dest):
             if is_kubeadms(dest) or dest in found:
                 raise PortsideError("it is given twice." if dest in found else "kubeadm owns it. Choose another path.")
-            if dest == encryption.FILE or dest.startswith("/var/lib/portside/"):
+            if dest in (encryption.FILE, encryption.KEPT_FILE) or dest.startswith("/var/lib/portside/"):
                 raise PortsideError("this collection keeps its own state there. Choose another path.")
             if (given.get("src") is None) == (given.get("content") is None):
                 raise PortsideError("give either src, a file on the controller, or content.")

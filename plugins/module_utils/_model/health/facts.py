@@ -106,6 +106,9 @@ class ClusterFacts(TypedDict):
     is_interrupted: bool
     has_checkpoint: bool
     encryption: str | None
+    # The names of the keys that this API server has, and whether encryption outlasts the hardening profile.
+    encryption_keys: list[str]
+    keeps_encryption: bool
     expiring: list[Json]
 
 

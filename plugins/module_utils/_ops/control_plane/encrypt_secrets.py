@@ -64,13 +64,13 @@ def converge(result: Plan, kubectl: Kubectl, change: Change, configuration: Json
         )
 
     if not wanted:
-        result.change("store every Secret unencrypted", partial(_rewrite, kubectl))
+        result.change("store every Secret unencrypted", partial(rewrite, kubectl))
         restart("stop using the key", Change(APISERVER, Request({}, {FLAG}), allow_irreversible=True))
     elif not is_done:
         if not is_writing:
             restart("write Secrets with the key", with_key_file(Change(APISERVER, Request({})), keys, writing=True))
-        result.change("encrypt the existing Secrets", partial(_rewrite, kubectl))
-        _plan_dropping_plain_copies(result)
+        result.change("encrypt the existing Secrets", partial(rewrite, kubectl))
+        plan_dropping_old_copies(result)
         result.then(partial(claims.save, claims.ENCRYPTION_PART, {"rewritten": True}))
 
 
@@ -84,10 +84,10 @@ def plan(options: Options) -> Plan:
         if flag not in (None, [FILE]):
             raise PortsideError(f"this API server has the keys in {flag[-1]}, which Secrets need. Leave it as it is.")
         if stage == "rewrite":
-            inner.change("store every Secret again", partial(_rewrite, kubectl))
+            inner.change("store every Secret again", partial(rewrite, kubectl))
             is_encrypting = cluster_facts.encryption_stage() in ("write", "rewrite")
             if is_encrypting:
-                _plan_dropping_plain_copies(inner)
+                plan_dropping_old_copies(inner)
             inner.then(partial(claims.save, claims.ENCRYPTION_PART, {"rewritten": is_encrypting}))
             return
         inner.then(partial(claims.save, claims.ENCRYPTION_PART, {}))
@@ -101,12 +101,12 @@ def plan(options: Options) -> Plan:
     return result
 
 
-def _plan_dropping_plain_copies(result: Plan) -> None:
+def plan_dropping_old_copies(result: Plan) -> None:
     """Defragment etcd, whose file keeps a Secret's earlier revisions, and then their freed pages."""
     if etcd.is_local():
         etcd_maintenance.plan_defragmenting(result)
     else:
-        result.warnings.append("The external etcd keeps the unencrypted Secrets until you compact and defragment it.")
+        result.warnings.append("The external etcd keeps the Secrets as they were until you compact and defragment it.")
 
 
 def _check(kubectl: Kubectl, wanted: bool | None, allow_irreversible: bool) -> None:
@@ -122,10 +122,10 @@ def _check(kubectl: Kubectl, wanted: bool | None, allow_irreversible: bool) -> N
         )
 
 
-def _rewrite(kubectl: Kubectl) -> None:
+def rewrite(kubectl: Kubectl) -> None:
     """Have the server store every Secret again.
 
-    Even an empty patch does that, if the first provider did not write the object.
+    Even an empty patch does that, if the first key did not write the object.
     """
     columns = '--output=jsonpath={range .items[*]}{.metadata.namespace} {.metadata.name}{"\\n"}{end}'
     listed = kubectl.run("get", "secrets", "--all-namespaces", columns, timeout=600).stdout
@@ -133,6 +133,4 @@ def _rewrite(kubectl: Kubectl) -> None:
     answer = kubectl.on(secrets, "patch", "--type=merge", "--patch={}", check=False, timeout=600 + len(secrets))
     failures = [line for line in answer.stderr.splitlines() if "(NotFound)" not in line and not line.startswith("Warn")]
     if failures and not answer.ok:
-        raise PortsideError(
-            f"encrypt_secrets: not every Secret was stored again, and the next run retries: {failures[0]}"
-        )
+        raise PortsideError(f"not every Secret was stored again, and the next run retries: {failures[0]}")

@@ -42,7 +42,9 @@ def gather(kubectl: Kubectl | None, label_names: list[str]) -> ClusterFacts:
         "upgrading_to": (state.load(state.UPGRADE) or {}).get("version"),
         "is_interrupted": bool(state.unfinished_changes()),
         "has_checkpoint": state.has(state.CHECKPOINT),
-        "encryption": encryption_stage(),
+        "encryption": (stage := encryption_stage()),
+        "encryption_keys": _key_names() if stage else [],
+        "keeps_encryption": keeps_encryption(),
         "expiring": list(filter(health.is_due, certificates())) if is_member else [],
     }
 
@@ -65,6 +67,18 @@ def encryption_stage() -> str | None:
         if text != encryption.render(encryption.keys_of(text), writing=True):
             return "read"
     return "rewrite" if claims.load(claims.ENCRYPTION_PART).get("rewritten") else "write"
+
+
+def keeps_encryption() -> bool:
+    """Whether the hardening profile has turned encryption on. A host that is being restored has only the key so far."""
+    has_key = encryption_stage() if kubeadm.has_apiserver() else files.exists(encryption.FILE)
+    return files.exists(encryption.KEPT_FILE) and bool(has_key)
+
+
+def _key_names() -> list[str]:
+    with suppress(PortsideError):  # a damaged file is for the change to report
+        return [key["name"] for key in encryption.keys_of(files.read(encryption.FILE))]
+    return []
 
 
 def _traffic(kubectl: Kubectl, nodes: list[Json]) -> Json | None:

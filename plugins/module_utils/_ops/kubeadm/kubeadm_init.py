@@ -21,6 +21,7 @@ from ..._model.node import kubelet_rules
 from .. import transaction
 from ..control_plane import control_plane, pod_change, pod_proxy, supplied_files, workloads
 from ..control_plane.pod_design import Supplied
+from ..hardening import file_modes
 from ..health import cluster_facts
 from ..membership import tokens
 from ..node import node_kubelet, node_name
@@ -78,6 +79,7 @@ def _build(result: Plan, asked: Intent, options: Options, interface: network.Int
     def complete_and_read_back(inner: Plan) -> None:
         kubectl = Kubectl()
         node_name.converge(inner)
+        file_modes.protect_kubelet_file(inner)
         node_kubelet.annotate(inner)
         control_plane.converge(inner, kubectl, asked, options, proxied, kubeadm.cluster_configuration(kubectl))
         # After a restore, the Node has the backup's taints, which may not suit this inventory.

@@ -18,6 +18,7 @@ from ..._model.kubeadm.kubeadm_config import CLUSTER, JOIN, JOIN_FIELDS, Configu
 from ..._model.node import kubelet_rules, labels_and_taints, node_labelling
 from ..._model.proxy.proxy import ProxySettings
 from ..._model.releases import version_checks
+from ..hardening import file_modes
 from ..node import node_kubelet, node_name
 from ..plan import Options, Plan
 from ..proxy import node_proxy
@@ -74,6 +75,7 @@ def plan(options: Options) -> Plan:
         if taints:
             result.then(partial(_claim_taints, name, taints))
         result.replan(node_name.converge)
+        result.replan(file_modes.protect_kubelet_file)
         result.replan(node_kubelet.annotate)
         result.replan(store_proxy)  # only a member may read the cluster's CIDRs
     return result

@@ -112,7 +112,7 @@ def _files_of_others() -> list[str]:
     return [
         str(path)
         for path in filter(files.is_file, found)
-        if path not in (*_MANIFESTS, Path(encryption.FILE))
+        if path not in (*_MANIFESTS, Path(encryption.FILE), Path(encryption.KEPT_FILE))
         and (path.is_relative_to(kubeadm.MANIFESTS) or not pod_files.is_kubeadms(str(path)))
     ]
 

@@ -12,9 +12,10 @@ from ..._host.releases import programs
 from ..._host.system import files, lock, state, systemd
 from ..._model.base import units
 from ..._model.base.errors import remove_node_command
-from ..._model.control_plane import quorum
+from ..._model.control_plane import encryption, quorum
 from .. import firewall
 from ..control_plane import floating_address, supplied_files
+from ..hardening import file_modes
 from ..node import containerd, debugging, hosts_entry, kernel, node_kubelet, packet_rules, registry_mirrors, swap
 from ..plan import Options, Plan
 from ..ports import source_ports
@@ -50,6 +51,8 @@ def plan(options: Options) -> Plan:
         _plan_containerd_data(result)
     _plan_programs(result)
     supplied_files.drop(result, [])
+    result.remove(encryption.KEPT_FILE)
+    file_modes.give_back(result)
     debugging.remove(result)
     node_kubelet.remove(result)
     for path in kernel.FILES:

@@ -21,6 +21,8 @@ from ..plan import Plan
 from . import kubelet_config
 
 _UNIT_FILE, _DROP_IN = str(systemd.UNITS / kubelet.UNIT), units.KUBELET_COMMAND_DROP_IN
+# Of both. Only systemd reads them, and the CIS benchmark asks for this.
+_MODE = 0o600
 
 
 def _activate(wanted: transaction.State, trusted: bool) -> None:
@@ -66,7 +68,7 @@ def _converge(result: Plan, fields: Json) -> None:
             text = kubeadm_config.render({KUBELET: fields})
             result.file(kubelet.OWN_FIELDS, text, 0o600, shown=lambda _: values.pretty(masking.tree(fields)))
         rewritten = [
-            result.unit(kubelet.UNIT, text) if path == _UNIT_FILE else result.file(path, text)
+            result.unit(kubelet.UNIT, text, _MODE) if path == _UNIT_FILE else result.file(path, text, _MODE)
             for path, text in texts.items()
         ]
         if (any(rewritten) or not systemd.is_active(kubelet.UNIT)) and is_member:
@@ -96,9 +98,9 @@ def _change(result: Plan, old: Json, new: Json, unit_files: dict[str, str]) -> N
     with about("node_kubelet_config"):
         kubelet.check(files.read(kubelet.CONFIGURATION) or "", own=text)
     result.document(f"restart the kubelet with {kubelet.OWN_FIELDS}", old, new)
-    wanted = {path: files.File(text=each, mode=0o644) for path, each in unit_files.items()}
+    wanted = {path: files.File(text=each, mode=_MODE) for path, each in unit_files.items()}
     # A rollback deletes no file, so a new drop-in goes back to an empty one.
-    before = {path: files.File(text=units.HEADER, mode=0o644) for path in wanted}
+    before = {path: files.File(text=units.HEADER, mode=_MODE) for path in wanted}
     wanted[kubelet.OWN_FIELDS] = {"text": text, "mode": 0o600}
     before.update(transaction.on_disk(wanted))
     back, forth = kubelet_config.restarts(result, values.merged(shared, old), values.merged(shared, new))

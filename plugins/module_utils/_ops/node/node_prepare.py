@@ -22,6 +22,7 @@ from ..._model.proxy.proxy import ProxySettings
 from ..._model.releases import choices, images, versions
 from ..._model.releases.versions import Download
 from .. import firewall
+from ..hardening import file_modes
 from ..plan import Options, Plan
 from ..ports import source_ports
 from ..proxy import node_proxy
@@ -111,6 +112,7 @@ def plan(options: Options) -> Plan:
     node_kubelet.converge(
         result, node_kubelet.with_resolver(result, fields, interface.address) if options["pod_resolver"] else fields
     )
+    file_modes.converge(result, options["hardening"], options["etcd_folder"])
     packet_rules.converge(result, options["cni"])
     if options["crictl"]:
         download = versions.crictl(version, chosen, machine.architecture())
