@@ -1,0 +1,11 @@
+---
+# The scenario's settings, on top of the lab's.
+all:
+  vars:
+    lab_nodes: [cp1, w1]
+    lab_tests: [test_profile.py, test_company_ca.py, test_logins.py, test_nightly_backup.py, test_life.py]
+    portside_kubernetes_version: 1.33.4
+    portside_control_plane_vip: "{{ '' if groups.control_plane == ['cp1'] else '10.99.0.100' }}"
+    portside_hardening: cis
+    portside_manifests:
+      - "{{ lookup('ansible.builtin.env', 'MOLECULE_PROJECT_DIRECTORY') }}/tests/lab/demo-app.yml"
