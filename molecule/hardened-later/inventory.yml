@@ -2,7 +2,7 @@
 # The scenario's settings, on top of the lab's.
 all:
   vars:
-    lab_nodes: [cp1, cp2, cp3, w1]
+    lab_nodes: [cp1, w1]
     lab_tests: [test_turning_it_on.py, test_rotation.py, test_turning_it_off.py]
     portside_control_plane_vip: 10.99.0.100
     portside_manifests:

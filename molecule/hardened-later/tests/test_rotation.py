@@ -36,8 +36,10 @@ def has_settled_with(host, *wanted):
 
 
 def kill_modules():
+    """End each module that holds a node's lock."""
+    holders = "find /proc/[0-9]*/fd -lname /run/portside.lock 2>/dev/null | cut -d/ -f3"
     for host in PLANES:
-        on(host, "flock -n /run/portside.lock true || pkill -9 python")
+        on(host, f"{holders} | xargs -r kill -9 || true")
 
 
 @contextmanager

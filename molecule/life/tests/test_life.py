@@ -16,7 +16,8 @@ from tests.support.cluster import (
     run,
     site,
 )
-from tests.support.life import VIP, etcdctl, flag_on, holders, members, nodes, processes, replace_with_blank
+from tests.support.hardening import CIS, assert_hardened, assert_it_works, stored_secret
+from tests.support.life import VIP, flag_on, holders, members, nodes, processes, replace_with_blank
 
 FIRST_RELEASE = "0fc3538"
 PLANES = ["cp1", "cp2", "cp3"]
@@ -103,11 +104,20 @@ def test_its_certificates_are_renewed():
     assert "The cluster is healthy." in run("playbooks/verify.yml", **NEW).succeeded().text
 
 
+def test_the_key_of_its_secrets_is_replaced():
+    run("playbooks/rotate_key.yml", **NEW).succeeded()
+    assert "k8s:enc:secretbox:v1:key2:" in stored_secret("cp2", "before")
+    assert [on(host, "grep -c key1 /etc/kubernetes/pki/portside-encryption.json || true") for host in PLANES] == [
+        "0\n"
+    ] * 3
+    assert secrets() == ["after=dmFsdWU=", "before=dmFsdWU="]
+
+
 def test_the_first_releases_backup_is_restored_at_its_version():
     earlier = set((ARTIFACTS / "backups").glob("*.tar.gz"))
     run("playbooks/restore.yml", snapshot=str(BACKUP), confirm=True).succeeded()
     assert secrets() == ["before=dmFsdWU="]
-    assert "k8s:enc:secretbox" in etcdctl("cp3", "get /registry/secrets/default/before")
+    assert "k8s:enc:secretbox:v1:key1:" in stored_secret("cp3", "before")
     assert (versions(), nodes(), members("cp2")) == ({"v1.33.4"}, dict.fromkeys(HOSTS, True), PLANES)
     assert_ingress_answers(*HOSTS)
     (replaced,) = set((ARTIFACTS / "backups").glob("*.tar.gz")) - earlier
@@ -125,6 +135,12 @@ def test_a_control_plane_is_removed():
         assert sorted(addresses) == ["10.99.0.11", "10.99.0.12", "10.99.0.21"]
 
     playbooks.eventually(published)
+
+
+def test_it_is_hardened():
+    site("--limit", "!cp3", **CIS).succeeded()
+    assert_hardened("cp1", "cp2", "w1")
+    assert_it_works("w1")
 
 
 def test_a_reset_leaves_the_backups_and_nothing_else():

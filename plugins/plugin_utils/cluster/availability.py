@@ -107,8 +107,3 @@ def quota_for_full_etcd(flags: Flags, facts: Facts, roster: Roster, problems: Pr
     elif roster.absent:
         problems.add(f"etcd is full until every member has room, so this run needs {first_few(roster.absent)}.")
     return flags.get(etcd_space.QUOTA_FLAG, [""])[-1]
-
-
-def has_several_servers(facts: Facts, roster: Roster) -> bool:
-    """Whether the cluster has several API servers, also counting those outside the inventory."""
-    return len(roster.members) > 1 or sum(node["is_control_plane"] for node in facts[roster.acting]["nodes"]) > 1

@@ -22,7 +22,7 @@ class Survey(TypedDict):
 
 
 class Encryption(TypedDict):
-    """A change of the key of Secrets on several API servers."""
+    """The stages that turn the encryption of Secrets on or off."""
 
     # The control plane that has the key, or makes it if it `is_new`.
     source: str
@@ -106,8 +106,8 @@ class DesiredState:
     reserved_ports: str = ""
     tolerations: Sequence[Json] = ()
     kubelet_config: Json = field(default_factory=dict)
-    # Several API servers take a key in stages. One takes it with its other settings.
-    has_several_servers: bool = False
+    # Whether the key of Secrets comes in stages of its own, and not with the API server's other settings.
+    encrypts_in_stages: bool = False
     encryption: Encryption | None = None
     # Whether Secrets stay encrypted once the hardening profile is off. None if no control plane has or needs a record.
     keeps_encryption: bool | None = None

@@ -25,8 +25,19 @@ def as_kept(inventory: Inventory, is_kept: bool) -> Inventory:
     return replace(inventory, cluster={**inventory.cluster, "encrypt_secrets": not has_own_keys})
 
 
+def is_in_stages(cluster: Json, facts: Facts, roster: Roster) -> bool:
+    """Whether the key comes in stages of its own, and not with the API server's other settings.
+
+    Several servers need that, also those outside the inventory. So does the hardening profile: a change that brings
+    a key is never rolled back.
+    """
+    if roster.is_built and cluster["hardening"] != "none":
+        return True
+    return len(roster.members) > 1 or sum(node["is_control_plane"] for node in facts[roster.acting]["nodes"]) > 1
+
+
 def stages(cluster: Json, facts: Facts, in_play: list[str], roster: Roster, problems: Problems) -> Encryption | None:
-    """The stages left to turn the encryption of Secrets on or off on several API servers, or None.
+    """The stages left to turn the encryption of Secrets on or off, or None.
 
     Every server must be able to read with the key before any writes with it.
     """

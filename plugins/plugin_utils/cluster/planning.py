@@ -55,8 +55,7 @@ def plan(
     cluster = {**inventory.cluster, "control_plane_endpoint": availability.endpoint(inventory.cluster, first)}
     moving = availability.hosts_to_move(inventory, facts, in_play, roster, problems)
     reserved = networking.reserved_ports(inventory)
-    # Several API servers take their key in stages, apart from the other settings.
-    shared = {"encrypt_secrets": None} if availability.has_several_servers(facts, roster) else {}
+    shared = {"encrypt_secrets": None} if encrypting.is_in_stages(cluster, facts, roster) else {}
 
     def request(host: str, shared: Json = shared) -> Intent:
         own = {"node_name": facts[host]["name"], "node_address": facts[host]["address"], "node_port_reserved": reserved}
@@ -135,7 +134,7 @@ def plan(
         reserved_ports=ports.text(reserved),
         tolerations=_tolerations(inventory),
         kubelet_config=masking.tree(request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {})),
-        has_several_servers=bool(shared),
+        encrypts_in_stages=bool(shared),
         encryption=encryption,
         keeps_encryption=cluster["encrypt_secrets"] if is_kept or cluster["hardening"] != "none" else None,
         etcd_quota=etcd_quota,

@@ -120,7 +120,7 @@ def kubeadm_init(context: StepContext, given: Json) -> Json:
         "node_port_reserved": plan.reserved_ports,
         # The ingress role moves it to ports that the new range has.
         "node_port_exempt": [f"{traefik.NAMESPACE}/{traefik.NAME}"],
-        "encrypt_secrets": None if plan.has_several_servers else cluster["encrypt_secrets"],
+        "encrypt_secrets": None if plan.encrypts_in_stages else cluster["encrypt_secrets"],
         "config": context.kubeadm_documents(),
     }
 
