@@ -124,6 +124,12 @@ def test_the_first_releases_backup_is_restored_at_its_version():
     assert json.loads(command("tar", "-xOf", replaced, "backup.json"))["kubernetes_version"] == "1.34.3"
 
 
+def test_it_is_hardened():
+    site(**CIS).succeeded()
+    assert_hardened(*HOSTS)
+    assert_it_works("w1")
+
+
 def test_a_control_plane_is_removed():
     run("playbooks/remove_node.yml", remove_nodes="cp3", confirm=True).succeeded()
     assert (sorted(nodes()), members("cp1")) == (["cp1", "cp2", "w1"], ["cp1", "cp2"])
@@ -135,12 +141,6 @@ def test_a_control_plane_is_removed():
         assert sorted(addresses) == ["10.99.0.11", "10.99.0.12", "10.99.0.21"]
 
     playbooks.eventually(published)
-
-
-def test_it_is_hardened():
-    site("--limit", "!cp3", **CIS).succeeded()
-    assert_hardened("cp1", "cp2", "w1")
-    assert_it_works("w1")
 
 
 def test_a_reset_leaves_the_backups_and_nothing_else():
