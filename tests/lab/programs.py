@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from . import machine
-from .layout import CACHE, CNI_PLUGINS, COREDNS, HELM, KUBERNETES, OLDER_KUBERNETES, PROJECT, RUNC, TRAEFIK, VENV_BIN
+from .layout import AGE, CACHE, CNI_PLUGINS, COREDNS, HELM, KUBERNETES, OLDER_KUBERNETES, PROJECT, RUNC, TRAEFIK, VENV_BIN
 from .shell import LabError, cached, run, write
 
 CONDA = CACHE / "conda"
@@ -61,6 +61,7 @@ def install_tools() -> None:
     for program in (
         *WRAPPERS.iterdir(),
         *(CONDA / "bin" / name for name in ("kubectl", "kubeadm", "kube-apiserver", "helm")),
+        *(age() / "bin" / name for name in ("age", "age-keygen")),
     ):
         (VENV_BIN / program.name).unlink(missing_ok=True)
         (VENV_BIN / program.name).symlink_to(program)
@@ -92,6 +93,11 @@ def vm_tree(packages: tuple[str, ...]) -> Path:
 def older_kubernetes() -> Path:
     packages = [f"kubernetes-{part}={OLDER_KUBERNETES}" for part in ("server", "node", "client")]
     return cached(CACHE / "conda-older", packages, partial(_install_conda, packages=packages))
+
+
+def age() -> Path:
+    packages = [f"age={AGE}"]
+    return cached(CACHE / "conda-age", packages, partial(_install_conda, packages=packages))
 
 
 def debian_version(package: str) -> str:
