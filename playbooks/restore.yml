@@ -22,6 +22,7 @@
     - name: Check it against its checksums  # noqa: run-once[task]
       portside.k8s.backup_info:
         src: "{{ _k8s_validated.settings.cluster.snapshot }}"
+        identity: "{{ _k8s_validated.settings.cluster.backup_identity }}"
       run_once: true
 
 - name: Put the backup in place

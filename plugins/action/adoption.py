@@ -9,6 +9,7 @@ from ..module_utils._host.system import files
 from ..module_utils._model.base.errors import PREFIX, PortsideError, about
 from ..module_utils._model.base.values import Json
 from ..plugin_utils.adoption import description, inventory_file, members, output_files
+from ..plugin_utils.backups import age
 from ..plugin_utils.inventory import layout, loading, local_files
 from ..plugin_utils.inventory.problems import Findings
 from ..plugin_utils.inventory.reading.as_typed import plain
@@ -38,7 +39,8 @@ class ActionModule(Action):
         """Check the inventory as far as it is needed: it may have no setting at all."""
         loading.check_without_settings(self)
         variables = self.variables_of(layout.nodes(self.variables["groups"])[0])
-        self._setting("take_over", variables)
+        if self._setting("take_over", variables) and (recipients := self._setting("backup_recipients", variables)):
+            age.check_recipients(recipients)
         with about(f"{PREFIX}adopt_output"):
             output_files.check(self._output(variables))
         return {}

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from ..module_utils._model.base.values import Json
+from ..plugin_utils.backups import options
 from ..plugin_utils.cluster import restoring
 from ..plugin_utils.runner.action import Action
 
 
 class ActionModule(Action):
     def act(self) -> Json:
-        return restoring.verified_backup(self.options({"src": {"type": "path", "required": True}})["src"])
+        src = self.options({"src": {"type": "path", "required": True}, "identity": {"type": "raw"}})["src"]
+        return restoring.verified_backup(src, options.value(self, "identity"), self.variables)

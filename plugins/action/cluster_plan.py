@@ -75,9 +75,9 @@ class ActionModule(Action):
         if purpose == "reset":
             return resetting.plan(inventory, facts, in_play)
         if purpose == "restore":
-            plan = restoring.plan(
-                inventory, facts, in_play, restoring.verified_backup(inventory.cluster["snapshot"])["backup"]
-            )
+            name, identity = inventory.cluster["snapshot"], inventory.cluster["backup_identity"]
+            backup = restoring.verified_backup(name, identity, self.variables)["backup"]
+            plan = restoring.plan(inventory, facts, in_play, backup)
         else:
             upgrade = upgrading.plan(inventory, facts, in_play) if purpose == "upgrade" else None
             plan = planning.plan(inventory, facts, in_play, is_upgrade=bool(upgrade), is_adoption=purpose == "adopt")

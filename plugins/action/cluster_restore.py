@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json
+from ..plugin_utils.backups import age, options
 from ..plugin_utils.inventory import local_files
 from ..plugin_utils.steps.node_action import NodeAction
 
@@ -13,12 +14,16 @@ class ActionModule(NodeAction):
 
     def send_alone(self, arguments: Json) -> Json:
         """Run the module with a copy of the archive, which is too large and too secret for its options."""
+        arguments = {name: value for name, value in arguments.items() if name != "identity"}
         if not arguments.get("src"):
             return super().send_alone(arguments)
         path = local_files.expanded(str(arguments["src"])).absolute()
         if not path.is_file():
             raise PortsideError(f"src: there is no file {path} on the controller.")
         with self.remote_file("backup.tar.gz") as remote:
-            if not self.check_mode:
+            if not self.check_mode and age.is_encrypted(path):
+                with age.opened(path, options.value(self, "identity"), self.variables) as plain:
+                    self.write_remote(plain, remote)
+            elif not self.check_mode:
                 self.put_file(path, remote)
             return super().send_alone({**arguments, "src": remote})

@@ -8,6 +8,7 @@ from ..module_utils._model.base import masking
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json, pretty
 from ..plugin_utils.artifacts import artifact_files, outputs
+from ..plugin_utils.backups import age
 from ..plugin_utils.inventory import loading, local_files, report, settings
 from ..plugin_utils.runner import output
 from ..plugin_utils.runner.action import Action
@@ -32,6 +33,10 @@ class ActionModule(Action):
         with loading.saying_what_changed(self.variables):
             inventory = loading.read(self)
             outputs.check(inventory, options["writes"], self.variables)
+            # Only a run that takes a backup needs age, but validate.yml asks it wherever it can.
+            if options["report"] and inventory.cluster["backup_recipients"] and age.is_installed():
+                with inventory.problems.catching():
+                    age.check_recipients(inventory.cluster["backup_recipients"])
             for warning in inventory.problems.warnings.lines():
                 output.warn(self.with_inventory(masking.text(warning)))
             inventory.problems.raise_any()

@@ -10,7 +10,7 @@ version_added: 0.1.0
 author: Portside maintainers (!UNKNOWN)
 description:
   - Runs on a control plane, and leaves nothing there. The archive has mode 0600, and is checked once it has arrived.
-  - B(Whoever has the archive has the cluster), and all its Secrets.
+  - B(Whoever can read the archive has the cluster), and all its Secrets.
   - The archive is added to the C(.gitignore) of its folder. A path that git tracks, or that AWX deletes, is refused.
 options:
   dest:
@@ -19,6 +19,18 @@ options:
       - In a folder, or a path that ends in C(/), the archive gets a name with the time.
     type: path
     required: true
+  recipients:
+    description:
+      - Public keys of age or SSH, to which the archive is encrypted as it arrives.
+      - By default C(portside_backup_recipients). It needs the program C(age) on the controller.
+    type: raw
+    version_added: 0.2.0
+  keep:
+    description:
+      - How many archives of this cluster stay under O(dest), with the new one, or V(all).
+      - By default C(portside_backup_keep). The oldest are deleted once the new one is complete.
+    type: raw
+    version_added: 0.2.0
 extends_documentation_fragment:
   - portside.k8s.options
 """
@@ -35,6 +47,12 @@ path:
   description: The archive.
   returned: success
   type: str
+deleted:
+  description: The older archives that were deleted, or would be in check mode.
+  returned: success
+  type: list
+  elements: str
+  version_added: 0.2.0
 changes:
   description: What was changed, or would be in check mode, one sentence each.
   returned: success
@@ -45,7 +63,7 @@ changes:
 from ..module_utils._module import Module
 from ..module_utils._ops.lifecycle import cluster_backup
 
-OPTIONS = {"dest": {"type": "path", "required": True}}
+OPTIONS = {"dest": {"type": "path", "required": True}, "recipients": {"type": "raw"}, "keep": {"type": "raw"}}
 MODULE = Module(OPTIONS, cluster_backup.plan, locks=True)
 
 if __name__ == "__main__":

@@ -24,6 +24,12 @@ options:
   src:
     description: The archive, on the controller. Needed for V(unpack).
     type: path
+  identity:
+    description:
+      - For an encrypted archive, the file on the controller that has its private key. It may be a vault.
+      - By default C(portside_backup_identity).
+    type: raw
+    version_added: 0.2.0
   kubernetes_version:
     description: The backup's version. Needed for V(unpack).
     type: str
@@ -73,6 +79,7 @@ from ..module_utils._ops.lifecycle import cluster_restore
 OPTIONS = {
     "stage": {"type": "str", "choices": ["unpack", "clear", "install"], "required": True},
     "src": {"type": "path"},
+    "identity": {"type": "raw"},
     "kubernetes_version": {"type": "str"},
     "config": {"type": "raw"},
     "nodes": {"type": "list", "elements": "str"},

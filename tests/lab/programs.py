@@ -10,7 +10,19 @@ from functools import partial
 from pathlib import Path
 
 from . import machine
-from .layout import AGE, CACHE, CNI_PLUGINS, COREDNS, HELM, KUBERNETES, OLDER_KUBERNETES, PROJECT, RUNC, TRAEFIK, VENV_BIN
+from .layout import (
+    AGE,
+    CACHE,
+    CNI_PLUGINS,
+    COREDNS,
+    HELM,
+    KUBERNETES,
+    OLDER_KUBERNETES,
+    PROJECT,
+    RUNC,
+    TRAEFIK,
+    VENV_BIN,
+)
 from .shell import LabError, cached, run, write
 
 CONDA = CACHE / "conda"

@@ -19,6 +19,8 @@ KUBECONFIG, DESCRIPTION, PROXY = "admin.conf", "cluster.json", "proxy.env"
 NAMES = (KUBECONFIG, DESCRIPTION, PROXY)
 PATTERNS = [gitignore.pattern(name) for name in NAMES]
 BACKUPS, BUNDLES = "backups", "bundles"
+# Beside encrypted backups, one for each cluster.
+BACKUP_RECORDS = ".portside-backups-*.json"
 
 
 def read_json(path: Path) -> object:
@@ -67,4 +69,4 @@ def foreign_files(folder: Path) -> list[Path]:
 def archives(folder: Path) -> list[Path]:
     """Backups and support bundles, which outlast the cluster."""
     found = [*folder.glob("*.tar.gz*"), *folder.glob(f"{BACKUPS}/*"), *folder.glob(f"{BUNDLES}/*")]
-    return sorted(path for path in found if path.name != gitignore.NAME)
+    return sorted(path for path in found if path.name != gitignore.NAME and not path.match(BACKUP_RECORDS))

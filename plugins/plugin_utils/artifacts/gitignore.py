@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import re
 import shlex
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,6 +23,11 @@ _ITSELF = f"/{NAME}"
 def pattern(name: str) -> str:
     """The line that matches this one file of the folder."""
     return "/" + re.sub(r"([\\*?\[ ])", r"\\\1", name)
+
+
+def matches(patterns: Iterable[str], name: str) -> bool:
+    """Whether one of our patterns matches this file of the folder."""
+    return any(fnmatch.fnmatchcase(f"/{name}", re.sub(r"\\(.)", r"[\1]", each)) for each in patterns)
 
 
 def lines(folder: Path) -> list[str]:

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import ipaddress
-import json
 import os
 import re
-import tarfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,13 +45,10 @@ def read(folder: Path) -> Cluster | None:
     if server := artifact_files.kubeconfig_cluster(artifact_files.kubeconfig(folder)).get("server"):
         return Cluster(_host(server), {})
     for path in sorted(folder.glob(f"{artifact_files.BACKUPS}/*.tar.gz"), reverse=True):
-        errors = (tarfile.TarError, EOFError, zlib.error, OSError, ValueError, LookupError, TypeError)
-        with suppress(*errors), tarfile.open(path, "r:gz") as archive:
-            first = archive.next()
-            if first and first.name == backup_file.DESCRIPTION and (file := archive.extractfile(first)):
-                backup = json.load(file)
-                nodes = {name: [] for name in backup["nodes"]}
-                return Cluster(_host(backup["control_plane_endpoint"]), nodes, backup.get("cluster_name"))
+        with suppress(OSError, LookupError, TypeError):
+            backup = backup_file.described(path)
+            nodes = {name: [] for name in backup["nodes"]}
+            return Cluster(_host(backup["control_plane_endpoint"]), nodes, backup.get("cluster_name"))
     return None
 
 

@@ -12,6 +12,7 @@ from ansible.module_utils.common.validation import check_type_path
 from ...module_utils._host.lifecycle import backup_file
 from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json, dig
+from ..backups import age
 from ..inventory import local_files
 from ..inventory.inventory import Inventory
 from ..support import bundle
@@ -59,32 +60,35 @@ def check(inventory: Inventory, kinds: Collection[str], variables: Json) -> None
 
 def _check_backup(inventory: Inventory, chosen: str | None, subject: str, variables: Json) -> None:
     problems, folder = inventory.problems, Path(inventory.cluster["artifacts_dir"], artifact_files.BACKUPS)
+    if recipients := inventory.cluster["backup_recipients"]:
+        with problems.catching():
+            age.check_recipients(recipients)
     if awx.is_job(variables) and not chosen and "artifacts_dir" not in inventory.given:
         problems.add(f"{subject}: {_lost_with_job(folder)}")
         return
     with problems.catching(f"{PREFIX}snapshot: " if chosen else f"{subject}: "):
-        path = backup_destination(chosen or f"{folder}/", variables)[0]
+        path = backup_destination(chosen or f"{folder}/", variables, bool(recipients))[0]
         if awx.is_job(variables) and local_files.nearest(path).stat().st_dev == os.stat("/").st_dev:
             problems.warn(
                 f"{path.parent} is on no mounted volume. If AWX runs this in a container, it is lost with it."
             )
 
 
-def backup_destination(written: str, variables: Json) -> tuple[Path, list[str]]:
+def backup_destination(written: str, variables: Json, is_encrypted: bool) -> tuple[Path, list[str]]:
     """The path of a new backup, and the lines of .gitignore for it and its earlier copies.
 
     Raises if it cannot be written there.
     """
     path = Path(check_type_path(written)).absolute()
-    line = gitignore.pattern(path.name)
+    lines = [gitignore.pattern(path.name)]
     if written.endswith("/") or os.path.isdir(path):
-        path /= f"backup-{local_files.stamp(time.time())}.tar.gz"
-        line = f"/backup-{gitignore.STAMP}.tar.gz"
-    patterns = [line, f"{line}.{gitignore.STAMP}"]
+        path /= f"backup-{local_files.stamp(time.time())}.tar.gz{age.SUFFIX if is_encrypted else ''}"
+        lines = [f"/backup-{gitignore.STAMP}.tar.gz{suffix}" for suffix in ("", age.SUFFIX)]
+    patterns = [each for line in lines for each in (line, f"{line}.{gitignore.STAMP}")]
     if awx.deletes(path, variables):
         raise PortsideError(_lost_with_job(path.parent))
     local_files.check_writable(path.parent)
-    if local_files.is_taken(path, backup_file.is_backup):
+    if local_files.is_taken(path, lambda found: age.is_encrypted(found) or backup_file.is_backup(found)):
         raise PortsideError(f"{path} exists, and is no backup. Choose another path.")
     gitignore.check(path, patterns)
     return path, patterns

@@ -14,6 +14,7 @@ from ...module_utils._model.control_plane.components import APISERVER
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm import kubeadm_config
 from ...module_utils._model.ports import ports
+from ..backups import age
 from ..inventory import effective, local_files
 from ..inventory.checks import networking
 from ..inventory.inventory import Inventory
@@ -30,14 +31,15 @@ _BLANK: Json = {
 _MUST_MATCH = ("kubernetes_version", "pod_cidr", "service_cidr", "cluster_domain")
 
 
-def verified_backup(name: str | None) -> Json:
+def verified_backup(name: str | None, identity: str | None, variables: Json) -> Json:
     """The path and the description of a backup on the controller, once it has passed its checksums."""
     if not name:
         raise PortsideError(f"Name the backup to restore, with -e {PREFIX}snapshot=FILE.")
     path = local_files.expanded(name).absolute()
     if not path.is_file():
         raise PortsideError(f"there is no file {path} on the controller. Name an archive from portside.k8s.backup.")
-    description = backup_file.verify(path)
+    with age.opened(path, identity, variables) as plain:
+        description = backup_file.verify(path, plain)
     return {"path": str(path), "backup": {key: value for key, value in description.items() if key != "checksums"}}
 
 

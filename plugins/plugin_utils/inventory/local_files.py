@@ -92,11 +92,15 @@ def stamp(when: float) -> str:
 
 
 def set_aside(path: Path) -> None:
-    """Rename a file by adding its modification time, or the next second that no other file has."""
+    path.rename(path_aside(path))
+
+
+def path_aside(path: Path) -> Path:
+    """The file's path with its modification time added, or the next second that no other file has."""
     when = path.stat().st_mtime
     while os.path.lexists(target := path.with_name(f"{path.name}.{stamp(when)}")):
         when += 1
-    path.rename(target)
+    return target
 
 
 def read(path: str | Path, limit: int) -> bytes:

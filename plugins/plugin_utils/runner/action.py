@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import shlex
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ansible import context
 from ansible.errors import AnsibleError
@@ -19,7 +20,7 @@ from ansible.template import Templar
 from ...module_utils._host.system import files
 from ...module_utils._model.base.errors import ANY_INVENTORY, PortsideError, message_of
 from ...module_utils._model.base.values import Json
-from . import output
+from . import output, streams
 from .output import Event
 
 COLLECTION = Path(__file__).resolve().parents[3]
@@ -218,3 +219,10 @@ class RemoteAction(Action):
 
     def fetch_file(self, remote: str, local: Path) -> None:
         self._connection.fetch_file(remote, str(local))
+
+    def read_remote(self, remote: str, copy_to: IO[bytes]) -> IO[bytes]:
+        """A file on the host as a stream, which touches no disk here. What is read is also written to `copy_to`."""
+        return io.BufferedReader(streams.Download(self._connection, remote, copy_to))
+
+    def write_remote(self, source: IO[bytes], remote: str) -> None:
+        streams.upload(self._connection, source, remote)

@@ -43,6 +43,7 @@
 - name: Back up the cluster that is about to be replaced
   portside.k8s.cluster_backup:
     dest: "{{ k8s_plan.cluster.artifacts_dir }}/backups/"
+    keep: all  # an older one may be the archive to restore, or what a first try has saved
   register: _k8s_backup
   failed_when: false
   when: inventory_hostname == k8s_plan.control_plane and ansible_facts.k8s_node.role == 'control_plane'

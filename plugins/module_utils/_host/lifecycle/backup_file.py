@@ -10,29 +10,27 @@ import shutil
 import tarfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ..._model.base import formats
 from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json, pretty
+from ..._model.base.values import Json, digest, pretty
 from ..system import files
 
 DESCRIPTION, SNAPSHOT, FILES = "backup.json", "etcd.db", "files"
 _CHUNK = 2**20
 _MOST_DESCRIPTION_BYTES = 2**24
 _KEYS = ("created", "kubernetes_version", "pod_cidr", "service_cidr", "cluster_domain", "ca_cert_hash", "nodes")
-_NEEDED = (SNAPSHOT, *(f"{FILES}/etc/kubernetes/pki/{name}" for name in ("ca.crt", "sa.key", "etcd/ca.crt")))
+ETCD_CA = "/etc/kubernetes/pki/etcd/ca.crt"
+_NEEDED = (SNAPSHOT, FILES + ETCD_CA, *(f"{FILES}/etc/kubernetes/pki/{name}" for name in ("ca.crt", "sa.key")))
 
 
 def write(path: Path, description: Json, snapshot: Path, sources: Mapping[str, Path]) -> None:
     """Write the archive. `sources` has each file by the path that a restore gives it."""
     members = {SNAPSHOT: snapshot, **{FILES + each: sources[each] for each in sorted(sources)}}
-    checksums = {}
-    for name, source in members.items():
-        with source.open("rb") as file:
-            checksums[name] = files.sha256(file).hex()
+    checksums = {name: checksum(source) for name, source in members.items()}
     text = pretty(formats.stamped(DESCRIPTION, {**description, "checksums": checksums})).encode()
     head = tarfile.TarInfo(DESCRIPTION)
     head.size, head.mode, head.mtime = len(text), 0o600, int(description["created"])
@@ -45,11 +43,25 @@ def write(path: Path, description: Json, snapshot: Path, sources: Mapping[str, P
             archive.add(source, name, recursive=False)
 
 
-def verify(path: Path) -> Json:
-    """Read the whole archive, check its checksums, and return its description."""
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return files.sha256(file).hex()
+
+
+def cluster_id(description: Json) -> str:
+    """What tells the backups of one cluster from those of others.
+
+    Clusters may share their CA, but each has its own for etcd. A copy from a restore has both, and another endpoint.
+    """
+    names = ("ca_cert_hash", "cluster_name", "control_plane_endpoint")
+    return digest(pretty([*map(description.get, names), description["checksums"].get(FILES + ETCD_CA)]))
+
+
+def verify(path: Path, stream: IO[bytes] | None = None) -> Json:
+    """Read the whole archive, check its checksums, and return its description. `stream` stands in for the file."""
     description: Json = {}
     found = {}
-    with _members(path) as members:
+    with _members(path, stream) as members:
         for member, content in members:
             if member.name == DESCRIPTION and member.size <= _MOST_DESCRIPTION_BYTES:
                 description = dict(json.load(content))
@@ -82,8 +94,19 @@ def is_backup(path: Path) -> bool:
         return False
 
 
+def described(path: Path) -> Json:
+    """The description with which a plain archive starts, or nothing for any other file. The rest is not read."""
+    with suppress(tarfile.TarError, EOFError, zlib.error, ValueError, TypeError), tarfile.open(path, "r:gz") as archive:
+        first = archive.next()
+        if first and first.name == DESCRIPTION and first.size <= _MOST_DESCRIPTION_BYTES:
+            found = dict(json.load(archive.extractfile(first) or io.BytesIO()))
+            if isinstance(found.get("checksums"), dict) and isinstance(found.get("created"), (int, float)):
+                return found
+    return {}
+
+
 @contextmanager
-def _members(path: Path) -> Iterator[Iterator[tuple[tarfile.TarInfo, IO[bytes]]]]:
+def _members(path: Path, source: IO[bytes] | None = None) -> Iterator[Iterator[tuple[tarfile.TarInfo, IO[bytes]]]]:
     def regular(archive: tarfile.TarFile) -> Iterator[tuple[tarfile.TarInfo, IO[bytes]]]:
         for member in (each for each in archive if not each.isdir()):
             member.name = os.path.normpath(member.name)  # as packed again by hand, from "."
@@ -93,7 +116,7 @@ def _members(path: Path) -> Iterator[Iterator[tuple[tarfile.TarInfo, IO[bytes]]]
             yield member, content
 
     try:
-        with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
+        with gzip.open(source or path) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
             yield regular(archive)
             while stream.read(_CHUNK):  # gzip's own checksum comes last
                 pass

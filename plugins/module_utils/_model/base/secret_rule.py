@@ -58,6 +58,7 @@ SHAPES = tuple(
         re.compile,
         (
             r"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|\Z))",
+            r"\b(?P<secret>AGE-SECRET-KEY-[A-Z0-9-]+)",
             r"://(?P<secret>[^/\s]*)@",
             r"(?<![^\s\"'=])(?P<secret>[\w.%-]+:[^\s@/\"']{1,256})@(?!sha256:)(?=\w)",
             r"\b[a-z0-9]{6}\.(?P<secret>[a-z0-9]{16})\b",
