@@ -27,7 +27,7 @@ _PREPARATION = " ".join([_FIREWALL, *(each.partition(".")[0] for each in BY_MODU
 # The settings that shape what each role does, beside those that all need and those that its steps pass on.
 _EVERYWHERE = ("kubernetes_version", "timeout_scale")
 USES = {
-    "backup": "snapshot artifacts_dir",
+    "backup": "snapshot backup_recipients backup_keep artifacts_dir",
     "certificates": "cni artifacts_dir kubeconfig_proxy_url",
     "cni": "node_taints",
     "control_plane": f"""
@@ -48,8 +48,8 @@ USES = {
     """,
     "reboot": f"serial drain_timeout cni {_INGRESS_PORTS}",
     "removal": "remove_nodes confirm drain_timeout cni pod_cidr artifacts_dir",
-    "restore": f"snapshot confirm artifacts_dir {_PREPARATION}",
-    "upgrade": f"serial drain_timeout on_override snapshot artifacts_dir {_PREPARATION}",
+    "restore": f"snapshot backup_recipients backup_identity confirm artifacts_dir {_PREPARATION}",
+    "upgrade": f"serial drain_timeout on_override snapshot backup_recipients backup_keep artifacts_dir {_PREPARATION}",
     "verify": f"{_INGRESS_PORTS} cni kubelet_config artifacts_dir",
     "workers": "node_labels kubelet_config",
 }

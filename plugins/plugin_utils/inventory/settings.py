@@ -24,6 +24,7 @@ from ...module_utils._model.node import kernel_settings, labels_and_taints, node
 from ...module_utils._model.ports import ports
 from ...module_utils._model.proxy import certificates, mirrors, no_proxy, proxy
 from ...module_utils._model.releases import choices, upgrades, versions
+from ..backups import parsing as backups
 from . import manifests
 
 
@@ -252,6 +253,14 @@ SETTINGS = {
     "snapshot": Setting(
         values.line, None, "The archive that `portside.k8s.backup` writes and `portside.k8s.restore` reads"
     ),
+    # The masks hide nothing of a valid value. They keep a refused one, which may be a private key, out of the message.
+    "backup_recipients": Setting(
+        backups.recipients, [], "age's public keys, to which every backup is encrypted", mask=list, refuses_empty=True
+    ),
+    "backup_identity": Setting(
+        backups.identity, None, "The file with the private key, to restore an encrypted backup", mask=str
+    ),
+    "backup_keep": Setting(backups.keep, "all", "How many of the cluster's archives stay after a backup"),
     "adopt_output": Setting(values.line, "adopted.yml", "The variables file that `portside.k8s.adopt` writes"),
     "take_over": Setting(values.boolean, False, "Have `portside.k8s.adopt` go on to make the cluster ours"),
     "serial": Setting(

@@ -139,6 +139,9 @@ argument_specs:
       portside_also_reset: {type: raw, description: Only checked.}
       portside_remove_nodes: {type: raw, description: Only checked.}
       portside_snapshot: {type: raw, description: Only checked.}
+      portside_backup_recipients: {type: raw, description: Only checked.}
+      portside_backup_identity: {type: raw, description: Only checked.}
+      portside_backup_keep: {type: raw, description: Only checked.}
       portside_adopt_output: {type: raw, description: Only checked.}
       portside_take_over: {type: raw, description: Only checked.}
       portside_serial: {type: raw, description: Only checked.}

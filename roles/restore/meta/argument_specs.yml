@@ -199,6 +199,16 @@ argument_specs:
           - The archive that C(portside.k8s.backup) writes and C(portside.k8s.restore) reads.
           - It must be the same for all hosts.
         type: raw
+      portside_backup_recipients:
+        description:
+          - age's public keys, to which every backup is encrypted.
+          - It must be the same for all hosts.
+        type: raw
+      portside_backup_identity:
+        description:
+          - The file with the private key, to restore an encrypted backup.
+          - It must be the same for all hosts.
+        type: raw
       portside_timeout_scale:
         description:
           - Multiplies every wait, kubeadm's too.
@@ -250,6 +260,7 @@ argument_specs:
       portside_prune: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}
       portside_remove_nodes: {type: raw, description: Only checked.}
+      portside_backup_keep: {type: raw, description: Only checked.}
       portside_adopt_output: {type: raw, description: Only checked.}
       portside_take_over: {type: raw, description: Only checked.}
       portside_serial: {type: raw, description: Only checked.}

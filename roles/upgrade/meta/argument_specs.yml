@@ -199,6 +199,17 @@ argument_specs:
           - The archive that C(portside.k8s.backup) writes and C(portside.k8s.restore) reads.
           - It must be the same for all hosts.
         type: raw
+      portside_backup_recipients:
+        description:
+          - age's public keys, to which every backup is encrypted.
+          - It must be the same for all hosts.
+        type: raw
+      portside_backup_keep:
+        description:
+          - How many of the cluster's archives stay after a backup.
+          - It must be the same for all hosts.
+        type: raw
+        default: all
       portside_serial:
         description:
           - 'Workers that are upgraded at once: a number or a share. If set, also for reboots.'
@@ -262,6 +273,7 @@ argument_specs:
       portside_confirm: {type: raw, description: Only checked.}
       portside_also_reset: {type: raw, description: Only checked.}
       portside_remove_nodes: {type: raw, description: Only checked.}
+      portside_backup_identity: {type: raw, description: Only checked.}
       portside_adopt_output: {type: raw, description: Only checked.}
       portside_take_over: {type: raw, description: Only checked.}
       portside_support_bundle: {type: raw, description: Only checked.}
