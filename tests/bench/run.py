@@ -1,4 +1,4 @@
-"""`make bench`: site.yml against a cluster built by hand, charts, large inventories, no_proxy and a port list."""
+"""`make bench`: site.yml against a cluster built by hand, charts, backups, large inventories, no_proxy and ports."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import statistics
 import sys
 import timeit
 
-from tests.bench import application, cluster, port_list, validation
+from tests.bench import application, backups, cluster, port_list, validation
 from tests.lab import layout
 from tests.lab.shell import LabError, write
 
@@ -33,9 +33,9 @@ def seconds_to_normalise(count: int) -> float:
 
 
 def main() -> None:
-    # This comes first, while our own process is small: on Linux, a child inherits its parent's peak of memory.
-    costs = validation.measure()
-    results = {**cluster.measure(), **application.measure()}
+    # These come first, while our own process is small: on Linux, a child inherits its parent's peak of memory.
+    costs, archives = validation.measure(), backups.measure()
+    results = {**cluster.measure(), **application.measure(), **archives}
     measured = {"no_proxy": (seconds_to_normalise(5000), seconds_to_normalise(500))}
     figures = port_list.measure()
     measured["port_list_start"] = (figures["start_with"], figures["start_without"])
@@ -48,7 +48,9 @@ def main() -> None:
     write(RESULTS, json.dumps(results, indent=2) + "\n")
     for name, found in results.items():
         ours, baseline = found["ours"], found["baseline"]
-        counts = "".join(f", {found[unit]:.0f} {unit}" for unit in ("tasks", "mib") if unit in found)
+        counts = "".join(
+            f", {found[unit]:.0f} {unit}" for unit in ("tasks", "mib", "plain_mib", "node_mib") if unit in found
+        )
         print(f"{name}: {ours:.3g} s against {baseline:.3g} s, {ours / baseline:.2f} times{counts}")
     print("port_list:", ", ".join(f"{name} {figure:.3g}" for name, figure in figures.items()))
 

@@ -64,7 +64,7 @@ def with_lookup(workers: int) -> dict[str, object]:
     return {**inventory(workers + 1), "all": {"vars": {**_SHARED, "portside_manifests": manifests}}}
 
 
-def _cost(playbook: Path, hosts: Path) -> tuple[float, float]:
+def cost(playbook: Path, hosts: Path) -> tuple[float, float]:
     """Seconds, and the MiB of the largest process."""
     command: list[str | Path] = [layout.VENV_BIN / "ansible-playbook", "-i", hosts, playbook]
     environment = {**os.environ, "ANSIBLE_COLLECTIONS_PATH": str(layout.PROJECT / "collections")}
@@ -90,7 +90,7 @@ def measure() -> dict[str, float]:
         for workers in (15, 150):
             (path := Path(folder, f"lookup-{workers}.yml")).write_text("---\n" + json.dumps(with_lookup(workers)))
             runs[f"lookup_{workers}"] = (validate, path)
-        rounds = [{name: _cost(*run) for name, run in runs.items()} for _ in range(ROUNDS)]
+        rounds = [{name: cost(*run) for name, run in runs.items()} for _ in range(ROUNDS)]
     seconds = {name: statistics.median(costs[name][0] for costs in rounds) for name in runs}
     return {**seconds, **{f"{name}_mib": max(costs[name][1] for costs in rounds) for name in runs}}
 
