@@ -20,8 +20,8 @@ SETTINGS = "group_vars/all/backups.yml"
 
 def new_key(path):
     """Write a private key, and return its public one."""
-    run(VENV_BIN / "age-keygen", "-o", path)
-    return run(VENV_BIN / "age-keygen", "-y", path).strip()
+    run("age-keygen", "-o", path)
+    return run("age-keygen", "-y", path).strip()
 
 
 def install(folder, inventory, recipient):
