@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from ..module_utils._host.system import files
-from ..module_utils._model.base import documents, formats
+from ..module_utils._model.base import formats, values
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json, option, pretty
 from ..module_utils._model.proxy import proxy, proxy_files
 from ..module_utils._model.proxy.proxy import ProxySettings
 from ..module_utils._ops.plan import Plan
-from ..plugin_utils.artifacts import artifact_files, gitignore, owner
+from ..plugin_utils.artifacts import artifact_files, gitignore, kubeconfig, owner
 from ..plugin_utils.artifacts.artifact_files import BACKUPS, BUNDLES, DESCRIPTION, KUBECONFIG, NAMES, PATTERNS, PROXY
 from ..plugin_utils.cluster.desired_state import DesiredState
 from ..plugin_utils.inventory import loading, local_files
@@ -28,8 +28,9 @@ OPTIONS: Json = {
     "node_ports": {"type": "list", "elements": "dict"},
     "kubeconfig": {"type": "str", "no_log": True},
     "proxy_url": {"type": "str", "no_log": True},
+    "context": {"type": "str"},
+    "ca_chain": {"type": "str"},
 }
-_CA = "certificate-authority-data"
 # The settings in cluster.json, each with the part that applies it.
 DESCRIBED = {
     **dict.fromkeys(("cluster_name", "kubernetes_version", "control_plane_endpoint"), "control_plane"),
@@ -57,22 +58,17 @@ class ActionModule(Action):
             else:
                 _plan_folder(plan, folder, ours)
                 if options["node_ports"] is None:
-                    _plan_files(plan, folder, desired, _kubeconfig(options))
+                    _plan_files(plan, folder, desired, _kubeconfig(folder, options))
                 else:
                     _plan_description(plan, folder, desired, options["node_ports"])
             return plan.carry_out(self.check_mode, self.diff_mode)
 
 
-def _kubeconfig(options: Json) -> str:
-    """The text of admin.conf, with the proxy-url that the user has asked for."""
+def _kubeconfig(folder: Path, options: Json) -> str:
+    """The text of admin.conf, or "" if there is no cluster yet."""
     text = base64.b64decode(options["kubeconfig"] or "").decode()
-    url = option(options, "proxy_url", proxy.kubeconfig_url)
-    if not (text and url):
-        return text
-    document = documents.read(text)[0]
-    for entry in document["clusters"]:
-        entry["cluster"]["proxy-url"] = url
-    return documents.dump(document)
+    name, url = option(options, "context", values.line), option(options, "proxy_url", proxy.kubeconfig_url)
+    return text and kubeconfig.for_controller(text, artifact_files.kubeconfig(folder), name, url, options["ca_chain"])
 
 
 def _plan_folder(plan: Plan, folder: Path, ours: owner.Owner) -> None:
@@ -89,22 +85,26 @@ def _plan_folder(plan: Plan, folder: Path, ours: owner.Owner) -> None:
     plan.then(partial(owner.write, folder, ours))
 
 
-def _is_of_another_cluster(folder: Path, desired: DesiredState, kubeconfig: str) -> bool:
-    """Whether admin.conf has another CA and other machines, as when a new inventory has an old one's file name."""
-    old, new = (artifact_files.kubeconfig_cluster(each) for each in (artifact_files.kubeconfig(folder), kubeconfig))
+def _is_of_another_cluster(folder: Path, desired: DesiredState, text: str) -> bool:
+    """Whether admin.conf has another CA and other machines, as when a new inventory has an old one's file name.
+
+    A CA of the user's may be the old cluster's too, so with that the machines alone decide.
+    """
+    old, new = (artifact_files.kubeconfig_cluster(each) for each in (artifact_files.kubeconfig(folder), text))
+    may_differ = old.get(kubeconfig.CA) != new.get(kubeconfig.CA) or bool(desired.cluster.get("cluster_ca"))
     before = {node.get("address") for node in artifact_files.description(folder).get("nodes", {}).values()}
     now = {own["node_address"].split(",")[0] for own in desired.hosts.values()}
-    return bool(old and before and now) and old.get(_CA) != new.get(_CA) and before.isdisjoint(now)
+    return bool(old and before and now) and may_differ and before.isdisjoint(now)
 
 
-def _plan_files(plan: Plan, folder: Path, desired: DesiredState, kubeconfig: str) -> None:
+def _plan_files(plan: Plan, folder: Path, desired: DesiredState, text: str) -> None:
     """Write admin.conf, cluster.json and proxy.env, as far as this run knows their content."""
-    if kubeconfig:
-        if _is_of_another_cluster(folder, desired, kubeconfig):
+    if text:
+        if _is_of_another_cluster(folder, desired, text):
             plan.then(partial(gitignore.add, folder, [f"/{KUBECONFIG}.{gitignore.STAMP}"]))
             summary = f"keep another cluster's {folder / KUBECONFIG}, with its time added to its name"
             plan.change(summary, partial(local_files.set_aside, folder / KUBECONFIG))
-        plan.file(folder / KUBECONFIG, kubeconfig, 0o600)
+        plan.file(folder / KUBECONFIG, text, 0o600)
     else:
         plan.not_checked.append("admin.conf: there is no cluster yet")
     if not desired.hosts:

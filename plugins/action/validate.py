@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import time
 from pathlib import Path
 
 from ..module_utils._model.base import masking
-from ..module_utils._model.base.errors import PortsideError
+from ..module_utils._model.base.errors import PREFIX, PortsideError
 from ..module_utils._model.base.values import Json, pretty
-from ..plugin_utils.artifacts import artifact_files, outputs
+from ..module_utils._model.kubeadm import cluster_ca
+from ..plugin_utils.artifacts import artifact_files, kubeconfig, outputs
 from ..plugin_utils.backups import age
 from ..plugin_utils.inventory import loading, local_files, report, settings
+from ..plugin_utils.inventory.inventory import Inventory
 from ..plugin_utils.runner import output
 from ..plugin_utils.runner.action import Action
 from ..plugin_utils.steps.tags import Tags
@@ -37,6 +40,8 @@ class ActionModule(Action):
             if options["report"] and inventory.cluster["backup_recipients"] and age.is_installed():
                 with inventory.problems.catching():
                     age.check_recipients(inventory.cluster["backup_recipients"])
+            if options["report"]:
+                _check_dates_of_ca(inventory)
             for warning in inventory.problems.warnings.lines():
                 output.warn(self.with_inventory(masking.text(warning)))
             inventory.problems.raise_any()
@@ -50,6 +55,18 @@ class ActionModule(Action):
         if options["report"]:
             output.say(report.verdict(inventory))
         return {"settings": {"cluster": settings.shown(inventory.cluster)}}
+
+
+def _check_dates_of_ca(inventory: Inventory) -> None:
+    """Refuse a CA that is too old for a new cluster, unless the artifacts show that the cluster has it.
+
+    Only validate.yml must guess so. The plan of a build asks the hosts, and a backup or a reset takes any date.
+    """
+    if given := inventory.cluster["cluster_ca"]:
+        trusted = kubeconfig.authorities(artifact_files.kubeconfig(Path(inventory.cluster["artifacts_dir"])))
+        with inventory.problems.catching(subject := f"{PREFIX}cluster_ca: "):
+            warnings = cluster_ca.check_dates(given, cluster_ca.certificate(given) in trusted, time.time())
+            inventory.problems.extend(warnings=(subject + each for each in warnings))
 
 
 def _write(path: Path, text: str) -> None:

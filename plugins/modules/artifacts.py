@@ -40,6 +40,14 @@ options:
   proxy_url:
     description: Becomes the C(proxy-url) of the kubeconfig's clusters.
     type: str
+  context:
+    description: Becomes the name of the kubeconfig's context, cluster and user.
+    type: str
+    version_added: 0.2.0
+  ca_chain:
+    description: The cluster's CA and its issuers, as PEM, for the kubeconfig. Without it, the earlier file's stay.
+    type: str
+    version_added: 0.2.0
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.internal

@@ -65,6 +65,11 @@ ca_cert_hashes:
   returned: when O(state=present)
   type: list
   elements: str
+cluster_id:
+  description: What tells this cluster from others with the same CA. Null if kubeadm has made the CA.
+  returned: when O(state=present)
+  type: str
+  version_added: 0.2.0
 certificate_key:
   description: The key to the uploaded CAs. Null in check mode.
   returned: with O(control_plane)

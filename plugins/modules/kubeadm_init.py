@@ -32,6 +32,13 @@ options:
   cluster_domain:
     description: A new cluster defaults to V(cluster.local).
     type: str
+  cluster_ca:
+    description:
+      - The CA for a new cluster, with the PEM texts C(cert) and C(key). By default kubeadm makes one.
+      - Of a chain in C(cert), only the key's own certificate is used. It must be valid for at least a year.
+      - A running cluster refuses any other than the one that it has.
+    type: raw
+    version_added: 0.2.0
   cert_sans:
     description: Further names and addresses for the API server's certificate.
     type: list
@@ -186,6 +193,7 @@ OPTIONS = {
     "service_cidr": {"type": "raw"},
     "cluster_name": {"type": "str"},
     "cluster_domain": {"type": "str"},
+    "cluster_ca": {"type": "raw"},
     "cert_sans": {"type": "list", "elements": "str"},
     "control_plane_endpoint": {"type": "str"},
     "corefile": {"type": "str"},

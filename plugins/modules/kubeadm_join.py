@@ -24,6 +24,10 @@ options:
     description: Hashes of the cluster CA's public key, with or without C(sha256:).
     type: list
     elements: str
+  cluster_id:
+    description: As M(portside.k8s.join_credentials) returns it. Without it, the node is known by its CA alone.
+    type: str
+    version_added: 0.2.0
   control_plane:
     description:
       - Join as a control plane, with an etcd member. Join those one at a time.
@@ -84,6 +88,7 @@ OPTIONS = {
     "endpoint": {"type": "str"},
     "token": {"type": "str", "no_log": True},
     "ca_cert_hashes": {"type": "list", "elements": "str"},
+    "cluster_id": {"type": "str"},
     "control_plane": {"type": "bool"},
     "certificate_key": {"type": "str", "no_log": True},
     "handover": {"type": "str", "no_log": True},

@@ -87,7 +87,7 @@ def _check_membership(
     elif (own["role"] == "control_plane") != (host in listed_planes):
         kind, group = ("worker", "workers") if own["role"] == "worker" else ("control plane", "control_plane")
         problems.add(f"it is a {kind}. Move it to the group {group}.", host)
-    if own["ca_cert_hash"] != facts[first]["ca_cert_hash"]:
+    if not membership.is_same_cluster(own, facts[first]):
         problems.add(
             f"it belongs to a cluster that {first} does not run: {membership.cluster_of(own)}. Correct the inventory.",
             host,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...module_utils._model.base.errors import (
@@ -98,7 +99,7 @@ def check(inventory: Inventory, facts: Facts, in_play: list[str], found: Roster,
             )
         elif own["role"] is None and own["ca_cert_hash"] and own["is_joining"] and not found.is_built:
             problems.add(f"it has begun to join a cluster that no control plane here runs. {_how_to_reset(host)}", host)
-        elif own["ca_cert_hash"] not in (None, first["ca_cert_hash"]):
+        elif own["ca_cert_hash"] and not is_same_cluster(own, first):
             fix = "Correct the inventory, or run portside.k8s.remove_node for it with its own cluster's inventory."
             fix += "" if found.is_built else f" If its control planes are lost, run {RESTORE}."
             problems.add(f"it belongs to a cluster that {name} does not run: {cluster_of(own)}. {fix}", host)
@@ -114,14 +115,24 @@ def check_ours(facts: Facts, found: Roster, problems: Problems) -> None:
         )
 
 
+def is_same_cluster(one: Mapping[str, object], other: Mapping[str, object]) -> bool:
+    """Whether two hosts' facts, or backups' descriptions, are of one cluster.
+
+    Clusters that share a CA differ in their IDs. A node that has joined without the ID is known by its CA alone.
+    """
+    ids = {each.get("cluster_id") for each in (one, other)} - {None}
+    return one["ca_cert_hash"] == other["ca_cert_hash"] and len(ids) < 2
+
+
 def cluster_of(own: NodeFacts) -> str:
     """Name the host's cluster, for a message."""
-    return cluster_called((own["fixed"] or {}).get(fixed_path("cluster_name")), own["endpoint"], own["ca_cert_hash"])
+    return cluster_called((own["fixed"] or {}).get(fixed_path("cluster_name")), own["endpoint"], own)
 
 
-def cluster_called(name: str | None, endpoint: str | None, ca_cert_hash: str | None) -> str:
-    """Name a cluster, for a message. Its name is often the default, so its CA is given too."""
-    authority = (ca_cert_hash or "unknown").removeprefix("sha256:")[:8]
+def cluster_called(name: str | None, endpoint: str | None, known: Mapping[str, object]) -> str:
+    """Name a cluster, for a message. Its name is often the default, so the CA and the ID in `known` are given too."""
+    authority = str(known["ca_cert_hash"] or "unknown").removeprefix("sha256:")[:8]
+    authority += f", ID {known['cluster_id']}" if known.get("cluster_id") else ""
     return f"the cluster {f'{name} ' if name else ''}at {endpoint or 'an unknown address'} (CA {authority})"
 
 

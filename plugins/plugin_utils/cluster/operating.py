@@ -23,8 +23,8 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], earlier: Desire
     """The plan for a backup or a renewal of certificates: the cluster's members and the acting control plane."""
     roster = membership.roster_of_built_cluster(inventory, facts, in_play)
     _refuse_other_clusters(facts, roster.members, roster.acting)
-    own_ca = facts[roster.acting]["ca_cert_hash"]
-    members = [host for host in in_play if facts[host]["role"] and facts[host]["ca_cert_hash"] == own_ca]
+    first = facts[roster.acting]
+    members = [host for host in in_play if facts[host]["role"] and membership.is_same_cluster(facts[host], first)]
     return replace(
         earlier,
         warnings=[],
@@ -85,10 +85,10 @@ def plan_verification(inventory: Inventory, facts: Facts, in_play: list[str], ea
 
 
 def _refuse_other_clusters(facts: Facts, hosts: list[str], acting: str) -> None:
-    """Refuse those of the hosts that have another CA than the acting control plane."""
+    """Refuse those of the hosts that belong to another cluster than the acting control plane."""
     problems = Problems()
     for host in hosts:
-        if facts[host]["ca_cert_hash"] != facts[acting]["ca_cert_hash"]:
+        if not membership.is_same_cluster(facts[host], facts[acting]):
             problems.add(
                 f"it belongs to a cluster that {acting} does not run: {membership.cluster_of(facts[host])}, "
                 f"and not {membership.cluster_of(facts[acting])}. Correct the inventory.",

@@ -55,7 +55,7 @@ def _why_not_ours(inventory: Inventory, facts: Facts, host: str, own: list[str],
         return "this collection did not make it a node"
     if not found["ca_cert_hash"]:
         return None
-    if other := next((name for name in own if facts[name]["ca_cert_hash"] != found["ca_cert_hash"]), None):
+    if other := next((name for name in own if not membership.is_same_cluster(facts[name], found)), None):
         return f"{other} runs {membership.cluster_of(facts[other])}"
     if own:
         return None

@@ -12,7 +12,7 @@ from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane import encryption
 from ...module_utils._model.control_plane.components import APISERVER
 from ...module_utils._model.health.facts import Facts, NodeFacts
-from ...module_utils._model.kubeadm import kubeadm_config
+from ...module_utils._model.kubeadm import cluster_ca, kubeadm_config
 from ...module_utils._model.ports import ports
 from ..backups import age
 from ..inventory import effective, local_files
@@ -24,6 +24,7 @@ from .desired_state import DesiredState
 
 _BLANK: Json = {
     **dict.fromkeys(("role", "fixed", "ca_cert_hash", "cni", "cni_file", "cluster_cni", "upgrading_to")),
+    **dict.fromkeys(("cluster_id", "ca_certificate")),
     **{name: [] for name in ("nodes", "ready_nodes", "etcd_members", "expiring", "lost_data")},
     **dict.fromkeys(("is_joining", "answers"), False),
 }
@@ -50,11 +51,11 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     """
     problems = Problems()
     _check_settings(inventory.cluster, backup, problems)
-    source = membership.cluster_called(*map(backup.get, ("cluster_name", "control_plane_endpoint", "ca_cert_hash")))
+    source = membership.cluster_called(backup.get("cluster_name"), backup.get("control_plane_endpoint"), backup)
     for host in inventory.hosts:
         if host not in in_play:
             problems.add("a restore needs every host of the inventory. Include it, or take it out of there.", host)
-        elif facts[host]["ca_cert_hash"] not in (None, backup["ca_cert_hash"]):
+        elif facts[host]["ca_cert_hash"] and not membership.is_same_cluster(facts[host], backup):
             problems.add(
                 f"it belongs to another cluster than the backup does: to {membership.cluster_of(facts[host])}, and not "
                 f"to {source}. Correct the inventory, or choose that cluster's backup.",
@@ -118,13 +119,15 @@ def _is_of_cluster(network: str, cluster: Json) -> bool:
 
 
 def _check_settings(cluster: Json, backup: Json, problems: Problems) -> None:
-    """Refuse settings that the backup's data cannot work with: its version, networks and encryption keys."""
+    """Refuse settings that the backup's data cannot work with: its version, networks, CA and encryption keys."""
     for name in _MUST_MATCH:
         parse = kubeadm_config.INIT_FIELDS[name][1]
         if backup[name] and parse(backup[name]) != parse(cluster[name]):
             problems.add(
                 f"{PREFIX}{name} is {cluster[name]}, and the backup is of a cluster with {backup[name]}. Set that."
             )
+    if cluster["cluster_ca"] and cluster_ca.key_hash(cluster["cluster_ca"]) != backup["ca_cert_hash"]:
+        problems.add(f"{PREFIX}cluster_ca: the backup has another CA, and a restore keeps that. Remove the setting.")
     named = effective.init_request(cluster).flags(APISERVER).get(encryption.FLAG, [None])[-1]
     path = encryption.FILE if cluster["encrypt_secrets"] else named
     if backup["encryption_file"] not in (None, path):

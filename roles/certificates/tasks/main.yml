@@ -64,6 +64,8 @@
     path: "{{ k8s_plan.cluster.artifacts_dir }}"
     kubeconfig: "{{ _k8s_kubeconfig.content }}"
     proxy_url: "{{ lookup('portside.k8s.setting', 'kubeconfig_proxy_url') }}"
+    context: "{{ k8s_plan.cluster.kubeconfig_context }}"
+    ca_chain: "{{ k8s_plan.cluster.cluster_ca.cert | default(omit) }}"
   run_once: true
 
 - name: Wait until the cluster works again

@@ -14,4 +14,6 @@
     plan: "{{ k8s_plan }}"
     kubeconfig: "{{ _k8s_kubeconfig.content | default(omit) }}"
     proxy_url: "{{ lookup('portside.k8s.setting', 'kubeconfig_proxy_url') }}"
+    context: "{{ k8s_plan.cluster.kubeconfig_context }}"
+    ca_chain: "{{ k8s_plan.cluster.cluster_ca.cert | default(omit) }}"
   run_once: true

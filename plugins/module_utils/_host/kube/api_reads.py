@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 
 from ..._model.base.values import Json
 from ..._model.kube.api_paths import Read
+from ..proxy import trust
 from ..system import files
 
 _SECONDS = 3
@@ -39,6 +40,7 @@ def access_for(cluster: Json, user: Json) -> Access | None:
     if url.scheme != "https" or url.path.strip("/"):
         return None
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    tls.verify_flags |= trust.PARTIAL_CHAIN  # the cluster's CA may be an intermediate one
     tls.load_verify_locations(cadata=base64.b64decode(cluster[_CA]).decode())
     if "token" in user:
         return Access(cluster["server"], tls, {"Authorization": f"Bearer {user['token']}"})

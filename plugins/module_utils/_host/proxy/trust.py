@@ -14,7 +14,7 @@ from ..._model.proxy import certificates
 from ..._model.proxy.proxy import ProxySettings
 from ..system import commands, files
 
-_PARTIAL_CHAIN = 0x80000  # ssl.VERIFY_X509_PARTIAL_CHAIN, from Python 3.10
+PARTIAL_CHAIN = 0x80000  # ssl.VERIFY_X509_PARTIAL_CHAIN, from Python 3.10
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def context(pems: Sequence[str], without: Sequence[str] = ()) -> ssl.SSLContext:
     It is as lenient as Go and curl: Python's default context refuses many a company's CA for a missing extension.
     """
     found = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    found.verify_flags |= _PARTIAL_CHAIN
+    found.verify_flags |= PARTIAL_CHAIN
     text = "".join(pems)
     if without:
         bundle = (files.read(store().bundle) or "").encode("ascii", "ignore").decode()  # Red Hat's has comments

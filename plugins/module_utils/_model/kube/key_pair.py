@@ -16,15 +16,26 @@ def normalise(value: object) -> str | dict[str, str]:
     """Parse a default certificate, into "namespace/secret" or into the PEM texts `cert` and `key`."""
     if isinstance(value, str) and (match := re.fullmatch(r"\s*([\w.-]{1,63})/([\w.-]{1,253})\s*", value)):
         return "/".join(map(addresses.dns_name, match.groups()))
+    return pem_texts(value, "namespace/secret, or a mapping")
+
+
+def pem_texts(value: object, expected: str = "a mapping") -> dict[str, str]:
+    """Parse the PEM texts `cert` and `key`. `expected` names the setting's forms in an error."""
     given = values.mapping(value) if not isinstance(value, str) or re.match(r"\s*(\{|cert:|key:)", value) else {}
     if set(given) != {"cert", "key"}:
-        raise PortsideError("expected namespace/secret, or a mapping with the PEM texts cert and key.")
+        raise PortsideError(f"expected {expected} with the PEM texts cert and key.")
     with about("cert"):
-        chain = certificates.normalise(_KEY.sub("", certificates.pem_text(given["cert"])))
+        cert = certificates.pem_text(given["cert"])
+    with about("key"):
+        key = certificates.pem_text(given["key"])
+    if "PRIVATE KEY" in cert and "PRIVATE KEY" not in key and "BEGIN CERTIFICATE" in key:
+        raise PortsideError("cert has the key, and key has the certificate. Swap them.")
+    with about("cert"):
+        chain = certificates.normalise(_KEY.sub("", cert))
         if not chain:
             raise PortsideError("there is no certificate in it.")
     with about("key"):
-        return {"cert": "".join(chain), "key": _key(certificates.pem_text(given["key"]))}
+        return {"cert": "".join(chain), "key": _key(key)}
 
 
 def check_dates(chain: str, in_use: str | None, now: float) -> list[str]:

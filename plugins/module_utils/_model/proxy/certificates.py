@@ -10,6 +10,7 @@ import ssl
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain
 
 from ..base import values
@@ -20,12 +21,33 @@ _BEGIN = "-----BEGIN CERTIFICATE-----"
 _BLOCK = re.compile(rf"{_BEGIN}([^-]*)-----END CERTIFICATE-----")
 # A certificate that was issued a moment ago must pass on a host whose clock lags a little.
 _CLOCK_SECONDS = 300
-_VERSION_TAG, _SHORT_TIME_TAG = 0xA0, 0x17
+_VERSION_TAG, _EXTENSIONS_TAG, _SHORT_TIME_TAG = 0xA0, 0xA3, 0x17
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """The fields of a certificate that we judge. The dates are in seconds since 1970, and the rest is DER."""
+
+    serial: bytes
+    issuer: bytes
+    start: int
+    end: int
+    subject: bytes
+    public_key: bytes
+    # Each value by its object identifier.
+    extensions: dict[bytes, bytes]
 
 
 def normalise(value: object) -> list[str]:
     """Parse certificates into one PEM text each. A bundle is split, and what stands between them is dropped."""
     return list(dict.fromkeys(chain(*by_entry(value))))
+
+
+def readable(value: object) -> list[str]:
+    """Like `normalise`, but what is damaged counts as no certificate."""
+    with suppress(PortsideError):
+        return normalise(value)
+    return []
 
 
 def by_entry(value: object) -> list[list[str]]:
@@ -51,15 +73,16 @@ def for_nodes(value: object) -> list[str]:
 
 def not_after(pem: str) -> float:
     """When the first certificate in the text expires, in seconds since 1970."""
-    return _validity(pem)[1]
+    return parse(pem).end
 
 
 def why_not_valid(pem: str, now: float) -> str | None:
     """Why the text's first certificate is not valid, like "expired on 2020-01-31 12:00 UTC". None if it is."""
-    start, end = _validity(pem)
-    if now > end:
-        return f"expired on {_date(end)}"
-    return f"is not valid before {_date(start)} (it is now {_date(now)})" if now + _CLOCK_SECONDS < start else None
+    found = parse(pem)
+    if now > found.end:
+        return f"expired on {date(found.end)}"
+    is_early = now + _CLOCK_SECONDS < found.start
+    return f"is not valid before {date(found.start)} (it is now {date(now)})" if is_early else None
 
 
 def pem_text(value: object) -> str:
@@ -86,31 +109,39 @@ def revision(pems: Iterable[str]) -> str:
 
 def elements(der: bytes) -> list[tuple[int, bytes]]:
     """The tag and the content of each DER element in a row."""
+    return [(whole[0], content) for whole, content in _elements(der)]
+
+
+def _elements(der: bytes) -> list[tuple[bytes, bytes]]:
+    """Each DER element in a row, whole and without its tag and length."""
     found = []
     while der:
         start, size = 2, der[1]
         if size > 0x7F:
             start += size & 0x7F
             size = int.from_bytes(der[2:start], "big")
-        found.append((der[0], der[start : start + size]))
+        found.append((der[: start + size], der[start : start + size]))
         der = der[start + size :]
     return found
 
 
-def _date(seconds: float) -> str:
+def date(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds))
 
 
-def _validity(pem: str) -> tuple[int, int]:
-    """When the first certificate starts and ends. Python's library cannot tell, and a bare host may lack openssl."""
+def parse(pem: str) -> Certificate:
+    """The text's first certificate. Python's library cannot read one, and a bare host may lack openssl."""
     try:
         [(_, certificate), *_] = elements(base64.b64decode(_BLOCK.findall(pem)[0]))
-        fields = [content for tag, content in elements(elements(certificate)[0][1]) if tag != _VERSION_TAG]
-        # RFC 5280, 4.1: the serial number, the algorithm and the issuer come first.
-        start, end = (_seconds(tag, content.decode()) for tag, content in elements(fields[3]))
+        # In the order of RFC 5280, 4.1.
+        fields = [each for each in _elements(elements(certificate)[0][1]) if each[0][0] != _VERSION_TAG]
+        (serial, _), _, (issuer, _), (_, validity), (subject, _), (public_key, _), *optional = fields
+        start, end = (_seconds(tag, content.decode()) for tag, content in elements(validity))
+        lists = [elements(content)[0][1] for whole, content in optional if whole[0] == _EXTENSIONS_TAG]
+        extensions = {each[0][1]: each[-1][1] for each in (elements(one) for _, one in elements(b"".join(lists)))}
     except (ValueError, IndexError):
         raise PortsideError("a certificate's dates cannot be read. Copy it again.") from None
-    return start, end
+    return Certificate(serial, issuer, start, end, subject, public_key, extensions)
 
 
 def _seconds(tag: int, written: str) -> int:

@@ -10,7 +10,7 @@ from ..._host.control_plane import keepalived
 from ..._host.control_plane.keepalived import has_floating_address
 from ..._host.kube import key_pair
 from ..._host.kube.kubectl import Kubectl
-from ..._host.kubeadm import claims, kubeadm
+from ..._host.kubeadm import ca, claims, kubeadm
 from ..._host.node import cni_files, resolver, this_node, used_host
 from ..._host.system import commands, files, machine, network, processes, state, system_python
 from ..._model.base import addresses, masking
@@ -51,6 +51,7 @@ def plan(options: Options) -> Plan:
     resumed = ports.CLUSTER_PROGRAMS if this_node.is_joining_control_planes() else ()
     vip = option(options, "control_plane_vip", addresses.floating_address)
     ingress_vip = option(options, "ingress_vip", addresses.floating_address)
+    has_cluster = this_node.role() or this_node.is_joining_control_planes()
     facts: ReportedFacts = {
         **cluster_facts.gather(kubectl if answers else None, options["node_labels"]),
         "problems": problems,
@@ -77,7 +78,9 @@ def plan(options: Options) -> Plan:
             ingress_vip and ingress_vip != shared and not network.why_unreachable(ingress_vip, KUBELET_PORT)
         ),
         "role": this_node.role(),
-        "ca_cert_hash": kubeadm.ca_hash() if this_node.role() or this_node.is_joining_control_planes() else None,
+        "ca_cert_hash": kubeadm.ca_hash() if has_cluster else None,
+        "cluster_id": ca.cluster_id() if has_cluster else None,
+        "ca_certificate": ca.certificate(),
         "fixed": masking.tree(this_node.fixed()),
         "settings_revision": claims.load(claims.SETTINGS_PART).get("revision"),
         "serving": serving,

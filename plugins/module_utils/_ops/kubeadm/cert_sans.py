@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from ..._host.control_plane import pod_health, static_pods
-from ..._host.kubeadm import claims, config_maps, kubeadm
+from ..._host.kubeadm import ca, claims, config_maps, kubeadm
 from ..._host.lifecycle import expiry
 from ..._host.system import commands, files
 from ..._model.base import addresses, values
-from ..._model.base.errors import PortsideError
+from ..._model.base.errors import PortsideError, about
 from ..._model.base.values import Json, dig
 from ..._model.control_plane.components import APISERVER
 from ..._model.kubeadm import intent
@@ -68,8 +67,7 @@ def converge(result: Plan, configuration: Json, asked: intent.BySource) -> None:
 
 def names(certificate: Path) -> set[str]:
     """The names and addresses that a certificate is for."""
-    printed = commands.run("openssl", "x509", "-noout", "-ext", "subjectAltName", "-in", str(certificate)).stdout
-    return set(map(_canonical, re.findall(r"(?:DNS|IP Address):([^,\s]+)", printed)))
+    return set(map(_canonical, ca.names(certificate)))
 
 
 def _canonical(name: str) -> str:
@@ -77,13 +75,10 @@ def _canonical(name: str) -> str:
 
 
 def _issue(configuration: Json, folder: Path, wanted: list[str]) -> dict[str, files.File]:
-    """Have kubeadm issue the certificate and its key in a temporary folder, as it replaces none."""
+    """The new certificate and its key, by their paths."""
     if not files.exists(folder / "ca.key"):
         raise PortsideError(f"cert_sans cannot change without {folder}/ca.key. Have your CA issue the certificate.")
-    with files.scratch() as scratch:
-        for name in ("ca.crt", "ca.key"):
-            files.link(Path(scratch, name), folder / name)
-        changed = values.patched(configuration, [(_PATH, wanted), (("certificatesDir",), scratch)])
-        kubeadm.run(kubeadm.local_tree(changed), "init", "phase", "certs", "apiserver")
-        made = transaction.on_disk(f"{scratch}/{name}" for name in ("apiserver.key", "apiserver.crt"))
-    return {str(folder / Path(path).name): file for path, file in made.items()}
+    tree = kubeadm.local_tree(values.patched(configuration, [(_PATH, wanted)]))
+    with about("cert_sans"):
+        made = ca.issue_for_apiserver(tree, *(files.read(folder / name) or "" for name in ("ca.crt", "ca.key")))
+    return {str(folder / name): file for name, file in made.items()}

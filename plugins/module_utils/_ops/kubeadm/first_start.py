@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ..._host.control_plane import etcd, flag_check, static_pods
+from ..._host.kube import key_pair
 from ..._host.kube.kubectl import Kubectl
-from ..._host.kubeadm import kubeadm
+from ..._host.kubeadm import ca, kubeadm
 from ..._host.node import kubelet
 from ..._host.system import commands, files, state, systemd, timeouts
 from ..._model.base import masking
-from ..._model.base.errors import PortsideError
-from ..._model.base.values import Json, dig, merged
+from ..._model.base.errors import PortsideError, about
+from ..._model.base.values import Json, dig, merged, option
 from ..._model.control_plane import components, encryption, flags, static_pod
 from ..._model.control_plane.components import APISERVER, Component
-from ..._model.kubeadm import kubeadm_config
+from ..._model.kubeadm import cluster_ca, kubeadm_config
 from ..._model.kubeadm.intent import Intent
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, KUBE_PROXY, KUBELET, Configuration
 from ..control_plane import control_plane, encrypt_secrets, pod_design, supplied_files
@@ -25,7 +27,7 @@ from ..control_plane.pod_change import Change
 from ..control_plane.pod_design import Supplied
 from ..lifecycle import restored_nodes
 from ..membership import tokens
-from ..plan import Options, Plan
+from ..plan import Action, Options, Plan
 from ..ports import source_ports
 from ..proxy import node_proxy
 from . import add_on_config, cluster_kubelets
@@ -51,9 +53,38 @@ def plan(result: Plan, asked: Intent, complete: Configuration, options: Options,
     if key_file := changes[APISERVER].supplied.get(encryption.FILE):
         result.change(f"write {encryption.FILE}", partial(files.write, encryption.FILE, key_file["text"], 0o600))
     resuming = state.load(state.INIT) is not None
-    action = partial(_initialise, result, tree, pods, complete.fixed(), resuming)
+    write_ca = _plan_ca(result, options, tree, resuming)
+    action = partial(_initialise, result, tree, pods, complete.fixed(), resuming, write_ca)
     shown = kubeadm_config.render(masking.tree(tree))
     result.change("finish kubeadm init" if resuming else "kubeadm init", action, after=shown)
+
+
+def wanted_ca(options: Options, in_use: str | None, holder: str) -> dict[str, str] | None:
+    """The parsed option cluster_ca. Fails if `holder`, such as "the backup", has another certificate `in_use`."""
+    if given := option(options, "cluster_ca", key_pair.checked_ca):
+        with about("cluster_ca"):
+            cluster_ca.check_same(given, in_use, holder)
+    return given
+
+
+def _plan_ca(result: Plan, options: Options, tree: Json, resuming: bool) -> Action:
+    """Check the user's CA. Returns the step that writes it, with the cluster's ID, once the build is on record."""
+    found = ca.certificate()
+    given = None if state.has(state.RESTORE) else wanted_ca(options, found, "this host")
+    if given:
+        with about("cluster_ca"):
+            cluster_ca.check_dates(given, resuming and bool(found), time.time())
+            if commands.find("kubeadm"):
+                ca.issue_for_apiserver(tree, cluster_ca.certificate(given), given["key"])
+        result.change(f"write the CA to {kubeadm.CA}, with its key")
+
+    def write() -> None:
+        if not (resuming and found):
+            ca.save_cluster_id(ca.new_cluster_id() if given or found else None)
+        if given:
+            ca.write(cluster_ca.certificate(given), given["key"])
+
+    return write
 
 
 def pod_changes(asked: Intent, options: Options, supplied: Supplied, encrypts: bool) -> dict[Component, Change]:
@@ -102,7 +133,9 @@ def _check_kubelet(tree: Json) -> None:
     kubelet.check(kubeadm_config.render({KUBELET: tree[KUBELET]}), arguments)
 
 
-def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Json, resuming: bool) -> None:
+def _initialise(
+    result: Plan, tree: Json, pods: dict[Component, Json], fixed: Json, resuming: bool, write_ca: Action
+) -> None:
     warnings = result.returns["kubeadm_warnings"]
     # containerd would repeat a wrong password for each image, and its errors do not name the proxy.
     registry_urls = node_proxy.registry_urls(dig(tree, CLUSTER, "imageRepository"))
@@ -118,6 +151,7 @@ def _initialise(result: Plan, tree: Json, pods: dict[Component, Json], fixed: Js
         result.warnings += flag_check.check(component, static_pod.flags_of(pod), static_pod.container_of(pod)["image"])
 
     state.save(state.INIT, {"finished": False, "fixed": fixed})
+    write_ca()
     skipping = {INIT: {"skipPhases": ["preflight", *dig(tree, INIT, "skipPhases", default=[])]}}
     try:
         complete = kubeadm.with_timeouts(merged(tree, skipping), INIT)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..._host.kube.kubectl import ADMIN_KUBECONFIG, Kubectl
-from ..._host.kubeadm import kubeadm
+from ..._host.kubeadm import ca, kubeadm
 from ..._host.node import this_node
 from ..._host.system import network, state
 from ..._model.base import addresses, values
@@ -56,6 +56,7 @@ def plan(options: Options) -> Plan:
         result.returns["ca_cert_hashes"] = []
         _build(result, asked, options, interface, token)
         return result
+    first_start.wanted_ca(options, ca.certificate(), "the running cluster")
     result.checkpoint = options["checkpoint"]
     result.returns.update(ca_cert_hashes=[kubeadm.ca_hash()], endpoint=kubeadm.endpoint())
     update = partial(_update, asked=asked, options=options, interface=interface, token=token)
@@ -94,6 +95,7 @@ def rehearse_first_start(options: Options, restored: Supplied) -> tuple[Intent, 
     Returns the parsed settings and the pods.
     """
     asked, result = intent.read(options), Plan()
+    first_start.wanted_ca(options, dig(restored, str(kubeadm.CA), "text"), "the backup")
     given = asked.configuration
     interface = network.node_interface(given.get("node_address"), [*addresses.by_family(given.get("service_cidr"))])
     given = given.overlaid(nest(INIT_FIELDS["node_address"][0], interface.address))

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..._host.control_plane import etcd, static_pods
 from ..._host.kube import node_objects
 from ..._host.kube.kubectl import Kubectl
-from ..._host.kubeadm import kubeadm
+from ..._host.kubeadm import ca, kubeadm
 from ..._host.lifecycle import backup_data
 from ..._host.node import this_node
 from ..._host.system import commands, disks, files
@@ -48,6 +48,7 @@ def plan(options: Options) -> Plan:
         "kubernetes_version": settings[fixed_path("kubernetes_version")].removeprefix("v"),
         "created": time.time(),
         "ca_cert_hash": kubeadm.ca_hash(),
+        "cluster_id": ca.cluster_id(),
         "nodes": nodes,
         "encryption_file": keys[0] if keys else None,
         "encryption_keys": encryption.fingerprints(files.read(keys[0]) or "") if keys else [],

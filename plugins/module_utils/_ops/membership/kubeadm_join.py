@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..._host.control_plane import etcd, static_pods
-from ..._host.kubeadm import kubeadm
+from ..._host.kubeadm import ca, kubeadm
 from ..._host.node import kubelet, this_node
 from ..._host.system import commands, files, network, state, systemd
-from ..._model.base import addresses, masking
+from ..._model.base import addresses, masking, values
 from ..._model.base.errors import PortsideError, remove_node_command
 from ..._model.base.values import Json, dig, merged, nest, option
 from ..._model.control_plane.components import APISERVER
@@ -42,7 +42,9 @@ def plan(options: Options) -> Plan:
         raise PortsideError(
             f"this host has begun to join as a control plane. Finish that, or run {remove_node_command()}."
         )
-    if role and asked.get("ca_cert_hashes") and kubeadm.ca_hash() not in asked.get("ca_cert_hashes"):
+    cluster_id = option(options, "cluster_id", values.line)
+    has_other_ca = role and asked.get("ca_cert_hashes") and kubeadm.ca_hash() not in asked.get("ca_cert_hashes")
+    if has_other_ca or (role and cluster_id and ca.cluster_id() not in (None, cluster_id)):
         raise PortsideError(
             f"this host belongs to another cluster, at {kubeadm.endpoint()}. First run portside.k8s.remove_node there."
         )
@@ -69,6 +71,7 @@ def plan(options: Options) -> Plan:
             asked = Configuration(merged(own, asked.tree), JOIN_FIELDS)
         if taints := option(options, "taints", labels_and_taints.taints):
             asked = _with_taints(asked, taints, is_control_plane)
+        result.then(partial(ca.save_cluster_id, cluster_id))
         _plan_join(result, asked.with_defaults({"node_name": name}), interface, given)
         if taints or kubelet.own_fields():  # both are recorded on the Node
             result.then(kubelet.await_registration)

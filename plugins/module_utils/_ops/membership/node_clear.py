@@ -9,7 +9,7 @@ from pathlib import Path
 from ..._addons import registry
 from ..._addons.bridge import configuration as bridge
 from ..._host.control_plane import etcd, static_pods
-from ..._host.kubeadm import claims, kubeadm
+from ..._host.kubeadm import ca, claims, kubeadm
 from ..._host.node import cni_files, kubelet
 from ..._host.releases import programs
 from ..._host.system import commands, files, ipvs, network, processes, state, systemd
@@ -29,6 +29,7 @@ _CLUSTER_PATHS = (
     pod_proxy.CA_FOLDER,
 )
 _MANIFESTS = [static_pods.manifest_path(each) for each in components.ALL]
+_OURS_AMONG_CERTIFICATES = (Path(encryption.FILE), Path(encryption.KEPT_FILE), kubeadm.CA.with_name(ca.ID_NAME))
 _RECORDS = (
     *(state.CHECKPOINT, state.UPGRADE, state.RESTORE, state.RENEWAL, state.KUBELET_RENEWAL),
     *(state.JOIN, state.INIT, state.RESET),
@@ -112,7 +113,7 @@ def _files_of_others() -> list[str]:
     return [
         str(path)
         for path in filter(files.is_file, found)
-        if path not in (*_MANIFESTS, Path(encryption.FILE), Path(encryption.KEPT_FILE))
+        if path not in (*_MANIFESTS, *_OURS_AMONG_CERTIFICATES)
         and (path.is_relative_to(kubeadm.MANIFESTS) or not pod_files.is_kubeadms(str(path)))
     ]
 

@@ -10,7 +10,7 @@ import time
 from functools import partial
 
 from ..._host.kube.kubectl import SYSTEM, Kubectl
-from ..._host.kubeadm import kubeadm
+from ..._host.kubeadm import ca, kubeadm
 from ..._host.system import commands, files, state, timeouts
 from ..._model.base import values
 from ..._model.base.errors import PortsideError
@@ -33,7 +33,9 @@ def plan(options: Options) -> Plan:
         return result
 
     ttl = values.required(options, "ttl", values.duration)
-    result.returns.update(endpoint=kubeadm.endpoint(), ca_cert_hashes=[], token=None, token_id=None)
+    result.returns.update(
+        endpoint=kubeadm.endpoint(), ca_cert_hashes=[], cluster_id=ca.cluster_id(), token=None, token_id=None
+    )
     if options["control_plane"]:
         result.returns.update(certificate_key=None, handover=None)
 
