@@ -28,12 +28,12 @@ _PREPARATION = " ".join([_FIREWALL, *(each.partition(".")[0] for each in BY_MODU
 _EVERYWHERE = ("kubernetes_version", "timeout_scale")
 USES = {
     "backup": "snapshot backup_recipients backup_keep artifacts_dir",
-    "certificates": "cni artifacts_dir kubeconfig_proxy_url",
+    "certificates": "cni artifacts_dir kubeconfig_proxy_url kubeconfig_context",
     "cni": "node_taints",
     "control_plane": f"""
         schedule_on_control_planes drain_timeout
         images node_taints {_DOCUMENTS} corefile encrypt_secrets hardening node_port_reserved
-        artifacts_dir kubeconfig_proxy_url
+        artifacts_dir kubeconfig_proxy_url kubeconfig_context
     """,
     "ingress": "node_taints proxy_components",
     "key_rotation": "cni",

@@ -11,7 +11,7 @@ from ...module_utils._model.base.values import Json
 from ...module_utils._model.control_plane.components import ETCD
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kube import key_pair
-from ...module_utils._model.kubeadm import kubeadm_config
+from ...module_utils._model.kubeadm import cluster_ca, kubeadm_config
 from ...module_utils._model.kubeadm.intent import Intent
 from ...module_utils._model.node import containerd_config
 from ...module_utils._model.ports import ports
@@ -47,6 +47,7 @@ def plan(
     availability.check_floating(inventory, facts, roster, problems)
     floating = availability.ingress_hosts(inventory, facts, problems)
     _check_certificates(facts, problems)
+    _check_ca(inventory.cluster, first, roster.acting, problems)
     if not is_upgrade:
         _check_ingress_certificate(inventory.cluster, first, problems)
     if first["problems"] or first.get("lost_data"):
@@ -204,6 +205,16 @@ def _check_certificates(facts: Facts, problems: Problems) -> None:
                 f"{f', and {len(due) - 1} more within 30 days' if due[1:] else ''}. Run {command('certificates')}.",
                 host,
             )
+
+
+def _check_ca(cluster: Json, first: NodeFacts, host: str, problems: Problems) -> None:
+    """Refuse another CA than the cluster has, and for a new cluster one that is out of date."""
+    if given := cluster["cluster_ca"]:
+        with problems.catching(subject := f"{PREFIX}cluster_ca: "):
+            holder = f"the cluster on {host}" if first["role"] else f"/etc/kubernetes/pki/ca.crt on {host}"
+            cluster_ca.check_same(given, first.get("ca_certificate"), holder)
+            warnings = cluster_ca.check_dates(given, bool(first["ca_cert_hash"]), time.time())
+            problems.extend(warnings=(subject + each for each in warnings))
 
 
 def _check_ingress_certificate(cluster: Json, first: NodeFacts, problems: Problems) -> None:

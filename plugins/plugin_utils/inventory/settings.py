@@ -119,6 +119,9 @@ SETTINGS = {
     "kubeconfig_proxy_url": Setting(
         proxy.kubeconfig_url, None, "`proxy-url` for the kubeconfig on the controller", mask=urls.public
     ),
+    "kubeconfig_context": Setting(
+        values.line, None, "The name of the context, the cluster and the user in the kubeconfig on the controller"
+    ),
     "download_mirrors": Setting(mirrors.for_downloads, {}, "URL prefix to its replacement", True, mirrors.shown),
     "registry_mirrors": Setting(mirrors.for_registries, {}, "Registry to its mirrors", True, mirrors.shown),
     "images": Setting(choices.image_references, {}, "Component to image reference"),
@@ -177,6 +180,12 @@ SETTINGS = {
     ),
     "cluster_name": Setting(values.line, _CLUSTER["cluster_name"], "The name in the kubeconfig", is_literal=True),
     "cluster_domain": Setting(addresses.cluster_domain, _CLUSTER["cluster_domain"], "The DNS domain of Services"),
+    "cluster_ca": Setting(
+        key_pair.checked_ca,
+        None,
+        "`{cert, key}` as PEM, for the first build; by default kubeadm makes one",
+        mask=lambda pair: {**pair, "key": MASK},
+    ),
     "cert_sans": Setting(addresses.certificate_names, [], "Further names for the API server's certificate"),
     "control_plane_endpoint": Setting(
         addresses.endpoint, None, "`HOST[:PORT]`; by default the floating address, or the one control plane's"

@@ -15,7 +15,7 @@ from ..inventory.reading.as_typed import plain
 from ..inventory.reading.reader import Reader, for_module, read_host
 
 # The plan has only their names, or none of their content.
-_NOT_IN_PLAN = ("manifests", "cni_manifests", "control_plane_files", "ingress_default_certificate")
+_NOT_IN_PLAN = ("manifests", "cni_manifests", "control_plane_files", "ingress_default_certificate", "cluster_ca")
 
 
 class StepContext:

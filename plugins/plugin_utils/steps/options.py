@@ -126,9 +126,8 @@ def kubeadm_init(context: StepContext, given: Json) -> Json:
 
 
 def kubeadm_join(context: StepContext, given: Json) -> Json:
-    credentials = {
-        name: given["credentials"].get(name) for name in ("token", "ca_cert_hashes", "certificate_key", "handover")
-    }
+    names = ("token", "ca_cert_hashes", "cluster_id", "certificate_key", "handover")
+    credentials = {name: given["credentials"].get(name) for name in names}
     return {**credentials, "control_plane": context.is_control_plane}
 
 

@@ -95,7 +95,7 @@ _init = partial(
     settings=_pass_on(
         "kubernetes_version node_name node_address pod_cidr service_cidr cluster_name cluster_domain cert_sans "
         "apiserver_args_exclusive apiserver_volumes control_plane_files node_port_range on_override allow_irreversible "
-        "proxy_components proxy_expose_credentials",
+        "proxy_components proxy_expose_credentials cluster_ca",
         **{each.args_option: each.args_option for each in components.ALL},
     ),
     options=options.kubeadm_init,

@@ -13,6 +13,11 @@ argument_specs:
           - C(proxy-url) for the kubeconfig on the controller.
           - It must be the same for all hosts.
         type: raw
+      portside_kubeconfig_context:
+        description:
+          - The name of the context, the cluster and the user in the kubeconfig on the controller.
+          - It must be the same for all hosts.
+        type: raw
       portside_kubernetes_version:
         description:
           - Required. The full version, with or without C(v).
@@ -69,6 +74,7 @@ argument_specs:
       portside_service_cidr: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
       portside_cluster_domain: {type: raw, description: Only checked.}
+      portside_cluster_ca: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_control_plane_endpoint: {type: raw, description: Only checked.}
       portside_control_plane_vip: {type: raw, description: Only checked.}

@@ -103,6 +103,7 @@ argument_specs:
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
       portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
+      portside_kubeconfig_context: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_containerd: {type: raw, description: Only checked.}
       portside_containerd_config: {type: raw, description: Only checked.}
@@ -119,6 +120,7 @@ argument_specs:
       portside_schedule_on_control_planes: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
       portside_cluster_domain: {type: raw, description: Only checked.}
+      portside_cluster_ca: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_control_plane_endpoint: {type: raw, description: Only checked.}
       portside_control_plane_vip: {type: raw, description: Only checked.}

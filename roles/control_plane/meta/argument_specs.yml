@@ -24,6 +24,11 @@ argument_specs:
           - C(proxy-url) for the kubeconfig on the controller.
           - It must be the same for all hosts.
         type: raw
+      portside_kubeconfig_context:
+        description:
+          - The name of the context, the cluster and the user in the kubeconfig on the controller.
+          - It must be the same for all hosts.
+        type: raw
       portside_images:
         description:
           - Component to image reference.
@@ -78,6 +83,11 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: cluster.local
+      portside_cluster_ca:
+        description:
+          - C({cert, key}) as PEM, for the first build; by default kubeadm makes one.
+          - It must be the same for all hosts.
+        type: raw
       portside_cert_sans:
         description:
           - Further names for the API server's certificate.

@@ -56,6 +56,7 @@ argument_specs:
       portside_proxy_components: {type: raw, description: Only checked.}
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
       portside_proxy_namespaces: {type: raw, description: Only checked.}
+      portside_kubeconfig_context: {type: raw, description: Only checked.}
       portside_images: {type: raw, description: Only checked.}
       portside_versions: {type: raw, description: Only checked.}
       portside_checksums: {type: raw, description: Only checked.}

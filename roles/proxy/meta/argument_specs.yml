@@ -112,6 +112,7 @@ argument_specs:
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
       portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
+      portside_kubeconfig_context: {type: raw, description: Only checked.}
       portside_images: {type: raw, description: Only checked.}
       portside_versions: {type: raw, description: Only checked.}
       portside_checksums: {type: raw, description: Only checked.}
@@ -128,6 +129,7 @@ argument_specs:
       portside_crictl: {type: raw, description: Only checked.}
       portside_schedule_on_control_planes: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
+      portside_cluster_ca: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_cni: {type: raw, description: Only checked.}
       portside_cni_manifests: {type: raw, description: Only checked.}

@@ -60,6 +60,7 @@ argument_specs:
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
       portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
+      portside_kubeconfig_context: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_registry_mirrors: {type: raw, description: Only checked.}
       portside_images: {type: raw, description: Only checked.}
@@ -79,6 +80,7 @@ argument_specs:
       portside_service_cidr: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
       portside_cluster_domain: {type: raw, description: Only checked.}
+      portside_cluster_ca: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_control_plane_vip: {type: raw, description: Only checked.}
       portside_cni: {type: raw, description: Only checked.}

@@ -140,6 +140,10 @@ class ReportedFacts(Addresses, ClusterFacts):
     ingress_vip: str | None
     ingress_vip_answers: bool
     ca_cert_hash: str | None
+    # Only a cluster that was built on the user's CA has an ID.
+    cluster_id: str | None
+    # As PEM, also on a host that is in no cluster.
+    ca_certificate: str | None
     # The values of kubeadm's documents that cannot change, by dotted path.
     fixed: Json | None
     settings_revision: str | None
