@@ -165,7 +165,7 @@ def test_site_is_found_from_any_folder_and_checks_first(tmp_path):
 
 @pytest.mark.parametrize("path", sorted((PROJECT / "docs/examples/settings").iterdir()), ids=lambda path: path.name)
 def test_the_manuals_worked_examples_are_valid(validate, tmp_path, path):
-    assert path.read_text().removeprefix("---\n") in (PROJECT / "docs/changing.md").read_text()
+    assert any(path.read_text().removeprefix("---\n") in page.read_text() for page in PROJECT.glob("docs/*.md"))
     (tmp_path / "files").mkdir()
     for name in ("login-ca.crt", "authz-ca.crt"):
         (tmp_path / "files" / name).write_text("private text")

@@ -2,14 +2,19 @@
 
 import base64
 import json
+import os
+import re
+import subprocess
 import time
 
+import yaml
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
-from tests.support.cluster import kubectl, on, publish
+from tests.lab.layout import PROJECT
+from tests.lab.shell import write
+from tests.support.cluster import on
 
-ISSUER = "https://apps.example.com/issuer"
 _AUTHORIZER = """
 import http.server, json, ssl, sys
 
@@ -33,21 +38,53 @@ def _encoded(data):
     return base64.urlsafe_b64encode(data).decode().rstrip("=")
 
 
-def publish_issuer_and_sign(claims):
-    key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
-    modulus = _encoded(key.public_key().public_numbers().n.to_bytes(256))
-    publish(f"{ISSUER}/keys", {"keys": [{"kty": "RSA", "alg": "RS256", "n": modulus, "e": "AQAB"}]})
-    publish(f"{ISSUER}/.well-known/openid-configuration", {"issuer": ISSUER, "jwks_uri": f"{ISSUER}/keys"})
-    parts = {"alg": "RS256"}, {"iss": ISSUER, "sub": "1", "exp": int(time.time()) + 3600, **claims}
-    signed = ".".join(_encoded(json.dumps(part).encode()) for part in parts)
-    return f"{signed}.{_encoded(key.sign(signed.encode(), padding.PKCS1v15(), hashes.SHA256()))}"
+class Issuer:
+    """A provider's two static pages, and its key."""
+
+    def __init__(self, url):
+        self.url, self.key = url, rsa.generate_private_key(public_exponent=65537, key_size=2048)
+        modulus = _encoded(self.key.public_key().public_numbers().n.to_bytes(256))
+        self.pages = {
+            "/keys": {"keys": [{"kty": "RSA", "alg": "RS256", "n": modulus, "e": "AQAB"}]},
+            "/.well-known/openid-configuration": {"issuer": url, "jwks_uri": f"{url}/keys"},
+        }
+
+    def token(self, *groups, **claims):
+        usual = {"iss": self.url, "sub": "1", "aud": "kubernetes", "exp": int(time.time()) + 3600}
+        parts = {"alg": "RS256"}, {**usual, "email": "ann@example.com", "groups": groups, **claims}
+        signed = ".".join(_encoded(json.dumps(part).encode()) for part in parts)
+        return f"{signed}.{_encoded(self.key.sign(signed.encode(), padding.PKCS1v15(), hashes.SHA256()))}"
 
 
-def user_of(token):
-    review = {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview", "spec": {"token": token}}
-    status = json.loads(kubectl("create", "-f-", "-ojson", stdin=json.dumps(review)))["status"]
-    assert status.get("authenticated"), status
-    return status["user"]["username"]
+def manual_block(containing):
+    """The block of the manual's page on logins that has this text."""
+    blocks = re.findall(r"(?ms)^```\w+\n(.*?)^```$", (PROJECT / "docs/certificates.md").read_text())
+    (found,) = (each for each in blocks if containing in each)
+    return found
+
+
+def manual_settings(containing):
+    return {name.removeprefix("portside_"): value for name, value in yaml.safe_load(manual_block(containing)).items()}
+
+
+def team_kubectl(folder, admin_kubeconfig):
+    """Make team.conf as the manual does. Returns a kubectl that uses it, and takes the token that the login gives.
+
+    A script stands in for kubelogin, which needs a browser.
+    """
+    write(folder / ".portside/admin.conf", admin_kubeconfig)
+    subprocess.run(["sh", "-ec", manual_block("team use-context")], cwd=folder, check=True, capture_output=True)
+    write(folder / "bin/kubectl-oidc_login", '#!/bin/sh\nprintf %s "$CREDENTIAL"\n')
+    (folder / "bin/kubectl-oidc_login").chmod(0o755)
+
+    def ask(token, *words):
+        answer = {"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": token}}
+        own = {"PATH": f"{folder}/bin:{os.environ['PATH']}", "CREDENTIAL": json.dumps(answer), "HOME": str(folder)}
+        command = ["kubectl", "--kubeconfig=team.conf", *words]
+        done = subprocess.run(command, cwd=folder, env=own, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        return done.stdout + done.stderr
+
+    return ask
 
 
 def start_authorizer(host, allowed):

@@ -5,7 +5,6 @@ import json
 import pytest
 import yaml
 
-from tests.lab import pki
 from tests.lab.layout import PROJECT
 from tests.support import identity
 from tests.support.cluster import (
@@ -139,15 +138,6 @@ def test_a_file_that_turns_away_the_probes_is_rolled_back():
     message = init(apiserver_args={"authentication-config": "/srv/authn.yaml"}, control_plane_files=files)["msg"]
     assert "rolled back" in message
     assert "answers 401" in message
-
-
-def test_the_manuals_oidc_example_logs_a_user_in():
-    settings = example("oidc")
-    settings["apiserver_args"]["oidc-issuer-url"] = identity.ISSUER
-    settings["control_plane_files"][0]["src"] = str(pki.PUBLIC_CA)
-    token = identity.publish_issuer_and_sign({"aud": "kubernetes", "email": "user@example.com"})
-    site(**settings, proxy_components=["apiserver"], proxy_expose_credentials=True).succeeded()
-    assert eventually(lambda: identity.user_of(token)) == "user@example.com"
 
 
 def test_the_manuals_webhook_example_runs_in_its_order_and_a_lost_plugin_is_named(tmp_path):
