@@ -28,7 +28,7 @@ _PREPARATION = " ".join([_FIREWALL, *(each.partition(".")[0] for each in BY_MODU
 _EVERYWHERE = ("kubernetes_version", "timeout_scale")
 USES = {
     "backup": "snapshot backup_recipients backup_keep artifacts_dir",
-    "certificates": "cni artifacts_dir kubeconfig_proxy_url kubeconfig_context",
+    "certificates": "cni artifacts_dir kubeconfig_proxy_url kubeconfig_context cluster_ca",
     "cni": "node_taints",
     "control_plane": f"""
         schedule_on_control_planes drain_timeout

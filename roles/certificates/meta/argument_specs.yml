@@ -23,6 +23,11 @@ argument_specs:
           - Required. The full version, with or without C(v).
           - It must be the same for all hosts.
         type: raw
+      portside_cluster_ca:
+        description:
+          - C({cert, key}) as PEM, for the first build; by default kubeadm makes one.
+          - It must be the same for all hosts.
+        type: raw
       portside_cni:
         description:
           - C(flannel), or C(calico), C(bridge), C(manifests), C(none).
@@ -74,7 +79,6 @@ argument_specs:
       portside_service_cidr: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
       portside_cluster_domain: {type: raw, description: Only checked.}
-      portside_cluster_ca: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_control_plane_endpoint: {type: raw, description: Only checked.}
       portside_control_plane_vip: {type: raw, description: Only checked.}
