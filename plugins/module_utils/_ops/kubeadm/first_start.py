@@ -53,7 +53,7 @@ def plan(result: Plan, asked: Intent, complete: Configuration, options: Options,
     if key_file := changes[APISERVER].supplied.get(encryption.FILE):
         result.change(f"write {encryption.FILE}", partial(files.write, encryption.FILE, key_file["text"], 0o600))
     resuming = state.load(state.INIT) is not None
-    write_ca = _plan_ca(result, options, tree, resuming)
+    write_ca = plan_ca(result, options, tree, resuming)
     action = partial(_initialise, result, tree, pods, complete.fixed(), resuming, write_ca)
     shown = kubeadm_config.render(masking.tree(tree))
     result.change("finish kubeadm init" if resuming else "kubeadm init", action, after=shown)
@@ -67,7 +67,7 @@ def wanted_ca(options: Options, in_use: str | None, holder: str) -> dict[str, st
     return given
 
 
-def _plan_ca(result: Plan, options: Options, tree: Json, resuming: bool) -> Action:
+def plan_ca(result: Plan, options: Options, tree: Json, resuming: bool) -> Action:
     """Check the user's CA. Returns the step that writes it, with the cluster's ID, once the build is on record."""
     found = ca.certificate()
     given = None if state.has(state.RESTORE) else wanted_ca(options, found, "this host")
