@@ -71,7 +71,7 @@ def folder(tmp_path_factory, ca):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text({".crt": certificate, ".pem": certificate, ".key": key}.get(file.suffix, MANIFEST))
     vault = {name: key if name.endswith("_key") else "secret" for name in re.findall(r"\bvault_\w+", text)}
-    (folder / "cluster-ca.crt").write_text(ca.read_text())
+    (folder / "files/cluster-ca.crt").write_text(ca.read_text())
     vault["vault_cluster_ca_key"] = ca.with_suffix(".key").read_text()
     (folder / "secrets.json").write_text(json.dumps(vault))
     return folder
