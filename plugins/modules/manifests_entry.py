@@ -19,6 +19,11 @@ options:
     description: The entry's name in messages.
     type: str
     required: true
+  unenforced_policies:
+    description: What to do about a new NetworkPolicy that nothing would enforce.
+    type: str
+    choices: [allow, warn, refuse]
+    default: warn
 extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.internal
@@ -50,11 +55,13 @@ changes:
 """
 
 from ..module_utils._module import DOWNLOAD_OPTIONS, HELM_OPTIONS, KUBECONFIG_OPTIONS, WAIT_OPTIONS, Module
+from ..module_utils._ops.kube import unenforced
 from ..module_utils._ops.manifests import manifests_entry
 
 OPTIONS = {
     "manifest": {"type": "raw", "required": True},
     "label": {"type": "str", "required": True},
+    "unenforced_policies": {"type": "str", "choices": list(unenforced.CHOICES), "default": unenforced.WARN},
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
     **HELM_OPTIONS,

@@ -28,6 +28,11 @@ options:
     description: The manifests that will be fetched.
     type: raw
     default: []
+  policy_problems:
+    description: Why these hosts could not enforce NetworkPolicies, should the backup's cluster do that.
+    type: list
+    elements: str
+    default: []
   sealed:
     description: The action moves options that may hold a secret into it.
     type: str
@@ -58,6 +63,7 @@ OPTIONS = {
     "cni": {"type": "str", "required": True},
     "public_ports": {"type": "list", "elements": "int", "default": []},
     "manifest_urls": {"type": "raw", "default": []},
+    "policy_problems": {"type": "list", "elements": "str", "default": []},
     **SEALED_OPTIONS,
 }
 MODULE = Module(OPTIONS, restore_check.plan)

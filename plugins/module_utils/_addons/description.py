@@ -28,7 +28,6 @@ class PodNetwork:
     name: str
     # What to check when pods do not reach each other.
     advice: str
-    enforces_policies: bool = False
     # Whether a pod's address comes from its Node's podCIDR.
     uses_node_subnets: bool = True
     # The bytes that its tunnel takes of each packet, and whether all nodes must be in one subnet.
@@ -53,6 +52,8 @@ class AddOn:
     options: Mapping[str, str] = field(default_factory=dict)
     # The boolean setting that turns it on, which this declares. Without one, portside_ROLE: NAME chooses it.
     switch: str | None = None
+    # What holds while the switch is unset, if that is not false. The plan then decides, and nothing removes it.
+    when_unset: str = ""
     requires: AddOn | None = None
     # Whether it goes ahead of the pod network and the user's manifests, which may need it.
     is_early: bool = False
@@ -68,6 +69,10 @@ class AddOn:
     ports_between_nodes: Sequence[tuple[str, str]] = ()
     health_ports: Sequence[int] = ()
     kernel_modules: Sequence[str] = ()
+    packages: Sequence[str] = ()
+
+    # The names of its containers that enforce NetworkPolicies.
+    policy_containers: Sequence[str] = ()
 
     # What the support bundle collects: its units' journals, and the logs of pods whose NAMESPACE_NAME starts so.
     # Its health is that of the objects that its module has applied.

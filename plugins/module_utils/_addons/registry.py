@@ -13,6 +13,7 @@ from .flannel.description import FLANNEL
 from .calico.description import CALICO
 from .bridge.description import BRIDGE
 from .manifests.description import MANIFESTS
+from .kube_network_policies.description import NETWORK_POLICIES
 from .traefik.description import TRAEFIK
 from .gateway_api.description import GATEWAY_API
 

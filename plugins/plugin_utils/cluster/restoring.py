@@ -23,8 +23,8 @@ from . import availability, membership, planning
 from .desired_state import DesiredState
 
 _BLANK: Json = {
-    **dict.fromkeys(("role", "fixed", "ca_cert_hash", "cni", "cni_file", "cluster_cni", "upgrading_to")),
-    **dict.fromkeys(("cluster_id", "ca_certificate")),
+    **dict.fromkeys(("role", "fixed", "ca_cert_hash", "cluster_id", "ca_certificate", "upgrading_to", "encryption")),
+    **dict.fromkeys(("cni", "cni_file", "cluster_cni", "network_policies")),
     **{name: [] for name in ("nodes", "ready_nodes", "etcd_members", "expiring", "lost_data")},
     **dict.fromkeys(("is_joining", "answers"), False),
 }

@@ -68,7 +68,7 @@ def unused(cluster: Json, hosts: dict[str, Json]) -> list[str]:
         f"{PREFIX}images: {name} is not used, as {PREFIX}{each.setting} is {cluster[each.setting]}."
         for each in registry.ADD_ONS.values()
         for name in each.images
-        if name in cluster["images"] and not each.is_chosen(cluster)
+        if name in cluster["images"] and not each.is_chosen(cluster) and cluster[each.setting] is not None
     ]
     used = {name for each in registry.chosen(cluster) for name in each.images}
     found += [

@@ -37,6 +37,7 @@ CALICO = AddOn(
     # BGP, VXLAN and IP-in-IP.
     ports_between_nodes=[("tcp", "179"), ("udp", "4789"), ("4", "")],
     health_ports=[9099],
+    policy_containers=["calico-node"],
     pod_prefixes=["kube-system_calico-"],
     paths=[f"{CNI_FOLDER}/calico-kubeconfig", "/var/lib/calico", "/var/log/calico", "/run/calico"],
     cni_plugins=["calico", "calico-ipam"],
@@ -49,7 +50,6 @@ CALICO = AddOn(
         configuration_file="10-calico.conflist",
         name="k8s-pod-network",
         advice="Calico needs TCP 179 and IP-in-IP (protocol 4) between all nodes, or UDP 4789 with VXLAN.",
-        enforces_policies=True,
         uses_node_subnets=False,
         overhead=20,
         unmanaged=["cali*", "tunl*", "vxlan.calico", "vxlan-v6.calico", "wireguard.cali", "wg-v6.cali"],

@@ -11,6 +11,7 @@ MANIFESTS = AddOn(
     module="cni_manifests",
     options={"pod_cidr": "pod_cidr", "service_cidr": "service_cidr", "sources": "cni_manifests", **HELM_SETTINGS},
     # Cilium's, for which the manual has a recipe.
+    policy_containers=["cilium-agent"],
     pod_prefixes=["kube-system_cilium-"],
     paths=["/etc/cni/net.d/05-cilium.conflist", "/run/cilium", "/etc/sysctl.d/99-zzz-override_cilium.conf"],
     cni_plugins=["cilium-cni"],

@@ -7,15 +7,15 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from ..._addons import registry
 from ..._addons.traefik import manifest as traefik
 from ..._model.base import addresses, documents
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
 from ..._model.health import pod_network
 from ..._model.kube import objects
+from ..kube import network_policies
 from ..kube.kubectl import SYSTEM, Kubectl
-from ..node import cni_files, kubelet
+from ..node import kubelet
 from ..system import commands, files, namespaces, network
 
 _AT_ONCE = 64
@@ -39,11 +39,9 @@ def between_workers(kubectl: Kubectl, workers: Collection[str]) -> Json:
 
 def policies_in_the_way(kubectl: Kubectl) -> list[str]:
     """The NetworkPolicies that may stop the probes on purpose."""
-    known = registry.POD_NETWORKS.get(cni_files.known() or "")
-    if known and not known.enforces_policies:
-        return []
     places = (SYSTEM, f"--namespace={traefik.NAMESPACE}")
-    return [objects.label(each) for place in places for each in kubectl.get("networkpolicies", place)]
+    found = [objects.label(each) for place in places for each in kubectl.get("networkpolicies", place)]
+    return [] if found and network_policies.ignoring_network(kubectl) else found
 
 
 def unreachable(source: Path, targets: list[Json]) -> dict[str, str]:

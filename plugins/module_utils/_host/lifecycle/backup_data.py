@@ -146,8 +146,10 @@ def _inspect(command: list[str], log: Path) -> Json:
         size = etcd.defragment(_URL)
         etcd.end_space_alarms(_URL)
         add_ons = etcd.values_below(f"/registry/configmaps/kube-system/{records.ADD_ONS}", _URL)
+        recorded = records.decoded(records.ADD_ONS, stored_objects.config_map_data(add_ons))
         return {
             "size": size,
-            "cni": dig(records.decoded(records.ADD_ONS, stored_objects.config_map_data(add_ons)), "cni", "name"),
+            "cni": dig(recorded, "cni", "name"),
+            "network_policies": "network_policies" in recorded,
             "node_ports": stored_objects.node_ports(etcd.values_below("/registry/services/specs/", _URL)),
         }

@@ -224,6 +224,15 @@ def cluster_tables() -> list[str]:
     return re.findall(rf"(?m)^table (\w+ (?:{names}))$", listing)
 
 
+def table_rules(table: str) -> str:
+    """The rules of an nftables table, without the members of its sets. Empty if there is no such table."""
+    return (
+        commands.run("nft", "--terse", "list", "table", *table.split(), check=False).stdout
+        if commands.find("nft")
+        else ""
+    )
+
+
 def delete_table(table: str) -> None:
     commands.run("nft", "delete", "table", *table.split())
 

@@ -2,16 +2,18 @@
 
 A restart of nftables.service does that, and so does a reload of Debian 12's firewalld. Most pod networks notice
 it, and so does kube-proxy unless its mode is nftables. Nothing does for host ports, and so for the ingress.
+kube-network-policies would let everything through until a policy or one of its pods changes.
 """
 
 from __future__ import annotations
 
 from ..._addons.bridge import configuration as bridge
+from ..._addons.kube_network_policies import manifest as policies
 from ..base.units import BIN, CNI_BIN, HEADER
 
 UNIT = "portside-rule-keeper.service"
 PROGRAM = f"{BIN}/portside-rule-keeper"
-_KUBE_PROXY = 'labels."io.kubernetes.pod.namespace"==kube-system,labels."io.kubernetes.container.name"==kube-proxy'
+_CONTAINER = 'labels."io.kubernetes.pod.namespace"==kube-system,labels."io.kubernetes.container.name"=='
 _KUBE_PROXY_FILE = "/var/lib/kube-proxy/config.conf"
 
 # It stops with the kubelet, so that it restores nothing during a reset.
@@ -85,21 +87,24 @@ def repair():
             map_ports(pod)
 
 
-def restart_kube_proxy():
-    containers = ctr("containers", "list", "--quiet", '{_KUBE_PROXY}').split()
+def restart(container):
+    containers = ctr("containers", "list", "--quiet", '{_CONTAINER}' + container).split()
     for name, pid, _ in map(str.split, ctr("tasks", "list").splitlines()):
-        # In another mode, it has removed the table itself.
-        if name in containers and "mode: nftables" in output("cat", "/proc/" + pid + "/root{_KUBE_PROXY_FILE}"):
+        # In another mode, kube-proxy has removed the table itself.
+        if name in containers and (
+            container != "kube-proxy" or "mode: nftables" in output("cat", "/proc/" + pid + "/root{_KUBE_PROXY_FILE}")
+        ):
             ctr("tasks", "kill", name)
 
 
-had_table, seconds = False, 0
+had_tables, seconds = set(), 0
 while True:
     time.sleep(min(max(3, 20 * seconds), 30))  # with very many rules, looking at them is slow
     started = time.monotonic()
     repair()
-    has_table = " kube-proxy" in output("nft", "list", "tables")
-    if had_table and not has_table:
-        restart_kube_proxy()
-    had_table, seconds = has_table, time.monotonic() - started
+    # Each of these tables has the name of the container that makes it.
+    has_tables = set(output("nft", "list", "tables").split()) & set(["kube-proxy", "{policies.NAME}"])
+    for table in had_tables - has_tables:
+        restart(table)
+    had_tables, seconds = has_tables, time.monotonic() - started
 """

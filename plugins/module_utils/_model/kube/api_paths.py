@@ -77,6 +77,8 @@ def of_arguments(arguments: Sequence[str]) -> list[Read] | None:
     first, *rest = (word for word in arguments if not word.startswith("-"))
     namespace, selector = options.pop("--namespace", None), options.pop("--selector", None)
     options.pop("--request-timeout", None)  # a direct read gives up sooner
+    if options == {"--all-namespaces": ""} and not rest and (kind := _BY_WORD.get(first)):
+        return _all([_read(Kind(kind.api_version, kind.name, kind.plural, False), None, "", selector)])
     if "/" in first:
         named = [word.partition("/")[::2] for word in (first, *rest)]
     else:

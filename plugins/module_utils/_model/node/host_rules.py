@@ -109,11 +109,18 @@ def _kernel(machine: Machine, needs: Needs) -> Iterator[str]:
     if mode == "ipvs":
         yield from module(machine, "ip_vs", f"mode ipvs in {setting('kube_proxy_config')}")
     for add_on in needs.add_ons:
-        for name in add_on.kernel_modules:
-            yield from module(machine, name, setting(add_on.switch or f"{add_on.role} {add_on.name}"))
+        yield from add_on_modules(machine, add_on)
     for name in _CONTROLLERS[machine["cgroup_version"]]:
         if name not in machine["cgroup_controllers"]:
             yield f"the cgroup controller {name} is off, and the kubelet needs it. Boot with cgroup_enable={name}."
+
+
+def add_on_modules(machine: Machine, add_on: AddOn) -> Iterator[str]:
+    """A sentence for each of the add-on's modules that the kernel cannot load."""
+    user = setting(add_on.switch or f"{add_on.role} {add_on.name}")
+    for name in add_on.kernel_modules:
+        for sentence in module(machine, name, user):
+            yield f"{sentence} Or set {user}: false." if add_on.switch else sentence
 
 
 def module(machine: Machine, name: str, user: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ..._host.control_plane import etcd
 from ..._host.health import pod_traffic
-from ..._host.kube import node_objects
+from ..._host.kube import network_policies, node_objects
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import claims, kubeadm
 from ..._host.lifecycle import expiry
@@ -31,6 +31,7 @@ def gather(kubectl: Kubectl | None, label_names: list[str]) -> ClusterFacts:
         "pod_subnets": node_objects.pod_subnets(listed),
         "node_labels": node_objects.labels_of_others(kubectl, label_names) if kubectl and label_names else {},
         "traffic": _traffic(kubectl, listed) if kubectl and listed else None,
+        "network_policies": _network_policies(kubectl),
         "disk_problems": [*disks.full(), *disks.unmounted()],
         "lost_data": disks.lost_data() if this_node.role() == "control_plane" else [],
         "has_signed_kubelet": kubelet.has_signed_certificate(),
@@ -79,6 +80,14 @@ def _key_names() -> list[str]:
     with suppress(PortsideError):  # a damaged file is for the change to report
         return [key["name"] for key in encryption.keys_of(files.read(encryption.FILE))]
     return []
+
+
+def _network_policies(kubectl: Kubectl | None) -> Json | None:
+    if restored := state.load(state.RESTORE):
+        return {"is_on": bool(restored.get("network_policies"))}
+    with suppress(PortsideError):  # the health check says why
+        return network_policies.facts(kubectl) if kubectl else None
+    return None
 
 
 def _traffic(kubectl: Kubectl, nodes: list[Json]) -> Json | None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
+from ..._addons.kube_network_policies import enforcement
 from ..._host.control_plane import static_pods
-from ..._host.kube import key_pair
+from ..._host.kube import key_pair, network_policies
 from ..._host.kube.kubectl import Kubectl
 from ..._host.lifecycle import expiry
 from ..._model.base import masking, urls
@@ -62,6 +63,11 @@ def _details(cluster: Reading, context: Json) -> Json:
     if cluster.is_served:
         with cluster.reading("the server's version"):
             server_version = json.loads(cluster.kubectl.raw("/version", seconds=5).stdout)["gitVersion"]
+    if cluster.is_served and cluster.own_node:
+        with cluster.reading("the NetworkPolicies"):
+            policies = network_policies.listed(cluster.kubectl)
+            if policies and (cni := network_policies.ignoring_network(cluster.kubectl)):
+                cluster.warnings.append(enforcement.warning(policies, cni))
     if cluster.nodes:
         with cluster.reading("the kubelets"):
             found += disagreements.of_kubelets(cluster)

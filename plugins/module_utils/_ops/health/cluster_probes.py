@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from ..._addons.traefik import manifest as traefik
 from ..._addons.traefik import options as ingress
@@ -161,9 +161,18 @@ def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool
                 advice = (
                     _FLOATING_ADVICE if name == vip else _advice(controller, port, bool(cluster.workload("kube-proxy")))
                 )
+                advice = _blocking_policy(cluster) or advice
                 cluster.problems.append(f"Port {port} of {name} does not answer: {error}\n{advice}")
             else:  # the ingress waits for a pod that it cannot reach
                 cluster.not_checked.append(f"{url}: it does not answer while the pods' traffic fails")
+
+
+def _blocking_policy(cluster: Reading) -> str | None:
+    with suppress(PortsideError):
+        for name in pod_traffic.policies_in_the_way(cluster.kubectl):
+            if f" {traefik.NAMESPACE}/" in name:
+                return f"Check that {name} lets the nodes reach the ingress, and that no firewall drops the port."
+    return None
 
 
 def _advice(controller: Json, port: int, has_kube_proxy: bool) -> str:

@@ -14,7 +14,7 @@ from ..._model.helm import hidden_values, revisions
 from ..._model.helm.charts import Chart
 from ..._model.helm.revisions import Revision
 from ..._model.kube import objects, readiness
-from ..kube import kube_apply, namespaces, waiting
+from ..kube import kube_apply, namespaces, unenforced, waiting
 from ..plan import Options, Plan
 from . import release_checks
 from .rollout import Rollout
@@ -94,6 +94,8 @@ class Release:
         listed = set(map(objects.identity, recorded)) - set(map(objects.identity, self.objects))
         moved = [item for item in old if objects.identity(item) in listed]
         old = [item for item in old if objects.identity(item) not in listed]
+        choice = self._options.get("unenforced_policies", unenforced.WARN)
+        unenforced.check(result, self._kubectl, [*self.objects, *self._placed(rendered.hooks())], choice)
         namespaces.ensure(result, self._kubectl, chart.namespace)
         going = release_checks.going(self._kubectl, chart, old, self.objects, self._options["allow_irreversible"])
         is_on_server = self._rollout.applies_on_server(None if self._is_install else last)

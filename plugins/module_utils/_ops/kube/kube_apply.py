@@ -21,7 +21,7 @@ from ..._model.releases import versions
 from ..plan import Options, Plan
 from ..ports.kept_ports import KeptPorts
 from ..proxy import node_proxy
-from . import namespaces, waiting
+from . import namespaces, unenforced, waiting
 
 # The objects that exist, and the wanted ones of a kind that the server does not know.
 Observed = tuple[list[Json], list[Json]]
@@ -43,6 +43,8 @@ def plan(options: Options) -> Plan:
         else:
             wanted = namespaces.plan_for(result, kubectl, wanted, namespace)
         result.warnings += objects.given_twice(wanted)
+        if options["state"] != "absent":
+            unenforced.check(result, kubectl, wanted)
         (delete if options["state"] == "absent" else converge)(result, kubectl, wanted, wait_seconds(options))
 
     kubectl, namespace = Kubectl(options["kubeconfig"]), option(options, "namespace", addresses.namespace)

@@ -62,7 +62,8 @@ def _install(data: Path, record: Json) -> None:
         raise PortsideError("this host has no unpacked backup. The stage unpack comes first.")
     _refuse_foreign_data(data)
     # First, so that what a killed run leaves in that folder is known to be ours.
-    state.save(state.RESTORE, {**record, "etcd_folder": str(data)})
+    enforces = backup_data.contents().get("network_policies")
+    state.save(state.RESTORE, {**record, "etcd_folder": str(data), "network_policies": enforces})
     backup_data.install(data)
     state.save(state.INIT, {"finished": False, "fixed": {}})
     files.remove(backup_data.FOLDER)

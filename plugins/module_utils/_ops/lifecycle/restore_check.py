@@ -45,6 +45,8 @@ def _check(options: Options) -> None:
         problems.append(
             f"portside_cni is {options['cni']}, and the backup is of a cluster with {backup['cni']}. Set that."
         )
+    if backup.get("network_policies"):
+        problems += [f"The backup's cluster enforces NetworkPolicies. {each}" for each in options["policy_problems"]]
     for url in options["manifest_urls"]:
         with collecting(problems):
             kube_apply.load(url, node_proxy.stored())

@@ -10,7 +10,7 @@ from ..._model.base.values import Json
 from ..._model.kube import objects
 from ..helm import helm_release
 from ..helm.release import Release
-from ..kube import kube_apply, namespaces, waiting
+from ..kube import kube_apply, namespaces, unenforced, waiting
 from ..plan import Options, Plan
 from ..proxy import node_proxy
 from . import ownership, unserved
@@ -35,6 +35,7 @@ def _plan_objects(result: Plan, kubectl: Kubectl, entry: Json, options: Options)
     wanted = namespaces.plan_for(result, kubectl, wanted, entry.get("namespace"))
     result.warnings += objects.given_twice(wanted)
     wanted = objects.distinct(wanted)
+    unenforced.check(result, kubectl, wanted, options["unenforced_policies"])
     observed = kube_apply.observe(kubectl, wanted)
     twins = objects.pair(wanted, observed[0])
     result.returns["applied"] = [objects.reference(twin or item) for item, twin in zip(wanted, twins)]
