@@ -34,6 +34,7 @@ action_groups:
     - kubelet_certificates
     - manifests_entry
     - manifests_review
+    - network_policies
     - node_drain
     - node_marks
     - proxy_namespaces
@@ -86,6 +87,10 @@ plugin_routing:
     manifests_entry:
       action_plugin: portside.k8s.on_node
     manifests_review:
+      action_plugin: portside.k8s.on_node
+    network_policies:
+      action_plugin: portside.k8s.on_node
+    network_policy_rules:
       action_plugin: portside.k8s.on_node
     node_certificates:
       action_plugin: portside.k8s.on_node

@@ -105,6 +105,8 @@ class DesiredState:
     node_networks: Sequence[str] = ()
     reserved_ports: str = ""
     tolerations: Sequence[Json] = ()
+    # Whether the manifests have something of the user's that enforces NetworkPolicies.
+    lists_enforcer: bool = False
     kubelet_config: Json = field(default_factory=dict)
     # Whether the key of Secrets comes in stages of its own, and not with the API server's other settings.
     encrypts_in_stages: bool = False

@@ -21,7 +21,7 @@ from ..inventory import effective, settings
 from ..inventory.checks import networking
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
-from . import availability, encrypting, host_checks, membership, upgrading
+from . import availability, encrypting, host_checks, membership, network_policies, upgrading
 from .desired_state import DesiredState, Survey
 
 
@@ -38,6 +38,7 @@ def plan(
     inventory = replace(inventory, control_planes=list(dict.fromkeys([roster.acting, *inventory.control_planes])))
     is_kept = any(facts[host]["keeps_encryption"] for host in (roster.acting, *roster.members))
     inventory = encrypting.as_kept(inventory, is_kept)
+    inventory = network_policies.decided(inventory, facts, problems)
     host_checks.check(inventory, facts, in_play, problems)
     membership.check(inventory, facts, in_play, roster, problems)
     if not is_adoption:
@@ -134,6 +135,7 @@ def plan(
         node_networks=networks,
         reserved_ports=ports.text(reserved),
         tolerations=_tolerations(inventory),
+        lists_enforcer=network_policies.lists_enforcer(inventory),
         kubelet_config=masking.tree(request(roster.acting).configuration.tree.get(kubeadm_config.KUBELET, {})),
         encrypts_in_stages=bool(shared),
         encryption=encryption,

@@ -17,7 +17,7 @@ from ...module_utils._model.proxy import mirrors, no_proxy
 from ...module_utils._model.proxy.proxy import ProxySettings
 from ...module_utils._model.releases import version_checks
 from . import fetching, hardening
-from .checks import addressing, control_plane_checks, manifest_checks, networking, pools
+from .checks import addressing, control_plane_checks, manifest_checks, networking, policy_checks, pools
 from .inventory import Inventory
 from .problems import Problems
 
@@ -71,6 +71,7 @@ def check(inventory: Inventory) -> None:
     with problems.catching():
         control_plane_checks.check(inventory, listed)
     manifest_checks.check(inventory)
+    policy_checks.check(inventory)
     pools.check(inventory, tree)
     if cluster["corefile"]:
         domain = cluster["kubelet_config"].get("clusterDomain") or cluster["cluster_domain"]

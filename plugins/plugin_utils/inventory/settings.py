@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ...module_utils._addons.description import CNI, INGRESS
+from ...module_utils._addons.description import CNI, INGRESS, AddOn
 from ...module_utils._addons.flannel import manifest as flannel
 from ...module_utils._addons.registry import ADD_ONS
 from ...module_utils._addons.traefik import arguments as ingress_args
@@ -91,6 +91,12 @@ def _add_on(role: str, default: str, on: str = "") -> Setting:
     names = [*(name for name, each in ADD_ONS.items() if each.setting == role), "none"]
     others = ", ".join(f"`{name}`" for name in names if name != default)
     return Setting(one_of(*names, off="none", on=on), default, f"Or {others}", has_none=True)
+
+
+def _switch(add_on: AddOn) -> Setting:
+    if add_on.when_unset:
+        return Setting(values.boolean, None, f"Install {add_on.title}; by default {add_on.when_unset}")
+    return Setting(values.boolean, False, f"Install {add_on.title}")
 
 
 _CLUSTER = kubeadm_config.DEFAULTS
@@ -242,9 +248,7 @@ SETTINGS = {
     "ingress_default_certificate": Setting(
         key_pair.checked, None, "`{cert, key}` as PEM, or `namespace/secret`", mask=masking.tree
     ),
-    **{
-        each.switch: Setting(values.boolean, False, f"Install {each.title}") for each in ADD_ONS.values() if each.switch
-    },
+    **{each.switch: _switch(each) for each in ADD_ONS.values() if each.switch},
     "manifests": _manifests("URLs, files, folders, inline objects or charts to apply"),
     "prune": Setting(values.boolean, False, "Delete what has left `portside_manifests`; otherwise it is listed"),
     "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),

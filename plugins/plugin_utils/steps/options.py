@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...module_utils._addons import registry
 from ...module_utils._addons.description import CNI, AddOn
+from ...module_utils._addons.kube_network_policies import enforcement
 from ...module_utils._addons.traefik import manifest as traefik
 from ...module_utils._host.control_plane import etcd
 from ...module_utils._model.base import masking
@@ -16,7 +17,9 @@ from ...module_utils._model.kube import objects
 from ...module_utils._model.kubeadm.kubeadm_config import CLUSTER, CONTROL_PLANE_TAINT
 from ...module_utils._model.node import pod_resolver
 from ...module_utils._model.releases.versions import DEFAULT_IMAGE_REPOSITORY
+from ...module_utils._ops.kube import unenforced
 from ...module_utils._ops.proxy.proxy_namespaces import SECRET
+from ..cluster import network_policies
 from ..inventory import effective, fetching, layout, manifests
 from ..inventory.checks import networking
 from . import payload
@@ -28,7 +31,8 @@ _KUBE_PROXY_PACKAGES = {"nftables": ["nftables"], "ipvs": ["ipset", "ipvsadm"]}
 
 
 def node_diagnose(context: StepContext, given: Json) -> Json:
-    needs = effective.diagnose_options(context.all_settings(), context.is_control_plane)
+    decided = {"network_policies": context.cluster["network_policies"]}
+    needs = effective.diagnose_options({**context.all_settings(), **decided}, context.is_control_plane)
     needs["is_to_be_cleared"] = context.host in context.plan.cleared
     return {"quick": True, "cluster_no_proxy": context.own["cluster_no_proxy"], "wanted": needs}
 
@@ -49,6 +53,7 @@ def node_prepare(context: StepContext, given: Json) -> Json:
         "kernel_modules": [*context.own["kernel_modules"], *(["ip_vs"] if mode == "ipvs" else ())],
         "extra_packages": [
             *_KUBE_PROXY_PACKAGES.get(mode, ()),
+            *(name for each in registry.chosen(cluster) for name in each.packages),
             *context.own["packages"],
             *(
                 floating.PACKAGES
@@ -148,7 +153,10 @@ def cluster_restore(context: StepContext, given: Json) -> Json:
 
 def restore_check(init: Step, context: StepContext, given: Json) -> Json:
     """What site.yml will ask for once the backup is in place. `init` is the step that will build the cluster."""
+    hosts = {} if context.cluster["network_policies"] is False else context.plan.hosts
+    machines = {host: context.variables["hostvars"][host]["ansible_facts"]["k8s_node"]["machine"] for host in hosts}
     return {
+        "policy_problems": [f"{host}: {why}" for host, why in network_policies.kernel_problems(machines).items()],
         "init": init.complete_options(context, {}),
         "cni": context.cluster["cni"],
         "public_ports": networking.public_ports(context.cluster),
@@ -183,9 +191,25 @@ def add_on(described: AddOn, context: StepContext, given: Json) -> Json:
     return {name: value for name, value in usual.items() if name in payload.module(described.module).options}
 
 
+def network_policy_rules(context: StepContext, given: Json) -> Json:
+    return {"state": "present" if context.cluster["network_policies"] else "absent"}
+
+
+def _unenforced_policies(context: StepContext) -> str:
+    """A dry run has not installed what will enforce them, so the node cannot tell."""
+    plan, is_on = context.plan, context.cluster["network_policies"]
+    if is_on is False or plan.lists_enforcer or (is_on and CNI in plan.parts):
+        return unenforced.ALLOW
+    return unenforced.REFUSE if is_on is None and context.cluster["cni"] in enforcement.NETWORKS else unenforced.WARN
+
+
 def manifests_entry(context: StepContext, given: Json) -> Json:
     entry = context.setting("manifests")[given["entry"]]
-    return {"manifest": manifests.with_objects([entry])[0], "label": manifests.labels([entry])[0]}
+    return {
+        "manifest": manifests.with_objects([entry])[0],
+        "label": manifests.labels([entry])[0],
+        "unenforced_policies": _unenforced_policies(context),
+    }
 
 
 def manifests_review(context: StepContext, given: Json) -> Json:

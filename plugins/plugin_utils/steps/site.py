@@ -64,7 +64,8 @@ def _add_on(described: AddOn, is_early: bool) -> Step:
         if described.is_chosen(plan.cluster):
             runs = described.is_early == is_early
         else:
-            runs = is_early and plan.is_built and "state" in payload.module(described.module).options
+            is_off = plan.is_built and plan.cluster[described.setting] is not None
+            runs = is_early and is_off and "state" in payload.module(described.module).options
         return [] if not runs else _every_host(plan) if described.is_per_node else [plan.control_plane]
 
     tasks = f"{described.role}/{described.name}"
@@ -194,6 +195,13 @@ STEPS = [
         survey=_one_plain_call,
     ),
     *_add_ons(CNI),
+    Step(
+        "cni/policy_rules",
+        "network_policy_rules",
+        lambda plan: {True: _every_host(plan), False: plan.members, None: []}[plan.cluster["network_policies"]],
+        options=options.network_policy_rules,
+        survey=_one_plain_call,
+    ),
     Step(
         "manifests/proxy",
         "proxy_namespaces",

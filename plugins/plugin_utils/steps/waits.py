@@ -26,6 +26,7 @@ _WAITS = {
     "key_rotation rewrite": "all Secrets to be stored again (at most 10 min), and for each member of etcd (15 min)",
     "etcd_maintenance": "each member of etcd (at most 15 min)",
     "cluster_nodes": "the nodes to get their pod subnets (at most {wait_timeout} s)",
+    "network_policy_rules present": "kube-network-policies to get the packets (at most {wait_timeout} s)",
     "kube_apply": "the objects to be ready (at most {wait_timeout} s)",
     "manifests_entry": "{label} to be ready (at most {wait_timeout} s)",
     "helm_release": "the release (at most {wait_timeout} s, and as long for each hook)",

@@ -34,6 +34,7 @@ argument_specs:
           cni_plugins: 1.9.1
           flannel: 0.28.9
           calico: 3.32.1
+          kube_network_policies: 1.1.1
           traefik: 3.7.11
           gateway_api: 1.5.1
       portside_checksums:
@@ -86,6 +87,11 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: false
+      portside_network_policies:
+        description:
+          - Install kube-network-policies; by default on for a new cluster with flannel, where it can run.
+          - It must be the same for all hosts.
+        type: raw
       portside_timeout_scale:
         description:
           - Multiplies every wait, kubeadm's too.

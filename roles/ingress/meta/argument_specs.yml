@@ -34,6 +34,7 @@ argument_specs:
           cni_plugins: 1.9.1
           flannel: 0.28.9
           calico: 3.32.1
+          kube_network_policies: 1.1.1
           traefik: 3.7.11
           gateway_api: 1.5.1
       portside_checksums:
@@ -178,6 +179,7 @@ argument_specs:
       portside_allow_irreversible: {type: raw, description: Only checked.}
       portside_node_port_range: {type: raw, description: Only checked.}
       portside_node_port_reserved: {type: raw, description: Only checked.}
+      portside_network_policies: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
       portside_prune: {type: raw, description: Only checked.}
       portside_artifacts_dir: {type: raw, description: Only checked.}

@@ -34,6 +34,7 @@ argument_specs:
           cni_plugins: 1.9.1
           flannel: 0.28.9
           calico: 3.32.1
+          kube_network_policies: 1.1.1
           traefik: 3.7.11
           gateway_api: 1.5.1
       portside_checksums:
@@ -135,6 +136,7 @@ argument_specs:
       portside_ingress_labels: {type: raw, description: Only checked.}
       portside_ingress_node_selector: {type: raw, description: Only checked.}
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
+      portside_network_policies: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_artifacts_dir: {type: raw, description: Only checked.}
       portside_confirm: {type: raw, description: Only checked.}

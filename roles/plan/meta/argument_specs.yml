@@ -95,6 +95,7 @@ argument_specs:
       portside_ingress_redirect_https: {type: raw, description: Only checked.}
       portside_ingress_labels: {type: raw, description: Only checked.}
       portside_ingress_node_selector: {type: raw, description: Only checked.}
+      portside_network_policies: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_prune: {type: raw, description: Only checked.}
       portside_artifacts_dir: {type: raw, description: Only checked.}

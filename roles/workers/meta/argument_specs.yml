@@ -115,6 +115,7 @@ argument_specs:
       portside_ingress_labels: {type: raw, description: Only checked.}
       portside_ingress_node_selector: {type: raw, description: Only checked.}
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
+      portside_network_policies: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
       portside_prune: {type: raw, description: Only checked.}

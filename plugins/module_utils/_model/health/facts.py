@@ -94,6 +94,8 @@ class ClusterFacts(TypedDict):
     # By node name: the labels that we have not set, of those that were asked about.
     node_labels: dict[str, Json]
     traffic: Json | None
+    # What _host/kube/network_policies.py reports. A restored cluster that has yet to start has only `is_on`.
+    network_policies: Json | None
     disk_problems: list[str]
     lost_data: list[str]
     has_signed_kubelet: bool
