@@ -66,6 +66,13 @@ def test_a_read_is_what_kubectl_prints(kubeconfig, filled, started, words, count
     assert "get" not in started
 
 
+def test_a_read_of_all_namespaces_is_what_kubectl_prints(kubeconfig, filled, started):
+    found = Kubectl(kubeconfig).get("secrets", "--all-namespaces")
+    assert found == printed(kubeconfig, "secrets", "--all-namespaces")
+    assert filled in [each["metadata"]["namespace"] for each in found]
+    assert "get" not in started
+
+
 def test_a_name_with_a_colon_is_found(kubeconfig, started):
     role = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "system:node"}}
     assert parse(Kubectl(kubeconfig).lookup([role])) == printed(kubeconfig, "clusterrole", "system:node") != []

@@ -21,7 +21,7 @@ MACHINE = {
     "product_uuid": "",
     "architecture": "x86_64",
     "kernel": "6.12.0",
-    "kernel_modules": ["overlay", "br_netfilter", "vxlan"],
+    "kernel_modules": ["overlay", "br_netfilter", "vxlan", "nft_queue"],
     "switched_off_modules": {},
     "has_modules_to_install": False,
     "cgroup_version": 2,

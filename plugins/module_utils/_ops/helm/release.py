@@ -151,5 +151,6 @@ class Release:
         return None
 
     def _masked(self, error: PortsideError) -> PortsideError:
-        names = {part for item in (self.reference, *self.objects) for part in objects.identity(item)}
+        hooks = self._rendered.hooks() if self._rendered else []
+        names = {part for item in (self.reference, *self.objects, *hooks) for part in objects.identity(item)}
         return PortsideError(hidden_values.masked(str(error), self.chart.values, names))
