@@ -3,9 +3,9 @@
 import pytest
 
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
-from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import encrypting
+from ansible_collections.portside.k8s.plugins.plugin_utils.cluster import encrypting, restoring
 from ansible_collections.portside.k8s.plugins.plugin_utils.cluster.desired_state import DesiredState
-from tests.unit.test_cluster_life import DEAD, planned
+from tests.unit.test_cluster_life import BACKUP, DEAD, planned
 
 PLANES = ("cp1", "cp2", "cp3")
 
@@ -74,3 +74,17 @@ def test_only_an_explicit_false_then_decrypts_them():
         planned(hosts=hosts, encrypt_secrets=False)
     plan = planned(hosts=hosts, encrypt_secrets=False, allow_irreversible=True)
     assert (list(plan["encryption"]["stages"]), plan["keeps_encryption"]) == (["read", "rewrite", "drop"], False)
+
+
+def test_a_backup_of_such_a_cluster_is_restored_without_the_setting():
+    def restore(is_kept):
+        backup = {
+            **BACKUP,
+            "encryption_file": "/etc/kubernetes/pki/portside-encryption.json",
+            "keeps_encryption": is_kept,
+        }
+        return planned(lambda *arguments: restoring.plan(*arguments, backup))
+
+    assert restore(True)["cluster"]["encrypt_secrets"]
+    with pytest.raises(PortsideError, match="Set portside_encrypt_secrets: true"):
+        restore(False)

@@ -19,14 +19,14 @@ from ..inventory import effective, local_files
 from ..inventory.checks import networking
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
-from . import availability, membership, planning
+from . import availability, encrypting, membership, planning
 from .desired_state import DesiredState
 
 _BLANK: Json = {
     **dict.fromkeys(("role", "fixed", "ca_cert_hash", "cluster_id", "ca_certificate", "upgrading_to", "encryption")),
     **dict.fromkeys(("cni", "cni_file", "cluster_cni", "network_policies")),
     **{name: [] for name in ("nodes", "ready_nodes", "etcd_members", "expiring", "lost_data")},
-    **dict.fromkeys(("is_joining", "answers"), False),
+    **dict.fromkeys(("is_joining", "answers", "keeps_encryption"), False),
 }
 # The settings that must be those of the backup. The rest is made anew from the inventory.
 _MUST_MATCH = ("kubernetes_version", "pod_cidr", "service_cidr", "cluster_domain")
@@ -49,7 +49,7 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
 
     The user's manifests cannot be checked before the restore, because that needs a running API server.
     """
-    problems = Problems()
+    problems, inventory = Problems(), encrypting.as_kept(inventory, bool(backup.get("keeps_encryption")))
     _check_settings(inventory.cluster, backup, problems)
     source = membership.cluster_called(backup.get("cluster_name"), backup.get("control_plane_endpoint"), backup)
     for host in inventory.hosts:

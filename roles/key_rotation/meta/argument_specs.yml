@@ -36,6 +36,7 @@ argument_specs:
       portside_proxy_expose_credentials: {type: raw, description: Only checked.}
       portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
+      portside_kubeconfig_context: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_registry_mirrors: {type: raw, description: Only checked.}
       portside_images: {type: raw, description: Only checked.}
@@ -59,6 +60,7 @@ argument_specs:
       portside_service_cidr: {type: raw, description: Only checked.}
       portside_cluster_name: {type: raw, description: Only checked.}
       portside_cluster_domain: {type: raw, description: Only checked.}
+      portside_cluster_ca: {type: raw, description: Only checked.}
       portside_cert_sans: {type: raw, description: Only checked.}
       portside_control_plane_endpoint: {type: raw, description: Only checked.}
       portside_control_plane_vip: {type: raw, description: Only checked.}
@@ -94,6 +96,7 @@ argument_specs:
       portside_ingress_labels: {type: raw, description: Only checked.}
       portside_ingress_node_selector: {type: raw, description: Only checked.}
       portside_ingress_default_certificate: {type: raw, description: Only checked.}
+      portside_network_policies: {type: raw, description: Only checked.}
       portside_ingress_gateway_api: {type: raw, description: Only checked.}
       portside_manifests: {type: raw, description: Only checked.}
       portside_prune: {type: raw, description: Only checked.}
@@ -102,6 +105,9 @@ argument_specs:
       portside_also_reset: {type: raw, description: Only checked.}
       portside_remove_nodes: {type: raw, description: Only checked.}
       portside_snapshot: {type: raw, description: Only checked.}
+      portside_backup_recipients: {type: raw, description: Only checked.}
+      portside_backup_identity: {type: raw, description: Only checked.}
+      portside_backup_keep: {type: raw, description: Only checked.}
       portside_adopt_output: {type: raw, description: Only checked.}
       portside_take_over: {type: raw, description: Only checked.}
       portside_serial: {type: raw, description: Only checked.}

@@ -20,6 +20,7 @@ from ..._model.control_plane.components import APISERVER
 from ..._model.control_plane.static_pod import flags_of
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS, Configuration, fixed_path
 from ..control_plane import pod_change
+from ..health import cluster_facts
 from ..membership import handover
 from ..plan import Options, Plan
 
@@ -52,6 +53,7 @@ def plan(options: Options) -> Plan:
         "nodes": nodes,
         "encryption_file": keys[0] if keys else None,
         "encryption_keys": encryption.fingerprints(files.read(keys[0]) or "") if keys else [],
+        "keeps_encryption": cluster_facts.keeps_encryption(),
     }
     result.returns["cluster_id"] = backup_data.cluster_id(description)
     if not kubeadm.has_ca_key():
