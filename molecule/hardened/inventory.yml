@@ -7,5 +7,9 @@ all:
     portside_kubernetes_version: 1.33.4
     portside_control_plane_vip: "{{ '' if groups.control_plane == ['cp1'] else '10.99.0.100' }}"
     portside_hardening: cis
+    # test_bare_hosts.py makes these.
+    portside_cluster_ca:
+      cert: "{{ lookup('ansible.builtin.file', '/var/tmp/portside-lab/run/inventory/company/chain.crt') }}"
+      key: "{{ lookup('ansible.builtin.file', '/var/tmp/portside-lab/run/inventory/company/cluster.key') }}"
     portside_manifests:
       - "{{ lookup('ansible.builtin.env', 'MOLECULE_PROJECT_DIRECTORY') }}/tests/lab/demo-app.yml"

@@ -18,8 +18,8 @@ portside_proxy_expose_credentials: true   # only if the proxy has a password
 
 portside_manifests:
   - apiVersion: rbac.authorization.k8s.io/v1
-    kind: ClusterRoleBinding
-    metadata: {name: developers-view}
+    kind: RoleBinding
+    metadata: {name: developers-view, namespace: default}
     roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
     subjects:
       - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "oidc:developers"}
