@@ -1,15 +1,13 @@
 """The manual's nightly job, and its encrypted backup restored onto blank hosts. The tests run in order."""
 
-import json
 from types import SimpleNamespace
 
 import pytest
-import yaml
 
 from tests.lab import layout
 from tests.support import nightly_job
 from tests.support.backups import restore
-from tests.support.cluster import ARTIFACTS, SCENARIO, command, kubectl, on
+from tests.support.cluster import ARTIFACTS, command, kubectl, on
 from tests.support.life import nodes, replace_with_blank
 
 PLAIN_COPIES = "find /home /root /tmp /var/lib -maxdepth 5 -name 'backup.tar*' -o -name '.portside-*'"
@@ -18,9 +16,7 @@ PLAIN_COPIES = "find /home /root /tmp /var/lib -maxdepth 5 -name 'backup.tar*' -
 @pytest.fixture(scope="module")
 def job(tmp_path_factory):
     folder, key = tmp_path_factory.mktemp("cluster"), tmp_path_factory.mktemp("safe") / "backup-key.txt"
-    inventory = json.loads(layout.INVENTORY.read_text())
-    inventory["all"]["vars"].update(yaml.safe_load(SCENARIO.read_text())["all"]["vars"])
-    nightly_job.install(folder, json.dumps(inventory), recipient := nightly_job.new_key(key))
+    nightly_job.install(folder, layout.INVENTORY.read_text(), recipient := nightly_job.new_key(key))
     return SimpleNamespace(folder=folder, key=key, recipient=recipient)
 
 
