@@ -29,23 +29,23 @@ class ActionModule(NodeAction):
             age.check_recipients(recipients)
         path, patterns = outputs.backup_destination(dest, self.variables, bool(recipients))
 
-        def surplus(cluster_id: str) -> list[Path]:
-            return [] if keep == "all" else retention.surplus(path, patterns, cluster_id, keep)
+        def surplus(origin: str) -> list[Path]:
+            return [] if keep == "all" else retention.surplus(path, patterns, origin, keep)
 
         # The archive is too large and too secret for a module's result.
         with self.remote_file("backup.tar.gz") as remote:
             result = self.execute({"dest": remote})
             if result.get("failed"):
                 return {**result, "path": str(path)}
-            cluster_id = result.pop("cluster_id", "")
+            origin = result.pop("origin", "")
             if self.check_mode:
-                return self._result(result, path, surplus(cluster_id))
+                return self._result(result, path, surplus(origin))
             self._prepare_folder(path, patterns)
-            with local_files.locked(path.parent), _unfinished(path, cluster_id) as fetched:
+            with local_files.locked(path.parent), _unfinished(path, origin) as fetched:
                 description = self._fetch(remote, fetched, recipients)
                 if recipients:
-                    retention.remember(fetched, path.parent, cluster_id, description["created"])
-                older = surplus(cluster_id)
+                    retention.remember(fetched, path.parent, origin, description["created"])
+                older = surplus(origin)
                 _put_in_place(fetched, path, older)
         return self._result(result, path, older)
 
@@ -74,9 +74,9 @@ class ActionModule(NodeAction):
 
 
 @contextmanager
-def _unfinished(path: Path, cluster_id: str) -> Iterator[Path]:
+def _unfinished(path: Path, origin: str) -> Iterator[Path]:
     """A place for the archive until it is complete. What a killed run has left in such a place is removed."""
-    prefix = f".portside-unfinished-{cluster_id}-"
+    prefix = f".portside-unfinished-{origin}-"
     for left in files.matching(path.parent, f"{prefix}*"):
         files.remove(left)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=prefix) as folder:

@@ -41,8 +41,8 @@ def make(folder: Path) -> Path:
     """Make a host of a folder that has an `archive`. Returns its inventory."""
     for name, text in {"ssh": _SSH, "sftp": _SFTP, "python": _PYTHON, "login": ""}.items():
         write(folder / name, text, 0o755)
-    cluster_id = backup_file.cluster_id(backup_file.described(folder / "archive"))
-    write(folder / "result", json.dumps({"changed": True, "cluster_id": cluster_id}))
+    origin = backup_file.origin(backup_file.described(folder / "archive"))
+    write(folder / "result", json.dumps({"changed": True, "origin": origin}))
     variables = {
         "ansible_ssh_executable": f"{folder}/ssh",
         "ansible_sftp_executable": f"{folder}/sftp",

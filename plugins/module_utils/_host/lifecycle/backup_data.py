@@ -46,10 +46,10 @@ def save(archive: Path, description: Json, further_paths: list[str], take_snapsh
     os.chown(archive, archive.parent.stat().st_uid, -1)
 
 
-def cluster_id(description: Json) -> str:
-    """That of the archive that `save` would write."""
+def origin(description: Json) -> str:
+    """The origin of the archive that `save` would write."""
     checksums = {backup_file.FILES + backup_file.ETCD_CA: backup_file.checksum(Path(backup_file.ETCD_CA))}
-    return backup_file.cluster_id({**description, "checksums": checksums})
+    return backup_file.origin({**description, "checksums": checksums})
 
 
 def unpack(archive: Path, tree: Json, name: str, peer_url: str) -> None:

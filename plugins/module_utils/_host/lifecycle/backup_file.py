@@ -48,8 +48,8 @@ def checksum(path: Path) -> str:
         return files.sha256(file).hex()
 
 
-def cluster_id(description: Json) -> str:
-    """What tells the backups of one cluster from those of others.
+def origin(description: Json) -> str:
+    """A digest that tells the backups of one cluster from those of others.
 
     Clusters may share their CA, but each has its own for etcd. A copy from a restore has both, and another endpoint.
     """

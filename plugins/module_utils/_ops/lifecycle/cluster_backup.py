@@ -55,7 +55,7 @@ def plan(options: Options) -> Plan:
         "encryption_keys": encryption.fingerprints(files.read(keys[0]) or "") if keys else [],
         "keeps_encryption": cluster_facts.keeps_encryption(),
     }
-    result.returns["cluster_id"] = backup_data.cluster_id(description)
+    result.returns["origin"] = backup_data.origin(description)
     if not kubeadm.has_ca_key():
         result.warnings.append("The CA's key is not on this host, so the backup lacks it, and a restore needs it.")
     save = etcd.copy_database if silence else etcd.save_snapshot
