@@ -12,6 +12,8 @@ from ..._model.base.values import dig
 from ..._model.control_plane import encryption
 from ..._model.control_plane.components import APISERVER
 from ..._model.hardening import cis, pod_security
+from .. import transaction
+from ..control_plane import control_plane, pod_change
 from ..plan import Options, Plan
 
 _KEPT = f"{units.HEADER}While this file exists, Secrets stay encrypted unless portside_encrypt_secrets is false.\n"
@@ -22,12 +24,17 @@ def plan(options: Options) -> Plan:
     result = Plan()
     is_enforced = kubeadm.manifest_value(APISERVER.program, rf"--{cis.ADMISSION_FLAG}=(\S+)") == cis.ADMISSION
     if options["list_pods"] and kubeadm.has_apiserver() and not is_enforced:
-        result.warnings += rejected_pods(Kubectl())
+        transaction.after_recovery(result, control_plane.SUBJECTS, _list_pods)
     if options["keep_encryption"]:
         result.file(encryption.KEPT_FILE, _KEPT)
     else:
         result.remove(encryption.KEPT_FILE)
     return result
+
+
+def _list_pods(result: Plan) -> None:
+    pod_change.require_server(kubectl := Kubectl())
+    result.warnings += rejected_pods(kubectl)
 
 
 def rejected_pods(kubectl: Kubectl) -> list[str]:
