@@ -2,6 +2,7 @@
 
 import pytest
 
+from ansible_collections.portside.k8s.plugins.module_utils._addons.kube_network_policies import operation_rules
 from ansible_collections.portside.k8s.plugins.module_utils._model.base.errors import PortsideError
 from ansible_collections.portside.k8s.plugins.plugin_utils.cluster.desired_state import DesiredState
 from ansible_collections.portside.k8s.plugins.plugin_utils.inventory import effective
@@ -125,3 +126,34 @@ def test_its_image_counts_as_used_unless_it_is_turned_off():
     images = {"kube_network_policies": "registry.example.com/netpol"}
     assert said(read(images=images)) == ("", "")
     assert "kube_network_policies is not used" in said(read(images=images, network_policies=False))[1]
+
+
+# As nft 1.1 and Linux 6.12 print them.
+RULES = "table inet kube-network-policies {{\n\t\tip saddr @podips-v4 queue flags bypass to {}\n}}\n"
+LISTENER = "   97 3588721015     0 2   128     0     0        0  1\n"
+
+
+@pytest.fixture
+def node(monkeypatch, tmp_path):
+    """Plan the packet rules of a node that has these rules, and this in its list of queues."""
+
+    def call(state, rules, queues):
+        (tmp_path / "queues").write_text(queues)
+        monkeypatch.setattr(operation_rules, "_QUEUES", tmp_path / "queues")
+        monkeypatch.setattr(operation_rules.network, "table_rules", lambda table: rules)
+        return operation_rules.plan({"state": state, "wait_timeout": 0})
+
+    return call
+
+
+def test_only_our_packet_rules_are_removed_and_only_once_the_pod_has_gone(node):
+    assert node("absent", RULES.format(97), "").changes == ["remove the nftables table inet kube-network-policies"]
+    assert node("absent", RULES.format(98), "").changes == []
+    with pytest.raises(PortsideError, match="its pod still runs"):
+        node("absent", RULES.format(97), LISTENER).execute()
+
+
+def test_a_pod_that_takes_no_packets_fails_the_run(node):
+    node("present", RULES.format(97), LISTENER).execute()
+    with pytest.raises(PortsideError, match="does not enforce NetworkPolicies on this node"):
+        node("present", RULES.format(97), "").execute()
