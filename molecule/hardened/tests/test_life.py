@@ -35,5 +35,5 @@ def test_every_scored_check_of_kube_bench_still_passes():
 def test_a_reset_leaves_only_the_audit_log():
     run("playbooks/reset.yml", confirm=True).succeeded()
     for host in ("cp1", "cp2"):
-        assert on(host, "getent passwd etcd || getent group etcd || ls -d /etc/kubernetes /var/lib/etcd || true") == ""
+        assert on(host, "getent passwd etcd || getent group etcd || find /etc/kubernetes /var/lib/etcd || true") == ""
         assert on(host, "ls /var/log/kubernetes") == "audit.log\n"

@@ -18,6 +18,7 @@ from ..._model.base.values import Json
 from ..._model.control_plane import encryption, pod_files
 from ..._model.control_plane.components import APISERVER
 from ..._model.control_plane.static_pod import flags_of
+from ..._model.hardening import cis
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS, Configuration, fixed_path
 from ..control_plane import pod_change
 from ..health import cluster_facts
@@ -59,7 +60,9 @@ def plan(options: Options) -> Plan:
     if not kubeadm.has_ca_key():
         result.warnings.append("The CA's key is not on this host, so the backup lacks it, and a restore needs it.")
     save = etcd.copy_database if silence else etcd.save_snapshot
-    write = partial(backup_data.save, Path(options["dest"]), description, [*keys, *handover.inputs()], save)
+    # A restore writes the profile's files anew. Out of the archive they would count as the user's, and outlast a reset.
+    named = [path for path in handover.inputs() if path not in cis.FILES]
+    write = partial(backup_data.save, Path(options["dest"]), description, [*keys, *named], save)
     result.change("back up etcd, the CAs and the encryption keys", write)
     return result
 
