@@ -28,11 +28,14 @@ def get(
     headers: Mapping[str, str] | None = None,
     tls: ssl.SSLContext | None = None,
     answer_timeout: float | None = None,
+    of_server: bool = False,
 ) -> Iterator[http.client.HTTPResponse]:
     """Send a GET, through the proxy if the settings say so, and yield the response.
 
     `timeout` is for getting through to the site, and `answer_timeout` for each silence after that. A failure, also one
     raised while the response is read, names the URL and its route.
+
+    `of_server` sends `OPTIONS *` instead, which a reverse proxy answers itself.
     """
     parts, route = urls.parse(url), settings.route(url)
     try:
@@ -54,7 +57,7 @@ def get(
             link.settimeout(scaled(answer_timeout or ANSWER_SECONDS))
             connection = http.client.HTTPConnection(parts.host, parts.port)
             connection.sock = link
-            connection.request("GET", target, headers=sent)
+            connection.request("OPTIONS" if of_server else "GET", "*" if of_server else target, headers=sent)
             response = stack.enter_context(connection.getresponse())
             if route.proxy and (response.status == 407 or response.getheader("X-Squid-Error")):
                 raise _refusal(response, route.proxy, parts.site)

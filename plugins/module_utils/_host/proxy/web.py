@@ -104,10 +104,10 @@ def first_bytes(response: http.client.HTTPResponse) -> bytes:
     return start
 
 
-def status(url: str) -> int:
-    """The HTTP status of the URL, asked directly and trusting any certificate."""
+def status(url: str, of_server: bool = False) -> int:
+    """The HTTP status of the URL, or of its server itself, asked directly and trusting any certificate."""
     seconds, tls = request.CONNECT_SECONDS, trust.unverified_context()
-    with request.get(url, ProxySettings(), seconds, tls=tls, answer_timeout=seconds) as response:
+    with request.get(url, ProxySettings(), seconds, tls=tls, answer_timeout=seconds, of_server=of_server) as response:
         return response.status
 
 

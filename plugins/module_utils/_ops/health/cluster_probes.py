@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from ..._addons.traefik import manifest as traefik
 from ..._addons.traefik import options as ingress
 from ..._host.health import pod_traffic
+from ..._host.kube import network_policies
 from ..._host.kube.kubectl import parse
 from ..._host.node import cni_files, kubelet
 from ..._host.proxy import web
@@ -153,11 +154,20 @@ def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool
 
     with ThreadPoolExecutor(kubelet.ASKED_AT_ONCE) as pool:
         answers = [pool.submit(web.status, url) for *_, url in asked]
+        silent = [url for (*_, url), answer in zip(asked, answers) if answer.exception()]
+        # An Ingress for every host name passes the request on to a pod, which a policy may shield on purpose.
+        again = silent if silent and _has_enforced_policies(cluster) else []
+        of_ingress = {url: pool.submit(web.status, url, of_server=True) for url in again}
     for (name, port, url), answer in zip(asked, answers):
         try:
             cluster.answers[url] = answer.result()
         except PortsideError as error:
-            if has_pod_network:
+            if url in of_ingress and not of_ingress[url].exception():
+                cluster.warnings.append(
+                    f"The ingress answers on port {port}, but its app for {url} does not. "
+                    f"Check that your NetworkPolicies let the namespace {traefik.NAMESPACE} reach that app."
+                )
+            elif has_pod_network:
                 advice = (
                     _FLOATING_ADVICE if name == vip else _advice(controller, port, bool(cluster.workload("kube-proxy")))
                 )
@@ -165,6 +175,12 @@ def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool
                 cluster.problems.append(f"Port {port} of {name} does not answer: {error}\n{advice}")
             else:  # the ingress waits for a pod that it cannot reach
                 cluster.not_checked.append(f"{url}: it does not answer while the pods' traffic fails")
+
+
+def _has_enforced_policies(cluster: Reading) -> bool:
+    with suppress(PortsideError):
+        return bool(network_policies.listed(cluster.kubectl)) and not network_policies.ignoring_network(cluster.kubectl)
+    return False
 
 
 def _blocking_policy(cluster: Reading) -> str | None:
