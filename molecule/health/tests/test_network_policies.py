@@ -1,10 +1,12 @@
 """NetworkPolicies on the bridge network, which ignores them."""
 
+import json
+
 import pytest
 
-from tests.support.cluster import kubectl, on, site
-from tests.support.faults import verify
-from tests.support.policies import policy
+from tests.support.cluster import hello_pods, kubectl, on, site
+from tests.support.faults import assert_unhealthy, dropping, verify
+from tests.support.policies import daemon_set, policy
 
 
 def test_true_is_refused_where_the_module_cannot_load():
@@ -28,3 +30,18 @@ def test_a_policy_needs_an_explicit_false_and_is_then_listed(manifests):
     done = verify().succeeded()
     assert "Nothing enforces NetworkPolicy kube-system/deny-all" in done.text
     assert "Not checked" not in done.text
+
+
+def test_an_app_that_the_ingress_cannot_reach_is_only_a_warning_where_policies_are_enforced():
+    """Packet rules stand in for the enforcer, whose DaemonSet runs nowhere."""
+    enforcer = daemon_set("kube-router")
+    enforcer["spec"]["template"]["spec"]["nodeSelector"] = {"runs": "nowhere"}
+    items = "\n".join(map(json.dumps, (enforcer, policy("default"))))
+    to_app = [f"-d {pod.status.pod_ip}" for pod in hello_pods()]
+    with dropping("w1", "FORWARD", *to_app), dropping("w2", "FORWARD", *to_app):
+        assert_unhealthy(verify(), "Port 80 of w1 does not answer")
+        kubectl("create", "-f-", stdin=items)
+        try:
+            assert "The ingress answers on port 80, but its app for" in verify().succeeded().text
+        finally:
+            kubectl("delete", "-f-", stdin=items)
