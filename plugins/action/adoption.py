@@ -9,7 +9,7 @@ from ..module_utils._host.system import files
 from ..module_utils._model.base.errors import PREFIX, PortsideError, about
 from ..module_utils._model.base.values import Json
 from ..plugin_utils.adoption import description, inventory_file, members, output_files
-from ..plugin_utils.backups import age
+from ..plugin_utils.backup import age
 from ..plugin_utils.inventory import layout, loading, local_files
 from ..plugin_utils.inventory.problems import Findings
 from ..plugin_utils.inventory.reading.as_typed import plain

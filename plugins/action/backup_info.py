@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..module_utils._model.base.values import Json
-from ..plugin_utils.backups import options
+from ..plugin_utils.backup import options
 from ..plugin_utils.cluster import restoring
 from ..plugin_utils.runner.action import Action
 

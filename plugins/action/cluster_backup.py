@@ -14,7 +14,7 @@ from ..module_utils._model.base.errors import PREFIX, PortsideError
 from ..module_utils._model.base.values import Json, dig
 from ..modules.cluster_backup import OPTIONS
 from ..plugin_utils.artifacts import gitignore, outputs, owner
-from ..plugin_utils.backups import age, options, retention
+from ..plugin_utils.backup import age, options, retention
 from ..plugin_utils.inventory import loading, local_files
 from ..plugin_utils.steps.node_action import NodeAction
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..module_utils._model.base.errors import PortsideError
 from ..module_utils._model.base.values import Json
-from ..plugin_utils.backups import age, options
+from ..plugin_utils.backup import age, options
 from ..plugin_utils.inventory import local_files
 from ..plugin_utils.steps.node_action import NodeAction
 

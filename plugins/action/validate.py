@@ -10,7 +10,7 @@ from ..module_utils._model.base.errors import PREFIX, PortsideError
 from ..module_utils._model.base.values import Json, pretty
 from ..module_utils._model.kubeadm import cluster_ca
 from ..plugin_utils.artifacts import artifact_files, kubeconfig, outputs
-from ..plugin_utils.backups import age
+from ..plugin_utils.backup import age
 from ..plugin_utils.inventory import loading, local_files, report, settings
 from ..plugin_utils.inventory.inventory import Inventory
 from ..plugin_utils.runner import output

@@ -12,7 +12,7 @@ from ansible.module_utils.common.validation import check_type_path
 from ...module_utils._host.lifecycle import backup_file
 from ...module_utils._model.base.errors import PREFIX, PortsideError
 from ...module_utils._model.base.values import Json, dig
-from ..backups import age
+from ..backup import age
 from ..inventory import local_files
 from ..inventory.inventory import Inventory
 from ..support import bundle

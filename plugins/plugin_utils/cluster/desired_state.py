@@ -127,6 +127,8 @@ class DesiredState:
     # For a restore: the hosts to clear, and the Nodes that stay.
     cleared: Sequence[str] = ()
     kept_nodes: Sequence[str] = ()
+    # Why hosts could not enforce NetworkPolicies. Only the unpacked backup shows whether they must.
+    policy_problems: Sequence[str] = ()
 
     # For a removal: the Nodes, those of them that a host has confirmed, and their hosts.
     removed_nodes: Sequence[str] = ()

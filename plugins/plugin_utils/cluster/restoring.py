@@ -14,12 +14,12 @@ from ...module_utils._model.control_plane.components import APISERVER
 from ...module_utils._model.health.facts import Facts, NodeFacts
 from ...module_utils._model.kubeadm import cluster_ca, kubeadm_config
 from ...module_utils._model.ports import ports
-from ..backups import age
+from ..backup import age
 from ..inventory import effective, local_files
 from ..inventory.checks import networking
 from ..inventory.inventory import Inventory
 from ..inventory.problems import Problems, first_few
-from . import availability, encrypting, membership, planning
+from . import availability, encrypting, membership, network_policies, planning
 from .desired_state import DesiredState
 
 _BLANK: Json = {
@@ -91,8 +91,11 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str], backup: Json) -
     deleted = (
         [f"The backup has the Node {first_few(gone)}, which the inventory does not. It is deleted."] if gone else []
     )
+    is_off = inventory.cluster["network_policies"] is False
+    kernels = {} if is_off else network_policies.kernel_problems({host: own["machine"] for host, own in facts.items()})
     return replace(
         planned,
+        policy_problems=[f"{host}: {why}" for host, why in kernels.items()],
         warnings=[*planned.warnings, *deleted],
         cleared=[host for host in in_play if host not in kept],
         kept_nodes=[facts[host]["name"] for host in kept],

@@ -24,7 +24,7 @@ from ...module_utils._model.node import kernel_settings, labels_and_taints, node
 from ...module_utils._model.ports import ports
 from ...module_utils._model.proxy import certificates, mirrors, no_proxy, proxy
 from ...module_utils._model.releases import choices, upgrades, versions
-from ..backups import parsing as backups
+from ..backup import parsing as backups
 from . import manifests
 
 

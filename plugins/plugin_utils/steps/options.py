@@ -19,7 +19,6 @@ from ...module_utils._model.node import pod_resolver
 from ...module_utils._model.releases.versions import DEFAULT_IMAGE_REPOSITORY
 from ...module_utils._ops.kube import unenforced
 from ...module_utils._ops.proxy.proxy_namespaces import SECRET
-from ..cluster import network_policies
 from ..inventory import effective, fetching, layout, manifests
 from ..inventory.checks import networking
 from . import payload
@@ -153,10 +152,8 @@ def cluster_restore(context: StepContext, given: Json) -> Json:
 
 def restore_check(init: Step, context: StepContext, given: Json) -> Json:
     """What site.yml will ask for once the backup is in place. `init` is the step that will build the cluster."""
-    hosts = {} if context.cluster["network_policies"] is False else context.plan.hosts
-    machines = {host: context.variables["hostvars"][host]["ansible_facts"]["k8s_node"]["machine"] for host in hosts}
     return {
-        "policy_problems": [f"{host}: {why}" for host, why in network_policies.kernel_problems(machines).items()],
+        "policy_problems": list(context.plan.policy_problems),
         "init": init.complete_options(context, {}),
         "cni": context.cluster["cni"],
         "public_ports": networking.public_ports(context.cluster),
