@@ -11,5 +11,7 @@ all:
     portside_cluster_ca:
       cert: "{{ lookup('ansible.builtin.file', '/var/tmp/portside-lab/run/inventory/company/chain.crt') }}"
       key: "{{ lookup('ansible.builtin.file', '/var/tmp/portside-lab/run/inventory/company/cluster.key') }}"
+    # It is in the backup, and must still go with the reset.
+    portside_control_plane_files: [{dest: /etc/kubernetes/pki/company-note.txt, content: "Ours.\n"}]
     portside_manifests:
       - "{{ lookup('ansible.builtin.env', 'MOLECULE_PROJECT_DIRECTORY') }}/tests/lab/demo-app.yml"

@@ -39,8 +39,8 @@ class ActionModule(Action):
         """Check the inventory as far as it is needed: it may have no setting at all."""
         loading.check_without_settings(self)
         variables = self.variables_of(layout.nodes(self.variables["groups"])[0])
-        if self._setting("take_over", variables) and (recipients := self._setting("backup_recipients", variables)):
-            age.check_recipients(recipients)
+        if self._setting("take_over", variables):
+            age.check_recipients(self._setting("backup_recipients", variables))
         with about(f"{PREFIX}adopt_output"):
             output_files.check(self._output(variables))
         return {}

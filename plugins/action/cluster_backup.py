@@ -25,8 +25,7 @@ class ActionModule(NodeAction):
     def act(self) -> Json:
         dest = self.options(OPTIONS)["dest"]
         recipients, keep = options.value(self, "recipients"), options.value(self, "keep")
-        if recipients:
-            age.check_recipients(recipients)
+        age.check_recipients(recipients)
         path, patterns = outputs.backup_destination(dest, self.variables, bool(recipients))
 
         def surplus(origin: str) -> list[Path]:

@@ -37,7 +37,7 @@ class ActionModule(Action):
             inventory = loading.read(self)
             outputs.check(inventory, options["writes"], self.variables)
             # Only a run that takes a backup needs age, but validate.yml asks it wherever it can.
-            if options["report"] and inventory.cluster["backup_recipients"] and age.is_installed():
+            if options["report"] and age.is_installed():
                 with inventory.problems.catching():
                     age.check_recipients(inventory.cluster["backup_recipients"])
             if options["report"]:

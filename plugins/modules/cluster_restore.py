@@ -45,6 +45,12 @@ options:
     type: list
     elements: str
     default: []
+  supplied_paths:
+    description: For V(install), the paths of C(portside_control_plane_files). What the backup has there becomes ours.
+    type: list
+    elements: str
+    default: []
+    version_added: 0.2.0
   control_plane:
     description: For V(clear), that the host is to be a control plane. It is refused if another etcd has its folder.
     type: bool
@@ -84,6 +90,7 @@ OPTIONS = {
     "config": {"type": "raw"},
     "nodes": {"type": "list", "elements": "str"},
     "kept_nodes": {"type": "list", "elements": "str", "default": []},
+    "supplied_paths": {"type": "list", "elements": "str", "default": []},
     "control_plane": {"type": "bool", "default": False},
     **NODE_OPTIONS,
     **SEALED_OPTIONS,

@@ -34,6 +34,7 @@ def test_the_timers_command_writes_an_archive_that_age_and_tar_open(job):
     assert (archive.suffix, archive.stat().st_mode & 0o777) == (".age", 0o600)
     listed = command("bash", "-o", "pipefail", "-c", 'age -d -i "$0" "$1" | tar -tz', job.key, archive).split()
     assert {"backup.json", "etcd.db", "files/etc/kubernetes/pki/ca.key"} <= set(listed)
+    assert "files/etc/kubernetes/pki/company-note.txt" in listed
     assert on("cp1", PLAIN_COPIES) == ""
 
 

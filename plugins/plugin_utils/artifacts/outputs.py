@@ -60,9 +60,9 @@ def check(inventory: Inventory, kinds: Collection[str], variables: Json) -> None
 
 def _check_backup(inventory: Inventory, chosen: str | None, subject: str, variables: Json) -> None:
     problems, folder = inventory.problems, Path(inventory.cluster["artifacts_dir"], artifact_files.BACKUPS)
-    if recipients := inventory.cluster["backup_recipients"]:
-        with problems.catching():
-            age.check_recipients(recipients)
+    recipients = inventory.cluster["backup_recipients"]
+    with problems.catching():
+        age.check_recipients(recipients)
     if awx.is_job(variables) and not chosen and "artifacts_dir" not in inventory.given:
         problems.add(f"{subject}: {_lost_with_job(folder)}")
         return

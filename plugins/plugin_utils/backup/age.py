@@ -39,7 +39,9 @@ def is_encrypted(path: Path) -> bool:
 
 
 def check_recipients(recipients: Sequence[str]) -> None:
-    """Refuse keys that age does not encrypt to."""
+    """Refuse keys that age does not encrypt to. Without keys, age is not needed."""
+    if not recipients:
+        return
     with about(f"{PREFIX}backup_recipients"):
         done = subprocess.run(_encrypt_command(recipients), stdin=DEVNULL, capture_output=True, check=False)
         if done.returncode:

@@ -147,7 +147,10 @@ def node_upgrade(context: StepContext, given: Json) -> Json:
 
 
 def cluster_restore(context: StepContext, given: Json) -> Json:
-    return {"config": [each for each in context.kubeadm_documents() if each["kind"] == CLUSTER]}
+    found = {"config": [each for each in context.kubeadm_documents() if each["kind"] == CLUSTER]}
+    if given.get("stage") != "install":
+        return found
+    return {**found, "supplied_paths": [entry["dest"] for entry in context.setting("control_plane_files")]}
 
 
 def restore_check(init: Step, context: StepContext, given: Json) -> Json:

@@ -39,9 +39,8 @@ def between_workers(kubectl: Kubectl, workers: Collection[str]) -> Json:
 
 def policies_in_the_way(kubectl: Kubectl) -> list[str]:
     """The NetworkPolicies that may stop the probes on purpose."""
-    places = (SYSTEM, f"--namespace={traefik.NAMESPACE}")
-    found = [objects.label(each) for place in places for each in kubectl.get("networkpolicies", place)]
-    return [] if found and network_policies.ignoring_network(kubectl) else found
+    found, places = network_policies.in_effect(kubectl), ("kube-system", traefik.NAMESPACE)
+    return [objects.label(each) for place in places for each in found if each["metadata"]["namespace"] == place]
 
 
 def unreachable(source: Path, targets: list[Json]) -> dict[str, str]:

@@ -32,6 +32,12 @@ def ignoring_network(kubectl: Kubectl) -> str | None:
     return cni if cni in enforcement.NETWORKS and not enforcers(kubectl) else None
 
 
+def in_effect(kubectl: Kubectl) -> list[Json]:
+    """The NetworkPolicies, unless nothing enforces them."""
+    found = listed(kubectl)
+    return [] if found and ignoring_network(kubectl) else found
+
+
 def facts(kubectl: Kubectl) -> Json:
     """Whether our add-on `is_on`, and references to the other `enforcers` and to the `policies`."""
     theirs = [item for item in enforcers(kubectl) if not manifest.is_ours(item)]

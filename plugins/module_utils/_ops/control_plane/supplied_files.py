@@ -32,12 +32,22 @@ def add(result: Plan, entries: list[Json] | None, supplied: Supplied) -> None:
 
     A file that exists changes later, in the transaction of a pod that reads it.
     """
-    owned = claims.load(claims.FILES_PART)
-    for path in (entry["dest"] for entry in entries or []):
-        if path not in owned:
-            result.then(partial(_claim, path))
+    paths = [entry["dest"] for entry in entries or []]
+    if {*paths} - {*claims.load(claims.FILES_PART)}:
+        result.then(partial(claim, paths))
+    for path in paths:
         if (file := supplied[path]) and not files.exists(path):
             result.change(f"write {path}", partial(files.write, path, file["text"], file["mode"]))
+
+
+def claim(paths: list[str]) -> None:
+    """Record these files as ours, and keep what the host has in their place."""
+    owned = claims.load(claims.FILES_PART)
+    for path in (path for path in paths if path not in owned):
+        if files.exists(path):
+            state.back_up(path)
+        owned[path] = {"made_folders": [str(folder) for folder in Path(path).parents if not files.exists(folder)]}
+        claims.save(claims.FILES_PART, owned)
 
 
 def update(result: Plan, supplied: Supplied) -> None:
@@ -62,13 +72,6 @@ def drop(result: Plan, entries: list[Json] | None) -> None:
 
 def _backup(path: str) -> files.File | None:
     return next(iter(transaction.on_disk([str(state.backup_of(path))]).values()), None)
-
-
-def _claim(path: str) -> None:
-    if files.exists(path):
-        state.back_up(path)
-    folders = [str(folder) for folder in Path(path).parents if not files.exists(folder)]
-    claims.save(claims.FILES_PART, {**claims.load(claims.FILES_PART), path: {"made_folders": folders}})
 
 
 def _write_once(path: str, file: files.File) -> None:

@@ -179,7 +179,7 @@ def _try_ports(cluster: Reading, ports: Mapping[str, int], has_pod_network: bool
 
 def _has_enforced_policies(cluster: Reading) -> bool:
     with suppress(PortsideError):
-        return bool(network_policies.listed(cluster.kubectl)) and not network_policies.ignoring_network(cluster.kubectl)
+        return bool(network_policies.in_effect(cluster.kubectl))
     return False
 
 

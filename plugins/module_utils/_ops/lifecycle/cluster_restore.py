@@ -15,6 +15,7 @@ from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json, dig, option
 from ..._model.kubeadm import kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT_FIELDS
+from ..control_plane import supplied_files
 from ..membership import node_clear
 from ..plan import Options, Plan
 
@@ -37,7 +38,8 @@ def plan(options: Options) -> Plan:
             result.change("unpack the backup, beside the running cluster", unpack)
     else:
         record = {"nodes": options["nodes"], "kept_nodes": options["kept_nodes"]}
-        result.change("put the backup's data, CAs and keys in place", partial(_install, data, record))
+        install = partial(_install, data, record, options["supplied_paths"])
+        result.change("put the backup's data, CAs and keys in place", install)
     return result
 
 
@@ -55,7 +57,7 @@ def _refuse_foreign_data(data: Path) -> None:
         )
 
 
-def _install(data: Path, record: Json) -> None:
+def _install(data: Path, record: Json, supplied_paths: list[str]) -> None:
     if this_node.role():
         raise PortsideError("this host is still in a cluster. The stage clear comes first.")
     if not backup_data.is_unpacked():
@@ -64,6 +66,8 @@ def _install(data: Path, record: Json) -> None:
     # First, so that what a killed run leaves in that folder is known to be ours.
     enforces = backup_data.contents().get("network_policies")
     state.save(state.RESTORE, {**record, "etcd_folder": str(data), "network_policies": enforces})
+    # Before the backup's copies are there, which would pass for the host's own and so outlast a reset.
+    supplied_files.claim(supplied_paths)
     backup_data.install(data)
     state.save(state.INIT, {"finished": False, "fixed": {}})
     files.remove(backup_data.FOLDER)
