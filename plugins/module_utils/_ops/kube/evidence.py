@@ -10,6 +10,8 @@ from ..._model.kube import readiness
 from ..._model.kube.objects import label
 
 _WORKLOADS, _PODS, _EVENTS, _LOG_LINES = 5, 2, 5, 10
+# The kubelet removes an old container's log and then the container, and may do so while it answers.
+_GONE = ("unable to retrieve container logs", "failed to try resolving symlinks in path", 'failed to open log file "')
 
 
 def pods_of(kubectl: Kubectl, item: Json) -> list[Json]:
@@ -39,7 +41,7 @@ def log(kubectl: Kubectl, *arguments: str, timeout: float = 120) -> str:
     Empty for a container that is gone, of which the kubelet prints its own complaint as if it were the log.
     """
     said = kubectl.run("logs", *arguments, check=False, timeout=timeout).stdout.strip()
-    return "" if said.startswith("unable to retrieve container logs") else said
+    return "" if said.startswith(_GONE) else said
 
 
 def _recent_log(kubectl: Kubectl, pod: Json, container: str) -> str:
