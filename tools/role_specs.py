@@ -31,14 +31,14 @@ USES = {
     "certificates": "cni artifacts_dir kubeconfig_proxy_url kubeconfig_context cluster_ca",
     "cni": "node_taints",
     "control_plane": f"""
-        schedule_on_control_planes drain_timeout
+        schedule_on_control_planes serial drain_timeout
         images node_taints {_DOCUMENTS} corefile encrypt_secrets hardening node_port_reserved
         artifacts_dir kubeconfig_proxy_url kubeconfig_context
     """,
     "ingress": "node_taints proxy_components",
     "key_rotation": "cni",
     "manifests": "manifests cni_manifests",
-    "node": f"{_FIREWALL} packages flannel_backend drain_timeout",
+    "node": f"{_FIREWALL} packages flannel_backend serial drain_timeout",
     # No secret belongs here. Ansible quotes the line of a value that it cannot template, and this role, which
     # refuses such a value without showing it, runs after its own validation but before that of every other role.
     "plan": f"{_NODE} node_cidrs service_cidr control_plane_endpoint control_plane_vip",
@@ -51,7 +51,7 @@ USES = {
     "restore": f"snapshot backup_recipients backup_identity confirm artifacts_dir {_PREPARATION}",
     "upgrade": f"serial drain_timeout on_override snapshot backup_recipients backup_keep artifacts_dir {_PREPARATION}",
     "verify": f"{_INGRESS_PORTS} cni kubelet_config artifacts_dir",
-    "workers": "node_labels kubelet_config",
+    "workers": "node_labels kubelet_config serial",
 }
 # The declaration words these for a table, where they lean on the row above or on the name beside them.
 _ALONE = {

@@ -29,7 +29,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="labctl", description="Real hosts on one machine, behind a proxy.")
     add = parser.add_subparsers(dest="verb", required=True, metavar="COMMAND").add_parser
     up = add("up", help="build what is missing, then start the gateway and these bare nodes")
-    up.add_argument("names", nargs="*", metavar="NAME", help="cp1 to cp9, w1 to w9")
+    up.add_argument("names", nargs="*", metavar="NAME", help="cp1 to cp9, w1 to w20")
     up.add_argument("--os", choices=layout.SUITES, default="debian13")
     up.add_argument("--vm", action="append", default=[], metavar="NAME", help="a Debian 13 virtual machine")
     add("inventory", help="print the path of an inventory of the running nodes")

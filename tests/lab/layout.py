@@ -56,7 +56,6 @@ def address(name: str) -> str:
 
 
 def node_address(name: str) -> str:
-    match = re.fullmatch(r"(cp|w)([1-9])", name)
-    if not match:
-        raise LabError(f'"{name}" is not a node name. Use cp1 to cp9 or w1 to w9.')
-    return f"{NETWORK}.{1 if match[1] == 'cp' else 2}{match[2]}"
+    if not re.fullmatch(r"cp[1-9]|w([1-9]|1[0-9]|20)", name):
+        raise LabError(f'"{name}" is not a node name. Use cp1 to cp9 or w1 to w20.')
+    return f"{NETWORK}.{10 + int(name[2:]) if name.startswith('cp') else 20 + int(name[1:])}"

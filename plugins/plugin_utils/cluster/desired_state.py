@@ -40,12 +40,11 @@ class Rotation(TypedDict):
 
 
 class Upgrade(TypedDict):
-    """The order and the batches of an upgrade."""
+    """The order of an upgrade."""
 
     # The hosts in their order. Each control plane is a batch of its own.
     control_planes: list[str]
     workers: list[str]
-    workers_at_once: int
     needs_backup: bool
     # The modules of the add-ons that consist of objects. They are tried before any node is upgraded.
     add_on_modules: list[str]
@@ -79,6 +78,8 @@ class DesiredState:
     control_planes: Sequence[str] = ()
     members: Sequence[str] = ()
     workers: Sequence[str] = ()
+    # How many of them take a change or an upgrade at once, after the first.
+    workers_at_once: int = 1
     new_hosts: Sequence[str] = ()
     joining_control_planes: Sequence[str] = ()
     joining_workers: Sequence[str] = ()

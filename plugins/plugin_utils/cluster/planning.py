@@ -103,6 +103,7 @@ def plan(
     is_steady = roster.is_built and roster.acting in in_play and not (joining or moving or encryption or is_upgrade)
     is_steady = is_steady and etcd_quota is None
     members = [host for host in in_play if facts[host]["role"]]
+    workers = [host for host in members if host not in inventory.control_planes]
     return DesiredState(
         cluster=settings.shown(cluster),
         hosts=hosts,
@@ -112,7 +113,8 @@ def plan(
         control_plane=roster.acting,
         control_planes=in_order if roster.is_built else [roster.acting],
         members=members,
-        workers=[host for host in members if host not in inventory.control_planes],
+        workers=workers,
+        workers_at_once=upgrades.batch_size(len(workers), cluster["serial"]),
         new_hosts=[host for host in in_play if not facts[host]["role"]],
         joining_control_planes=new_planes,
         joining_workers=[host for host in joining if host not in new_planes],

@@ -78,7 +78,6 @@ def plan(inventory: Inventory, facts: Facts, in_play: list[str]) -> Upgrade:
     return {
         "control_planes": planes,
         "workers": workers,
-        "workers_at_once": upgrades.batch_size(len(workers), cluster["serial"]),
         "add_on_modules": [each.module for each in registry.chosen(cluster) if not each.is_per_node],
         "needs_backup": not is_halfway and not dig(cluster["cluster_config"], "etcd", "external"),
     }

@@ -277,7 +277,7 @@ SETTINGS = {
     "adopt_output": Setting(values.line, "adopted.yml", "The variables file that `portside.k8s.adopt` writes"),
     "take_over": Setting(values.boolean, False, "Have `portside.k8s.adopt` go on to make the cluster ours"),
     "serial": Setting(
-        upgrades.serial, "20%", "Workers that are upgraded at once: a number or a share. If set, also for reboots"
+        upgrades.serial, "20%", "Workers that change or upgrade at once: a number or a share. If set, also for reboots"
     ),
     "drain_timeout": Setting(upgrades.seconds, 300, "Seconds for a node's pods to leave it"),
     "timeout_scale": Setting(upgrades.scale, 1, "Multiplies every wait, kubeadm's too"),

@@ -10,14 +10,14 @@
 
 - name: Change the running nodes
   block:
-    - name: Change one node at a time
+    - name: Change the control planes one at a time, and the workers in batches
       ansible.builtin.import_role:
         name: portside.k8s.node_by_node
+        tasks_from: changed
       vars:
         _k8s_tasks: change_one.yml
-        _k8s_hosts: "{{ k8s_plan.members }}"
+        _k8s_dry_run: _k8s_node_dry_run
         _k8s_drain: "{{ _k8s_node_dry_run.needs_drain | default([]) }}"
-      when: _k8s_node_dry_run.changes | default([]) | length > 0
   rescue:
     - name: Roll back
       ansible.builtin.import_role:

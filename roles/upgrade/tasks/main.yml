@@ -78,7 +78,7 @@
   vars:
     _k8s_tasks: node.yml
     _k8s_hosts: "{{ k8s_plan.upgrade.workers }}"
-    _k8s_at_once: "{{ k8s_plan.upgrade.workers_at_once }}"
+    _k8s_at_once: "{{ k8s_plan.workers_at_once }}"
   when: _k8s_is_pending
 
 # A real run ends with the summary of site.yml.

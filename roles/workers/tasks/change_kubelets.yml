@@ -17,11 +17,11 @@
       register: _k8s_kubelet_dry_run
       when: inventory_hostname in k8s_plan.workers and _k8s_kubelet_patch is mapping
 
-    - name: Change one kubelet at a time
+    - name: Change one kubelet, and then the others in batches
       ansible.builtin.import_role:
         name: portside.k8s.node_by_node
+        tasks_from: changed
       vars:
         _k8s_tasks: change_kubelet.yml
-        _k8s_hosts: "{{ k8s_plan.workers }}"
+        _k8s_dry_run: _k8s_kubelet_dry_run
         _k8s_drain: "{{ _k8s_kubelet_dry_run.needs_drain | default([]) }}"
-      when: _k8s_kubelet_dry_run.changes | default([]) | length > 0
