@@ -68,6 +68,8 @@ plugin_routing:
       action_plugin: portside.k8s.on_node
     hosts_entry:
       action_plugin: portside.k8s.on_node
+    image_import:
+      action_plugin: portside.k8s.on_node
     image_pull:
       action_plugin: portside.k8s.on_node
     ingress_traefik:

@@ -4,6 +4,7 @@
   tags: always
   vars:
     _k8s_writes: [restore]
+    _k8s_installs: true
     _k8s_report: false
     _k8s_confirm: This replaces all the cluster's data with the backup's.
 

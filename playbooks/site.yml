@@ -4,6 +4,7 @@
   tags: always
   vars:
     _k8s_writes: [artifacts]
+    _k8s_installs: true
     _k8s_has_tags: true
     _k8s_report: false
 

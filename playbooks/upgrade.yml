@@ -4,6 +4,7 @@
   tags: always
   vars:
     _k8s_writes: [upgrade]
+    _k8s_installs: true
     _k8s_report: false
 
 - name: Upgrade the nodes

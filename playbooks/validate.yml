@@ -11,6 +11,7 @@
       portside.k8s.validate:
         confirm: "{{ _k8s_confirm | default(omit) }}"
         writes: "{{ _k8s_writes | default([]) }}"
+        installs: "{{ _k8s_installs | default(false) }}"
         has_tags: "{{ _k8s_has_tags | default(false) }}"
         report: "{{ _k8s_report | default(true) }}"
       run_once: true

@@ -24,6 +24,7 @@ _PUBLISHED = f"{_INGRESS_PORTS} ingress_vip ingress_tcp_services ingress_udp_ser
 _DOCUMENTS = "cluster_config kubelet_config kube_proxy_config"
 _FIREWALL = f"node_cidrs pod_cidr cni control_plane_vip node_port_reserved {_PUBLISHED} {_DOCUMENTS}"
 _PREPARATION = " ".join([_FIREWALL, *(each.partition(".")[0] for each in BY_MODULE["node_prepare"].settings.values())])
+_ROLES_THAT_FETCH = ("cni", "ingress", "manifests", "node", "proxy", "restore", "upgrade")
 # The settings that shape what each role does, beside those that all need and those that its steps pass on.
 _EVERYWHERE = ("kubernetes_version", "timeout_scale")
 USES = {
@@ -91,7 +92,8 @@ def text_of(role: str) -> str:
         source.partition(".")[0] for step in STEPS if step.role == role != "plan" for source in step.settings.values()
     ]
     of_add_ons = [each.setting for each in ADD_ONS.values() if each.role == role]
-    names = sorted({*_EVERYWHERE, *USES[role].split(), *of_steps, *of_add_ons}, key=list(SETTINGS).index)
+    offline = ["offline_bundle", "offline_images"] if role in _ROLES_THAT_FETCH else []
+    names = sorted({*_EVERYWHERE, *USES[role].split(), *of_steps, *of_add_ons, *offline}, key=list(SETTINGS).index)
     entry = {
         "short_description": summary.removesuffix("."),
         "description": [

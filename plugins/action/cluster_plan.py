@@ -11,9 +11,11 @@ from ..module_utils._model.base.values import Json
 from ..module_utils._model.health.facts import Facts, NodeFacts
 from ..plugin_utils.artifacts import outputs
 from ..plugin_utils.cluster import encrypting, operating, planning, resetting, restoring, upgrading
-from ..plugin_utils.cluster.desired_state import DesiredState
+from ..plugin_utils.cluster.desired_state import DesiredState, Offline
 from ..plugin_utils.inventory import loading, settings
 from ..plugin_utils.inventory.inventory import Inventory
+from ..plugin_utils.inventory.problems import Problems
+from ..plugin_utils.offline import reading
 from ..plugin_utils.runner import output
 from ..plugin_utils.runner.action import Action
 from ..plugin_utils.steps import site, tags
@@ -82,12 +84,21 @@ class ActionModule(Action):
             upgrade = upgrading.plan(inventory, facts, in_play) if purpose == "upgrade" else None
             plan = planning.plan(inventory, facts, in_play, is_upgrade=bool(upgrade), is_adoption=purpose == "adopt")
             plan = replace(plan, upgrade=upgrade)
-        plan = replace(plan, parts=tags.PARTS, leaving=earlier.leaving)
+        plan = replace(plan, parts=tags.PARTS, leaving=earlier.leaving, offline=self._offline(inventory, plan, facts))
         if purpose == "site":
             parts = tags.Tags(self).parts_for(plan, facts)
             overlaps = not plan.is_built and {"node", "control_plane"} <= set(parts)
             plan = replace(plan, parts=parts, overlaps=overlaps, changes_kubelets="control_plane" in parts)
         return replace(plan, steps=list(dict.fromkeys(step.tasks for step in site.of(plan))))
+
+    def _offline(self, inventory: Inventory, plan: DesiredState, facts: Facts) -> Offline | None:
+        if not (name := inventory.cluster["offline_bundle"]):
+            return None
+        decided = {**inventory.cluster, "network_policies": plan.cluster["network_policies"]}
+        path, problems = reading.path_of(name, self.variables), Problems()
+        found = reading.check(replace(inventory, cluster=decided), path, facts, problems)
+        problems.raise_any()
+        return found
 
     def _facts(self, purpose: str, inventory: Inventory, in_play: list[str], unreachable: list[str]) -> Facts:
         """Of the hosts of the play and the control planes that answer; before a first build, of every host."""

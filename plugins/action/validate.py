@@ -13,6 +13,7 @@ from ..plugin_utils.artifacts import artifact_files, kubeconfig, outputs
 from ..plugin_utils.backup import age
 from ..plugin_utils.inventory import loading, local_files, report, settings
 from ..plugin_utils.inventory.inventory import Inventory
+from ..plugin_utils.offline import reading
 from ..plugin_utils.runner import output
 from ..plugin_utils.runner.action import Action
 from ..plugin_utils.steps.tags import Tags
@@ -21,6 +22,7 @@ OPTIONS: Json = {
     "confirm": {"type": "str"},
     "report": {"type": "bool", "default": False},
     "writes": {"type": "list", "elements": "str", "choices": outputs.KINDS, "default": []},
+    "installs": {"type": "bool", "default": False},
     "has_tags": {"type": "bool", "default": False},
 }
 
@@ -42,6 +44,8 @@ class ActionModule(Action):
                     age.check_recipients(inventory.cluster["backup_recipients"])
             if options["report"]:
                 _check_dates_of_ca(inventory)
+            if options["installs"] or options["report"]:
+                self._check_offline_bundle(inventory, options["installs"])
             for warning in inventory.problems.warnings.lines():
                 output.warn(self.with_inventory(masking.text(warning)))
             inventory.problems.raise_any()
@@ -55,6 +59,15 @@ class ActionModule(Action):
         if options["report"]:
             output.say(report.verdict(inventory))
         return {"settings": {"cluster": settings.shown(inventory.cluster)}}
+
+    def _check_offline_bundle(self, inventory: Inventory, is_needed: bool) -> None:
+        """Only an inventory without problems says what it needs. It may be checked before its bundle is written."""
+        if (name := inventory.cluster["offline_bundle"]) and not inventory.problems.lines():
+            path = reading.path_of(name, self.variables)
+            if (why := reading.absence(path)) and not is_needed:
+                inventory.problems.warn(why)
+            else:
+                reading.check(inventory, path, {}, inventory.problems)
 
 
 def _check_dates_of_ca(inventory: Inventory) -> None:

@@ -70,6 +70,13 @@ options:
     type: raw
 """
 
+    OFFLINE = r"""
+options:
+  offline_bundle:
+    description: Not for playbooks. The roles tell the module what C(portside_offline_bundle) has for it.
+    type: raw
+"""
+
     EXPOSURE = r"""
 options:
   proxy_expose_credentials:

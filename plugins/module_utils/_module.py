@@ -28,6 +28,7 @@ PROXY_OPTIONS: Json = {
     **SEALED_OPTIONS,
 }
 DOWNLOAD_OPTIONS: Json = {**PROXY_OPTIONS, "download_mirrors": {"type": "raw"}}
+OFFLINE_OPTIONS: Json = {"offline_bundle": {"type": "raw"}}
 EXPOSURE_OPTIONS: Json = {"proxy_expose_credentials": {"type": "bool"}}
 OVERRIDE_OPTIONS: Json = {"on_override": {"type": "str", "choices": ["error", "warn"], "default": "error"}}
 CHANGE_OPTIONS: Json = {**OVERRIDE_OPTIONS, "allow_irreversible": {"type": "bool", "default": False}}

@@ -39,6 +39,7 @@ extends_documentation_fragment:
   - portside.k8s.options.wait
   - portside.k8s.options.proxy
   - portside.k8s.options.mirrors
+  - portside.k8s.options.offline
 """
 
 EXAMPLES = r"""
@@ -63,7 +64,14 @@ changes:
 
 from ..module_utils._addons.calico import operation
 from ..module_utils._addons.calico.description import CALICO
-from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, Module
+from ..module_utils._module import (
+    DOWNLOAD_OPTIONS,
+    KUBECONFIG_OPTIONS,
+    OFFLINE_OPTIONS,
+    TOLERATION_OPTIONS,
+    WAIT_OPTIONS,
+    Module,
+)
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
@@ -75,6 +83,7 @@ OPTIONS = {
     **TOLERATION_OPTIONS,
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
+    **OFFLINE_OPTIONS,
     **WAIT_OPTIONS,
 }
 MODULE = Module(OPTIONS, operation.plan)

@@ -47,6 +47,7 @@ extends_documentation_fragment:
   - portside.k8s.options.wait
   - portside.k8s.options.proxy
   - portside.k8s.options.mirrors
+  - portside.k8s.options.offline
 """
 
 EXAMPLES = r"""
@@ -71,7 +72,14 @@ changes:
 
 from ..module_utils._addons.flannel import manifest, operation
 from ..module_utils._addons.flannel.description import FLANNEL
-from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, TOLERATION_OPTIONS, WAIT_OPTIONS, Module
+from ..module_utils._module import (
+    DOWNLOAD_OPTIONS,
+    KUBECONFIG_OPTIONS,
+    OFFLINE_OPTIONS,
+    TOLERATION_OPTIONS,
+    WAIT_OPTIONS,
+    Module,
+)
 
 OPTIONS = {
     "pod_cidr": {"type": "raw", "required": True},
@@ -85,6 +93,7 @@ OPTIONS = {
     **TOLERATION_OPTIONS,
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
+    **OFFLINE_OPTIONS,
     **WAIT_OPTIONS,
 }
 MODULE = Module(OPTIONS, operation.plan)

@@ -35,6 +35,7 @@ extends_documentation_fragment:
   - portside.k8s.options.wait
   - portside.k8s.options.proxy
   - portside.k8s.options.mirrors
+  - portside.k8s.options.offline
   - portside.k8s.options.helm
 """
 
@@ -66,6 +67,7 @@ from ..module_utils._module import (
     DOWNLOAD_OPTIONS,
     HELM_OPTIONS,
     KUBECONFIG_OPTIONS,
+    OFFLINE_OPTIONS,
     TOLERATION_OPTIONS,
     WAIT_OPTIONS,
     Module,
@@ -78,6 +80,7 @@ OPTIONS = {
     **TOLERATION_OPTIONS,
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
+    **OFFLINE_OPTIONS,
     **HELM_OPTIONS,
     **WAIT_OPTIONS,
 }

@@ -24,6 +24,7 @@ extends_documentation_fragment:
   - portside.k8s.options.kubeconfig
   - portside.k8s.options.proxy
   - portside.k8s.options.mirrors
+  - portside.k8s.options.offline
 """
 
 EXAMPLES = r"""
@@ -47,13 +48,14 @@ changes:
 
 from ..module_utils._addons.gateway_api import operation
 from ..module_utils._addons.gateway_api.description import GATEWAY_API
-from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, Module
+from ..module_utils._module import DOWNLOAD_OPTIONS, KUBECONFIG_OPTIONS, OFFLINE_OPTIONS, Module
 
 OPTIONS = {
     "version": {"type": "str", "default": GATEWAY_API.version},
     "checksum": {"type": "str"},
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
+    **OFFLINE_OPTIONS,
 }
 MODULE = Module(OPTIONS, operation.plan)
 

@@ -31,6 +31,7 @@ extends_documentation_fragment:
   - portside.k8s.options.wait
   - portside.k8s.options.proxy
   - portside.k8s.options.mirrors
+  - portside.k8s.options.offline
   - portside.k8s.options.helm
 """
 
@@ -54,7 +55,14 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import DOWNLOAD_OPTIONS, HELM_OPTIONS, KUBECONFIG_OPTIONS, WAIT_OPTIONS, Module
+from ..module_utils._module import (
+    DOWNLOAD_OPTIONS,
+    HELM_OPTIONS,
+    KUBECONFIG_OPTIONS,
+    OFFLINE_OPTIONS,
+    WAIT_OPTIONS,
+    Module,
+)
 from ..module_utils._ops.kube import unenforced
 from ..module_utils._ops.manifests import manifests_entry
 
@@ -64,6 +72,7 @@ OPTIONS = {
     "unenforced_policies": {"type": "str", "choices": list(unenforced.CHOICES), "default": unenforced.WARN},
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
+    **OFFLINE_OPTIONS,
     **HELM_OPTIONS,
     **WAIT_OPTIONS,
 }

@@ -33,6 +33,7 @@ extends_documentation_fragment:
   - portside.k8s.options.wait
   - portside.k8s.options.proxy
   - portside.k8s.options.mirrors
+  - portside.k8s.options.offline
   - portside.k8s.options.helm
 """
 
@@ -50,7 +51,14 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import DOWNLOAD_OPTIONS, HELM_OPTIONS, KUBECONFIG_OPTIONS, WAIT_OPTIONS, Module
+from ..module_utils._module import (
+    DOWNLOAD_OPTIONS,
+    HELM_OPTIONS,
+    KUBECONFIG_OPTIONS,
+    OFFLINE_OPTIONS,
+    WAIT_OPTIONS,
+    Module,
+)
 from ..module_utils._ops.manifests import manifests_review
 
 OPTIONS = {
@@ -59,6 +67,7 @@ OPTIONS = {
     "prune": {"type": "bool", "default": False},
     **KUBECONFIG_OPTIONS,
     **DOWNLOAD_OPTIONS,
+    **OFFLINE_OPTIONS,
     **HELM_OPTIONS,
     **WAIT_OPTIONS,
 }

@@ -165,6 +165,7 @@ extends_documentation_fragment:
   - portside.k8s.options.node
   - portside.k8s.options.proxy
   - portside.k8s.options.mirrors
+  - portside.k8s.options.offline
 """
 
 EXAMPLES = r"""
@@ -188,7 +189,7 @@ changes:
 
 from ..module_utils._model.firewall import openings
 from ..module_utils._model.releases import versions
-from ..module_utils._module import CHECKPOINT_OPTIONS, DOWNLOAD_OPTIONS, NODE_OPTIONS, Module
+from ..module_utils._module import CHECKPOINT_OPTIONS, DOWNLOAD_OPTIONS, NODE_OPTIONS, OFFLINE_OPTIONS, Module
 from ..module_utils._ops.node import node_prepare
 
 FIREWALL_OPTIONS = {
@@ -232,6 +233,7 @@ OPTIONS = {
     **CHECKPOINT_OPTIONS,
     **NODE_OPTIONS,
     **DOWNLOAD_OPTIONS,
+    **OFFLINE_OPTIONS,
 }
 MODULE = Module(OPTIONS, node_prepare.plan, locks=True)
 

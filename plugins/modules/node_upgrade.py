@@ -48,6 +48,7 @@ extends_documentation_fragment:
   - portside.k8s.options
   - portside.k8s.options.proxy
   - portside.k8s.options.mirrors
+  - portside.k8s.options.offline
   - portside.k8s.options.override
 """
 
@@ -75,7 +76,7 @@ changes:
   elements: str
 """
 
-from ..module_utils._module import DOWNLOAD_OPTIONS, OVERRIDE_OPTIONS, Module
+from ..module_utils._module import DOWNLOAD_OPTIONS, OFFLINE_OPTIONS, OVERRIDE_OPTIONS, Module
 from ..module_utils._ops.lifecycle import node_upgrade
 
 OPTIONS = {
@@ -91,6 +92,7 @@ OPTIONS = {
     "images": {"type": "list", "elements": "str", "default": []},
     **OVERRIDE_OPTIONS,
     **DOWNLOAD_OPTIONS,
+    **OFFLINE_OPTIONS,
 }
 MODULE = Module(OPTIONS, node_upgrade.plan, locks=True)
 

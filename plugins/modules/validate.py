@@ -19,6 +19,10 @@ options:
     description: Print the settings that differ from their defaults, and a verdict.
     type: bool
     default: false
+  installs:
+    description: Whether the run goes on to install, so that C(portside_offline_bundle) must be fit for it.
+    type: bool
+    default: false
   has_tags:
     description: Whether the playbook has tags for its parts. If not, a task with the tag C(always) refuses them.
     type: bool

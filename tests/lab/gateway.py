@@ -43,6 +43,7 @@ server {{
   root /srv;
   keepalive_timeout 2s; # squid logs a tunnel only when it closes
   location / {{ try_files /published/$host$uri /cache/sites/$host$uri =404; }}
+  location = /v2/ {{ return 200; }}
   location ~ ^/({"|".join(SUITES.values())})/(.*) {{
     try_files /published/$host$uri /cache/$1/packages/$2 =404;
   }}

@@ -15,6 +15,7 @@ from .layout import (
     CACHE,
     CNI_PLUGINS,
     COREDNS,
+    CRANE,
     HELM,
     KUBERNETES,
     OLDER_KUBERNETES,
@@ -73,7 +74,7 @@ def install_tools() -> None:
     for program in (
         *WRAPPERS.iterdir(),
         *(CONDA / "bin" / name for name in ("kubectl", "kubeadm", "kube-apiserver", "helm")),
-        *(age() / "bin" / name for name in ("age", "age-keygen")),
+        *(for_controller() / "bin" / name for name in ("age", "age-keygen", "crane", "skopeo")),
     ):
         (VENV_BIN / program.name).unlink(missing_ok=True)
         (VENV_BIN / program.name).symlink_to(program)
@@ -107,9 +108,10 @@ def older_kubernetes() -> Path:
     return cached(CACHE / "conda-older", packages, partial(_install_conda, packages=packages))
 
 
-def age() -> Path:
-    packages = [f"age={AGE}"]
-    return cached(CACHE / "conda-age", packages, partial(_install_conda, packages=packages))
+def for_controller() -> Path:
+    """The programs that single features need on the controller."""
+    packages = [f"age={AGE}", f"crane={CRANE}", "skopeo"]
+    return cached(CACHE / "conda-controller", packages, partial(_install_conda, packages=packages))
 
 
 def debian_version(package: str) -> str:

@@ -122,7 +122,7 @@ def test_encryption_goes_on_from_wherever_it_was_interrupted(stages, wanted, ste
 def test_an_upgrade_takes_control_planes_singly_and_workers_in_batches():
     found = planned(upgrading.plan, running="1.33.4", serial=2)
     assert (found["control_planes"], found["workers"]) == (["cp1", "cp2", "cp3"], ["w1", "w2"])
-    assert found["workers_at_once"] == 2
+    assert planned(serial=2)["workers_at_once"] == 2
     assert [upgrades.batch_size(workers, "20%") for workers in (0, 4, 11)] == [1, 1, 2]
 
 

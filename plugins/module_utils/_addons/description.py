@@ -108,3 +108,7 @@ class AddOn:
         """Whether the settings ask for it, and for the add-on that it requires."""
         is_named = settings[self.switch] if self.switch else settings[self.role] == self.name
         return bool(is_named) and (self.requires is None or self.requires.is_chosen(settings))
+
+    def manifest_for(self, settings: Mapping[str, Any]) -> str:
+        """The URL of its manifest at the version that the settings ask for. Empty if it has none."""
+        return self.manifest_url and self.manifest_url.format(version=settings["versions"][self.name])

@@ -104,10 +104,4 @@ def _pull(references: list[str], kubernetes_version: str) -> None:
     """Pull images ahead of the kubelet. One that fails is left to the kubelet, whose error says why."""
     # Only kubeadm knows its tags of etcd and CoreDNS.
     known = kubeadm.images({CLUSTER: {"kubernetesVersion": f"v{kubernetes_version}"}})
-    tagged = []
-    for image in map(images.parse, references):
-        if image.tag or image.digest:
-            tagged.append(str(image))
-        elif own := known.get(image.path.rpartition("/")[2]):
-            tagged.append(f"{image}:{images.parse(own).tag}")
-    commands.in_parallel(cri.try_to_pull, tagged, _PULLS_AT_ONCE)
+    commands.in_parallel(cri.try_to_pull, images.with_tags(references, known), _PULLS_AT_ONCE)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from .._model.base import documents, masking, units
 from .._model.base.errors import PortsideError
 from .._model.base.values import Json
 from .._model.kubeadm import overrides
+from .._model.offline import Offer
 
 Options = Mapping[str, Any]
 Action = Callable[[], object]
@@ -34,6 +35,8 @@ class Plan:
     may_find_changes: bool = False
     # What check mode does in place of the steps, to find changes that a real run finds on its way. None changes a host.
     only_in_check_mode: list[Action] = field(default_factory=list)
+    # The digests of the files that the steps need from the offline bundle, and that are not on this host yet.
+    lacking: list[str] = field(default_factory=list)
 
     def change(self, summary: str, action: Action | None = None, before: str = "", after: str = "") -> None:
         """Add a change, with the step that makes it unless a later step makes several at once."""
@@ -49,6 +52,12 @@ class Plan:
     def then(self, action: Action) -> None:
         """Add a step that is no change in itself, such as a wait or a read-back."""
         self.steps.append(action)
+
+    def ask_for(self, bundle: Offer, digests: Iterable[str]) -> None:
+        """Have the controller send these files of the offline bundle, and call again, before any step runs."""
+        self.lacking += [
+            each for each in digests if not (bundle["folder"] and files.exists(Path(bundle["folder"], each)))
+        ]
 
     def later(self, summary: str, reason: str, planner: Callable[[Plan], None]) -> None:
         """Add a change that can be planned only after the earlier steps have run."""
@@ -163,7 +172,10 @@ class Plan:
 
     def carry_out(self, check_mode: bool, diff_mode: bool) -> Json:
         """Execute unless in check mode, and return the task's result."""
-        for step in self.only_in_check_mode if check_mode else self.steps:
+        steps = self.only_in_check_mode if check_mode else self.steps
+        if steps and self.lacking:
+            return {"lacking": list(dict.fromkeys(self.lacking))}
+        for step in steps:
             step()
         result = {"changed": bool(self.changes), "changes": self.changes, **self.returns}
         unknown = self.not_checked if check_mode else []

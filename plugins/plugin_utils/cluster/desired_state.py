@@ -50,6 +50,14 @@ class Upgrade(TypedDict):
     add_on_modules: list[str]
 
 
+class Offline(TypedDict):
+    """The offline bundle, which has been checked, and the images that each kind of node gets from it."""
+
+    path: str
+    control_plane_images: list[str]
+    worker_images: list[str]
+
+
 @dataclass(frozen=True)
 class DesiredState:
     """The plan of one play.
@@ -117,6 +125,8 @@ class DesiredState:
     # The quota that a full etcd gets first: "" for the default, None if it is not full.
     etcd_quota: str | None = None
     survey: Survey | None = None
+
+    offline: Offline | None = None
 
     upgrade: Upgrade | None = None
 

@@ -25,6 +25,7 @@ _FOR_DIAGNOSIS = (
     *("http_proxy", "https_proxy", "proxy_username", "proxy_password", "no_proxy", "ca_certificates"),
     *("download_mirrors", "registry_mirrors", "node_name", "node_address", "control_plane_endpoint"),
     *("kubernetes_version", "versions", "checksums", "containerd", "service_cidr", "allow_irreversible"),
+    "offline_bundle",
 )
 DOCUMENTS = {name: kind for kind, name in errors.DOCUMENTS.items()}
 _HTTP, _HTTPS = f"{PREFIX}http_proxy", f"{PREFIX}https_proxy"

@@ -1,17 +1,21 @@
-"""What the settings make a node fetch: its images and its URLs."""
+"""What the settings make a node fetch: its images, its packages and its URLs."""
 
 from __future__ import annotations
 
 from ...module_utils._addons import registry
+from ...module_utils._addons.description import AddOn
 from ...module_utils._host.kube import kustomize
 from ...module_utils._model.base import values
 from ...module_utils._model.base.errors import PREFIX, PortsideError, about
 from ...module_utils._model.base.values import Json
+from ...module_utils._model.control_plane import floating
 from ...module_utils._model.proxy import mirrors
 from ...module_utils._model.releases import images, versions
 from . import manifests
 
 _ON_EVERY_NODE = ("kube_proxy", "coredns")
+# By kube-proxy's mode: what a reset needs to remove its rules.
+_KUBE_PROXY_PACKAGES = {"nftables": ["nftables"], "ipvs": ["ipset", "ipvsadm"]}
 
 
 def cluster_config(cluster: Json) -> Json:
@@ -28,30 +32,47 @@ def cluster_config(cluster: Json) -> Json:
 
 def node_images(cluster: Json, is_control_plane: bool) -> list[str]:
     """The images that a node pulls: kubeadm's, the pause image and the chosen add-ons'."""
+    return list(dict.fromkeys([*cluster_images(cluster, is_control_plane), *add_on_images(cluster)]))
+
+
+def cluster_images(cluster: Json, is_control_plane: bool) -> list[str]:
+    """kubeadm's images and the pause image. On a control plane, kubeadm pulls its own pause image in any case."""
     of_kubeadm = images.of_kubeadm(cluster_config(cluster), cluster["kubernetes_version"])
     if values.dig(cluster["cluster_config"], "proxy", "disabled"):
         del of_kubeadm["kube_proxy"]
     found = [reference for name, reference in of_kubeadm.items() if is_control_plane or name in _ON_EVERY_NODE]
     found.append(images.chosen(cluster["images"].get("pause"), of_kubeadm["pause"]))
     with about(f"{PREFIX}cluster_config: imageRepository"):
-        return list(dict.fromkeys([*map(images.reference, found), *add_on_images(cluster)]))
+        return list(map(images.reference, found))
 
 
 def add_on_images(cluster: Json) -> list[str]:
     """The images of the chosen add-ons."""
+    return [reference for each in registry.chosen(cluster) for reference in images_of(each, cluster)]
+
+
+def images_of(add_on: AddOn, cluster: Json) -> list[str]:
     return [
         images.reference(
-            images.chosen(cluster["images"].get(name), default.format(version=cluster["versions"][each.name]))
+            images.chosen(cluster["images"].get(name), default.format(version=cluster["versions"][add_on.name]))
         )
-        for each in registry.chosen(cluster)
-        for name, default in each.images.items()
+        for name, default in add_on.images.items()
+    ]
+
+
+def packages(cluster: Json, own: Json, floats: bool) -> list[str]:
+    """What a host needs beside the packages that all do. `floats` is whether it shares a floating address."""
+    return [
+        *_KUBE_PROXY_PACKAGES.get(cluster["kube_proxy_config"].get("mode"), ()),
+        *(name for each in registry.chosen(cluster) for name in each.packages),
+        *own["packages"],
+        *(floating.PACKAGES if floats else ()),
     ]
 
 
 def manifest_urls(cluster: Json) -> list[str]:
     """The URLs of the chosen add-ons' manifests and of the user's."""
-    published = [each for each in registry.chosen(cluster) if each.manifest_url]
-    found = [each.manifest_url.format(version=cluster["versions"][each.name]) for each in published]
+    found = [url for each in registry.chosen(cluster) if (url := each.manifest_for(cluster))]
     entries = [*cluster["cni_manifests"], *cluster["manifests"]]
     return found + [entry["src"] for entry in entries if "src" in entry and not manifests.is_file(entry)]
 

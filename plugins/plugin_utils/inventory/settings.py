@@ -23,7 +23,7 @@ from ...module_utils._model.kubeadm import kubeadm_config, overrides
 from ...module_utils._model.node import kernel_settings, labels_and_taints, node_fields
 from ...module_utils._model.ports import ports
 from ...module_utils._model.proxy import certificates, mirrors, no_proxy, proxy
-from ...module_utils._model.releases import choices, upgrades, versions
+from ...module_utils._model.releases import choices, images, upgrades, versions
 from ..backup import parsing as backups
 from . import manifests
 
@@ -131,6 +131,13 @@ SETTINGS = {
     "download_mirrors": Setting(mirrors.for_downloads, {}, "URL prefix to its replacement", True, mirrors.shown),
     "registry_mirrors": Setting(mirrors.for_registries, {}, "Registry to its mirrors", True, mirrors.shown),
     "images": Setting(choices.image_references, {}, "Component to image reference"),
+    "offline_bundle": Setting(
+        values.line, None, "The file that `portside.k8s.offline_bundle` writes. If set, the nodes install from it"
+    ),
+    "architectures": Setting(versions.architectures, ["amd64"], "Those that the offline bundle is for; also `arm64`"),
+    "offline_images": Setting(
+        images.stored_names, [], "Further images for the offline bundle, which no manifest names"
+    ),
     "kubernetes_version": Setting(versions.kubernetes, None, "Required. The full version, with or without `v`"),
     "versions": Setting(choices.component_versions, choices.DEFAULT_VERSIONS, "Other versions, by component"),
     "checksums": Setting(choices.checksums, {}, "SHA-256 digests that you pin, by component", True),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from functools import cached_property
+from functools import cached_property, partial
 
 from ansible.utils.display import Display
 
@@ -18,7 +18,7 @@ from ..inventory.reading.sources import Sources
 from ..inventory.settings import SETTINGS
 from ..runner import output
 from ..runner.action import RemoteAction
-from . import options, payload, sealing, site, survey, waits
+from . import offline, options, payload, sealing, site, survey, waits
 from .context import StepContext
 
 # What a value without quotes means in each option. Ansible's own reading stays for the others, such as a time-out.
@@ -97,12 +97,18 @@ class NodeAction(RemoteAction):
         if (known := survey.known_result(step, context, given)) is not None:
             return known
         complete = step.complete_options(context, given)
-        if step.module not in site.SHARED:
+        result = self._send_step(context, complete)
+        if context.plan.offline and (lacking := result.get("lacking")):
+            return offline.deliver(self, context.plan.offline, complete, lacking, partial(self._send_step, context))
+        return result
+
+    def _send_step(self, context: StepContext, complete: Json) -> Json:
+        if self.module_name not in site.SHARED:
             return self.send_alone({name: value for name, value in complete.items() if value is not None})
         # Only a module that fetches has the first of these options, and only the ingress the second.
         if self.check_mode and ("download_mirrors" in complete or complete.get("proxied")):
             complete.update(self._proxy_not_stored_yet(context))
-        return self.send(complete, options.images_to_pull(context, step.module))
+        return self.send(complete, options.images_to_pull(context, self.module_name))
 
     def _proxy_not_stored_yet(self, context: StepContext) -> Json:
         """The proxy options that this dry run would have stored by now. A module that fetches must use them."""
@@ -116,7 +122,8 @@ class NodeAction(RemoteAction):
         return {name: wanted[name] for name in (*proxy.OPTION_NAMES, "cluster_no_proxy")}
 
     def _announce(self, arguments: Json) -> None:
-        if self.is_shown and not self.check_mode:
+        is_repeated = dig(arguments, offline.OPTION, "folder")
+        if self.is_shown and not self.check_mode and not is_repeated:
             defaults = {name: each.get("default") for name, each in payload.module(self.module_name).options.items()}
             plan = self.variables.get("k8s_plan", {})
             is_running = bool(plan.get("is_built") or self.host != plan.get("control_plane"))

@@ -9,7 +9,6 @@ from ...module_utils._addons.traefik import manifest as traefik
 from ...module_utils._host.control_plane import etcd
 from ...module_utils._model.base import masking
 from ...module_utils._model.base.values import Json, dig
-from ...module_utils._model.control_plane import floating
 from ...module_utils._model.hardening import cis
 from ...module_utils._model.health import pod_network
 from ...module_utils._model.helm import revisions
@@ -24,9 +23,6 @@ from ..inventory.checks import networking
 from . import payload
 from .context import StepContext
 from .step import Step
-
-# By kube-proxy's mode: what a reset needs to remove its rules.
-_KUBE_PROXY_PACKAGES = {"nftables": ["nftables"], "ipvs": ["ipset", "ipvsadm"]}
 
 
 def node_diagnose(context: StepContext, given: Json) -> Json:
@@ -50,16 +46,9 @@ def node_prepare(context: StepContext, given: Json) -> Json:
         "etcd_folder": _etcd_folder(cluster) if context.is_control_plane else None,
         # kube-proxy's own modprobe cannot read every compression that hosts use for their modules.
         "kernel_modules": [*context.own["kernel_modules"], *(["ip_vs"] if mode == "ipvs" else ())],
-        "extra_packages": [
-            *_KUBE_PROXY_PACKAGES.get(mode, ()),
-            *(name for each in registry.chosen(cluster) for name in each.packages),
-            *context.own["packages"],
-            *(
-                floating.PACKAGES
-                if floats_ingress or (context.is_control_plane and cluster["control_plane_vip"])
-                else ()
-            ),
-        ],
+        "extra_packages": fetching.packages(
+            cluster, context.own, floats_ingress or bool(context.is_control_plane and cluster["control_plane_vip"])
+        ),
         "image_repository": fetching.cluster_config(cluster).get("imageRepository", DEFAULT_IMAGE_REPOSITORY),
         "firewall_for": {
             **{name: cluster[name] for name in ("pod_cidr", "cni", "control_plane_vip")},
@@ -89,7 +78,7 @@ def images_to_pull(context: StepContext, module: str) -> list[str]:
     In a first build, kubeadm init does not wait for the add-ons'.
     """
     plan = context.plan
-    if not (plan.overlaps or context.host in plan.new_hosts):
+    if plan.offline or not (plan.overlaps or context.host in plan.new_hosts):
         return []
     is_first = plan.overlaps and context.host == plan.control_plane
     of_add_ons = fetching.add_on_images(context.cluster) if is_first else []
@@ -160,7 +149,7 @@ def restore_check(init: Step, context: StepContext, given: Json) -> Json:
         "init": init.complete_options(context, {}),
         "cni": context.cluster["cni"],
         "public_ports": networking.public_ports(context.cluster),
-        "manifest_urls": fetching.manifest_urls(context.all_settings()),
+        "manifest_urls": [] if context.plan.offline else fetching.manifest_urls(context.all_settings()),
     }
 
 

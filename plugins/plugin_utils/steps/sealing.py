@@ -16,7 +16,7 @@ SENSITIVE = (
     *("download_mirrors", "registry_mirrors", "check_urls", "wanted", "certificate_key", "handover", "key_file"),
     *("config", "containerd_config", "control_plane_files", "definition", "src", "sources", "default_certificate"),
     *("args", "apiserver_args", "controller_manager_args", "scheduler_args", "etcd_args", "extra_args", "corefile"),
-    *("init", "manifest_urls", "kubelet_config", "cluster_ca"),
+    *("init", "manifest_urls", "kubelet_config", "cluster_ca", "offline_bundle"),
     *("manifest", "kustomization", "chart", "repo", "username", "password", "values", "files"),
 )
 PLACEHOLDER = "(sealed)"

@@ -142,6 +142,13 @@ STEPS = [
     _prepare("node/new", hosts=lambda plan: [] if plan.overlaps else plan.new_hosts),
     _prepare("node/change", hosts=lambda plan: [] if plan.overlaps else plan.members, survey=_one_plain_call),
     Step(
+        "node/images",
+        "image_import",
+        lambda plan: plan.members if plan.offline else [],
+        survey=lambda context: [{"unpin_others": True}],
+        needed_by=[CNI, "manifests", INGRESS],
+    ),
+    Step(
         "control_plane/vip",
         "control_plane_vip",
         lambda plan: [host for host in plan.control_planes if host in plan.floating],
@@ -166,7 +173,7 @@ STEPS = [
         "control_plane/stale_nodes",
         "node_remove",
         _once_if(lambda plan: plan.stale_nodes or plan.dead_members),
-        needed_by="workers",
+        needed_by=["workers"],
     ),
     _join("control_plane/join", hosts=lambda plan: plan.joining_control_planes),
     Step(
@@ -208,7 +215,7 @@ STEPS = [
         _once_if(lambda plan: plan.is_built or (plan.cluster["proxy_namespaces"] and "control_plane" in plan.parts)),
         {"namespaces": "proxy_namespaces"},
         survey=_one_plain_call,
-        needed_by="proxy",
+        needed_by=["proxy"],
     ),
     Step(
         "manifests/apply",
@@ -274,11 +281,11 @@ BY_MODULE = {step.module: step for step in (*STEPS, _UPGRADE, *_RESTORE, _TAKE_O
 # The modules of the usual run, which share one payload. Those of rare steps would only make it larger.
 SHARED = sorted(
     {step.module for step in STEPS if step.settings or step.options is not Step.options}
-    | {"node_facts", "node_peers", "join_credentials", "cluster_nodes", "node_rollback"}
+    | {"node_facts", "node_peers", "join_credentials", "cluster_nodes", "node_rollback", "image_import"}
 )
 
 
 def of(plan: DesiredState) -> list[Step]:
     """The steps of this run. One that changes no host runs with any part."""
-    selected = [step for step in STEPS if step.is_needed or {step.role, step.needed_by} & set(plan.parts)]
+    selected = [step for step in STEPS if step.is_needed or {step.role, *step.needed_by} & set(plan.parts)]
     return [step for step in selected if plan.parts and step.hosts(plan)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ...module_utils._model.base.values import Json
 from ..cluster.desired_state import DesiredState
-from . import payload
+from . import offline, payload
 from .context import StepContext
 
 
@@ -29,8 +29,8 @@ class Step:
     survey: Callable[[StepContext], list[Json] | None] = lambda context: None
     # An option that its task fills with what earlier calls have returned under that name. The survey does so itself.
     collects: str = ""
-    # Another role that cannot do without it, and whose tag therefore selects it too.
-    needed_by: str = ""
+    # The other roles that cannot do without it, and whose tags therefore select it too.
+    needed_by: Sequence[str] = ()
     # For a step that changes no host: whether it is needed, given the task files that have work to do.
     is_needed: Callable[[DesiredState, Collection[str]], bool] | None = None
 
@@ -41,4 +41,7 @@ class Step:
     def complete_options(self, context: StepContext, given: Json) -> Json:
         """All of the module's options. Those that the task gives come first."""
         own = {name: value for name, value in given.items() if name not in self.inputs}
-        return payload.checked(self.module, {**context.options(self.settings), **self.options(context, given), **own})
+        found = {**context.options(self.settings), **self.options(context, given), **own}
+        if context.plan.offline and offline.OPTION in payload.module(self.module).options:
+            found = offline.added_to(found, self.module, context, context.plan.offline)
+        return payload.checked(self.module, found)

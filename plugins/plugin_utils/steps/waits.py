@@ -33,6 +33,7 @@ _WAITS = {
     "cluster_verify": "the nodes and add-ons to be ready (at most {wait_timeout} s), then for the probes (150 s)",
     "node_health": "DNS and the pods of the next worker (at most {wait_timeout} s)",
     "image_pull": "the images on {node_name} (at most {timeout} s)",
+    "image_import": "the images (at most 30 min each)",
     "node_drain drained": "the pods to leave {node_name} (at most {timeout} s)",
     "node_remove": "the pods to leave each node (at most {drain_timeout} s)",
     "node_reset": "kubeadm reset (at most 10 min)",

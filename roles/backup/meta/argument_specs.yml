@@ -56,6 +56,9 @@ argument_specs:
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_registry_mirrors: {type: raw, description: Only checked.}
       portside_images: {type: raw, description: Only checked.}
+      portside_offline_bundle: {type: raw, description: Only checked.}
+      portside_architectures: {type: raw, description: Only checked.}
+      portside_offline_images: {type: raw, description: Only checked.}
       portside_versions: {type: raw, description: Only checked.}
       portside_checksums: {type: raw, description: Only checked.}
       portside_containerd: {type: raw, description: Only checked.}

@@ -200,6 +200,12 @@ argument_specs:
           - It must be the same for all hosts.
         type: raw
         default: .portside
+      portside_serial:
+        description:
+          - 'Workers that change or upgrade at once: a number or a share. If set, also for reboots.'
+          - It must be the same for all hosts.
+        type: raw
+        default: 20%
       portside_drain_timeout:
         description:
           - Seconds for a node's pods to leave it.
@@ -222,6 +228,9 @@ argument_specs:
       portside_proxy_namespaces: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_registry_mirrors: {type: raw, description: Only checked.}
+      portside_offline_bundle: {type: raw, description: Only checked.}
+      portside_architectures: {type: raw, description: Only checked.}
+      portside_offline_images: {type: raw, description: Only checked.}
       portside_versions: {type: raw, description: Only checked.}
       portside_checksums: {type: raw, description: Only checked.}
       portside_containerd: {type: raw, description: Only checked.}
@@ -263,6 +272,5 @@ argument_specs:
       portside_backup_keep: {type: raw, description: Only checked.}
       portside_adopt_output: {type: raw, description: Only checked.}
       portside_take_over: {type: raw, description: Only checked.}
-      portside_serial: {type: raw, description: Only checked.}
       portside_support_bundle: {type: raw, description: Only checked.}
       portside_validate_output: {type: raw, description: Only checked.}

@@ -23,6 +23,16 @@ argument_specs:
           - Component to image reference.
           - It must be the same for all hosts.
         type: raw
+      portside_offline_bundle:
+        description:
+          - The file that C(portside.k8s.offline_bundle) writes. If set, the nodes install from it.
+          - It must be the same for all hosts.
+        type: raw
+      portside_offline_images:
+        description:
+          - Further images for the offline bundle, which no manifest names.
+          - It must be the same for all hosts.
+        type: raw
       portside_kubernetes_version:
         description:
           - Required. The full version, with or without C(v).
@@ -194,6 +204,12 @@ argument_specs:
           - 'Further public UDP ports, as C(5353: dns/resolver:53).'
           - It must be the same for all hosts.
         type: raw
+      portside_serial:
+        description:
+          - 'Workers that change or upgrade at once: a number or a share. If set, also for reboots.'
+          - It must be the same for all hosts.
+        type: raw
+        default: 20%
       portside_drain_timeout:
         description:
           - Seconds for a node's pods to leave it.
@@ -218,6 +234,7 @@ argument_specs:
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
       portside_kubeconfig_context: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
+      portside_architectures: {type: raw, description: Only checked.}
       portside_node_labels: {type: raw, description: Only checked.}
       portside_node_taints: {type: raw, description: Only checked.}
       portside_schedule_on_control_planes: {type: raw, description: Only checked.}
@@ -260,6 +277,5 @@ argument_specs:
       portside_backup_keep: {type: raw, description: Only checked.}
       portside_adopt_output: {type: raw, description: Only checked.}
       portside_take_over: {type: raw, description: Only checked.}
-      portside_serial: {type: raw, description: Only checked.}
       portside_support_bundle: {type: raw, description: Only checked.}
       portside_validate_output: {type: raw, description: Only checked.}

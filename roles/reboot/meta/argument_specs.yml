@@ -39,7 +39,7 @@ argument_specs:
         default: 443
       portside_serial:
         description:
-          - 'Workers that are upgraded at once: a number or a share. If set, also for reboots.'
+          - 'Workers that change or upgrade at once: a number or a share. If set, also for reboots.'
           - It must be the same for all hosts.
         type: raw
         default: 20%
@@ -70,6 +70,9 @@ argument_specs:
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_registry_mirrors: {type: raw, description: Only checked.}
       portside_images: {type: raw, description: Only checked.}
+      portside_offline_bundle: {type: raw, description: Only checked.}
+      portside_architectures: {type: raw, description: Only checked.}
+      portside_offline_images: {type: raw, description: Only checked.}
       portside_versions: {type: raw, description: Only checked.}
       portside_checksums: {type: raw, description: Only checked.}
       portside_containerd: {type: raw, description: Only checked.}

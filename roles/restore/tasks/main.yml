@@ -4,6 +4,13 @@
     from_plan: true
   when: ansible_facts.k8s_node.role is none
 
+- name: Import etcd's image and the others from the offline bundle
+  portside.k8s.image_import:
+    from_plan: true
+  when: >-
+    inventory_hostname == k8s_plan.control_plane and ansible_facts.k8s_node.role is not none and
+    k8s_plan.offline is not none
+
 - name: Try the node settings on the members, before anything is stopped
   portside.k8s.node_prepare:
     from_plan: true

@@ -23,6 +23,16 @@ argument_specs:
           - Component to image reference.
           - It must be the same for all hosts.
         type: raw
+      portside_offline_bundle:
+        description:
+          - The file that C(portside.k8s.offline_bundle) writes. If set, the nodes install from it.
+          - It must be the same for all hosts.
+        type: raw
+      portside_offline_images:
+        description:
+          - Further images for the offline bundle, which no manifest names.
+          - It must be the same for all hosts.
+        type: raw
       portside_kubernetes_version:
         description:
           - Required. The full version, with or without C(v).
@@ -213,7 +223,7 @@ argument_specs:
         default: all
       portside_serial:
         description:
-          - 'Workers that are upgraded at once: a number or a share. If set, also for reboots.'
+          - 'Workers that change or upgrade at once: a number or a share. If set, also for reboots.'
           - It must be the same for all hosts.
         type: raw
         default: 20%
@@ -241,6 +251,7 @@ argument_specs:
       portside_kubeconfig_proxy_url: {type: raw, description: Only checked.}
       portside_kubeconfig_context: {type: raw, description: Only checked.}
       portside_download_mirrors: {type: raw, description: Only checked.}
+      portside_architectures: {type: raw, description: Only checked.}
       portside_node_labels: {type: raw, description: Only checked.}
       portside_node_taints: {type: raw, description: Only checked.}
       portside_packages: {type: raw, description: Only checked.}

@@ -26,7 +26,12 @@
     node_name: "{{ k8s_plan.hosts[inventory_hostname].node_name }}"
     images: "{{ _k8s_fetched.images }}"
   delegate_to: "{{ k8s_plan.control_plane }}"
-  when: _k8s_is_pending and _k8s_fetched.images | length > 0
+  when: _k8s_is_pending and _k8s_fetched.images | length > 0 and k8s_plan.offline is none
+
+- name: Import the images from the offline bundle
+  portside.k8s.image_import:
+    from_plan: true
+  when: _k8s_is_pending and k8s_plan.offline is not none
 
 - name: Check the flags and the configuration with the new programs
   portside.k8s.node_upgrade:

@@ -43,6 +43,12 @@ argument_specs:
           - Merged into the KubeletConfiguration.
           - It must be the same for all hosts.
         type: raw
+      portside_serial:
+        description:
+          - 'Workers that change or upgrade at once: a number or a share. If set, also for reboots.'
+          - It must be the same for all hosts.
+        type: raw
+        default: 20%
       portside_timeout_scale:
         description:
           - Multiplies every wait, kubeadm's too.
@@ -64,6 +70,9 @@ argument_specs:
       portside_download_mirrors: {type: raw, description: Only checked.}
       portside_registry_mirrors: {type: raw, description: Only checked.}
       portside_images: {type: raw, description: Only checked.}
+      portside_offline_bundle: {type: raw, description: Only checked.}
+      portside_architectures: {type: raw, description: Only checked.}
+      portside_offline_images: {type: raw, description: Only checked.}
       portside_versions: {type: raw, description: Only checked.}
       portside_checksums: {type: raw, description: Only checked.}
       portside_containerd: {type: raw, description: Only checked.}
@@ -129,7 +138,6 @@ argument_specs:
       portside_backup_keep: {type: raw, description: Only checked.}
       portside_adopt_output: {type: raw, description: Only checked.}
       portside_take_over: {type: raw, description: Only checked.}
-      portside_serial: {type: raw, description: Only checked.}
       portside_drain_timeout: {type: raw, description: Only checked.}
       portside_support_bundle: {type: raw, description: Only checked.}
       portside_validate_output: {type: raw, description: Only checked.}

@@ -54,7 +54,7 @@ def adapted(
                 each["name"] for each in variables
             ):
                 container["env"] = [*variables, _KEPT_PLUGINS]
-            ours = IMAGES.get(images.parse(container.get("image")).path.rpartition("/")[2], "")
+            ours = IMAGES.get(images.parse(container.get("image")).name, "")
             container["image"] = images.chosen(given_images.get(ours), container["image"])
             unused.discard(ours)
     if unused:

@@ -15,7 +15,6 @@ from ..._ops.helm.release import Release
 from ..._ops.kube import cni_add_ons, kube_apply, namespaces
 from ..._ops.manifests import manifests_entry
 from ..._ops.plan import Options, Plan
-from ..._ops.proxy import node_proxy
 from ..registry import POD_NETWORKS
 from .description import MANIFESTS
 
@@ -31,7 +30,7 @@ def plan(options: Options) -> Plan:
     def objects_of(result: Plan, sources: list[Json]) -> list[Json]:
         found = []
         for source in sources:
-            items = kube_apply.read(source, node_proxy.for_one_call(options))
+            items = kube_apply.read_entry(source, options)
             found += namespaces.plan_for(result, kubectl, items, option(source, "namespace", addresses.namespace))
         for network in POD_NETWORKS.values():
             found = network.adapt_copy(found, pod_cidr, options["tolerations"]) or found

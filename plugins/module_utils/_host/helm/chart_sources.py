@@ -6,9 +6,8 @@ not ask a mirror for, and it takes a password only on its command line or in a f
 
 from __future__ import annotations
 
-import json
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,10 +15,9 @@ from ..._model.base import limits, urls
 from ..._model.base.errors import PortsideError, about
 from ..._model.helm import charts, repository_index
 from ..._model.helm.charts import OCI, Chart
-from ..._model.proxy import mirrors
 from ..._model.proxy.proxy import ProxySettings
 from ..kube import packed_files
-from ..proxy import trust, web
+from ..proxy import registries, web
 from ..system import files
 from .helm import Helm
 
@@ -71,33 +69,11 @@ def _download(url: str, digest: str, settings: ProxySettings, folder: Path) -> N
 
 
 def _pull(helm: Helm, chart: Chart, settings: ProxySettings, registry_mirrors: Mirrors, folder: Path) -> None:
-    """Pull from the first of the registry's mirrors that has the chart, or else from the registry."""
-    problems = []
-    for root, reference in _places(chart, registry_mirrors):
-        if not root.path.startswith("/v2"):
-            problems.append(f"helm cannot ask the mirror {root.site}{root.path}, whose path does not start with /v2.")
-            continue
-        login = {"auth": urls.basic_auth(root.username, root.password).removeprefix("Basic ")}
-        # Docker Hub's login is looked for under another name.
-        sites = (root.site, *(["https://index.docker.io/v1/"] if root.site.endswith(".docker.io") else []))
-        logins = json.dumps({"auths": dict.fromkeys(sites, login) if root.username else {}})
-        options = [f"--version={chart.version}"] * bool(chart.version) + ["--plain-http"] * (root.scheme == "http")
-        try:
-            with files.private(logins) as file, trust.environment(settings) as variables:
-                helm.run(
-                    "pull", reference, f"--destination={folder}", f"--registry-config={file}", *options, extra=variables
-                )
-            return
-        except PortsideError as error:
-            problems.append(f"{reference}, {settings.route(f'{root.scheme}://{root.site}')}: {error}")
-    raise PortsideError(*problems)
+    def pull(place: registries.Place) -> None:
+        options = [f"--version={chart.version}"] * bool(chart.version) + ["--plain-http"] * place.is_plain
+        logins = f"--registry-config={place.logins}"
+        helm.run("pull", OCI + place.repository, f"--destination={folder}", logins, *options, extra=place.variables)
 
-
-def _places(chart: Chart, registry_mirrors: Mirrors) -> Iterator[tuple[urls.Url, str]]:
-    """The root of each API that may have the chart, with its credentials, and the chart's URL there."""
-    site, _, path = chart.chart.removeprefix(OCI).partition("/")
-    *listed, own = mirrors.api_roots(mirrors.registry_name(site), registry_mirrors)
-    # A registry on the loopback may speak either.
-    for url in (*listed, *dict.fromkeys([own.replace("http://", "https://"), own])):
-        root = urls.parse(url if url in listed else urls.with_credentials(url, chart.username, chart.password))
-        yield root, f"{OCI}{root.site}{root.path.removeprefix('/v2')}/{path}"
+    registries.from_first(
+        pull, chart.chart.removeprefix(OCI), settings, registry_mirrors, chart.username, chart.password
+    )

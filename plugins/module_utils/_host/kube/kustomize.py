@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import base64
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ..._model.base import documents, limits, scalars, values
+from ..._model.base import documents, limits, scalars, urls, values
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.masking import MASK
 from ..._model.base.values import Json
@@ -26,6 +27,7 @@ _WITH_FILES = (
 _WITH_PLUGINS = ("generators", "transformers", "validators")
 # Its complaint about a generator repeats all of its literals, which may be a Secret's.
 _LITERALS = re.compile(r"(?s)(?<=literal sources ).*")
+_REMOTE = re.compile(r"(?i)[\w+]+://|git::|\w+@[\w.-]+:|github\.com[/:]")
 _WITH_FOLDERS = (*_WITH_FILES[:3], *_WITH_PLUGINS)
 
 
@@ -52,7 +54,7 @@ def pack(folder: Path, reader: packed_files.Reader) -> Json:
     }
 
 
-def build_packed(packed: Json, settings: ProxySettings) -> list[Json]:
+def build_packed(packed: Json, settings: ProxySettings, kubectl: str = "kubectl") -> list[Json]:
     with files.scratch() as top:
         packed_files.unpack(packed["files"], Path(top))
         for link, target in packed["links"].items():
@@ -60,19 +62,44 @@ def build_packed(packed: Json, settings: ProxySettings) -> list[Json]:
         for path in (path for name in _NAMES for path in Path(top).rglob(name) if settings.download_mirrors):
             files.edit(path, _mirrored(files.read(path) or "", settings))
         try:
-            return build(Path(top, packed["folder"]), settings)
+            return build(Path(top, packed["folder"]), settings, kubectl)
         except PortsideError as error:
             raise PortsideError(str(error).replace(f"{top}/", "").replace(top, ".")) from None
 
 
-def build(folder: Path, settings: ProxySettings) -> list[Json]:
+def build(folder: Path, settings: ProxySettings, kubectl: str = "kubectl") -> list[Json]:
     with trust.environment(settings) as variables, files.private(trust.whole_bundle(settings.ca_certificates)) as cas:
         # kubectl starts git for a base in a repository, and git does not look for CAs where Go does.
         variables = {**variables, "KUBERC": "off", "GIT_TERMINAL_PROMPT": "0", "GIT_SSL_CAINFO": cas}
-        done = commands.run("kubectl", "kustomize", str(folder), check=False, timeout=600, environment=variables)
+        done = commands.run(kubectl, "kustomize", str(folder), check=False, timeout=600, environment=variables)
     if not done.ok:
         raise PortsideError(f"`kubectl kustomize {folder}` failed: {_LITERALS.sub(MASK, done.tail())}")
     return objects.read(done.stdout)
+
+
+def with_copies(packed: Json, built: Callable[[str], bytes]) -> Json:
+    """The packed folder with a file in place of each remote resource. `built` gives the objects at a URL."""
+    found = dict(packed["files"])
+
+    def localised(path: Path, name: object) -> object:
+        if not _REMOTE.match(str(name)):
+            return name
+        copy = path.with_name(f"portside-{values.digest(str(name))}.yaml")
+        found[str(copy)] = base64.b64encode(built(str(name))).decode()
+        return copy.name
+
+    for path in (path for path in map(Path, packed["files"]) if path.name in _NAMES):
+        for document in documents.read(documents.decode(base64.b64decode(found[str(path)]))):
+            for name in (*_WITH_FILES[2:], *_WITH_PLUGINS):
+                for url in filter(_REMOTE.match, _texts(document.get(name))):
+                    raise PortsideError(
+                        f"{path} has {urls.public(url)} in {name}, and an offline bundle holds only remote resources. "
+                        "Copy it into the folder."
+                    )
+            listed = {name: values.items(document[name]) for name in _WITH_FILES[:2] if document.get(name)}
+            if (local := {name: [localised(path, each) for each in listed[name]] for name in listed}) != listed:
+                found[str(path)] = base64.b64encode(documents.dump({**document, **local}).encode()).decode()
+    return {**packed, "files": found}
 
 
 def _mirrored(text: str, settings: ProxySettings) -> str:

@@ -19,7 +19,9 @@ from ..._model.control_plane.components import ETCD, Component
 from ..._model.kubeadm import drift, kubeadm_config
 from ..._model.kubeadm.kubeadm_config import CLUSTER, INIT, JOIN, UPGRADE
 from ..._model.releases import field_names
+from ..._model.releases.images import stored_name
 from ..kube.kubectl import Kubectl
+from ..node import image_store
 from ..system import commands, files, network, timeouts
 from . import config_maps
 
@@ -98,6 +100,11 @@ def images(tree: Json, program: str = "kubeadm") -> dict[str, str]:
     """The image references that kubeadm would run, by each image's name."""
     listed = _call(tree, "config", "images", "list", program=program).stdout.split()
     return {reference.partition("@")[0].rpartition("/")[2].partition(":")[0]: reference for reference in listed}
+
+
+def has_images(tree: Json) -> bool:
+    """Whether the node has them all. `kubeadm config images pull` would ask the registry all the same."""
+    return image_store.names().issuperset(map(stored_name, images(tree).values()))
 
 
 def render_pod(component: Component, tree: Json) -> Json:

@@ -58,7 +58,8 @@ def unpack(archive: Path, tree: Json, name: str, peer_url: str) -> None:
     files.remove(FOLDER)
     state.make_folder()
     backup_file.unpack(archive, FOLDER)
-    kubeadm.run(tree, "config", "images", "pull", timeout=1800)
+    if not kubeadm.has_images(tree):
+        kubeadm.run(tree, "config", "images", "pull", timeout=1800)
     files.write(_CONTENTS, pretty(_restore_snapshot(kubeadm.images(tree)["etcd"], name, peer_url)))
 
 

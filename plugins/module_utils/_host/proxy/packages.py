@@ -14,7 +14,11 @@ _RPM_NAMES = {"libseccomp2": "libseccomp", "python3-yaml": "python3-pyyaml", "co
 
 def missing(packages: Sequence[str]) -> list[str]:
     """The packages that are not installed, under the names that this host has for them."""
-    return dnf.missing([_RPM_NAMES.get(name, name) for name in packages]) if _uses_dnf() else apt.missing(packages)
+    return dnf.missing(rpm_names(packages)) if _uses_dnf() else apt.missing(packages)
+
+
+def rpm_names(packages: Sequence[str]) -> list[str]:
+    return [_RPM_NAMES.get(name, name) for name in packages]
 
 
 def install(packages: Sequence[str], settings: ProxySettings) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,7 +25,7 @@ def expected_digest(download: Download, pinned: Mapping[str, str], settings: Pro
     """The download's SHA-256: the pinned one, or else the one that upstream publishes."""
     if download.component in pinned:
         return pinned[download.component]
-    with _naming_the_version(download):
+    with naming_the_version(download):
         listing = web.fetch(download.checksum_url, settings, limit=2**20)
     return versions.published_digest(listing.decode(errors="replace"), download)
 
@@ -43,14 +44,10 @@ def stage(
     download: Download, digest: str, pinned: Mapping[str, str], settings: ProxySettings, folder: Path | None = None
 ) -> None:
     """Download what is missing of it, and check it. `files.sync` makes it outlast a power cut."""
-    path = (folder or FOLDER) / f"{download.component}_{download.version}_{digest}"
-    unfinished = path.with_name(f".{path.name}")
-    if folder is None:
-        state.make_folder()
-        FOLDER.mkdir(exist_ok=True)
+    path, unfinished = _paths(download, digest, folder)
     if path.exists():  # a power cut may have truncated it
         path.rename(unfinished)
-    with files.naming(unfinished), unfinished.open("a+b") as file, _naming_the_version(download):
+    with files.naming(unfinished), unfinished.open("a+b") as file, naming_the_version(download):
         is_resumed, found = bool(file.tell()), _digest(file)
         if found != digest:
             web.download(download.url, settings, file)
@@ -71,10 +68,32 @@ def stage(
     unfinished.rename(path)
 
 
+def take(download: Download, received: Path, folder: Path | None = None) -> None:
+    """Stage a file that the controller has sent under its digest, and check it."""
+    path, unfinished = _paths(download, received.name, folder)
+    with files.naming(unfinished), received.open("rb") as source, unfinished.open("w+b") as file:
+        shutil.copyfileobj(source, file, 2**20)
+        found = _digest(file)
+    if found != received.name:
+        unfinished.unlink()
+        raise PortsideError(f"{download.component} {download.version} was damaged on its way to this host. Run again.")
+    unfinished.chmod(0o700)
+    unfinished.rename(path)
+
+
 def clear() -> None:
     """Delete the staged files, unless an upgrade still needs them."""
     if not state.has(state.UPGRADE):
         files.remove(FOLDER)
+
+
+def _paths(download: Download, digest: str, folder: Path | None) -> tuple[Path, Path]:
+    """Where the download is once it is checked, and until then."""
+    if folder is None:
+        state.make_folder()
+        FOLDER.mkdir(exist_ok=True)
+    path = (folder or FOLDER) / f"{download.component}_{download.version}_{digest}"
+    return path, path.with_name(f".{path.name}")
 
 
 def _digest(file: IO[bytes]) -> str:
@@ -83,7 +102,7 @@ def _digest(file: IO[bytes]) -> str:
 
 
 @contextmanager
-def _naming_the_version(download: Download) -> Iterator[None]:
+def naming_the_version(download: Download) -> Iterator[None]:
     """Turn a 404 into an error that names the version's setting."""
     try:
         yield

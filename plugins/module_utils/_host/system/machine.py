@@ -38,6 +38,7 @@ def facts(further_modules: Sequence[str] = ()) -> Machine:
         "has_systemd": os.path.isdir("/run/systemd/system"),
         "has_packaged_kubelet": has_packaged_kubelet(),
         "architecture": architecture(),
+        "glibc": glibc(),
         "kernel": platform.release(),
         "kernel_modules": linux.available(modules),
         "switched_off_modules": linux.switched_off(modules),

@@ -23,6 +23,7 @@ class Machine(TypedDict):
     has_systemd: bool
     has_packaged_kubelet: bool
     architecture: str
+    glibc: str
     kernel: str
     kernel_modules: list[str]
     # Each module that modprobe's configuration keeps from loading, with the file.

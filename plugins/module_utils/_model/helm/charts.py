@@ -33,7 +33,7 @@ class Chart:
     username: str = ""
     password: str = field(default="", repr=False)
     values: Json = field(default_factory=dict, repr=False)
-    # Those of a folder or an archive, packed.
+    # Those of a folder or an archive, or the archive from the offline bundle, packed.
     files: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
@@ -43,7 +43,7 @@ class Chart:
     @property
     def digest(self) -> str:
         """A digest of the chart and its values. A folder counts by its files, and not by its path."""
-        source = [self.files or self.chart, self.repo, self.version.removeprefix("v")]
+        source = [self.files if is_local(vars(self)) else self.chart, self.repo, self.version.removeprefix("v")]
         return values.digest(json.dumps([source, self.values], sort_keys=True), 32)
 
 

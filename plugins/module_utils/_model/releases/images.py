@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from ..base import urls, values
-from ..base.errors import PortsideError, setting
+from ..base.errors import PortsideError, each, setting
 from ..base.values import Json
 from ..proxy.mirrors import DOCKER_HUB
 from . import versions
@@ -34,6 +34,11 @@ class Image:
 
     def __str__(self) -> str:
         return f"{self.registry}/{self.path}{self.tag and ':'}{self.tag}{self.digest and '@'}{self.digest}"
+
+    @property
+    def name(self) -> str:
+        """The last part of its path."""
+        return self.path.rpartition("/")[2]
 
     @property
     def repository(self) -> str:
@@ -109,3 +114,25 @@ def of_kubeadm(configuration: Json, kubernetes_version: str) -> dict[str, str]:
     if values.dig(configuration, "etcd", "external"):
         del found["etcd"]
     return {**found, "pause": versions.pause_image(kubernetes_version, repository)}
+
+
+def with_tags(references: Iterable[str], of_kubeadm: Mapping[str, str]) -> list[str]:
+    """The references, each without a tag given that of kubeadm's image of its name. Any other such one is left out."""
+    found = []
+    for image in map(parse, references):
+        if image.tag or image.digest:
+            found.append(str(image))
+        elif own := of_kubeadm.get(image.name):
+            found.append(str(replace(image, tag=parse(own).tag)))
+    return found
+
+
+def stored_name(reference: str) -> str:
+    """The name under which containerd looks for an image. A digest stands for the tag."""
+    image = parse(reference.removeprefix("index.") if reference.startswith(f"index.{DOCKER_HUB}/") else reference)
+    return str(replace(image, tag="" if image.digest else image.tag or "latest"))
+
+
+def stored_names(value: object) -> list[str]:
+    """Parse a list of images."""
+    return each(stored_name, values.words(value))

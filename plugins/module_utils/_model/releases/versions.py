@@ -58,6 +58,13 @@ def kubernetes(value: object) -> str:
     return full
 
 
+def architectures(value: object) -> list[str]:
+    """Parse architectures, each as Kubernetes, `uname -m` or an image's platform names it."""
+    parse = values.one_of(*ARCHITECTURES.values())
+    named = (word.lower().removeprefix("linux/").replace("-", "_") for word in values.words(value))
+    return sorted({parse(ARCHITECTURES.get(word, word)) for word in named})
+
+
 def numbers(written: str) -> tuple[int, ...]:
     """The first three numbers in any version, to compare it by: (6, 1, 0) for a kernel's 6.1.0-18-amd64."""
     return tuple(map(int, re.findall("[0-9]+", written)[:3]))

@@ -8,12 +8,11 @@ from pathlib import Path
 from ..._host.helm.helm import Helm
 from ..._host.releases import programs, staging
 from ..._host.system import commands, files, machine
-from ..._model.base import urls
 from ..._model.base.errors import PortsideError
 from ..._model.base.values import option
 from ..._model.releases import versions
+from ..node.program_source import ProgramSource
 from ..plan import Options, Plan
-from ..proxy import node_proxy
 
 # The first with --take-ownership.
 _OLDEST = (3, 17)
@@ -38,16 +37,17 @@ def plan_with(result: Plan, options: Options, planner: Callable[[Plan, Helm], No
     if programs.is_current(download, pinned):
         planner(result, Helm(program, kubeconfig))
         return
-    settings = node_proxy.for_one_call(options)
+    source = ProgramSource.of(options, pinned)
+    source.expect(result, [download])
 
     def install() -> None:
-        staging.stage(download, staging.expected_digest(download, pinned, settings), pinned, settings)
+        source.stage(download)
         programs.install([download], pinned)
         staging.clear()
 
     def with_copy() -> None:
         with files.scratch() as folder:
-            staging.stage(download, staging.expected_digest(download, pinned, settings), pinned, settings, Path(folder))
+            source.stage(download, folder=Path(folder))
             programs.extract(download, files.contents(folder)[0], folder)
             if (copy := Helm(f"{folder}/helm", kubeconfig)).version:
                 planner(result, copy)
@@ -56,6 +56,6 @@ def plan_with(result: Plan, options: Options, planner: Callable[[Plan, Helm], No
 
     for path in programs.foreign_files(download):
         result.warn_of_replacement(path)
-    result.change(f"install helm {download.version} from {urls.public(settings.mirrored(download.url))}", install)
+    result.change(f"install {source.title(download)}", install)
     result.replan(lambda inner: planner(inner, Helm(program, kubeconfig)))
     result.only_in_check_mode.append(with_copy)

@@ -51,7 +51,7 @@ def chart_of(given: Options) -> Chart:
     """Parse the fields of a chart. A folder or an archive that the controller has not sent is read on this host."""
     fields = charts.entry(given)
     with about("chart"):
-        packed = (given.get("files") or packed_files.of_chart(fields["chart"])) if charts.is_local(fields) else {}
+        packed = given.get("files") or (packed_files.of_chart(fields["chart"]) if charts.is_local(fields) else {})
     return Chart(**fields, values=required(given, "values", charts.merged_values), files=packed)
 
 

@@ -14,7 +14,7 @@ from ..._model.base import addresses, limits, masking, urls
 from ..._model.base.errors import PortsideError, about
 from ..._model.base.outcomes import Failure
 from ..._model.base.values import Json, dig, option
-from ..._model.kube import objects
+from ..._model.kube import image_uses, objects
 from ..._model.ports import service_ports
 from ..._model.proxy.proxy import ProxySettings
 from ..._model.releases import versions
@@ -65,6 +65,12 @@ def read(source: Options, settings: ProxySettings, recursive: bool = False) -> l
     return wanted
 
 
+def read_entry(entry: Json, options: Options) -> list[Json]:
+    """The objects of an entry of the inventory. With an offline bundle, their pods start from the nodes' images."""
+    wanted = read(entry, node_proxy.for_one_call(options))
+    return image_uses.without_default_pulls(wanted) if options["offline_bundle"] else wanted
+
+
 def wait_seconds(options: Options) -> int | None:
     """How many seconds to wait for the objects, or None for not at all."""
     return int(options["wait_timeout"]) if options["wait"] else None
@@ -96,6 +102,10 @@ def load(source: str, settings: ProxySettings, digest: str | None = None, recurs
 
 def load_release(title: str, source: str, options: Options) -> list[Json]:
     """The objects of a published manifest, checked against the option `checksum`."""
+    if bundle := options.get("offline_bundle"):  # the controller has compared the checksum
+        if source not in bundle["manifests"]:
+            raise PortsideError(f"the offline bundle lacks {urls.public(source)}. Apply that file by hand.")
+        return manifest_files.parse(source, bundle["manifests"][source].encode())
     try:
         return load(source, node_proxy.for_one_call(options), option(options, "checksum", versions.sha256))
     except Failure as error:

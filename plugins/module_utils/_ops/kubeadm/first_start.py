@@ -137,14 +137,16 @@ def _initialise(
     result: Plan, tree: Json, pods: dict[Component, Json], fixed: Json, resuming: bool, write_ca: Action
 ) -> None:
     warnings = result.returns["kubeadm_warnings"]
+    must_pull = not kubeadm.has_images(tree)
     # containerd would repeat a wrong password for each image, and its errors do not name the proxy.
-    registry_urls = node_proxy.registry_urls(dig(tree, CLUSTER, "imageRepository"))
+    registry_urls = node_proxy.registry_urls(dig(tree, CLUSTER, "imageRepository")) if must_pull else []
     obstacles = node_proxy.try_proxies(node_proxy.stored(), registry_urls)
     data = dig(tree, CLUSTER, "etcd", "local", "dataDir", default=etcd.DEFAULT_FOLDER)
     # After an interruption the preflight checks have passed once, and would trip over our own files and ports.
     first = ("config", "images", "pull") if resuming else ("init", "phase", "preflight")
     try:
-        warnings += kubeadm.run(kubeadm.tolerating_lost_found(tree, INIT, [data]), *first, timeout=1800)
+        if must_pull or not resuming:
+            warnings += kubeadm.run(kubeadm.tolerating_lost_found(tree, INIT, [data]), *first, timeout=1800)
     except PortsideError as error:
         raise PortsideError("\n".join([*obstacles, str(error)])) from None
     for component, pod in pods.items():

@@ -19,6 +19,7 @@ from ..._model.releases import choices, images, versions
 from .. import transaction
 from ..control_plane import control_plane, pod_change
 from ..node import containerd, node_prepare
+from ..node.program_source import ProgramSource
 from ..plan import Options, Plan
 from ..proxy import node_proxy
 from . import kubeadm_upgrade, upgrade_checks
@@ -95,25 +96,25 @@ def _inspect(result: Plan, target: _Target, options: Options) -> None:
 
 def _fetch(result: Plan, target: _Target, options: Options) -> None:
     _inspect(result, target, options)
-    settings = node_proxy.for_one_call(options)
+    source = ProgramSource.of(options, target.pinned)
     missing = [each for each in target.downloads if not staging.find(each, target.pinned)]
+    source.expect(result, missing)
     for download in missing:
         result.change(f"fetch {download.component} {download.version}")
 
     def stage(download: versions.Download) -> None:
-        staging.stage(download, staging.expected_digest(download, target.pinned, settings), target.pinned, settings)
+        source.stage(download)
         files.sync(str(staging.find(download, target.pinned)))
 
     def fetch() -> None:
-        node_proxy.try_proxies(settings, [settings.mirrored(each.checksum_url) for each in missing])
+        node_proxy.try_proxies(source.settings, source.first_urls(missing))
         commands.in_parallel(stage, missing, 4)
         configuration = kubeadm_upgrade.target_configuration(_cluster_client(), target.wanted)
         own = kubeadm.images({CLUSTER: configuration}, target.kubeadm)
-        for image in map(images.parse, options["images"]):
-            reference = str(image) if image.tag or image.digest else own.get(image.path.rpartition("/")[2])
-            result.returns["images"] += [reference] if reference else []
+        result.returns["images"] = images.with_tags(options["images"], own)
 
-    result.not_checked.append("whether the downloads and images exist")
+    if not source.bundle:
+        result.not_checked.append("whether the downloads and images exist")
     result.then(fetch)
 
 

@@ -12,7 +12,6 @@ from ..helm import helm_release
 from ..helm.release import Release
 from ..kube import kube_apply, namespaces, unenforced, waiting
 from ..plan import Options, Plan
-from ..proxy import node_proxy
 from . import ownership, unserved
 
 
@@ -31,7 +30,7 @@ def plan(options: Options) -> Plan:
 
 
 def _plan_objects(result: Plan, kubectl: Kubectl, entry: Json, options: Options) -> None:
-    wanted = kube_apply.read(entry, node_proxy.for_one_call(options))
+    wanted = kube_apply.read_entry(entry, options)
     wanted = namespaces.plan_for(result, kubectl, wanted, entry.get("namespace"))
     result.warnings += objects.given_twice(wanted)
     wanted = objects.distinct(wanted)

@@ -16,7 +16,17 @@ from ..._model.control_plane import encryption, quorum
 from .. import firewall
 from ..control_plane import floating_address, supplied_files
 from ..hardening import file_modes
-from ..node import containerd, debugging, hosts_entry, kernel, node_kubelet, packet_rules, registry_mirrors, swap
+from ..node import (
+    containerd,
+    debugging,
+    hosts_entry,
+    image_import,
+    kernel,
+    node_kubelet,
+    packet_rules,
+    registry_mirrors,
+    swap,
+)
 from ..plan import Options, Plan
 from ..ports import source_ports
 from ..proxy import node_proxy
@@ -45,6 +55,8 @@ def plan(options: Options) -> Plan:
         return result  # neither a member nor prepared by us
 
     packet_rules.remove(result)
+    if not own_containerd:
+        image_import.unpin(result)
     _plan_services(result, own_containerd)
     firewall.remove(result)
     if own_containerd:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from ..._host.node import cri, kubelet
+from ..._host.node import cri, image_store, kubelet
 from ..._host.releases import programs
 from ..._host.system import commands, files, processes, systemd
 from ..._model.base import masking, toml, units
@@ -17,7 +17,7 @@ from ..._model.node import containerd_adoption, containerd_config
 from .. import transaction
 from ..plan import Plan
 
-UNIT = "containerd.service"
+UNIT = image_store.UNIT
 CONFIGURATION = containerd_config.CONFIGURATION
 REVISION_DROP_IN = systemd.UNITS / f"{UNIT}.d/portside-revision.conf"
 # Sorts first, so that a drop-in of the user's wins.
@@ -47,14 +47,6 @@ def origin() -> str | None:
 def installed_version() -> str:
     answer = commands.run("containerd", "--version").stdout
     return next(iter(re.findall(r"[0-9]+\.[0-9]+\.[0-9]+", answer)), answer)
-
-
-def image_names() -> set[str]:
-    """The images that the node has, each also without its tag."""
-    if not commands.find("ctr") or not systemd.is_active(UNIT):
-        return set()
-    listed = commands.run("ctr", "--namespace=k8s.io", "images", "list", "--quiet", check=False).stdout.split()
-    return {name for reference in listed for name in (reference, reference.rpartition(":")[0])}
 
 
 def other_namespaces() -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -10,42 +9,50 @@ from ..._host.kube.kubectl import ADMIN_KUBECONFIG
 from ..._host.proxy.probe import Prober
 from ..._host.releases import programs, staging
 from ..._host.system import commands, files
-from ..._model.base import units, urls
+from ..._model.base import units
 from ..._model.base.errors import PortsideError
 from ..._model.node import admin_tools
 from ..._model.proxy.needs import Need
-from ..._model.proxy.proxy import ProxySettings
 from ..._model.releases.versions import Download
 from ..plan import Plan
+from .program_source import ProgramSource
 
 _ROOTS_KUBECONFIG = Path("/root/.kube/config")
 
 
-def converge_crictl(result: Plan, download: Download, pinned: Mapping[str, str], settings: ProxySettings) -> None:
+def converge_crictl(result: Plan, download: Download, source: ProgramSource) -> None:
     """Install and configure crictl. That it cannot be fetched is a warning, and no change."""
     if _is_free(admin_tools.CRICTL_FILE):
         result.file(admin_tools.CRICTL_FILE, admin_tools.CRICTL)
-    if programs.is_current(download, pinned) or ("crictl" not in programs.installed() and commands.find("crictl")):
+    is_theirs = "crictl" not in programs.installed() and commands.find("crictl")
+    if is_theirs or programs.is_current(download, source.pinned):
         return
-    source = settings.mirrored(download.url)
 
-    def warn(error: PortsideError) -> None:
+    def warn(error: object) -> None:
         advice = "Make that file available and run again, or set portside_crictl: false."
         result.warnings.append(f"crictl {download.version} is not installed: {error} {advice}")
 
     def install() -> None:
         try:
-            staging.stage(download, staging.expected_digest(download, pinned, settings), pinned, settings)
-            programs.install([download], pinned)
+            source.stage(download)
+            programs.install([download], source.pinned)
         except PortsideError as error:
             warn(error)
         staging.clear()
 
-    asked = source if download.component in pinned else settings.mirrored(download.checksum_url)
-    if failure := Prober(settings).ask(Need("crictl", (asked,)))[0].failure:
-        warn(failure)
+    if obstacle := _obstacle(download, source):
+        warn(obstacle)
     else:
-        result.change(f"install crictl {download.version} from {urls.public(source)}", install)
+        source.expect(result, [download])
+        result.change(f"install {source.title(download)}", install)
+
+
+def _obstacle(download: Download, source: ProgramSource) -> object:
+    """Why the download cannot be had, if it cannot."""
+    if source.bundle:
+        return download.url not in source.bundle["programs"] and f"the offline bundle lacks {download.url}."
+    asked = source.settings.mirrored(download.url if download.component in source.pinned else download.checksum_url)
+    return Prober(source.settings).ask(Need(download.component, (asked,)))[0].failure
 
 
 def converge_for_control_plane(result: Plan) -> None:

@@ -11,14 +11,13 @@ from ..._host.node import kubelet, kubelet_unit, this_node
 from ..._host.proxy import packages
 from ..._host.releases import programs, staging
 from ..._host.system import commands, files, machine, state
-from ..._model.base import addresses, units, urls, values
+from ..._model.base import addresses, units, values
 from ..._model.base.errors import UPGRADE, PortsideError, about, refuse
 from ..._model.base.values import option
 from ..._model.health.facts import Machine
 from ..._model.node import containerd_config, host_rules, kernel_settings, node_fields
 from ..._model.ports import ports
 from ..._model.proxy import mirrors
-from ..._model.proxy.proxy import ProxySettings
 from ..._model.releases import choices, images, versions
 from ..._model.releases.versions import Download
 from .. import firewall
@@ -31,6 +30,7 @@ from . import (
     debugging,
     existing_containerd,
     hosts_entry,
+    image_import,
     kernel,
     node_kubelet,
     node_name,
@@ -39,9 +39,10 @@ from . import (
     selinux,
     swap,
 )
+from .program_source import ProgramSource
 
 BASE_PACKAGES = ("ca-certificates", "iptables", "kmod", "libseccomp2", "openssl", "python3-yaml")
-_PACKAGED = ("containerd", "runc")
+PACKAGED = ("containerd", "runc")
 
 
 def plan(options: Options) -> Plan:
@@ -68,10 +69,10 @@ def plan(options: Options) -> Plan:
     _check_host(host, version, options["containerd"], extra_packages)
 
     result = Plan(warnings=[*host_rules.cgroup_version(host, version)], checkpoint=options["checkpoint"])
-    for component in _PACKAGED:
+    for component in PACKAGED:
         if not upstream and (component in pinned or chosen[component] != choices.DEFAULT_VERSIONS[component]):
-            source = "the host" if options["containerd"] == "existing" else "the distribution"
-            result.warnings.append(f"{component} comes from {source}, so versions and checksums do not apply to it.")
+            origin = "the host" if options["containerd"] == "existing" else "the distribution"
+            result.warnings.append(f"{component} comes from {origin}, so versions and checksums do not apply to it.")
     needs_package = not upstream and containerd.origin() is None
     missing = packages.missing([*BASE_PACKAGES, *selinux.packages(), *extra_packages])
     missing += filter(None, [machine.missing_modules_package([*kernel_settings.MODULES, *modules])])
@@ -79,8 +80,8 @@ def plan(options: Options) -> Plan:
     needed = downloads_for(version, chosen, options["containerd"])
     downloads = [each for each in needed if not programs.is_current(each, pinned)]
     hosts_entry.converge(result, name, interface.address)  # first, as package scripts look the host's name up too
-    settings = node_proxy.for_one_call(options)
-    _plan_installs(result, missing, downloads, pinned, settings)
+    source = ProgramSource.of(options, pinned)
+    _plan_installs(result, missing, downloads, source)
     selinux.converge(result, bool(missing or downloads))
     if behind_firewall:
         firewall.converge(result, behind_firewall)
@@ -107,6 +108,8 @@ def plan(options: Options) -> Plan:
         result.later("configure containerd", "its version is not known before it is installed", configure_packaged)
     else:
         configure_packaged(result)
+    if source.bundle and not kubeadm.is_member():  # the members get theirs all at once, in a step of its own
+        image_import.converge(result, source.bundle)
     node_name.converge(result)
     fields = kubelet.own_fields() if fields is None else fields
     node_kubelet.converge(
@@ -116,8 +119,8 @@ def plan(options: Options) -> Plan:
     packet_rules.converge(result, options["cni"])
     if options["crictl"]:
         download = versions.crictl(version, chosen, machine.architecture())
-        crictl = partial(debugging.converge_crictl, download=download, pinned=pinned, settings=settings)
-        if "ca-certificates" in missing:  # no site can be asked before they are there
+        crictl = partial(debugging.converge_crictl, download=download, source=source)
+        if "ca-certificates" in missing and not source.bundle:  # no site can be asked before they are there
             result.replan(crictl)
         else:
             crictl(result)
@@ -134,7 +137,7 @@ def downloads_for(
     A member that somebody else has set up keeps its Kubernetes programs, until an upgrade or a restore
     `replaces_theirs`. It keeps its CNI plugins for good, as does a host that has them with its kubelet's package.
     """
-    kept = set() if containerd_origin == "upstream" else set(_PACKAGED)
+    kept = set() if containerd_origin == "upstream" else set(PACKAGED)
     if kubeadm.is_member() or (machine.has_packaged_kubelet() and files.is_file(f"{units.CNI_BIN}/loopback")):
         kept |= {"cni_plugins"} - set(programs.installed())
     if kubelet_unit.is_theirs() and not replaces_theirs:
@@ -166,39 +169,37 @@ def _check_host(host: Machine, version: str, containerd_origin: str, extra_packa
             )
 
 
-def _plan_installs(
-    result: Plan, missing: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings
-) -> None:
+def _plan_installs(result: Plan, missing: list[str], downloads: list[Download], source: ProgramSource) -> None:
     if missing:
         result.change(f"install the packages {', '.join(missing)}")
     name_replaced_programs(result, downloads)
+    source.expect(result, downloads)
     for download in downloads:
-        source = urls.public(settings.mirrored(download.url))
-        result.change(f"install {download.component} {download.version} from {source}")
-    if downloads:
+        result.change(f"install {source.title(download)}")
+    if downloads and not source.bundle:
         result.not_checked.append("whether the downloads exist and match their checksums")
     if missing or downloads:
-        result.then(partial(_install, missing, downloads, pinned, settings))
+        result.then(partial(_install, missing, downloads, source))
 
 
-def _install(missing: list[str], downloads: list[Download], pinned: Mapping[str, str], settings: ProxySettings) -> None:
+def _install(missing: list[str], downloads: list[Download], source: ProgramSource) -> None:
+    settings = source.settings
     # Before requests run side by side, so that a wrong password is tried once.
-    first = [settings.mirrored(download.checksum_url) for download in downloads]
-    node_proxy.try_proxies(settings, [*first, *(packages.index_urls() if missing and settings.active else [])])
+    indexes = packages.index_urls() if missing and settings.active else []
+    node_proxy.try_proxies(settings, [*source.first_urls(downloads), *indexes])
     if "ca-certificates" in missing:  # no download works without them
         packages.install(missing, settings)
         missing = []
     # Before anything is installed, so that a wrong version costs nothing.
-    found = commands.in_parallel(lambda each: staging.expected_digest(each, pinned, settings), downloads, 6)
-    digests = dict(zip(downloads, found))
+    digests = dict(zip(downloads, commands.in_parallel(source.digest, downloads, 6)))
 
     with ThreadPoolExecutor(max_workers=1) as pool:
         installing = pool.submit(packages.install, missing, settings) if missing else None
         # No program is put in place until all downloads have passed their checksums.
-        commands.in_parallel(lambda each: staging.stage(each, digests[each], pinned, settings), downloads, 4)
-        programs.install(downloads, pinned)
+        commands.in_parallel(lambda each: source.stage(each, digests[each]), downloads, 4)
+        programs.install(downloads, source.pinned)
         staging.clear()
         if installing:
             installing.result()
-    for download in (each for each in downloads if each.component in _PACKAGED):
+    for download in (each for each in downloads if each.component in PACKAGED):
         commands.run(download.component, "--version")  # one that cannot run would otherwise show as a time-out

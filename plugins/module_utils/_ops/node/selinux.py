@@ -9,10 +9,12 @@ from ..plan import Plan
 
 ENFORCE = "/sys/fs/selinux/enforce"
 
+# The policy for container runtimes and the kubelet, and restorecon.
+PACKAGES = ["container-selinux", "policycoreutils"]
+
 
 def packages() -> list[str]:
-    """The policy for container runtimes and the kubelet, and restorecon."""
-    return ["container-selinux", "policycoreutils"] if _is_on() else []
+    return PACKAGES if _is_on() else []
 
 
 def converge(result: Plan, is_installing: bool) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..._host.helm import chart_sources
 from ..._host.kubeadm import kubeadm
+from ..._host.node import image_store
 from ..._host.proxy import packages
 from ..._host.proxy.probe import Finding, Prober
 from ..._host.proxy.trust import dropped
@@ -21,7 +22,7 @@ from ..._model.proxy import mirrors, needs
 from ..._model.proxy.needs import SITE, Need
 from ..._model.proxy.proxy import ProxySettings
 from ..._model.releases import images, versions
-from ..node import containerd, existing_containerd, node_prepare, registry_mirrors
+from ..node import existing_containerd, node_prepare, registry_mirrors
 from ..plan import Plan
 from . import node_proxy, trust
 
@@ -31,6 +32,9 @@ def needs_of(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]:
 
     `wanted` has its normalised settings, with the images and the manifest URLs that they imply.
     """
+    if wanted["offline_bundle"]:
+        # Where there is no way out, new settings cannot be tried on what this run does not fetch.
+        return [need for need in _packages(settings, quick) if need.pending or not quick]
     new_node = not kubeadm.is_member()
     manifests = [Need("manifest", (settings.mirrored(url),), pending=new_node) for url in wanted["urls"]]
     others = [*manifests, *_charts(wanted, settings, quick)]
@@ -126,7 +130,7 @@ def _packages(settings: ProxySettings, quick: bool) -> list[Need]:
 
 def _images(wanted: Json, new_node: bool) -> list[Need]:
     registries = wanted["registry_mirrors"]
-    present = containerd.image_names() if new_node else set()
+    present = image_store.names() if new_node else set()
     configured = wanted["has_registry_config"] or (
         wanted["containerd"] == "existing" and existing_containerd.has_own_mirrors()
     )
