@@ -21,6 +21,7 @@ from .layout import (
     OLDER_KUBERNETES,
     PROJECT,
     RUNC,
+    SKOPEO,
     TRAEFIK,
     VENV_BIN,
 )
@@ -110,7 +111,7 @@ def older_kubernetes() -> Path:
 
 def for_controller() -> Path:
     """The programs that single features need on the controller."""
-    packages = [f"age={AGE}", f"crane={CRANE}", "skopeo"]
+    packages = [f"age={AGE}", f"crane={CRANE}", f"skopeo={SKOPEO}"]
     return cached(CACHE / "conda-controller", packages, partial(_install_conda, packages=packages))
 
 
