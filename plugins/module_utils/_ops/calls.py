@@ -20,7 +20,7 @@ _PULLS_AT_ONCE = 3
 
 class Call(TypedDict):
     id: str
-    # The file whose `plan` is called, by its full name. A node compiles a file at each use, so it loads no other.
+    # The file whose `plan` is called, by its full name. A node loads no other, as that takes time.
     operation: str
     options: Json
     # Images to pull beside it.

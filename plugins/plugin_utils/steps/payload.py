@@ -23,6 +23,10 @@ from ..runner.action import RemoteAction
 _PLUGINS = __name__.partition(".plugin_utils")[0]
 # Ansible packs every file that it sees imported, also where the import never runs.
 _SOURCE = """\
+from {plugins}.module_utils._host.system import bytecode
+
+bytecode.install()
+
 from {plugins}.module_utils._module import SEALED_OPTIONS, Module
 from {plugins}.module_utils._ops import calls
 
