@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from tests.lab import images, lab, layout, memory, pki
@@ -23,7 +24,11 @@ from ansible_collections.portside.k8s.plugins.module_utils._addons.traefik impor
 THREE = ("cp1", "w1", "w2")
 SIX = (*THREE, "w3", "w4", "w5")
 ROUNDS = 3
-FLAG, VALUE = "event-ttl", "2h"
+FLAG, VALUE, OTHER_VALUE = "event-ttl", "2h", "3h"
+# Our API server has this flag, and kubeadm's lacks it. Without it, the old server waits for its watches to end.
+GRACE = "--shutdown-watch-termination-grace-period=2s"
+# After two restarts in a row, the server's clients pause before they watch it again.
+SETTLING_SECONDS = 45
 PING = [{"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.ping": None}]}]
 # In check mode, this module starts in the same way, and tries nothing.
 _VERIFY = {"portside.k8s.cluster_verify": {"http_port": 80, "https_port": 443, "write_probes": True}}
@@ -45,11 +50,11 @@ def fresh_lab(nodes: Sequence[str]) -> Iterator[None]:
 def _timed(*command: str) -> tuple[float, str]:
     words = lab.as_controller(*command)
     started = time.monotonic()
-    output = run(*words, timeout=900)
+    output = run(*words, timeout=1800)
     return time.monotonic() - started, output
 
 
-def _play(folder: Path, *arguments: str) -> tuple[float, str]:
+def play(folder: Path, *arguments: str) -> tuple[float, str]:
     """As a user of the installed collection runs it: from another folder, with no ansible.cfg of ours."""
     elsewhere = ("env", "--unset=ANSIBLE_CONFIG", f"--chdir={folder}", "ANSIBLE_NOCOLOR=1")
     return _timed(*elsewhere, "ansible-playbook", "-i", str(layout.INVENTORY), *arguments)
@@ -65,14 +70,14 @@ def _ours(folder: Path) -> Figures:
     write(folder / "judge.yml", json.dumps(JUDGE))
     with fresh_lab(THREE):
         with memory.watching_modules() as peak:
-            build, built = _play(folder, "portside.k8s.site")
-        rerun, again = _play(folder, "portside.k8s.site")
+            build, built = play(folder, "portside.k8s.site")
+        rerun, again = play(folder, "portside.k8s.site")
         if re.search(r"changed=[1-9]", again):
             raise LabError(f"The second run changed something:\n{again}")
-        judged, _ = _play(folder, "judge.yml")
-        unjudged, _ = _play(folder, "judge.yml", "--check")
-        ping, _ = _play(folder, "ping.yml")
-        flag, _ = _play(folder, "portside.k8s.site", "-e", json.dumps({"portside_apiserver_args": {FLAG: VALUE}}))
+        judged, _ = play(folder, "judge.yml")
+        unjudged, _ = play(folder, "judge.yml", "--check")
+        ping, _ = play(folder, "ping.yml")
+        flag, _ = play(folder, "portside.k8s.site", "-e", json.dumps({"portside_apiserver_args": {FLAG: VALUE}}))
         run(layout.PROJECT / "tests/lab/labctl", "on", "cp1", "pgrep", "-f", f"^kube-apiserver .*--{FLAG}={VALUE}")
     counts = {"build_tasks": _tasks(built), "rerun_tasks": _tasks(again), "module_mib": peak.mib}
     return {
@@ -92,13 +97,17 @@ def _by_hand(folder: Path) -> Figures:
     key, addresses = str(pki.SSH_KEY), list(map(layout.address, THREE))
     with fresh_lab(THREE):
         build, _ = _timed(str(here / "by-hand"), key, layout.KUBERNETES, images.etcd_tag(), str(objects), *addresses)
-        flag, _ = _timed(str(here / "flag-by-hand"), key, addresses[0], f"--{FLAG}={VALUE}")
-    return {"build_by_hand": build, "flag_by_hand": flag}
+        edit = partial(_timed, str(here / "flag-by-hand"), key, addresses[0])
+        stock, _ = edit(f"--{FLAG}={VALUE}")
+        edit(GRACE)
+        time.sleep(SETTLING_SECONDS)
+        tuned, _ = edit(f"--{FLAG}={OTHER_VALUE}")
+    return {"build_by_hand": build, "flag_by_hand": stock, "flag_by_hand_tuned": tuned}
 
 
 def _six(folder: Path) -> Figures:
     with fresh_lab(SIX):
-        return {"build_6": _play(folder, "portside.k8s.site")[0]}
+        return {"build_6": play(folder, "portside.k8s.site")[0]}
 
 
 def measure(rounds: int = ROUNDS) -> dict[str, Figures]:
@@ -123,6 +132,7 @@ def measure(rounds: int = ROUNDS) -> dict[str, Figures]:
         "rerun": {**pair("rerun", "ping"), "tasks": max(samples["rerun_tasks"])},
         "health": pair("judged", "unjudged"),
         "flag_change": pair("flag", "flag_by_hand"),
+        "flag_change_tuned": pair("flag", "flag_by_hand_tuned"),
         "build_6": pair("build_6", "build"),
     }
 

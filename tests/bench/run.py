@@ -7,7 +7,7 @@ import statistics
 import sys
 import timeit
 
-from tests.bench import application, backups, cluster, port_list, validation
+from tests.bench import application, backups, cluster, many_nodes, port_list, validation
 from tests.lab import layout
 from tests.lab.shell import LabError, write
 
@@ -35,7 +35,7 @@ def seconds_to_normalise(count: int) -> float:
 def main() -> None:
     # These come first, while our own process is small: on Linux, a child inherits its parent's peak of memory.
     costs, archives = validation.measure(), backups.measure()
-    results = {**cluster.measure(), **application.measure(), **archives}
+    results = {**cluster.measure(), **many_nodes.measure(), **application.measure(), **archives}
     measured = {"no_proxy": (seconds_to_normalise(5000), seconds_to_normalise(500))}
     figures = port_list.measure()
     measured["port_list_start"] = (figures["start_with"], figures["start_without"])
@@ -49,9 +49,10 @@ def main() -> None:
     for name, found in results.items():
         ours, baseline = found["ours"], found["baseline"]
         counts = "".join(
-            f", {found[unit]:.0f} {unit}" for unit in ("tasks", "mib", "plain_mib", "node_mib") if unit in found
+            f", {found[key]:.0f} {key}" for key in ("tasks", "mib", "plain_mib", "node_mib") if key in found
         )
-        print(f"{name}: {ours:.3g} s against {baseline:.3g} s, {ours / baseline:.2f} times{counts}")
+        unit = "bytes" if "bytes" in name else "s"
+        print(f"{name}: {ours:.3g} {unit} against {baseline:.3g} {unit}, {ours / baseline:.2f} times{counts}")
     print("port_list:", ", ".join(f"{name} {figure:.3g}" for name, figure in figures.items()))
 
 

@@ -15,7 +15,12 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.releases impor
 from ansible_collections.portside.k8s.plugins.plugin_utils.offline import bundle_file
 
 CONTENTS = {hashlib.sha256(each).hexdigest(): each for each in (b"a" * 700, b"b" * 1500)}
-INDEX = {"architectures": ["amd64"], "files": dict(zip(("one", "two"), CONTENTS, strict=True)), "images": {}, "packages": {}}
+INDEX = {
+    "architectures": ["amd64"],
+    "files": dict(zip(("one", "two"), CONTENTS, strict=True)),
+    "images": {},
+    "packages": {},
+}
 DIGEST = "sha256:" + "0" * 64
 
 

@@ -32,7 +32,7 @@ def needs_of(wanted: Json, settings: ProxySettings, quick: bool) -> list[Need]:
 
     `wanted` has its normalised settings, with the images and the manifest URLs that they imply.
     """
-    if wanted["offline_bundle"]:
+    if wanted.get("offline_bundle"):
         # Where there is no way out, new settings cannot be tried on what this run does not fetch.
         return [need for need in _packages(settings, quick) if need.pending or not quick]
     new_node = not kubeadm.is_member()

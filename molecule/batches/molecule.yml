@@ -1,0 +1,4 @@
+---
+# Merged over .config/molecule/config.yml.
+scenario:
+  test_sequence: [destroy, create, converge, verify, destroy]

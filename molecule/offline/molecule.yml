@@ -1,0 +1,3 @@
+---
+# Nothing differs from .config/molecule/config.yml.
+{}
