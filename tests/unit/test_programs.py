@@ -122,7 +122,7 @@ def test_the_dry_run_names_them(folder):
     (folder / "kubectl").write_text("theirs")
     kubectl = Download("kubectl", "1.34.3", "https://example.com/k", "https://example.com/k.sha256", str(folder))
     before, result = content(folder), Plan()
-    node_prepare._plan_installs(result, [], [kubectl, plugins(folder)], {}, ProxySettings())
+    node_prepare._plan_installs(result, [], [kubectl, plugins(folder)], ProgramSource(ProxySettings(), {}, None))
     named = [warning.partition(" is not ours")[0] for warning in result.warnings]
     assert named == [f"{folder}/{name}" for name in ("kubectl", "bridge", "flannel", "ptp", "vlan")]
     assert (content(folder), state.FOLDER.exists()) == (before, False)

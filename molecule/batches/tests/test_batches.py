@@ -41,7 +41,7 @@ def test_the_clusters_kubelet_field_goes_to_the_control_plane_then_one_worker_th
 
 def test_the_worker_that_goes_first_alone_is_one_that_changes():
     before = starts("containerd")
-    pool = dict.fromkeys(WORKERS[2:], {"debug": {"level": "warn"}})
+    pool = {key: {"debug": {"level": "warn"}} for key in WORKERS[2:]}
     config = f"{{{{ lab_containerd | combine({by_host(pool)[2:-2]}) }}}}"
     site(
         "-e", json.dumps({"lab_containerd": OF_LAB["portside_containerd_config"]}), containerd_config=config
@@ -52,7 +52,7 @@ def test_the_worker_that_goes_first_alone_is_one_that_changes():
 
 def test_a_failure_in_a_batch_rolls_back_its_neighbours_and_the_earlier_nodes_and_spares_the_later_ones():
     before = starts("kubelet")
-    fields = {**dict.fromkeys(WORKERS, {"maxPods": 80}), "w3": {"systemReserved": {"memory": "900Gi"}}}
+    fields = {**{key: {"maxPods": 80} for key in WORKERS}, "w3": {"systemReserved": {"memory": "900Gi"}}}
     site(node_kubelet_config=by_host(fields)).failed_with("rolled back", "Each node has its old settings again")
     assert set().union(*batches("kubelet", before)) == {"w1", "w2", "w3", "w4"}
     assert {kubelet_runs_with(host)["maxPods"] for host in NODES} == {110}

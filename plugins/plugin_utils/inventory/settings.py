@@ -134,7 +134,9 @@ SETTINGS = {
     "offline_bundle": Setting(
         values.line, None, "The file that `portside.k8s.offline_bundle` writes. If set, the nodes install from it"
     ),
-    "architectures": Setting(versions.architectures, ["amd64"], "Those that the offline bundle is for; also `arm64`"),
+    "architectures": Setting(
+        versions.architectures, versions.DEFAULT_ARCHITECTURES, "Those that the offline bundle is for; also `arm64`"
+    ),
     "offline_images": Setting(
         images.stored_names, [], "Further images for the offline bundle, which no manifest names"
     ),

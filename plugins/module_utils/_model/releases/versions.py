@@ -15,6 +15,7 @@ PROGRAM_VERSIONS = {"containerd": "2.3.4", "runc": "1.4.3", "cni_plugins": "1.9.
 HELM_VERSION = "4.2.0"
 KUBERNETES_PROGRAMS = ("kubeadm", "kubelet", "kubectl")
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+DEFAULT_ARCHITECTURES = ["amd64"]
 DEFAULT_IMAGE_REPOSITORY = "registry.k8s.io"
 
 # The Kubernetes minors that we know, each with the tag of its pause image.
@@ -62,7 +63,7 @@ def architectures(value: object) -> list[str]:
     """Parse architectures, each as Kubernetes, `uname -m` or an image's platform names it."""
     parse = values.one_of(*ARCHITECTURES.values())
     named = (word.lower().removeprefix("linux/").replace("-", "_") for word in values.words(value))
-    return sorted({parse(ARCHITECTURES.get(word, word)) for word in named})
+    return sorted({parse(ARCHITECTURES.get(word, word)) for word in named}) or list(DEFAULT_ARCHITECTURES)
 
 
 def numbers(written: str) -> tuple[int, ...]:
