@@ -13,6 +13,7 @@ from ansible_collections.portside.k8s.plugins.module_utils._model.proxy.proxy im
 from ansible_collections.portside.k8s.plugins.module_utils._model.releases.versions import Download
 from ansible_collections.portside.k8s.plugins.module_utils._ops.membership import node_reset
 from ansible_collections.portside.k8s.plugins.module_utils._ops.node import node_kubelet, node_prepare
+from ansible_collections.portside.k8s.plugins.module_utils._ops.node.program_source import ProgramSource
 from ansible_collections.portside.k8s.plugins.module_utils._ops.plan import Plan
 
 

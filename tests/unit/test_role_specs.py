@@ -41,7 +41,14 @@ def test_the_spec_has_each_setting_that_the_tasks_name(role):
 
 def test_only_the_playbooks_own_settings_belong_to_no_role():
     listed = {name.removeprefix("portside_") for role in ROLES for name in options(role)}
-    assert SETTINGS.keys() - listed == {"support_bundle", "validate_output", "also_reset", "adopt_output", "take_over"}
+    assert SETTINGS.keys() - listed == {
+        "support_bundle",
+        "validate_output",
+        "also_reset",
+        "adopt_output",
+        "take_over",
+        "architectures",
+    }
 
 
 @pytest.mark.parametrize("name", ["containerd", "swap", "firewall", "cni", "on_override", "ingress", "ingress_mode"])
