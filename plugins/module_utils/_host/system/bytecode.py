@@ -52,7 +52,7 @@ class Importer:
 def install() -> None:
     """Take over the imports from the archive that this file came from. Ansible's debugging unpacks that."""
     if os.path.isfile(archive := __file__.removesuffix(f"/{_path_of(__name__)}")) and archive != __file__:
-        sys.meta_path.insert(0, Importer(archive))  # type: ignore[arg-type]
+        sys.meta_path.insert(0, Importer(archive))
 
 
 def keep() -> None:
