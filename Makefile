@@ -62,7 +62,7 @@ specs: $(TOOLS) ## Write the roles' argument_specs.yml and meta/runtime.yml from
 	PYTHONPATH=collections $(BIN)/python -m tools.role_specs
 	PYTHONPATH=collections $(BIN)/python -m tools.runtime
 
-bench: lab-requirements setup ## Time site.yml against a cluster built by hand, charts, the ingress's address, backups, large inventories, a long no_proxy and a port list
+bench: lab-requirements setup ## Measure the figures of docs/performance.md, and write them to .bench/results.json
 	$(BIN)/python -m tests.bench.run
 
 clean: ## Remove the running lab; its downloads stay

@@ -1,4 +1,4 @@
-"""`make bench`: site.yml against a cluster built by hand, charts, backups, large inventories, no_proxy and ports."""
+"""`make bench`: measure the figures of docs/performance.md."""
 
 from __future__ import annotations
 
