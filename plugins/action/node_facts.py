@@ -14,8 +14,10 @@ from ..plugin_utils.runner import slow_sudo
 from ..plugin_utils.steps import payload, site
 from ..plugin_utils.steps.node_action import NodeAction
 
-# Ansible loads this file before it forks for the first task. What is imported now, no later task has to compile.
-payload.source(site.SHARED)
+# Ansible loads this file before it forks for the first task. What is read now, no later task has to read.
+payload.source()
+for _step in site.STEPS:
+    payload.module(_step.module)
 _FROM_SETTINGS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "kernel_modules": ("kernel_modules", list),
     "sysctls": ("sysctls", list),

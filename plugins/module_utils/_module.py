@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ansible.module_utils.basic import AnsibleModule
 
 from ._host.kube.kubectl import ADMIN_KUBECONFIG
-from ._host.system import bytecode, files, lock, network, state, system_python
+from ._host.system import files, importer, lock, network, state, system_python
 from ._model.base import masking
 from ._model.base.errors import PortsideError, message_of
 from ._model.base.values import Json
@@ -77,7 +77,7 @@ class Module:
         except (PortsideError, OSError) as error:
             module.fail_json(msg=message_of(error, _secrets(options)))
         if not module.check_mode and files.is_folder(state.FOLDER):  # a host that is no node of ours gets no file
-            bytecode.keep()
+            importer.keep_compiled()
         secrets = _secrets(options) if plan.warnings else ()
         warned = [masking.text(each, secrets) for each in plan.warnings]
         for warning in warned:  # with the host's name, as Ansible prints identical warnings once

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from functools import cached_property, partial
 
 from ansible.utils.display import Display
@@ -39,9 +40,7 @@ class NodeAction(RemoteAction):
         if self.args.get("from_plan"):
             return self._run_step()
         arguments = self.arguments()
-        if self.part and self.module_name in site.SHARED:
-            return self.send(payload.checked(self.module_name, arguments))
-        return self.send_alone(arguments)
+        return self.send(payload.checked(self.module_name, arguments) if self.part else arguments)
 
     def arguments(self) -> Json:
         """The task's arguments, as they were typed. To Ansible, the password 0123 is 83."""
@@ -74,19 +73,17 @@ class NodeAction(RemoteAction):
     def context(self) -> StepContext:
         return StepContext(self.host, self.variables, Reader(*self.templating))
 
-    def send(self, complete: Json, pull: list[str] | None = None) -> Json:
-        """Run the task's module from the shared payload."""
+    def send(self, arguments: Json, pull: Sequence[str] = ()) -> Json:
+        """Run the task's module: from the shared payload, or as any other module if the task is the user's."""
         name = self.module_name
-        shown = {option: value for option, value in sealing.sealed(complete).items() if option != "sealed"}
-        Display().vvv(f"portside.k8s.{name}: {json.dumps(masking.tree(shown))}", host=self.host)
-        self._announce(complete)
-        request = {"call": payload.call(name, complete, pull=pull or ()), "locks": payload.module(name).locks}
-        return payload.send(self, site.SHARED, request)
-
-    def send_alone(self, arguments: Json) -> Json:
-        """Run the task's module from a payload of its own."""
         self._announce(arguments)
-        return self.execute(sealing.sealed(arguments))
+        if not (self.part or self.args.get("from_plan")):
+            return self.execute(sealing.sealed(arguments))
+        shown = {option: value for option, value in sealing.sealed(arguments).items() if option != "sealed"}
+        Display().vvv(f"portside.k8s.{name}: {json.dumps(masking.tree(shown))}", host=self.host)
+        return payload.send(
+            self, {"call": payload.call(name, arguments, pull=pull), "locks": payload.module(name).locks}
+        )
 
     def _run_step(self) -> Json:
         """Run the module with the options that its step takes from the plan."""
@@ -103,8 +100,6 @@ class NodeAction(RemoteAction):
         return result
 
     def _send_step(self, context: StepContext, complete: Json) -> Json:
-        if self.module_name not in site.SHARED:
-            return self.send_alone({name: value for name, value in complete.items() if value is not None})
         # Only a module that fetches has the first of these options, and only the ingress the second.
         if self.check_mode and ("download_mirrors" in complete or complete.get("proxied")):
             complete.update(self._proxy_not_stored_yet(context))

@@ -1,38 +1,37 @@
-"""Send the modules of the usual run as one payload, as Ansible takes half a second to pack each further one."""
+"""Send the modules of our roles and playbooks as one payload, as Ansible takes up to a second to pack each."""
 
 from __future__ import annotations
 
 import importlib
 import json
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ...module_utils._host.system import files
+from ...module_utils._host.system import files, importer
 from ...module_utils._model.base.errors import refuse
 from ...module_utils._model.base.values import Json
 from ...module_utils._module import Module
 from ...module_utils._ops.calls import Call
 from ..inventory.reading.as_typed import plain
 from ..runner import output
-from ..runner.action import RemoteAction
+from ..runner.action import COLLECTION, RemoteAction
 
 _PLUGINS = __name__.partition(".plugin_utils")[0]
-# Ansible packs every file that it sees imported, also where the import never runs.
+# Ansible parses each file that it sees imported, to look for more. So it sees one, which brings the others along.
 _SOURCE = """\
-from {plugins}.module_utils._host.system import bytecode
+from importlib import import_module
 
-bytecode.install()
+from {plugins}.module_utils._host.system import importer
 
-from {plugins}.module_utils._module import SEALED_OPTIONS, Module
-from {plugins}.module_utils._ops import calls
-
-if False:
-{imports}
-Module(SEALED_OPTIONS, calls.plan).run()
+importer.install({packed!r})
+shared = import_module("{plugins}.module_utils._module")
+calls = import_module("{plugins}.module_utils._ops.calls")
+shared.Module(shared.SEALED_OPTIONS, calls.plan).run()
 """
 
 
@@ -59,15 +58,20 @@ def call(name: str, options: Json, identity: str = "", pull: Sequence[str] = (),
     }
 
 
-def source(modules: Iterable[str]) -> str:
-    """The text of a module that has the operations of all these."""
-    imports = "".join(f"    import {module(name).plan.__module__}\n" for name in modules)
-    return _SOURCE.format(plugins=_PLUGINS, imports=imports)
+@cache
+def source() -> str:
+    """The text of a module that has all operations."""
+    folder = COLLECTION / "plugins"
+    sources = {
+        ".".join((_PLUGINS, *path.relative_to(folder).with_suffix("").parts)): path.read_text("utf-8")
+        for path in sorted(folder.glob("module_utils/**/*.py"))
+    }
+    return _SOURCE.format(plugins=_PLUGINS, packed=importer.pack(sources))
 
 
-def send(action: RemoteAction, modules: Iterable[str], request: Json) -> Json:
+def send(action: RemoteAction, request: Json) -> Json:
     """Run a request of _ops/calls.py on the task's host. It is sealed as a whole."""
-    return action.execute_source(source(modules), {"sealed": json.dumps(request)})
+    return action.execute_source(source(), {"sealed": json.dumps(request)})
 
 
 def yaml_archive() -> Path:

@@ -278,11 +278,6 @@ _RESTORE = [
 _TAKE_OVER = Step("adopt", "node_take_over", _every_host, options=partial(options.node_take_over, _FIRST_START))
 # A task finds its options by its module's name.
 BY_MODULE = {step.module: step for step in (*STEPS, _UPGRADE, *_RESTORE, _TAKE_OVER)}
-# The modules of the usual run, which share one payload. Those of rare steps would only make it larger.
-SHARED = sorted(
-    {step.module for step in STEPS if step.settings or step.options is not Step.options}
-    | {"node_facts", "node_peers", "join_credentials", "cluster_nodes", "node_rollback", "image_import"}
-)
 
 
 def of(plan: DesiredState) -> list[Step]:

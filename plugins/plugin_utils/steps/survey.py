@@ -38,7 +38,7 @@ def run(action: RemoteAction, context: StepContext) -> Json:
                 in_order += calls
             else:
                 side_by_side.append(calls)
-    result = payload.send(action, site.SHARED, {"stages": [[first], [in_order, *side_by_side]], "locks": True})
+    result = payload.send(action, {"stages": [[first], [in_order, *side_by_side]], "locks": True})
     unchanged = result.get("unchanged", {})
     done = [name for name, calls in expected.items() if all(call["id"] in unchanged for call in calls)]
     return {**result, "play": context.plan.play, "done": done}

@@ -9,7 +9,7 @@ from ..._host.control_plane import etcd
 from ..._host.kubeadm import kubeadm
 from ..._host.node import kubelet
 from ..._host.releases import programs
-from ..._host.system import bytecode, files, lock, state, systemd
+from ..._host.system import files, importer, lock, state, systemd
 from ..._model.base import units
 from ..._model.base.errors import remove_node_command
 from ..._model.control_plane import encryption, quorum
@@ -139,5 +139,5 @@ def _plan_programs(result: Plan) -> None:
 def _tidy() -> None:
     for folder in _FOLDERS_IF_EMPTY:
         files.prune(folder)
-    files.remove(bytecode.FOLDER)
+    files.remove(importer.FOLDER)
     systemd.reload()
