@@ -28,7 +28,7 @@ class Importer:
 
     def __init__(self, sources: dict[str, str]) -> None:
         self._sources = sources
-        self._packages = {name.rsplit(".", depth)[0] for name in sources for depth in range(1, name.count("."))}
+        self._packages = {name.rsplit(".", depth)[0] for name in sources for depth in range(1, name.count(".") + 1)}
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if name in self._sources:
