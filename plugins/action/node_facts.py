@@ -16,8 +16,8 @@ from ..plugin_utils.steps.node_action import NodeAction
 
 # Ansible loads this file before it forks for the first task. What is read now, no later task has to read.
 payload.source()
-for _step in site.STEPS:
-    payload.module(_step.module)
+for _name in site.BY_MODULE.keys() - {"artifacts"}:  # that one runs on the controller
+    payload.module(_name)
 _FROM_SETTINGS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "kernel_modules": ("kernel_modules", list),
     "sysctls": ("sysctls", list),
