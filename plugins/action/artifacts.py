@@ -58,17 +58,18 @@ class ActionModule(Action):
             else:
                 _plan_folder(plan, folder, ours)
                 if options["node_ports"] is None:
-                    _plan_files(plan, folder, desired, _kubeconfig(folder, options))
+                    _plan_files(plan, folder, desired, _kubeconfig(folder, options, desired.is_built))
                 else:
                     _plan_description(plan, folder, desired, options["node_ports"])
             return plan.carry_out(self.check_mode, self.diff_mode)
 
 
-def _kubeconfig(folder: Path, options: Json) -> str:
-    """The text of admin.conf, or "" if there is no cluster yet."""
-    text = base64.b64decode(options["kubeconfig"] or "").decode()
+def _kubeconfig(folder: Path, options: Json, is_built: bool) -> str:
+    """The text of admin.conf, or "" if there is no cluster yet. One that is not given is the same as ours."""
+    earlier = artifact_files.kubeconfig(folder)
+    text = base64.b64decode(options["kubeconfig"] or "").decode() or (earlier if is_built else "")
     name, url = option(options, "context", values.line), option(options, "proxy_url", proxy.kubeconfig_url)
-    return text and kubeconfig.for_controller(text, artifact_files.kubeconfig(folder), name, url, options["ca_chain"])
+    return text and kubeconfig.for_controller(text, earlier, name, url, options["ca_chain"])
 
 
 def _plan_folder(plan: Plan, folder: Path, ours: owner.Owner) -> None:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from ..module_utils._model.base.values import Json
+from pathlib import Path
+
+from ..module_utils._model.base.values import Json, dig, digest
+from ..plugin_utils.artifacts import artifact_files
 from ..plugin_utils.cluster.desired_state import DesiredState
 from ..plugin_utils.runner.action import Action
 from ..plugin_utils.steps import survey
@@ -10,5 +13,13 @@ from ..plugin_utils.steps import survey
 
 class ActionModule(Action):
     def act(self) -> Json:
-        steps, changes_hosts = survey.work_left(DesiredState.of(self.variables), self.variables)
-        return {"steps": steps, "changes_hosts": changes_hosts}
+        plan = DesiredState.of(self.variables)
+        steps, changes_hosts = survey.work_left(plan, self.variables)
+        has_kubeconfig = not changes_hosts and _has_kubeconfig(plan)
+        return {"steps": steps, "changes_hosts": changes_hosts, "has_kubeconfig": has_kubeconfig, "play": plan.play}
+
+
+def _has_kubeconfig(plan: DesiredState) -> bool:
+    """Whether the controller's admin.conf equals the control plane's, which then need not be fetched."""
+    own = artifact_files.kubeconfig(Path(plan.cluster["artifacts_dir"]))
+    return digest(own, 64) == dig(plan.survey, "kubeconfig_digest")

@@ -19,6 +19,7 @@ class Survey(TypedDict):
     kubelet_patch: Json | None
     nodes: list[Json]
     traffic: Json | None
+    kubeconfig_digest: str | None
 
 
 class Encryption(TypedDict):

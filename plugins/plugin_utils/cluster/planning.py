@@ -183,6 +183,7 @@ def _survey(facts: Facts, in_play: list[str], roster: membership.Roster, outdate
         "kubelet_patch": first["kubelet_patch"],
         "nodes": first["pod_subnets"],
         "traffic": first.get("traffic"),
+        "kubeconfig_digest": first.get("kubeconfig_digest"),
     }
 
 

@@ -6,7 +6,9 @@
   run_once: true
   register: _k8s_kubeconfig
   no_log: true
-  when: k8s_plan.is_built or not ansible_check_mode
+  when:
+    - k8s_plan.is_built or not ansible_check_mode
+    - _k8s_work.play | default('') != k8s_plan.play or not _k8s_work.has_kubeconfig
 
 - name: Write the kubeconfig on the controller
   portside.k8s.artifacts:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -20,6 +21,8 @@ from . import api_reads
 ADMIN_KUBECONFIG = "/etc/kubernetes/admin.conf"
 APPLY = ("apply", "--server-side", "--field-manager=portside", "--force-conflicts")
 SYSTEM = "--namespace=kube-system"
+# The threads of a survey all ask at once, and would each start kubectl.
+_CONTEXT_LOCK = threading.Lock()
 
 
 class Kubectl:
@@ -48,8 +51,9 @@ class Kubectl:
 
     def context(self) -> tuple[Json, Json]:
         """The cluster and the user of the kubeconfig's current context, with the files that they name read in."""
-        view = json.loads(self.run("config", "view", "--minify", "--flatten", "--output=json").stdout)
-        return view["clusters"][0]["cluster"], (view.get("users") or [{}])[0].get("user") or {}
+        self.require_cluster()
+        with _CONTEXT_LOCK:
+            return _context(self.kubeconfig, Path(self.kubeconfig).read_bytes())
 
     def require_cluster(self) -> None:
         if not self.has_cluster:
@@ -147,8 +151,15 @@ def _with_scale(argument: str) -> str:
 
 
 @lru_cache
+def _context(kubeconfig: str, _content: bytes) -> tuple[Json, Json]:
+    """Cached by content, as a renewal or a new endpoint rewrites the file."""
+    view = json.loads(Kubectl(kubeconfig).run("config", "view", "--minify", "--flatten", "--output=json").stdout)
+    return view["clusters"][0]["cluster"], (view.get("users") or [{}])[0].get("user") or {}
+
+
+@lru_cache
 def _access(kubeconfig: str, _content: bytes) -> api_reads.Access | None:
-    """How to ask the server directly. Cached by content, as a renewal or a new endpoint rewrites the file."""
+    """How to ask the server directly."""
     with suppress(PortsideError, ValueError, LookupError, TypeError, OSError):
         return api_reads.access_for(*Kubectl(kubeconfig).context())
     return None

@@ -40,6 +40,14 @@ def installed_files() -> list[str]:
     return sorted(path for record in installed().values() for path in record["files"])
 
 
+def kubelet_version() -> str:
+    """As in v1.34.3. Our record spares a start of the program, if that is the one we installed."""
+    record, path = installed().get("kubelet", {}), commands.require("kubelet")
+    if record.get("files", {}).get(path) == _fingerprint(path):
+        return f"v{record['version']}"
+    return commands.run("kubelet", "--version").stdout.split()[-1]
+
+
 def foreign_files(download: Download) -> list[str]:
     """Somebody else's programs that this download is known to replace."""
     names = _IN_ARCHIVE.get(download.component, download.component).split()

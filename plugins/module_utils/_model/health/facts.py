@@ -147,6 +147,8 @@ class ReportedFacts(Addresses, ClusterFacts):
     cluster_id: str | None
     # As PEM, also on a host that is in no cluster.
     ca_certificate: str | None
+    # The digest of admin.conf, by which the controller knows whether its copy is current.
+    kubeconfig_digest: str | None
     # The values of kubeadm's documents that cannot change, by dotted path.
     fixed: Json | None
     settings_revision: str | None

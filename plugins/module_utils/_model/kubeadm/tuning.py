@@ -20,6 +20,14 @@ from .tuning_rules import RULES, Below, Excludes, Harmful, Needs, OneOf, Rule, W
 _COMPONENTS = {"apiserver": APISERVER, "manager": CONTROLLER_MANAGER, "scheduler": SCHEDULER, "etcd": ETCD}
 _DOCUMENTS = {"kubelet": (KUBELET, "the kubelet"), "proxy": (KUBE_PROXY, "kube-proxy")}
 
+# In the other fields that have a rule, the kubelet takes a zero for "not set".
+_WITH_ZERO = (
+    "imageGCLowThresholdPercent",
+    "imageGCHighThresholdPercent",
+    "containerLogMaxFiles",
+    "maxParallelImagePulls",
+)
+
 
 class Finding(NamedTuple):
     rule: Rule
@@ -44,8 +52,7 @@ def findings(listed: Mapping[Component, Flags], tree: Json, has_all_flags: bool)
 def _fields(document: Json, prefix: str = "") -> Iterator[tuple[str, list[str]]]:
     """Each field by its dotted path, with its value or its list's items as text. A mapping has its keys."""
     for key, value in document.items():
-        # The kubelet takes a zero for "not set".
-        if value is not None and (isinstance(value, bool) or value not in (0, "0s")):
+        if value is not None and (isinstance(value, bool) or key in _WITH_ZERO or value not in (0, "0s")):
             items = value if isinstance(value, (list, dict)) else [value]
             yield f"{prefix}{key}", [str(each).lower() if isinstance(each, bool) else str(each) for each in items]
         if isinstance(value, dict):

@@ -9,13 +9,13 @@ from ..._addons.description import CNI
 from ..._host.control_plane import keepalived
 from ..._host.control_plane.keepalived import has_floating_address
 from ..._host.kube import key_pair
-from ..._host.kube.kubectl import Kubectl
+from ..._host.kube.kubectl import ADMIN_KUBECONFIG, Kubectl
 from ..._host.kubeadm import ca, claims, kubeadm
 from ..._host.node import cni_files, resolver, this_node, used_host
 from ..._host.system import commands, files, machine, network, processes, state, system_python
 from ..._model.base import addresses, masking
 from ..._model.base.errors import PREFIX, PortsideError, as_variables, collecting, refuse
-from ..._model.base.values import Json, option
+from ..._model.base.values import Json, digest, option
 from ..._model.control_plane import floating
 from ..._model.firewall.openings import KUBELET_PORT
 from ..._model.health.facts import Addresses, ReportedFacts
@@ -81,6 +81,7 @@ def plan(options: Options) -> Plan:
         "ca_cert_hash": kubeadm.ca_hash() if has_cluster else None,
         "cluster_id": ca.cluster_id() if has_cluster else None,
         "ca_certificate": ca.certificate(),
+        "kubeconfig_digest": digest(files.read(ADMIN_KUBECONFIG) or "", 64) if answers else None,
         "fixed": masking.tree(this_node.fixed()),
         "settings_revision": claims.load(claims.SETTINGS_PART).get("revision"),
         "serving": serving,

@@ -9,9 +9,10 @@ from ..._addons.description import CNI, OLD_MTU, AddOn
 from ..._host.kube.kubectl import Kubectl
 from ..._model.base import addresses, urls
 from ..._model.base.errors import NEW_CLUSTER, PortsideError, about
-from ..._model.base.values import Json, required
+from ..._model.base.values import Json, dig, required
 from ..._model.kube import objects
 from ..._model.releases import versions
+from ..kubeadm import add_on_config
 from ..plan import Options, Plan
 from . import add_on, kube_apply
 
@@ -62,6 +63,19 @@ def converge(
     previous = _before_other_settings(result, kubectl, wanted) if record["name"] else []
     with result.on_failure(partial(_roll_back, kubectl, previous, timeout)):
         add_on.converge(result, kubectl, CNI, name, wanted, timeout, plan_applying)
+    if not record["name"] and timeout is not None:
+        result.then(partial(_replace_waiting_dns, kubectl))
+
+
+def _replace_waiting_dns(kubectl: Kubectl) -> None:
+    """Delete the CoreDNS pods that have a node and no address, so that new ones start at once.
+
+    A node counts as Ready with the network's file, a moment before the network works. The kubelet then waits 10 to 15 s
+    before it tries such a pod again.
+    """
+    pods = add_on_config.DNS.pods(kubectl)
+    waiting = [pod for pod in pods if dig(pod, "spec", "nodeName") and not dig(pod, "status", "podIP")]
+    kubectl.on(map(objects.reference, waiting), "delete", "--ignore-not-found", "--wait=false")
 
 
 def _before_other_settings(result: Plan, kubectl: Kubectl, wanted: list[Json]) -> list[Json]:

@@ -159,7 +159,7 @@ def _check_host(host: Machine, version: str, containerd_origin: str, extra_packa
     if problem := containerd_config.conflict(containerd.origin(), containerd_origin, extra_packages):
         raise PortsideError(problem)
     if kubeadm.is_member() and commands.find("kubelet"):
-        running = commands.run("kubelet", "--version").stdout.split()[-1]
+        running = programs.kubelet_version()
         # Plain kubeadm gives the control plane the minor's latest patch, whichever the packages have.
         is_near = kubelet_unit.is_theirs() and versions.minor(running) == versions.minor(version)
         if running != f"v{version}" and not is_near:
