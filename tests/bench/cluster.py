@@ -55,8 +55,9 @@ def _timed(*command: str) -> tuple[float, str]:
 
 
 def play(folder: Path, *arguments: str) -> tuple[float, str]:
-    """As a user of the installed collection runs it: from another folder, with no ansible.cfg of ours."""
-    elsewhere = ("env", "--unset=ANSIBLE_CONFIG", f"--chdir={folder}", "ANSIBLE_NOCOLOR=1")
+    """As a user of the installed collection runs it: from another folder, with Ansible's and Python's defaults."""
+    unset = ("--unset=ANSIBLE_CONFIG", "--unset=PYTHONDONTWRITEBYTECODE")
+    elsewhere = ("env", *unset, f"--chdir={folder}", "ANSIBLE_NOCOLOR=1")
     return _timed(*elsewhere, "ansible-playbook", "-i", str(layout.INVENTORY), *arguments)
 
 

@@ -27,5 +27,10 @@ def test_a_zero_is_the_kubelets_default():
     assert said(read(kubelet_config=exported)) == ("", "")
 
 
+def test_a_zero_counts_in_a_field_where_the_kubelet_keeps_it():
+    assert said(read(kubelet_config={"imageGCHighThresholdPercent": 1, "imageGCLowThresholdPercent": 0})) == ("", "")
+    assert "Write 2." in said(read(kubelet_config={"containerLogMaxFiles": 0}))[0]
+
+
 def test_our_own_encryption_counts_as_its_flag():
     assert not said(read(apiserver_args={"encryption-provider-config-automatic-reload": True}, encrypt_secrets=True))[0]

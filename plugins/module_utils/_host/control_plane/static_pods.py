@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -89,10 +89,13 @@ def stray_manifests(component: Component) -> list[Path]:
     return [path for path in others if re.search(name, files.read(path) or "")]
 
 
-def replace(component: Component, manifest: str, trusted: bool, duties: Iterable[str]) -> None:
+def replace(
+    component: Component, manifest: str, trusted: bool, duties: Iterable[str], when_ready: Callable[[], None]
+) -> None:
     """Write the manifest, and wait for a new process that has its flags, is ready and stays so.
 
-    A crash ends the wait, unless the manifest is `trusted` because it has run before.
+    A crash ends the wait, unless the manifest is `trusted` because it has run before. `when_ready` is called each
+    time that the process is found ready, so its work overlaps the watch.
     """
     if component in (APISERVER, ETCD) and not trusted:
         keepalived.pass_address_on()
@@ -101,7 +104,13 @@ def replace(component: Component, manifest: str, trusted: bool, duties: Iterable
     if component == APISERVER and start.old_pod:
         _end_old_pod(component, start.old_pod, pod)
     files.write(manifest_path(component), manifest, 0o600)
-    if reason := commands.wait_steady(start.obstacle, START_SECONDS, STEADY_SECONDS):
+
+    def obstacle() -> str | None:
+        if not (found := start.obstacle()):
+            when_ready()
+        return found
+
+    if reason := commands.wait_steady(obstacle, START_SECONDS, STEADY_SECONDS):
         waited = timeouts.scaled(START_SECONDS)
         raise PortsideError(f"it is not ready after {waited} s: {reason}\n{recent_errors(component)}".strip())
 

@@ -54,12 +54,11 @@ class Change:
 
 
 def _activate(component: Component, wanted: State, trusted: bool) -> None:
-    managers = processes.named(CONTROLLER_MANAGER.program)
-    static_pods.replace(component, wanted["manifest"], trusted, wanted.get("duties", []))
-    if component == APISERVER:
-        # One that outlives the server renews its watches after pauses of up to a minute. It misses the nodes'
-        # heartbeats meanwhile, and would take all their pods out of the Services.
-        static_pods.end_old_processes(CONTROLLER_MANAGER, managers)
+    # A controller manager that outlives the API server renews its watches after pauses of up to a minute. It misses the
+    # nodes' heartbeats meanwhile, and would take all their pods out of the Services.
+    managers = list(processes.named(CONTROLLER_MANAGER.program)) if component == APISERVER else []
+    end_managers = partial(static_pods.end_old_processes, CONTROLLER_MANAGER, managers)
+    static_pods.replace(component, wanted["manifest"], trusted, wanted.get("duties", []), end_managers)
     if component in (APISERVER, ETCD):
         # These exit after 10 s without the API, and without them no Service gets endpoints and no rollout moves.
         static_pods.end_back_off(CONTROLLER_MANAGER)
