@@ -90,7 +90,11 @@ def stray_manifests(component: Component) -> list[Path]:
 
 
 def replace(
-    component: Component, manifest: str, trusted: bool, duties: Iterable[str], when_ready: Callable[[], None]
+    component: Component,
+    manifest: str,
+    trusted: bool,
+    duties: Iterable[str],
+    when_ready: Callable[[], None] = lambda: None,
 ) -> None:
     """Write the manifest, and wait for a new process that has its flags, is ready and stays so.
 
