@@ -80,7 +80,7 @@ class Kubectl:
         stdin = "\n".join(map(json.dumps, listed))
         return self.run(*arguments, "--filename=-", stdin=stdin, check=check, timeout=timeout)
 
-    def patch(self, patch: Json, *target: str, kind: str = "merge", check: bool = True) -> commands.Result:
+    def patch(self, patch: object, *target: str, kind: str = "merge", check: bool = True) -> commands.Result:
         options = (f"--type={kind}", "--patch-file=/dev/stdin")
         return self.run("patch", *target, *options, stdin=json.dumps(patch), check=check)
 

@@ -50,6 +50,20 @@ PROXY = AddOn(
 DNS = AddOn(claims.COREDNS_PART, "Corefile", config_maps.COREDNS, "deployment/coredns", "kube-dns")
 
 
+def probe_dns_sooner(kubectl: Kubectl) -> None:
+    """Have a new cluster's kubelets ask CoreDNS each second whether it is ready, unless the user has changed its probe.
+
+    A pod that misses its first probe would wait 10 s for the next. It still counts as failed only after 30 s.
+    """
+    probe = "/spec/template/spec/containers/0/readinessProbe"
+    patch = [
+        {"op": verb, "path": f"{probe}/{name}", "value": value}
+        for name, usual, ours in (("periodSeconds", 10, 1), ("failureThreshold", 3, 30))
+        for verb, value in (("test", usual), ("replace", ours))
+    ]
+    kubectl.patch(patch, DNS.workload, SYSTEM, kind="json", check=False)
+
+
 def generate_kube_proxy(result: Plan, tree: Json, policy: str) -> Json:
     """The kube-proxy configuration that kubeadm makes of these documents. Reports what it rewrites."""
     generated = documents.read(kubeadm.render_add_on(tree, PROXY.place))[0]

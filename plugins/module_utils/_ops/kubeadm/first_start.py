@@ -163,6 +163,8 @@ def _initialise(
     if not dig(tree, INIT, "bootstrapTokens"):
         tokens.revoke_kubeadms(Kubectl(server=kubeadm.local_server()))
     _await_endpoint()
+    if not state.has(state.RESTORE):
+        add_on_config.probe_dns_sooner(Kubectl())
     restored_nodes.update_cluster()
     state.save(state.INIT, {"finished": True, "fixed": fixed})
     result.returns["ca_cert_hashes"] = [kubeadm.ca_hash()]
