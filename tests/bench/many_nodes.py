@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.bench.cluster import PING, ROUNDS, SIX, Figures, fresh_lab, play
 from tests.lab import gateway, layout
-from tests.lab.shell import LabError, write
+from tests.lab.shell import LabError, say, write
 from tests.support.offline import CONNECTED
 
 TWENTY = ("cp1", *(f"w{number}" for number in range(1, 21)))
@@ -39,6 +39,7 @@ def _twenty_workers(folder: Path) -> dict[str, Figures]:
         of_lab = json.loads(layout.INVENTORY.read_text())["all"]["vars"]["portside_kubelet_config"]
         in_batches, _ = play(folder, SITE, FORKS, *_settings(kubelet_config={**of_lab, "maxPods": 100}))
         singly, _ = play(folder, SITE, FORKS, *_settings(kubelet_config={**of_lab, "maxPods": 90}, serial=1))
+    say(f"reruns {reruns}, pings {pings}, in batches {in_batches:.1f}, one at a time {singly:.1f}")
     return {
         "rerun_20": {"ours": statistics.median(reruns), "baseline": statistics.median(pings)},
         "kubelet_change_20": {"ours": in_batches, "baseline": singly},

@@ -35,7 +35,7 @@ def seconds_to_normalise(count: int) -> float:
 def main() -> None:
     # These come first, while our own process is small: on Linux, a child inherits its parent's peak of memory.
     costs, archives = validation.measure(), backups.measure()
-    results = {**cluster.measure(), **many_nodes.measure(), **application.measure(), **archives}
+    results = {**many_nodes.measure(), **cluster.measure(), **application.measure(), **archives}
     measured = {"no_proxy": (seconds_to_normalise(5000), seconds_to_normalise(500))}
     figures = port_list.measure()
     measured["port_list_start"] = (figures["start_with"], figures["start_without"])

@@ -1,9 +1,10 @@
 """One cluster's life, from release 0.1.0 to its reset. Each test starts from the cluster that the one before leaves."""
 
 import json
+from urllib.parse import urlsplit
 
 from tests.lab import layout
-from tests.support import playbooks
+from tests.support import offline, playbooks
 from tests.support.cluster import (
     ARTIFACTS,
     KUBECONFIG,
@@ -13,6 +14,7 @@ from tests.support.cluster import (
     kubectl,
     labctl,
     on,
+    proxy_log,
     run,
     site,
 )
@@ -88,9 +90,14 @@ def test_it_is_upgraded():
     assert_ingress_answers(*HOSTS)
 
 
-def test_the_control_plane_that_built_it_is_lost_and_replaced():
+def test_the_control_plane_that_built_it_is_lost_and_replaced_from_an_offline_bundle():
+    settings = {**NEW, "offline_bundle": str(layout.RUN / "bundle.tar"), "crictl": False}
+    offline.write_bundle(**settings).succeeded()
     replace_with_blank("cp1")
-    site(**NEW).succeeded()
+    earlier = len(proxy_log())
+    site(**settings).succeeded()
+    sites = {urlsplit(row.url).hostname for row in proxy_log()[earlier:] if row.client == layout.address("cp1")}
+    assert sites == {layout.PACKAGE_MIRROR}
     assert (nodes(), members("cp1")) == (dict.fromkeys(HOSTS, True), PLANES)
     assert secrets() == ["after=dmFsdWU=", "before=dmFsdWU="]
     assert_ingress_answers(*HOSTS)
