@@ -43,7 +43,9 @@ def test_the_second_bundle_upgrades_the_nodes_and_the_chart_and_the_old_images_l
 def test_a_backup_restores_onto_blank_hosts(tmp_path):
     snapshot = str(tmp_path / "backup.tar.gz")
     with_second("backup", snapshot=snapshot, offline_bundle="/no/such/file").succeeded()
+    on("gateway", "systemctl start squid")  # the lab adds no node without it
     life.replace_with_blank(*NODES)
+    on("gateway", "systemctl stop squid")
     for host in NODES:
         on(host, "sed -i s/mirror.example.com/internal.example.com/ /etc/apt/sources.list")
     with_second("restore", snapshot=snapshot, confirm=True).succeeded()
