@@ -14,8 +14,11 @@ import ssl
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 
+from ..._model.base import documents
+from ..._model.base.errors import PortsideError
 from ..._model.base.values import Json
 from ..._model.kube.api_paths import Read
 from ..proxy import trust
@@ -30,6 +33,23 @@ class Access:
     server: str
     tls: ssl.SSLContext
     headers: dict[str, str]
+
+
+def only_context(kubeconfig: bytes) -> tuple[Json, Json] | None:
+    """The cluster and the user of a kubeconfig that has one of each, as kubeadm's have. None for any other."""
+    with suppress(PortsideError, ValueError, LookupError, TypeError, OSError):
+        (document,) = documents.read(kubeconfig.decode())
+        (cluster,), (user,), (context,) = (document[kind] for kind in ("clusters", "users", "contexts"))
+        names = (context["name"], context["context"]["cluster"], context["context"]["user"])
+        if names == (document["current-context"], cluster["name"], user["name"]):
+            own = dict(user["user"])
+            # A kubelet's certificate is in a file of its own, as it is rotated.
+            for name in ("client-certificate", "client-key"):
+                if (path := Path(own.get(name, ""))).is_absolute():
+                    del own[name]
+                    own[f"{name}-data"] = base64.b64encode(path.read_bytes()).decode()
+            return cluster["cluster"], own
+    return None
 
 
 def access_for(cluster: Json, user: Json) -> Access | None:

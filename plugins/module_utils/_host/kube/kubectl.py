@@ -99,6 +99,8 @@ class Kubectl:
 
     def try_get(self, *arguments: str) -> list[Json]:
         """Like `get`, but a failure gives no objects."""
+        if (found := self._read(api_paths.of_arguments(arguments))) is not None:
+            return found
         answer = self.run("get", *arguments, "--output=json", check=False)
         return parse(answer) if answer.ok else []
 
@@ -158,10 +160,10 @@ def _context(kubeconfig: str, _content: bytes) -> tuple[Json, Json]:
 
 
 @lru_cache
-def _access(kubeconfig: str, _content: bytes) -> api_reads.Access | None:
+def _access(kubeconfig: str, content: bytes) -> api_reads.Access | None:
     """How to ask the server directly."""
     with suppress(PortsideError, ValueError, LookupError, TypeError, OSError):
-        return api_reads.access_for(*Kubectl(kubeconfig).context())
+        return api_reads.access_for(*(api_reads.only_context(content) or Kubectl(kubeconfig).context()))
     return None
 
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import json
 import marshal
 import os
 import sys
@@ -55,12 +54,13 @@ class Importer:
 
 def pack(sources: dict[str, str]) -> bytes:
     """The text that `install` takes."""
-    return base64.b64encode(zlib.compress(json.dumps(sources).encode()))
+    return base64.b64encode(zlib.compress("\0".join(part for pair in sources.items() for part in pair).encode()))
 
 
 def install(packed: bytes) -> None:
     """Make these sources importable."""
-    sys.meta_path.insert(0, Importer(json.loads(zlib.decompress(base64.b64decode(packed)))))
+    parts = zlib.decompress(base64.b64decode(packed)).decode().split("\0")
+    sys.meta_path.insert(0, Importer(dict(zip(parts[::2], parts[1::2]))))
 
 
 def keep_compiled() -> None:

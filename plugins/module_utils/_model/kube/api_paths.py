@@ -45,6 +45,7 @@ _KINDS = (
     Kind(_ADMISSION, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", False),
     Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", False),
     Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", True),
+    Kind("coordination.k8s.io/v1", "Lease", "leases", True),
     Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", True),
     Kind("storage.k8s.io/v1", "StorageClass", "storageclasses", False),
     Kind("networking.k8s.io/v1", "Ingress", "ingresses", True),
