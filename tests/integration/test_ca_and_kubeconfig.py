@@ -11,6 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from ansible_collections.portside.k8s.plugins.module_utils._host.kube import api_reads
+from ansible_collections.portside.k8s.plugins.module_utils._host.kube.kubectl import Kubectl
 from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import ca as own_ca
 from ansible_collections.portside.k8s.plugins.module_utils._host.kubeadm import kubeadm
 from ansible_collections.portside.k8s.plugins.module_utils._host.system import state
@@ -106,6 +107,17 @@ def test_name_constraints_that_exclude_the_api_server_are_refused_before_anythin
     assert not pki.exists()
     start(pki, limited_to("a", "kubernetes", "default", "svc", "cluster.local"))
     assert (pki / "ca.crt").exists()
+
+
+def test_kubeadms_kubeconfigs_are_read_as_kubectl_reads_them_and_any_other_is_left_to_it(tmp_path):
+    document = yaml.safe_load(admin_conf(tmp_path))
+    cert, key = company.save("kubelet", OWN, tmp_path)
+    in_files = [{**document["users"][0], "user": {"client-certificate": str(cert), "client-key": str(key)}}]
+    for changes in ({}, {"users": in_files}):
+        (path := tmp_path / "config").write_text(yaml.safe_dump({**document, **changes}))
+        assert api_reads.only_context(path.read_bytes()) == Kubectl(str(path)).context()
+    for changes in ({"current-context": "other"}, {"clusters": document["clusters"] * 2}, {"users": None}):
+        assert api_reads.only_context(yaml.safe_dump({**document, **changes}).encode()) is None
 
 
 def test_the_api_server_lets_in_the_intermediates_clients_alone_and_python_reaches_it(pki, tmp_path):
