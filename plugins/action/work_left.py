@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..module_utils._model.base.values import Json, dig, digest
+from ..module_utils._model.base.values import Json, digest
 from ..plugin_utils.artifacts import artifact_files
 from ..plugin_utils.cluster.desired_state import DesiredState
 from ..plugin_utils.runner.action import Action
@@ -22,4 +22,4 @@ class ActionModule(Action):
 def _has_kubeconfig(plan: DesiredState) -> bool:
     """Whether the controller's admin.conf equals the control plane's, which then need not be fetched."""
     own = artifact_files.kubeconfig(Path(plan.cluster["artifacts_dir"]))
-    return digest(own, 64) == dig(plan.survey, "kubeconfig_digest")
+    return bool(plan.survey and plan.survey["kubeconfig_digest"] == digest(own, 64))
