@@ -163,7 +163,8 @@ def _context(kubeconfig: str, _content: bytes) -> tuple[Json, Json]:
 def _access(kubeconfig: str, content: bytes) -> api_reads.Access | None:
     """How to ask the server directly."""
     with suppress(PortsideError, ValueError, LookupError, TypeError, OSError):
-        return api_reads.access_for(*(api_reads.only_context(content) or Kubectl(kubeconfig).context()))
+        plain = api_reads.only_context(content)
+        return (api_reads.access_for(*plain) if plain else None) or api_reads.access_for(*Kubectl(kubeconfig).context())
     return None
 
 
