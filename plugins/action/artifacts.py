@@ -65,7 +65,10 @@ class ActionModule(Action):
 
 
 def _kubeconfig(folder: Path, options: Json, is_built: bool) -> str:
-    """The text of admin.conf, or "" if there is no cluster yet. One that is not given is the same as ours."""
+    """The text of admin.conf, or "" if there is no cluster yet.
+
+    The role passes none for a running cluster if the controller's copy is current, so that copy is used.
+    """
     earlier = artifact_files.kubeconfig(folder)
     text = base64.b64decode(options["kubeconfig"] or "").decode() or (earlier if is_built else "")
     name, url = option(options, "context", values.line), option(options, "proxy_url", proxy.kubeconfig_url)

@@ -1,6 +1,6 @@
 """Read from the API server without starting kubectl.
 
-On two cores a read takes 14 ms this way and 98 ms through kubectl, and an unchanged run on three nodes 13 s, not 17 s.
+On two cores a read takes 14 ms this way and 98 ms through kubectl.
 
 Only a plain success counts. For anything else the caller asks kubectl, so errors are always in its words.
 """

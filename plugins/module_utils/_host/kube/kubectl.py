@@ -154,7 +154,7 @@ def _with_scale(argument: str) -> str:
 
 @lru_cache
 def _context(kubeconfig: str, _content: bytes) -> tuple[Json, Json]:
-    """Cached by content, as a renewal or a new endpoint rewrites the file."""
+    """The current cluster and user. Cached by content, as a renewal or a new endpoint rewrites the file."""
     view = json.loads(Kubectl(kubeconfig).run("config", "view", "--minify", "--flatten", "--output=json").stdout)
     return view["clusters"][0]["cluster"], (view.get("users") or [{}])[0].get("user") or {}
 

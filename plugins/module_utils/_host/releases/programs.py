@@ -41,7 +41,7 @@ def installed_files() -> list[str]:
 
 
 def kubelet_version() -> str:
-    """As in v1.34.3. Our record spares a start of the program, if that is the one we installed."""
+    """The installed kubelet's version, such as v1.34.3. For one that we installed, reading our record is faster."""
     record, path = installed().get("kubelet", {}), commands.require("kubelet")
     if record.get("files", {}).get(path) == _fingerprint(path):
         return f"v{record['version']}"

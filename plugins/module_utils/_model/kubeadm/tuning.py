@@ -20,7 +20,7 @@ from .tuning_rules import RULES, Below, Excludes, Harmful, Needs, OneOf, Rule, W
 _COMPONENTS = {"apiserver": APISERVER, "manager": CONTROLLER_MANAGER, "scheduler": SCHEDULER, "etcd": ETCD}
 _DOCUMENTS = {"kubelet": (KUBELET, "the kubelet"), "proxy": (KUBE_PROXY, "kube-proxy")}
 
-# In the other fields that have a rule, the kubelet takes a zero for "not set".
+# In these fields a zero is a value. In the others that have a rule, the kubelet takes it for "not set".
 _WITH_ZERO = (
     "imageGCLowThresholdPercent",
     "imageGCHighThresholdPercent",
