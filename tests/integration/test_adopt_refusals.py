@@ -15,6 +15,7 @@ ALONE = "[control_plane]\ncp1 ansible_ssh_executable=/bin/false\n"
         (ALONE, {"portside_take_over": "maybe"}, "portside_take_over: 'maybe' is neither true nor false"),
         (ALONE, {"portside_adopt_output": "{folder}/hosts.ini"}, "exists, and portside.k8s.adopt did not write it"),
         (ALONE, {"portside_adopt_output": "{folder}"}, "is a folder"),
+        (ALONE, {"portside_adopt_output": "s3://bucket/adopted.yml"}, "a path on the controller, not a URL"),
     ],
 )
 def test_a_mistake_is_refused_and_nothing_is_written(tmp_path, inventory, variables, words):

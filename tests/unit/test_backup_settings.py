@@ -50,3 +50,10 @@ def test_keep_is_a_number_or_all(written, kept):
 def test_keep_refuses_what_is_no_number_of_archives(written):
     with pytest.raises(PortsideError, match="Write 1 or more, or all"):
         SETTINGS["backup_keep"].value(written)
+
+
+@pytest.mark.parametrize("name", ["snapshot", "artifacts_dir", "support_bundle", "validate_output", "offline_bundle"])
+def test_a_url_is_not_taken_for_a_path(name):
+    assert SETTINGS[name].value("backups/12:00.tar") == "backups/12:00.tar"
+    with pytest.raises(PortsideError, match="a path on the controller, not a URL"):
+        SETTINGS[name].value("s3://bucket/cluster.tar")

@@ -132,7 +132,7 @@ SETTINGS = {
     "registry_mirrors": Setting(mirrors.for_registries, {}, "Registry to its mirrors", True, mirrors.shown),
     "images": Setting(choices.image_references, {}, "Component to image reference"),
     "offline_bundle": Setting(
-        values.line, None, "The file that `portside.k8s.offline_bundle` writes. If set, the nodes install from it"
+        values.local_path, None, "The file that `portside.k8s.offline_bundle` writes. If set, the nodes install from it"
     ),
     "architectures": Setting(
         versions.architectures, versions.DEFAULT_ARCHITECTURES, "Those that the offline bundle is for; also `arm64`"
@@ -260,7 +260,9 @@ SETTINGS = {
     **{each.switch: _switch(each) for each in ADD_ONS.values() if each.switch},
     "manifests": _manifests("URLs, files, folders, inline objects or charts to apply"),
     "prune": Setting(values.boolean, False, "Delete what has left `portside_manifests`; otherwise it is listed"),
-    "artifacts_dir": Setting(values.line, ".portside", "Receives the kubeconfig; relative to the inventory's folder"),
+    "artifacts_dir": Setting(
+        values.local_path, ".portside", "Receives the kubeconfig; relative to the inventory's folder"
+    ),
     "confirm": Setting(
         values.boolean, False, "Needed by `portside.k8s.reset`, `portside.k8s.restore` and `portside.k8s.remove_node`"
     ),
@@ -273,7 +275,7 @@ SETTINGS = {
         "The nodes for `portside.k8s.remove_node`, by host or node name",
     ),
     "snapshot": Setting(
-        values.line, None, "The archive that `portside.k8s.backup` writes and `portside.k8s.restore` reads"
+        values.local_path, None, "The archive that `portside.k8s.backup` writes and `portside.k8s.restore` reads"
     ),
     # The masks hide nothing of a valid value. They keep a refused one, which may be a private key, out of the message.
     "backup_recipients": Setting(
@@ -283,7 +285,7 @@ SETTINGS = {
         backups.identity, None, "The file with the private key, to restore an encrypted backup", mask=str
     ),
     "backup_keep": Setting(backups.keep, "all", "How many of the cluster's archives stay after a backup"),
-    "adopt_output": Setting(values.line, "adopted.yml", "The variables file that `portside.k8s.adopt` writes"),
+    "adopt_output": Setting(values.local_path, "adopted.yml", "The variables file that `portside.k8s.adopt` writes"),
     "take_over": Setting(values.boolean, False, "Have `portside.k8s.adopt` go on to make the cluster ours"),
     "serial": Setting(
         upgrades.serial, "20%", "Workers that change or upgrade at once: a number or a share. If set, also for reboots"
@@ -291,9 +293,9 @@ SETTINGS = {
     "drain_timeout": Setting(upgrades.seconds, 300, "Seconds for a node's pods to leave it"),
     "timeout_scale": Setting(upgrades.scale, 1, "Multiplies every wait, kubeadm's too"),
     "support_bundle": Setting(
-        values.line, None, "Where `portside.k8s.diagnose` writes its archive; by default in the artifacts"
+        values.local_path, None, "Where `portside.k8s.diagnose` writes its archive; by default in the artifacts"
     ),
-    "validate_output": Setting(values.line, None, "A file for the effective settings, as JSON"),
+    "validate_output": Setting(values.local_path, None, "A file for the effective settings, as JSON"),
 }
 
 

@@ -72,6 +72,14 @@ def line(value: object) -> str:
     return written
 
 
+def local_path(value: object) -> str:
+    """Like `line`, but it refuses a URL. As a path, s3://bucket/file would make a folder named "s3:"."""
+    written = line(value)
+    if re.match(r"[A-Za-z][\w+.-]*://", written):
+        raise PortsideError("expected a path on the controller, not a URL. Copy the file from or to there yourself.")
+    return written
+
+
 def password(value: object) -> str:
     """A password as typed, spaces too. Only a final line end goes, as that comes from a file or a vault."""
     return verbatim(value).rstrip("\r\n")
