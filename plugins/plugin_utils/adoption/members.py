@@ -70,8 +70,9 @@ def checked(facts: Facts, readings: Mapping[str, Reading], listed_planes: list[s
         _check_cluster(cluster, problems)
     _check_versions(readings, cluster, problems)
     # With another version or layout, much cannot be read, and that would only bury the cause.
-    for host in hosts if not problems.lines() else ():
-        problems.extend(readings[host]["failures"], host=host)
+    if not problems.lines():
+        for host in hosts:
+            problems.extend(readings[host]["failures"], host=host)
     if not problems.lines() and not cluster:
         problems.add(f"No host of the group control_plane that answers runs a kubeadm cluster. {SITE} builds one.")
     problems.raise_any()

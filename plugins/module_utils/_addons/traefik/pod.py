@@ -73,8 +73,9 @@ def _arguments(settings: Settings) -> list[str]:
         own["providers.kubernetesgateway"] = "true"
         own["providers.kubernetesgateway.statusaddress.service.name"] = ADDRESSES
         own["providers.kubernetesgateway.statusaddress.service.namespace"] = NAMESPACE
-    for name in settings.listening if settings.vip else ():
-        own[f"entrypoints.{name}.transport.lifecycle.requestacceptgracetimeout"] = _HANDOVER
+    if settings.vip:
+        for name in settings.listening:
+            own[f"entrypoints.{name}.transport.lifecycle.requestacceptgracetimeout"] = _HANDOVER
     return arguments.command_line(own, settings.extra_args)
 
 

@@ -16,8 +16,10 @@ _MOST_BYTES = 2**20
 
 def files_with(spellings: Collection[str]) -> list[str]:
     """Each of the user's files that has one of these texts, with a word on it if any user can read that."""
+    if not spellings:
+        return []
     found = []
-    for folder, depth in _PLACES.items() if spellings else ():
+    for folder, depth in _PLACES.items():
         options = ("-maxdepth", str(depth), "-type", "f", "-size", f"-{_MOST_BYTES}c", "-print0")
         for path in sorted(filter(None, commands.run("find", folder, *options, check=False).stdout.split("\0"))):
             with suppress(OSError):  # such as a home on a file server, which root may not read

@@ -140,8 +140,10 @@ def nodes(roots: list[Any]) -> Iterator[Any]:
 
 def repeated_keys(mapping: Any) -> Iterator[tuple[Any, Any]]:
     """Each key of a node that comes again with another value: the key's later node, and the value that is lost."""
+    if mapping.id != "mapping":
+        return
     first: dict[str, Any] = {}
-    for key, value in mapping.value if mapping.id == "mapping" else ():
+    for key, value in mapping.value:
         if key.id == "scalar" and key.tag != _MERGE:
             # Two spellings of a number or a boolean are one key, to Ansible as to kubectl.
             name = scalars.key(key.value, scalars.as_kubectl) if key.tag == UNQUOTED else key.value

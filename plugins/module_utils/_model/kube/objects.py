@@ -97,8 +97,10 @@ def noted_settings(items: Iterable[Json]) -> set[str]:
 
 def host_ports(item: Json) -> set[str]:
     """The ports that a DaemonSet's pods take on each node, as far as it tells. Each is like 9099 or 8472/udp."""
+    if item["kind"] != "DaemonSet":
+        return set()
     is_on_host, found = pod_spec(item).get("hostNetwork"), set()
-    for container in containers(item) if item["kind"] == "DaemonSet" else []:
+    for container in containers(item):
         for port in container.get("ports") or []:
             number = port.get("containerPort" if is_on_host else "hostPort")
             found.add(f"{number}/udp" if port.get("protocol") == "UDP" else str(number))

@@ -29,9 +29,10 @@ def findings(text: str, domain: str) -> Iterator[tuple[str, bool]]:
     if ports and all(port not in ("", "53") for port in ports):
         yield f"it listens on port {ports[0]}, and the Service of CoreDNS leads to 53. Write .:53.", True
     has_imports = any(each.startswith("import ") for each in directives)  # the rest may be in another file
-    for pattern, effect, usual in () if has_imports else NEEDED:
-        if not any(re.fullmatch(pattern, each) for each in directives):
-            yield f"without the line `{usual.format(domain=domain)}`, {effect}. Add it to the block .:53.", False
+    if not has_imports:
+        for pattern, effect, usual in NEEDED:
+            if not any(re.fullmatch(pattern, each) for each in directives):
+                yield f"without the line `{usual.format(domain=domain)}`, {effect}. Add it to the block .:53.", False
     zones = [each.lower().split()[1:] for each in directives if re.match(r"kubernetes(\s|$)", each)]
     if zones and all(zones) and domain not in [zone.removesuffix(":53").rstrip(".") for each in zones for zone in each]:
         yield (

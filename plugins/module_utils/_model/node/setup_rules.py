@@ -66,11 +66,12 @@ def cannot_run(setup: Setup, folder: str) -> Iterator[str]:
 
 def of_leftovers(left: Leftovers, needs: Needs, cni: str) -> Iterator[str]:
     """A sentence for each thing of an earlier cluster or container tool on which a new node would fail."""
-    is_ours = any(each.network for each in needs.add_ons)
-    for path in left["cni_files"] if is_ours else ():
-        yield f"{path} is of another container network, and pods would be put on it. Move it out of {CNI_FOLDER}."
-    for name in left["interfaces"] if cni != "none" else ():
-        yield f"its interface {name} is left from another pod network. Run `ip link delete {name}`."
+    if any(each.network for each in needs.add_ons):
+        for path in left["cni_files"]:
+            yield f"{path} is of another container network, and pods would be put on it. Move it out of {CNI_FOLDER}."
+    if cni != "none":
+        for name in left["interfaces"]:
+            yield f"its interface {name} is left from another pod network. Run `ip link delete {name}`."
     # The first control plane takes a CA that it finds.
     if paths := [each for each in left["kubeadm_files"] if not (needs.is_control_plane and each.endswith("/ca.crt"))]:
         names = ", ".join(paths)

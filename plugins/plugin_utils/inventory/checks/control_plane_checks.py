@@ -69,19 +69,21 @@ def _supplied(cluster: Json) -> dict[str, str]:
 def _of_one_host(inventory: Inventory, listed: Listed) -> Iterator[str]:
     """A sentence for each value that fits only one host, and that several would get."""
     count = len(inventory.control_planes)
-    for component, given in listed.items() if count > 1 else ():
-        subject = f"{PREFIX}{component.args_option}"
-        for flag, written in ((flag, ",".join(each)) for flag, each in given.items()):
-            if component == ETCD and flag in _OF_ONE_MEMBER:
-                yield f'{subject}: {flag} is "{written}" on all {count} members, and each needs its own. Remove it.'
-            elif re.fullmatch(_LISTENING, flag) and (address := _host_address(written)):
-                yield _about_address(f"{subject}: {flag}", address, f"{count} control planes")
-            elif flag == "leader-elect" and written == "false":
-                yield f"{subject}: with {flag} false, all {count} control planes would act at once. Remove it."
-    for name, fields in _LISTENING_FIELDS.items() if len(inventory.hosts) > 1 else ():
-        for field in fields:
-            if address := _host_address(str(inventory.cluster[name].get(field))):
-                yield _about_address(f"{PREFIX}{name}: {field}", address, f"{len(inventory.hosts)} nodes")
+    if count > 1:
+        for component, given in listed.items():
+            subject = f"{PREFIX}{component.args_option}"
+            for flag, written in ((flag, ",".join(each)) for flag, each in given.items()):
+                if component == ETCD and flag in _OF_ONE_MEMBER:
+                    yield f'{subject}: {flag} is "{written}" on all {count} members, and each needs its own. Remove it.'
+                elif re.fullmatch(_LISTENING, flag) and (address := _host_address(written)):
+                    yield _about_address(f"{subject}: {flag}", address, f"{count} control planes")
+                elif flag == "leader-elect" and written == "false":
+                    yield f"{subject}: with {flag} false, all {count} control planes would act at once. Remove it."
+    if len(inventory.hosts) > 1:
+        for name, fields in _LISTENING_FIELDS.items():
+            for field in fields:
+                if address := _host_address(str(inventory.cluster[name].get(field))):
+                    yield _about_address(f"{PREFIX}{name}: {field}", address, f"{len(inventory.hosts)} nodes")
 
 
 def _host_address(written: str) -> str | None:

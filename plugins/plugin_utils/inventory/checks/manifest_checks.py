@@ -141,9 +141,11 @@ def _second_network(cluster: Json, item: Json) -> Iterator[str]:
 
 def _unserved(cluster: Json, items: list[Json]) -> Iterator[str]:
     """A warning for each Ingress or route that neither our ingress nor one among the objects would serve as written."""
+    if cluster["ingress"] != traefik.NAME:
+        return
     classes = {traefik.NAME, *(item["metadata"]["name"] for item in items if item["kind"] == "IngressClass")}
     has_gateway_api = cluster["ingress_gateway_api"] or any(objects.defined_kind(item)[0] == _GATEWAY for item in items)
-    for item in items if cluster["ingress"] == traefik.NAME else ():
+    for item in items:
         name, notes = objects.label(item), dig(item, "metadata", "annotations", default={})
         if objects.group_kind(item)[0] == _GATEWAY and not has_gateway_api:
             yield f"{name} needs Gateway API. Set {PREFIX}ingress_gateway_api: true."

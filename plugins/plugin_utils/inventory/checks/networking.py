@@ -94,13 +94,14 @@ def check_hosts(inventory: Inventory, facts: Facts, problems: Problems) -> None:
         if shortage := ports.source_port_shortage(cluster["node_port_range"], **own["source_ports"]):
             problems.add(f"{PREFIX}node_port_range: {shortage}", host)
         takes_ports = cluster["ingress_mode"] == traefik.NODE_PORT or runs_ingress(inventory, host, own, first)
-        for port, name in taken.items() if takes_ports else ():
-            if (program := own["listeners"].get(port)) is not None:
-                problems.add(
-                    f"port {port} is in use by {program or 'another program'}, and the ingress would take its traffic. "
-                    f"Stop that program, or change {PREFIX}{name}.",
-                    host,
-                )
+        if takes_ports:
+            for port, name in taken.items():
+                if (program := own["listeners"].get(port)) is not None:
+                    problems.add(
+                        f"port {port} is in use by {program or 'another program'}, and the ingress would take its "
+                        f"traffic. Stop that program, or change {PREFIX}{name}.",
+                        host,
+                    )
 
 
 def _of_network(add_on: AddOn, cluster: Json, own: NodeFacts, first: NodeFacts) -> Iterator[str]:

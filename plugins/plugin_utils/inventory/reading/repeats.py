@@ -25,8 +25,9 @@ def check_value(value: object, sources: Sources) -> None:
                 found = sources.at(value, "mapping")
                 refuse(documents.about_repeat(node, key) for node in found for key, _ in documents.repeated_keys(node))
         value = list(value.values())
-    for item in value if isinstance(value, list) else ():
-        check_value(item, sources)
+    if isinstance(value, list):
+        for item in value:
+            check_value(item, sources)
 
 
 def in_sources(names: Iterable[str], sources: Sources) -> Iterator[str]:

@@ -102,8 +102,9 @@ class Sources:
         for node in documents.nodes(self.roots(source)):
             if node.id != "scalar":
                 found[node.start_mark.line + 1, node.start_mark.column + 1, node.id].append(node)
-            for key, value in node.value if node.id == "mapping" else ():
-                found[key.start_mark.line + 1, key.start_mark.column + 1, "pair"].append((key, value))
+            if node.id == "mapping":
+                for key, value in node.value:
+                    found[key.start_mark.line + 1, key.start_mark.column + 1, "pair"].append((key, value))
         return found
 
     def _fractions_in(self, source: str) -> dict[Any, set[str]]:
