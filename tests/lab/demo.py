@@ -28,8 +28,11 @@ The lab is up. Try:
 
 def demonstrate() -> None:
     lab.up(NODES)
-    variables = json.dumps({"portside_manifests": [str(APP)]})
-    playbook = ("ansible-playbook", "-i", str(layout.INVENTORY), str(layout.PROJECT / "site.yml"), "-e", variables)
+    # In the inventory, so that the user's own runs keep the app.
+    variables = layout.INVENTORY.parent / "group_vars/all.yml"
+    variables.parent.mkdir(exist_ok=True)
+    variables.write_text(json.dumps({"portside_manifests": [str(APP)]}))
+    playbook = ("ansible-playbook", "-i", str(layout.INVENTORY), str(layout.PROJECT / "site.yml"))
     if subprocess.run(lab.as_controller(*playbook), stdin=subprocess.DEVNULL, timeout=1200).returncode:
         raise LabError("site.yml failed; its message is above.")
     curl = ("curl", "-fsSk", "--max-time", "5", "--retry", "10", "--retry-delay", "1", "--retry-all-errors")
