@@ -52,7 +52,9 @@ def test_keep_refuses_what_is_no_number_of_archives(written):
         SETTINGS["backup_keep"].value(written)
 
 
-@pytest.mark.parametrize("name", ["snapshot", "artifacts_dir", "support_bundle", "validate_output", "offline_bundle"])
+@pytest.mark.parametrize(
+    "name", ["snapshot", "artifacts_dir", "support_bundle", "validate_output", "offline_bundle", "backup_identity"]
+)
 def test_a_url_is_not_taken_for_a_path(name):
     assert SETTINGS[name].value("backups/12:00.tar") == "backups/12:00.tar"
     with pytest.raises(PortsideError, match="a path on the controller, not a URL"):

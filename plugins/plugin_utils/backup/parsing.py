@@ -36,7 +36,7 @@ def identity(value: object) -> str:
     """The path of the file that has the private key."""
     if _PRIVATE_KEY.search(str(value)):
         raise PortsideError("it holds the private key itself. Give the path of the file that has it.")
-    return values.line(value)
+    return values.local_path(value)
 
 
 def keep(value: object) -> int | str:

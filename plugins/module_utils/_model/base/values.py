@@ -73,10 +73,10 @@ def line(value: object) -> str:
 
 
 def local_path(value: object) -> str:
-    """Like `line`, but it refuses a URL. As a path, s3://bucket/file would make a folder named "s3:"."""
+    """A path on the controller. A URL is refused, as s3://bucket/file would be written into a folder named s3:."""
     written = line(value)
     if re.match(r"[A-Za-z][\w+.-]*://", written):
-        raise PortsideError("expected a path on the controller, not a URL. Copy the file from or to there yourself.")
+        raise PortsideError("expected a path on the controller, not a URL. Upload or download the file yourself.")
     return written
 
 
