@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..module_utils._model.base.values import Json
-from ..plugin_utils.inventory import effective, layout
+from ..plugin_utils.inventory import effective, fetching, layout
 from ..plugin_utils.inventory.reading.reader import Reader, read_host
 from ..plugin_utils.runner import slow_sudo
 from ..plugin_utils.steps.node_action import NodeAction
@@ -19,4 +19,5 @@ class ActionModule(NodeAction):
         given = read_host(self.variables, Reader(*self.templating), is_control_plane)
         needs = effective.diagnose_options(given, is_control_plane)
         room = bundle.bytes_per_node(len(self.variables["ansible_play_hosts_all"]))
-        return {**super().arguments(), "wanted": {**needs, "bundle_bytes": room}}
+        needs.update(bundle_bytes=room, undecided_policies=fetching.undecided_policies(given))
+        return {**super().arguments(), "wanted": needs}

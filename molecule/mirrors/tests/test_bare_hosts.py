@@ -14,6 +14,22 @@ def test_with_the_proxy_stopped_diagnose_reaches_everything_at_the_mirror():
     assert "to allow" not in run.output
 
 
+def test_diagnose_asks_for_the_policies_image_where_a_new_cluster_would_get_it():
+    def asking(**settings):
+        rows = diagnose(**settings).rows
+        return [row[:2] for row in rows if "/kube-network-policies/" in row[4] and "internal.example.com" in row[4]]
+
+    # The containers' kernel lacks the module, so only w1's index lists it.
+    index = "/lib/modules/$(uname -r)/modules.dep"
+    on("w1", f"mkdir -p $(dirname {index}) && echo kernel/net/netfilter/nft_queue.ko: >{index}")
+    try:
+        assert asking(cni="flannel") == [("w1", "404")]
+        assert asking(cni="flannel", network_policies=False) == []
+        assert asking(cni="bridge") == []
+    finally:
+        on("w1", f"rm {index}")
+
+
 def test_a_wrong_password_or_an_unknown_ca_stops_the_run_before_any_change():
     before = fingerprints(HOSTS)
     wrong = site("-e", "lab_mirror_password=wr0ng")

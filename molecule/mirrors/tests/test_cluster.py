@@ -1,10 +1,12 @@
 """The cluster that was built from mirrors alone."""
 
 import base64
+import json
 
 from tests.support.cluster import (
     api,
     assert_ingress_answers,
+    diagnose,
     holders_of,
     kubectl,
     on,
@@ -14,6 +16,7 @@ from tests.support.cluster import (
     run,
     site,
 )
+from tests.support.playbooks import eventually
 
 HOSTS = ("cp1", "w1")
 SECRETS = ("m1rror/p@ss", "m1rror%2Fp%40ss", base64.b64encode(b"puller:m1rror/p@ss").decode())
@@ -33,6 +36,22 @@ def test_the_named_images_run_with_their_default_tags():
         f"{MIRROR}/registry.k8s.io/etcd",
     }
     assert f"{MIRROR}/registry.k8s.io/pause:3.10.1" in on("w1", "ctr --namespace=k8s.io containers list")
+
+
+def test_diagnose_names_the_policies_image_on_a_node_whose_pod_cannot_pull_it():
+    image = "registry.k8s.io/networking/kube-network-policies:v1.1.1"
+    pod = ("kube-network-policies-abcde", "--namespace=kube-system")
+    kubectl("run", *pod, f"--image={image}", f"--overrides={json.dumps({'spec': {'nodeName': 'w1'}})}")
+
+    def has_failed():
+        assert "Pull" in kubectl("get", "pod", *pod, "-ojsonpath={..waiting.reason}")
+
+    try:
+        eventually(has_failed)
+        rows = diagnose().rows
+    finally:
+        kubectl("delete", "pod", *pod)
+    assert [row[:2] for row in rows if "/kube-network-policies/" in row[4] and MIRROR in row[4]] == [("w1", "404")]
 
 
 def test_an_image_of_kubeadms_cannot_change_afterwards():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...module_utils._addons import registry
 from ...module_utils._addons.description import AddOn
+from ...module_utils._addons.kube_network_policies.description import NETWORK_POLICIES
 from ...module_utils._host.kube import kustomize
 from ...module_utils._model.base import values
 from ...module_utils._model.base.errors import PREFIX, PortsideError, about
@@ -58,6 +59,18 @@ def images_of(add_on: AddOn, cluster: Json) -> list[str]:
         )
         for name, default in add_on.images.items()
     ]
+
+
+def may_get_network_policies(cluster: Json) -> bool:
+    """Whether only the hosts' kernels will tell if a new cluster gets that add-on."""
+    return cluster["network_policies"] is None and cluster["cni"] == "flannel"
+
+
+def undecided_policies(cluster: Json) -> Json | None:
+    """What a node needs to tell whether it pulls kube-network-policies. None if the setting says so."""
+    if cluster["network_policies"] is not None:
+        return None
+    return {"images": images_of(NETWORK_POLICIES, cluster), "is_default": may_get_network_policies(cluster)}
 
 
 def packages(cluster: Json, own: Json, floats: bool) -> list[str]:

@@ -52,11 +52,6 @@ def add_on_manifests(cluster: Json) -> dict[str, Manifest]:
     return {each.name: Manifest(url) for each in registry.chosen(cluster) if (url := each.manifest_for(cluster))}
 
 
-def may_get_network_policies(cluster: Json) -> bool:
-    """Whether only the hosts' kernels will tell if the cluster gets that add-on."""
-    return cluster["network_policies"] is None and cluster["cni"] == "flannel"
-
-
 def check_pinned_manifests(inventory: Inventory, supply: Supply, problems: Problems) -> None:
     """Refuse an add-on's manifest that differs from the checksum that a control plane has for it."""
     for name, manifest in add_on_manifests(inventory.cluster).items():
@@ -72,7 +67,7 @@ def packages(inventory: Inventory) -> dict[str, list[str]]:
     floats = bool(cluster["control_plane_vip"] or cluster["ingress_vip"])
     for own in inventory.hosts.values():
         found.update(fetching.packages(cluster, own, floats), ["containerd"] * (own["containerd"] == "package"))
-    if may_get_network_policies(cluster):
+    if fetching.may_get_network_policies(cluster):
         found.update(NETWORK_POLICIES.packages)
     return {"debian": sorted(found), "red_hat": sorted({*rpm_names(list(found)), *selinux.PACKAGES})}
 

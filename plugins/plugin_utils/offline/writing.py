@@ -84,7 +84,7 @@ def _fetch_images(inventory: Inventory, downloads: Downloads, problems: Problems
                     raise PortsideError(sentence)
                 problems.warn(f"the image {name}: {sentence} Keep its pods off such nodes.")
     problems.raise_any()
-    if needs.may_get_network_policies(cluster):
+    if fetching.may_get_network_policies(cluster):
         for name in map(images.stored_name, fetching.images_of(NETWORK_POLICIES, cluster)):
             try:
                 found[name] = downloads.image(name, architectures)

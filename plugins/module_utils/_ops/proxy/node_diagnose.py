@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from ..._addons.kube_network_policies.description import NETWORK_POLICIES
 from ..._host.control_plane import static_pods
 from ..._host.health import node_bundle
 from ..._host.kube.kubectl import Kubectl
 from ..._host.kubeadm import kubeadm
-from ..._host.node import this_node
-from ..._host.system import files, processes, state, systemd
+from ..._host.node import cni_files, this_node
+from ..._host.system import files, machine, processes, state, systemd
 from ..._model.base.errors import PortsideError, message_of
 from ..._model.base.values import Json
 from ..._model.control_plane import pod_proxy as pod_model
+from ..._model.node import host_rules
 from ..._model.proxy import proxy_files
 from ..._model.proxy.proxy import ProxySettings
 from ..control_plane import pod_proxy
@@ -40,6 +42,10 @@ def _diagnose(options: Options) -> Plan:
         name, interface = this_node.identity(wanted["node_name"], wanted["node_address"], wanted["service_cidr"])
         own = node_proxy.cluster_entries(settings, name, interface, wanted["control_plane_endpoint"])
         settings = node_proxy.with_cluster(settings, [*node_proxy.stored().cluster_no_proxy, *own])
+    # The quick check leaves it out, as it would stop a run that may not need the image.
+    policies = None if options["quick"] else wanted["undecided_policies"]
+    if policies and _pulls_policies(policies["is_default"]):
+        wanted = {**wanted, "images": [*wanted["images"], *policies["images"]]}
     needs = reachability.needs_of(wanted, settings, options["quick"])
     if options["quick"]:
         trust.check_dates(result, wanted["ca_certificates"])
@@ -50,6 +56,15 @@ def _diagnose(options: Options) -> Plan:
         result.returns.update(reachability.report(needs, settings))
         result.returns.update(differences=_differences(settings), no_proxy_limits=package_proxy.limits(settings))
     return result
+
+
+def _pulls_policies(is_default: bool) -> bool:
+    """Whether this node has a pod of kube-network-policies, or would get one as part of a new cluster."""
+    # The kubelet makes a pod's folder before it pulls the image.
+    if any(files.matching("/var/log/pods", f"{prefix}*") for prefix in NETWORK_POLICIES.pod_prefixes):
+        return True
+    is_new = is_default and not cni_files.known()
+    return is_new and not any(host_rules.add_on_modules(machine.facts(), NETWORK_POLICIES))
 
 
 def _differences(of_inventory: ProxySettings) -> list[Json]:
