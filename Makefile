@@ -11,6 +11,8 @@ export PATH := $(BIN):$(PATH):/usr/sbin:/sbin
 # Ansible refuses to start in a locale that is not UTF-8, and ignores a world-writable folder's ansible.cfg.
 export LC_ALL := C.UTF-8
 export ANSIBLE_CONFIG := $(CURDIR)/ansible.cfg
+# Many container images set this, and each playbook of the tests would then compile the collection again.
+unexport PYTHONDONTWRITEBYTECODE
 
 CONDA := .venv/bin/python tests/lab/conda.py
 PIP_NEWEST := .venv/bin/pip --python .venv/newest/bin/python install --quiet --disable-pip-version-check
