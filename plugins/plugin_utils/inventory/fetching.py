@@ -62,12 +62,12 @@ def images_of(add_on: AddOn, cluster: Json) -> list[str]:
 
 
 def may_get_network_policies(cluster: Json) -> bool:
-    """Whether only the hosts' kernels will tell if a new cluster gets that add-on."""
+    """Whether a new cluster gets kube-network-policies by default, provided that its kernels can run it."""
     return cluster["network_policies"] is None and cluster["cni"] == "flannel"
 
 
 def undecided_policies(cluster: Json) -> Json | None:
-    """What a node needs to tell whether it pulls kube-network-policies. None if the setting says so."""
+    """The images of kube-network-policies, and whether it is the default. None if portside_network_policies is set."""
     if cluster["network_policies"] is not None:
         return None
     return {"images": images_of(NETWORK_POLICIES, cluster), "is_default": may_get_network_policies(cluster)}

@@ -42,7 +42,7 @@ def _diagnose(options: Options) -> Plan:
         name, interface = this_node.identity(wanted["node_name"], wanted["node_address"], wanted["service_cidr"])
         own = node_proxy.cluster_entries(settings, name, interface, wanted["control_plane_endpoint"])
         settings = node_proxy.with_cluster(settings, [*node_proxy.stored().cluster_no_proxy, *own])
-    # The quick check leaves it out, as it would stop a run that may not need the image.
+    # The quick check must not stop a run over an image that the plan has decided against.
     policies = None if options["quick"] else wanted["undecided_policies"]
     if policies and _pulls_policies(policies["is_default"]):
         wanted = {**wanted, "images": [*wanted["images"], *policies["images"]]}
